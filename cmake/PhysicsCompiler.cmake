@@ -1,0 +1,33 @@
+# Languages, warnings, sanitizers and output folders. All of it is scoped to this project's folders,
+# so a game that includes the project with FetchContent keeps its own settings.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# One folder for programs and libraries: phy_backend_load looks beside the file that holds the core.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+if(MSVC)
+    add_compile_options(/W4 /fp:precise $<$<BOOL:${PHYSICS_WERROR}>:/WX>)
+else()
+    # A fused multiply-add rounds once instead of twice, so results would depend on the instruction set.
+    add_compile_options(-ffp-contract=off -fno-math-errno)
+    add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion $<$<BOOL:${PHYSICS_WERROR}>:-Werror>
+                        "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+endif()
+
+if(PHYSICS_SANITIZE)
+    add_compile_options(-fsanitize=${PHYSICS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${PHYSICS_SANITIZE})
+    # MuJoCo's sanitizer header calls hooks that only a sanitized MuJoCo has.
+    add_compile_definitions(MUJOCO_INCLUDE_MJSAN_H_)
+endif()

@@ -1,0 +1,4 @@
+physics_add_library(physics
+    DESCRIPTION "${PROJECT_DESCRIPTION}"
+    FOLDERS "${PROJECT_SOURCE_DIR}/src/kit"
+    LINK Qhull::qhull_r xxHash::xxhash Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,2 @@
+physics_needs("the tests" cmocka::cmocka)
+physics_add_folders(*)
