@@ -2,6 +2,9 @@
 
 include(CMakePackageConfigHelpers)
 
+# Builds what is installed and nothing else.
+add_custom_target(physics_installed)
+
 # An installed file finds the project's libraries relative to itself, and packages where they were at build time.
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 if(APPLE)
@@ -43,6 +46,7 @@ endfunction()
 
 function(physics_install_library target description uses packages)
     install(TARGETS ${target} EXPORT physicsTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+    add_dependencies(physics_installed ${target})
 
     string(REPLACE "_" "-" module ${target})
     set(requires "")
@@ -82,10 +86,12 @@ endfunction()
 # With a static core, "beside libphysics" is beside the program.
 function(physics_install_module target)
     install(TARGETS ${target} LIBRARY DESTINATION "${CMAKE_INSTALL_BINDIR}")
+    add_dependencies(physics_installed ${target})
 endfunction()
 
 function(physics_install_program target)
     install(TARGETS ${target})
+    add_dependencies(physics_installed ${target})
 endfunction()
 
 function(physics_install_package)

@@ -1,0 +1,59 @@
+# The short way in. Each target fetches the packages, builds and runs; CMake does the work.
+#
+#   make demo                  one scene on both engines
+#   make test                  every test; TESTS=regex picks some
+#   make bench                 the benchmark; BENCH="pile stacks" picks some
+#   make install PREFIX=...    libraries, headers and the physics command
+#
+# PRESET names a preset of CMakePresets.json, and CMAKE_ARGS adds to it.
+
+PRESET ?= release
+PREFIX ?= /usr/local
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
+
+BUILD := build/$(PRESET)
+COMPILE := cmake --build $(BUILD) --parallel $(JOBS)
+MAKEFLAGS += --no-print-directory
+
+ifneq ($(shell command -v ninja),)
+export CMAKE_GENERATOR ?= Ninja
+endif
+
+.PHONY: all demo test bench install packages configure clean
+
+all: configure
+	$(COMPILE)
+
+demo: configure
+	$(COMPILE) --target demo
+	@$(BUILD)/bin/demo
+
+test: all
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 600 -R '$(or $(TESTS),.)'
+
+bench: configure
+	$(COMPILE) --target bench
+	@$(BUILD)/bin/bench $(BENCH)
+
+install: configure
+	$(COMPILE) --target physics_installed
+	cmake --install $(BUILD) --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+configure: packages
+	@command -v cmake >/dev/null || { echo "CMake 3.21 or later is missing (Debian: apt install cmake)." >&2; exit 1; }
+	@cmake --preset $(PRESET) $(CMAKE_ARGS)
+
+# .deps keeps a copy of the list that it was made from, written last, so an interrupted or outdated one is noticed.
+packages:
+	@if cmp -s environment.yml .deps/environment.yml; then :; \
+	elif [ -z "$(CONDA)" ]; then echo "None of micromamba, mamba and conda is here: using the system's packages."; \
+	else \
+	    [ -d .deps/conda-meta ] && action=update || action=create; \
+	    echo "Fetching the packages of environment.yml into .deps (about 600 MB)."; \
+	    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env $$action --quiet --prefix "$(CURDIR)/.deps" \
+	        --file environment.yml && cp environment.yml .deps/ && rm -f build/*/CMakeCache.txt; \
+	fi
+
+clean:
+	rm -rf build
