@@ -1,0 +1,27 @@
+# A game's own project. tests/package/run copies it out of the checkout, with examples/hello.c, and builds it.
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES C CXX)
+
+if(PHYSICS_GIT_URL)
+    include(FetchContent)
+    FetchContent_Declare(physics GIT_REPOSITORY "${PHYSICS_GIT_URL}" GIT_TAG "${PHYSICS_GIT_TAG}")
+    FetchContent_MakeAvailable(physics)
+else()
+    find_package(physics 0.1 REQUIRED COMPONENTS bullet mujoco)
+endif()
+
+enable_testing()
+
+add_executable(linked linked.cpp)
+target_link_libraries(linked PRIVATE physics::physics physics::bullet physics::mujoco)
+add_test(NAME linked COMMAND linked)
+
+add_executable(hello hello.c)
+target_link_libraries(hello PRIVATE physics::physics)
+
+# A static core looks for backends beside the program, and they have not been copied there.
+get_target_property(type physics::physics TYPE)
+if(type STREQUAL "SHARED_LIBRARY")
+    add_test(NAME hello.bullet COMMAND hello bullet)
+    add_test(NAME hello.mujoco COMMAND hello mujoco)
+endif()
