@@ -1,0 +1,20 @@
+/* libphysics: describe a game's physics once, and run it on Bullet or MuJoCo. */
+#ifndef PHYSICS_PHYSICS_H
+#define PHYSICS_PHYSICS_H
+
+#include <physics/body.h>
+#include <physics/capabilities.h>
+#include <physics/collider.h>
+#include <physics/error.h>
+#include <physics/event.h>
+#include <physics/joint.h>
+#include <physics/math.h>
+#include <physics/mesh.h>
+#include <physics/node.h>
+#include <physics/query.h>
+#include <physics/shape.h>
+#include <physics/snapshot.h>
+#include <physics/types.h>
+#include <physics/world.h>
+
+#endif

@@ -1,0 +1,70 @@
+/* Shapes and materials. Sizes are exact: no collision margin shows. */
+#ifndef PHYSICS_SHAPE_H
+#define PHYSICS_SHAPE_H
+
+#include <physics/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum phy_shape_type {
+    PHY_SPHERE = 0,
+    PHY_BOX,
+    PHY_CAPSULE,
+    PHY_CYLINDER,
+    PHY_PLANE,
+    PHY_MESH
+} phy_shape_type;
+
+/* A description, centred on its origin, in metres. It is checked where it is used, and owns nothing: a collider takes
+ * its own reference to the mesh. Capsules and cylinders run along Y. */
+typedef struct phy_shape {
+    phy_shape_type type;
+    phy_vec3 half_extents;
+    float radius, half_height; /* a capsule's half_height leaves out its caps */
+    phy_mesh *mesh;
+} phy_shape;
+
+PHY_API phy_shape phy_shape_sphere(float radius);
+PHY_API phy_shape phy_shape_box(phy_vec3 half_extents);
+PHY_API phy_shape phy_shape_capsule(float radius, float half_height);
+PHY_API phy_shape phy_shape_cylinder(float radius, float half_height);
+PHY_API phy_shape phy_shape_plane(void); /* solid below local y = 0 */
+PHY_API phy_shape phy_shape_mesh(phy_mesh *mesh);
+
+/* How two materials' values make the pair's. Where they ask for different rules, the one that comes first among
+ * average, minimum, maximum and product is used, and the default only if both ask for it. */
+typedef enum phy_combine {
+    PHY_COMBINE_DEFAULT = 0, /* the geometric mean of friction; the larger restitution */
+    PHY_COMBINE_AVERAGE,
+    PHY_COMBINE_MINIMUM,
+    PHY_COMBINE_MAXIMUM,
+    PHY_COMBINE_PRODUCT
+} phy_combine;
+
+typedef struct phy_material {
+    float friction;    /* 0.5; Coulomb's coefficient, not negative */
+    float restitution; /* 0; from 0 to 1. Impacts under 1 m/s do not bounce */
+    float density;     /* 1000 kg/m^3; not negative */
+    phy_combine friction_combine, restitution_combine;
+    uint32_t surface; /* 0; the game's own number, reported by hits and contacts */
+    /* 0. Rolling meets a torque of up to this times the normal force times the smaller collider's rolling radius, so a
+     * value of tan(slope) holds a ball on that slope. A pair uses the larger value. */
+    float rolling_resistance;
+    phy_vec3
+        surface_velocity; /* 0; m/s in the collider's axes: a conveyor belt. Only its part along the surface acts */
+} phy_material;
+
+/* Two colliders meet if (a.membership & b.mask) && (b.membership & a.mask). */
+typedef struct phy_filter {
+    uint32_t membership, mask;
+} phy_filter;
+
+/* The values that the comments above give. */
+PHY_API phy_material phy_material_default(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

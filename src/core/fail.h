@@ -1,0 +1,23 @@
+/* Recording why a call failed. */
+#ifndef PHYSICS_CORE_FAIL_H
+#define PHYSICS_CORE_FAIL_H
+
+#include <physics/error.h>
+
+#ifdef __GNUC__
+#define PHYI_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
+#else
+#define PHYI_PRINTF(format_at, values_at)
+#endif
+
+enum {
+    PHYI_MESSAGE_SIZE = 1024
+};
+
+/* Records a failure for this thread, and returns `status`. The values may include the last message. */
+phy_status phyi_fail(phy_status status, const char *format, ...) PHYI_PRINTF(2, 3);
+
+/* The same, and tells the world's on_error. `world` may be NULL. */
+phy_status phyi_world_fail(const phy_world *world, phy_status status, const char *format, ...) PHYI_PRINTF(3, 4);
+
+#endif
