@@ -1,0 +1,334 @@
+/* The value of every joint coordinate, and how it changes as the bodies move. The core's readings and every backend's
+ * constraints come from here, so they agree. Nothing here checks its arguments. */
+#ifndef PHYSICS_BACKEND_COORDINATES_H
+#define PHYSICS_BACKEND_COORDINATES_H
+
+#include <physics/backend/scene.h>
+
+/* Twist has no meaning at a swing of half a turn, and gradients grow without bound on the way there. A sine or cosine
+ * that divides is kept at least this large, which leaves them exact to within a degree or so of that pose. */
+#define PHY_LEAST_DIVISOR 0.01f
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Where a joint's frames and its bodies' centres of mass are, in the world. */
+typedef struct phy_joint_placement {
+    phy_pose frame_a, frame_b;
+    phy_vec3 center_a, center_b;
+} phy_joint_placement;
+
+/* A coordinate and its row of the Jacobian, in world axes. Its rate is the sum of the four vectors' dot products with
+ * the bodies' velocities, the linear ones being those of the centres of mass. */
+typedef struct phy_joint_row {
+    float value;
+    phy_vec3 linear_a, angular_a, linear_b, angular_b;
+} phy_joint_row;
+
+/* An angle whose rate is gradient . (b's angular velocity - a's), in frame a's axes. */
+typedef struct phy_joint_angle {
+    float value;
+    phy_vec3 gradient;
+} phy_joint_angle;
+
+/* RX, RY and RZ. */
+typedef struct phy_joint_angles {
+    phy_joint_angle about[3];
+} phy_joint_angles;
+
+static inline bool phy_spring_is_set(phy_spring spring) {
+    return spring.stiffness > 0 || spring.damping > 0;
+}
+
+/* Whether the coordinate is held rigidly at one value. */
+static inline bool phy_axis_is_locked(const phy_scene_axis *axis) {
+    return axis->limits.lower == axis->limits.upper && !phy_spring_is_set(axis->limit_spring);
+}
+
+static inline bool phy_axis_is_locked_at_zero(const phy_scene_axis *axis) {
+    return phy_axis_is_locked(axis) && axis->limits.lower == 0;
+}
+
+/* The same direction, within half a turn of 0. */
+static inline float phy_angle_wrap(float angle) {
+    return fabsf(angle) <= PHY_PI ? angle : remainderf(angle, 2 * PHY_PI);
+}
+
+/* `angle`, plus the whole turns that bring it nearest to `reference`. */
+static inline double phy_angle_unwrap(double angle, double reference) {
+    const double turn = 6.283185307179586;
+    return angle + turn * floor((reference - angle) / turn + 0.5);
+}
+
+/* RX. */
+static inline float phy_twist(phy_quat relative) {
+    return 2 * atan2f(relative.w < 0 ? -relative.x : relative.x, fabsf(relative.w));
+}
+
+/* A swing by an angle about a unit axis in the YZ plane. */
+typedef struct phy_swing {
+    phy_vec3 axis;
+    float angle, half_sine, half_cosine;
+} phy_swing;
+
+/* Its angle is what a cone limits, and its axis is that angle's gradient. With no swing, the axis is Y. */
+static inline phy_swing phy_swing_of(phy_quat relative) {
+    const phy_quat q = relative;
+    phy_swing swing;
+    swing.half_sine = sqrtf(q.y * q.y + q.z * q.z);
+    swing.half_cosine = sqrtf(q.w * q.w + q.x * q.x);
+    swing.angle = 2 * atan2f(swing.half_sine, swing.half_cosine);
+    if (swing.half_sine < 1e-12f) {
+        swing.axis = phy_vec3_make(0, 1, 0);
+    } else if (swing.half_cosine < 1e-12f) {
+        swing.axis = phy_vec3_make(0, q.y, q.z);
+    } else {
+        const phy_vec3 along = phy_vec3_make(0, q.w * q.y - q.x * q.z, q.w * q.z + q.x * q.y);
+        swing.axis = phy_vec3_scale(along, 1 / (swing.half_sine * swing.half_cosine));
+    }
+    return swing;
+}
+
+/* RX, RY and RZ of a rotation of frame b relative to frame a. */
+static inline phy_vec3 phy_twist_swing(phy_quat relative) {
+    const phy_swing swing = phy_swing_of(relative);
+    return phy_vec3_make(phy_twist(relative), swing.angle * swing.axis.y, swing.angle * swing.axis.z);
+}
+
+static inline float phy_safe_divisor(float value) {
+    return value > PHY_LEAST_DIVISOR ? value : PHY_LEAST_DIVISOR;
+}
+
+/* With a swing by t about u, and v = X x u, the twist's gradient is X - tan(t/2) v. The swing's vector grows along u at
+ * the rate w . u, and along v at w . (t X + t cot(t) v). */
+static inline phy_joint_angles phy_twist_swing_angles(phy_quat relative, phy_swing swing) {
+    const phy_vec3 u = swing.axis;
+    const float sine = swing.half_sine, cosine = phy_safe_divisor(swing.half_cosine);
+    const float tangent = sine / cosine;
+    const float spread = sine > 1e-4f ? swing.angle * (cosine * cosine - sine * sine) / (2 * sine * cosine) : 1;
+    const phy_vec3 across = phy_vec3_make(swing.angle, -spread * u.z, spread * u.y);
+    const phy_joint_angles angles = {{{phy_twist(relative), {1, tangent * u.z, -tangent * u.y}},
+                                      {swing.angle * u.y, phy_vec3_add_scaled(phy_vec3_scale(u, u.y), across, -u.z)},
+                                      {swing.angle * u.z, phy_vec3_add_scaled(phy_vec3_scale(u, u.z), across, u.y)}}};
+    return angles;
+}
+
+/* For a joint that swings about only one of Y and Z, `pivot`: the rotation as a twist, then a tilt out of the plane of
+ * the swing, then the swing. Where the tilt is zero these are RX, RY and RZ, and they stay regular through whole turns.
+ */
+static inline phy_joint_angles phy_planar_swing_angles(phy_quat relative, phy_dof pivot) {
+    const bool about_y = pivot == PHY_DOF_RY;
+    const phy_vec3 normal = about_y ? phy_vec3_make(0, 1, 0) : phy_vec3_make(0, 0, 1);
+    const phy_vec3 bone = phy_quat_rotate(relative, phy_vec3_make(1, 0, 0));
+    const float rise = phy_vec3_dot(bone, normal), sideways = about_y ? -bone.z : bone.y;
+    const float level_squared = bone.x * bone.x + sideways * sideways;
+    const float swing = atan2f(sideways, bone.x), tilt = atan2f(rise, sqrtf(level_squared));
+    const phy_quat unswing = phy_quat_from_axis_angle(normal, -swing);
+    const phy_vec3 tilt_axis = phy_quat_unrotate(unswing, about_y ? phy_vec3_make(0, 0, 1) : phy_vec3_make(0, 1, 0));
+    const float scale = 1 / phy_safe_divisor(level_squared);
+    phy_joint_angles angles;
+    angles.about[0].value = phy_twist(phy_quat_multiply(unswing, relative));
+    angles.about[0].gradient = phy_vec3_scale(phy_vec3_add_scaled(bone, normal, -rise), scale);
+    angles.about[about_y ? 1 : 2].value = swing;
+    angles.about[about_y ? 1 : 2].gradient = phy_vec3_scale(phy_vec3_add_scaled(normal, bone, -rise), scale);
+    angles.about[about_y ? 2 : 1].value = about_y ? tilt : -tilt;
+    angles.about[about_y ? 2 : 1].gradient = tilt_axis;
+    return angles;
+}
+
+/* The three angles of a joint whose frame b is turned by `relative` from frame a. They count no whole turns. */
+static inline phy_joint_angles phy_joint_angles_at(const phy_scene_joint *joint, phy_quat relative) {
+    const bool no_y = phy_axis_is_locked_at_zero(&joint->axes[PHY_DOF_RY]);
+    const bool no_z = phy_axis_is_locked_at_zero(&joint->axes[PHY_DOF_RZ]);
+    if (no_y && no_z) { /* the gradients where there is no swing, which serve at any distance from there */
+        const phy_vec3 value = phy_twist_swing(relative);
+        const phy_joint_angles angles = {{{value.x, {1, 0, 0}}, {value.y, {0, 1, 0}}, {value.z, {0, 0, 1}}}};
+        return angles;
+    }
+    if (no_y || no_z) {
+        return phy_planar_swing_angles(relative, no_z ? PHY_DOF_RY : PHY_DOF_RZ);
+    }
+    return phy_twist_swing_angles(relative, phy_swing_of(relative));
+}
+
+/* How far a locked angle is from its value, with a gradient that is regular wherever the lock holds. `angles` is from
+ * phy_joint_angles_at. */
+static inline phy_joint_angle phy_joint_angle_error(const phy_scene_joint *joint, phy_quat relative,
+                                                    const phy_joint_angles *angles, phy_dof axis) {
+    const float held = joint->axes[axis].limits.lower;
+    phy_joint_angle error = angles->about[axis - PHY_DOF_RX];
+    if (axis == PHY_DOF_RX && !phy_axis_is_locked_at_zero(&joint->axes[PHY_DOF_RY]) &&
+        !phy_axis_is_locked_at_zero(&joint->axes[PHY_DOF_RZ])) {
+        /* At any swing, there is no twist exactly when the quaternion has no x. */
+        const phy_quat q = phy_quat_multiply(relative, phy_quat_make(-sinf(0.5f * held), 0, 0, cosf(0.5f * held)));
+        const phy_vec3 gradient = phy_vec3_make(q.w, q.z, -q.y);
+        const float length = phy_vec3_length(gradient), sign = q.w < 0 ? -1.0f : 1.0f;
+        error.value = 2 * sign * atan2f(q.x, length);
+        error.gradient = length > 1e-6f ? phy_vec3_scale(gradient, sign / length) : phy_vec3_make(1, 0, 0);
+    } else {
+        error.value = phy_angle_wrap(error.value - held);
+    }
+    return error;
+}
+
+static inline phy_quat phy_joint_relative_rotation(const phy_joint_placement *at) {
+    return phy_quat_multiply(phy_quat_inverse(at->frame_a.rotation), at->frame_b.rotation);
+}
+
+/* The joint with its bodies' origins at these poses. The world's is the identity. */
+static inline phy_joint_placement phy_joint_place(const phy_scene *scene, const phy_scene_joint *joint, phy_pose pose_a,
+                                                  phy_pose pose_b) {
+    phy_joint_placement at;
+    at.frame_a = phy_pose_multiply(pose_a, joint->frame_a);
+    at.frame_b = phy_pose_multiply(pose_b, joint->frame_b);
+    at.center_a = joint->body_a == PHY_NO_SLOT ? pose_a.position
+                                               : phy_pose_transform(pose_a, scene->bodies[joint->body_a].mass.center);
+    at.center_b = phy_pose_transform(pose_b, scene->bodies[joint->body_b].mass.center);
+    return at;
+}
+
+/* A body's state in the store, or the world's. */
+static inline phy_body_state phy_scene_body_state(const phy_scene *scene, uint32_t body) {
+    const phy_body_state world = {{{0, 0, 0}, {0, 0, 0, 1}}, {0, 0, 0}, {0, 0, 0}};
+    return body == PHY_NO_SLOT ? world : scene->bodies[body].state;
+}
+
+/* The joint at the poses in the store. */
+static inline phy_joint_placement phy_joint_place_stored(const phy_scene *scene, const phy_scene_joint *joint) {
+    return phy_joint_place(scene, joint, phy_scene_body_state(scene, joint->body_a).pose,
+                           phy_scene_body_state(scene, joint->body_b).pose);
+}
+
+static inline phy_joint_row phy_joint_row_of_angle(const phy_joint_placement *at, phy_joint_angle angle) {
+    const phy_vec3 axis = phy_quat_rotate(at->frame_a.rotation, angle.gradient);
+    const phy_joint_row row = {angle.value, {0, 0, 0}, phy_vec3_negate(axis), {0, 0, 0}, axis};
+    return row;
+}
+
+/* The row of a force on each body, the one on body a acting at `point_a` and the other at frame b's origin. */
+static inline phy_joint_row phy_joint_row_of_forces(const phy_joint_placement *at, float value, phy_vec3 point_a,
+                                                    phy_vec3 on_a, phy_vec3 on_b) {
+    const phy_joint_row row = {value, on_a, phy_vec3_cross(phy_vec3_sub(point_a, at->center_a), on_a), on_b,
+                               phy_vec3_cross(phy_vec3_sub(at->frame_b.position, at->center_b), on_b)};
+    return row;
+}
+
+/* X, Y or Z. Both forces act at frame b's origin, so they keep angular momentum. */
+static inline phy_joint_row phy_joint_travel_row(const phy_joint_placement *at, phy_dof axis) {
+    const phy_vec3 unit = phy_vec3_make(axis == PHY_DOF_X ? 1.0f : 0.0f, axis == PHY_DOF_Y ? 1.0f : 0.0f,
+                                        axis == PHY_DOF_Z ? 1.0f : 0.0f);
+    const phy_vec3 along = phy_quat_rotate(at->frame_a.rotation, unit);
+    const float value = phy_vec3_dot(along, phy_vec3_sub(at->frame_b.position, at->frame_a.position));
+    return phy_joint_row_of_forces(at, value, at->frame_b.position, phy_vec3_negate(along), along);
+}
+
+/* Where the frames' origins coincide, the distance grows along frame a's X. */
+static inline phy_joint_row phy_joint_distance_row(const phy_joint_placement *at) {
+    const phy_vec3 span = phy_vec3_sub(at->frame_b.position, at->frame_a.position);
+    const float length = phy_vec3_length(span);
+    const phy_vec3 along = length > 1e-9f ? phy_vec3_scale(span, 1 / length)
+                                          : phy_quat_rotate(at->frame_a.rotation, phy_vec3_make(1, 0, 0));
+    return phy_joint_row_of_forces(at, length, at->frame_a.position, phy_vec3_negate(along), along);
+}
+
+static inline phy_joint_row phy_joint_pulley_row(const phy_scene_joint *joint, const phy_joint_placement *at) {
+    const phy_vec3 rope_a = phy_vec3_sub(at->frame_a.position, joint->wheel_a);
+    const phy_vec3 rope_b = phy_vec3_sub(at->frame_b.position, joint->wheel_b);
+    return phy_joint_row_of_forces(at, phy_vec3_length(rope_a) + joint->ratio * phy_vec3_length(rope_b),
+                                   at->frame_a.position, phy_vec3_normalize(rope_a),
+                                   phy_vec3_scale(phy_vec3_normalize(rope_b), joint->ratio));
+}
+
+/* The swing's angle, which a cone limits. */
+static inline phy_joint_row phy_joint_cone_row(const phy_joint_placement *at) {
+    const phy_swing swing = phy_swing_of(phy_joint_relative_rotation(at));
+    const phy_joint_angle angle = {swing.angle, swing.axis};
+    return phy_joint_row_of_angle(at, angle);
+}
+
+/* A coordinate of any joint but a gear, whose row is that of its first joint plus `ratio` times that of its second.
+ * `axis` indexes the joint's axes. An angle counts no whole turns here: see phy_angle_unwrap. */
+static inline phy_joint_row phy_joint_coordinate_row(const phy_scene_joint *joint, const phy_joint_placement *at,
+                                                     phy_dof axis) {
+    if (axis == PHY_DOF_MAIN) {
+        return joint->type == PHY_PULLEY ? phy_joint_pulley_row(joint, at) : phy_joint_distance_row(at);
+    }
+    if (axis < PHY_DOF_RX) {
+        return phy_joint_travel_row(at, axis);
+    }
+    const phy_joint_angles angles = phy_joint_angles_at(joint, phy_joint_relative_rotation(at));
+    return phy_joint_row_of_angle(at, angles.about[axis - PHY_DOF_RX]);
+}
+
+/* The same for a locked coordinate, as a constraint: the value is the error, with an angle's taken the short way. */
+static inline phy_joint_row phy_joint_lock_row(const phy_scene_joint *joint, const phy_joint_placement *at,
+                                               phy_dof axis) {
+    if (axis < PHY_DOF_RX) {
+        phy_joint_row row = phy_joint_coordinate_row(joint, at, axis);
+        row.value -= joint->axes[axis].limits.lower;
+        return row;
+    }
+    const phy_quat relative = phy_joint_relative_rotation(at);
+    const phy_joint_angles angles = phy_joint_angles_at(joint, relative);
+    return phy_joint_row_of_angle(at, phy_joint_angle_error(joint, relative, &angles, axis));
+}
+
+static inline float phy_joint_row_rate(const phy_joint_row *row, const phy_body_state *a, const phy_body_state *b) {
+    return phy_vec3_dot(row->linear_a, a->linear_velocity) + phy_vec3_dot(row->angular_a, a->angular_velocity) +
+           phy_vec3_dot(row->linear_b, b->linear_velocity) + phy_vec3_dot(row->angular_b, b->angular_velocity);
+}
+
+/* The axis of a revolute or prismatic joint that is its own coordinate, and that a gear couples. */
+static inline phy_dof phy_joint_own_axis(const phy_scene_joint *joint) {
+    return joint->type == PHY_REVOLUTE ? PHY_DOF_RX : PHY_DOF_X;
+}
+
+/* The twist at the poses in the store, plus the whole turns that bring it nearest to `reference`. */
+static inline double phy_joint_unwrapped_twist(const phy_scene *scene, const phy_scene_joint *joint, double reference) {
+    const phy_quat a = phy_scene_body_state(scene, joint->body_a).pose.rotation;
+    const phy_quat b = scene->bodies[joint->body_b].state.pose.rotation;
+    const phy_quat relative = phy_quat_multiply(phy_quat_inverse(phy_quat_multiply(a, joint->frame_a.rotation)),
+                                                phy_quat_multiply(b, joint->frame_b.rotation));
+    return phy_angle_unwrap((double)phy_twist(relative), reference);
+}
+
+static inline double phy_ungeared_coordinate(const phy_scene *scene, const phy_scene_joint *joint, phy_dof axis) {
+    if (joint->type == PHY_REVOLUTE && axis == PHY_DOF_RX) {
+        return joint->angle;
+    }
+    const phy_joint_placement at = phy_joint_place_stored(scene, joint);
+    return (double)phy_joint_coordinate_row(joint, &at, axis).value;
+}
+
+static inline float phy_ungeared_rate(const phy_scene *scene, const phy_scene_joint *joint, phy_dof axis) {
+    const phy_body_state a = phy_scene_body_state(scene, joint->body_a), b = phy_scene_body_state(scene, joint->body_b);
+    const phy_joint_placement at = phy_joint_place(scene, joint, a.pose, b.pose);
+    const phy_joint_row row = phy_joint_coordinate_row(joint, &at, axis);
+    return phy_joint_row_rate(&row, &a, &b);
+}
+
+/* A coordinate at the poses in the store. `axis` indexes the joint's axes. */
+static inline float phy_joint_coordinate(const phy_scene *scene, const phy_scene_joint *joint, phy_dof axis) {
+    if (joint->type != PHY_GEAR) {
+        return (float)phy_ungeared_coordinate(scene, joint, axis);
+    }
+    const phy_scene_joint *a = &scene->joints[joint->joint_a], *b = &scene->joints[joint->joint_b];
+    return (float)(phy_ungeared_coordinate(scene, a, phy_joint_own_axis(a)) +
+                   (double)joint->ratio * phy_ungeared_coordinate(scene, b, phy_joint_own_axis(b)));
+}
+
+/* Its rate at the velocities in the store. */
+static inline float phy_joint_coordinate_rate(const phy_scene *scene, const phy_scene_joint *joint, phy_dof axis) {
+    if (joint->type != PHY_GEAR) {
+        return phy_ungeared_rate(scene, joint, axis);
+    }
+    const phy_scene_joint *a = &scene->joints[joint->joint_a], *b = &scene->joints[joint->joint_b];
+    return phy_ungeared_rate(scene, a, phy_joint_own_axis(a)) +
+           joint->ratio * phy_ungeared_rate(scene, b, phy_joint_own_axis(b));
+}
+
+#ifdef __cplusplus
+}
+#endif
+#endif
