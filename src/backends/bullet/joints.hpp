@@ -1,0 +1,64 @@
+// Joints and drives: their rows, their part of each substep and their saved state.
+#pragma once
+
+#include "bytes.hpp"
+#include "memory.hpp"
+#include "solver_body.hpp"
+
+class btRigidBody;
+class btTypedConstraint;
+
+namespace phy_bullet {
+
+// What the joints are given for one step. It lasts until the step ends.
+struct JointStep {
+    const phy_scene *scene;
+    StepClock clock;
+    SolverBodies bodies;
+    const uint32_t *joints; // slots of the awake joints: those with an awake dynamic body
+    uint32_t joint_count;
+    const Batch *batches;
+    uint32_t batch_count;
+    phy_joint_report *reports; // to fill: one for each of `joints`
+};
+
+class JointSolver {
+public:
+    virtual ~JointSolver() = default;
+
+    // These two run on the calling thread and may allocate.
+    virtual void commit(const phy_scene &scene, const phy_changes &changes) = 0;
+    virtual void begin_step(const JointStep &step) = 0;
+
+    // These run for several batches at once, only for batches with joints, and must not allocate or throw:
+    //   prepare, then the contacts are prepared
+    //   for each substep:
+    //     forces change the velocities
+    //     warm_start, then the contacts'
+    //     solve, then the contacts'
+    //     velocities move the bodies
+    //     relax, then the contacts'
+    //   finish
+    virtual void prepare(const Batch &batch) = 0;
+    virtual void warm_start(const Batch &batch, uint32_t substep) = 0;
+    virtual void solve(const Batch &batch, uint32_t substep) = 0;
+    virtual void relax(const Batch &batch, uint32_t substep) = 0;
+    virtual void finish(const Batch &batch) = 0;
+
+    // With Bullet's own solver these take the place of the five above, on the calling thread. In each substep, after
+    // forces have changed the velocities, `add_constraints` appends the constraints for the bodies' present
+    // placements, the solver runs, and `read_constraints` takes the impulses; after the last it fills the reports.
+    // `rigid_bodies` is by solver index, and has each body's present velocities and inverse inertia.
+    virtual void add_constraints(const Batch &batch, uint32_t substep, btRigidBody *const *rigid_bodies,
+                                 Array<btTypedConstraint *> &constraints) = 0;
+    virtual void read_constraints(const Batch &batch, uint32_t substep) = 0;
+
+    // `restore` follows a commit of the restored scene's changes, and returns false for bytes that do not fit it.
+    virtual size_t saved_size(const phy_scene &scene) const = 0;
+    virtual void save(const phy_scene &scene, Writer &writer) const = 0;
+    virtual bool restore(const phy_scene &scene, Reader &reader) = 0;
+};
+
+Owned<JointSolver> make_joint_solver(const phy_allocator &allocator);
+
+} // namespace phy_bullet
