@@ -1,0 +1,1 @@
+physics_add_helper(scenes LINK physics::physics)
