@@ -38,6 +38,7 @@ enum {
 
 /* Whether a shape is well formed. If not, `reason` gets the value and the rule, for the caller to name the object. */
 bool phyi_shape_check(const phy_shape *shape, char reason[PHYI_REASON_SIZE]);
+bool phyi_material_check(const phy_material *material, char reason[PHYI_REASON_SIZE]);
 
 /* Whether a shape is a bounded solid, which a dynamic body or a query can use: not a plane, triangles or heightfield.
  */

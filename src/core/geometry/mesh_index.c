@@ -1,0 +1,102 @@
+/* Builds a mesh's hierarchy of boxes. Splitting at the median makes its size exact and its height a logarithm. */
+#include "mesh_data.h"
+
+static uint32_t leaf_count(uint32_t count, uint32_t per_leaf) {
+    return (count + per_leaf - 1) / per_leaf;
+}
+
+static uint32_t half_in_leaves(uint32_t count, uint32_t per_leaf) {
+    return leaf_count(count, per_leaf) / 2 * per_leaf;
+}
+
+static uint32_t join_nodes(phy_mesh *mesh, uint32_t node, uint32_t second, uint32_t end) {
+    mesh->nodes[node] =
+        (phyi_box_node){phy_aabb_union(mesh->nodes[node + 1].box, mesh->nodes[second].box), {node + 1, second}};
+    return end;
+}
+
+static phy_aabb element_bounds(const phy_mesh *mesh, uint32_t index) {
+    if (mesh->hulls) {
+        return mesh->hulls[index].bounds;
+    }
+    phy_vec3 corners[3];
+    phyi_mesh_corners(mesh, index, corners);
+    return box_of_triangle(corners);
+}
+
+static uint32_t elements_per_leaf(const phy_mesh *mesh) {
+    return mesh->hulls ? 1 : PHYI_LEAF_TRIANGLES;
+}
+
+/* These two fill nodes from `node` on, and return the first that they left unused. */
+static uint32_t build_elements(phy_mesh *mesh, uint32_t node, phyi_box_item *items, uint32_t first, uint32_t count) {
+    if (count <= elements_per_leaf(mesh)) {
+        phy_aabb box = box_empty();
+        for (uint32_t i = first; i < first + count; i++) {
+            mesh->order[i] = items[i].id;
+            box = phy_aabb_union(box, element_bounds(mesh, items[i].id));
+        }
+        mesh->nodes[node] = (phyi_box_node){box, {mesh->hulls ? items[first].id : first, PHYI_NO_NODE}};
+        return node + 1;
+    }
+    const uint32_t split = half_in_leaves(count, elements_per_leaf(mesh));
+    phyi_box_items_split(items + first, count, split);
+    const uint32_t second = build_elements(mesh, node + 1, items, first, split);
+    return join_nodes(mesh, node, second, build_elements(mesh, second, items, first + split, count - split));
+}
+
+static uint32_t build_tiles(phy_mesh *mesh, uint32_t node, phyi_cells cells) {
+    const uint32_t columns = cells.end_column - cells.first_column;
+    const uint32_t rows = cells.end_row - cells.first_row;
+    if (columns <= PHYI_TILE_CELLS && rows <= PHYI_TILE_CELLS) {
+        phy_aabb box = box_empty();
+        for (uint32_t row = cells.first_row; row <= cells.end_row; row++) {
+            for (uint32_t column = cells.first_column; column <= cells.end_column; column++) {
+                box = box_with(box, phyi_grid_point(&mesh->def, column, row));
+            }
+        }
+        const uint32_t tag = cells.first_row * (uint32_t)mesh->def.columns + cells.first_column;
+        mesh->nodes[node] = (phyi_box_node){box, {tag, PHYI_NO_NODE}};
+        return node + 1;
+    }
+    phyi_cells low = cells;
+    phyi_cells high = cells;
+    if (columns > rows) {
+        low.end_column = high.first_column = cells.first_column + half_in_leaves(columns, PHYI_TILE_CELLS);
+    } else {
+        low.end_row = high.first_row = cells.first_row + half_in_leaves(rows, PHYI_TILE_CELLS);
+    }
+    const uint32_t second = build_tiles(mesh, node + 1, low);
+    return join_nodes(mesh, node, second, build_tiles(mesh, second, high));
+}
+
+static bool index_heightfield(phy_mesh *mesh) {
+    const phyi_cells all = {0, 0, (uint32_t)mesh->def.columns - 1, (uint32_t)mesh->def.rows - 1};
+    const size_t tiles = (size_t)leaf_count(all.end_column, PHYI_TILE_CELLS) * leaf_count(all.end_row, PHYI_TILE_CELLS);
+    mesh->nodes = phyi_mesh_array(mesh, 2 * tiles, sizeof *mesh->nodes);
+    return mesh->nodes && build_tiles(mesh, 0, all) > 0;
+}
+
+static bool index_elements(phy_mesh *mesh) {
+    const uint32_t count = (uint32_t)(mesh->hulls ? mesh->def.hull_count : mesh->def.triangle_count);
+    mesh->nodes = phyi_mesh_array(mesh, 2 * (size_t)leaf_count(count, elements_per_leaf(mesh)), sizeof *mesh->nodes);
+    mesh->order = mesh->nodes ? phyi_mesh_array(mesh, count, sizeof *mesh->order) : NULL;
+    phyi_box_item *items = mesh->order ? phyi_mesh_array(mesh, count, sizeof *items) : NULL;
+    if (!items) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        items[i] = phyi_box_item_of(element_bounds(mesh, i), i);
+    }
+    build_elements(mesh, 0, items, 0, count);
+    phyi_mesh_free_array(mesh, items);
+    return true;
+}
+
+phy_status phyi_mesh_build_index(phy_mesh *mesh) {
+    if (!(mesh->def.type == PHY_MESH_HEIGHTFIELD ? index_heightfield(mesh) : index_elements(mesh))) {
+        return PHY_ERROR_OUT_OF_MEMORY;
+    }
+    mesh->bounds = mesh->nodes[0].box;
+    return PHY_OK;
+}

@@ -1,0 +1,182 @@
+#include "patches.h"
+
+#include <string.h>
+
+/* Normals within 2 degrees share a patch: the square of that angle in radians. */
+static const double SAME_NORMAL = 1.2e-3;
+
+/* Parallel surfaces within this (m) are one; the treads of a stair are not. */
+static const double SAME_LEVEL = 1e-3;
+
+/* Points closer than this (m) are one, found from both sides of a seam. */
+static const double SAME_POINT = 1e-4;
+
+/* Reduction starts at the deepest point as if the patch leant by this slope, so that a level one starts at the same
+ * corner each step. The direction is unlike any that a scene is built along. */
+static const vec LEAN = {0.00137, 0.00059, 0.00101};
+
+/* A point must beat an earlier one by this factor, so that rounding does not choose between equal corners. */
+static const double CLEARLY_MORE = 1.001;
+
+static uint32_t starting_point(const phyi_contact *contact) {
+    uint32_t best = 0;
+    double best_depth = -INFINITY;
+    for (uint32_t i = 0; i < contact->count; i++) {
+        const double depth = vec_dot(contact->points[i].on_a, LEAN) - contact->points[i].separation;
+        best = depth > best_depth ? i : best;
+        best_depth = greater(depth, best_depth);
+    }
+    return best;
+}
+
+/* The point that lies farthest beyond the line from `from` to `to`, on its right; or the count, if none does. */
+static uint32_t farthest_beyond(const phyi_contact *contact, vec from, vec to, double *best_area) {
+    const vec outward = vec_cross(vec_sub(to, from), contact->normal);
+    const double least = SAME_POINT * vec_length(outward);
+    uint32_t best = contact->count;
+    for (uint32_t i = 0; i < contact->count; i++) {
+        const double area = vec_height(contact->points[i].on_a, from, outward);
+        if (area > least && area > *best_area * CLEARLY_MORE) {
+            best = i;
+            *best_area = area;
+        }
+    }
+    return best;
+}
+
+static uint32_t farthest_from(const phyi_contact *contact, vec from) {
+    uint32_t best = contact->count;
+    double best_square = SAME_POINT * SAME_POINT;
+    for (uint32_t i = 0; i < contact->count; i++) {
+        const double square = vec_square(vec_sub(contact->points[i].on_a, from));
+        if (square > best_square * CLEARLY_MORE) {
+            best = i;
+            best_square = square;
+        }
+    }
+    return best;
+}
+
+/* Adds to an anticlockwise outline the point that enlarges it most. */
+static bool widen(const phyi_contact *contact, phyi_contact_point *outline, uint32_t count) {
+    uint32_t best = contact->count;
+    uint32_t place = 0;
+    double best_area = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t found = farthest_beyond(contact, outline[i].on_a, outline[(i + 1) % count].on_a, &best_area);
+        if (found < contact->count) {
+            best = found;
+            place = i + 1;
+        }
+    }
+    if (best == contact->count) {
+        return false;
+    }
+    for (uint32_t i = count; i > place; i--) {
+        outline[i] = outline[i - 1];
+    }
+    outline[place] = contact->points[best];
+    return true;
+}
+
+/* If the outline leaves out a point that is clearly deeper than all of it, that one takes a place. */
+static uint32_t keep_deepest(const phyi_contact *contact, phyi_contact_point *outline, uint32_t count) {
+    const phyi_contact_point *deepest = &contact->points[0];
+    for (uint32_t i = 1; i < contact->count; i++) {
+        deepest = contact->points[i].separation < deepest->separation ? &contact->points[i] : deepest;
+    }
+    uint32_t nearest = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (outline[i].separation < deepest->separation + SAME_POINT) {
+            return count;
+        }
+        if (vec_square(vec_sub(outline[i].on_a, deepest->on_a)) <
+            vec_square(vec_sub(outline[nearest].on_a, deepest->on_a))) {
+            nearest = i;
+        }
+    }
+    const bool has_room = count < PHY_MANIFOLD_POINTS;
+    outline[has_room ? count : nearest] = *deepest;
+    return count + has_room;
+}
+
+void phyi_contact_reduce(phyi_contact *contact) {
+    if (contact->count < 2) {
+        return;
+    }
+    phyi_contact_point outline[PHY_MANIFOLD_POINTS];
+    uint32_t count = 0;
+    outline[count++] = contact->points[starting_point(contact)];
+    const uint32_t second = farthest_from(contact, outline[0].on_a);
+    if (second < contact->count) {
+        outline[count++] = contact->points[second];
+        while (count < PHY_MANIFOLD_POINTS && count < contact->count && widen(contact, outline, count)) {
+            count++;
+        }
+    }
+    contact->count = keep_deepest(contact, outline, count);
+    memcpy(contact->points, outline, contact->count * sizeof *outline);
+}
+
+static bool belongs(const phyi_patch *patch, vec normal, const phyi_contact_point *point, uint32_t piece) {
+    const double turn = vec_square(vec_sub(normal, patch->contact.normal));
+    if (turn > SAME_NORMAL) {
+        return false;
+    }
+    const vec offset = vec_sub(point->on_a, patch->deepest.on_a);
+    const double allowed = SAME_LEVEL + sqrt(turn * vec_square(offset));
+    return fabs(vec_dot(offset, normal)) <= allowed &&
+           (piece == patch->piece || fabs(point->separation - patch->deepest.separation) <= allowed);
+}
+
+/* A new patch, in place of the farthest if there is no room; NULL if all are nearer than `separation`. */
+static phyi_patch *open_patch(phyi_patches *set, double separation) {
+    if (set->count < set->capacity) {
+        return &set->patches[set->count++];
+    }
+    phyi_patch *farthest = NULL;
+    for (uint32_t i = 0; i < set->count; i++) {
+        if (set->patches[i].deepest.separation > separation) {
+            farthest = &set->patches[i];
+            separation = farthest->deepest.separation;
+        }
+    }
+    return farthest;
+}
+
+void phyi_patches_add(phyi_patches *set, const phyi_contact *contact, const phy_material *material, uint32_t piece) {
+    if (contact->count == 0) {
+        return;
+    }
+    const phyi_contact_point *deepest = &contact->points[0];
+    for (uint32_t i = 1; i < contact->count; i++) {
+        deepest = contact->points[i].separation < deepest->separation ? &contact->points[i] : deepest;
+    }
+    phyi_patch *patch = NULL;
+    for (uint32_t i = 0; i < set->count && !patch; i++) {
+        if (set->patches[i].material == material && belongs(&set->patches[i], contact->normal, deepest, piece)) {
+            patch = &set->patches[i];
+        }
+    }
+    if (!patch) {
+        patch = open_patch(set, deepest->separation);
+        if (!patch) {
+            return;
+        }
+        patch->contact.count = 0;
+        patch->material = material;
+    }
+    if (patch->contact.count == 0 || deepest->separation < patch->deepest.separation) {
+        patch->contact.normal = contact->normal;
+        patch->deepest = *deepest;
+        patch->piece = piece;
+    }
+    for (uint32_t i = 0; i < contact->count; i++) {
+        if (patch->contact.count == PHYI_CONTACT_POINTS) {
+            phyi_contact_reduce(&patch->contact);
+        }
+        phyi_contact_point *point = &patch->contact.points[patch->contact.count++];
+        *point = contact->points[i];
+        point->feature = piece > 0 ? phyi_feature_pair(piece, point->feature) : point->feature;
+    }
+}
