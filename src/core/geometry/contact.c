@@ -50,10 +50,10 @@ static outline *apply_cut(outline *shape, outline *spare, const cut *plane, bool
     double beyond[OUTLINE_CORNERS];
     double most = -INFINITY;
     for (uint32_t i = 0; i < shape->count; i++) {
-        beyond[i] = vec_height(shape->corners[i].point, plane->base, plane->outward) - plane->allowance;
+        beyond[i] = vec_height(shape->corners[i].point, plane->base, plane->outward);
         most = greater(beyond[i], most);
     }
-    if (most <= 0) {
+    if (most <= plane->allowance) {
         return shape;
     }
     spare->count = 0;

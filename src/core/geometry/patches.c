@@ -18,6 +18,18 @@ static const vec LEAN = {0.00137, 0.00059, 0.00101};
 /* A point must beat an earlier one by this factor, so that rounding does not choose between equal corners. */
 static const double CLEARLY_MORE = 1.001;
 
+enum {
+    INTERIM_POINTS = 12 /* what a full patch is cut to while more may come */
+};
+
+const phyi_contact_point *phyi_contact_deepest(const phyi_contact *contact) {
+    const phyi_contact_point *deepest = &contact->points[0];
+    for (uint32_t i = 1; i < contact->count; i++) {
+        deepest = contact->points[i].separation < deepest->separation ? &contact->points[i] : deepest;
+    }
+    return deepest;
+}
+
 static uint32_t starting_point(const phyi_contact *contact) {
     uint32_t best = 0;
     double best_depth = -INFINITY;
@@ -80,11 +92,8 @@ static bool widen(const phyi_contact *contact, phyi_contact_point *outline, uint
 }
 
 /* If the outline leaves out a point that is clearly deeper than all of it, that one takes a place. */
-static uint32_t keep_deepest(const phyi_contact *contact, phyi_contact_point *outline, uint32_t count) {
-    const phyi_contact_point *deepest = &contact->points[0];
-    for (uint32_t i = 1; i < contact->count; i++) {
-        deepest = contact->points[i].separation < deepest->separation ? &contact->points[i] : deepest;
-    }
+static uint32_t keep_deepest(const phyi_contact *contact, phyi_contact_point *outline, uint32_t count, uint32_t most) {
+    const phyi_contact_point *deepest = phyi_contact_deepest(contact);
     uint32_t nearest = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (outline[i].separation < deepest->separation + SAME_POINT) {
@@ -95,26 +104,26 @@ static uint32_t keep_deepest(const phyi_contact *contact, phyi_contact_point *ou
             nearest = i;
         }
     }
-    const bool has_room = count < PHY_MANIFOLD_POINTS;
+    const bool has_room = count < most;
     outline[has_room ? count : nearest] = *deepest;
     return count + has_room;
 }
 
-void phyi_contact_reduce(phyi_contact *contact) {
+void phyi_contact_reduce(phyi_contact *contact, uint32_t most) {
     if (contact->count < 2) {
         return;
     }
-    phyi_contact_point outline[PHY_MANIFOLD_POINTS];
+    phyi_contact_point outline[INTERIM_POINTS];
     uint32_t count = 0;
     outline[count++] = contact->points[starting_point(contact)];
     const uint32_t second = farthest_from(contact, outline[0].on_a);
     if (second < contact->count) {
         outline[count++] = contact->points[second];
-        while (count < PHY_MANIFOLD_POINTS && count < contact->count && widen(contact, outline, count)) {
+        while (count < most && count < contact->count && widen(contact, outline, count)) {
             count++;
         }
     }
-    contact->count = keep_deepest(contact, outline, count);
+    contact->count = keep_deepest(contact, outline, count, most);
     memcpy(contact->points, outline, contact->count * sizeof *outline);
 }
 
@@ -148,10 +157,7 @@ void phyi_patches_add(phyi_patches *set, const phyi_contact *contact, const phy_
     if (contact->count == 0) {
         return;
     }
-    const phyi_contact_point *deepest = &contact->points[0];
-    for (uint32_t i = 1; i < contact->count; i++) {
-        deepest = contact->points[i].separation < deepest->separation ? &contact->points[i] : deepest;
-    }
+    const phyi_contact_point *deepest = phyi_contact_deepest(contact);
     phyi_patch *patch = NULL;
     for (uint32_t i = 0; i < set->count && !patch; i++) {
         if (set->patches[i].material == material && belongs(&set->patches[i], contact->normal, deepest, piece)) {
@@ -173,7 +179,7 @@ void phyi_patches_add(phyi_patches *set, const phyi_contact *contact, const phy_
     }
     for (uint32_t i = 0; i < contact->count; i++) {
         if (patch->contact.count == PHYI_CONTACT_POINTS) {
-            phyi_contact_reduce(&patch->contact);
+            phyi_contact_reduce(&patch->contact, INTERIM_POINTS);
         }
         phyi_contact_point *point = &patch->contact.points[patch->contact.count++];
         *point = contact->points[i];

@@ -18,8 +18,11 @@ typedef struct phyi_patches {
 
 void phyi_patches_add(phyi_patches *set, const phyi_contact *contact, const phy_material *material, uint32_t piece);
 
-/* Keeps at most four points: those that span the largest area. */
-void phyi_contact_reduce(phyi_contact *contact);
+/* The contact must have a point. */
+const phyi_contact_point *phyi_contact_deepest(const phyi_contact *contact);
+
+/* Keeps the few points that span the largest area. */
+void phyi_contact_reduce(phyi_contact *contact, uint32_t most);
 
 /* Adds the contacts of a concave mesh, as a, with a piece that is placed in the mesh's frame. */
 void phyi_collide_surface(const phy_mesh *mesh, const phyi_convex *body, uint32_t piece, double margin,

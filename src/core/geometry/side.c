@@ -3,7 +3,8 @@
 /* A face turned more than 60 degrees away projects too thinly to clip against, and its leading edge stands for it. */
 static const double MIN_FACING = 0.5;
 
-/* A cap that tilts less than this (rad) lies flat: its corners stay put, so that a resting contact keeps its points. */
+/* A round face that tilts less than this (rad) lies flat: its corners stay put, so that a resting contact keeps its
+ * points. */
 static const double FLAT_TILT = 1e-3;
 
 /* cos(k * 22.5 degrees) */
@@ -79,7 +80,7 @@ static void add_hull_vertex(const phyi_convex *convex, uint32_t vertex, phyi_sid
     add_corner(side, frame_point(&convex->place, vec_from(convex->hull->vertices[vertex])), vertex);
 }
 
-/* Of a face with too many corners, takes an even spread and the leading vertex. */
+/* Of a face with too many corners, takes an even spread and the leading vertex, if it has one. */
 static void add_hull_face(const phyi_convex *convex, const phy_hull_face *face, uint32_t leading, phyi_side *side) {
     const uint32_t *corners = convex->hull->corners + face->first_corner;
     const uint32_t count = face->corner_count < PHYI_FACE_CORNERS ? face->corner_count : PHYI_FACE_CORNERS;
@@ -123,7 +124,7 @@ static void hull_side(const phyi_convex *convex, vec direction, phyi_side *side)
         best_facing = greater(facing, best_facing);
     }
     if (best) {
-        add_hull_face(convex, best, leading, side);
+        add_hull_face(convex, best, best_facing < 1 - FLAT_TILT * FLAT_TILT / 2 ? leading : UINT32_MAX, side);
     } else {
         add_hull_edge(convex, leading, local, side);
     }

@@ -10,7 +10,8 @@
 #include <float.h>
 
 enum {
-    BATCH = 48 /* triangles held at once; with more in reach, neighbours are looked up in the mesh */
+    BATCH = 48, /* triangles held at once; with more in reach, neighbours are looked up in the mesh */
+    DOUBTS = 32 /* deep seams held until the other contacts are known */
 };
 
 /* Triangles this close (m) are neighbours, which bridges cracks; or this share of a thinner body. */
@@ -45,6 +46,8 @@ typedef struct survey {
     facet batch[BATCH];
     uint32_t count;
     bool holds_all;
+    facet doubts[DOUBTS];
+    uint32_t doubt_count;
 } survey;
 
 static double height_over(const facet *base, vec point) {
@@ -118,7 +121,6 @@ struct question {
     const facet *own;
     question_fn ask;
     vec point, normal;
-    double clearance;
     bool hollow;
     bool answered;
 };
@@ -139,7 +141,7 @@ static bool any_other(question *asked, region box) {
         return asked->answered;
     }
     for (uint32_t i = 0; i < scene->count; i++) {
-        if (&scene->batch[i] != asked->own && asked->ask(asked, &scene->batch[i])) {
+        if (scene->batch[i].triangle.index != asked->own->triangle.index && asked->ask(asked, &scene->batch[i])) {
             return true;
         }
     }
@@ -175,10 +177,8 @@ static bool hides(question *asked, const facet *other) {
     return passes_near(scene, other, crossing, &nearest) && rises(scene, other, nearest, asked->normal);
 }
 
-/* A body that presses into a step's riser is also far below the plane of its tread, but it is the riser that it meets.
- */
-static bool is_met_first(question *asked, const facet *other) {
-    return other->clearance > asked->clearance && !rises_over(asked->scene, asked->own, other);
+static bool lies_over(question *asked, const facet *other) {
+    return height_over(other, asked->point) <= asked->scene->resolution && covers(&other->triangle, asked->point);
 }
 
 static bool is_hidden(const survey *scene, const facet *own, vec point, vec normal) {
@@ -214,14 +214,6 @@ static void keep_if_seen(const survey *scene, const facet *own, phyi_contact *co
     }
 }
 
-static double least_separation(const phyi_contact *contact) {
-    double least = INFINITY;
-    for (uint32_t i = 0; i < contact->count; i++) {
-        least = lesser(contact->points[i].separation, least);
-    }
-    return least;
-}
-
 static void drop_below(phyi_contact *contact, double separation) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < contact->count; i++) {
@@ -244,15 +236,17 @@ static bool faces_an_edge(const phyi_triangle *triangle, vec point) {
     return false;
 }
 
-/* A body that runs toward a ramp is not over it yet, but may reach it within the step. The ramp's plane goes on under
- * the floor, so it can stand in for the ramp. */
+/* A body that runs toward a ramp is not over it yet, but may reach it within the step. Where the ramp's plane
+ * goes on under the floor, it can stand in for the ramp. */
 static void meet_ramp_ahead(const survey *scene, const facet *own, vec crease) {
     const phyi_convex plane = phyi_convex_half_space(own->triangle.corners[0], own->facing);
     phyi_contact contact;
     phyi_contact_along(&plane, scene->body, own->facing, scene->margin, &contact);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < contact.count; i++) {
-        if (faces_an_edge(&own->triangle, contact.points[i].on_a)) {
+        question asked = {.scene = scene, .own = own, .ask = lies_over, .point = contact.points[i].on_a};
+        if (faces_an_edge(&own->triangle, asked.point) &&
+            any_other(&asked, (region){asked.point, vec_splat(scene->margin)})) {
             contact.points[kept++] = contact.points[i];
         }
     }
@@ -262,23 +256,41 @@ static void meet_ramp_ahead(const survey *scene, const facet *own, vec crease) {
     }
 }
 
-static void meet_at_seam(const survey *scene, const facet *own, const phyi_gap *gap, bool hollow, phyi_contact *face) {
+/* A body that presses into a step's riser is also far below the plane of its tread, but the riser alone parts them. */
+static void settle_doubt(const survey *scene, const facet *own) {
+    const phyi_convex triangle = phyi_convex_triangle(own->triangle.corners, own->triangle.normal);
+    for (uint32_t i = 0; i < scene->patches->count; i++) {
+        const phyi_patch *patch = &scene->patches->patches[i];
+        const vec normal = patch->contact.normal;
+        if (vec_dot(normal, own->facing) < FACE_COSINE &&
+            phyi_convex_separation(&triangle, scene->body, normal) >
+                greater(lesser(patch->deepest.separation, 0) - scene->crack, own->clearance)) {
+            return;
+        }
+    }
+    phyi_contact face;
+    phyi_contact_along(&triangle, scene->body, own->facing, scene->margin, &face);
+    keep_if_seen(scene, own, &face);
+}
+
+static void meet_at_seam(survey *scene, const facet *own, const phyi_gap *gap, bool hollow, phyi_contact *face) {
+    const double least = face->count > 0 ? phyi_contact_deepest(face)->separation : INFINITY;
     if (gap->separation > 0) {
         drop_below(face, -scene->resolution);
         if (hollow && own->clearance >= 0) {
             meet_ramp_ahead(scene, own, gap->point_a);
         }
-    } else if (least_separation(face) < gap->separation - 2 * scene->crack) {
-        question asked = {
-            .scene = scene, .own = own, .ask = is_met_first, .clearance = least_separation(face) + 2 * scene->crack};
-        if (any_other(&asked, (region){gap->point_a, vec_splat(-gap->separation)})) {
-            return;
-        }
+    } else if (least < gap->separation - 2 * scene->crack && scene->doubt_count < DOUBTS) {
+        scene->doubts[scene->doubt_count++] = *own;
+        return;
+    } else if (least > gap->separation + scene->crack && scene->body->radius == 0) {
+        /* The overlap lies beside the side that was clipped, as between the corners that stand for a rim. */
+        face->points[face->count++] = (phyi_contact_point){gap->point_a, gap->separation, UINT32_MAX, 0};
     }
     keep_if_seen(scene, own, face);
 }
 
-static void meet_facet(const survey *scene, const facet *own) {
+static void meet_facet(survey *scene, const facet *own) {
     const phyi_convex *body = scene->body;
     const phyi_convex triangle = phyi_convex_triangle(own->triangle.corners, own->triangle.normal);
     const bool from_below = scene->mesh->def.type == PHY_MESH_HEIGHTFIELD && own->facing.y < 0;
@@ -317,7 +329,6 @@ static void meet_batch(survey *scene) {
     for (uint32_t i = 0; i < scene->count; i++) {
         meet_facet(scene, &scene->batch[i]);
     }
-    scene->count = 0;
 }
 
 static double gather(const phyi_triangle *triangle, double limit, void *context) {
@@ -325,6 +336,7 @@ static double gather(const phyi_triangle *triangle, double limit, void *context)
     if (scene->count == BATCH) {
         scene->holds_all = false;
         meet_batch(scene);
+        scene->count = 0;
     }
     scene->count += make_facet(scene, triangle, &scene->batch[scene->count]);
     return limit;
@@ -354,10 +366,14 @@ void phyi_collide_surface(const phy_mesh *mesh, const phyi_convex *body, uint32_
     scene.patches = set;
     scene.count = 0;
     scene.holds_all = true;
+    scene.doubt_count = 0;
     if (phyi_mesh_buries(mesh, scene.center, &scene.batch[0].triangle)) {
         meet_from_inside(&scene, &scene.batch[0]);
         return;
     }
     phyi_mesh_query(mesh, region_padded(bounds, margin + scene.crack), gather, &scene);
     meet_batch(&scene);
+    for (uint32_t i = 0; i < scene.doubt_count; i++) {
+        settle_doubt(&scene, &scene.doubts[i]);
+    }
 }
