@@ -1,0 +1,93 @@
+/* Continuous collision detection. */
+#include "topics.h"
+
+/* A ball flies along the X of `turn` at a wall that stands across the origin. */
+typedef struct shot {
+    phy_quat turn;
+    float radius, thickness, speed, distance;
+} shot;
+
+static shot vary_shot(void) {
+    shot made;
+    made.turn = phy_quat_between(X_AXIS, vary_direction("line", X_AXIS));
+    made.radius = vary("radius", 0.025f, 0.01f, 0.2f);
+    made.thickness = vary("wall", 0.05f, 0.02f, 0.2f);
+    made.speed = vary("speed", 200, 30, 400);
+    made.distance = 0.5f + made.speed * STEP * vary("steps away", 2.3f, 0.1f, 3.9f);
+    return made;
+}
+
+static phy_body fire(phy_world *world, const shot *aim, float height, float restitution) {
+    return ADD(world, .shape = phy_shape_sphere(aim->radius), .ccd = true, .restitution = restitution, .mass = 0.1f,
+               .at = phy_quat_rotate(aim->turn, vec(-aim->distance, height, 0)),
+               .velocity = phy_quat_rotate(aim->turn, vec(aim->speed, 0, 0)));
+}
+
+static void a_fast_ball_rebounds_from_a_thin_wall(void) {
+    phy_world *world = make_weightless_world();
+    const unsigned kind = CHOOSE("dynamic wall", "static wall", "kinematic wall", "mesh wall");
+    const shot aim = vary_shot();
+    const float restitution = vary("e", 0.5f, 0.2f, 1);
+    const float wall_mass = 1000;
+    object wall = {.type = (phy_body_type)kind, .shape = box(aim.thickness / 2, 1, 1), .turn = aim.turn};
+    if (kind > PHY_KINEMATIC) {
+        wall = (object){.type = PHY_STATIC, .shape = flat_mesh(4, 0.5f)};
+        wall.turn = phy_quat_multiply(aim.turn, phy_quat_between(Y_AXIS, X_AXIS));
+    }
+    wall.mass = wall_mass;
+    const phy_body target = add_object(world, &wall);
+    const phy_body ball = fire(world, &aim, 0.1f, restitution);
+    bool has_passed = false;
+    for (int i = 0; i < 15; i++) {
+        step(world, 1);
+        const phy_vec3 beyond = phy_vec3_sub(position_of(world, ball), position_of(world, target));
+        has_passed = has_passed || phy_quat_unrotate(aim.turn, beyond).x > 0;
+    }
+    measure("balls through", has_passed, 0, TIMES);
+    const phy_vec3 expected = phy_quat_rotate(aim.turn, vec(-restitution * aim.speed, 0, 0));
+    measure("rebound error", relative_vector_error(phy_body_linear_velocity(world, ball), expected), 0.05f, SHARE);
+}
+
+static void a_fast_ball_that_misses_flies_straight(void) {
+    phy_world *world = make_weightless_world();
+    const shot aim = vary_shot();
+    ADD(world, .type = PHY_STATIC, .shape = box(aim.thickness / 2, 1, 1), .turn = aim.turn);
+    const phy_body ball = fire(world, &aim, 1 + aim.radius + vary("clearance", 0.02f, 0.008f, 0.2f), 0.5f);
+    const phy_vec3 before = phy_body_linear_velocity(world, ball);
+    expect_equal(run_counting_events(world, 0.25f).total, 0);
+    measure("velocity change", relative_vector_error(phy_body_linear_velocity(world, ball), before), 0.001f, SHARE);
+}
+
+static void a_ball_stays_in_a_shaken_box(void) {
+    phy_world *world = make_world();
+    const float room = vary("half room", 0.5f, 0.2f, 1);
+    const float wall = 0.01f; /* half of the thickness */
+    const phy_body shaker = add_bare_body(world, PHY_KINEMATIC, ORIGIN);
+    for (int side = -1; side <= 1; side += 2) {
+        const float out = (float)side * (room + wall);
+        const float span = room + 2 * wall;
+        add_shape(world, shaker, box(wall, span, span), vec(out, 0, 0));
+        add_shape(world, shaker, box(span, wall, span), vec(0, out, 0));
+        add_shape(world, shaker, box(span, span, wall), vec(0, 0, out));
+    }
+    const float radius = vary("radius", 0.025f, 0.015f, 0.1f);
+    const phy_body ball =
+        ADD(world, .shape = phy_shape_sphere(radius), .ccd = true, .restitution = vary("e", 0.5f, 0, 0.9f));
+    const float reach = vary("reach", 0.5f, 0.2f, 0.8f);
+    const float rate = 2 * PHY_PI * vary("hertz", 3, 1, 5);
+    const float rocking = vary("rocking", 0, 0, 0.5f);
+    bool has_left = false;
+    for (int i = 1; i <= 300; i++) {
+        const float phase = rate * STEP * (float)i;
+        const phy_vec3 at = vec(reach * sinf(phase), reach * sinf(0.77f * phase), reach * sinf(0.59f * phase));
+        const phy_quat turn = phy_quat_from_axis_angle(vec(1, 1, 2), rocking * sinf(0.43f * phase));
+        expect_ok(phy_body_move_to(world, shaker, phy_pose_make(at, turn)));
+        step(world, 1);
+        const phy_vec3 inside = phy_pose_untransform(phy_body_pose(world, shaker), position_of(world, ball));
+        has_left = has_left || fmaxf(fabsf(inside.x), fmaxf(fabsf(inside.y), fabsf(inside.z))) > room + 2 * wall;
+    }
+    measure("balls lost", has_left, 0, TIMES);
+}
+
+TOPIC(fast_bodies, CASE(a_fast_ball_rebounds_from_a_thin_wall), CASE(a_fast_ball_that_misses_flies_straight),
+      CASE(a_ball_stays_in_a_shaken_box));

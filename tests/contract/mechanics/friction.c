@@ -1,0 +1,76 @@
+/* Bodies on slopes. */
+#include "topics.h"
+
+typedef struct slope {
+    phy_quat turn; /* takes X to straight downhill, and Y to the normal */
+    phy_vec3 normal, downhill;
+    float angle, friction;
+} slope;
+
+static slope add_slope(phy_world *world, float angle, float friction) {
+    const phy_quat turn =
+        phy_quat_multiply(yaw(vary("heading", 0, -2.4f, 0.8f)), phy_quat_from_axis_angle(Z_AXIS, -angle));
+    const slope made = {turn, phy_quat_rotate(turn, Y_AXIS), phy_quat_rotate(turn, X_AXIS), angle, friction};
+    object ground = {.type = PHY_STATIC, .shape = phy_shape_plane(), .turn = turn, .friction = friction};
+    if (vary_flag("on a box") && (declared().shapes & (1u << PHY_BOX))) {
+        ground.shape = box(30, 0.5f, 30);
+        ground.offset.y = -0.5f;
+    }
+    add_object(world, &ground);
+    return made;
+}
+
+static phy_body add_box_on(phy_world *world, const slope *ground) {
+    const float half = vary("half size", 0.5f, 0.05f, 1.5f);
+    const float height = half * vary("height share", 1, 0.3f, 1);
+    const phy_quat turn = phy_quat_multiply(ground->turn, yaw(vary("yaw", 0, -0.5f, 0.8f)));
+    return ADD(world, .shape = box(half, height, half), .at = phy_vec3_scale(ground->normal, height), .turn = turn,
+               .friction = ground->friction, .mass = vary("mass", 1, 0.05f, 1000), .restless = true);
+}
+
+static float acceleration_error(phy_world *world, phy_body body, phy_vec3 expected) {
+    run(world, 0.5f);
+    const phy_vec3 before = phy_body_linear_velocity(world, body);
+    run(world, 1);
+    return relative_vector_error(phy_vec3_sub(phy_body_linear_velocity(world, body), before), expected);
+}
+
+static void a_box_holds_on_a_gentle_slope(void) {
+    phy_world *world = make_world();
+    const float angle = vary("degrees", 20, 5, 30) * DEGREE;
+    const float grip = vary("friction over tan", 0.5f / tanf(20 * DEGREE), 1.2f, 2);
+    const slope ground = add_slope(world, angle, grip * tanf(angle));
+    const phy_body body = add_box_on(world, &ground);
+    const phy_vec3 start = position_of(world, body);
+    run(world, 15);
+    const phy_vec3 moved = phy_quat_unrotate(ground.turn, phy_vec3_sub(position_of(world, body), start));
+    measure("creep", hypotf(moved.x, moved.z), 0.001f, METRES);
+}
+
+static void a_box_slides_down_a_steep_slope(void) {
+    phy_world *world = make_world();
+    const float angle = vary("degrees", 35, 15, 42) * DEGREE;
+    const float grip = vary("friction over tan", 0.5f / tanf(35 * DEGREE), 0.1f, 0.8f);
+    const slope ground = add_slope(world, angle, grip * tanf(angle));
+    const phy_body body = add_box_on(world, &ground);
+    const phy_vec3 expected = phy_vec3_scale(ground.downhill, GRAVITY * (sinf(angle) - ground.friction * cosf(angle)));
+    measure("acceleration error", acceleration_error(world, body, expected), 0.03f, SHARE);
+}
+
+static void a_round_body_rolls_down_a_slope(void) {
+    phy_world *world = make_world();
+    const bool is_cylinder = CHOOSE("sphere", "cylinder");
+    const float radius = vary("radius", 0.5f, 0.1f, 1.5f);
+    const slope ground = add_slope(world, vary("degrees", 35, 5, 40) * DEGREE, 0.5f);
+    const phy_body body =
+        ADD(world, .shape = is_cylinder ? phy_shape_cylinder(radius, radius) : phy_shape_sphere(radius),
+            .at = phy_vec3_scale(ground.normal, radius), .mass = vary("mass", 1, 0.05f, 1000),
+            .turn = phy_quat_multiply(ground.turn, phy_quat_from_axis_angle(X_AXIS, PHY_PI / 2)));
+    /* g sin / (1 + I / m r^2) */
+    const float expected = GRAVITY * sinf(ground.angle) / (is_cylinder ? 1.5f : 1.4f);
+    measure("acceleration error", acceleration_error(world, body, phy_vec3_scale(ground.downhill, expected)), 0.02f,
+            SHARE);
+}
+
+TOPIC(friction, CROWDED_CASE(a_box_holds_on_a_gentle_slope), CASE(a_box_slides_down_a_steep_slope),
+      CASE(a_round_body_rolls_down_a_slope));

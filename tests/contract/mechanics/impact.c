@@ -1,0 +1,104 @@
+/* Bounces, collisions and overlaps. */
+#include "topics.h"
+
+typedef struct dropped_ball {
+    phy_world *world;
+    phy_body body;
+    float radius, height;
+} dropped_ball;
+
+static dropped_ball drop_ball(float restitution) {
+    dropped_ball ball = {.world = make_world()};
+    ball.radius = vary("radius", 0.25f, 0.03f, 1);
+    ball.height = vary("height", 2, 0.5f, 6);
+    add_ground(ball.world);
+    ball.body = ADD(ball.world, .shape = phy_shape_sphere(ball.radius), .at = {0, ball.radius + ball.height, 0},
+                    .restitution = restitution, .mass = vary("mass", 1, 0.05f, 500));
+    return ball;
+}
+
+/* How high the ball's underside gets after its next bounce, or where it lies if there is none. */
+static float next_rebound(const dropped_ball *ball) {
+    bool has_risen = false;
+    float peak = height_of(ball->world, ball->body);
+    for (int i = 0; i < 300; i++) {
+        step(ball->world, 1);
+        const bool is_rising = phy_body_linear_velocity(ball->world, ball->body).y > 0;
+        const float height = height_of(ball->world, ball->body);
+        peak = has_risen ? worse(peak, height) : height;
+        if (has_risen && !is_rising) {
+            break;
+        }
+        has_risen = is_rising;
+    }
+    return peak - ball->radius;
+}
+
+static void a_ball_rebounds_to_e_squared_of_its_height(void) {
+    const float restitutions[] = {0.5f, 0.2f, 0.8f, 1};
+    const float restitution = restitutions[CHOOSE("e 0.5", "e 0.2", "e 0.8", "e 1")];
+    const dropped_ball ball = drop_ball(restitution);
+    measure("error, of the drop", fabsf(next_rebound(&ball) / ball.height - restitution * restitution), 0.05f, SHARE);
+}
+
+static void a_perfect_ball_still_bounces_after_15_times(void) {
+    const dropped_ball ball = drop_ball(1);
+    float rebound = 0;
+    for (int bounce = 0; bounce < 15; bounce++) {
+        rebound = next_rebound(&ball);
+    }
+    measure("height gained", rebound / ball.height - 1, 0, SHARE);
+    measure("height lost", 1 - rebound / ball.height, 0.3f, SHARE);
+}
+
+static void a_head_on_collision_keeps_momentum_and_restitution(void) {
+    phy_world *world = make_weightless_world();
+    const float half = vary("half size", 0.5f, 0.15f, 1.5f);
+    const phy_shape shape = CHOOSE("spheres", "boxes") ? cube(half) : phy_shape_sphere(half);
+    const float mass = vary("mass", 1, 0.1f, 100);
+    const float ratio = vary("mass ratio", 3, 0.05f, 20);
+    const float speed = vary("speed", 5, 2, 12);
+    const float restitution = vary("e", 0.5f, 0.2f, 1);
+    const phy_vec3 line = vary_direction("line", X_AXIS);
+    const phy_quat turn = phy_quat_between(X_AXIS, line);
+    const float apart = 2 * half + speed * vary("seconds to impact", 0.2f, 0.105f, 0.31f);
+    const phy_body a = ADD(world, .shape = shape, .turn = turn, .mass = mass, .restitution = restitution,
+                           .velocity = phy_vec3_scale(line, speed));
+    const phy_body b = ADD(world, .shape = shape, .turn = turn, .mass = mass * ratio, .restitution = restitution,
+                           .at = phy_vec3_scale(line, apart));
+    const phy_vec3 before = momentum_of(world, a);
+    run(world, 0.5f);
+    const phy_vec3 after = phy_vec3_add(momentum_of(world, a), momentum_of(world, b));
+    const phy_vec3 parting = phy_vec3_sub(phy_body_linear_velocity(world, b), phy_body_linear_velocity(world, a));
+    measure("momentum error", relative_vector_error(after, before), 0.005f, SHARE);
+    measure("parting speed error", relative_error(phy_vec3_dot(parting, line), restitution * speed), 0.05f, SHARE);
+}
+
+static void bodies_born_overlapping_part_gently(void) {
+    phy_world *world = make_weightless_world();
+    const float half = vary("half size", 0.5f, 0.05f, 2);
+    const phy_shape shape = CHOOSE("spheres", "boxes") ? cube(half) : phy_shape_sphere(half);
+    const phy_body_type type = CHOOSE("both dynamic", "one static") ? PHY_STATIC : PHY_DYNAMIC;
+    const phy_vec3 line = vary_direction("line", X_AXIS);
+    const phy_quat turn = phy_quat_between(X_AXIS, line);
+    const float restitution = vary("e", 0, 0, 1);
+    float apart = 2 * half * (1 - vary("overlap share", 0.5f, 0.1f, 0.9f));
+    const phy_body a = ADD(world, .type = type, .shape = shape, .turn = turn, .mass = vary("mass", 1, 0.1f, 100));
+    const phy_body b = ADD(world, .shape = shape, .turn = turn, .at = phy_vec3_scale(line, apart), .mass = 1,
+                           .restitution = restitution);
+    float fastest = 0;
+    for (int i = 0; i < 180; i++) {
+        step(world, 1);
+        const float now = phy_vec3_distance(position_of(world, a), position_of(world, b));
+        const float stated = phy_vec3_distance(phy_body_linear_velocity(world, a), phy_body_linear_velocity(world, b));
+        const float rounding = 1e-6f * now; /* of the two positions */
+        fastest = worse(fastest, worse(stated, (now - apart - rounding) / STEP));
+        apart = now;
+    }
+    measure("parting speed", fastest, 3, METRES_PER_SECOND);
+    measure("overlap after 3 s", 2 * half - apart, 0.005f, METRES);
+}
+
+TOPIC(impact, CROWDED_CASE(a_ball_rebounds_to_e_squared_of_its_height),
+      CASE(a_perfect_ball_still_bounces_after_15_times), CASE(a_head_on_collision_keeps_momentum_and_restitution),
+      CASE(bodies_born_overlapping_part_gently));

@@ -1,0 +1,28 @@
+/* The topics of the suite: each is the cases of one file. */
+#ifndef CONTRACT_TOPICS_H
+#define CONTRACT_TOPICS_H
+
+#include "measure.h"
+#include "scene.h"
+
+typedef struct topic {
+    const char *name;
+    const test_case *cases;
+    size_t count;
+} topic;
+
+/* Defines a topic from its cases. List it below. */
+#define TOPIC(name, ...)                                                                                               \
+    static const test_case cases[] = {__VA_ARGS__};                                                                    \
+    const topic name##_topic = {#name, cases, COUNT(cases)}
+
+#define MECHANICS_TOPICS(X)                                                                                            \
+    X(flight) X(support) X(friction) X(impact) X(drives) X(linkages) X(fast_bodies) X(terrain) X(surfaces) X(planar)
+
+#define RULE_TOPICS(X) X(capabilities)
+
+#define DECLARE_TOPIC(name) extern const topic name##_topic;
+MECHANICS_TOPICS(DECLARE_TOPIC)
+RULE_TOPICS(DECLARE_TOPIC)
+
+#endif
