@@ -1,7 +1,11 @@
 cmake_minimum_required(VERSION 3.21)
 project(physics VERSION 0.1.0 DESCRIPTION "Game physics in C, on Bullet or MuJoCo" LANGUAGES C CXX)
 
-option(BUILD_SHARED_LIBS "Build shared libraries" ON)
+if(PROJECT_IS_TOP_LEVEL)
+    option(BUILD_SHARED_LIBS "Build shared libraries" ON)
+elseif(NOT DEFINED BUILD_SHARED_LIBS)
+    set(BUILD_SHARED_LIBS ON) # not in the cache, where it would change the including project's libraries too
+endif()
 option(PHYSICS_BULLET "Build the Bullet backend, if Bullet is found" ON)
 option(PHYSICS_MUJOCO "Build the MuJoCo backend, if MuJoCo is found" ON)
 option(PHYSICS_REQUIRE_ALL "Fail, instead of leaving a part out, when its package is missing" OFF)
@@ -24,6 +28,9 @@ if(PHYSICS_TESTS)
 endif()
 
 physics_add_folders(src/core src/backends/* src/decompose src/io/*)
+if(NOT PROJECT_IS_TOP_LEVEL)
+    add_dependencies(physics physics_backends) # a game that loads its backend by name does not link it
+endif()
 if(PHYSICS_TOOLS OR PHYSICS_TESTS OR PHYSICS_EXAMPLES OR PHYSICS_BENCH)
     physics_add_folders(scenes)
 endif()

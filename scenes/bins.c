@@ -15,7 +15,7 @@ static float bin_half_width(const scene_instance *instance) {
     return (float)bin_side(instance) * SPACING / 2 + 0.3f;
 }
 
-static phy_vec3 place_in_bin(const scene_instance *instance, int index) {
+static phy_vec3 place_in_bin(scene_instance *instance, int index) {
     const int side = bin_side(instance);
     const int layer = index / (side * side);
     const float shift = layer % 2 ? 0.15f : -0.15f;

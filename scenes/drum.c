@@ -26,7 +26,7 @@ static phy_pose drum_pose(const scene_instance *instance) {
     return (phy_pose){{0, drum_radius(instance) + 1, 0}, phy_quat_from_axis_angle((phy_vec3){1, 0, 0}, -TILT)};
 }
 
-static phy_vec3 place_in_drum(const scene_instance *instance, int index) {
+static phy_vec3 place_in_drum(scene_instance *instance, int index) {
     const int side = load_side(instance);
     const int layer = index / (side * side);
     const phy_vec3 cell = scene_grid_cell(index % (side * side), side, SPACING);

@@ -47,7 +47,7 @@ typedef enum scene_loose_kind {
 } scene_loose_kind;
 #define SCENE_LOOSE_RADIUS 0.45f
 
-typedef phy_vec3 (*scene_place_fn)(const scene_instance *instance, int index);
+typedef phy_vec3 (*scene_place_fn)(scene_instance *instance, int index);
 /* Adds instance->size of them, turned at random. */
 void scene_add_loose(scene_instance *instance, scene_loose_kind kind, scene_place_fn place);
 

@@ -43,7 +43,7 @@ static phy_mesh *create_ground(const scene_instance *instance, phy_vec3 *vertice
     return phy_mesh_create_triangles(vertices, (size_t)side * side, indices, 2 * (size_t)cells * cells);
 }
 
-static phy_vec3 place_above_ground(const scene_instance *instance, int index) {
+static phy_vec3 place_above_ground(scene_instance *instance, int index) {
     const int side = scene_grid_side(instance->size);
     phy_vec3 position = scene_grid_cell(index, side, 1.4f * half_width(instance) / (float)side);
     position.y = ground_height(instance, position.x, position.z) + 1.5f;

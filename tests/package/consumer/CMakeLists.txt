@@ -5,6 +5,7 @@ project(consumer LANGUAGES C CXX)
 if(PHYSICS_GIT_URL)
     include(FetchContent)
     FetchContent_Declare(physics GIT_REPOSITORY "${PHYSICS_GIT_URL}" GIT_TAG "${PHYSICS_GIT_TAG}")
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}") # puts the loadable backends beside the programs
     FetchContent_MakeAvailable(physics)
 else()
     find_package(physics 0.1 REQUIRED COMPONENTS bullet mujoco)
@@ -19,9 +20,9 @@ add_test(NAME linked COMMAND linked)
 add_executable(hello hello.c)
 target_link_libraries(hello PRIVATE physics::physics)
 
-# A static core looks for backends beside the program, and they have not been copied there.
+# A static core looks for backends beside the program, and an install's have not been copied there.
 get_target_property(type physics::physics TYPE)
-if(type STREQUAL "SHARED_LIBRARY")
+if(type STREQUAL "SHARED_LIBRARY" OR PHYSICS_GIT_URL)
     add_test(NAME hello.bullet COMMAND hello bullet)
     add_test(NAME hello.mujoco COMMAND hello mujoco)
 endif()
