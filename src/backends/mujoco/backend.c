@@ -1,0 +1,171 @@
+/* The backend's table of functions. Each runs its work under a guard, and hands a failure to the core. */
+#include "bodies.h"
+#include "options.h"
+#include "shapes.h"
+#include "snapshot.h"
+#include "step.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* The model and the constraint arrays are written by hand, so they must be those of this minor version. */
+#define ENGINE_VERSION "3.12"
+enum {
+    ENGINE_MINOR_VERSION = 3012,
+    PATCH_VERSIONS = 1000
+};
+_Static_assert(mjVERSION_HEADER / PATCH_VERSIONS == ENGINE_MINOR_VERSION, "the backend needs MuJoCo " ENGINE_VERSION);
+_Static_assert(sizeof(mjtNum) == sizeof(double), "the backend needs MuJoCo in double precision");
+
+typedef struct call {
+    pmj_instance *instance;
+    const phy_changes *changes;
+    const phy_step_input *input;
+    phy_step_output *output;
+    const void *bytes;
+    size_t size;
+} call;
+
+static phy_status run(void (*work)(void *context), call arguments, const phy_scene *scene) {
+    pmj_instance *instance = arguments.instance;
+    pmj_failure failure;
+    instance->scene = scene;
+    instance->failed_body = PHY_NO_SLOT;
+    if (pmj_guard(work, &arguments, &failure)) {
+        return PHY_OK;
+    }
+    return instance->host->fail(instance->host, failure.status, instance->failed_body, failure.message);
+}
+
+static void destroy(phy_backend_instance *handle) {
+    pmj_instance *instance = (pmj_instance *)handle;
+    const phy_allocator *allocator = instance->allocator;
+    for (size_t i = 0; i < instance->workers.count; i++) {
+        pmj_solver_release(&instance->workers.items[i].solver);
+        PMJ_RELEASE(allocator, instance->workers.items[i].roots);
+    }
+    void *const blocks[] = {
+        instance->bodies.items,        instance->colliders.items,     instance->joints.items,
+        instance->awake.items,         instance->passages.items,      instance->shapes,
+        instance->simulated.items,     instance->candidates.items,    instance->next_passages.items,
+        instance->patches.items,       instance->points.items,        instance->islands.items,
+        instance->island_bodies.items, instance->island_joints.items, instance->island_patches.items,
+        instance->workers.items,       instance->moved_bodies.items,  instance->contact_reports.items,
+        instance->joint_reports.items};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
+        pmj_release(allocator, blocks[i]);
+    }
+    if (instance->tree) {
+        instance->host->geometry->tree_destroy(instance->tree);
+    }
+    pmj_release(allocator, instance);
+}
+
+static phy_status create(const phy_backend_setup *setup, phy_backend_instance **handle) {
+    const phy_backend_host *host = setup->host;
+    const phy_mujoco_options options = pmj_read_options(setup->options);
+    char reason[PMJ_MESSAGE_SIZE];
+    if (mj_version() / PATCH_VERSIONS != ENGINE_MINOR_VERSION) {
+        snprintf(reason, sizeof reason, "MuJoCo %s is loaded, but the backend needs " ENGINE_VERSION,
+                 mj_versionString());
+        return host->fail(host, PHY_ERROR_UNSUPPORTED, PHY_NO_SLOT, reason);
+    }
+    if (!pmj_check_options(&options, reason)) {
+        return host->fail(host, PHY_ERROR_INVALID, PHY_NO_SLOT, reason);
+    }
+    pmj_instance *instance = host->allocator.allocate(sizeof *instance, host->allocator.context);
+    if (!instance) {
+        return host->fail(host, PHY_ERROR_OUT_OF_MEMORY, PHY_NO_SLOT, "out of memory");
+    }
+    *instance = (pmj_instance){.host = host,
+                               .allocator = &host->allocator,
+                               .options = options,
+                               .dt = setup->dt,
+                               .planar = setup->dimension == PHY_2D,
+                               .tree = host->geometry->tree_create(&host->allocator),
+                               .shapes = host->allocator.allocate(sizeof(pmj_shapes), host->allocator.context)};
+    if (!instance->tree || !instance->shapes) {
+        destroy((phy_backend_instance *)instance);
+        return host->fail(host, PHY_ERROR_OUT_OF_MEMORY, PHY_NO_SLOT, "out of memory");
+    }
+    memset(instance->shapes, 0, sizeof(pmj_shapes));
+    pmj_shapes_init(instance->shapes, host->geometry);
+    *handle = (phy_backend_instance *)instance;
+    return PHY_OK;
+}
+
+static void commit_work(void *context) {
+    const call *arguments = context;
+    pmj_commit(arguments->instance, arguments->changes);
+}
+
+static phy_status commit(phy_backend_instance *handle, const phy_scene *scene, const phy_changes *changes) {
+    return run(commit_work, (call){.instance = (pmj_instance *)handle, .changes = changes}, scene);
+}
+
+static void step_work(void *context) {
+    const call *arguments = context;
+    pmj_step(arguments->instance, arguments->input, arguments->output);
+}
+
+static phy_status step(phy_backend_instance *handle, const phy_scene *scene, const phy_step_input *input,
+                       phy_step_output *output) {
+    return run(step_work, (call){.instance = (pmj_instance *)handle, .input = input, .output = output}, scene);
+}
+
+static size_t snapshot_size(phy_backend_instance *handle, const phy_scene *scene) {
+    (void)scene;
+    return pmj_snapshot_size((pmj_instance *)handle);
+}
+
+static size_t save(phy_backend_instance *handle, const phy_scene *scene, void *bytes) {
+    (void)scene;
+    return pmj_save((pmj_instance *)handle, bytes);
+}
+
+static void restore_work(void *context) {
+    const call *arguments = context;
+    pmj_restore(arguments->instance, arguments->changes, arguments->bytes, arguments->size);
+}
+
+static phy_status restore(phy_backend_instance *handle, const phy_scene *scene, const phy_changes *changes,
+                          const void *bytes, size_t size) {
+    const call arguments = {.instance = (pmj_instance *)handle, .changes = changes, .bytes = bytes, .size = size};
+    return run(restore_work, arguments, scene);
+}
+
+static phy_capabilities capabilities(const phy_backend_options *options) {
+    (void)options;
+    return (phy_capabilities){.features = PHY_FEATURE_2D | PHY_FEATURE_SLEEP | PHY_FEATURE_CCD | PHY_FEATURE_THREADS |
+                                          PHY_FEATURE_SNAPSHOTS | PHY_FEATURE_JOINT_LOOPS |
+                                          PHY_FEATURE_JOINT_REACTIONS | PHY_FEATURE_AXIS_LOCKS |
+                                          PHY_FEATURE_CONCAVE_MESHES | PHY_FEATURE_SURFACES | PHY_FEATURE_DRIVES,
+                              .shapes = (2u << PHY_MESH) - 1,
+                              .joints = (2u << PHY_GEAR) - 1,
+                              .determinism = PHY_DETERMINISM_SAME_BUILD};
+}
+
+const phy_backend *phy_backend_mujoco(void) {
+    static const phy_backend_world_table world = {.create = create, .destroy = destroy, .commit = commit, .step = step};
+    static const phy_backend_snapshot_table snapshots = {
+        .build_id = "MuJoCo " ENGINE_VERSION ", libphysics " PHY_VERSION_STRING ", " __VERSION__,
+        .size = snapshot_size,
+        .save = save,
+        .restore = restore};
+    static const phy_backend backend = {.contract_version = PHY_CONTRACT_VERSION,
+                                        .name = "mujoco",
+                                        .engine_version = ENGINE_VERSION,
+                                        .capabilities = capabilities,
+                                        .hash_options = pmj_hash_options,
+                                        .world = &world,
+                                        .snapshots = &snapshots};
+    return &backend;
+}
+
+#ifndef PHY_STATIC
+PHY_API const phy_backend *phy_backend_entry(void);
+
+const phy_backend *phy_backend_entry(void) {
+    return phy_backend_mujoco();
+}
+#endif

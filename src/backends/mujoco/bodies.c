@@ -1,0 +1,169 @@
+#include "bodies.h"
+
+#include "bounds.h"
+#include "contacts.h"
+
+static const pmj_spatial still = {{0, 0, 0}, {0, 0, 0}};
+
+static void read_velocity(pmj_body *body, const phy_scene_body *record) {
+    const pmj_spatial velocity = {vec_widen(record->state.linear_velocity), vec_widen(record->state.angular_velocity)};
+    body->velocity = body->dynamic ? velocity : still;
+}
+
+void pmj_read_state(pmj_instance *instance, uint32_t body) {
+    pmj_body *own = &instance->bodies.items[body];
+    const phy_scene_body *record = &instance->scene->bodies[body];
+    own->frame = frame_multiply(frame_widen(record->state.pose), own->principal);
+    own->expected = still;
+    read_velocity(own, record);
+}
+
+static void change_body(pmj_instance *instance, phy_change change) {
+    pmj_body *body = &instance->bodies.items[change.slot];
+    const phy_scene_body *record = &instance->scene->bodies[change.slot];
+    if (change.what & PHY_CHANGE_REMOVED) {
+        body->active = false;
+        pmj_set_awake(instance, change.slot, false);
+    }
+    if (change.what & PHY_CHANGE_ADDED) {
+        *body = (pmj_body){
+            .active = true, .dynamic = record->type == PHY_DYNAMIC, .first_end = PHY_NO_SLOT, .order = PHY_NO_SLOT};
+    }
+    if (!body->active) {
+        return;
+    }
+    if (change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_MASS)) {
+        body->principal = frame_widen((phy_pose){record->mass.center, record->mass.inertia_rotation});
+    }
+    if (change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_MASS | PHY_CHANGE_POSE)) {
+        pmj_read_state(instance, change.slot);
+    } else if (change.what & (PHY_CHANGE_VELOCITY | PHY_CHANGE_LOCKS)) {
+        read_velocity(body, record);
+    }
+    if (change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_AWAKE)) {
+        pmj_set_awake(instance, change.slot, body->dynamic && record->awake);
+        body->rest_time = 0;
+        body->velocity = record->awake ? body->velocity : still;
+    }
+}
+
+static uint32_t *end_before(pmj_instance *instance, uint32_t body, uint32_t end) {
+    uint32_t *link = &instance->bodies.items[body].first_end;
+    while (*link < end) {
+        link = &instance->joints.items[*link / PMJ_JOINT_ENDS].next_end[*link % PMJ_JOINT_ENDS];
+    }
+    return link;
+}
+
+static void remove_joint(pmj_instance *instance, uint32_t slot) {
+    pmj_joint *joint = &instance->joints.items[slot];
+    for (uint32_t end = 0; joint->active && end < PMJ_JOINT_ENDS; end++) {
+        if (joint->bodies[end] != PHY_NO_SLOT) {
+            *end_before(instance, joint->bodies[end], slot * PMJ_JOINT_ENDS + end) = joint->next_end[end];
+        }
+    }
+    joint->active = false;
+}
+
+static void add_joint(pmj_instance *instance, uint32_t slot) {
+    const phy_scene *scene = instance->scene;
+    const phy_scene_joint *record = &scene->joints[slot];
+    const bool gear = record->type == PHY_GEAR;
+    const uint32_t bodies[PMJ_JOINT_ENDS] = {record->body_a, record->body_b,
+                                             gear ? scene->joints[record->joint_a].body_a : PHY_NO_SLOT,
+                                             gear ? scene->joints[record->joint_b].body_a : PHY_NO_SLOT};
+    pmj_joint *joint = &instance->joints.items[slot];
+    *joint = (pmj_joint){.active = true};
+    for (uint32_t end = 0; end < PMJ_JOINT_ENDS; end++) {
+        bool listed = bodies[end] != PHY_NO_SLOT && scene->bodies[bodies[end]].type != PHY_STATIC;
+        for (uint32_t earlier = 0; earlier < end; earlier++) {
+            listed = listed && bodies[earlier] != bodies[end];
+        }
+        joint->bodies[end] = listed ? bodies[end] : PHY_NO_SLOT;
+        if (listed) {
+            uint32_t *link = end_before(instance, bodies[end], slot * PMJ_JOINT_ENDS + end);
+            joint->next_end[end] = *link;
+            *link = slot * PMJ_JOINT_ENDS + end;
+        }
+    }
+}
+
+static void reserve(pmj_instance *instance) {
+    const phy_scene *scene = instance->scene;
+    PMJ_RESIZE(instance->allocator, instance->bodies, scene->body_slots);
+    PMJ_RESIZE(instance->allocator, instance->awake, scene->body_slots / 64 + 1);
+    PMJ_RESIZE(instance->allocator, instance->colliders, scene->collider_slots);
+    PMJ_RESIZE(instance->allocator, instance->joints, scene->joint_slots);
+    if (!instance->host->geometry->tree_reserve(instance->tree, (uint32_t)instance->colliders.capacity)) {
+        pmj_fail(PHY_ERROR_OUT_OF_MEMORY, "out of memory");
+    }
+}
+
+static void change_colliders(pmj_instance *instance, const phy_changes *changes) {
+    const uint32_t moving = PHY_CHANGE_ADDED | PHY_CHANGE_POSE | PHY_CHANGE_SHAPE;
+    for (uint32_t i = 0; i < changes->collider_count; i++) {
+        if (changes->colliders[i].what & PHY_CHANGE_REMOVED) {
+            pmj_remove_collider(instance, changes->colliders[i].slot);
+        }
+    }
+    for (uint32_t i = 0; i < changes->collider_count; i++) {
+        const phy_change change = changes->colliders[i];
+        if ((change.what & moving) && instance->scene->colliders[change.slot].active) {
+            pmj_measure_collider(instance, change.slot);
+        }
+    }
+    for (uint32_t i = 0; i < changes->body_count; i++) {
+        const phy_change change = changes->bodies[i];
+        const bool fell_asleep = (change.what & PHY_CHANGE_AWAKE) && !pmj_is_awake(instance, change.slot);
+        if (((change.what & (PHY_CHANGE_POSE | PHY_CHANGE_MASS)) || fell_asleep) &&
+            instance->bodies.items[change.slot].active) {
+            for (PMJ_EACH_COLLIDER(collider, instance->scene, change.slot)) {
+                pmj_measure_collider(instance, collider);
+            }
+        }
+    }
+}
+
+/* An awake body finds its neighbours when it steps. The others look for the sleepers that they have landed on now. */
+static void wake_neighbours(pmj_instance *instance, const phy_changes *changes) {
+    const uint32_t arriving = PHY_CHANGE_ADDED | PHY_CHANGE_POSE | PHY_CHANGE_SHAPE | PHY_CHANGE_FILTER;
+    const phy_scene *scene = instance->scene;
+    for (uint32_t i = 0; i < changes->collider_count; i++) {
+        const phy_change change = changes->colliders[i];
+        const phy_scene_collider *collider = &scene->colliders[change.slot];
+        if ((change.what & arriving) && collider->active && !instance->bodies.items[collider->body].dynamic) {
+            pmj_wake_touched(instance, change.slot);
+        }
+    }
+    for (uint32_t i = 0; i < changes->body_count; i++) {
+        const phy_change change = changes->bodies[i];
+        if ((change.what & (PHY_CHANGE_POSE | PHY_CHANGE_FILTER)) && instance->bodies.items[change.slot].active &&
+            !pmj_is_awake(instance, change.slot)) {
+            for (PMJ_EACH_COLLIDER(collider, scene, change.slot)) {
+                pmj_wake_touched(instance, collider);
+            }
+        }
+    }
+}
+
+void pmj_commit(pmj_instance *instance, const phy_changes *changes) {
+    reserve(instance);
+    for (uint32_t i = 0; i < changes->joint_count; i++) {
+        if (changes->joints[i].what & PHY_CHANGE_REMOVED) {
+            remove_joint(instance, changes->joints[i].slot);
+        }
+    }
+    for (uint32_t i = 0; i < changes->body_count; i++) {
+        change_body(instance, changes->bodies[i]);
+    }
+    for (uint32_t i = 0; i < changes->joint_count; i++) {
+        if (changes->joints[i].what & PHY_CHANGE_ADDED) {
+            add_joint(instance, changes->joints[i].slot);
+        }
+    }
+    change_colliders(instance, changes);
+    if (instance->populated) {
+        wake_neighbours(instance, changes);
+    }
+    instance->populated = true;
+}

@@ -1,0 +1,202 @@
+#include "constraints.h"
+
+enum {
+    MOST_POINT_ROWS = 6,
+    ROW_INTEGER_ARRAYS = 6,
+    ROW_NUMBER_ARRAYS = 7,
+    MOST_DENSE_DOFS = 40 /* up to here MuJoCo's dense algebra is faster than its sparse */
+};
+
+/* No row is stiffer than this, relative to its links as free bodies, so that the Hessian keeps its rank in doubles. */
+static const double greatest_stiffness = 1e8;
+
+void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *allocator) {
+    PMJ_RELEASE(allocator, constraints->contacts);
+    PMJ_RELEASE(allocator, constraints->row_integers);
+    PMJ_RELEASE(allocator, constraints->columns);
+    PMJ_RELEASE(allocator, constraints->row_numbers);
+    PMJ_RELEASE(allocator, constraints->values);
+    PMJ_RELEASE(allocator, constraints->dense_values);
+}
+
+static void bind_arrays(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows) {
+    const size_t most = rows->rows.count + MOST_POINT_ROWS * rows->points.count + 1;
+    PMJ_RESERVE(model->allocator, constraints->contacts, rows->points.count);
+    PMJ_RESERVE(model->allocator, constraints->row_integers, ROW_INTEGER_ARRAYS * most);
+    PMJ_RESERVE(model->allocator, constraints->row_numbers, ROW_NUMBER_ARRAYS * most);
+    mjData *d = &model->d;
+    int **const integers[ROW_INTEGER_ARRAYS] = {&d->efc_type,     &d->efc_id,         &d->efc_J_rownnz,
+                                                &d->efc_J_rowadr, &d->efc_J_rowsuper, &d->efc_state};
+    double **const numbers[ROW_NUMBER_ARRAYS] = {&d->efc_frictionloss, &d->efc_D, &d->efc_R,    &d->efc_vel,
+                                                 &d->efc_aref,         &d->efc_b, &d->efc_force};
+    for (size_t i = 0; i < ROW_INTEGER_ARRAYS; i++) {
+        *integers[i] = constraints->row_integers.items + i * most;
+    }
+    for (size_t i = 0; i < ROW_NUMBER_ARRAYS; i++) {
+        *numbers[i] = constraints->row_numbers.items + i * most;
+    }
+    d->contact = constraints->contacts.items;
+    d->ncon = (int)rows->points.count;
+    d->ne = d->nf = d->nl = d->nefc = d->nJ = 0;
+}
+
+/* Starts a row with room for its Jacobian. `followers` more rows with the same columns come next. */
+static int add_constraint(pmj_constraints *constraints, pmj_model *model, mjtConstraint type, size_t id,
+                          int entry_count, int followers, double softness) {
+    mjData *d = &model->d;
+    const int row = d->nefc++;
+    d->efc_type[row] = (int)type;
+    d->efc_id[row] = (int)id;
+    d->efc_J_rowadr[row] = d->nJ;
+    d->efc_J_rownnz[row] = entry_count;
+    d->efc_J_rowsuper[row] = followers;
+    d->efc_R[row] = softness;
+    d->efc_D[row] = 1 / softness;
+    d->efc_frictionloss[row] = d->efc_vel[row] = 0;
+    d->nJ += entry_count;
+    PMJ_RESERVE(model->allocator, constraints->values, d->nJ);
+    PMJ_RESERVE(model->allocator, constraints->columns, d->nJ);
+    return row;
+}
+
+/* An implicit damper of c gives h * c of force for each unit of acceleration that it falls short. */
+static double row_softness(const pmj_row *row, const pmj_jacobian *jacobian, const pmj_stiffness *stiffness, double h) {
+    const double rigid =
+        jacobian->inverse_mass / (row->kind == PMJ_ROW_ONE_SIDED ? stiffness->limit : stiffness->joint);
+    return greater(1 / (h * row->damping), greater(rigid, jacobian->free_inverse_mass / greatest_stiffness));
+}
+
+static int write_rows(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows,
+                      const pmj_stiffness *stiffness, pmj_purpose purpose, pmj_row_kind kind) {
+    static const mjtConstraint types[] = {mjCNSTR_EQUALITY, mjCNSTR_FRICTION_DOF, mjCNSTR_LIMIT_JOINT};
+    mjData *d = &model->d;
+    const int first = d->nefc;
+    for (size_t i = 0; i < rows->rows.count; i++) {
+        const pmj_row *row = &rows->rows.items[i];
+        const pmj_jacobian *jacobian = &rows->jacobians.items[row->jacobian];
+        if (row->kind != kind || jacobian->inverse_mass == 0 || (purpose == PMJ_FOR_PLACING && !row->places)) {
+            continue;
+        }
+        const double softness = row_softness(row, jacobian, stiffness, model->m.opt.timestep);
+        const int address = add_constraint(constraints, model, types[kind], i, jacobian->entry_count, 0, softness);
+        d->efc_frictionloss[address] = row->bound;
+        for (int k = 0; k < jacobian->entry_count; k++) {
+            const pmj_entry entry = rows->entries.items[jacobian->first_entry + k];
+            constraints->columns.items[d->efc_J_rowadr[address] + k] = entry.dof;
+            constraints->values.items[d->efc_J_rowadr[address] + k] = row->sign * entry.value;
+            d->efc_vel[address] += row->sign * entry.value * d->qvel[entry.dof];
+        }
+    }
+    return d->nefc - first;
+}
+
+/* How many degrees of freedom move one of two links but not the other. */
+static int count_separate_dofs(const mjModel *m, const int links[2]) {
+    int cursors[2] = {pmj_link_last_dof(m, links[0]), pmj_link_last_dof(m, links[1])};
+    int count = 0;
+    for (; cursors[0] != cursors[1]; count++) {
+        const int side = cursors[1] > cursors[0];
+        cursors[side] = m->dof_parentid[cursors[side]];
+    }
+    return count;
+}
+
+/* Fills a point's rows: the relative velocity along its frame's axes, then the relative spin about them. */
+static void write_point_jacobian(pmj_constraints *constraints, pmj_model *model, const pmj_point *point,
+                                 const mjContact *contact) {
+    const mjModel *m = &model->m;
+    mjData *d = &model->d;
+    const int first = d->efc_J_rowadr[contact->efc_address], count = d->efc_J_rownnz[contact->efc_address];
+    int cursors[2];
+    pmj_vec levers[2];
+    for (int side = 0; side < 2; side++) {
+        cursors[side] = pmj_link_last_dof(m, point->links[side]);
+        levers[side] = vec_add(pmj_link_offset(model, point->links[side]), point->offsets[side]);
+    }
+    pmj_spatial velocity = point->drift;
+    for (int entry = count - 1; entry >= 0; entry--) {
+        const int side = cursors[1] > cursors[0], dof = cursors[side];
+        const double sign = side ? 1 : -1;
+        const pmj_spatial axis = spatial_load(d->cdof + 6 * dof);
+        const pmj_spatial motion = {vec_scale(velocity_at(axis, levers[side]), sign), vec_scale(axis.angular, sign)};
+        for (int k = 0; k < contact->dim; k++) {
+            constraints->columns.items[first + k * count + entry] = dof;
+            constraints->values.items[first + k * count + entry] =
+                vec_dot(vec_load(contact->frame + 3 * (k % 3)), k < 3 ? motion.linear : motion.angular);
+        }
+        velocity = spatial_add_scaled(velocity, motion, d->qvel[dof]);
+        cursors[side] = m->dof_parentid[dof];
+    }
+    for (int k = 0; k < contact->dim; k++) {
+        d->efc_vel[contact->efc_address + k] =
+            vec_dot(vec_load(contact->frame + 3 * (k % 3)), k < 3 ? velocity.linear : velocity.angular);
+    }
+}
+
+static double point_softness(const mjModel *m, const pmj_point *point, const pmj_stiffness *stiffness) {
+    double inverse_mass = 0;
+    for (int side = 0; side < 2; side++) {
+        inverse_mass += point->links[side] ? 1 / m->body_mass[point->links[side]] : 0;
+    }
+    return greater(lesser(inverse_mass, 1 / stiffness->least_mass) / stiffness->contact,
+                   inverse_mass / greatest_stiffness);
+}
+
+static void write_point(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows, size_t index,
+                        const pmj_stiffness *stiffness, pmj_purpose purpose) {
+    const pmj_point *point = &rows->points.items[index];
+    mjContact *contact = &model->d.contact[index];
+    const int entry_count = count_separate_dofs(&model->m, point->links);
+    contact->efc_address = entry_count > 0 ? model->d.nefc : -1;
+    if (entry_count == 0) {
+        return;
+    }
+    const bool rough = purpose == PMJ_FOR_MOTION && point->friction >= mjMINMU;
+    const pmj_vec tangent = vec_tangent(point->normal);
+    contact->dim = !rough ? 1 : point->rolling >= mjMINMU ? MOST_POINT_ROWS : 3;
+    vec_store(contact->frame, point->normal);
+    vec_store(contact->frame + 3, tangent);
+    vec_store(contact->frame + 6, vec_cross(point->normal, tangent));
+    contact->mu = point->friction / sqrt(stiffness->friction);
+
+    /* MuJoCo's elliptic cone needs R * friction^2 to be the same in every row of friction. */
+    const mjtConstraint type = rough ? mjCNSTR_CONTACT_ELLIPTIC : mjCNSTR_CONTACT_FRICTIONLESS;
+    const double softness = point_softness(&model->m, point, stiffness);
+    add_constraint(constraints, model, type, index, entry_count, contact->dim - 1, softness);
+    for (int k = 1; k < contact->dim; k++) {
+        contact->friction[k - 1] = k < 3 ? point->friction : point->rolling;
+        const double ratio = contact->mu / contact->friction[k - 1];
+        add_constraint(constraints, model, type, index, entry_count, contact->dim - 1 - k, softness * ratio * ratio);
+    }
+    write_point_jacobian(constraints, model, point, contact);
+}
+
+static void make_dense(pmj_constraints *constraints, pmj_model *model) {
+    mjData *d = &model->d;
+    const int nv = (int)model->m.nv;
+    d->nJ = d->nefc * nv;
+    PMJ_RESERVE(model->allocator, constraints->dense_values, d->nJ);
+    mju_sparse2dense(constraints->dense_values.items, d->efc_J, d->nefc, nv, d->efc_J_rownnz, d->efc_J_rowadr,
+                     d->efc_J_colind);
+    d->efc_J = constraints->dense_values.items;
+    model->m.opt.jacobian = mjJAC_DENSE;
+}
+
+void pmj_constraints_write(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows,
+                           const pmj_stiffness *stiffness, pmj_purpose purpose) {
+    mjData *d = &model->d;
+    bind_arrays(constraints, model, rows);
+    d->ne = write_rows(constraints, model, rows, stiffness, purpose, PMJ_ROW_EQUALITY);
+    d->nf = write_rows(constraints, model, rows, stiffness, purpose, PMJ_ROW_BOUNDED);
+    d->nl = write_rows(constraints, model, rows, stiffness, purpose, PMJ_ROW_ONE_SIDED);
+    constraints->row_count = d->nefc;
+    for (size_t i = 0; i < rows->points.count; i++) {
+        write_point(constraints, model, rows, i, stiffness, purpose);
+    }
+    d->efc_J = constraints->values.items;
+    d->efc_J_colind = constraints->columns.items;
+    model->m.opt.jacobian = mjJAC_SPARSE;
+    if (d->nefc > 0 && model->m.nv <= MOST_DENSE_DOFS && model->m.opt.solver == mjSOL_NEWTON) {
+        make_dense(constraints, model);
+    }
+}

@@ -1,0 +1,36 @@
+/* Writes an island's rows and points into mjData as MuJoCo's constraints, in place of mj_makeConstraint. */
+#ifndef PMJ_CONSTRAINTS_H
+#define PMJ_CONSTRAINTS_H
+
+#include "rows.h"
+
+/* MuJoCo's rows are springs: one gives way by its softness R times its force. A stiffness here is 1 / R as a multiple
+ * of the mass that the row moves. */
+typedef struct pmj_stiffness {
+    double contact, friction; /* the second as a multiple of the first */
+    double joint, limit;
+    double least_mass; /* a contact is as stiff as if it moved at least this; kg */
+} pmj_stiffness;
+
+typedef enum pmj_purpose {
+    PMJ_FOR_MOTION, /* every row that is solved, and points with friction */
+    PMJ_FOR_PLACING /* rows that hold positions, and points without friction */
+} pmj_purpose;
+
+/* The memory of mjData's constraint arrays, which MuJoCo would put in its arena. In mjData, efc_id is the index of a
+ * row or of a point, and the points' contacts have the same indices. */
+typedef struct pmj_constraints {
+    PMJ_LIST(mjContact) contacts;
+    PMJ_LIST(int) row_integers, columns;
+    PMJ_LIST(double) row_numbers, values, dense_values;
+    int row_count; /* how many of MuJoCo's rows are ours; the points' follow */
+} pmj_constraints;
+
+void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *allocator);
+
+/* Writes everything but the reference accelerations. efc_vel includes the points' drift. A point that nothing can move
+ * gets an efc_address of -1. */
+void pmj_constraints_write(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows,
+                           const pmj_stiffness *stiffness, pmj_purpose purpose);
+
+#endif

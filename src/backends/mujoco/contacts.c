@@ -1,0 +1,275 @@
+/* A point that is still apart tells the solver how far the pair may close, so bodies land without sinking in. Its plane
+ * is only right nearby, though: a body that would cross it might pass the other by. Such a pair is swept, and gets the
+ * points of its real impact or none. */
+#include "contacts.h"
+
+#include "bounds.h"
+#include "passages.h"
+#include "shapes.h"
+
+/* The widest gaps that the narrow phase is asked about, in metres. Pairs that close faster are swept. */
+static const double widest_margin = 0.5, widest_concave_margin = 0.1;
+
+/* How deep a pair may press in a step without that being an impact, in metres. A step of gravity is 2.7 mm. */
+static const double graze = 0.004;
+
+/* MuJoCo finds no points between boxes that are apart across a corner. Past this travel, in metres, they are swept. */
+static const double blind_travel = 0.03;
+
+typedef struct pair {
+    pmj_instance *instance;
+    uint32_t colliders[2];
+    const phy_scene_collider *records[2];
+    const pmj_body *bodies[2];
+    const phy_shape *shapes[2];
+    pmj_vec origin; /* the smaller collider's */
+    double time;    /* at which the bodies are taken */
+    pmj_vec centers[2];
+} pair;
+
+phy_motion pmj_collider_motion(const pmj_instance *instance, uint32_t collider, pmj_frame frame, pmj_spatial velocity,
+                               pmj_vec origin) {
+    const phy_scene_collider *record = &instance->scene->colliders[collider];
+    const pmj_frame start =
+        frame_multiply(pmj_body_origin(&instance->bodies.items[record->body], frame), frame_widen(record->pose));
+    return (phy_motion){frame_narrow(start, origin), vec_narrow(vec_sub(frame.position, origin)),
+                        vec_narrow(vec_scale(velocity.linear, instance->dt)),
+                        vec_narrow(vec_scale(velocity.angular, instance->dt))};
+}
+
+/* The expected speed of one side's surface towards the other. */
+static double advance_of(const pair *self, int side, const pmj_touch *touch) {
+    const pmj_vec velocity = velocity_at(self->bodies[side]->expected, vec_sub(touch->position, self->centers[side]));
+    return (side ? -1 : 1) * vec_dot(velocity, touch->normal);
+}
+
+/* Whether a point may touch in this step, even if one of the two is stopped dead by something else. */
+static bool is_in_reach(const pair *self, const pmj_manifold *manifold) {
+    for (int i = 0; i < manifold->point_count; i++) {
+        const pmj_touch *touch = &manifold->points[i];
+        if (touch->gap < PMJ_CONTACT_MARGIN ||
+            touch->gap < PMJ_CONTACT_MARGIN + self->instance->dt * (greater(advance_of(self, 0, touch), 0) +
+                                                                    greater(advance_of(self, 1, touch), 0))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const pmj_touch *nearest_point(const pmj_manifold *manifold) {
+    const pmj_touch *nearest = manifold->points;
+    for (int i = 1; i < manifold->point_count; i++) {
+        nearest = manifold->points[i].gap < nearest->gap ? &manifold->points[i] : nearest;
+    }
+    return nearest;
+}
+
+/* Whether the pair is apart here and is expected to cross the plane. */
+static bool needs_sweep(const pair *self, const pmj_manifold *manifold) {
+    if (nearest_point(manifold)->gap < PHY_TOUCH_DISTANCE || self->shapes[0]->type == PHY_PLANE ||
+        self->shapes[1]->type == PHY_PLANE) {
+        return false;
+    }
+    for (int i = 0; i < manifold->point_count; i++) {
+        const pmj_touch *touch = &manifold->points[i];
+        if (self->instance->dt * (advance_of(self, 0, touch) + advance_of(self, 1, touch)) > touch->gap + 2 * graze) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The velocity that a kinematic body or a moving surface gives to one side of a point. Along the surface it is that of
+ * the chord of the point's arc, so that a rider does not spiral off a turntable. */
+static pmj_spatial drift_of(const pair *self, int side, const phy_material *material, const pmj_point *point) {
+    const pmj_body *body = self->bodies[side];
+    pmj_vec along = vec_widen(material->surface_velocity);
+    if (vec_dot(along, along) > 0) {
+        along = quat_rotate(self->instance->colliders.items[self->colliders[side]].frame.rotation, along);
+    }
+    if (!body->kinematic_moves) {
+        return (pmj_spatial){vec_reject(along, point->normal), PMJ_ZERO};
+    }
+    const pmj_vec offset = point->offsets[side], spin = body->velocity.angular;
+    along = vec_add_scaled(along, vec_cross(spin, vec_cross(spin, offset)), self->instance->dt / 2);
+    return (pmj_spatial){vec_add(velocity_at(body->velocity, offset), vec_reject(along, point->normal)), spin};
+}
+
+static void add_patch(const pair *self, const pmj_manifold *manifold) {
+    pmj_instance *instance = self->instance;
+    const phy_material *materials[2];
+    for (int side = 0; side < 2; side++) {
+        const bool by_triangle =
+            manifold->material && pmj_shape_is_concave(instance->host->geometry, self->shapes[side]);
+        materials[side] = by_triangle ? manifold->material : &self->records[side]->material;
+    }
+    pmj_point point = {.friction = phy_pair_friction(materials[0], materials[1]),
+                       .restitution = phy_pair_restitution(materials[0], materials[1]),
+                       .rolling =
+                           phy_pair_rolling_resistance(materials[0], self->shapes[0], materials[1], self->shapes[1])};
+    pmj_patch *patch = PMJ_APPEND(instance->allocator, instance->patches);
+    *patch = (pmj_patch){.colliders = {self->colliders[0], self->colliders[1]},
+                         .bodies = {self->records[0]->body, self->records[1]->body},
+                         .first_point = (uint32_t)instance->points.count,
+                         .point_count = (uint32_t)manifold->point_count,
+                         .triangle = manifold->triangle,
+                         .gap = INFINITY};
+    for (int i = 0; i < manifold->point_count; i++) {
+        const pmj_touch *touch = &manifold->points[i];
+        point.normal = touch->normal;
+        point.offsets[0] = vec_sub(vec_add_scaled(touch->position, touch->normal, -touch->gap / 2), self->centers[0]);
+        point.offsets[1] = vec_sub(vec_add_scaled(touch->position, touch->normal, touch->gap / 2), self->centers[1]);
+        point.drift =
+            spatial_add_scaled(drift_of(self, 1, materials[1], &point), drift_of(self, 0, materials[0], &point), -1);
+        point.approach_speed = vec_dot(point.normal, vec_sub(velocity_at(self->bodies[0]->velocity, point.offsets[0]),
+                                                             velocity_at(self->bodies[1]->velocity, point.offsets[1])));
+        point.gap = touch->gap;
+        if (self->time > 0) {
+            point.gap += self->time * greater(advance_of(self, 0, touch) + advance_of(self, 1, touch), 0);
+        }
+        patch->gap = lesser(patch->gap, point.gap);
+        *PMJ_APPEND(instance->allocator, instance->points) = point;
+    }
+}
+
+static bool passes(const pair *self, const pmj_manifold *manifold) {
+    if (!pmj_is_one_way(self->instance->scene, self->colliders)) {
+        return false;
+    }
+    const pmj_touch *nearest = nearest_point(manifold);
+    return pmj_passes(self->instance, self->colliders, nearest->normal, nearest->gap + (self->time > 0 ? graze : 0));
+}
+
+static void add_impact(pair *self, double margin) {
+    pmj_instance *instance = self->instance;
+    phy_motion motions[2];
+    for (int side = 0; side < 2; side++) {
+        const pmj_body *body = self->bodies[side];
+        motions[side] = pmj_collider_motion(instance, self->colliders[side], body->frame, body->expected, self->origin);
+    }
+    phy_impact impact;
+    if (!instance->host->geometry->time_of_impact(self->shapes[0], &motions[0], self->shapes[1], &motions[1],
+                                                  (float)graze, &impact)) {
+        return;
+    }
+    pmj_frame frames[2];
+    self->time = impact.time * instance->dt;
+    for (int side = 0; side < 2; side++) {
+        const pmj_body *body = self->bodies[side];
+        const pmj_frame frame = frame_advance(body->frame, body->expected, self->time);
+        self->centers[side] = frame.position;
+        frames[side] = frame_multiply(pmj_body_origin(body, frame), frame_widen(self->records[side]->pose));
+    }
+    const pmj_vec where = vec_add(self->origin, vec_widen(impact.point));
+    pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
+    int count = pmj_collide(instance->shapes, self->shapes, frames, where, margin, manifolds);
+    if (count == 0) {
+        manifolds[count++] =
+            (pmj_manifold){{{where, vec_widen(impact.normal), 0}}, 1, impact.triangle, impact.material};
+    }
+    for (int i = 0; i < count; i++) {
+        if ((count == 1 || nearest_point(&manifolds[i])->gap < 2 * graze) && !passes(self, &manifolds[i])) {
+            add_patch(self, &manifolds[i]);
+        }
+    }
+}
+
+/* How far one side's surface can go in a step, near the smaller collider. */
+static double travel_of(const pair *self, int side, double nearby) {
+    const pmj_spatial velocity = self->bodies[side]->expected;
+    const double spin = vec_length(velocity.angular);
+    const double turn_radius = self->instance->colliders.items[self->colliders[side]].turn_radius;
+    const double anywhere = vec_length(velocity.linear) + spin * turn_radius;
+    const double near_origin =
+        vec_length(velocity_at(velocity, vec_sub(self->origin, self->centers[side]))) + spin * nearby;
+    return self->instance->dt * lesser(anywhere, near_origin);
+}
+
+bool pmj_add_contacts(pmj_instance *instance, uint32_t collider_a, uint32_t collider_b) {
+    const size_t patch_count = instance->patches.count;
+    const pmj_collider *a = &instance->colliders.items[collider_a], *b = &instance->colliders.items[collider_b];
+    const pmj_collider *smaller = a->radius < b->radius ? a : b;
+    pair self = {.instance = instance, .colliders = {collider_a, collider_b}, .origin = smaller->frame.position};
+    double widest = widest_margin;
+    for (int side = 0; side < 2; side++) {
+        self.records[side] = &instance->scene->colliders[self.colliders[side]];
+        self.bodies[side] = &instance->bodies.items[self.records[side]->body];
+        self.shapes[side] = &self.records[side]->shape;
+        self.centers[side] = self.bodies[side]->frame.position;
+        widest = pmj_shape_is_concave(instance->host->geometry, self.shapes[side]) ? widest_concave_margin : widest;
+    }
+    const double travel = travel_of(&self, 0, smaller->radius) + travel_of(&self, 1, smaller->radius);
+    const double margin = PMJ_CONTACT_MARGIN + lesser(travel, widest);
+    const pmj_frame frames[2] = {a->frame, b->frame};
+    pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
+    const int count = pmj_collide(instance->shapes, self.shapes, frames, self.origin, margin, manifolds);
+
+    const bool boxes = self.shapes[0]->type == PHY_BOX && self.shapes[1]->type == PHY_BOX;
+    const bool one_patch = self.shapes[0]->type != PHY_MESH && self.shapes[1]->type != PHY_MESH;
+    bool sweep = travel > (boxes ? blind_travel : widest) && (count == 0 || !one_patch);
+    for (int i = 0; i < count; i++) {
+        if (needs_sweep(&self, &manifolds[i])) {
+            sweep = true;
+        } else if (!passes(&self, &manifolds[i]) && is_in_reach(&self, &manifolds[i])) {
+            add_patch(&self, &manifolds[i]);
+        }
+    }
+    if (sweep) {
+        add_impact(&self, margin);
+    }
+    return instance->patches.count > patch_count;
+}
+
+void pmj_wake_touched(pmj_instance *instance, uint32_t collider) {
+    const size_t patch_count = instance->patches.count, point_count = instance->points.count;
+    const size_t passage_count = instance->next_passages.count;
+    pmj_find_candidates(instance, collider, instance->colliders.items[collider].box, 0);
+    for (size_t i = 0; i < instance->candidates.count; i++) {
+        const uint32_t other = instance->candidates.items[i], body = instance->scene->colliders[other].body;
+        if (instance->bodies.items[body].dynamic && !pmj_is_awake(instance, body) &&
+            pmj_add_contacts(instance, collider, other)) {
+            pmj_set_awake(instance, body, true);
+            instance->bodies.items[body].rest_time = 0;
+        }
+    }
+    instance->patches.count = patch_count;
+    instance->points.count = point_count;
+    instance->next_passages.count = passage_count;
+}
+
+/* The report's point is the centre of pressure, or the nearest point of a patch that did not push. */
+static void report_patch(pmj_instance *instance, const pmj_patch *patch) {
+    const pmj_point *points = instance->points.items + patch->first_point, *nearest = points;
+    const int side = instance->bodies.items[patch->bodies[0]].dynamic ? 0 : 1;
+    double impulse = 0, approach_speed = 0;
+    pmj_vec moment = PMJ_ZERO;
+    for (uint32_t i = 0; i < patch->point_count; i++) {
+        nearest = points[i].gap < nearest->gap ? &points[i] : nearest;
+        impulse += points[i].impulse;
+        moment = vec_add_scaled(moment, points[i].offsets[side], points[i].impulse);
+        if (points[i].impulse > 0 || points[i].gap < PHY_PART_DISTANCE) {
+            approach_speed = greater(approach_speed, points[i].approach_speed);
+        }
+    }
+    const double separation = lesser(patch->gap, nearest->gap);
+    if (impulse <= 0 && separation >= PHY_PART_DISTANCE) {
+        return;
+    }
+    const pmj_vec offset = impulse > 0 ? vec_scale(moment, 1 / impulse) : nearest->offsets[side];
+    *PMJ_APPEND(instance->allocator, instance->contact_reports) = (phy_contact_report){
+        .collider_a = patch->colliders[0],
+        .collider_b = patch->colliders[1],
+        .point = vec_narrow(vec_add(instance->bodies.items[patch->bodies[side]].frame.position, offset)),
+        .normal = vec_narrow(nearest->normal),
+        .separation = (float)separation,
+        .impulse = (float)impulse,
+        .approach_speed = (float)approach_speed,
+        .triangle = patch->triangle};
+}
+
+void pmj_report_contacts(pmj_instance *instance) {
+    instance->contact_reports.count = 0;
+    for (size_t i = 0; i < instance->patches.count; i++) {
+        report_patch(instance, &instance->patches.items[i]);
+    }
+}

@@ -1,0 +1,169 @@
+/* The backend's state for one world.
+ *
+ * Between steps, all that moves is each body's frame and velocity. Joint coordinates, trees and MuJoCo's model are
+ * derived from those in every step, so an edit never has anything to rebuild. */
+#ifndef PMJ_INSTANCE_H
+#define PMJ_INSTANCE_H
+
+#include "guard.h"
+#include "solver.h"
+
+#include <physics/backend.h>
+
+enum {
+    PMJ_JOINT_ENDS = 4 /* a gear's; other joints have two */
+};
+
+typedef struct pmj_body {
+    bool active, dynamic;
+    bool kinematic_moves; /* in this step */
+    pmj_frame principal;  /* the centre of mass and the principal axes, in the body's frame */
+    pmj_frame frame;      /* the same in the world */
+    pmj_spatial velocity;
+    double rest_time;   /* how long it has been slow enough to sleep */
+    double radius;      /* of a ball about the centre of mass that holds its colliders */
+    uint32_t first_end; /* its list of joint ends, each joint * PMJ_JOINT_ENDS + end, in rising order */
+
+    /* Within a step. */
+    pmj_frame start;
+    pmj_spatial applied;  /* force and torque, with the difference that its gravity scale makes */
+    pmj_spatial expected; /* the velocity that it will have if nothing touches it */
+    uint32_t order;       /* its place among the simulated bodies, or PHY_NO_SLOT */
+    uint32_t leader;      /* towards the body that stands for its island, and later its tree */
+    uint32_t island;
+    uint32_t patch_count;
+    int link; /* in its island's model */
+} pmj_body;
+
+typedef struct pmj_collider {
+    bool active;
+    uint32_t leaf;
+    pmj_frame frame;    /* in the world */
+    phy_aabb box;       /* holds it throughout the step */
+    double radius;      /* of a ball about its origin that holds it */
+    double turn_radius; /* how far its surface can advance when its body turns by a radian */
+} pmj_collider;
+
+typedef struct pmj_joint {
+    bool active;
+    uint32_t bodies[PMJ_JOINT_ENDS]; /* each moving body once; the rest are PHY_NO_SLOT */
+    uint32_t next_end[PMJ_JOINT_ENDS];
+
+    /* Within a step. */
+    bool in_tree;
+    uint32_t absorbed; /* 1u << phy_dof for each locked coordinate that its tree has no freedom for */
+    double angles[2];  /* with whole turns: a revolute joint's own, or those of a gear's joints */
+    pmj_spatial impulse;
+    double drive_impulses[PHY_DOF_COUNT];
+} pmj_joint;
+
+/* Points where two colliders touch or soon may. */
+typedef struct pmj_patch {
+    uint32_t colliders[2], bodies[2];
+    uint32_t first_point, point_count;
+    uint32_t triangle;
+    double gap; /* the least, at the start of the step */
+} pmj_patch;
+
+/* What was decided when a one-way collider met another. */
+typedef struct pmj_passage {
+    uint64_t colliders[2]; /* ids */
+    uint64_t passes;       /* 0 or 1 */
+} pmj_passage;
+
+/* A run of one of the lists that are sorted by island. */
+typedef struct pmj_run {
+    uint32_t first, count;
+} pmj_run;
+
+typedef struct pmj_island {
+    pmj_run bodies, joints, patches;
+    uint32_t point_count;
+} pmj_island;
+
+/* What one thread needs to simulate islands. */
+typedef struct pmj_worker {
+    pmj_solver solver;
+    PMJ_LIST(uint32_t) roots;
+    pmj_failure failure;
+    uint32_t failed_body;
+} pmj_worker;
+
+typedef PMJ_LIST(uint32_t) pmj_slots;
+typedef PMJ_LIST(pmj_passage) pmj_passages;
+
+typedef struct pmj_instance {
+    const phy_backend_host *host;
+    const phy_allocator *allocator;
+    const phy_scene *scene; /* that of the present call */
+    phy_mujoco_options options;
+    double dt;
+    bool planar;
+    bool populated; /* it has had a commit */
+
+    PMJ_LIST(pmj_body) bodies;
+    PMJ_LIST(pmj_collider) colliders;
+    PMJ_LIST(pmj_joint) joints;
+    PMJ_LIST(uint64_t) awake; /* a bit for each body */
+    pmj_passages passages;    /* sorted */
+    phy_tree *tree;           /* of colliders */
+    struct pmj_shapes *shapes;
+
+    /* Within a step. */
+    pmj_slots simulated, candidates;
+    pmj_passages next_passages;
+    PMJ_LIST(pmj_patch) patches;
+    PMJ_LIST(pmj_point) points;
+    PMJ_LIST(pmj_island) islands;
+    pmj_slots island_bodies, island_joints, island_patches;
+    PMJ_LIST(pmj_worker) workers;
+    PMJ_LIST(phy_moved_body) moved_bodies;
+    PMJ_LIST(phy_contact_report) contact_reports;
+    PMJ_LIST(phy_joint_report) joint_reports;
+    phy_step_profile profile;
+    uint32_t failed_body;
+} pmj_instance;
+
+static inline bool pmj_is_awake(const pmj_instance *instance, uint32_t body) {
+    return (instance->awake.items[body / 64] >> (body % 64) & 1) != 0;
+}
+
+static inline void pmj_set_awake(pmj_instance *instance, uint32_t body, bool awake) {
+    const uint64_t bit = UINT64_C(1) << (body % 64);
+    uint64_t *word = &instance->awake.items[body / 64];
+    *word = awake ? *word | bit : *word & ~bit;
+}
+
+/* The pose of a body's origin when its centre of mass and principal axes are at `frame`. */
+static inline pmj_frame pmj_body_origin(const pmj_body *body, pmj_frame frame) {
+    return frame_multiply(frame, frame_inverse(body->principal));
+}
+
+/* Follows and shortens a body's chain of leaders. One that ends in PHY_NO_SLOT gives that. */
+static inline uint32_t pmj_find_leader(pmj_body *bodies, uint32_t body) {
+    while (body != PHY_NO_SLOT && bodies[body].leader != body) {
+        const uint32_t next = bodies[body].leader;
+        bodies[body].leader = next == PHY_NO_SLOT ? next : bodies[next].leader;
+        body = next;
+    }
+    return body;
+}
+
+static inline uint32_t pmj_next_end(const pmj_instance *instance, uint32_t end) {
+    return instance->joints.items[end / PMJ_JOINT_ENDS].next_end[end % PMJ_JOINT_ENDS];
+}
+
+/* The first active collider from this one on in a body's list. */
+static inline uint32_t pmj_active_collider(const phy_scene *scene, uint32_t collider) {
+    while (collider != PHY_NO_SLOT && !scene->colliders[collider].active) {
+        collider = scene->colliders[collider].next;
+    }
+    return collider;
+}
+
+#define PMJ_EACH_COLLIDER(slot, scene, body)                                                                           \
+    uint32_t slot = pmj_active_collider(scene, (scene)->bodies[body].first_collider);                                  \
+    (slot) != PHY_NO_SLOT;                                                                                             \
+    (slot) = pmj_active_collider(scene, (scene)->colliders[slot].next)
+
+#endif

@@ -1,0 +1,309 @@
+#include "joints.h"
+
+#include <physics/backend/coordinates.h>
+
+/* A straight step leaves a curved constraint by an error that the next substep takes back. Taking nearly all of it
+ * supplies the centripetal force without losing energy. */
+static const double error_share = 0.8;
+
+/* That accounts for errors up to this, in metres or radians, plus this share of the distance that the joint's bodies
+ * move in a substep. Speed given to close a larger one would be left in the bodies. */
+static const double resting_error = 0.001, moving_error_share = 0.25;
+
+/* A larger error is closed without speed, at this rate in 1/s. */
+static const double closing_rate = 40;
+
+/* A coordinate of a joint, ready to have rows put on it. */
+typedef struct coordinate {
+    uint32_t joint, jacobian;
+    phy_dof dof;
+    bool wraps; /* it is an angle that counts no turns */
+    bool is_angle;
+    double value;
+    double drift;  /* the rate that kinematic bodies give it */
+    double motion; /* the rate that it would have if its terms did not cancel */
+} coordinate;
+
+/* A joint's two bodies, and its frames measured from body b's centre. */
+typedef struct placement {
+    pmj_stance stances[2];
+    phy_joint_placement at;
+} placement;
+
+static placement place_joint(const pmj_task *task, const phy_scene_joint *joint) {
+    placement self = {.stances = {pmj_stance_of(task, joint->body_a), pmj_stance_of(task, joint->body_b)}};
+    const pmj_stance *a = &self.stances[0], *b = &self.stances[1];
+    const pmj_vec origin = joint->type == PHY_PULLEY ? PMJ_ZERO : b->frame.position; /* wheels are world points */
+    self.at.frame_a = frame_narrow(frame_multiply(a->frame, pmj_principal_local(a->principal, joint->frame_a)), origin);
+    self.at.frame_b = frame_narrow(frame_multiply(b->frame, pmj_principal_local(b->principal, joint->frame_b)), origin);
+    self.at.center_a = vec_narrow(vec_sub(a->frame.position, origin));
+    self.at.center_b = vec_narrow(vec_sub(b->frame.position, origin));
+    return self;
+}
+
+/* Stores the two terms of a row times a factor, and adds them to a coordinate's drift and motion. */
+static void take_terms(const placement *place, const phy_joint_row *row, double factor, pmj_term terms[2],
+                       coordinate *own) {
+    const pmj_spatial weights[2] = {{vec_widen(row->linear_a), vec_widen(row->angular_a)},
+                                    {vec_widen(row->linear_b), vec_widen(row->angular_b)}};
+    for (int side = 0; side < 2; side++) {
+        const pmj_spatial velocity = place->stances[side].velocity;
+        const pmj_spatial scaled = {vec_scale(weights[side].linear, factor), vec_scale(weights[side].angular, factor)};
+        terms[side] = (pmj_term){place->stances[side].link, scaled};
+        own->drift += terms[side].link == 0 ? spatial_dot(scaled, velocity) : 0;
+        own->motion += vec_length(scaled.linear) * vec_length(velocity.linear) +
+                       vec_length(scaled.angular) * vec_length(velocity.angular);
+    }
+}
+
+static coordinate measure(const pmj_task *task, uint32_t slot, const placement *place, phy_dof dof, phy_joint_row row) {
+    const phy_joint_type type = task->scene->joints[slot].type;
+    coordinate own = {.joint = slot, .dof = dof, .is_angle = dof >= PHY_DOF_RX, .value = row.value};
+    own.wraps = own.is_angle && type != PHY_REVOLUTE;
+    pmj_term terms[2];
+    take_terms(place, &row, 1, terms, &own);
+    own.jacobian = pmj_rows_add_jacobian(&task->solver->rows, task->model, terms, 2, type != PHY_PULLEY);
+    return own;
+}
+
+/* A row that draws `sign` times the coordinate's rate towards a target. */
+static pmj_row *add_row(const pmj_task *task, const coordinate *own, pmj_row_kind kind, double sign, double target,
+                        double damping) {
+    pmj_row *row = PMJ_APPEND(task->instance->allocator, task->solver->rows.rows);
+    *row = (pmj_row){.kind = kind,
+                     .jacobian = own->jacobian,
+                     .sign = sign,
+                     .target = target - sign * own->drift,
+                     .damping = damping,
+                     .joint = own->joint,
+                     .drive = -1};
+    return row;
+}
+
+/* Holds `error`, which is `sign` times the coordinate less some value, at zero, or with a one-sided row above it. */
+static void add_rigid_row(pmj_task *task, const coordinate *own, pmj_row_kind kind, double sign, double error) {
+    const double h = task->model->m.opt.timestep;
+    const double expected = resting_error + moving_error_share * task->instance->dt * own->motion;
+    const bool slack = kind == PMJ_ROW_ONE_SIDED && error > 0;
+    const double target = slack ? -error / h : -error_share * clamped(error, -expected, expected) / h;
+    pmj_row *row = add_row(task, own, kind, sign, target, INFINITY);
+    row->places = true;
+    row->correction = slack ? -error : -error * lesser(1, closing_rate * task->instance->dt);
+    if (!slack && fabs(error) > expected && task->solver->rows.jacobians.items[own->jacobian].inverse_mass > 0) {
+        task->has_gaps = true;
+        task->widest_gap = greater(task->widest_gap, own->is_angle ? 0 : fabs(error));
+    }
+}
+
+/* An implicit spring gives -k (error + h v) - c v, which is a damper of c + h k with a target velocity. */
+static void add_limit(pmj_task *task, const coordinate *own, pmj_row_kind kind, double sign, double error,
+                      phy_spring spring) {
+    if (!phy_spring_is_set(spring)) {
+        add_rigid_row(task, own, kind, sign, error);
+        return;
+    }
+    const double h = task->model->m.opt.timestep, damping = spring.damping + h * spring.stiffness;
+    const bool slack = kind == PMJ_ROW_ONE_SIDED && error > 0;
+    add_row(task, own, kind, sign, slack ? -error / h : -spring.stiffness * error / damping, damping);
+}
+
+static void add_limits(pmj_task *task, const coordinate *own, const phy_scene_axis *axis) {
+    const double lower = axis->limits.lower, upper = axis->limits.upper;
+    if (lower == upper) {
+        const double error = own->wraps ? phy_angle_wrap((float)(own->value - lower)) : own->value - lower;
+        add_limit(task, own, PMJ_ROW_EQUALITY, 1, error, axis->limit_spring);
+        return;
+    }
+    if (isfinite(lower) && (own->dof != PHY_DOF_MAIN || lower > 0)) { /* a length is never negative anyway */
+        add_limit(task, own, PMJ_ROW_ONE_SIDED, 1, own->value - lower, axis->limit_spring);
+    }
+    if (isfinite(upper)) {
+        add_limit(task, own, PMJ_ROW_ONE_SIDED, -1, upper - own->value, axis->limit_spring);
+    }
+}
+
+static void add_drive(pmj_task *task, const coordinate *own, const phy_scene_axis *axis) {
+    const double inverse_mass = task->solver->rows.jacobians.items[own->jacobian].inverse_mass;
+    const double scale = axis->model == PHY_DRIVE_FORCE ? 1 : inverse_mass > 0 ? 1 / inverse_mass : 0;
+    const double error = axis->target.position - own->value;
+    const double force = scale * axis->stiffness * (own->wraps ? phy_angle_wrap((float)error) : error) +
+                         scale * axis->damping * axis->target.velocity + axis->target.effort;
+    const double damping = scale * (axis->damping + task->model->m.opt.timestep * axis->stiffness);
+    pmj_row *row = NULL;
+    if (damping > 0 && inverse_mass > 0 && axis->max_force > 0) {
+        row = add_row(task, own, isinf(axis->max_force) ? PMJ_ROW_EQUALITY : PMJ_ROW_BOUNDED, 1, force / damping,
+                      damping);
+        row->bound = isinf(axis->max_force) ? 0 : axis->max_force;
+    } else {
+        row = add_row(task, own, PMJ_ROW_CONSTANT, 1, 0, 0);
+        row->force = clamped(force, -axis->max_force, axis->max_force);
+    }
+    row->drive = (int)own->dof;
+    if (isfinite(axis->max_velocity) && axis->max_force > 0) {
+        add_row(task, own, PMJ_ROW_EQUALITY, 1, 0, (double)axis->max_force / axis->max_velocity)->drive = (int)own->dof;
+    }
+    task->restless |= axis->damping > 0 && axis->target.velocity != 0;
+}
+
+static bool does_nothing(const phy_scene_axis *axis) {
+    return isinf(axis->limits.lower) && isinf(axis->limits.upper) && axis->friction == 0 && !axis->driven;
+}
+
+static void add_axis(pmj_task *task, uint32_t slot, const placement *place, phy_dof dof) {
+    const phy_scene_joint *record = &task->scene->joints[slot];
+    const phy_scene_axis *axis = &record->axes[dof];
+    const bool counts_turns = record->type == PHY_REVOLUTE && dof == PHY_DOF_RX;
+    if (phy_axis_is_locked(axis) && !counts_turns) {
+        const coordinate own = measure(task, slot, place, dof, phy_joint_lock_row(record, &place->at, dof));
+        add_rigid_row(task, &own, PMJ_ROW_EQUALITY, 1, own.value);
+        return;
+    }
+    coordinate own = measure(task, slot, place, dof, phy_joint_coordinate_row(record, &place->at, dof));
+    if (counts_turns) {
+        double *angle = &task->instance->joints.items[slot].angles[0];
+        own.value = *angle = phy_angle_unwrap(own.value, *angle);
+    }
+    add_limits(task, &own, axis);
+    if (axis->friction > 0) {
+        add_row(task, &own, PMJ_ROW_BOUNDED, 1, 0, INFINITY)->bound = axis->friction;
+    }
+    if (axis->driven) {
+        add_drive(task, &own, axis);
+    }
+}
+
+static void add_joint(pmj_task *task, uint32_t slot) {
+    const phy_scene_joint *record = &task->scene->joints[slot];
+    const pmj_joint *joint = &task->instance->joints.items[slot];
+    uint32_t acting = 0;
+    for (int dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
+        acting |= does_nothing(&record->axes[dof]) ? 0 : 1u << dof;
+    }
+    acting &= joint->in_tree ? ~joint->absorbed : ~0u;
+    if (acting == 0 && isinf(record->swing_limit)) {
+        return;
+    }
+    const placement place = place_joint(task, record);
+    for (int dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
+        if (acting & 1u << dof) {
+            add_axis(task, slot, &place, (phy_dof)dof);
+        }
+    }
+    if (isfinite(record->swing_limit)) {
+        const coordinate swing = measure(task, slot, &place, PHY_DOF_RY, phy_joint_cone_row(&place.at));
+        add_limit(task, &swing, PMJ_ROW_ONE_SIDED, -1, record->swing_limit - swing.value, record->swing_spring);
+    }
+}
+
+/* The second joint's terms come first, so that as in every row the second term is on body b. */
+static void add_gear(pmj_task *task, uint32_t slot) {
+    const phy_scene_joint *gear = &task->scene->joints[slot];
+    double *angles = task->instance->joints.items[slot].angles;
+    coordinate own = {.joint = slot, .is_angle = true};
+    pmj_term terms[PMJ_MAX_TERMS];
+    for (int i = 0; i < 2; i++) {
+        const phy_scene_joint *joint = &task->scene->joints[i == 0 ? gear->joint_b : gear->joint_a];
+        const placement place = place_joint(task, joint);
+        const phy_joint_row row = phy_joint_coordinate_row(joint, &place.at, phy_joint_own_axis(joint));
+        const double factor = i == 0 ? gear->ratio : 1;
+        angles[i] = joint->type == PHY_REVOLUTE ? phy_angle_unwrap(row.value, angles[i]) : row.value;
+        own.value += factor * angles[i];
+        take_terms(&place, &row, factor, terms + 2 * i, &own);
+    }
+    own.jacobian = pmj_rows_add_jacobian(&task->solver->rows, task->model, terms, PMJ_MAX_TERMS, true);
+    add_rigid_row(task, &own, PMJ_ROW_EQUALITY, 1, own.value - gear->axes[PHY_DOF_MAIN].limits.lower);
+}
+
+/* A body with one axis of rotation locked turns on a ball, and this holds the ball. */
+static void add_rotation_lock(const pmj_task *task, uint32_t body) {
+    const uint32_t locks = task->scene->bodies[body].locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ);
+    for (int axis = 0; locks && axis < 3; axis++) {
+        if (locks == (uint32_t)PHY_LOCK_RX << axis) {
+            const pmj_term term = {task->instance->bodies.items[body].link, {PMJ_ZERO, vec_axis(axis)}};
+            const coordinate own = {.joint = PHY_NO_SLOT,
+                                    .jacobian =
+                                        pmj_rows_add_jacobian(&task->solver->rows, task->model, &term, 1, false)};
+            add_row(task, &own, PMJ_ROW_EQUALITY, 1, 0, INFINITY)->places = true;
+        }
+    }
+}
+
+void pmj_add_joint_rows(pmj_task *task) {
+    pmj_rows_clear(&task->solver->rows);
+    task->has_gaps = false;
+    task->widest_gap = 0;
+    for (uint32_t i = 0; i < task->island->joints.count; i++) {
+        if (task->scene->joints[task->joints[i]].type == PHY_GEAR) {
+            add_gear(task, task->joints[i]);
+        } else {
+            add_joint(task, task->joints[i]);
+        }
+    }
+    for (uint32_t i = 0; i < task->island->bodies.count; i++) {
+        add_rotation_lock(task, task->bodies[i]);
+    }
+}
+
+void pmj_begin_joints(const pmj_task *task) {
+    const phy_scene_joint *records = task->scene->joints;
+    for (uint32_t i = 0; i < task->island->joints.count; i++) {
+        const phy_scene_joint *record = &records[task->joints[i]];
+        pmj_joint *joint = &task->instance->joints.items[task->joints[i]];
+        joint->angles[0] = record->type == PHY_GEAR ? records[record->joint_b].angle : record->angle;
+        joint->angles[1] = record->type == PHY_GEAR ? records[record->joint_a].angle : 0;
+        joint->impulse = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
+        mju_zero(joint->drive_impulses, PHY_DOF_COUNT);
+    }
+}
+
+/* Adds a wrench on body b, stated about `center`, to a joint's impulse. */
+static void add_impulse(const pmj_task *task, uint32_t slot, pmj_spatial wrench, const pmj_vec *center, double factor) {
+    const phy_scene_joint *record = &task->scene->joints[slot];
+    const pmj_stance b = pmj_stance_of(task, record->body_b);
+    const pmj_vec local =
+        quat_unrotate(b.principal.rotation, vec_sub(vec_widen(record->frame_b.position), b.principal.position));
+    const pmj_vec lever = vec_sub(center ? *center : b.frame.position, frame_apply(b.frame, local));
+    pmj_spatial *impulse = &task->instance->joints.items[slot].impulse;
+    *impulse = spatial_add_scaled(*impulse, wrench_from(wrench, lever), factor);
+}
+
+void pmj_collect_supports(const pmj_task *task, double factor) {
+    const pmj_model *model = task->model;
+    for (int i = 1; i < model->m.nbody; i++) {
+        const pmj_link *link = &model->links.items[i];
+        if (link->joint != PHY_NO_SLOT) {
+            const pmj_vec center = vec_load(model->d.subtree_com + 3 * model->m.body_rootid[i]);
+            const bool on_b = task->scene->joints[link->joint].body_b == link->body;
+            add_impulse(task, link->joint, link->support, &center, on_b ? factor : -factor);
+        }
+    }
+}
+
+void pmj_collect_rows(const pmj_task *task) {
+    const pmj_rows *rows = &task->solver->rows;
+    for (size_t i = 0; i < rows->rows.count; i++) {
+        const pmj_row *row = &rows->rows.items[i];
+        const double impulse = row->sign * row->force * task->model->m.opt.timestep;
+        if (row->joint == PHY_NO_SLOT || impulse == 0) {
+            continue;
+        }
+        add_impulse(task, row->joint, rows->jacobians.items[row->jacobian].terms[1].weights, NULL, impulse);
+        if (row->drive >= 0) {
+            task->instance->joints.items[row->joint].drive_impulses[row->drive] += impulse;
+        }
+    }
+}
+
+void pmj_report_joints(const pmj_task *task) {
+    const double rate = 1 / task->instance->dt;
+    for (uint32_t i = 0; i < task->island->joints.count; i++) {
+        const pmj_joint *joint = &task->instance->joints.items[task->joints[i]];
+        phy_joint_report *report = &task->instance->joint_reports.items[task->island->joints.first + i];
+        report->joint = task->joints[i];
+        report->force = vec_narrow(vec_scale(joint->impulse.linear, rate));
+        report->torque = vec_narrow(vec_scale(joint->impulse.angular, rate));
+        for (int dof = 0; dof < PHY_DOF_COUNT; dof++) {
+            report->drive_force[dof] = (float)(joint->drive_impulses[dof] * rate);
+        }
+    }
+}

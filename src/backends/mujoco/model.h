@@ -1,0 +1,94 @@
+/* The mjModel and mjData of one island.
+ *
+ * MuJoCo's compiler takes time quadratic in the size of a world, so it is not used for stepping. Instead the few arrays
+ * that describe kinematic trees are written afresh for each island, in time linear in its size. A link is a MuJoCo body
+ * whose frame is its principal axes of inertia; link 0 is the world. */
+#ifndef PMJ_MODEL_H
+#define PMJ_MODEL_H
+
+#include "algebra.h"
+#include "list.h"
+
+#include <physics/backend/scene.h>
+
+#include <mujoco/mujoco.h>
+
+/* What goes with each link of the model. Vectors are in world axes, and about the link's centre of mass. */
+typedef struct pmj_link {
+    uint32_t body;        /* its slot; PHY_NO_SLOT for the world and for the stand-in of a kinematic body */
+    uint32_t joint;       /* the slot of the joint that it hangs by, or PHY_NO_SLOT */
+    bool jointed;         /* it has a joint of any kind */
+    pmj_spatial velocity; /* now */
+    pmj_spatial applied;  /* the game's force and torque */
+    pmj_spatial load;     /* those of contacts and rows in this substep */
+    pmj_spatial support;  /* what its parent does to it, about the centre of mass of its tree */
+    pmj_spatial scratch;
+} pmj_link;
+
+typedef struct pmj_model {
+    mjModel m;
+    mjData d;
+    const phy_allocator *allocator;
+    size_t link_capacity;
+    PMJ_LIST(pmj_link) links;
+    /* One number for each degree of freedom. */
+    PMJ_LIST(double) midpoint; /* the velocity halfway through the substep */
+    PMJ_LIST(double) path;     /* the acceleration that positions follow, where qacc is the one that velocities do */
+    PMJ_LIST(double) scratch, zeros; /* whoever uses the zeros puts them back */
+    PMJ_LIST(char) arrays, arena;
+    PMJ_LIST(int) mass_columns;
+    PMJ_LIST(double) mass, mass_factor;
+} pmj_model;
+
+/* `model` starts zeroed. */
+void pmj_model_init(pmj_model *model, const phy_allocator *allocator);
+void pmj_model_release(pmj_model *model);
+
+/* Empties the model and makes room for this many links besides the world. */
+void pmj_model_begin(pmj_model *model, size_t link_count);
+
+/* Adds a link that is at `rest` in its parent's frame while its joints are at zero. A tree's links are added together,
+ * parents first. */
+int pmj_model_add_link(pmj_model *model, int parent, pmj_frame rest, double mass, pmj_vec inertia);
+
+/* Adds a joint to the last link, and returns its entries of qpos for the caller to fill. The anchor and axis are in the
+ * link's frame. A link has at most three slides and one joint of another type. */
+double *pmj_model_add_joint(pmj_model *model, mjtJoint type, pmj_vec anchor, pmj_vec axis);
+
+/* Derives what MuJoCo's compiler would: subtree masses and the pattern of the mass matrix. */
+void pmj_model_finish(pmj_model *model);
+
+/* Adds to the inertia of one degree of freedom of a finished model. */
+void pmj_model_add_armature(pmj_model *model, int dof, double armature);
+
+/* Gives MuJoCo an arena of at least this many bytes. Its contents are lost. */
+void pmj_model_reserve_arena(pmj_model *model, size_t size);
+
+static inline pmj_frame pmj_link_frame(const pmj_model *model, int link) {
+    return (pmj_frame){vec_load(model->d.xpos + 3 * link), quat_load(model->d.xquat + 4 * link)};
+}
+
+/* From the centre of mass of a link's tree, about which MuJoCo states its spatial vectors, to the link's own. */
+static inline pmj_vec pmj_link_offset(const pmj_model *model, int link) {
+    const double *center = model->d.subtree_com + 3 * model->m.body_rootid[link];
+    return vec_sub(vec_load(model->d.xpos + 3 * link), vec_load(center));
+}
+
+/* As of the last mj_comVel. */
+static inline pmj_spatial pmj_link_velocity(const pmj_model *model, int link) {
+    const pmj_spatial velocity = spatial_load(model->d.cvel + 6 * link);
+    return (pmj_spatial){velocity_at(velocity, pmj_link_offset(model, link)), velocity.angular};
+}
+
+static inline bool pmj_dof_turns(const mjModel *m, int dof) {
+    const int joint = m->dof_jntid[dof];
+    return m->jnt_type[joint] == mjJNT_FREE ? dof - m->jnt_dofadr[joint] >= 3 : m->jnt_type[joint] != mjJNT_SLIDE;
+}
+
+/* The last degree of freedom that moves a link; -1 for none. dof_parentid leads on to the rest. */
+static inline int pmj_link_last_dof(const mjModel *m, int link) {
+    const int moved = m->body_weldid[link];
+    return moved == 0 ? -1 : m->body_dofadr[moved] + m->body_dofnum[moved] - 1;
+}
+
+#endif

@@ -1,0 +1,132 @@
+#include "rows.h"
+
+/* A coordinate with less than this share of its links' freedom has none: the rest is the rounding of its frames. */
+static const double least_freedom = 1e-10;
+
+void pmj_rows_release(pmj_rows *rows, const phy_allocator *allocator) {
+    PMJ_RELEASE(allocator, rows->jacobians);
+    PMJ_RELEASE(allocator, rows->entries);
+    PMJ_RELEASE(allocator, rows->rows);
+    PMJ_RELEASE(allocator, rows->points);
+}
+
+void pmj_rows_clear(pmj_rows *rows) {
+    rows->jacobians.count = rows->entries.count = rows->rows.count = 0;
+}
+
+/* Walks from every term's link to its root at once, last degree of freedom first. */
+static void add_entries(pmj_rows *rows, const pmj_model *model, const pmj_jacobian *jacobian, bool relative) {
+    const mjModel *m = &model->m;
+    int cursors[PMJ_MAX_TERMS];
+    pmj_spatial weights[PMJ_MAX_TERMS];
+    for (int i = 0; i < jacobian->term_count; i++) {
+        const pmj_term *term = &jacobian->terms[i];
+        cursors[i] = pmj_link_last_dof(m, term->link);
+        weights[i] = wrench_from(term->weights, pmj_link_offset(model, term->link));
+    }
+    for (;;) {
+        int dof = -1, sharing = 0;
+        for (int i = 0; i < jacobian->term_count; i++) {
+            dof = cursors[i] > dof ? cursors[i] : dof;
+        }
+        if (dof < 0) {
+            return;
+        }
+        double value = 0;
+        for (int i = 0; i < jacobian->term_count; i++) {
+            if (cursors[i] == dof) {
+                value += spatial_dot(spatial_load(model->d.cdof + 6 * dof), weights[i]);
+                cursors[i] = m->dof_parentid[dof];
+                sharing++;
+            }
+        }
+        if (relative && sharing == jacobian->term_count) {
+            return;
+        }
+        *PMJ_APPEND(model->allocator, rows->entries) = (pmj_entry){dof, value};
+    }
+}
+
+static void reverse_entries(pmj_entry *entries, int count) {
+    for (int i = 0; i < count / 2; i++) {
+        const pmj_entry first = entries[i];
+        entries[i] = entries[count - 1 - i];
+        entries[count - 1 - i] = first;
+    }
+}
+
+/* J M^-1 J', by half a solve with MuJoCo's factors M = L' D L that visits only the row's own ancestors. */
+static double inverse_mass_in_trees(pmj_model *model, const pmj_entry *entries, int count) {
+    const mjModel *m = &model->m;
+    double *values = model->zeros.items;
+    for (int i = 0; i < count; i++) {
+        values[entries[i].dof] = entries[i].value;
+    }
+    double sum = 0;
+    for (int i = count - 1; i >= 0; i--) {
+        /* An ancestor that a later entry shares is taken up by that entry's walk. */
+        const int next = i > 0 ? entries[i - 1].dof : -1;
+        const int tree_start = m->tree_dofadr[m->body_treeid[m->dof_bodyid[entries[i].dof]]];
+        for (int dof = entries[i].dof; dof > next && dof >= tree_start; dof--) {
+            const double value = values[dof];
+            if (value == 0) {
+                continue;
+            }
+            values[dof] = 0;
+            sum += value * value * model->d.qLDiagInv[dof];
+            for (int k = m->M_rowadr[dof]; k < m->M_rowadr[dof] + m->M_rownnz[dof] - 1; k++) {
+                values[m->M_colind[k]] -= model->d.qLD[k] * value;
+            }
+        }
+    }
+    return sum;
+}
+
+static double inverse_mass_when_free(const pmj_model *model, const pmj_jacobian *jacobian) {
+    double sum = 0;
+    for (int i = 0; i < jacobian->term_count; i++) {
+        const pmj_term *term = &jacobian->terms[i];
+        if (term->link != 0) {
+            const double *inertia = model->m.body_inertia + 3 * term->link;
+            const pmj_vec turn = quat_unrotate(quat_load(model->d.xquat + 4 * term->link), term->weights.angular);
+            sum += vec_dot(term->weights.linear, term->weights.linear) / model->m.body_mass[term->link] +
+                   turn.x * turn.x / inertia[0] + turn.y * turn.y / inertia[1] + turn.z * turn.z / inertia[2];
+        }
+    }
+    return sum;
+}
+
+uint32_t pmj_rows_add_jacobian(pmj_rows *rows, pmj_model *model, const pmj_term *terms, int term_count, bool relative) {
+    pmj_jacobian *jacobian = PMJ_APPEND(model->allocator, rows->jacobians);
+    for (int i = 0; i < term_count; i++) {
+        jacobian->terms[i] = terms[i];
+    }
+    jacobian->term_count = term_count;
+    jacobian->first_entry = (int)rows->entries.count;
+    add_entries(rows, model, jacobian, relative);
+    jacobian->entry_count = (int)rows->entries.count - jacobian->first_entry;
+    jacobian->free_inverse_mass = inverse_mass_when_free(model, jacobian);
+    jacobian->inverse_mass = 0;
+    if (jacobian->entry_count > 0) {
+        pmj_entry *entries = rows->entries.items + jacobian->first_entry;
+        reverse_entries(entries, jacobian->entry_count);
+        const double inverse_mass = inverse_mass_in_trees(model, entries, jacobian->entry_count);
+        jacobian->inverse_mass = inverse_mass > least_freedom * jacobian->free_inverse_mass ? inverse_mass : 0;
+    }
+    return (uint32_t)rows->jacobians.count - 1;
+}
+
+void pmj_rows_load_links(const pmj_rows *rows, pmj_model *model) {
+    pmj_link *links = model->links.items;
+    for (int link = 0; link < model->m.nbody; link++) {
+        links[link].load = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
+    }
+    for (size_t i = 0; i < rows->rows.count; i++) {
+        const pmj_row *row = &rows->rows.items[i];
+        const pmj_jacobian *jacobian = &rows->jacobians.items[row->jacobian];
+        for (int k = 0; row->force != 0 && k < jacobian->term_count; k++) {
+            pmj_spatial *load = &links[jacobian->terms[k].link].load;
+            *load = spatial_add_scaled(*load, jacobian->terms[k].weights, row->sign * row->force);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+/* What acts between an island's links besides its trees: rows on joint coordinates, and points of contact. */
+#ifndef PMJ_ROWS_H
+#define PMJ_ROWS_H
+
+#include "model.h"
+
+enum {
+    PMJ_MAX_TERMS = 4
+};
+
+/* The rate of a coordinate is the sum, over its terms, of weights . velocity of the link. */
+typedef struct pmj_term {
+    int link; /* 0 for a body that the island does not move */
+    pmj_spatial weights;
+} pmj_term;
+
+typedef struct pmj_entry {
+    int dof;
+    double value;
+} pmj_entry;
+
+typedef struct pmj_jacobian {
+    pmj_term terms[PMJ_MAX_TERMS];
+    int term_count;
+    int first_entry, entry_count; /* its run of the entries, by rising degree of freedom */
+    double inverse_mass;          /* of the coordinate in its trees; 0 if they leave it no freedom */
+    double free_inverse_mass;     /* the same if the links were free bodies */
+} pmj_jacobian;
+
+/* In the order that MuJoCo wants its rows. */
+typedef enum pmj_row_kind {
+    PMJ_ROW_EQUALITY,  /* any force */
+    PMJ_ROW_BOUNDED,   /* a force within +-bound */
+    PMJ_ROW_ONE_SIDED, /* a force that is not negative */
+    PMJ_ROW_CONSTANT   /* `force` itself; not solved */
+} pmj_row_kind;
+
+typedef struct pmj_row {
+    pmj_row_kind kind;
+    uint32_t jacobian;
+    double sign;       /* the row is this times the coordinate */
+    double target;     /* the velocity to reach */
+    double damping;    /* force per unit of velocity short of the target; infinite for a rigid row */
+    double bound;      /* of a bounded row */
+    bool places;       /* it holds a position, so it takes part in closing gaps */
+    double correction; /* how far that should move it; for a one-sided row, at least */
+    double force;      /* the result */
+    uint32_t joint;    /* whose reaction it is part of, or PHY_NO_SLOT */
+    int drive;         /* the phy_dof whose drive force it is part of, or -1 */
+} pmj_row;
+
+typedef struct pmj_point {
+    int links[2];
+    pmj_vec offsets[2]; /* from the centres of mass */
+    pmj_vec normal;     /* from the first to the second */
+    pmj_spatial drift;  /* what kinematic bodies and moving surfaces add to the relative velocity */
+    double gap;         /* negative in overlap */
+    double friction, restitution;
+    double rolling;        /* the greatest torque against rolling, per unit of normal force; m */
+    double approach_speed; /* at the start of the step */
+    double impulse;        /* normal, summed over the step */
+} pmj_point;
+
+typedef struct pmj_rows {
+    PMJ_LIST(pmj_jacobian) jacobians;
+    PMJ_LIST(pmj_entry) entries;
+    PMJ_LIST(pmj_row) rows;
+    PMJ_LIST(pmj_point) points;
+} pmj_rows;
+
+void pmj_rows_release(pmj_rows *rows, const phy_allocator *allocator);
+
+/* Forgets the rows and their Jacobians, but not the points. */
+void pmj_rows_clear(pmj_rows *rows);
+
+/* Adds the Jacobian of a coordinate, and returns its index. `relative` says that moving all its links as one rigid body
+ * leaves it unchanged. The model's inertia must be up to date. */
+uint32_t pmj_rows_add_jacobian(pmj_rows *rows, pmj_model *model, const pmj_term *terms, int term_count, bool relative);
+
+/* Sets the links' loads to the forces of the rows, which are zero until they are solved, unless constant. */
+void pmj_rows_load_links(const pmj_rows *rows, pmj_model *model);
+
+#endif

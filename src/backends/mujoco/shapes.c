@@ -1,0 +1,122 @@
+#include "shapes.h"
+
+/* A corner of a patch is dropped if that loses less than this share of its area. Boxes that are almost in line meet in
+ * an octagon whose extra corners only slow the solver. */
+static const double negligible_area = 0.03;
+
+void pmj_shapes_init(pmj_shapes *shapes, const phy_geometry_services *geometry) {
+    shapes->geometry = geometry;
+    shapes->m.geom_size = shapes->sizes[0];
+    shapes->d.geom_xpos = shapes->positions[0];
+    shapes->d.geom_xmat = shapes->rotations[0];
+}
+
+bool pmj_shape_is_concave(const phy_geometry_services *geometry, const phy_shape *shape) {
+    return shape->type == PHY_MESH && geometry->mesh_type(shape->mesh) >= PHY_MESH_TRIANGLES;
+}
+
+static mjtGeom geom_type(const phy_shape *shape) {
+    static const mjtGeom types[] = {
+        [PHY_SPHERE] = mjGEOM_SPHERE,     [PHY_BOX] = mjGEOM_BOX,     [PHY_CAPSULE] = mjGEOM_CAPSULE,
+        [PHY_CYLINDER] = mjGEOM_CYLINDER, [PHY_PLANE] = mjGEOM_PLANE, [PHY_MESH] = mjGEOM_MESH};
+    return types[shape->type];
+}
+
+/* Whether MuJoCo has a closed form for a pair in rising order. Its general convex collider gives all the points of a
+ * pair that is apart one distance, which would leave a landing body balanced on an edge. */
+static bool has_closed_form(mjtGeom first, mjtGeom second) {
+    if (second == mjGEOM_MESH) {
+        return false;
+    }
+    const bool has_cylinder = first == mjGEOM_CYLINDER || second == mjGEOM_CYLINDER;
+    return !has_cylinder || first == mjGEOM_PLANE || first == mjGEOM_SPHERE;
+}
+
+/* MuJoCo's capsules, cylinders and planes have Z where ours have Y. */
+static void set_geom(pmj_shapes *shapes, int geom, const phy_shape *shape, pmj_frame frame) {
+    const pmj_quat z_to_y = {sqrt(0.5), {-sqrt(0.5), 0, 0}};
+    const bool box = shape->type == PHY_BOX;
+    double rotation[4];
+    quat_store(rotation, box ? frame.rotation : quat_multiply(frame.rotation, z_to_y));
+    mju_quat2Mat(shapes->rotations[geom], rotation);
+    vec_store(shapes->positions[geom], frame.position);
+    vec_store(shapes->sizes[geom],
+              box ? vec_widen(shape->half_extents) : (pmj_vec){shape->radius, shape->half_height, 0});
+}
+
+static double triangle_area(pmj_vec a, pmj_vec b, pmj_vec c) {
+    return vec_length(vec_cross(vec_sub(b, a), vec_sub(c, a))) / 2;
+}
+
+/* The points go round a convex polygon. */
+static void drop_shallow_corners(pmj_manifold *manifold) {
+    pmj_touch *points = manifold->points;
+    double area = 0;
+    for (int i = 2; i < manifold->point_count; i++) {
+        area += triangle_area(points[0].position, points[i - 1].position, points[i].position);
+    }
+    while (manifold->point_count > 4) {
+        const int count = manifold->point_count;
+        int flattest = -1;
+        double least = negligible_area * area;
+        for (int i = 0; i < count; i++) {
+            const double corner = triangle_area(points[(i + count - 1) % count].position, points[i].position,
+                                                points[(i + 1) % count].position);
+            if (corner < least) {
+                least = corner;
+                flattest = i;
+            }
+        }
+        if (flattest < 0) {
+            return;
+        }
+        for (int i = flattest + 1; i < count; i++) {
+            points[i - 1] = points[i];
+        }
+        manifold->point_count--;
+    }
+}
+
+static int collide_primitives(pmj_shapes *shapes, const phy_shape *const pair[2], const pmj_frame frames[2], int first,
+                              double margin, pmj_manifold *manifold) {
+    set_geom(shapes, 0, pair[first], frames[first]);
+    set_geom(shapes, 1, pair[!first], frames[!first]);
+    mjPreContact found[mjMAXCONPAIR];
+    const mjfCollision collide = mjCOLLISIONFUNC[geom_type(pair[first])][geom_type(pair[!first])];
+    const int count = collide(&shapes->m, &shapes->d, found, 0, 1, margin);
+    manifold->point_count = count < PMJ_MANIFOLD_POINTS ? count : PMJ_MANIFOLD_POINTS;
+    manifold->triangle = 0;
+    manifold->material = NULL;
+    for (int i = 0; i < manifold->point_count; i++) {
+        manifold->points[i] =
+            (pmj_touch){vec_load(found[i].pos), vec_scale(vec_load(found[i].normal), first ? -1 : 1), found[i].dist};
+    }
+    if (count > 4) {
+        drop_shallow_corners(manifold);
+    }
+    return count > 0;
+}
+
+int pmj_collide(pmj_shapes *shapes, const phy_shape *const pair[2], const pmj_frame frames[2], pmj_vec origin,
+                double margin, pmj_manifold manifolds[PHY_MAX_MANIFOLDS]) {
+    const int first = geom_type(pair[0]) > geom_type(pair[1]);
+    if (has_closed_form(geom_type(pair[first]), geom_type(pair[!first]))) {
+        return collide_primitives(shapes, pair, frames, first, margin, manifolds);
+    }
+    phy_manifold found[PHY_MAX_MANIFOLDS];
+    const uint32_t count =
+        shapes->geometry->collide(pair[0], frame_narrow(frames[0], origin), pair[1], frame_narrow(frames[1], origin),
+                                  (float)margin, found, PHY_MAX_MANIFOLDS);
+    for (uint32_t i = 0; i < count; i++) {
+        const pmj_vec normal = vec_widen(found[i].normal);
+        manifolds[i].point_count = (int)found[i].point_count;
+        manifolds[i].triangle = found[i].points[0].triangle;
+        manifolds[i].material = found[i].material;
+        for (uint32_t k = 0; k < found[i].point_count; k++) {
+            const phy_manifold_point *point = &found[i].points[k];
+            manifolds[i].points[k] = (pmj_touch){vec_add(origin, vec_widen(point->position)),
+                                                 vec_scale(normal, 1 / vec_length(normal)), point->separation};
+        }
+    }
+    return (int)count;
+}

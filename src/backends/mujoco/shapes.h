@@ -1,0 +1,45 @@
+/* The narrow phase: MuJoCo's own colliders for primitives, and the core's geometry for the other pairs. */
+#ifndef PMJ_SHAPES_H
+#define PMJ_SHAPES_H
+
+#include "algebra.h"
+
+#include <physics/backend.h>
+
+#include <mujoco/mujoco.h>
+
+enum {
+    PMJ_MANIFOLD_POINTS = 8
+};
+
+/* A model of two geoms, for MuJoCo's colliders to read. */
+typedef struct pmj_shapes {
+    const phy_geometry_services *geometry;
+    mjModel m;
+    mjData d;
+    double sizes[2][3], positions[2][3], rotations[2][9];
+} pmj_shapes;
+
+typedef struct pmj_touch {
+    pmj_vec position, normal; /* midway between the surfaces; from a to b */
+    double gap;
+} pmj_touch;
+
+typedef struct pmj_manifold {
+    pmj_touch points[PMJ_MANIFOLD_POINTS];
+    int point_count;
+    uint32_t triangle;
+    const phy_material *material; /* a concave shape's own, or NULL */
+} pmj_manifold;
+
+/* `shapes` starts zeroed, and must not move afterwards. */
+void pmj_shapes_init(pmj_shapes *shapes, const phy_geometry_services *geometry);
+
+bool pmj_shape_is_concave(const phy_geometry_services *geometry, const phy_shape *shape);
+
+/* Finds where two shapes are at most `margin` apart, and returns the number of manifolds. `origin` is any point near
+ * there. */
+int pmj_collide(pmj_shapes *shapes, const phy_shape *const pair[2], const pmj_frame frames[2], pmj_vec origin,
+                double margin, pmj_manifold manifolds[PHY_MAX_MANIFOLDS]);
+
+#endif

@@ -1,0 +1,16 @@
+/* Saves what the scene does not hold: the dynamic bodies' state in double precision, their sleep, and the decisions of
+ * one-way colliders. The solver itself keeps nothing between steps. */
+#ifndef PMJ_SNAPSHOT_H
+#define PMJ_SNAPSHOT_H
+
+#include "instance.h"
+
+size_t pmj_snapshot_size(const pmj_instance *instance);
+
+/* Returns how many bytes it wrote. */
+size_t pmj_save(const pmj_instance *instance, void *bytes);
+
+/* Runs under a guard. */
+void pmj_restore(pmj_instance *instance, const phy_changes *changes, const void *bytes, size_t size);
+
+#endif
