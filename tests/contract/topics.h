@@ -19,7 +19,8 @@ typedef struct topic {
 #define MECHANICS_TOPICS(X)                                                                                            \
     X(flight) X(support) X(friction) X(impact) X(drives) X(linkages) X(fast_bodies) X(terrain) X(surfaces) X(planar)
 
-#define RULE_TOPICS(X) X(capabilities)
+#define RULE_TOPICS(X)                                                                                                 \
+    X(capabilities) X(stepping) X(errors) X(nodes) X(bodies) X(mass) X(kinematics) X(sleep) X(contact)
 
 #define DECLARE_TOPIC(name) extern const topic name##_topic;
 MECHANICS_TOPICS(DECLARE_TOPIC)

@@ -1,0 +1,233 @@
+/* Falling asleep and waking. */
+#include "topics.h"
+
+typedef struct bedroom {
+    phy_world *world;
+    phy_body ground, ball;
+} bedroom;
+
+static bedroom make_bedroom(void) {
+    bedroom room = {.world = make_world()};
+    room.ground = add_ground(room.world);
+    room.ball = ADD(room.world, .at = {0, 0.5f, 0}, .mass = 1);
+    run_until_asleep(room.world, room.ball);
+    return room;
+}
+
+static void a_body_at_rest_falls_asleep_and_then_does_not_move(void) {
+    const bedroom room = make_bedroom();
+    const phy_pose pose = phy_body_pose(room.world, room.ball);
+    expect_equal(run_counting_events(room.world, 1).total, 0);
+    expect_pose(phy_body_pose(room.world, room.ball), pose, 0);
+    expect_near(speed_of(room.world, room.ball), 0, 0);
+    expect_equal(phy_world_stats(room.world).awake_bodies, 0);
+    expect_equal(phy_body_contacts(room.world, room.ball, NULL, 0), 1);
+    expect(!phy_body_is_awake(room.world, room.ground));
+}
+
+static void nothing_faster_than_5_cm_a_second_falls_asleep(void) {
+    phy_world *world = make_weightless_world();
+    const float radius = vary("radius", 0.5f, 0.02f, 5);
+    const bool spins = CHOOSE("gliding", "spinning");
+    const phy_vec3 way = vary_direction("direction", vec(1, 1, 1));
+    const phy_body ball =
+        ADD(world, .shape = phy_shape_sphere(radius), .velocity = phy_vec3_scale(way, spins ? 0 : 0.055f),
+            .spin = phy_vec3_scale(way, spins ? 0.055f / radius : 0));
+    run(world, 3);
+    expect(phy_body_is_awake(world, ball));
+}
+
+static void sleep_can_be_forbidden_to_a_body_or_a_world(void) {
+    const bedroom room = make_bedroom();
+    const bool is_world = CHOOSE("the body", "the world");
+    for (int allow = 0; allow <= 1; allow++) {
+        expect_ok(is_world ? phy_world_set_allow_sleep(room.world, allow)
+                           : phy_body_set_allow_sleep(room.world, room.ball, allow));
+        expect(phy_body_is_awake(room.world, room.ball));
+        run(room.world, 3);
+        expect_equal(phy_body_is_awake(room.world, room.ball), !allow);
+        expect_equal(phy_body_sleep(room.world, room.ball) == PHY_OK, allow);
+    }
+}
+
+static phy_status disturb(const bedroom *room, unsigned way) {
+    phy_world *world = room->world;
+    switch (way) {
+    case 0:
+        return phy_body_wake(world, room->ball);
+    case 1:
+        return phy_body_apply_impulse(world, room->ball, vec(0.01f, 0, 0));
+    case 2:
+        return phy_body_apply_force(world, room->ball, X_AXIS);
+    case 3:
+        return phy_body_apply_torque(world, room->ball, Y_AXIS);
+    case 4:
+        return phy_body_set_linear_velocity(world, room->ball, X_AXIS);
+    case 5:
+        return phy_body_teleport(world, room->ball, phy_pose_at(3, 0.5f, 0));
+    case 6:
+        return phy_world_set_gravity(world, vec(0, -9, 0));
+    case 7:
+        return phy_body_set_gravity_scale(world, room->ball, -1);
+    case 8:
+        return phy_collider_set_filter(world, collider_of(world, room->ball), (phy_filter){2, 1});
+    case 9:
+        return phy_collider_set_shape(world, collider_of(world, room->ball), phy_shape_sphere(0.4f));
+    default:
+        return phy_collider_set_material(world, collider_of(world, room->ground), (phy_material){.density = 1});
+    }
+}
+
+static void a_sleeper_wakes_when_it_is_disturbed(void) {
+    const bedroom room = make_bedroom();
+    expect_ok(disturb(&room, CHOOSE("wake", "impulse", "force", "torque", "velocity", "teleport", "gravity",
+                                    "gravity scale", "filter", "shape", "the ground's material")));
+    expect(phy_body_is_awake(room.world, room.ball));
+    step(room.world, 3);
+    expect(phy_body_is_awake(room.world, room.ball));
+}
+
+static void a_sleeper_takes_part_in_the_step_that_it_is_hit_in(void) {
+    require_feature(PHY_FEATURE_SLEEP);
+    phy_world *world = make_weightless_world();
+    const phy_body sleeper = ADD(world, .mass = 1);
+    run_until_asleep(world, sleeper);
+    const phy_body ball = ADD(world, .at = {-2, 0, 0}, .velocity = {vary("speed", 4, 2, 10), 0, 0}, .mass = 1);
+    const phy_vec3 before = momentum_of(world, ball);
+    run(world, 1);
+    expect_vector(phy_vec3_add(momentum_of(world, ball), momentum_of(world, sleeper)), before, 0.02f);
+    expect_above(speed_of(world, sleeper), 0.49f * before.x);
+}
+
+static void a_sleeper_wakes_when_something_arrives_inside_it(void) {
+    const bedroom room = make_bedroom();
+    const phy_body_type type = (phy_body_type)CHOOSE("dynamic", "static", "kinematic");
+    const phy_vec3 inside = vec(0.8f, 0.5f, 0);
+    if (CHOOSE("created", "teleported")) {
+        const phy_body intruder = ADD(room.world, .type = type, .at = {5, 0.5f, 0});
+        run(room.world, 1.5f);
+        expect_ok(phy_body_teleport(room.world, intruder, pose_at(inside)));
+    } else {
+        ADD(room.world, .type = type, .at = inside);
+    }
+    run(room.world, 0.5f);
+    expect_below(position_of(room.world, room.ball).x, -0.05);
+}
+
+static void a_whole_stack_wakes_when_its_foot_goes(void) {
+    phy_world *world = make_world();
+    add_ground(world);
+    phy_body balls[4];
+    for (size_t i = 0; i < COUNT(balls); i++) {
+        balls[i] = ADD(world, .at = {0, 0.5f + (float)i, 0});
+    }
+    run_until_asleep(world, balls[3]);
+    expect_ok(phy_body_destroy(world, balls[0]));
+    step(world, 6);
+    expect_below(phy_body_linear_velocity(world, balls[3]).y, -5.5f * GRAVITY * STEP);
+}
+
+static void a_sleeper_is_not_woken_by_what_does_not_concern_it(void) {
+    const bedroom room = make_bedroom();
+    const phy_body other = ADD(room.world, .at = {5, 2, 0}, .restless = true);
+    run(room.world, 1);
+    add_shape(room.world, other, phy_shape_sphere(0.2f), Y_AXIS);
+    ADD(room.world, .type = PHY_STATIC, .at = {-5, 0, 0});
+    expect_ok(phy_body_set_user_data(room.world, room.ball, 1));
+    expect(phy_query_ray_any(room.world, vec(0, 5, 0), vec(0, -1, 0), 4.2f, NULL));
+    step(room.world, 2);
+    expect_ok(phy_body_destroy(room.world, other));
+    step(room.world, 2);
+    expect(!phy_body_is_awake(room.world, room.ball));
+}
+
+static void a_body_put_to_sleep_hangs_in_the_air_until_woken(void) {
+    require_feature(PHY_FEATURE_SLEEP);
+    phy_world *world = make_world();
+    phy_body_def def = phy_body_def_default(PHY_DYNAMIC);
+    def.awake = CHOOSE("born asleep", "put to sleep");
+    const phy_body ball = add_body(world, &def);
+    add_shape(world, ball, phy_shape_sphere(0.5f), ORIGIN);
+    if (def.awake) {
+        step(world, 5);
+        expect_ok(phy_body_sleep(world, ball));
+    }
+    const float height = height_of(world, ball);
+    expect(!phy_body_is_awake(world, ball) && speed_of(world, ball) == 0);
+    run(world, 0.5f);
+    expect_near(height_of(world, ball), height, 0);
+    expect_ok(phy_body_wake(world, ball));
+    run(world, 0.5f);
+    expect_near(speed_of(world, ball), GRAVITY / 2, 1e-3);
+}
+
+static void a_body_put_to_sleep_wakes_if_it_touches_one_that_is_awake(void) {
+    const bedroom room = make_bedroom();
+    ADD(room.world, .at = {0, 1.5f, 0}, .mass = 1, .restless = true);
+    run(room.world, 2);
+    expect(phy_body_is_awake(room.world, room.ball));
+    expect_ok(phy_body_sleep(room.world, room.ball));
+    step(room.world, 2);
+    expect(phy_body_is_awake(room.world, room.ball));
+}
+
+static void a_jointed_sleeper_wakes_when_its_joint_changes(void) {
+    phy_world *world = make_world();
+    const phy_body weight = ADD(world, .mass = 1);
+    phy_joint_def def = phy_joint_def_prismatic(world, NO_BODY, weight, ORIGIN, Y_AXIS);
+    def.limits[PHY_DOF_MAIN] = (phy_range){0, 1};
+    const phy_joint slider = add_joint(world, def);
+    DRIVE(world, slider, .stiffness = 400, .damping = 40);
+    run_until_asleep(world, weight);
+    switch (CHOOSE("destroyed", "disabled", "limits", "target")) {
+    case 0:
+        expect_ok(phy_joint_destroy(world, slider));
+        break;
+    case 1:
+        expect_ok(phy_joint_set_enabled(world, slider, false));
+        break;
+    case 2:
+        expect_ok(phy_joint_set_limits(world, slider, PHY_DOF_MAIN, (phy_range){-1, 1}));
+        break;
+    default:
+        expect_ok(phy_joint_set_target(world, slider, PHY_DOF_MAIN, (phy_drive_target){0.5f, 0, 0}));
+    }
+    expect(phy_body_is_awake(world, weight));
+    run(world, 0.5f);
+    expect_above(fabsf(height_of(world, weight)), 0.02); /* the least is the sag, mg / k = 2.5 cm */
+}
+
+static void waking_one_body_wakes_those_joined_to_it(void) {
+    phy_world *world = make_weightless_world();
+    const phy_joint_type type = (phy_joint_type)CHOOSE("fixed", "revolute", "prismatic", "spherical", "rod");
+    const phy_body_type puller_type = CHOOSE("dynamic", "kinematic") ? PHY_KINEMATIC : PHY_DYNAMIC;
+    const phy_body puller = ADD(world, .type = puller_type, .mass = 1);
+    const phy_body middle = ADD(world, .at = {2, 0, 0}, .mass = 1);
+    const phy_body last = ADD(world, .at = {4, 0, 0}, .mass = 1);
+    add_joint(world, joint_between(world, type, puller, middle));
+    add_joint(world, joint_between(world, type, middle, last));
+    run_until_asleep(world, last);
+    expect_ok(phy_body_set_linear_velocity(world, puller, vec(-3, 0, 0)));
+    step(world, 1);
+    expect(phy_body_is_awake(world, last));
+    run(world, 0.5f);
+    expect_near(phy_body_linear_velocity(world, last).x, puller_type == PHY_DYNAMIC ? -1 : -3, 0.05);
+}
+
+static void a_slow_motor_does_not_stall_asleep(void) {
+    phy_world *world = make_world();
+    const phy_body wheel = ADD(world, .mass = 1);
+    const phy_joint hinge = add_hinge(world, NO_BODY, wheel, ORIGIN, Z_AXIS);
+    DRIVE(world, hinge, .damping = 100, .velocity = 0.02f);
+    run(world, 5);
+    expect_near(coordinate_of(world, hinge), 0.1, 0.005);
+}
+
+TOPIC(sleep, CASE(a_body_at_rest_falls_asleep_and_then_does_not_move),
+      CASE(nothing_faster_than_5_cm_a_second_falls_asleep), CASE(sleep_can_be_forbidden_to_a_body_or_a_world),
+      CASE(a_sleeper_wakes_when_it_is_disturbed), CASE(a_sleeper_takes_part_in_the_step_that_it_is_hit_in),
+      CASE(a_sleeper_wakes_when_something_arrives_inside_it), CASE(a_whole_stack_wakes_when_its_foot_goes),
+      CASE(a_sleeper_is_not_woken_by_what_does_not_concern_it), CASE(a_body_put_to_sleep_hangs_in_the_air_until_woken),
+      CASE(a_body_put_to_sleep_wakes_if_it_touches_one_that_is_awake),
+      CASE(a_jointed_sleeper_wakes_when_its_joint_changes), CASE(waking_one_body_wakes_those_joined_to_it),
+      CASE(a_slow_motor_does_not_stall_asleep));
