@@ -15,6 +15,11 @@ typedef struct phyi_hull_solid {
     double inner_radius;
 } phyi_hull_solid;
 
+typedef struct phyi_leaf_triangle {
+    phy_vec3 corners[3];
+    uint32_t index;
+} phyi_leaf_triangle;
+
 typedef struct phyi_mesh_block phyi_mesh_block;
 
 struct phy_mesh {
@@ -28,8 +33,9 @@ struct phy_mesh {
     phy_hull *hulls; /* def.hull_count of each */
     phyi_hull_solid *solids;
 
-    phyi_box_node *nodes; /* the root is first. A leaf's tag is a hull, a place in `order`, or a tile's first point */
-    uint32_t *order;      /* triangles, leaf after leaf */
+    /* The root is the first node. A leaf's tag is a hull, a place in `triangles`, or the first point of a tile. */
+    phyi_box_node *nodes;
+    phyi_leaf_triangle *triangles; /* copied leaf after leaf: going through the indices costs two cache misses each */
 };
 
 /* A zeroed array that lasts as long as the mesh. Records the error when out of memory. */
@@ -67,7 +73,7 @@ typedef struct phyi_triangle {
 } phyi_triangle;
 
 enum {
-    PHYI_LEAF_TRIANGLES = 4, /* more to a leaf slows searches, and fewer doubles the memory */
+    PHYI_LEAF_TRIANGLES = 8, /* more to a leaf slows searches, and fewer doubles the memory */
     PHYI_TILE_CELLS = 2      /* along each side of a heightfield's leaf */
 };
 

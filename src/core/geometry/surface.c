@@ -77,9 +77,7 @@ static double visit_leaf(uint32_t tag, double limit, void *context) {
         return visit_cells(guest, (phyi_cells){column, row, column + PHYI_TILE_CELLS, row + PHYI_TILE_CELLS}, limit);
     }
     for (uint32_t i = tag; i < tag + PHYI_LEAF_TRIANGLES && i < mesh->def.triangle_count && limit >= 0; i++) {
-        phy_vec3 corners[3];
-        phyi_mesh_corners(mesh, mesh->order[i], corners);
-        limit = offer(guest, corners, mesh->order[i], limit);
+        limit = offer(guest, mesh->triangles[i].corners, mesh->triangles[i].index, limit);
     }
     return limit;
 }
