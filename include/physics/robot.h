@@ -1,0 +1,93 @@
+/* Robots from URDF and MJCF files, for any backend. Link libphysics_robot.
+ *
+ * The file's Z axis becomes the world's Y, and its Y the world's -Z. Each link keeps its own axes, and has a node of
+ * its name. <physics/import.h> has the options, limits and errors. */
+#ifndef PHYSICS_ROBOT_H
+#define PHYSICS_ROBOT_H
+
+#include <physics/import.h>
+#include <physics/joint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    PHY_ROBOT_MAX_MJCF_ELEMENTS = 50000, /* once includes, attachments and replications are expanded */
+    PHY_ROBOT_MAX_MJCF_FILES = 128       /* XML files that one model is read from */
+};
+
+typedef enum phy_robot_base {
+    /* MJCF says which it is. A URDF's root link is fixed if it is named "world", if it states a mass of 0, or if
+     * neither it nor any link fixed to it has a mass. */
+    PHY_ROBOT_BASE_FROM_FILE = 0,
+    PHY_ROBOT_BASE_FIXED,
+    PHY_ROBOT_BASE_FLOATING
+} phy_robot_base;
+
+typedef struct phy_robot_def {
+    uint32_t size;
+    phy_robot_base base;
+    bool apply_gravity; /* false; true gives the world an MJCF file's gravity, where false notes a difference */
+    phy_import_options options;
+} phy_robot_def;
+
+/* Fills the first `size` bytes of a def with its defaults. Call phy_robot_def_default instead. */
+PHY_API void phy_robot_def_init(phy_robot_def *def, size_t size);
+static inline phy_robot_def phy_robot_def_default(void) {
+    phy_robot_def def;
+    phy_robot_def_init(&def, sizeof def);
+    return def;
+}
+
+/* A revolute, prismatic or spherical joint, whose coordinate reads as the file's does. Its damping and spring are in
+ * its drive, so a drive that replaces it should add `damping` to its own. */
+typedef struct phy_robot_joint {
+    const char *name; /* "" if it has none */
+    phy_joint joint;
+    float damping; /* N s/m or N m s/rad */
+    /* What the file rates its motor at, for a phy_drive_def: N and m/s, or N m and rad/s. Infinite if not stated. */
+    float max_force, max_velocity;
+} phy_robot_joint;
+
+/* An MJCF motor, position or velocity actuator. Its control starts at 0. */
+typedef struct phy_robot_actuator {
+    const char *name; /* "" if it has none */
+    size_t joint;     /* an index into the robot's joints */
+    phy_range control_range;
+} phy_robot_actuator;
+
+typedef struct phy_robot {
+    phy_node root; /* all that was made lies beneath it, so phy_node_destroy unloads the robot */
+    phy_import_report report;
+    const phy_robot_joint *joints; /* in the file's order */
+    size_t joint_count;
+    const phy_robot_actuator *actuators; /* in the file's order, without those that were left out */
+    size_t actuator_count;
+} phy_robot;
+
+/* Adds the robot of a URDF or MJCF file, told apart by its root element, to a world. `def` may be NULL for the
+ * defaults. Returns a result for the caller to free, or NULL with the reason in phy_last_error(). Memory comes from the
+ * world's allocator, except that of the parsers. */
+PHY_API phy_robot *phy_robot_load(phy_world *world, const char *path, const phy_robot_def *def);
+
+/* The same from a file's bytes, which are not used after the call. It has no folder of its own, so meshes and included
+ * files come from the search paths alone. */
+PHY_API phy_robot *phy_robot_load_memory(phy_world *world, const void *data, size_t size, const phy_robot_def *def);
+
+/* Frees the result, before or after the world is destroyed. The robot stays in the world. NULL is allowed. */
+PHY_API void phy_robot_free(phy_robot *robot);
+
+/* The first joint with this name, which lasts as long as the result. Finding nothing gives NULL, and is no error. */
+PHY_API const phy_robot_joint *phy_robot_find_joint(const phy_robot *robot, const char *name);
+
+/* Sets the drive targets of the actuated joints from one control for each actuator, in the actuator's own units and
+ * clamped to its range. Errors: PHY_ERROR_INVALID unless `count` is actuator_count and no control is NaN or past 1e12
+ * in effect; PHY_ERROR_STALE_HANDLE if one of the joints is gone. */
+PHY_API phy_status phy_robot_set_controls(phy_world *world, const phy_robot *robot, const float *controls,
+                                          size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,96 @@
+/* Finding backends, and physics backends. */
+#include "backends.h"
+
+#include <physics/physics.h>
+
+#include <stdio.h>
+
+/* The build defines the macro as a list of quoted names, each followed by a comma. */
+static const char *const built_backends[] = {PHYSICS_BACKEND_NAMES NULL};
+
+exit_code backend_open(const char *name, const phy_backend **backend) {
+    if (!name && !built_backends[0]) {
+        return command_fail(CODE_BACKEND, "this build has no backend of its own; give one with --backend");
+    }
+    *backend = phy_backend_load(name ? name : built_backends[0]);
+    return *backend ? CODE_OK : command_fail(CODE_BACKEND, "%s; see physics backends", phy_last_error().message);
+}
+
+exit_code backends_open(const text_list *names, backend_list *backends) {
+    const char *const *wanted = names->count ? names->items : built_backends;
+    const size_t count = names->count ? names->count : COUNT_OF(built_backends) - 1;
+    exit_code code = CODE_OK;
+    backends->count = 0;
+    do {
+        code = backend_open(wanted[backends->count], &backends->items[backends->count]);
+    } while (++backends->count < count && code == CODE_OK);
+    return code;
+}
+
+static void print_row(const char *label, const char *const *cells, size_t count) {
+    printf("%-24s", label);
+    for (size_t i = 0; i < count; i++) {
+        printf("%-*s", i + 1 < count ? 16 : 0, cells[i]);
+    }
+    putchar('\n');
+}
+
+static void print_text_row(const backend_list *backends, const char *label, const char *(*text)(const phy_backend *)) {
+    const char *cells[MAX_REPEATS];
+    for (size_t i = 0; i < backends->count; i++) {
+        cells[i] = text(backends->items[i]);
+    }
+    print_row(label, cells, backends->count);
+}
+
+/* `wanted` has one bit set. */
+static void print_capability_row(const backend_list *backends, const char *label, phy_capabilities wanted) {
+    const char *cells[MAX_REPEATS];
+    for (size_t i = 0; i < backends->count; i++) {
+        const phy_capabilities has = phy_backend_capabilities(backends->items[i], NULL);
+        const bool offered =
+            (has.features & wanted.features) || (has.shapes & wanted.shapes) || (has.joints & wanted.joints);
+        cells[i] = offered ? "yes" : "no";
+    }
+    print_row(label, cells, backends->count);
+}
+
+static const char *determinism_of(const phy_backend *backend) {
+    return phy_determinism_name(phy_backend_capabilities(backend, NULL).determinism);
+}
+
+static void print_table(const backend_list *backends) {
+    static const char *const shapes[] = {
+        [PHY_SPHERE] = "spheres",     [PHY_BOX] = "boxes",    [PHY_CAPSULE] = "capsules",
+        [PHY_CYLINDER] = "cylinders", [PHY_PLANE] = "planes", [PHY_MESH] = "convex hulls"};
+    static const char *const joints[] = {
+        [PHY_FIXED] = "fixed joints",         [PHY_REVOLUTE] = "revolute joints", [PHY_PRISMATIC] = "prismatic joints",
+        [PHY_SPHERICAL] = "spherical joints", [PHY_DISTANCE] = "distance joints", [PHY_GENERIC] = "generic joints",
+        [PHY_PULLEY] = "pulley joints",       [PHY_GEAR] = "gear joints"};
+    print_text_row(backends, "backend", phy_backend_name);
+    print_text_row(backends, "engine version", phy_backend_engine_version);
+    print_text_row(backends, "determinism", determinism_of);
+    for (uint64_t feature = 1; phy_feature_name(feature); feature <<= 1) {
+        print_capability_row(backends, phy_feature_name(feature), (phy_capabilities){.features = feature});
+    }
+    for (size_t type = 0; type < COUNT_OF(shapes); type++) {
+        print_capability_row(backends, shapes[type], (phy_capabilities){.shapes = 1u << type});
+    }
+    for (size_t type = 0; type < COUNT_OF(joints); type++) {
+        print_capability_row(backends, joints[type], (phy_capabilities){.joints = 1u << type});
+    }
+}
+
+exit_code command_backends(int argc, char **argv) {
+    text_list names = {0};
+    const command_option options[] = {
+        {"backend", "NAME", "show this backend, by name or path, instead of all; may be repeated", .list = &names}};
+    const command_syntax syntax = {"backends [OPTION]...", "Shows what each backend can do at its default settings.",
+                                   options, COUNT_OF(options), NULL};
+    exit_code code;
+    backend_list backends;
+    if (command_parse(&syntax, argc, argv, &code) && (code = backends_open(&names, &backends)) == CODE_OK) {
+        print_table(&backends);
+    }
+    return code;
+}

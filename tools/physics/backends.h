@@ -1,0 +1,20 @@
+/* Finding backends. */
+#ifndef PHYSICS_TOOL_BACKENDS_H
+#define PHYSICS_TOOL_BACKENDS_H
+
+#include "command.h"
+
+#include <physics/capabilities.h>
+
+typedef struct backend_list {
+    const phy_backend *items[MAX_REPEATS];
+    size_t count;
+} backend_list;
+
+/* Loads one by name or path, or with NULL the first that the command was built with. Prints any error. */
+exit_code backend_open(const char *name, const phy_backend **backend);
+
+/* Loads those named, or with none named, all that the command was built with. Prints any error. */
+exit_code backends_open(const text_list *names, backend_list *backends);
+
+#endif

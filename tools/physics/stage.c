@@ -1,0 +1,227 @@
+/* Loading a SCENE argument. */
+#include "stage.h"
+
+#include <physics/gltf.h>
+#include <physics/robot.h>
+#ifdef PHYSICS_HAS_DECOMPOSE
+#include <physics/decompose.h>
+#endif
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+static const double default_seconds = 5;
+
+/* Past 2^53, a count of steps no longer fits a double. */
+static const double max_steps = 9007199254740992.0;
+
+static exit_code fail_with_last_error(void) {
+    return command_fail(CODE_SCENE, "%s", phy_last_error().message);
+}
+
+static exit_code keep_warnings(stage *loaded, phy_import_report report) {
+    loaded->warnings = calloc(report.note_count + 1, sizeof *loaded->warnings);
+    for (size_t i = 0; loaded->warnings && i < report.note_count; i++) {
+        const phy_import_note *note = &report.notes[i];
+        char line[1200];
+        snprintf(line, sizeof line, note->count > 1 ? "%s: %s (and %zu more like it)" : "%s: %s",
+                 note->type == PHY_IMPORT_LEFT_OUT ? "left out" : "approximated", note->message, note->count - 1);
+        if (!(loaded->warnings[i] = strdup(line))) {
+            break;
+        }
+        loaded->warning_count++;
+    }
+    return loaded->warning_count == report.note_count ? CODE_OK : command_fail(CODE_FAILED, "out of memory");
+}
+
+#ifdef PHYSICS_HAS_DECOMPOSE
+static phy_mesh *decompose(const phy_mesh *triangles, void *context) {
+    (void)context;
+    return phy_mesh_decompose(triangles, NULL);
+}
+#endif
+
+static void fill_import_options(phy_import_options *import, const stage_options *options) {
+    import->strict = options->strict;
+    import->search_paths = options->search_paths.items;
+    import->search_path_count = options->search_paths.count;
+#ifdef PHYSICS_HAS_DECOMPOSE
+    import->decompose = decompose;
+#endif
+}
+
+static exit_code load_gltf(stage *loaded, const stage_options *options) {
+    phy_gltf_def def = phy_gltf_def_default();
+    fill_import_options(&def.options, options);
+    phy_gltf *gltf = phy_gltf_load(loaded->world, options->scene, &def);
+    const exit_code code = gltf ? keep_warnings(loaded, gltf->report) : fail_with_last_error();
+    phy_gltf_free(gltf);
+    return code;
+}
+
+static exit_code load_robot(stage *loaded, const stage_options *options) {
+#ifdef PHYSICS_HAS_ROBOT
+    phy_robot_def def = phy_robot_def_default();
+    fill_import_options(&def.options, options);
+    def.apply_gravity = true;
+    if (options->base) {
+        def.base = strcmp(options->base, "fixed") == 0 ? PHY_ROBOT_BASE_FIXED : PHY_ROBOT_BASE_FLOATING;
+    }
+    phy_robot *robot = phy_robot_load(loaded->world, options->scene, &def);
+    const exit_code code = robot ? keep_warnings(loaded, robot->report) : fail_with_last_error();
+    phy_robot_free(robot);
+    return code;
+#else
+    (void)loaded;
+    return command_fail(CODE_SCENE, "%s: this build cannot read robots, which needs MuJoCo and Expat", options->scene);
+#endif
+}
+
+static exit_code load_saved_world(const stage *loaded, const char *path, size_t size) {
+    void *image = malloc(size + 1);
+    FILE *file = image ? fopen(path, "rb") : NULL;
+    exit_code code = CODE_OK;
+    if (!file || fread(image, 1, size, file) != size) {
+        code = command_fail(CODE_SCENE, "%s: cannot be read: %s", path, strerror(errno));
+    } else if (phy_world_restore(loaded->world, image, size) != PHY_OK) {
+        code = command_fail(CODE_SCENE,
+                            "%s: %s (a file is read as a saved world unless its name ends in .gltf, .glb, .urdf, .xml "
+                            "or .mjcf)",
+                            path, phy_last_error().message);
+    }
+    if (file) {
+        fclose(file);
+    }
+    free(image);
+    return code;
+}
+
+static bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot + 1, extension) == 0;
+}
+
+static bool is_robot(const char *path) {
+    return has_extension(path, "urdf") || has_extension(path, "xml") || has_extension(path, "mjcf");
+}
+
+static exit_code load_file(stage *loaded, const stage_options *options, size_t size) {
+    if (has_extension(options->scene, "gltf") || has_extension(options->scene, "glb")) {
+        return load_gltf(loaded, options);
+    }
+    return is_robot(options->scene) ? load_robot(loaded, options) : load_saved_world(loaded, options->scene, size);
+}
+
+static exit_code load_built_in(stage *loaded, const scene_type *type) {
+    if (scene_build(&loaded->built_in, type, loaded->world, type->default_size) != PHY_OK) {
+        return command_fail(CODE_SCENE, "%s: %s", type->name, loaded->built_in.error);
+    }
+    return CODE_OK;
+}
+
+/* Of the bodies that end somewhere: a plane's bounds do not. */
+static float lowest_point(const phy_world *world) {
+    static const float unbounded = -1e6f;
+    size_t count;
+    phy_body *bodies = scene_list_bodies(world, &count);
+    float lowest = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        const float bottom = phy_body_bounds(world, bodies[i]).lower.y;
+        lowest = bottom > unbounded ? fminf(lowest, bottom) : lowest;
+    }
+    free(bodies);
+    return isfinite(lowest) ? lowest : 0;
+}
+
+static exit_code add_floor(phy_world *world) {
+    phy_body_def body = phy_body_def_default(PHY_STATIC);
+    body.name = "floor";
+    body.pose.position.y = lowest_point(world);
+    phy_collider_def plane = phy_collider_def_default(phy_shape_plane());
+    plane.filter.membership = UINT32_MAX;
+    return phy_collider_create(world, phy_body_create(world, &body), &plane).id ? CODE_OK : fail_with_last_error();
+}
+
+static exit_code check_options(const stage_options *options) {
+    if (!options->scene) {
+        return command_fail(CODE_USAGE, "name a scene; physics --help lists the built-in ones");
+    }
+    if (options->base && strcmp(options->base, "fixed") != 0 && strcmp(options->base, "floating") != 0) {
+        return command_fail(CODE_USAGE, "--base takes fixed or floating, not \"%s\"", options->base);
+    }
+    if (options->base && !is_robot(options->scene)) {
+        return command_fail(CODE_USAGE, "--base is for URDF and MJCF files, and %s is neither", options->scene);
+    }
+    return CODE_OK;
+}
+
+/* A file wins over a built-in scene of the same name. */
+static exit_code load(stage *loaded, const stage_options *options, const phy_backend *backend) {
+    struct stat file;
+    const bool exists = stat(options->scene, &file) == 0;
+    const char *cause = exists ? "Not a regular file" : strerror(errno);
+    const bool is_file = exists && S_ISREG(file.st_mode);
+    const scene_type *type = is_file ? NULL : scene_find(options->scene);
+    if (!is_file && !type) {
+        return command_fail(CODE_SCENE, "%s: %s, and no built-in scene has that name; physics --help lists them",
+                            options->scene, cause);
+    }
+    phy_world_def def = phy_world_def_default(backend);
+    def.dimension = type ? type->dimension : PHY_3D;
+    loaded->world = phy_world_create(&def);
+    if (!loaded->world) {
+        return fail_with_last_error();
+    }
+    return type ? load_built_in(loaded, type) : load_file(loaded, options, (size_t)file.st_size);
+}
+
+exit_code stage_open(stage *loaded, const stage_options *options, const phy_backend *backend) {
+    *loaded = (stage){0};
+    exit_code code = check_options(options);
+    if (code == CODE_OK) {
+        code = load(loaded, options, backend);
+    }
+    if (code == CODE_OK && options->floor) {
+        code = add_floor(loaded->world);
+    }
+    if (code == CODE_OK && phy_world_update(loaded->world, 0) != PHY_OK) {
+        code = command_fail(CODE_SCENE, "%s: %s", options->scene, phy_last_error().message);
+    }
+    if (code != CODE_OK) {
+        stage_close(loaded);
+    }
+    return code;
+}
+
+void stage_close(stage *loaded) {
+    for (size_t i = 0; i < loaded->warning_count; i++) {
+        free(loaded->warnings[i]);
+    }
+    free(loaded->warnings);
+    phy_world_destroy(loaded->world);
+    *loaded = (stage){0};
+}
+
+phy_status stage_step(const stage *loaded) {
+    if (loaded->built_in.type) {
+        scene_control(&loaded->built_in);
+    }
+    return phy_world_step(loaded->world);
+}
+
+uint64_t stage_steps_in(const stage *loaded, double seconds) {
+    if (seconds < 0) {
+        seconds = loaded->built_in.type ? loaded->built_in.type->seconds : default_seconds;
+    }
+    return (uint64_t)fmin(round(seconds / phy_world_definition(loaded->world).fixed_dt), max_steps);
+}
+
+void stage_print_warnings(const stage *loaded) {
+    for (size_t i = 0; i < loaded->warning_count; i++) {
+        command_fail(CODE_OK, "%s", loaded->warnings[i]);
+    }
+}
