@@ -42,6 +42,57 @@ static inline phy_mujoco_options phy_mujoco_options_default(void) {
     return options;
 }
 
+/* MuJoCo's own objects, for its Jacobians, inverse dynamics, ray casts and renderer. Include <mujoco/mujoco.h> to use
+ * them.
+ *
+ * Steps work on one small model for each island. These calls give one of the whole world instead, with the same trees,
+ * masses and shapes, at the present state. It is compiled when it is first asked for and after objects have changed,
+ * which takes about 0.3 s for 1000 bodies. A body's frame there is its centre of mass and principal axes; one that is
+ * not dynamic is a mocap body. Limits, drives, joints outside trees and concave meshes are not in it.
+ *
+ * The world owns both objects, and writing to them does not affect it. They and the ids last until the next edit, step
+ * or restore. Each call gives NULL or -1, and records an error, if the world does not run on MuJoCo or the object has
+ * no counterpart. */
+
+struct mjModel_;
+struct mjData_;
+
+/* The `kind` of phy_world_native. */
+typedef enum phy_mujoco_native {
+    PHY_MUJOCO_MODEL = 0,
+    PHY_MUJOCO_DATA,
+    PHY_MUJOCO_BODY, /* these three give the address of an int */
+    PHY_MUJOCO_GEOM,
+    PHY_MUJOCO_JOINT
+} phy_mujoco_native;
+
+static inline struct mjModel_ *phy_mujoco_model(phy_world *world) {
+    return (struct mjModel_ *)phy_world_native(world, "mujoco", PHY_MUJOCO_MODEL, 0);
+}
+
+/* Its kinematics, mass matrix, velocities and qfrc_bias have been computed. */
+static inline struct mjData_ *phy_mujoco_data(phy_world *world) {
+    return (struct mjData_ *)phy_world_native(world, "mujoco", PHY_MUJOCO_DATA, 0);
+}
+
+static inline int phy_mujoco_body_id(phy_world *world, phy_body body) {
+    const int *id = (const int *)phy_world_native(world, "mujoco", PHY_MUJOCO_BODY, body.id);
+    return id ? *id : -1;
+}
+
+/* A hull set has a geom for each hull, from this id on. */
+static inline int phy_mujoco_geom_id(phy_world *world, phy_collider collider) {
+    const int *id = (const int *)phy_world_native(world, "mujoco", PHY_MUJOCO_GEOM, collider.id);
+    return id ? *id : -1;
+}
+
+/* The first of the slides and the hinge or ball that a joint became. Where body_b is the parent in the tree, they
+ * measure body_a from it. A fixed joint has none. */
+static inline int phy_mujoco_joint_id(phy_world *world, phy_joint joint) {
+    const int *id = (const int *)phy_world_native(world, "mujoco", PHY_MUJOCO_JOINT, joint.id);
+    return id ? *id : -1;
+}
+
 #ifdef __cplusplus
 }
 #endif

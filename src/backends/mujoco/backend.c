@@ -1,5 +1,6 @@
 /* The backend's table of functions. Each runs its work under a guard, and hands a failure to the core. */
 #include "bodies.h"
+#include "native.h"
 #include "options.h"
 #include "shapes.h"
 #include "snapshot.h"
@@ -24,6 +25,8 @@ typedef struct call {
     phy_step_output *output;
     const void *bytes;
     size_t size;
+    uint32_t kind, slot;
+    void **native;
 } call;
 
 static phy_status run(void (*work)(void *context), call arguments, const phy_scene *scene) {
@@ -44,6 +47,7 @@ static void destroy(phy_backend_instance *handle) {
         pmj_solver_release(&instance->workers.items[i].solver);
         PMJ_RELEASE(allocator, instance->workers.items[i].roots);
     }
+    pmj_release_native(instance);
     void *const blocks[] = {
         instance->bodies.items,        instance->colliders.items,     instance->joints.items,
         instance->awake.items,         instance->passages.items,      instance->shapes,
@@ -113,6 +117,17 @@ static phy_status step(phy_backend_instance *handle, const phy_scene *scene, con
     return run(step_work, (call){.instance = (pmj_instance *)handle, .input = input, .output = output}, scene);
 }
 
+static void native_work(void *context) {
+    const call *arguments = context;
+    *arguments->native = pmj_native(arguments->instance, arguments->kind, arguments->slot);
+}
+
+static void *native(phy_backend_instance *handle, const phy_scene *scene, uint32_t kind, uint32_t slot) {
+    void *object = NULL;
+    run(native_work, (call){.instance = (pmj_instance *)handle, .kind = kind, .slot = slot, .native = &object}, scene);
+    return object;
+}
+
 static size_t snapshot_size(phy_backend_instance *handle, const phy_scene *scene) {
     (void)scene;
     return pmj_snapshot_size((pmj_instance *)handle);
@@ -146,7 +161,8 @@ static phy_capabilities capabilities(const phy_backend_options *options) {
 }
 
 const phy_backend *phy_backend_mujoco(void) {
-    static const phy_backend_world_table world = {.create = create, .destroy = destroy, .commit = commit, .step = step};
+    static const phy_backend_world_table world = {
+        .create = create, .destroy = destroy, .commit = commit, .step = step, .native = native};
     static const phy_backend_snapshot_table snapshots = {
         .build_id = "MuJoCo " ENGINE_VERSION ", libphysics " PHY_VERSION_STRING ", " __VERSION__,
         .size = snapshot_size,

@@ -146,6 +146,22 @@ static void wake_neighbours(pmj_instance *instance, const phy_changes *changes) 
     }
 }
 
+static bool any_change(const phy_change *changes, uint32_t count, uint32_t bits) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (changes[i].what & bits) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool changes_objects(const phy_changes *changes) {
+    const uint32_t existence = PHY_CHANGE_ADDED | PHY_CHANGE_REMOVED;
+    return changes->collider_count > 0 ||
+           any_change(changes->bodies, changes->body_count, existence | PHY_CHANGE_MASS | PHY_CHANGE_LOCKS) ||
+           any_change(changes->joints, changes->joint_count, existence | PHY_CHANGE_LIMITS);
+}
+
 void pmj_commit(pmj_instance *instance, const phy_changes *changes) {
     reserve(instance);
     for (uint32_t i = 0; i < changes->joint_count; i++) {
@@ -166,4 +182,6 @@ void pmj_commit(pmj_instance *instance, const phy_changes *changes) {
         wake_neighbours(instance, changes);
     }
     instance->populated = true;
+    instance->revision += changes_objects(changes);
+    instance->mirror_is_current = false;
 }

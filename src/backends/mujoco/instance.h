@@ -109,6 +109,12 @@ typedef struct pmj_instance {
     phy_tree *tree;           /* of colliders */
     struct pmj_shapes *shapes;
 
+    /* The model that callers can ask for. */
+    struct pmj_mirror *mirror;
+    bool mirror_is_current;
+    uint64_t revision;     /* counts the commits that changed objects, and not just their state */
+    uint32_t compilations; /* since the last step */
+
     /* Within a step. */
     pmj_slots simulated, candidates;
     pmj_passages next_passages;

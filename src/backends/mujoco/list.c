@@ -4,19 +4,22 @@
 
 #include <string.h>
 
-void *pmj_grow(const phy_allocator *allocator, void *items, size_t *capacity, size_t wanted, size_t item_size) {
-    const size_t least = 16;
-    const size_t count = wanted + wanted / 2 + least;
-    char *grown = count < SIZE_MAX / item_size ? allocator->allocate(count * item_size, allocator->context) : NULL;
-    if (!grown) {
+void *pmj_allocate(const phy_allocator *allocator, size_t size) {
+    void *memory = size < SIZE_MAX ? allocator->allocate(size, allocator->context) : NULL;
+    if (!memory) {
         pmj_fail(PHY_ERROR_OUT_OF_MEMORY, "out of memory");
     }
-    const size_t kept = *capacity * item_size;
+    return memset(memory, 0, size);
+}
+
+void *pmj_grow(const phy_allocator *allocator, void *items, size_t *capacity, size_t wanted, size_t item_size) {
+    const size_t spare_bytes = 4096;
+    const size_t count = wanted + wanted / 2 + spare_bytes / item_size;
+    void *grown = pmj_allocate(allocator, count < SIZE_MAX / item_size ? count * item_size : SIZE_MAX);
     if (items) {
-        memcpy(grown, items, kept);
+        memcpy(grown, items, *capacity * item_size);
         allocator->free(items, allocator->context);
     }
-    memset(grown + kept, 0, count * item_size - kept);
     *capacity = count;
     return grown;
 }

@@ -13,6 +13,9 @@
 /* Returns a larger array that starts with the old items and ends in zeros, or fails the guard. */
 void *pmj_grow(const phy_allocator *allocator, void *items, size_t *capacity, size_t wanted, size_t item_size);
 
+/* Returns zeroed memory, or fails the guard. */
+void *pmj_allocate(const phy_allocator *allocator, size_t size);
+
 void pmj_release(const phy_allocator *allocator, void *items);
 
 #define PMJ_RESERVE(allocator, list, wanted)                                                                           \

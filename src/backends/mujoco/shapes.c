@@ -33,15 +33,24 @@ static bool has_closed_form(mjtGeom first, mjtGeom second) {
 }
 
 /* MuJoCo's capsules, cylinders and planes have Z where ours have Y. */
-static void set_geom(pmj_shapes *shapes, int geom, const phy_shape *shape, pmj_frame frame) {
+pmj_geom pmj_geom_of(const phy_shape *shape, pmj_frame frame) {
     const pmj_quat z_to_y = {sqrt(0.5), {-sqrt(0.5), 0, 0}};
-    const bool box = shape->type == PHY_BOX;
+    if (shape->type == PHY_BOX) {
+        return (pmj_geom){mjGEOM_BOX, frame, vec_widen(shape->half_extents)};
+    }
+    const pmj_vec endless = {0, 0, 1};
+    return (pmj_geom){geom_type(shape),
+                      {frame.position, quat_multiply(frame.rotation, z_to_y)},
+                      shape->type == PHY_PLANE ? endless : (pmj_vec){shape->radius, shape->half_height, 0}};
+}
+
+static void set_geom(pmj_shapes *shapes, int index, const phy_shape *shape, pmj_frame frame) {
+    const pmj_geom geom = pmj_geom_of(shape, frame);
     double rotation[4];
-    quat_store(rotation, box ? frame.rotation : quat_multiply(frame.rotation, z_to_y));
-    mju_quat2Mat(shapes->rotations[geom], rotation);
-    vec_store(shapes->positions[geom], frame.position);
-    vec_store(shapes->sizes[geom],
-              box ? vec_widen(shape->half_extents) : (pmj_vec){shape->radius, shape->half_height, 0});
+    quat_store(rotation, geom.frame.rotation);
+    mju_quat2Mat(shapes->rotations[index], rotation);
+    vec_store(shapes->positions[index], geom.frame.position);
+    vec_store(shapes->sizes[index], geom.size);
 }
 
 static double triangle_area(pmj_vec a, pmj_vec b, pmj_vec c) {

@@ -32,6 +32,15 @@ typedef struct pmj_manifold {
     const phy_material *material; /* a concave shape's own, or NULL */
 } pmj_manifold;
 
+/* A primitive as MuJoCo describes it. */
+typedef struct pmj_geom {
+    mjtGeom type;
+    pmj_frame frame;
+    pmj_vec size;
+} pmj_geom;
+
+pmj_geom pmj_geom_of(const phy_shape *shape, pmj_frame frame);
+
 /* `shapes` starts zeroed, and must not move afterwards. */
 void pmj_shapes_init(pmj_shapes *shapes, const phy_geometry_services *geometry);
 

@@ -161,7 +161,9 @@ static double lap(const pmj_instance *instance, double *start) {
 void pmj_step(pmj_instance *instance, const phy_step_input *input, phy_step_output *output) {
     double clock = instance->host->seconds();
     instance->simulated.count = instance->patches.count = instance->points.count = 0;
-    instance->profile = (phy_step_profile){0};
+    instance->profile = (phy_step_profile){.rebuilds = instance->compilations};
+    instance->compilations = 0;
+    instance->mirror_is_current = false;
 
     start_kinematic_moves(instance, input);
     enlist_bodies(instance, input);

@@ -1,0 +1,308 @@
+#include "native.h"
+
+#include "dynamics.h"
+#include "shapes.h"
+#include "trees.h"
+
+#include <stdio.h>
+#include <xxhash.h>
+
+/* An object of the spec, and its id once that is compiled. */
+typedef struct element {
+    mjsElement *in_spec;
+    int id;
+} element;
+
+typedef PMJ_LIST(element) elements;
+
+typedef struct pmj_mirror {
+    mjSpec *spec;
+    mjModel *model;
+    mjData *data;
+    uint64_t signature; /* of what was compiled */
+    pmj_worker worker;  /* whose model has the trees, as the steps build them */
+    pmj_slots dynamic_bodies, active_joints;
+    elements bodies, geoms; /* by slot */
+    elements tree_joints;   /* by their index in the worker's model */
+    PMJ_LIST(int) joint_ids;
+} pmj_mirror;
+
+static void discard_compiled(pmj_mirror *mirror) {
+    mj_deleteData(mirror->data);
+    mj_deleteModel(mirror->model);
+    mj_deleteSpec(mirror->spec);
+    mirror->data = NULL;
+    mirror->model = NULL;
+    mirror->spec = NULL;
+}
+
+void pmj_release_native(pmj_instance *instance) {
+    pmj_mirror *mirror = instance->mirror;
+    if (!mirror) {
+        return;
+    }
+    discard_compiled(mirror);
+    pmj_solver_release(&mirror->worker.solver);
+    PMJ_RELEASE(instance->allocator, mirror->worker.roots);
+    PMJ_RELEASE(instance->allocator, mirror->dynamic_bodies);
+    PMJ_RELEASE(instance->allocator, mirror->active_joints);
+    PMJ_RELEASE(instance->allocator, mirror->bodies);
+    PMJ_RELEASE(instance->allocator, mirror->geoms);
+    PMJ_RELEASE(instance->allocator, mirror->tree_joints);
+    PMJ_RELEASE(instance->allocator, mirror->joint_ids);
+    pmj_release(instance->allocator, mirror);
+}
+
+/* Builds the trees of all dynamic bodies, asleep or not, as if they were one island. */
+static void build_trees(pmj_instance *instance, pmj_mirror *mirror) {
+    const phy_scene *scene = instance->scene;
+    mirror->dynamic_bodies.count = mirror->active_joints.count = 0;
+    for (uint32_t slot = 0; slot < instance->bodies.count; slot++) {
+        if (instance->bodies.items[slot].active && instance->bodies.items[slot].dynamic) {
+            instance->bodies.items[slot].patch_count = 0;
+            *PMJ_APPEND(instance->allocator, mirror->dynamic_bodies) = slot;
+        }
+    }
+    for (uint32_t slot = 0; slot < instance->joints.count; slot++) {
+        if (instance->joints.items[slot].active) {
+            *PMJ_APPEND(instance->allocator, mirror->active_joints) = slot;
+        }
+    }
+    const pmj_island world = {.bodies.count = (uint32_t)mirror->dynamic_bodies.count,
+                              .joints.count = (uint32_t)mirror->active_joints.count};
+    pmj_task task = {.instance = instance,
+                     .scene = scene,
+                     .island = &world,
+                     .bodies = mirror->dynamic_bodies.items,
+                     .joints = mirror->active_joints.items,
+                     .worker = &mirror->worker,
+                     .model = &mirror->worker.solver.model};
+    pmj_build_model(&task);
+    pmj_update_poses(task.model);
+    pmj_update_inertia(task.model);
+    pmj_project_velocities(task.model);
+}
+
+/* Which joints are in trees can change with no edit, as gaps close. */
+static uint64_t signature_of(const pmj_instance *instance, const pmj_model *trees) {
+    uint64_t hash = instance->revision;
+    for (int link = 1; link < trees->m.nbody; link++) {
+        const uint32_t place[] = {trees->links.items[link].body, trees->links.items[link].joint,
+                                  (uint32_t)trees->m.body_parentid[link], (uint32_t)trees->m.body_dofnum[link]};
+        hash = XXH64(place, sizeof place, hash);
+    }
+    return hash;
+}
+
+static mjsGeom *add_geom(mjsBody *body, const phy_scene_collider *collider, pmj_frame frame, mjtGeom type) {
+    mjsGeom *geom = mjs_addGeom(body, NULL);
+    geom->type = type;
+    geom->contype = (int)collider->filter.membership;
+    geom->conaffinity = (int)collider->filter.mask;
+    geom->friction[0] = collider->material.friction;
+    vec_store(geom->pos, frame.position);
+    quat_store(geom->quat, frame.rotation);
+    return geom;
+}
+
+/* Returns the first geom; NULL for a concave mesh, which MuJoCo would take for its hull. */
+static mjsGeom *add_hulls(const pmj_instance *instance, mjsBody *body, uint32_t slot, pmj_frame frame) {
+    const phy_scene_collider *collider = &instance->scene->colliders[slot];
+    mjSpec *spec = instance->mirror->spec;
+    uint32_t count = 0;
+    const phy_hull *hulls = instance->host->geometry->mesh_hulls(collider->shape.mesh, &count);
+    mjsGeom *first = NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        char name[64];
+        snprintf(name, sizeof name, "%p/%u", (void *)collider->shape.mesh, i);
+        if (!mjs_findElement(spec, mjOBJ_MESH, name)) {
+            mjsMesh *mesh = mjs_addMesh(spec, NULL);
+            mjs_setName(mesh->element, name);
+            mjs_setFloat(mesh->uservert, &hulls[i].vertices->x, 3 * (int)hulls[i].vertex_count);
+        }
+        mjsGeom *geom = add_geom(body, collider, frame, mjGEOM_MESH);
+        mjs_setString(geom->meshname, name);
+        first = first ? first : geom;
+    }
+    return first;
+}
+
+static void add_geoms(const pmj_instance *instance, mjsBody *body, uint32_t body_slot) {
+    for (PMJ_EACH_COLLIDER(slot, instance->scene, body_slot)) {
+        const phy_scene_collider *collider = &instance->scene->colliders[slot];
+        const pmj_frame frame = pmj_principal_local(instance->bodies.items[body_slot].principal, collider->pose);
+        mjsGeom *geom = NULL;
+        if (collider->shape.type == PHY_MESH) {
+            geom = add_hulls(instance, body, slot, frame);
+        } else {
+            const pmj_geom primitive = pmj_geom_of(&collider->shape, frame);
+            geom = add_geom(body, collider, primitive.frame, primitive.type);
+            vec_store(geom->size, primitive.size);
+        }
+        instance->mirror->geoms.items[slot].in_spec = geom ? geom->element : NULL;
+    }
+}
+
+static mjsBody *add_body(const pmj_instance *instance, mjsBody *parent, uint32_t slot) {
+    mjsBody *body = mjs_addBody(parent, NULL);
+    instance->mirror->bodies.items[slot].in_spec = body->element;
+    add_geoms(instance, body, slot);
+    return body;
+}
+
+static void add_link(const pmj_instance *instance, int link) {
+    pmj_mirror *mirror = instance->mirror;
+    const pmj_model *trees = &mirror->worker.solver.model;
+    const mjModel *m = &trees->m;
+    const uint32_t parent = trees->links.items[m->body_parentid[link]].body;
+    mjsBody *body = add_body(instance,
+                             parent == PHY_NO_SLOT ? mjs_findBody(mirror->spec, "world")
+                                                   : mjs_asBody(mirror->bodies.items[parent].in_spec),
+                             trees->links.items[link].body);
+    mju_copy3(body->pos, m->body_pos + 3 * link);
+    mju_copy4(body->quat, m->body_quat + 4 * link);
+    body->explicitinertial = 1;
+    body->mass = m->body_mass[link];
+    mju_zero3(body->ipos);
+    mju_copy3(body->inertia, m->body_inertia + 3 * link);
+    for (int i = m->body_jntadr[link]; i < m->body_jntadr[link] + m->body_jntnum[link]; i++) {
+        mjsJoint *joint = mjs_addJoint(body, NULL);
+        joint->type = (mjtJoint)m->jnt_type[i];
+        mju_copy3(joint->pos, m->jnt_pos + 3 * i);
+        if (joint->type == mjJNT_SLIDE || joint->type == mjJNT_HINGE) {
+            mju_copy3(joint->axis, m->jnt_axis + 3 * i);
+        }
+        mirror->tree_joints.items[i].in_spec = joint->element;
+    }
+}
+
+static void clear_elements(const phy_allocator *allocator, elements *list, size_t count) {
+    PMJ_RESIZE(allocator, *list, count);
+    for (size_t i = 0; i < count; i++) {
+        list->items[i] = (element){NULL, -1};
+    }
+}
+
+static void read_ids(elements *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        list->items[i].id = list->items[i].in_spec ? mjs_getId(list->items[i].in_spec) : -1;
+    }
+}
+
+static void compile(pmj_instance *instance, pmj_mirror *mirror) {
+    /* The compiler's own guess is quadratic in the number of bodies. */
+    const mjtSize least_arena = 1 << 22, arena_per_body = 1 << 14;
+    const mjModel *trees = &mirror->worker.solver.model.m;
+    instance->host->log(instance->host, PHY_LOG_INFO, "compiling a MuJoCo model of the whole world");
+    instance->compilations++;
+    discard_compiled(mirror);
+    clear_elements(instance->allocator, &mirror->bodies, instance->bodies.count);
+    clear_elements(instance->allocator, &mirror->geoms, instance->colliders.count);
+    clear_elements(instance->allocator, &mirror->tree_joints, (size_t)trees->njnt);
+    mjSpec *spec = mirror->spec = mj_makeSpec();
+    spec->memory = least_arena + arena_per_body * trees->nbody;
+    spec->compiler.inertiafromgeom = mjINERTIAFROMGEOM_FALSE;
+    spec->compiler.balanceinertia = 1;
+    spec->compiler.usethread = 0;
+    spec->option.timestep = instance->dt;
+    for (uint32_t slot = 0; slot < instance->bodies.count; slot++) {
+        if (instance->bodies.items[slot].active && !instance->bodies.items[slot].dynamic) {
+            add_body(instance, mjs_findBody(spec, "world"), slot)->mocap = 1;
+        }
+    }
+    for (int link = 1; link < trees->nbody; link++) {
+        add_link(instance, link);
+    }
+    mirror->model = mj_compile(spec, NULL);
+    if (!mirror->model) {
+        pmj_fail(PHY_ERROR_UNSUPPORTED, mjs_getError(spec));
+    }
+    read_ids(&mirror->bodies);
+    read_ids(&mirror->geoms);
+    read_ids(&mirror->tree_joints);
+    mirror->data = mj_makeData(mirror->model);
+}
+
+static void copy_link(pmj_mirror *mirror, int link) {
+    const pmj_model *trees = &mirror->worker.solver.model;
+    const mjModel *from = &trees->m;
+    mjModel *to = mirror->model;
+    const int body = mirror->bodies.items[trees->links.items[link].body].id;
+    mju_copy3(to->body_pos + 3 * body, from->body_pos + 3 * link);
+    mju_copy4(to->body_quat + 4 * body, from->body_quat + 4 * link);
+    for (int i = from->body_jntadr[link]; i < from->body_jntadr[link] + from->body_jntnum[link]; i++) {
+        const int joint = mirror->tree_joints.items[i].id;
+        const bool last = i + 1 == from->njnt;
+        mju_copy(mirror->data->qpos + to->jnt_qposadr[joint], trees->d.qpos + from->jnt_qposadr[i],
+                 (last ? (int)from->nq : from->jnt_qposadr[i + 1]) - from->jnt_qposadr[i]);
+        mju_copy(mirror->data->qvel + to->jnt_dofadr[joint], trees->d.qvel + from->jnt_dofadr[i],
+                 (last ? (int)from->nv : from->jnt_dofadr[i + 1]) - from->jnt_dofadr[i]);
+        if (from->jnt_type[i] == mjJNT_SLIDE || from->jnt_type[i] == mjJNT_HINGE) {
+            mju_copy3(to->jnt_axis + 3 * joint, from->jnt_axis + 3 * i);
+        }
+    }
+    if (trees->links.items[link].joint != PHY_NO_SLOT && from->body_jntnum[link] > 0) {
+        mirror->joint_ids.items[trees->links.items[link].joint] = to->body_jntadr[body];
+    }
+}
+
+static void copy_state(pmj_instance *instance, pmj_mirror *mirror) {
+    mjModel *m = mirror->model;
+    mjData *d = mirror->data;
+    PMJ_RESIZE(instance->allocator, mirror->joint_ids, instance->joints.count);
+    for (size_t i = 0; i < mirror->joint_ids.count; i++) {
+        mirror->joint_ids.items[i] = -1;
+    }
+    for (uint32_t slot = 0; slot < instance->bodies.count; slot++) {
+        const pmj_body *body = &instance->bodies.items[slot];
+        if (body->active && !body->dynamic) {
+            const int mocap = m->body_mocapid[mirror->bodies.items[slot].id];
+            vec_store(d->mocap_pos + 3 * mocap, body->frame.position);
+            quat_store(d->mocap_quat + 4 * mocap, body->frame.rotation);
+        }
+    }
+    for (int link = 1; link < mirror->worker.solver.model.m.nbody; link++) {
+        copy_link(mirror, link);
+    }
+    vec_store(m->opt.gravity, vec_widen(instance->scene->gravity));
+    mj_fwdKinematics(m, d);
+    mj_makeM(m, d);
+    mj_factorM(m, d);
+    mj_comVel(m, d);
+    mj_rne(m, d, 0, d->qfrc_bias);
+}
+
+static void update(pmj_instance *instance) {
+    if (!instance->mirror) {
+        instance->mirror = pmj_allocate(instance->allocator, sizeof *instance->mirror);
+        pmj_solver_init(&instance->mirror->worker.solver, instance->allocator, &instance->options);
+    }
+    pmj_mirror *mirror = instance->mirror;
+    build_trees(instance, mirror);
+    const uint64_t signature = signature_of(instance, &mirror->worker.solver.model);
+    if (!mirror->data || signature != mirror->signature) {
+        compile(instance, mirror);
+        mirror->signature = signature;
+    }
+    copy_state(instance, mirror);
+    instance->mirror_is_current = true;
+}
+
+void *pmj_native(pmj_instance *instance, uint32_t kind, uint32_t slot) {
+    if (!instance->mirror_is_current) {
+        update(instance);
+    }
+    pmj_mirror *mirror = instance->mirror;
+    int *id = NULL;
+    if (kind == PHY_MUJOCO_MODEL || kind == PHY_MUJOCO_DATA) {
+        return kind == PHY_MUJOCO_MODEL ? (void *)mirror->model : (void *)mirror->data;
+    }
+    if (kind == PHY_MUJOCO_BODY && slot < mirror->bodies.count) {
+        id = &mirror->bodies.items[slot].id;
+    } else if (kind == PHY_MUJOCO_GEOM && slot < mirror->geoms.count) {
+        id = &mirror->geoms.items[slot].id;
+    } else if (kind == PHY_MUJOCO_JOINT && slot < mirror->joint_ids.count) {
+        id = &mirror->joint_ids.items[slot];
+    }
+    return id && *id >= 0 ? id : NULL;
+}

@@ -1,0 +1,13 @@
+/* The whole world as one compiled mjModel with its mjData, for callers of MuJoCo's own API. Made only on request. */
+#ifndef PMJ_NATIVE_H
+#define PMJ_NATIVE_H
+
+#include "instance.h"
+
+/* Brings the model up to date, compiling it if the scene's objects have changed, and returns the object or the address
+ * of the id that a phy_mujoco_native names. NULL if there is none. Runs under a guard. */
+void *pmj_native(pmj_instance *instance, uint32_t kind, uint32_t slot);
+
+void pmj_release_native(pmj_instance *instance);
+
+#endif
