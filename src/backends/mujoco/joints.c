@@ -123,7 +123,10 @@ static void add_limits(pmj_task *task, const coordinate *own, const phy_scene_ax
 }
 
 static void add_drive(pmj_task *task, const coordinate *own, const phy_scene_axis *axis) {
-    const double inverse_mass = task->solver->rows.jacobians.items[own->jacobian].inverse_mass;
+    pmj_rows *rows = &task->solver->rows;
+    const double inverse_mass = axis->model == PHY_DRIVE_FORCE
+                                    ? rows->jacobians.items[own->jacobian].inverse_mass
+                                    : pmj_rows_held_inverse_mass(rows, task->model, own->jacobian);
     const double scale = axis->model == PHY_DRIVE_FORCE ? 1 : inverse_mass > 0 ? 1 / inverse_mass : 0;
     const double error = axis->target.position - own->value;
     const double force = scale * axis->stiffness * (own->wraps ? phy_angle_wrap((float)error) : error) +
@@ -149,44 +152,66 @@ static bool does_nothing(const phy_scene_axis *axis) {
     return isinf(axis->limits.lower) && isinf(axis->limits.upper) && axis->friction == 0 && !axis->driven;
 }
 
-static void add_axis(pmj_task *task, uint32_t slot, const placement *place, phy_dof dof) {
+/* The row of a coordinate, with a revolute joint's whole turns. */
+static coordinate measure_axis(const pmj_task *task, uint32_t slot, const placement *place, phy_dof dof) {
     const phy_scene_joint *record = &task->scene->joints[slot];
-    const phy_scene_axis *axis = &record->axes[dof];
-    const bool counts_turns = record->type == PHY_REVOLUTE && dof == PHY_DOF_RX;
-    if (phy_axis_is_locked(axis) && !counts_turns) {
-        const coordinate own = measure(task, slot, place, dof, phy_joint_lock_row(record, &place->at, dof));
-        add_rigid_row(task, &own, PMJ_ROW_EQUALITY, 1, own.value);
-        return;
-    }
     coordinate own = measure(task, slot, place, dof, phy_joint_coordinate_row(record, &place->at, dof));
-    if (counts_turns) {
+    if (own.is_angle && !own.wraps) {
         double *angle = &task->instance->joints.items[slot].angles[0];
         own.value = *angle = phy_angle_unwrap(own.value, *angle);
     }
-    add_limits(task, &own, axis);
-    if (axis->friction > 0) {
-        add_row(task, &own, PMJ_ROW_BOUNDED, 1, 0, INFINITY)->bound = axis->friction;
+    return own;
+}
+
+static void add_locks(pmj_task *task, uint32_t slot) {
+    const phy_scene_joint *record = &task->scene->joints[slot];
+    const pmj_joint *joint = &task->instance->joints.items[slot];
+    uint32_t locked = 0;
+    for (int dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
+        locked |= phy_axis_is_locked(&record->axes[dof]) ? 1u << dof : 0;
     }
-    if (axis->driven) {
-        add_drive(task, &own, axis);
+    locked &= joint->in_tree ? ~joint->absorbed : ~0u;
+    if (locked == 0) {
+        return;
+    }
+    const placement place = place_joint(task, record);
+    for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
+        if (!(locked & 1u << dof)) {
+            continue;
+        }
+        if (record->type == PHY_REVOLUTE && dof == PHY_DOF_RX) {
+            const coordinate own = measure_axis(task, slot, &place, dof);
+            add_rigid_row(task, &own, PMJ_ROW_EQUALITY, 1, own.value - record->axes[dof].limits.lower);
+        } else {
+            const coordinate own = measure(task, slot, &place, dof, phy_joint_lock_row(record, &place.at, dof));
+            add_rigid_row(task, &own, PMJ_ROW_EQUALITY, 1, own.value);
+        }
     }
 }
 
-static void add_joint(pmj_task *task, uint32_t slot) {
+/* Limits, friction and drives, on the coordinates that are not locked. */
+static void add_freedoms(pmj_task *task, uint32_t slot) {
     const phy_scene_joint *record = &task->scene->joints[slot];
-    const pmj_joint *joint = &task->instance->joints.items[slot];
     uint32_t acting = 0;
     for (int dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
-        acting |= does_nothing(&record->axes[dof]) ? 0 : 1u << dof;
+        acting |= phy_axis_is_locked(&record->axes[dof]) || does_nothing(&record->axes[dof]) ? 0 : 1u << dof;
     }
-    acting &= joint->in_tree ? ~joint->absorbed : ~0u;
     if (acting == 0 && isinf(record->swing_limit)) {
         return;
     }
     const placement place = place_joint(task, record);
-    for (int dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
-        if (acting & 1u << dof) {
-            add_axis(task, slot, &place, (phy_dof)dof);
+    for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
+        const phy_scene_axis *axis = &record->axes[dof];
+        if (!(acting & 1u << dof)) {
+            continue;
+        }
+        const coordinate own = measure_axis(task, slot, &place, dof);
+        add_limits(task, &own, axis);
+        if (axis->friction > 0) {
+            add_row(task, &own, PMJ_ROW_BOUNDED, 1, 0, INFINITY)->bound = axis->friction;
+        }
+        if (axis->driven) {
+            add_drive(task, &own, axis);
         }
     }
     if (isfinite(record->swing_limit)) {
@@ -236,11 +261,15 @@ void pmj_add_joint_rows(pmj_task *task) {
         if (task->scene->joints[task->joints[i]].type == PHY_GEAR) {
             add_gear(task, task->joints[i]);
         } else {
-            add_joint(task, task->joints[i]);
+            add_locks(task, task->joints[i]);
         }
     }
     for (uint32_t i = 0; i < task->island->bodies.count; i++) {
         add_rotation_lock(task, task->bodies[i]);
+    }
+    task->solver->rows.lock_count = task->solver->rows.rows.count;
+    for (uint32_t i = 0; i < task->island->joints.count; i++) {
+        add_freedoms(task, task->joints[i]);
     }
 }
 

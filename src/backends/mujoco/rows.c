@@ -3,15 +3,20 @@
 /* A coordinate with less than this share of its links' freedom has none: the rest is the rounding of its frames. */
 static const double least_freedom = 1e-10;
 
+/* Holding locks costs their number times the degrees of freedom for each coordinate. This allows 24 among 64. */
+static const size_t most_basis_numbers = 1536;
+
 void pmj_rows_release(pmj_rows *rows, const phy_allocator *allocator) {
     PMJ_RELEASE(allocator, rows->jacobians);
     PMJ_RELEASE(allocator, rows->entries);
     PMJ_RELEASE(allocator, rows->rows);
     PMJ_RELEASE(allocator, rows->points);
+    PMJ_RELEASE(allocator, rows->basis);
 }
 
 void pmj_rows_clear(pmj_rows *rows) {
-    rows->jacobians.count = rows->entries.count = rows->rows.count = 0;
+    rows->jacobians.count = rows->entries.count = rows->rows.count = rows->lock_count = 0;
+    rows->has_basis = false;
 }
 
 /* Walks from every term's link to its root at once, last degree of freedom first. */
@@ -114,6 +119,47 @@ uint32_t pmj_rows_add_jacobian(pmj_rows *rows, pmj_model *model, const pmj_term 
         jacobian->inverse_mass = inverse_mass > least_freedom * jacobian->free_inverse_mass ? inverse_mass : 0;
     }
     return (uint32_t)rows->jacobians.count - 1;
+}
+
+/* Stores after the basis the part of D^-1/2 L^-T J' that is square to it, and returns that part's squared length. */
+static double reject_from_basis(pmj_rows *rows, pmj_model *model, const pmj_jacobian *jacobian) {
+    const int nv = (int)model->m.nv;
+    PMJ_RESERVE(model->allocator, rows->basis, rows->basis.count + 2 * (size_t)nv);
+    double *rest = rows->basis.items + rows->basis.count, *scales = rest + nv;
+    for (int dof = 0; dof < nv; dof++) {
+        rest[dof] = 0;
+        scales[dof] = sqrt(model->d.qLDiagInv[dof]);
+    }
+    for (int i = 0; i < jacobian->entry_count; i++) {
+        rest[rows->entries.items[jacobian->first_entry + i].dof] = rows->entries.items[jacobian->first_entry + i].value;
+    }
+    mju_copy(model->scratch.items, rest, nv);
+    mj_solveM2(&model->m, &model->d, rest, model->scratch.items, scales, 1);
+    for (const double *unit = rows->basis.items; unit < rest; unit += nv) {
+        mju_addToScl(rest, unit, -mju_dot(rest, unit, nv), nv);
+    }
+    return mju_dot(rest, rest, nv);
+}
+
+double pmj_rows_held_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian) {
+    const size_t nv = (size_t)model->m.nv;
+    const pmj_jacobian *own = &rows->jacobians.items[jacobian];
+    if (rows->lock_count == 0 || rows->lock_count * nv > most_basis_numbers || own->inverse_mass == 0) {
+        return own->inverse_mass;
+    }
+    if (!rows->has_basis) {
+        rows->basis.count = 0;
+        for (size_t i = 0; i < rows->lock_count; i++) {
+            const pmj_jacobian *lock = &rows->jacobians.items[rows->rows.items[i].jacobian];
+            if (reject_from_basis(rows, model, lock) > least_freedom * lock->free_inverse_mass) {
+                mju_normalize(rows->basis.items + rows->basis.count, (int)nv);
+                rows->basis.count += nv;
+            }
+        }
+        rows->has_basis = true;
+    }
+    const double held = reject_from_basis(rows, model, own);
+    return held > least_freedom * own->free_inverse_mass ? held : 0;
 }
 
 void pmj_rows_load_links(const pmj_rows *rows, pmj_model *model) {

@@ -66,6 +66,9 @@ typedef struct pmj_rows {
     PMJ_LIST(pmj_entry) entries;
     PMJ_LIST(pmj_row) rows;
     PMJ_LIST(pmj_point) points;
+    size_t lock_count;      /* the first rows are the locks */
+    PMJ_LIST(double) basis; /* orthonormal vectors of nv numbers that span the locks, in the metric of the mass */
+    bool has_basis;
 } pmj_rows;
 
 void pmj_rows_release(pmj_rows *rows, const phy_allocator *allocator);
@@ -76,6 +79,9 @@ void pmj_rows_clear(pmj_rows *rows);
 /* Adds the Jacobian of a coordinate, and returns its index. `relative` says that moving all its links as one rigid body
  * leaves it unchanged. The model's inertia must be up to date. */
 uint32_t pmj_rows_add_jacobian(pmj_rows *rows, pmj_model *model, const pmj_term *terms, int term_count, bool relative);
+
+/* A coordinate's inverse mass with the locks held too, if the island is small enough to afford that. */
+double pmj_rows_held_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian);
 
 /* Sets the links' loads to the forces of the rows, which are zero until they are solved, unless constant. */
 void pmj_rows_load_links(const pmj_rows *rows, pmj_model *model);
