@@ -5,9 +5,6 @@
 #include "memory.hpp"
 #include "solver_body.hpp"
 
-class btRigidBody;
-class btTypedConstraint;
-
 namespace phy_bullet {
 
 // What the joints are given for one step. It lasts until the step ends.
@@ -31,27 +28,21 @@ public:
     virtual void begin_step(const JointStep &step) = 0;
 
     // These run for several batches at once, only for batches with joints, and must not allocate or throw:
-    //   prepare, then the contacts are prepared
+    //   prepare
     //   for each substep:
     //     forces change the velocities
-    //     warm_start, then the contacts'
-    //     solve, then the contacts'
+    //     the contacts' warm start, then warm_start
+    //     the contacts' solve, then solve
     //     velocities move the bodies
-    //     relax, then the contacts'
+    //     the contacts' relax, then relax, which in the last substep may also move dynamic bodies
+    //   if contacts bounce, rebound
     //   finish
     virtual void prepare(const Batch &batch) = 0;
     virtual void warm_start(const Batch &batch, uint32_t substep) = 0;
     virtual void solve(const Batch &batch, uint32_t substep) = 0;
     virtual void relax(const Batch &batch, uint32_t substep) = 0;
+    virtual void rebound(const Batch &batch) = 0;
     virtual void finish(const Batch &batch) = 0;
-
-    // With Bullet's own solver these take the place of the five above, on the calling thread. In each substep, after
-    // forces have changed the velocities, `add_constraints` appends the constraints for the bodies' present
-    // placements, the solver runs, and `read_constraints` takes the impulses; after the last it fills the reports.
-    // `rigid_bodies` is by solver index, and has each body's present velocities and inverse inertia.
-    virtual void add_constraints(const Batch &batch, uint32_t substep, btRigidBody *const *rigid_bodies,
-                                 Array<btTypedConstraint *> &constraints) = 0;
-    virtual void read_constraints(const Batch &batch, uint32_t substep) = 0;
 
     // `restore` follows a commit of the restored scene's changes, and returns false for bytes that do not fit it.
     virtual size_t saved_size(const phy_scene &scene) const = 0;

@@ -1,0 +1,224 @@
+// The bodies of a bundle: their poses and velocities, and how they yield to impulses.
+//
+// A light link under a heavy load swings about its line of tension faster than a substep can follow, and would shake
+// itself apart. Such a link is given just enough added inertia to slow that swing. The addition resists only changes of
+// velocity, whatever their cause, so it alters no balance of forces and no steady motion.
+#include "joint_bundle.hpp"
+
+#include "vectors.hpp"
+
+namespace phy_bullet::joints {
+namespace {
+
+// The most that one correction of position may turn a body (rad), since it is linear in the turn.
+constexpr float largest_correction = 0.5f;
+
+// A body may lack this factor of the inertia that its load calls for before a solve is worth repeating.
+constexpr float tolerated_shortfall = 1.5f;
+
+template <typename Record, typename Field>
+auto gather_field(const Record *records, const Body &body, Field Record::*field) {
+    return gather(records[body.indices[0]].*field, records[body.indices[1]].*field, records[body.indices[2]].*field,
+                  records[body.indices[3]].*field);
+}
+
+Vector turn_by(const Body &body, const Vector &angular_impulse) {
+    return body.root_inverse_inertia * project(body.root_inverse_inertia, angular_impulse);
+}
+
+// Whatever else changed the velocity knew nothing of the added inertia, which takes its share now.
+void share_change(Body &body) {
+    const Vector linear = body.velocity.linear - body.left_velocity.linear;
+    const Vector angular = body.velocity.angular - body.left_velocity.angular;
+    body.velocity.linear += linear * body.inverse_mass * -body.added_mass;
+    body.velocity.angular += -turn_by(body, body.axes * (project(body.axes, angular) * body.added_inertia));
+}
+
+// A pull at the end of a lever is a spring against turning, of stiffness pull * length, except about the lever itself.
+void add_lever_load(Body &body, const Vector &lever, Real pull) {
+    const Vector along = project(body.axes, lever), square = along * along;
+    const Real scale = pull / sqrt(max(square.x + square.y + square.z, 1e-20f));
+    body.wanted_inertia += Vector{square.y + square.z, square.x + square.z, square.x + square.y} * scale;
+}
+
+// A rope's tension is a spring against moving sideways, of stiffness tension / length, which both ends may feel at
+// once. On a rope shorter than a centimetre, such as a spring of no length, the direction is not followed that closely.
+void add_rope_load(Body &body, Real length, Real pull) {
+    body.wanted_mass += 2 * pull / max(length, 0.01f);
+}
+
+// The size of the force in a joint's rows, whose directions are at right angles.
+Real pull_of(const Pattern &pattern, const Pattern::Joint &joint, const Action *actions) {
+    Real squared = {};
+    for (uint32_t row = joint.rows.first; row < joint.rows.end && !is_angle(pattern.rows[row].coordinate); ++row) {
+        const Real impulse = total_impulse(pattern.rows[row], actions);
+        squared += impulse * impulse;
+    }
+    return sqrt(squared);
+}
+
+// Takes from `root` whatever would turn the body about a world axis, in the lanes that lock it. `row` is that axis's.
+void lock_turning(Basis &root, const Vector &row, Real freedom) {
+    const Real squared = dot(row, row), whole = dot(root.x, root.x) + dot(root.y, root.y) + dot(root.z, root.z);
+    const Mask locks = (freedom == 0) & (squared > 1e-10f * whole);
+    const Vector column = (root * row) * select(locks, -1 / max(squared, 1e-37f), Real{});
+    root = {root.x + column * row.x, root.y + column * row.y, root.z + column * row.z};
+}
+
+void apply_turning_locks(Basis &root, const Vector &freedom) {
+    lock_turning(root, {root.x.x, root.y.x, root.z.x}, freedom.x);
+    lock_turning(root, {root.x.y, root.y.y, root.z.y}, freedom.y);
+    lock_turning(root, {root.x.z, root.y.z, root.z.z}, freedom.z);
+    root = {root.x * freedom, root.y * freedom, root.z * freedom};
+}
+
+Mask exceeds(const Vector &a, const Vector &b) {
+    return (a.x > b.x) | (a.y > b.y) | (a.z > b.z);
+}
+
+} // namespace
+
+void read_poses(Bundle &bundle, const SolverBodies &bodies) {
+    for (uint32_t index = 0; index < count_of(bundle.pattern->bodies); ++index) {
+        Body &body = bundle.bodies[index];
+        body.rotation = gather_field(bodies.placements, body, &Placement::rotation) * body.principal;
+        body.axes = basis_of(body.rotation);
+        body.translation = gather_field(bodies.motions, body, &Motion::translation);
+    }
+}
+
+void read_velocities(Bundle &bundle, const SolverBodies &bodies) {
+    for (uint32_t index = 0; index < count_of(bundle.pattern->bodies); ++index) {
+        Body &body = bundle.bodies[index];
+        body.velocity = {gather_field(bodies.motions, body, &Motion::linear),
+                         gather_field(bodies.motions, body, &Motion::angular)};
+        if (body.has_added_inertia) {
+            share_change(body);
+        }
+    }
+}
+
+void write_velocities(Bundle &bundle, const SolverBodies &bodies) {
+    for (uint32_t index = 0; index < bundle.pattern->dynamic_count; ++index) {
+        Body &body = bundle.bodies[index];
+        body.left_velocity = body.velocity;
+        for (uint32_t lane = 0; lane < bundle.lanes; ++lane) {
+            Motion &motion = bodies.motions[body.indices[lane]];
+            motion.linear = body.velocity.linear.get(lane);
+            motion.angular = body.velocity.angular.get(lane);
+        }
+    }
+}
+
+void displace_bodies(const Bundle &bundle, const SolverBodies &bodies) {
+    Real largest = splat(largest_correction * largest_correction);
+    for (uint32_t index = 0; index < bundle.pattern->dynamic_count; ++index) {
+        const Vector &turn = bundle.bodies[index].velocity.angular;
+        largest = max(largest, dot(turn, turn));
+    }
+    const Real share = largest_correction / sqrt(largest);
+    for (uint32_t index = 0; index < bundle.pattern->dynamic_count; ++index) {
+        const Body &body = bundle.bodies[index];
+        const Vector shift = body.velocity.linear * share, turn = body.velocity.angular * share;
+        const Rotation rotation = normalize(Rotation{turn * splat(0.5f), splat(1)} *
+                                            gather_field(bodies.placements, body, &Placement::rotation));
+        for (uint32_t lane = 0; lane < bundle.lanes; ++lane) {
+            Motion &motion = bodies.motions[body.indices[lane]];
+            motion.translation = motion.translation + shift.get(lane);
+            motion.turn = motion.turn + turn.get(lane);
+            bodies.placements[body.indices[lane]].rotation = rotation.get(lane);
+        }
+    }
+}
+
+// A spring of stiffness k needs an inertia of about k h^2 to be followed in steps of h, which is `time` * impulse.
+bool weigh_loads(Bundle &bundle, const Action *actions, float time) {
+    const Pattern &pattern = *bundle.pattern;
+    for (uint32_t index = 0; index < count_of(pattern.bodies); ++index) {
+        bundle.bodies[index].wanted_mass = Real{};
+        bundle.bodies[index].wanted_inertia = Vector{};
+    }
+    for (const Pattern::Joint &joint : pattern.joints) {
+        const Geometry geometry = joint.layout.geometry;
+        if (geometry == Geometry::gear) {
+            continue;
+        }
+        const Link &link = bundle.links[joint.first_link];
+        Body &a = bundle.bodies[pattern.links[joint.first_link].body_a];
+        Body &b = bundle.bodies[pattern.links[joint.first_link].body_b];
+        const Real pull = pull_of(pattern, joint, actions) * time;
+        const bool rope = geometry == Geometry::distance || geometry == Geometry::pulley;
+        add_lever_load(a, rope ? link.lever_a : link.lever_a + link.span, pull);
+        add_lever_load(b, link.lever_b, pull * link.weight);
+        if (rope) {
+            add_rope_load(a, link.length_a, pull);
+            add_rope_load(b, link.length_b, pull * link.weight);
+        }
+    }
+    Mask lacking = {};
+    for (uint32_t index = 0; index < pattern.dynamic_count; ++index) {
+        const Body &body = bundle.bodies[index];
+        lacking |= body.wanted_mass > (body.mass + body.added_mass) * tolerated_shortfall;
+        lacking |= exceeds(body.wanted_inertia, (body.inertia + body.added_inertia) * splat(tolerated_shortfall));
+    }
+    return any(lacking);
+}
+
+void set_inertia(Bundle &bundle) {
+    for (uint32_t index = 0; index < bundle.pattern->dynamic_count; ++index) {
+        Body &body = bundle.bodies[index];
+        const Real mass = max(body.mass, body.wanted_mass);
+        const Vector inertia = {max(body.inertia.x, body.wanted_inertia.x), max(body.inertia.y, body.wanted_inertia.y),
+                                max(body.inertia.z, body.wanted_inertia.z)};
+        body.added_mass = mass - body.mass;
+        body.added_inertia = inertia - body.inertia;
+        body.has_added_inertia = any((mass > body.mass) | exceeds(inertia, body.inertia));
+        body.inverse_mass = body.freedom.linear * (1 / mass);
+        body.root_inverse_inertia = {body.axes.x * (1 / sqrt(inertia.x)), body.axes.y * (1 / sqrt(inertia.y)),
+                                     body.axes.z * (1 / sqrt(inertia.z))};
+        if (body.has_turning_locks) {
+            apply_turning_locks(body.root_inverse_inertia, body.freedom.angular);
+        }
+    }
+}
+
+void measure_rates(Bundle &bundle) {
+    const Pattern &pattern = *bundle.pattern;
+    for (uint32_t index = 0; index < count_of(pattern.rows); ++index) {
+        const Span terms = pattern.rows[index].terms;
+        Real rate = {};
+        for (uint32_t term = terms.first; term < terms.end; term += 2) {
+            const Screw &a = bundle.bodies[pattern.terms[term].body].velocity;
+            const Screw &b = bundle.bodies[pattern.terms[term + 1].body].velocity;
+            const Screw &on_a = bundle.terms[term], &on_b = bundle.terms[term + 1];
+            if (pattern.terms[term].only_turns) {
+                rate += dot(on_b.angular, b.angular - a.angular);
+            } else {
+                rate += (dot(on_a.linear, a.linear) + dot(on_b.linear, b.linear)) +
+                        (dot(on_a.angular, a.angular) + dot(on_b.angular, b.angular));
+            }
+        }
+        bundle.rows[index].rate = rate;
+    }
+}
+
+void apply_impulses(Bundle &bundle) {
+    const Pattern &pattern = *bundle.pattern;
+    for (uint32_t index = 0; index < pattern.dynamic_count; ++index) {
+        const Pattern::Body &shape = pattern.bodies[index];
+        Screw total = {};
+        for (uint32_t place = shape.terms.first; place < shape.terms.end; ++place) {
+            const uint32_t term = pattern.terms_by_body[place];
+            const Real impulse = bundle.rows[pattern.terms[term].row].impulse;
+            total.angular += bundle.terms[term].angular * impulse;
+            if (place < shape.terms.first + shape.pushing_terms) {
+                total.linear += bundle.terms[term].linear * impulse;
+            }
+        }
+        Body &body = bundle.bodies[index];
+        body.velocity.linear += total.linear * body.inverse_mass;
+        body.velocity.angular += turn_by(body, total.angular);
+    }
+}
+
+} // namespace phy_bullet::joints

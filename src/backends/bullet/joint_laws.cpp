@@ -1,0 +1,255 @@
+// Turns drives, friction, limits and locks into actions: impulses that are clamped linear functions of a row's rate.
+#include "joint_bundle.hpp"
+
+namespace phy_bullet::joints {
+namespace {
+
+// Gains times the row's mobility. A lock is as rigid as the matrix can hold. A limit and friction give a little, in
+// that order, so that it is settled which of them yields where they and a lock contradict each other.
+constexpr float lock_gain = 1e13f;
+constexpr float limit_gain = 1e7f;
+constexpr float friction_gain = 1e5f;
+
+// The rows of a loop may repeat or contradict each other, and a straight bridge would need an infinite tension. So the
+// joint that closes a loop is a stiff spring, which takes back this share of its stretch in each substep, up to a
+// stretch (m or rad) beyond which it is moved back instead.
+constexpr float loop_gain = 1e4f;
+constexpr float loop_recovery = 0.2f;
+constexpr float loop_stretch = 0.002f;
+
+// A gap smaller than this (m or rad) is left alone.
+constexpr float negligible_gap = 2e-4f;
+
+// A gap closes at this rate (1/s), and at least at these speeds (m/s and rad/s): 100 m closes in a quarter of a second.
+constexpr float closing_rate = 32;
+constexpr float closing_speed = 6;
+constexpr float closing_turn_speed = 12;
+
+// Shares of a row's scale: the least mobility that it is taken to have, and the gain of a row that is only being
+// probed.
+constexpr float least_mobility = 1e-6f;
+constexpr float probe_gain = 1e-6f;
+
+constexpr Real infinite = {INFINITY, INFINITY, INFINITY, INFINITY};
+
+// Visits each action as (the pattern's row, the row, the effect, the action's index).
+template <typename Visit>
+void for_each_action(Bundle &bundle, Visit visit) {
+    const Pattern &pattern = *bundle.pattern;
+    for (uint32_t index = 0; index < count_of(pattern.rows); ++index) {
+        const Pattern::Row &shape = pattern.rows[index];
+        for (uint32_t action = shape.actions.first; action < shape.actions.end; ++action) {
+            visit(shape, bundle.rows[index], pattern.actions[action], action);
+        }
+    }
+}
+
+void measure_mobility(Bundle &bundle) {
+    const Pattern &pattern = *bundle.pattern;
+    for (uint32_t row = 0; row < count_of(pattern.rows); ++row) {
+        bundle.rows[row].scale = splat(1e-15f);
+    }
+    for (uint32_t index = 0; index < pattern.dynamic_count; ++index) {
+        const Body &body = bundle.bodies[index];
+        const Basis &root = body.root_inverse_inertia;
+        const Real turning = dot(root.x, root.x) + dot(root.y, root.y) + dot(root.z, root.z);
+        const Real moving = max(max(body.inverse_mass.x, body.inverse_mass.y), body.inverse_mass.z);
+        for (uint32_t place = pattern.bodies[index].terms.first; place < pattern.bodies[index].terms.end; ++place) {
+            const Pattern::Term &shape = pattern.terms[pattern.terms_by_body[place]];
+            const Screw &term = bundle.terms[pattern.terms_by_body[place]];
+            bundle.rows[shape.row].scale += turning * dot(term.angular, term.angular) +
+                                            (shape.only_turns ? Real{} : moving * dot(term.linear, term.linear));
+        }
+    }
+    for (uint32_t index = 0; index < count_of(pattern.rows); ++index) {
+        Row &row = bundle.rows[index];
+        row.mobility = max(__builtin_convertvector(bundle.matrix[index].lanes, Real), least_mobility * row.scale);
+    }
+}
+
+Real stop_gain(const Pattern::Row &shape, const Row &row, Effect effect) {
+    return (shape.closes_loop ? loop_gain : effect == Effect::lock ? lock_gain : limit_gain) / row.mobility;
+}
+
+// The inertia of a coordinate is what it meets with every lock held and all else free.
+void scale_acceleration_drives(Bundle &bundle) {
+    for_each_action(bundle, [](const Pattern::Row &shape, Row &row, Effect effect, uint32_t) {
+        row.gain = effect == Effect::lock ? stop_gain(shape, row, effect) : probe_gain / row.scale;
+    });
+    measure_inertia(bundle);
+    for_each_action(bundle, [&](const Pattern::Row &, Row &row, Effect effect, uint32_t action) {
+        if (effect == Effect::drive) {
+            Spring &spring = bundle.springs[action];
+            const Real inertia = select(spring.by_acceleration, row.impulse, splat(1));
+            spring.stiffness *= inertia;
+            spring.damping *= inertia;
+        }
+    });
+}
+
+// A spring that acts on where its coordinate will be is stable at any stiffness, but loses energy; one that acts on
+// where it is keeps its energy, but only up to k h^2 / m = 4. This goes from the second to the first well before that.
+Real anticipation_of(const Spring &spring, const Row &row, float substep) {
+    return min(4 * substep * substep * spring.stiffness * row.mobility, splat(1));
+}
+
+Real spring_gain(const Spring &spring, Real damping, float substep) {
+    return substep * (damping + substep * spring.anticipation * spring.stiffness);
+}
+
+// The nearer of a row's limits.
+struct Stop {
+    Mask lower;
+    Real side;      // 1 if it pushes the value up, and otherwise -1
+    Real clearance; // negative past it
+};
+
+Stop nearer_stop(const Row &row, Real motion) {
+    const Real above = row.value - row.lower, below = row.upper - row.value;
+    const Mask lower = above + motion < below - motion;
+    return {lower, select(lower, splat(1), splat(-1)), select(lower, above, below)};
+}
+
+void push_only(Action &action, const Stop &stop) {
+    action.least = select(stop.lower, Real{}, -infinite);
+    action.most = select(stop.lower, infinite, Real{});
+}
+
+void aim_drive(Action &action, const Spring &spring, const Pattern::Row &shape, const Row &row, float substep) {
+    const Real error = spring.position - row.value;
+    action.offset = substep * (spring.stiffness * (shape.wraps ? wrap(error) : error) +
+                               spring.damping * spring.velocity + spring.effort);
+}
+
+// It damps only once the limit is passed. With equal limits it pulls both ways.
+void aim_soft_limit(Action &action, const Spring &spring, const Row &row, float substep) {
+    const Stop stop = nearer_stop(row, substep * row.rate);
+    const Mask both_ways = row.lower == row.upper;
+    push_only(action, stop);
+    action.least = select(both_ways, -infinite, action.least);
+    action.most = select(both_ways, infinite, action.most);
+    action.gain = spring_gain(spring, select(both_ways | (stop.clearance < 0), spring.damping, Real{}), substep);
+    action.offset = -substep * spring.stiffness * stop.side * stop.clearance;
+}
+
+// The rate may use up the clearance within the substep, and no more.
+void aim_hard_limit(Action &action, const Row &row, float recovery, float substep) {
+    const Stop stop = nearer_stop(row, substep * row.rate);
+    const Real allowance = select(stop.clearance > 0, stop.clearance, recovery * max(stop.clearance, -loop_stretch));
+    push_only(action, stop);
+    action.target -= stop.side * allowance * (1 / substep);
+}
+
+Real error_of(const Row &row) {
+    return row.value - clamp(row.value, row.lower, row.upper);
+}
+
+Real tolerated_error(const Pattern::Row &shape, const Row &row, float dt) {
+    const Real error = error_of(row), size = abs(error);
+    const float speed = is_angle(shape.coordinate) ? closing_turn_speed : closing_speed;
+    const Real left = min(size * std::exp(-closing_rate * dt), size - speed * dt);
+    return sign(error) * max(left, shape.closes_loop ? min(size, splat(loop_stretch)) : Real{});
+}
+
+} // namespace
+
+// Once in a step, after the matrix is assembled. Steady gains let one factoring serve two solves.
+void set_gains(Bundle &bundle, float substep) {
+    measure_mobility(bundle);
+    if (bundle.has_acceleration_drives) {
+        scale_acceleration_drives(bundle);
+    }
+    for_each_action(bundle, [&](const Pattern::Row &shape, Row &row, Effect effect, uint32_t index) {
+        Action &action = bundle.actions[index];
+        Spring &spring = bundle.springs[index];
+        if (effect == Effect::drive || effect == Effect::soft_limit) {
+            spring.anticipation = anticipation_of(spring, row, substep);
+            action.gain = spring_gain(spring, spring.damping, substep);
+        } else if (effect == Effect::friction) {
+            action.gain = friction_gain / row.mobility;
+        } else if (effect != Effect::rated_speed) {
+            action.gain = stop_gain(shape, row, effect);
+        }
+        action.most = effect == Effect::drive || effect == Effect::friction ? action.most : infinite;
+        action.least = -action.most;
+    });
+}
+
+// For the solve before the bodies move. Aiming off by the curve lands them on it, and keeps their energy. A rigid
+// action is offset by its present impulse, so that its finite gain lets nothing creep.
+void aim_at_motion(Bundle &bundle, float substep) {
+    for_each_action(bundle, [&](const Pattern::Row &shape, Row &row, Effect effect, uint32_t index) {
+        Action &action = bundle.actions[index];
+        const float recovery = shape.closes_loop ? loop_recovery : 0;
+        action.target = -row.curve;
+        action.offset = shape.closes_loop ? Real{} : action.impulse;
+        switch (effect) {
+        case Effect::rated_speed:
+            action.offset = Real{};
+            break;
+        case Effect::drive:
+            aim_drive(action, bundle.springs[index], shape, row, substep);
+            break;
+        case Effect::friction:
+            action.offset = action.impulse;
+            break;
+        case Effect::soft_limit:
+            aim_soft_limit(action, bundle.springs[index], row, substep);
+            break;
+        case Effect::hard_limit:
+            aim_hard_limit(action, row, recovery, substep);
+            break;
+        case Effect::lock:
+            action.target -=
+                clamp(row.value - row.lower, splat(-loop_stretch), splat(loop_stretch)) * (recovery / substep);
+            break;
+        }
+        action.impulse = clamp(action.impulse, action.least, action.most);
+    });
+}
+
+// For the solve after they have moved, which makes their velocities agree with the joints where they now are.
+void aim_at_rest(Bundle &bundle, float substep) {
+    for_each_action(bundle, [&](const Pattern::Row &, Row &row, Effect effect, uint32_t index) {
+        Action &action = bundle.actions[index];
+        action.target = Real{};
+        if (effect == Effect::hard_limit) {
+            aim_hard_limit(action, row, 0, substep);
+        }
+        if (effect == Effect::friction || effect >= Effect::hard_limit) {
+            action.offset = action.impulse;
+        }
+    });
+}
+
+// For a solve whose velocities are displacements. Only locks and hard limits take part.
+bool aim_at_gaps(Bundle &bundle, float dt, bool first_round) {
+    Mask open = {};
+    for_each_action(bundle, [&](const Pattern::Row &shape, Row &row, Effect effect, uint32_t) {
+        if (effect >= Effect::hard_limit) {
+            row.tolerated = first_round ? tolerated_error(shape, row, dt) : row.tolerated;
+            open |= abs(error_of(row) - clamp(error_of(row), min(row.tolerated, Real{}), max(row.tolerated, Real{}))) >
+                    negligible_gap;
+        }
+    });
+    if (!any(open)) {
+        return false;
+    }
+    for_each_action(bundle, [&](const Pattern::Row &, Row &row, Effect effect, uint32_t index) {
+        Action &correction = bundle.corrections[index];
+        correction = Action{};
+        correction.gain = bundle.actions[index].gain;
+        if (effect == Effect::lock) {
+            correction.target = row.lower + row.tolerated - row.value;
+            correction.least = -infinite;
+            correction.most = infinite;
+        } else if (effect == Effect::hard_limit) {
+            const Stop stop = nearer_stop(row, Real{});
+            correction.target = row.tolerated - stop.side * stop.clearance;
+            push_only(correction, stop);
+        }
+    });
+    return true;
+}
+
+} // namespace phy_bullet::joints

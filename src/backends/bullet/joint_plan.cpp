@@ -1,0 +1,233 @@
+#include "joint_plan.hpp"
+
+#include <utility>
+
+namespace phy_bullet::joints {
+namespace {
+
+// A body's rows make a dense block, whose cost is the cube of their number. This many carry a 16-wheeled vehicle.
+constexpr uint32_t most_rows_on_a_body = 96;
+
+// The multiplications that factoring a mechanism with loops may take. A ragdoll takes about 200 for each joint.
+constexpr uint64_t base_budget = 50000;
+constexpr uint64_t budget_per_joint = 1500;
+
+bool is_dynamic(const phy_scene &scene, uint32_t body) {
+    return body != PHY_NO_SLOT && scene.bodies[body].type == PHY_DYNAMIC;
+}
+
+// Couplings come last, then joints that hold nothing rigidly.
+uint32_t firmness_of(const Layout &layout) {
+    if (layout.geometry == Geometry::gear || layout.geometry == Geometry::pulley) {
+        return 0;
+    }
+    return 1 + coordinate_count * layout.count(Effect::lock) + layout.count(Effect::hard_limit);
+}
+
+} // namespace
+
+Plan::Plan(const phy_allocator &allocator)
+    : allocator_(allocator), edges_(allocator), parents_(allocator), marks_(allocator), members_(allocator),
+      patterns_(allocator), mechanisms_(allocator), slots_(allocator), leaders_(allocator) {}
+
+bool Plan::MemberOrder::operator()(const Array<Member> &a, const Array<Member> &b) const {
+    static_assert(std::has_unique_object_representations_v<Member>);
+    return a.size() != b.size() ? a.size() < b.size() : std::memcmp(a.data(), b.data(), a.size() * sizeof(Member)) < 0;
+}
+
+// Gives each body of these joints a set of its own and a mark of 0.
+void Plan::separate(const Slots &slots) {
+    for (const uint32_t slot : slots) {
+        for (const uint32_t body : edges_[slot].bodies) {
+            if (body != none) {
+                parents_[body] = body;
+                marks_[body] = 0;
+            }
+        }
+    }
+}
+
+uint32_t Plan::root_of(uint32_t body) {
+    while (parents_[body] != body) {
+        body = parents_[body] = parents_[parents_[body]];
+    }
+    return body;
+}
+
+// Merges the sets of a joint's dynamic bodies. False if that changed nothing.
+bool Plan::unite(const Edge &edge) {
+    const uint32_t root = root_of(*std::min_element(edge.bodies.begin(), edge.bodies.end()));
+    bool merged = false;
+    for (const uint32_t body : edge.bodies) {
+        if (body != none && root_of(body) != root) {
+            parents_[root_of(body)] = root;
+            merged = true;
+        }
+    }
+    return merged;
+}
+
+// Returns the joints that have anything to do.
+Plan::Slots Plan::list_edges(const phy_scene &scene, const Array<Layout> &layouts) {
+    Slots slots(allocator_);
+    grow(edges_, scene.joint_slots);
+    for (uint32_t slot = 0; slot < scene.joint_slots; ++slot) {
+        const phy_scene_joint &joint = scene.joints[slot];
+        if (!joint.active || !(is_dynamic(scene, joint.body_a) || is_dynamic(scene, joint.body_b)) ||
+            layouts[slot].row_count() == 0) {
+            continue;
+        }
+        Edge &edge = edges_[slot];
+        edge = {layouts[slot], {none, none, none, none}, firmness_of(layouts[slot]), false};
+        for (uint32_t end = 0; end < 2 * edge.layout.link_count(); ++end) {
+            const uint32_t body = body_at(scene, joint, end);
+            edge.bodies[end] = is_dynamic(scene, body) ? body : none;
+        }
+        slots.push_back(slot);
+    }
+    return slots;
+}
+
+void Plan::sort_by_firmness(Slots &slots) const {
+    std::sort(slots.begin(), slots.end(), [&](uint32_t a, uint32_t b) {
+        return edges_[a].firmness != edges_[b].firmness ? edges_[a].firmness > edges_[b].firmness : a < b;
+    });
+}
+
+// Everything that is not dynamic counts as one body here, so a bridge between two banks is a loop.
+void Plan::find_loops(Slots slots) {
+    const uint32_t ground = count_of(parents_) - 1;
+    separate(slots);
+    parents_[ground] = ground;
+    sort_by_firmness(slots);
+    for (const uint32_t slot : slots) {
+        Edge &edge = edges_[slot];
+        Edge grounded = edge;
+        grounded.bodies = {std::min(edge.bodies[0], ground), std::min(edge.bodies[1], ground), none, none};
+        edge.closes_loop = edge.layout.geometry == Geometry::gear || !unite(grounded);
+    }
+}
+
+// Visits each set of joints that dynamic bodies connect, as its slots in order.
+template <typename Visit>
+void Plan::for_each_component(const Slots &slots, Visit visit) {
+    separate(slots);
+    for (const uint32_t slot : slots) {
+        unite(edges_[slot]);
+    }
+    Array<std::pair<uint32_t, uint32_t>> by_root(allocator_);
+    by_root.reserve(slots.size());
+    for (const uint32_t slot : slots) {
+        by_root.emplace_back(root_of(*std::min_element(edges_[slot].bodies.begin(), edges_[slot].bodies.end())), slot);
+    }
+    std::sort(by_root.begin(), by_root.end());
+    Slots component(allocator_);
+    for (size_t index = 0; index < by_root.size(); ++index) {
+        component.push_back(by_root[index].second);
+        if (index + 1 == by_root.size() || by_root[index + 1].first != by_root[index].first) {
+            visit(component);
+            component.clear();
+        }
+    }
+}
+
+bool Plan::is_crowded(const Slots &slots) {
+    separate(slots);
+    for (const uint32_t slot : slots) {
+        for (const uint32_t body : edges_[slot].bodies) {
+            if (body != none && (marks_[body] += edges_[slot].layout.row_count()) > most_rows_on_a_body) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// Returns joints that make trees with no crowded body, and adds the others to `rest`. Those that close loops are taken
+// only if there are no others, so each strand of a cloth stays a mechanism like its neighbours.
+Plan::Slots Plan::take_trees(Slots slots, Slots &rest) {
+    const bool only_loops =
+        std::all_of(slots.begin(), slots.end(), [&](uint32_t slot) { return edges_[slot].closes_loop; });
+    Slots trees(allocator_);
+    separate(slots);
+    sort_by_firmness(slots);
+    for (const uint32_t slot : slots) {
+        const Edge &edge = edges_[slot];
+        const uint32_t rows = edge.layout.row_count();
+        const bool fits = std::all_of(edge.bodies.begin(), edge.bodies.end(), [&](uint32_t body) {
+            return body == none || marks_[body] + rows <= most_rows_on_a_body;
+        });
+        const bool anchors = edge.bodies[0] == none || edge.bodies[1] == none;
+        if (!fits || (edge.closes_loop && !only_loops) || !(unite(edge) || anchors || trees.empty())) {
+            rest.push_back(slot);
+            continue;
+        }
+        trees.push_back(slot);
+        for (const uint32_t body : edge.bodies) {
+            if (body != none) {
+                marks_[body] += rows;
+            }
+        }
+    }
+    return trees;
+}
+
+// False if it would cost more than `budget`.
+bool Plan::add_mechanism(const Slots &slots, uint32_t layer, uint64_t budget) {
+    separate(slots);
+    members_.clear();
+    uint32_t body_count = 0;
+    for (const uint32_t slot : slots) {
+        Member member = {edges_[slot].layout, edges_[slot].closes_loop ? 1u : 0u, edges_[slot].bodies};
+        for (uint32_t &body : member.bodies) {
+            if (body != none) {
+                marks_[body] = marks_[body] == 0 ? ++body_count : marks_[body];
+                body = marks_[body] - 1;
+            }
+        }
+        members_.push_back(member);
+    }
+    auto known = patterns_.find(members_);
+    if (known == patterns_.end()) {
+        Pattern pattern(allocator_);
+        if (!build_pattern(members_, budget, pattern)) {
+            return false;
+        }
+        pattern.serial = ++serial_;
+        known = patterns_.emplace(members_, Known{std::move(pattern), false}).first;
+    }
+    if (known->second.pattern.cost > budget) {
+        return false;
+    }
+    known->second.used = true;
+    leaders_[slots.front()] = count_of(mechanisms_);
+    mechanisms_.push_back({&known->second.pattern, slots_.data() + slots_.size(), layer});
+    slots_.insert(slots_.end(), slots.begin(), slots.end());
+    return true;
+}
+
+void Plan::build(const phy_scene &scene, const Array<Layout> &layouts) {
+    grow(parents_, size_t{scene.body_slots} + 1);
+    grow(marks_, scene.body_slots);
+    leaders_.assign(scene.joint_slots, none);
+    mechanisms_.clear();
+    slots_.clear();
+    Slots pending = list_edges(scene, layouts);
+    slots_.reserve(pending.size()); // the mechanisms point into it
+    find_loops(pending);
+    for (uint32_t layer = 0; !pending.empty(); ++layer) {
+        Slots rest(allocator_);
+        for_each_component(pending, [&](const Slots &whole) {
+            if (is_crowded(whole) || !add_mechanism(whole, layer, base_budget + budget_per_joint * whole.size())) {
+                for_each_component(take_trees(whole, rest),
+                                   [&](const Slots &tree) { add_mechanism(tree, layer, UINT64_MAX); });
+            }
+        });
+        pending.swap(rest);
+    }
+    for (auto known = patterns_.begin(); known != patterns_.end();) {
+        known = std::exchange(known->second.used, false) ? std::next(known) : patterns_.erase(known);
+    }
+}
+
+} // namespace phy_bullet::joints

@@ -1,0 +1,314 @@
+// Keeps the joints' state between steps, and packs each step's awake mechanisms into bundles.
+#include "joints.hpp"
+
+#include "joint_bundle.hpp"
+
+#include <tuple>
+#include <utility>
+
+namespace phy_bullet {
+namespace {
+
+using namespace joints;
+
+// Room for one kind of record, which each step hands out afresh.
+template <typename T>
+class Pool {
+public:
+    explicit Pool(const phy_allocator &allocator) : items_(allocator) {}
+
+    // Reserves for the worst packing, so that islands may split and merge without allocating. Only what is taken is
+    // ever touched.
+    void restart(size_t most) {
+        if (most > items_.capacity()) {
+            items_.clear();
+            items_.reserve(most + most / 2);
+        }
+        taken_ = 0;
+    }
+
+    T *take(size_t count) {
+        taken_ += count;
+        if (taken_ > items_.size()) {
+            items_.resize(taken_);
+        }
+        return items_.data() + (taken_ - count);
+    }
+
+private:
+    Array<T> items_;
+    size_t taken_ = 0;
+};
+
+// How many records bundles need.
+struct Needs {
+    size_t bodies, links, joints, rows, terms, actions, entries;
+
+    void add(const Pattern &pattern) {
+        bodies += pattern.bodies.size();
+        links += pattern.links.size();
+        joints += pattern.joints.size();
+        rows += pattern.rows.size();
+        terms += pattern.terms.size();
+        actions += pattern.actions.size();
+        entries += 2 * size_t{pattern.entry_count()} + pattern.rows.size() + pattern.scratch_count;
+    }
+};
+
+class BundleStore {
+public:
+    explicit BundleStore(const phy_allocator &allocator)
+        : bodies_(allocator), links_(allocator), screws_(allocator), rows_(allocator), actions_(allocator),
+          springs_(allocator), entries_(allocator) {}
+
+    void restart(const Needs &needs) {
+        bodies_.restart(needs.bodies);
+        links_.restart(needs.links);
+        screws_.restart(needs.joints + needs.terms);
+        rows_.restart(needs.rows);
+        actions_.restart(2 * needs.actions);
+        springs_.restart(needs.actions);
+        entries_.restart(needs.entries);
+    }
+
+    // A bundle with this mechanism in its first lane.
+    Bundle take(const Mechanism &mechanism) {
+        const Pattern &pattern = *mechanism.pattern;
+        Bundle bundle = {};
+        bundle.pattern = &pattern;
+        bundle.slots.fill(mechanism.slots);
+        bundle.lanes = 1;
+        bundle.layer = mechanism.layer;
+        bundle.bodies = bodies_.take(pattern.bodies.size());
+        bundle.links = links_.take(pattern.links.size());
+        bundle.reactions = screws_.take(pattern.joints.size());
+        bundle.terms = screws_.take(pattern.terms.size());
+        bundle.rows = rows_.take(pattern.rows.size());
+        bundle.actions = actions_.take(pattern.actions.size());
+        bundle.corrections = actions_.take(pattern.actions.size());
+        bundle.springs = springs_.take(pattern.actions.size());
+        bundle.matrix = entries_.take(pattern.entry_count());
+        bundle.factors = entries_.take(pattern.entry_count());
+        bundle.unknowns = entries_.take(pattern.rows.size());
+        bundle.scratch = entries_.take(pattern.scratch_count);
+        return bundle;
+    }
+
+private:
+    Pool<Body> bodies_;
+    Pool<Link> links_;
+    Pool<Screw> screws_;
+    Pool<Row> rows_;
+    Pool<Action> actions_;
+    Pool<Spring> springs_;
+    Pool<Entry> entries_;
+};
+
+// Visits the impulses that a joint with this layout uses.
+template <typename Kept, typename Visit>
+void for_each_impulse(const Layout &layout, Kept &impulses, Visit visit) {
+    for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
+        for (uint32_t effect = 0; layout.effects[coordinate] >> effect != 0; ++effect) {
+            if (layout.has(coordinate, static_cast<Effect>(effect))) {
+                visit(impulses[coordinate][impulse_place(static_cast<Effect>(effect))]);
+            }
+        }
+    }
+}
+
+// A snapshot holds only the impulses in use, so the others must be zero.
+void keep_impulses(const Layout &layout, Impulses &impulses) {
+    const Impulses old = std::exchange(impulses, {});
+    for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
+        for (uint32_t effect = 0; effect < effect_count; ++effect) {
+            if (layout.has(coordinate, static_cast<Effect>(effect))) {
+                const uint32_t place = impulse_place(static_cast<Effect>(effect));
+                impulses[coordinate][place] = old[coordinate][place];
+            }
+        }
+    }
+}
+
+class DirectJointSolver final : public JointSolver {
+public:
+    explicit DirectJointSolver(const phy_allocator &allocator)
+        : layouts_(allocator), impulses_(allocator), report_by_slot_(allocator), plan_(allocator), store_(allocator),
+          awake_(allocator), bundles_(allocator), bundles_by_batch_(allocator) {}
+
+    void commit(const phy_scene &scene, const phy_changes &changes) override;
+    void begin_step(const JointStep &step) override;
+
+    void prepare(const Batch &batch) override;
+    void warm_start(const Batch &batch, uint32_t substep) override;
+    void solve(const Batch &batch, uint32_t substep) override;
+    void relax(const Batch &batch, uint32_t substep) override;
+    void rebound(const Batch &batch) override;
+    void finish(const Batch &batch) override;
+
+    size_t saved_size(const phy_scene &scene) const override;
+    void save(const phy_scene &scene, Writer &writer) const override;
+    bool restore(const phy_scene &scene, Reader &reader) override;
+
+private:
+    void pack(const Batch &batch);
+
+    template <typename Visit>
+    void for_each_bundle(const Batch &batch, Visit visit) {
+        const Span span = bundles_by_batch_[batch.index];
+        std::for_each(bundles_.begin() + span.first, bundles_.begin() + span.end, visit);
+    }
+
+    // By slot. A slot with no active joint has an empty layout.
+    Array<Layout> layouts_;
+    Array<Impulses> impulses_;
+    Array<uint32_t> report_by_slot_;
+
+    Plan plan_;
+    bool planned_ = false;
+
+    JointStep step_ = {};
+    BundleStore store_;
+    Array<const Mechanism *> awake_;
+    Array<Bundle> bundles_;
+    Array<Span> bundles_by_batch_;
+};
+
+void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &changes) {
+    grow(layouts_, scene.joint_slots);
+    grow(impulses_, scene.joint_slots);
+    grow(report_by_slot_, scene.joint_slots);
+    for (uint32_t index = 0; index < changes.joint_count; ++index) {
+        const auto [slot, what] = changes.joints[index];
+        if (what == PHY_CHANGE_TARGET) {
+            continue;
+        }
+        const bool replaced = (what & (PHY_CHANGE_ADDED | PHY_CHANGE_REMOVED)) != 0;
+        const Layout layout = what == PHY_CHANGE_REMOVED ? Layout{} : layout_of(scene, scene.joints[slot]);
+        if (replaced || !(layout == layouts_[slot])) {
+            layouts_[slot] = layout;
+            keep_impulses(replaced ? Layout{} : layout, impulses_[slot]);
+            planned_ = false;
+        }
+    }
+}
+
+// Later layers are solved first, which leaves the trees exact.
+void DirectJointSolver::pack(const Batch &batch) {
+    awake_.clear();
+    for (uint32_t index = batch.first_joint; index < batch.first_joint + batch.joint_count; ++index) {
+        if (const Mechanism *mechanism = plan_.led_by(step_.joints[index])) {
+            awake_.push_back(mechanism);
+        }
+    }
+    std::sort(awake_.begin(), awake_.end(), [](const Mechanism *a, const Mechanism *b) {
+        return std::tie(b->layer, a->pattern->serial, a->slots[0]) <
+               std::tie(a->layer, b->pattern->serial, b->slots[0]);
+    });
+    const uint32_t first = count_of(bundles_);
+    for (const Mechanism *mechanism : awake_) {
+        Bundle *last = count_of(bundles_) > first ? &bundles_.back() : nullptr;
+        if (last != nullptr && last->pattern == mechanism->pattern && last->layer == mechanism->layer &&
+            last->lanes < lane_count) {
+            last->slots[last->lanes++] = mechanism->slots;
+        } else {
+            bundles_.push_back(store_.take(*mechanism));
+        }
+    }
+    bundles_by_batch_[batch.index] = {first, count_of(bundles_)};
+}
+
+void DirectJointSolver::begin_step(const JointStep &step) {
+    step_ = step;
+    if (!planned_) {
+        plan_.build(*step.scene, layouts_);
+        planned_ = true;
+    }
+    Needs needs = {};
+    size_t mechanism_count = 0;
+    for (uint32_t index = 0; index < step.joint_count; ++index) {
+        if (const Mechanism *mechanism = plan_.led_by(step.joints[index])) {
+            needs.add(*mechanism->pattern);
+            ++mechanism_count;
+        }
+    }
+    store_.restart(needs);
+    bundles_.clear();
+    bundles_.reserve(mechanism_count);
+    awake_.reserve(mechanism_count);
+    bundles_by_batch_.reserve(step.bodies.dynamic_count);
+    grow(bundles_by_batch_, step.batch_count);
+    std::for_each_n(step.batches, step.batch_count, [&](const Batch &batch) { pack(batch); });
+}
+
+void DirectJointSolver::prepare(const Batch &batch) {
+    for (uint32_t index = batch.first_joint; index < batch.first_joint + batch.joint_count; ++index) {
+        report_by_slot_[step_.joints[index]] = index;
+        step_.reports[index] = {step_.joints[index], {}, {}, {}};
+    }
+    for_each_bundle(batch, [&](Bundle &bundle) {
+        load_bundle(bundle, *step_.scene, step_.bodies, impulses_.data(), step_.clock.substep);
+        prepare_bundle(bundle, step_.bodies, step_.clock);
+    });
+}
+
+void DirectJointSolver::warm_start(const Batch &batch, uint32_t substep) {
+    for_each_bundle(batch, [&](Bundle &bundle) { warm_start_bundle(bundle, step_.bodies, step_.clock, substep); });
+}
+
+void DirectJointSolver::solve(const Batch &batch, uint32_t /*substep*/) {
+    for_each_bundle(batch, [&](Bundle &bundle) { solve_bundle(bundle, step_.bodies); });
+}
+
+void DirectJointSolver::relax(const Batch &batch, uint32_t substep) {
+    for_each_bundle(batch, [&](Bundle &bundle) {
+        follow_bodies(bundle, step_.bodies);
+        if (substep + 1 == step_.clock.substep_count) {
+            close_gaps(bundle, step_.bodies, step_.clock);
+        }
+        relax_bundle(bundle, step_.bodies, step_.clock);
+    });
+}
+
+void DirectJointSolver::rebound(const Batch &batch) {
+    solve(batch, step_.clock.substep_count);
+}
+
+void DirectJointSolver::finish(const Batch &batch) {
+    for_each_bundle(batch, [&](Bundle &bundle) {
+        tally_reactions(bundle);
+        tally_drives(bundle);
+        store_impulses(bundle, impulses_.data());
+        write_reports(bundle, *step_.scene, step_.bodies, step_.clock.dt, report_by_slot_.data(), step_.reports);
+    });
+}
+
+size_t DirectJointSolver::saved_size(const phy_scene &scene) const {
+    size_t size = 0;
+    for (uint32_t slot = 0; slot < std::min(scene.joint_slots, count_of(layouts_)); ++slot) {
+        for_each_impulse(layouts_[slot], impulses_[slot], [&](float impulse) { size += sizeof impulse; });
+    }
+    return size;
+}
+
+void DirectJointSolver::save(const phy_scene &scene, Writer &writer) const {
+    for (uint32_t slot = 0; slot < std::min(scene.joint_slots, count_of(layouts_)); ++slot) {
+        for_each_impulse(layouts_[slot], impulses_[slot], [&](float impulse) { writer.write(impulse); });
+    }
+}
+
+bool DirectJointSolver::restore(const phy_scene &scene, Reader &reader) {
+    bool fits = true;
+    for (uint32_t slot = 0; slot < std::min(scene.joint_slots, count_of(layouts_)); ++slot) {
+        for_each_impulse(layouts_[slot], impulses_[slot],
+                         [&](float &impulse) { fits = fits && reader.read(impulse) && std::isfinite(impulse); });
+    }
+    return fits;
+}
+
+} // namespace
+
+Owned<JointSolver> make_joint_solver(const phy_allocator &allocator) {
+    return make<DirectJointSolver>(allocator, allocator);
+}
+
+} // namespace phy_bullet
