@@ -20,7 +20,9 @@ typedef struct topic {
     X(flight) X(support) X(friction) X(impact) X(drives) X(linkages) X(fast_bodies) X(terrain) X(surfaces) X(planar)
 
 #define RULE_TOPICS(X)                                                                                                 \
-    X(capabilities) X(stepping) X(errors) X(nodes) X(bodies) X(mass) X(kinematics) X(sleep) X(contact)
+    X(capabilities)                                                                                                    \
+    X(stepping) X(errors) X(nodes) X(bodies) X(mass) X(kinematics) X(sleep) X(contact) X(joints) X(joint_input)        \
+        X(joint_drives) X(events) X(triggers) X(queries)
 
 #define DECLARE_TOPIC(name) extern const topic name##_topic;
 MECHANICS_TOPICS(DECLARE_TOPIC)

@@ -117,7 +117,7 @@ static void a_set_of_hulls_leaves_its_hollow_open(void) {
     phy_world *world = make_world();
     phy_vec3 corners[16]; /* two posts, with 1.2 m between them */
     for (int i = 0; i < 16; i++) {
-        corners[i] = vec((i & 8 ? 1.0f : -1.0f) * (i & 1 ? 0.6f : 1.6f), i & 2 ? 1 : 0, i & 4 ? 0.5f : -0.5f);
+        corners[i] = vec((i & 8 ? 1.0f : -1.0f) * (i & 1 ? 0.6f : 1.6f), i & 2 ? 1.0f : 0.0f, i & 4 ? 0.5f : -0.5f);
     }
     add_ground(world);
     const phy_body posts = ADD(world, .type = (phy_body_type)CHOOSE("dynamic", "static"),
