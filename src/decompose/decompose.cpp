@@ -20,6 +20,9 @@ constexpr float MAX_TOLERANCE = 0.5F;
 // Vertices this close, as a share of the longest side, were one before an exporter split and rounded them.
 constexpr double WELD_SHARE = 1e-6;
 
+// A surface with a wider hole, as a share of its area, is a sheet, such as a bowl, and not a solid with a flaw.
+constexpr double MAX_OPEN_SHARE = 0.05;
+
 // CoACD's own defaults: voxels along a side for a repair, surface samples, and the size of its search.
 constexpr int REPAIR_RESOLUTION = 50;
 constexpr int SAMPLES = 2000;
@@ -51,7 +54,7 @@ std::vector<phy_vec3> points_of(const coacd::Mesh &mesh) {
     std::vector<phy_vec3> points;
     points.reserve(mesh.vertices.size());
     for (const auto &vertex : mesh.vertices) {
-        points.push_back({static_cast<float>(vertex[0]), static_cast<float>(vertex[1]), static_cast<float>(vertex[2])});
+        points.push_back(point_of(vertex));
     }
     return points;
 }
@@ -77,7 +80,7 @@ bool cut(const coacd::Mesh &shell, double slack, bool repair, std::vector<Part> 
 
 // The repair wraps any surface in a closed one, but it is slow and thickens the shape, so it comes last.
 std::vector<Part> parts_of(const coacd::Mesh &shell, double slack) {
-    const std::optional<Part> hull = hull_of(points_of(shell));
+    const std::optional<Part> hull = open_share(shell) <= MAX_OPEN_SHARE ? hull_of(points_of(shell)) : std::nullopt;
     if (hull && std::abs(hull->volume - enclosed_volume(shell)) <= slack * slack * slack) {
         return {*hull};
     }

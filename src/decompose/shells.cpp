@@ -162,6 +162,37 @@ double enclosed_volume(const coacd::Mesh &surface) {
     return volume;
 }
 
+double open_share(const coacd::Mesh &surface) {
+    const auto doubled_area = [&](int a, int b, int c) {
+        const auto at = [&](int index) { return point_of(surface.vertices[static_cast<size_t>(index)]); };
+        return phy_vec3_cross(phy_vec3_sub(at(b), at(a)), phy_vec3_sub(at(c), at(a)));
+    };
+    // An edge that its neighbour does not run back along is on a rim.
+    std::set<std::pair<int, int>> rim;
+    double total = 0;
+    for (const Triangle &triangle : surface.indices) {
+        total += phy_vec3_length(doubled_area(triangle[0], triangle[1], triangle[2]));
+        for (size_t k = 0; k < 3; k++) {
+            if (rim.erase({triangle[(k + 1) % 3], triangle[k]}) == 0) {
+                rim.emplace(triangle[k], triangle[(k + 1) % 3]);
+            }
+        }
+    }
+    double widest = 0;
+    while (!rim.empty()) {
+        const int start = rim.begin()->first;
+        phy_vec3 hole = phy_vec3_zero();
+        int at = start;
+        for (auto edge = rim.begin(); edge != rim.end() && edge->first == at; edge = rim.lower_bound({at, 0})) {
+            hole = phy_vec3_add(hole, doubled_area(start, at, edge->second));
+            at = edge->second;
+            rim.erase(edge);
+        }
+        widest = std::max(widest, static_cast<double>(phy_vec3_length(hole)));
+    }
+    return total > 0 ? widest / total : 0;
+}
+
 std::vector<coacd::Mesh> shells_of(const phy_mesh_def &mesh, double weld_distance) {
     return Surfaces(weld(mesh, weld_distance)).take_all();
 }

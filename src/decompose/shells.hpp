@@ -16,6 +16,13 @@ std::vector<coacd::Mesh> shells_of(const phy_mesh_def &mesh, double weld_distanc
 // Positive for a closed surface that is wound outward.
 double enclosed_volume(const coacd::Mesh &surface);
 
+// The area of the widest hole in a surface, as a share of the surface's own. A crack has none.
+double open_share(const coacd::Mesh &surface);
+
+inline phy_vec3 point_of(const std::array<double, 3> &vertex) {
+    return {static_cast<float>(vertex[0]), static_cast<float>(vertex[1]), static_cast<float>(vertex[2])};
+}
+
 } // namespace decompose
 
 #endif

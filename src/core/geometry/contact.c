@@ -1,5 +1,5 @@
-/* The area of contact between two convex pieces: one's side, clipped to the other's as seen along the normal. */
-#include "side.h"
+/* One piece's side is clipped to the other's, as seen along the normal. */
+#include "contact.h"
 
 /* Shares of the thinner piece. A corner may overhang by the first without being cut, so that equal boxes in a stack
  * keep their four corners. Edges within the second of each other lie side by side. A contact within the third of the
@@ -146,31 +146,28 @@ static void meet_edges(const pairing *pair, const phyi_side *side_a, const phyi_
     }
 }
 
-void phyi_contact_along(const phyi_convex *a, const phyi_convex *b, vec normal, double margin, phyi_contact *contact) {
+/* A cap needs all its corners only where something small may rest near its rim. */
+static bool may_be_coarse(const phyi_convex *own, const phyi_convex *other) {
+    return other->thickness > 2 * own->half.x;
+}
+
+void phyi_contact_with_side(const phyi_convex *a, const phyi_convex *b, const phyi_side *side_b, vec normal,
+                            double margin, phyi_contact *contact) {
     const pairing pair = {a, b, lesser(a->thickness, b->thickness), margin, contact};
-    /* A cap needs all its corners only where something small may rest near its rim. */
     phyi_side side_a;
-    phyi_side side_b;
-    phyi_convex_side(a, normal, b->thickness > 2 * a->half.x, &side_a);
-    phyi_convex_side(b, vec_negate(normal), a->thickness > 2 * b->half.x, &side_b);
+    phyi_convex_side(a, normal, may_be_coarse(a, b), &side_a);
     contact->normal = normal;
     contact->count = 0;
     if (side_a.is_flat) {
-        meet_flat_side(&pair, &side_a, &side_b, true);
-    } else if (side_b.is_flat) {
-        meet_flat_side(&pair, &side_b, &side_a, false);
-    } else if (side_a.count == 2 && side_b.count == 2) {
-        meet_edges(&pair, &side_a, &side_b);
+        meet_flat_side(&pair, &side_a, side_b, true);
+    } else if (side_b->is_flat) {
+        meet_flat_side(&pair, side_b, &side_a, false);
+    } else if (side_a.count == 2 && side_b->count == 2) {
+        meet_edges(&pair, &side_a, side_b);
     }
 }
 
-void phyi_contact_across(const phyi_convex *a, const phyi_convex *b, const phyi_gap *gap, double margin,
-                         phyi_contact *contact) {
-    contact->normal = gap->normal;
-    contact->count = 0;
-    if (a->kind != PHYI_POINT && b->kind != PHYI_POINT) {
-        phyi_contact_along(a, b, gap->normal, margin, contact);
-    }
+void phyi_contact_include_gap(const phyi_convex *a, const phyi_convex *b, const phyi_gap *gap, phyi_contact *contact) {
     const double near_enough = gap->separation + NEAR_ENOUGH * lesser(a->thickness, b->thickness);
     bool found = false;
     for (uint32_t i = 0; i < contact->count; i++) {
@@ -182,4 +179,16 @@ void phyi_contact_across(const phyi_convex *a, const phyi_convex *b, const phyi_
         const uint32_t feature = b->kind == PHYI_POINT ? 0 : NEAREST_POINT_FEATURE;
         contact->points[contact->count++] = (phyi_contact_point){gap->point_a, gap->separation, feature, 0};
     }
+}
+
+void phyi_contact_across(const phyi_convex *a, const phyi_convex *b, const phyi_gap *gap, double margin,
+                         phyi_contact *contact) {
+    contact->normal = gap->normal;
+    contact->count = 0;
+    if (a->kind != PHYI_POINT && b->kind != PHYI_POINT) {
+        phyi_side side_b;
+        phyi_convex_side(b, vec_negate(gap->normal), may_be_coarse(b, a), &side_b);
+        phyi_contact_with_side(a, b, &side_b, gap->normal, margin, contact);
+    }
+    phyi_contact_include_gap(a, b, gap, contact);
 }

@@ -34,7 +34,7 @@ phyi_convex phyi_convex_piece(const phy_shape *shape, uint32_t index, const fram
 /* The corners must outlive the result. */
 static inline phyi_convex phyi_convex_triangle(const vec corners[3], vec normal) {
     return (phyi_convex){
-        .kind = PHYI_TRIANGLE, .thickness = INFINITY, .corners = corners, .place = {.y = normal, .origin = corners[0]}};
+        PHYI_TRIANGLE, 0, INFINITY, {0, 0, 0}, NULL, corners, {{1, 0, 0}, normal, {0, 0, 1}, corners[0]}};
 }
 
 static inline phyi_convex phyi_convex_half_space(vec point, vec normal) {
@@ -95,36 +95,5 @@ typedef struct phyi_gap {
 
 /* False if they are more than max_separation apart. */
 bool phyi_convex_gap(const phyi_convex *a, const phyi_convex *b, double max_separation, phyi_gap *gap);
-
-typedef struct phyi_contact_point {
-    vec on_a;
-    double separation;
-    uint32_t feature, triangle;
-} phyi_contact_point;
-
-enum {
-    PHYI_FACE_CORNERS = 16, /* a face with more is thinned; a circle drawn with these is 2% short between them */
-    PHYI_CONTACT_POINTS = 2 * PHYI_FACE_CORNERS + 1
-};
-
-typedef struct phyi_contact {
-    vec normal;
-    uint32_t count;
-    phyi_contact_point points[PHYI_CONTACT_POINTS];
-} phyi_contact;
-
-/* The corners of the area where the sides of two pieces that face each other along a normal overlap, as far as they
- * are at most `margin` apart. There may be none. */
-void phyi_contact_along(const phyi_convex *a, const phyi_convex *b, vec normal, double margin, phyi_contact *contact);
-
-/* The same along a gap's normal, with at least one point as near as the gap. */
-void phyi_contact_across(const phyi_convex *a, const phyi_convex *b, const phyi_gap *gap, double margin,
-                         phyi_contact *contact);
-
-/* One name for two, in order. The multiplier is 2^32 over the golden ratio, which spreads small numbers well. */
-static inline uint32_t phyi_feature_pair(uint32_t first, uint32_t second) {
-    const uint32_t mixed = (first + 1U) * 0x9E3779B1U;
-    return (mixed ^ (mixed >> 15U)) + second;
-}
 
 #endif

@@ -44,9 +44,10 @@ static inline phy_aabb box_empty(void) {
 
 /* One branch in place of six, which a search cannot predict. */
 static inline bool boxes_meet(const phy_aabb *a, const phy_aabb *b) {
-    const int apart = (a->lower.x > b->upper.x) + (a->lower.y > b->upper.y) + (a->lower.z > b->upper.z) +
-                      (b->lower.x > a->upper.x) + (b->lower.y > a->upper.y) + (b->lower.z > a->upper.z);
-    return apart == 0;
+    const float x = greater_float(a->lower.x - b->upper.x, b->lower.x - a->upper.x);
+    const float y = greater_float(a->lower.y - b->upper.y, b->lower.y - a->upper.y);
+    const float z = greater_float(a->lower.z - b->upper.z, b->lower.z - a->upper.z);
+    return greater_float(greater_float(x, y), z) <= 0;
 }
 
 static inline phyi_box_item phyi_box_item_of(phy_aabb box, uint32_t id) {

@@ -73,7 +73,7 @@ typedef struct phyi_triangle {
 } phyi_triangle;
 
 enum {
-    PHYI_LEAF_TRIANGLES = 8, /* more to a leaf slows searches, and fewer doubles the memory */
+    PHYI_LEAF_TRIANGLES = 4, /* more to a leaf slows searches, and fewer doubles the memory */
     PHYI_TILE_CELLS = 2      /* along each side of a heightfield's leaf */
 };
 

@@ -2,7 +2,7 @@
 #ifndef PHYSICS_CORE_GEOMETRY_PATCHES_H
 #define PHYSICS_CORE_GEOMETRY_PATCHES_H
 
-#include "convex.h"
+#include "contact.h"
 
 typedef struct phyi_patch {
     phyi_contact contact;

@@ -4,6 +4,10 @@
 
 #include "convex.h"
 
+enum {
+    PHYI_FACE_CORNERS = 16 /* a face with more is thinned; a circle drawn with these is 2% short between them */
+};
+
 /* A point, an edge or a polygon of the core. A half-space has a normal and one point, and no bounds. */
 typedef struct phyi_side {
     vec corners[PHYI_FACE_CORNERS]; /* a polygon's are anticlockwise about the normal */

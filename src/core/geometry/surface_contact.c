@@ -2,216 +2,136 @@
  *
  * Each triangle, taken alone, gives a contact on its face or at an edge. An edge's contact is real only if the surface
  * ends or falls away there. Where a neighbour rises through the contact's plane, the edge is a seam, and the triangle
- * acts with its face alone. Neighbours are found by position, so the mesh need not be welded or wound consistently. */
-#include "mesh_data.h"
+ * acts with its face alone. */
+#include "facets.h"
 #include "patches.h"
-#include "simplex.h"
-
-#include <float.h>
 
 enum {
-    BATCH = 48, /* triangles held at once; with more in reach, neighbours are looked up in the mesh */
     DOUBTS = 32 /* deep seams held until the other contacts are known */
 };
-
-/* Triangles this close (m) are neighbours, which bridges cracks; or this share of a thinner body. */
-static const double CRACK = 1e-3;
-static const double CRACK_SHARE = 0.05;
-
-/* A neighbour must rise by this slope to make a seam. What passes for level turns 8 m/s into 4 mm/s of hop. */
-static const double LEVEL_SLOPE = 5e-4;
 
 /* A normal within 2 mrad of a face's is the face's. */
 static const double FACE_COSINE = 1 - 2e-6;
 
-/* A hollow that turns more than 45 degrees is a corner of the level, where a wall meets a floor, and not a seam. */
-static const double CORNER_COSINE = 0.7;
+/* Up to this many cracks deep, the face is the way out. Any deeper, and an edge may be a much shorter one. */
+static const double SHALLOW_CRACKS = 2;
 
-typedef struct facet {
-    phyi_triangle triangle;
-    vec facing;       /* the normal on the body's side */
-    vec lowest;       /* the point of the body's core that is lowest over the plane */
-    double clearance; /* of the body over the plane */
-} facet;
+/* A guessed gap may be short of the true one by these shares of a crack, and of the gap itself. */
+static const double GUESS_CRACK_SHARE = 0.02;
+static const double GUESS_GAP_SHARE = 0.25;
+
+/* A guessed normal must be within 45 degrees of the face's. */
+static const double GUESS_COSINE = 0.7;
 
 typedef struct survey {
-    const phy_mesh *mesh;
+    phyi_facets nearby;
     const phyi_convex *body;
-    vec center;
-    double margin;
-    double crack;
-    double resolution; /* what rounding to floats may have moved a vertex by */
     uint32_t piece;
     phyi_patches *patches;
-    facet batch[BATCH];
-    uint32_t count;
-    bool holds_all;
-    facet doubts[DOUBTS];
+    phyi_facet doubts[DOUBTS];
     uint32_t doubt_count;
 } survey;
 
-static double height_over(const facet *base, vec point) {
-    return vec_height(point, base->triangle.corners[0], base->facing);
-}
+/* A facet, the side that the body turns to it, and the part of that side which is over it. */
+typedef struct meeting {
+    const phyi_facet *facet;
+    phyi_convex triangle;
+    phyi_side side;
+    phyi_contact face;
+} meeting;
 
-/* Whether a corner of a facet is above a plane, by more than rounding and the level slope. */
-static bool rises(const survey *scene, const facet *other, vec base, vec normal) {
-    for (int i = 0; i < 3; i++) {
-        const vec offset = vec_sub(other->triangle.corners[i], base);
-        const double rise = vec_dot(offset, normal) - scene->resolution;
-        if (rise > 0 && rise * rise > LEVEL_SLOPE * LEVEL_SLOPE * vec_square(offset)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool rises_over(const survey *scene, const facet *other, const facet *base) {
-    return rises(scene, other, base->triangle.corners[0], base->facing);
-}
-
-/* How far a point is outside the prism over an edge, times the edge's length. */
-static double outside_edge(const phyi_triangle *triangle, int edge, vec point) {
-    const vec from = triangle->corners[edge];
-    return vec_height(point, from,
-                      vec_cross(vec_sub(triangle->corners[edge == 2 ? 0 : edge + 1], from), triangle->normal));
-}
-
-static bool covers(const phyi_triangle *triangle, vec point) {
-    return greater(greater(outside_edge(triangle, 0, point), outside_edge(triangle, 1, point)),
-                   outside_edge(triangle, 2, point)) <= 0;
-}
-
-static bool passes_near(const survey *scene, const facet *other, vec point, vec *nearest) {
-    if (fabs(height_over(other, point)) > scene->crack) {
-        return false;
-    }
-    const vec *corners = other->triangle.corners;
-    double weights[3];
-    const vec offset = phyi_triangle_nearest(vec_sub(corners[0], point), vec_sub(corners[1], point),
-                                             vec_sub(corners[2], point), weights);
-    *nearest = vec_add(point, offset);
-    return vec_square(offset) <= scene->crack * scene->crack;
-}
-
-/* False for a triangle that the body is clear of, or a sliver whose normal is rounding noise. */
-static bool make_facet(const survey *scene, const phyi_triangle *triangle, facet *out) {
-    const vec *corners = triangle->corners;
-    const bool from_behind = vec_height(scene->center, corners[0], triangle->normal) < 0;
-    out->facing = from_behind ? vec_negate(triangle->normal) : triangle->normal;
-    out->lowest = phyi_convex_support(scene->body, vec_negate(out->facing));
-    out->clearance = vec_height(out->lowest, corners[0], out->facing) - scene->body->radius;
-    if (out->clearance > scene->margin + scene->crack) {
-        return false;
-    }
-    out->triangle = *triangle;
-    const vec first = vec_sub(corners[1], corners[0]);
-    const vec second = vec_sub(corners[2], corners[0]);
-    return vec_square(vec_cross(first, second)) >
-           scene->resolution * scene->resolution * greater(vec_square(first), vec_square(second));
-}
-
-/* Questions put to the other triangles about one contact. */
-
-typedef struct question question;
-typedef bool (*question_fn)(question *asked, const facet *other);
-
-struct question {
-    const survey *scene;
-    const facet *own;
-    question_fn ask;
-    vec point, normal;
-    bool hollow;
-    bool answered;
-};
-
-static double ask_triangle(const phyi_triangle *triangle, double limit, void *context) {
-    question *asked = context;
-    facet other;
-    asked->answered = triangle->index != asked->own->triangle.index && make_facet(asked->scene, triangle, &other) &&
-                      asked->ask(asked, &other);
-    return asked->answered ? -1 : limit;
-}
-
-/* Whether any other triangle says yes. Those that can all meet the box. */
-static bool any_other(question *asked, region box) {
-    const survey *scene = asked->scene;
-    if (!scene->holds_all) {
-        phyi_mesh_query(scene->mesh, region_padded(box, scene->crack), ask_triangle, asked);
-        return asked->answered;
-    }
-    for (uint32_t i = 0; i < scene->count; i++) {
-        if (scene->batch[i].triangle.index != asked->own->triangle.index && asked->ask(asked, &scene->batch[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool makes_seam(question *asked, const facet *other) {
-    const survey *scene = asked->scene;
-    vec nearest;
-    if (fabs(height_over(other, asked->point)) > scene->crack || !rises(scene, other, asked->point, asked->normal) ||
-        !passes_near(scene, other, asked->point, &nearest) || !rises(scene, other, nearest, asked->normal)) {
-        return false;
-    }
-    const bool hollow = rises_over(scene, other, asked->own) && rises_over(scene, asked->own, other);
-    if (hollow && vec_dot(other->facing, asked->own->facing) < CORNER_COSINE) {
-        return false;
-    }
-    asked->hollow = hollow;
-    return true;
-}
-
-/* A body that has sunk a little into a floor meets what lies just under it, such as the back of a cliff's face. */
-static bool hides(question *asked, const facet *other) {
-    const survey *scene = asked->scene;
-    const double under = -height_over(other, asked->point);
-    if (under < -scene->resolution || rises_over(scene, asked->own, other) ||
-        !rises(scene, other, asked->point, asked->normal)) {
-        return false;
-    }
-    const double over = height_over(other, scene->center);
-    const vec crossing = under > 0 ? vec_mix(asked->point, scene->center, under / (under + over)) : asked->point;
-    vec nearest;
-    return passes_near(scene, other, crossing, &nearest) && rises(scene, other, nearest, asked->normal);
-}
-
-static bool lies_over(question *asked, const facet *other) {
-    return height_over(other, asked->point) <= asked->scene->resolution && covers(&other->triangle, asked->point);
-}
-
-static bool is_hidden(const survey *scene, const facet *own, vec point, vec normal) {
-    if (scene->mesh->def.type == PHY_MESH_HEIGHTFIELD) {
-        return false;
-    }
-    /* What hides a point is no farther from it than the body has sunk, which is taken to be a few cracks. */
-    question asked = {.scene = scene, .own = own, .ask = hides, .point = point, .normal = normal};
-    const vec toward = vec_unit(vec_sub(scene->center, point));
-    const vec end = vec_along(point, toward, 0.25 * scene->body->thickness);
-    return any_other(&asked, region_between(vec_min(point, end), vec_max(point, end)));
-}
-
-static void keep(const survey *scene, const facet *own, phyi_contact *contact) {
-    const uint32_t index = own->triangle.index;
+static void keep(const survey *scene, uint32_t triangle, phyi_contact *contact) {
     for (uint32_t i = 0; i < contact->count; i++) {
         phyi_contact_point *point = &contact->points[i];
-        point->triangle = index;
+        point->triangle = triangle;
         /* A corner of the body keeps its name from triangle to triangle; a cut is named for its triangle too. */
         point->feature =
-            point->feature < PHY_MAX_HULL_POINTS ? point->feature : phyi_feature_pair(point->feature, index);
+            point->feature < PHY_MAX_HULL_POINTS ? point->feature : phyi_feature_pair(point->feature, triangle);
     }
-    phyi_patches_add(scene->patches, contact, phyi_mesh_material(scene->mesh, index), scene->piece);
+    phyi_patches_add(scene->patches, contact, phyi_mesh_material(scene->nearby.mesh, triangle), scene->piece);
 }
 
-static void keep_if_seen(const survey *scene, const facet *own, phyi_contact *contact) {
+static void keep_face(const survey *scene, meeting *pair) {
+    phyi_contact *face = &pair->face;
     vec sum = {0, 0, 0};
-    for (uint32_t i = 0; i < contact->count; i++) {
-        sum = vec_add(sum, contact->points[i].on_a);
+    for (uint32_t i = 0; i < face->count; i++) {
+        sum = vec_add(sum, face->points[i].on_a);
     }
-    if (contact->count > 0 && !is_hidden(scene, own, vec_scale(sum, 1.0 / contact->count), contact->normal)) {
-        keep(scene, own, contact);
+    if (face->count > 0 &&
+        !phyi_facets_hide(&scene->nearby, pair->facet, vec_scale(sum, 1.0 / face->count), face->normal)) {
+        keep(scene, pair->facet->triangle.index, face);
     }
+}
+
+static void start_meeting(const survey *scene, const phyi_facet *facet, meeting *pair) {
+    pair->facet = facet;
+    pair->triangle = phyi_convex_triangle(facet->triangle.corners, facet->triangle.normal);
+    pair->face.normal = facet->facing;
+    pair->face.count = 0;
+    phyi_convex_side(scene->body, vec_negate(facet->facing), true, &pair->side);
+}
+
+static void clip_face(const survey *scene, meeting *pair) {
+    phyi_contact_with_side(&pair->triangle, scene->body, &pair->side, pair->facet->facing, scene->nearby.margin,
+                           &pair->face);
+}
+
+static double least_separation(const phyi_contact *contact) {
+    return contact->count > 0 ? phyi_contact_deepest(contact)->separation : INFINITY;
+}
+
+/* Whether a point is outside an edge of a triangle, and level with a part of it. */
+static bool faces_an_edge(const phyi_triangle *triangle, vec point) {
+    for (int edge = 0; edge < 3; edge++) {
+        const vec along = phyi_triangle_edge(triangle, edge);
+        const double foot = vec_height(point, triangle->corners[edge], along);
+        if (foot >= 0 && foot <= vec_square(along) && phyi_triangle_outside(triangle, edge, point) > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A body that runs toward a ramp is not over it yet, but may reach it within the step. Where the ramp's plane goes on
+ * under the floor, it can stand in for the ramp. A rise of a few cracks within the margin can wait. */
+static void meet_ramp_ahead(const survey *scene, meeting *pair) {
+    const phyi_facets *nearby = &scene->nearby;
+    const phyi_facet *facet = pair->facet;
+    if (facet->clearance < 0 || facet->clearance + SHALLOW_CRACKS * nearby->crack > nearby->margin * nearby->spread) {
+        return;
+    }
+    phyi_contact ahead;
+    ahead.normal = facet->facing;
+    ahead.count = 0;
+    for (uint32_t i = 0; i < pair->side.count; i++) {
+        const double height = vec_height(pair->side.corners[i], facet->triangle.corners[0], facet->facing);
+        const vec foot = vec_along(pair->side.corners[i], facet->facing, -height);
+        const double separation = height - scene->body->radius;
+        if (separation <= nearby->margin && faces_an_edge(&facet->triangle, foot) &&
+            phyi_facets_bury(nearby, facet, foot, nearby->resolution)) {
+            ahead.points[ahead.count++] = (phyi_contact_point){foot, separation, pair->side.names[i], 0};
+        }
+    }
+    if (ahead.count > 0 && !phyi_facets_hide(nearby, facet, phyi_convex_center(&pair->triangle), facet->facing)) {
+        keep(scene, facet->triangle.index, &ahead);
+    }
+}
+
+/* A body that presses into a step's riser is also far below the plane of its tread, but the riser alone parts them. */
+static void settle_doubt(const survey *scene, const phyi_facet *facet) {
+    meeting pair;
+    start_meeting(scene, facet, &pair);
+    for (uint32_t i = 0; i < scene->patches->count; i++) {
+        const phyi_patch *patch = &scene->patches->patches[i];
+        const vec normal = patch->contact.normal;
+        if (vec_dot(normal, facet->facing) < FACE_COSINE &&
+            phyi_convex_separation(&pair.triangle, scene->body, normal) >
+                greater(lesser(patch->deepest.separation, 0) - scene->nearby.crack, facet->clearance)) {
+            return;
+        }
+    }
+    clip_face(scene, &pair);
+    keep_face(scene, &pair);
 }
 
 static void drop_below(phyi_contact *contact, double separation) {
@@ -224,155 +144,167 @@ static void drop_below(phyi_contact *contact, double separation) {
     contact->count = kept;
 }
 
-/* Whether a point is outside just one edge of a triangle, and level with a part of it. */
-static bool faces_an_edge(const phyi_triangle *triangle, vec point) {
-    for (int edge = 0; edge < 3; edge++) {
-        const vec along = vec_sub(triangle->corners[(edge + 1) % 3], triangle->corners[edge]);
-        const double foot = vec_height(point, triangle->corners[edge], along);
-        if (outside_edge(triangle, edge, point) > 0 && foot >= 0 && foot <= vec_square(along)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A body that runs toward a ramp is not over it yet, but may reach it within the step. Where the ramp's plane
- * goes on under the floor, it can stand in for the ramp. */
-static void meet_ramp_ahead(const survey *scene, const facet *own, vec crease) {
-    const phyi_convex plane = phyi_convex_half_space(own->triangle.corners[0], own->facing);
-    phyi_contact contact;
-    phyi_contact_along(&plane, scene->body, own->facing, scene->margin, &contact);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < contact.count; i++) {
-        question asked = {.scene = scene, .own = own, .ask = lies_over, .point = contact.points[i].on_a};
-        if (faces_an_edge(&own->triangle, asked.point) &&
-            any_other(&asked, (region){asked.point, vec_splat(scene->margin)})) {
-            contact.points[kept++] = contact.points[i];
-        }
-    }
-    contact.count = kept;
-    if (kept > 0 && !is_hidden(scene, own, crease, own->facing)) {
-        keep(scene, own, &contact);
-    }
-}
-
-/* A body that presses into a step's riser is also far below the plane of its tread, but the riser alone parts them. */
-static void settle_doubt(const survey *scene, const facet *own) {
-    const phyi_convex triangle = phyi_convex_triangle(own->triangle.corners, own->triangle.normal);
-    for (uint32_t i = 0; i < scene->patches->count; i++) {
-        const phyi_patch *patch = &scene->patches->patches[i];
-        const vec normal = patch->contact.normal;
-        if (vec_dot(normal, own->facing) < FACE_COSINE &&
-            phyi_convex_separation(&triangle, scene->body, normal) >
-                greater(lesser(patch->deepest.separation, 0) - scene->crack, own->clearance)) {
-            return;
-        }
-    }
-    phyi_contact face;
-    phyi_contact_along(&triangle, scene->body, own->facing, scene->margin, &face);
-    keep_if_seen(scene, own, &face);
-}
-
-static void meet_at_seam(survey *scene, const facet *own, const phyi_gap *gap, bool hollow, phyi_contact *face) {
-    const double least = face->count > 0 ? phyi_contact_deepest(face)->separation : INFINITY;
+static void meet_at_seam(survey *scene, meeting *pair, const phyi_gap *gap) {
+    phyi_contact *face = &pair->face;
+    const double least = least_separation(face);
+    const double crack = scene->nearby.crack;
     if (gap->separation > 0) {
-        drop_below(face, -scene->resolution);
-        if (hollow && own->clearance >= 0) {
-            meet_ramp_ahead(scene, own, gap->point_a);
-        }
-    } else if (least < gap->separation - 2 * scene->crack && scene->doubt_count < DOUBTS) {
-        scene->doubts[scene->doubt_count++] = *own;
+        drop_below(face, -scene->nearby.resolution);
+        meet_ramp_ahead(scene, pair);
+    } else if (least < gap->separation - SHALLOW_CRACKS * crack && scene->doubt_count < DOUBTS) {
+        scene->doubts[scene->doubt_count++] = *pair->facet;
         return;
-    } else if (least > gap->separation + scene->crack && scene->body->radius == 0) {
+    } else if (least > gap->separation + crack && scene->body->radius == 0) {
         /* The overlap lies beside the side that was clipped, as between the corners that stand for a rim. */
         face->points[face->count++] = (phyi_contact_point){gap->point_a, gap->separation, UINT32_MAX, 0};
     }
-    keep_if_seen(scene, own, face);
+    keep_face(scene, pair);
 }
 
-static void meet_facet(survey *scene, const facet *own) {
+static void meet_across(survey *scene, meeting *pair, const phyi_gap *gap) {
+    const phyi_facet *facet = pair->facet;
+    /* A heightfield has no underside: a facet that faces down belongs to a slope beyond a ridge. */
+    const bool has_face = scene->nearby.mesh->def.type != PHY_MESH_HEIGHTFIELD || facet->facing.y > 0;
+    if (fabs(vec_dot(gap->normal, facet->facing)) > FACE_COSINE) {
+        if (has_face) {
+            phyi_contact_include_gap(&pair->triangle, scene->body, gap, &pair->face);
+            keep_face(scene, pair);
+        }
+    } else if (phyi_facets_have_seam(&scene->nearby, facet, gap->point_a, gap->normal)) {
+        if (has_face) {
+            meet_at_seam(scene, pair, gap);
+        }
+    } else if (!phyi_facets_hide(&scene->nearby, facet, gap->point_a, gap->normal)) {
+        phyi_contact edge;
+        phyi_contact_across(&pair->triangle, scene->body, gap, scene->nearby.margin, &edge);
+        keep(scene, facet->triangle.index, &edge);
+    }
+}
+
+/* The edge of the body's side that passes nearest over a point. */
+static vec edge_over(const phyi_side *side, vec point, vec facing) {
+    vec nearest = {0, 0, 0};
+    double least = INFINITY;
+    for (uint32_t i = 0; i < side->count; i++) {
+        const vec edge = vec_sub(side->corners[i + 1 == side->count ? 0 : i + 1], side->corners[i]);
+        const double miss = fabs(vec_height(point, side->corners[i], vec_cross(edge, facing)));
+        nearest = miss < least ? edge : nearest;
+        least = lesser(miss, least);
+    }
+    return nearest;
+}
+
+/* Spares the search for the gap where the lowest point over the facet shows it: a corner of the facet meets the body's
+ * side, or an edge of each cross. The guess stands if the two are as far apart along its normal as it implies. */
+static bool guess_gap(const survey *scene, const meeting *pair, phyi_gap *gap) {
+    const phyi_facet *facet = pair->facet;
+    const phyi_contact_point *lowest = phyi_contact_deepest(&pair->face);
+    const double tolerance = GUESS_CRACK_SHARE * scene->nearby.crack;
+    int edges_met = 0;
+    vec edge = {0, 0, 0};
+    for (int i = 0; i < 3; i++) {
+        const vec along = phyi_triangle_edge(&facet->triangle, i);
+        const double outside = phyi_triangle_outside(&facet->triangle, i, lowest->on_a);
+        if (outside * outside <= tolerance * tolerance * vec_square(along)) {
+            edge = along;
+            edges_met++;
+        }
+    }
+    if (edges_met == 0 || (edges_met > 1 && !pair->side.is_flat)) {
+        return false;
+    }
+    const vec axis =
+        edges_met > 1 ? pair->side.normal
+                      : vec_unit_or(vec_cross(edge, edge_over(&pair->side, lowest->on_a, facet->facing)), vec_splat(0));
+    const double cosine = vec_dot(axis, facet->facing);
+    const vec normal = cosine < 0 ? vec_negate(axis) : axis;
+    *gap = (phyi_gap){normal, lowest->on_a, phyi_convex_separation(&pair->triangle, scene->body, normal)};
+    const double implied = lowest->separation * fabs(cosine);
+    return fabs(cosine) > GUESS_COSINE &&
+           gap->separation >= implied - tolerance - GUESS_GAP_SHARE * greater(implied, 0);
+}
+
+/* For a body that is not over a facet: whether it is above the facet's plane, and the ground goes on at that level. */
+static bool meets_others_first(const phyi_facets *nearby, const phyi_facet *facet) {
+    if (facet->clearance < -nearby->crack) {
+        return false;
+    }
+    return phyi_facets_bury(nearby, facet, vec_along(facet->lowest, facet->facing, -facet->clearance),
+                            -nearby->resolution);
+}
+
+/* A body with flat sides and edges is clipped first, which usually shows the gap. */
+static void meet_with_sharp_body(survey *scene, meeting *pair) {
+    const phyi_facets *nearby = &scene->nearby;
+    const double clearance = pair->facet->clearance;
+    clip_face(scene, pair);
+    if (pair->face.count == 0 && meets_others_first(nearby, pair->facet)) {
+        meet_ramp_ahead(scene, pair);
+        return;
+    }
+    const double least = least_separation(&pair->face);
+    const bool shallow = pair->face.count > 0 && least >= -SHALLOW_CRACKS * nearby->crack;
+    phyi_gap gap;
+    if (shallow && least <= clearance + GUESS_CRACK_SHARE * nearby->crack) {
+        gap = (phyi_gap){pair->facet->facing, phyi_contact_deepest(&pair->face)->on_a, least};
+    } else if (!(shallow && guess_gap(scene, pair, &gap)) &&
+               !phyi_convex_gap(&pair->triangle, scene->body, nearby->margin, &gap)) {
+        return;
+    }
+    meet_across(scene, pair, &gap);
+}
+
+static void meet_with_round_body(survey *scene, meeting *pair) {
+    const phyi_facet *facet = pair->facet;
     const phyi_convex *body = scene->body;
-    const phyi_convex triangle = phyi_convex_triangle(own->triangle.corners, own->triangle.normal);
-    const bool from_below = scene->mesh->def.type == PHY_MESH_HEIGHTFIELD && own->facing.y < 0;
-    const bool under_lowest = !from_below && covers(&own->triangle, own->lowest);
-    phyi_gap gap = {own->facing, vec_along(own->lowest, own->facing, -own->clearance - body->radius), own->clearance};
-    phyi_contact contact;
-    /* Any deeper, and an edge may be the shorter way out. */
-    if (!under_lowest || own->clearance < -2 * scene->crack) {
-        if (!phyi_convex_gap(&triangle, body, scene->margin, &gap)) {
-            return;
+    phyi_gap gap = {facet->facing, vec_along(facet->lowest, facet->facing, -facet->clearance - body->radius),
+                    facet->clearance};
+    const bool on_face = body->kind == PHYI_SEGMENT && facet->clearance >= -SHALLOW_CRACKS * scene->nearby.crack &&
+                         facet->clearance <= scene->nearby.margin &&
+                         phyi_triangle_covers(&facet->triangle, facet->lowest);
+    if (on_face || phyi_convex_gap(&pair->triangle, body, scene->nearby.margin, &gap)) {
+        if (body->kind == PHYI_SEGMENT) {
+            clip_face(scene, pair);
         }
-    } else if (own->clearance > scene->margin) {
-        return;
-    }
-    if (fabs(vec_dot(gap.normal, own->facing)) > FACE_COSINE) {
-        gap.normal = own->facing;
-        if (!from_below) {
-            phyi_contact_across(&triangle, body, &gap, scene->margin, &contact);
-            keep_if_seen(scene, own, &contact);
-        }
-        return;
-    }
-    question asked = {.scene = scene, .own = own, .ask = makes_seam, .point = gap.point_a, .normal = gap.normal};
-    if (!any_other(&asked, (region){gap.point_a, {0, 0, 0}})) {
-        if (!is_hidden(scene, own, gap.point_a, gap.normal)) {
-            phyi_contact_across(&triangle, body, &gap, scene->margin, &contact);
-            keep(scene, own, &contact);
-        }
-    } else if (!from_below) {
-        phyi_contact_along(&triangle, body, own->facing, scene->margin, &contact);
-        meet_at_seam(scene, own, &gap, asked.hollow, &contact);
+        meet_across(scene, pair, &gap);
     }
 }
 
-static void meet_batch(survey *scene) {
-    for (uint32_t i = 0; i < scene->count; i++) {
-        meet_facet(scene, &scene->batch[i]);
-    }
-}
-
-static double gather(const phyi_triangle *triangle, double limit, void *context) {
+static void meet_facet(const phyi_facet *facet, void *context) {
     survey *scene = context;
-    if (scene->count == BATCH) {
-        scene->holds_all = false;
-        meet_batch(scene);
-        scene->count = 0;
+    meeting pair;
+    start_meeting(scene, facet, &pair);
+    if (scene->body->radius > 0) {
+        meet_with_round_body(scene, &pair);
+    } else {
+        meet_with_sharp_body(scene, &pair);
     }
-    scene->count += make_facet(scene, triangle, &scene->batch[scene->count]);
-    return limit;
 }
 
 /* A body whose centre is under a heightfield is lifted out through the triangle above. */
-static void meet_from_inside(const survey *scene, const facet *above) {
-    const phyi_convex ground = phyi_convex_half_space(above->triangle.corners[0], above->triangle.normal);
+static void meet_from_inside(const survey *scene, const phyi_triangle *above) {
+    const phyi_convex ground = phyi_convex_half_space(above->corners[0], above->normal);
     phyi_gap gap;
     phyi_contact contact;
     phyi_convex_gap(&ground, scene->body, INFINITY, &gap);
-    phyi_contact_across(&ground, scene->body, &gap, scene->margin, &contact);
-    keep(scene, above, &contact);
+    phyi_contact_across(&ground, scene->body, &gap, scene->nearby.margin, &contact);
+    keep(scene, above->index, &contact);
 }
 
 void phyi_collide_surface(const phy_mesh *mesh, const phyi_convex *body, uint32_t piece, double margin,
                           phyi_patches *set) {
-    const region bounds = phyi_convex_bounds(body);
     survey scene;
-    scene.mesh = mesh;
+    phyi_facets_init(&scene.nearby, mesh, body, margin);
     scene.body = body;
-    scene.center = phyi_convex_center(body);
-    scene.margin = margin;
-    scene.resolution = FLT_EPSILON * (vec_largest(vec_add(vec_abs(bounds.center), bounds.half)) + margin);
-    scene.crack = lesser(CRACK, CRACK_SHARE * body->thickness) + scene.resolution;
     scene.piece = piece;
     scene.patches = set;
-    scene.count = 0;
-    scene.holds_all = true;
     scene.doubt_count = 0;
-    if (phyi_mesh_buries(mesh, scene.center, &scene.batch[0].triangle)) {
-        meet_from_inside(&scene, &scene.batch[0]);
+    phyi_triangle above;
+    if (phyi_mesh_buries(mesh, scene.nearby.center, &above)) {
+        meet_from_inside(&scene, &above);
         return;
     }
-    phyi_mesh_query(mesh, region_padded(bounds, margin + scene.crack), gather, &scene);
-    meet_batch(&scene);
+    phyi_facets_visit(&scene.nearby, meet_facet, &scene);
     for (uint32_t i = 0; i < scene.doubt_count; i++) {
         settle_doubt(&scene, &scene.doubts[i]);
     }
