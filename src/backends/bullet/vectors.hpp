@@ -47,6 +47,11 @@ inline bool is_zero(phy_vec3 v) {
     return v.x == 0 && v.y == 0 && v.z == 0;
 }
 
+inline phy_vec3 limit_length(phy_vec3 v, float limit) {
+    const float squared = dot(v, v);
+    return squared > limit * limit ? v * (limit / std::sqrt(squared)) : v;
+}
+
 inline btVector3 to_bullet(phy_vec3 v) {
     return {v.x, v.y, v.z};
 }

@@ -1,0 +1,237 @@
+#include "sleep.hpp"
+#include "world.hpp"
+
+namespace phy_bullet {
+namespace {
+
+// A run of changes, for range-based loops.
+struct Changes {
+    const phy_change *first;
+    uint32_t count;
+
+    const phy_change *begin() const {
+        return first;
+    }
+
+    const phy_change *end() const {
+        return first + count;
+    }
+
+    bool adds(uint32_t slot) const {
+        const phy_change *found =
+            std::partition_point(begin(), end(), [slot](const phy_change &change) { return change.slot < slot; });
+        return found != end() && found->slot == slot && (found->what & PHY_CHANGE_ADDED) != 0;
+    }
+};
+
+void mark_edited(World &world, uint32_t slot) {
+    if (!world.colliders[slot].edited) {
+        world.edited.push_back(slot);
+        world.colliders[slot].edited = true;
+    }
+}
+
+void measure_shape(World &world, const phy_scene_collider &record, Collider &collider) {
+    const phy_shape &shape = record.shape;
+    const phy_pose pose = {record.pose.position - world.bodies[record.body].local_center, record.pose.rotation};
+    collider.round = phy_rolling_radius(&shape) < INFINITY;
+    collider.convex = shape.type != PHY_MESH || world.geometry.mesh_type(shape.mesh) == PHY_MESH_HULL;
+    const float thickness = world.geometry.inner_radius(&shape);
+    collider.thickness = thickness > 0 ? thickness : INFINITY;
+    if (shape.type == PHY_SPHERE || shape.type == PHY_CAPSULE) {
+        collider.swing_radius = length(pose.position) + (shape.type == PHY_CAPSULE ? shape.half_height : 0);
+        collider.reach = collider.swing_radius + shape.radius;
+    } else {
+        const phy_aabb box = world.geometry.bounds(&shape, pose);
+        collider.reach = collider.swing_radius = length(phy_aabb_union(box, {-box.upper, -box.lower}).upper);
+    }
+}
+
+// Has a collider's pairs and contacts found again.
+void revise_collider(World &world, const phy_scene &scene, uint32_t slot) {
+    Collider &collider = world.colliders[slot];
+    collider.body = scene.colliders[slot].body;
+    measure_shape(world, scene.colliders[slot], collider);
+    measure_bounds(world, scene, slot);
+    if (collider.leaf == nullptr) {
+        world.broad_phase.insert(collider, slot, world.bodies[collider.body]);
+    } else {
+        world.broad_phase.move(collider, slot, world.bodies[collider.body]);
+    }
+    mark_edited(world, slot);
+}
+
+// Wakes the sleepers that a still collider touches, except those that arrived asleep with it.
+void disturb_sleepers(World &world, const phy_scene &scene, uint32_t slot, const Changes &bodies) {
+    const phy_scene_collider &record = scene.colliders[slot];
+    const Body &body = world.bodies[record.body];
+    if (body.type == PHY_DYNAMIC && (body.moving || bodies.adds(record.body))) {
+        return;
+    }
+    const phy_pose pose = phy_pose_multiply(scene.bodies[record.body].state.pose, record.pose);
+    world.broad_phase.query(world.colliders[slot].bounds, false, [&](uint32_t other_slot) {
+        const phy_scene_collider &other = scene.colliders[other_slot];
+        if (!world.bodies[other.body].sleeps() || bodies.adds(other.body) ||
+            !phy_scene_collides(&scene, slot, other_slot)) {
+            return;
+        }
+        const phy_pose other_pose = phy_pose_multiply(scene.bodies[other.body].state.pose, other.pose);
+        phy_manifold manifold;
+        if (world.geometry.collide(&record.shape, pose, &other.shape, other_pose, PHY_PART_DISTANCE, &manifold, 1) >
+            0) {
+            wake(world, other.body);
+        }
+    });
+}
+
+void remove_objects(World &world, const Changes &bodies, const Changes &colliders, const Changes &joints) {
+    for (const phy_change &change : joints) {
+        if ((change.what & PHY_CHANGE_REMOVED) != 0) {
+            world.joint_graph.remove(change.slot, world.bodies);
+        }
+    }
+    for (const phy_change &change : colliders) {
+        if ((change.what & PHY_CHANGE_REMOVED) != 0) {
+            world.broad_phase.remove(world.colliders[change.slot]);
+            mark_edited(world, change.slot);
+        }
+    }
+    for (const phy_change &change : bodies) { // first, so that no ring or list is cut
+        if ((change.what & PHY_CHANGE_REMOVED) != 0 && world.bodies[change.slot].sleeps()) {
+            wake(world, change.slot);
+        }
+    }
+    for (const phy_change &change : bodies) {
+        if ((change.what & PHY_CHANGE_REMOVED) != 0) {
+            Body &body = world.bodies[change.slot];
+            const bool listed = body.listed;
+            body = Body{};
+            body.listed = listed;
+        }
+    }
+}
+
+void change_body(World &world, const phy_scene &scene, const phy_change &change) {
+    const phy_scene_body &record = scene.bodies[change.slot];
+    Body &body = world.bodies[change.slot];
+    const uint32_t placing = PHY_CHANGE_ADDED | PHY_CHANGE_POSE | (record.type == PHY_STATIC ? 0 : PHY_CHANGE_MASS);
+    if ((change.what & placing) != 0) {
+        read_body(world, scene, change.slot);
+    }
+    body.ccd = record.ccd;
+    if (record.type != PHY_DYNAMIC || (change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_AWAKE)) == 0) {
+        return;
+    }
+    if (record.awake) {
+        wake(world, change.slot);
+    } else {
+        body.moving = false;
+        body.travel = body.spin = {};
+    }
+}
+
+} // namespace
+
+void JointGraph::add(const phy_scene &scene, uint32_t joint, Array<Body> &bodies) {
+    grow(ends_, size_t{scene.joint_slots} * ends_per_joint);
+    const phy_scene_joint &record = scene.joints[joint];
+    const bool gear = record.type == PHY_GEAR;
+    const uint32_t tied[ends_per_joint] = {record.body_a, record.body_b,
+                                           gear ? scene.joints[record.joint_a].body_a : none,
+                                           gear ? scene.joints[record.joint_b].body_a : none};
+    for (uint32_t i = 0; i < ends_per_joint; i++) {
+        const uint32_t end = joint * ends_per_joint + i;
+        if (tied[i] == none || std::find(tied, tied + i, tied[i]) != tied + i) {
+            continue;
+        }
+        uint32_t &first = bodies[tied[i]].first_joint_end;
+        ends_[end] = {tied[i], none, first};
+        if (first != none) {
+            ends_[first].previous = end;
+        }
+        first = end;
+    }
+}
+
+void JointGraph::remove(uint32_t joint, Array<Body> &bodies) {
+    for (uint32_t i = 0; i < ends_per_joint; i++) {
+        End &end = ends_[joint * ends_per_joint + i];
+        if (end.body == none) {
+            continue;
+        }
+        (end.previous == none ? bodies[end.body].first_joint_end : ends_[end.previous].next) = end.next;
+        if (end.next != none) {
+            ends_[end.next].previous = end.previous;
+        }
+        end = {};
+    }
+}
+
+void clear_edits(World &world) {
+    for (const uint32_t slot : world.edited) {
+        world.colliders[slot].edited = false;
+    }
+    world.edited.clear();
+}
+
+void read_body(World &world, const phy_scene &scene, uint32_t slot) {
+    const phy_scene_body &record = scene.bodies[slot];
+    Body &body = world.bodies[slot];
+    body.present = true;
+    body.type = record.type;
+    body.ccd = record.ccd;
+    body.local_center = record.type == PHY_STATIC ? phy_vec3{} : record.mass.center;
+    body.place(record.state.pose);
+    body.travel = body.spin = {};
+}
+
+void commit(World &world, const phy_scene &scene, const phy_changes &changes) {
+    const Changes bodies = {changes.bodies, changes.body_count};
+    const Changes colliders = {changes.colliders, changes.collider_count};
+    const Changes joints = {changes.joints, changes.joint_count};
+    grow(world.bodies, scene.body_slots);
+    grow(world.colliders, scene.collider_slots);
+    remove_objects(world, bodies, colliders, joints);
+
+    for (const phy_change &change : bodies) {
+        if (change.what != PHY_CHANGE_REMOVED) {
+            change_body(world, scene, change);
+        }
+    }
+    // Visits the colliders that a change concerns, of itself or of its body.
+    const auto for_each_changed = [&](uint32_t of_collider, uint32_t of_body, auto visit) {
+        for (const phy_change &change : colliders) {
+            if ((change.what & of_collider) != 0) {
+                visit(change.slot);
+            }
+        }
+        for (const phy_change &change : bodies) {
+            const bool is_static = world.bodies[change.slot].type == PHY_STATIC;
+            if ((change.what & of_body & ~(is_static ? uint32_t{PHY_CHANGE_MASS} : 0)) != 0) {
+                for_each_collider(scene, change.slot, visit);
+            }
+        }
+    };
+    constexpr uint32_t any_change = ~uint32_t{PHY_CHANGE_REMOVED};
+    for_each_changed(any_change, PHY_CHANGE_POSE | PHY_CHANGE_MASS | PHY_CHANGE_FILTER,
+                     [&](uint32_t slot) { revise_collider(world, scene, slot); });
+    for (const phy_change &change : bodies) {
+        if ((change.what & PHY_CHANGE_AWAKE) != 0 && world.bodies[change.slot].sleeps()) {
+            refresh_bounds(world, scene, change.slot);
+        }
+    }
+    for_each_changed(any_change, PHY_CHANGE_POSE, [&](uint32_t slot) { disturb_sleepers(world, scene, slot, bodies); });
+
+    for (const phy_change &change : joints) {
+        if ((change.what & PHY_CHANGE_ADDED) != 0) {
+            world.joint_graph.add(scene, change.slot, world.bodies);
+        }
+    }
+    world.joints->commit(scene, changes);
+    world.contacts.merge_offers();
+    if (world.mirror) {
+        world.mirror->forget(changes);
+    }
+}
+
+} // namespace phy_bullet

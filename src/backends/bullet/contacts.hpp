@@ -1,0 +1,114 @@
+// Pairs of colliders that may touch, and the contacts that they keep from step to step.
+#pragma once
+
+#include "bodies.hpp"
+#include "kernel.hpp"
+
+namespace phy_bullet {
+
+constexpr uint32_t max_patches = PHY_MAX_MANIFOLDS;
+
+// The part of a contact that is saved, with its patches.
+struct ContactState {
+    Position relative_position; // of b's centre of mass in a's frame, when the patches were found
+    phy_quat relative_rotation;
+    uint64_t signature; // of the colliders and their bodies' masses; impulses mean nothing once it changes
+    float tolerance;    // m: how far b may move from there before they are found again
+    uint32_t a, b;      // colliders
+    uint16_t patch_count;
+    uint16_t passing; // 1 while one goes through the other's one-way side
+};
+
+// Kept for two colliders whose bounds overlap.
+struct Contact {
+    ContactState state;
+    uint32_t next; // in a sleeper's parked contacts, or among the free ones
+    uint32_t more; // its block of further patches, or none
+    Patch first;
+};
+
+// Two colliders whose leaves overlap, of which at least one moves. Collider b's body is dynamic.
+struct Pair {
+    uint32_t a, b;
+    uint32_t contact = none;
+    uint32_t body_a = none, body_b = none;
+    uint32_t point_counts = 0; // four bits for each patch
+    bool checked = false;      // against the filters
+    bool updated = false;      // in this step
+    bool anchored = false;     // body a is static, or kinematic and still
+    bool meets_sleeper = false;
+    bool belt = false; // a surface is moving
+
+    uint64_t key() const {
+        return static_cast<uint64_t>(b) << 32 | a;
+    }
+};
+
+// Whether `a` is collider a of its pair with `b`.
+inline bool comes_first(const phy_scene &scene, uint32_t a, uint32_t b) {
+    const auto dynamic = [&scene](uint32_t slot) {
+        return scene.bodies[scene.colliders[slot].body].type == PHY_DYNAMIC;
+    };
+    return dynamic(b) && (!dynamic(a) || a < b);
+}
+
+// Pairs stay in the order of their keys, so that no result depends on when they were found.
+class Contacts {
+public:
+    explicit Contacts(const phy_allocator &allocator)
+        : pairs(allocator), offers_(allocator), merged_(allocator), pool_(allocator), blocks_(allocator) {}
+
+    Array<Pair> pairs;
+
+    // Proposes a pair, perhaps with a contact that was kept for it. It may be known already.
+    void offer(uint32_t a, uint32_t b, uint32_t contact) {
+        offers_.push_back({a, b, contact});
+    }
+
+    void merge_offers();
+
+    uint32_t acquire(uint32_t a, uint32_t b);
+    void make_room_for_patches(uint32_t contact);
+    void release(uint32_t contact);
+
+    // Keeps the pairs, but no contact, not even a parked one.
+    void release_all();
+
+    Contact &operator[](uint32_t contact) {
+        return pool_[contact];
+    }
+
+    Patch &patch(Contact &contact, uint32_t index) {
+        return index == 0 ? contact.first : blocks_[contact.more].patches[index - 1];
+    }
+
+    // Bounds on what is in use.
+    size_t contact_capacity() const {
+        return pool_.size();
+    }
+
+    size_t patch_capacity() const {
+        return pool_.size() + blocks_.size() * (max_patches - 1);
+    }
+
+private:
+    struct Block {
+        Patch patches[max_patches - 1];
+        uint32_t next_free;
+    };
+
+    void merge_duplicate(Pair &kept, const Pair &offer);
+
+    Array<Pair> offers_, merged_;
+    Array<Contact> pool_;
+    Array<Block> blocks_;
+    uint32_t free_contact_ = none, free_block_ = none;
+};
+
+// Brings every pair that has not been updated in this step up to date, and drops those that are over.
+void update_contacts(World &world, const phy_scene &scene);
+
+// Finds or reuses the patches of a pair that has a contact. Safe for several pairs at once.
+void update_patches(World &world, const phy_scene &scene, Pair &pair);
+
+} // namespace phy_bullet

@@ -1,0 +1,126 @@
+#include "integrator.hpp"
+#include "inertia.hpp"
+#include "world.hpp"
+
+namespace phy_bullet {
+namespace {
+
+// Moments that differ by less than this share are equal, but for rounding.
+constexpr float even_moments = 1e-4f;
+
+// rad: a body that turns less than this in a substep changes its spin by about a millionth through precession.
+constexpr float least_precessing_turn = 1e-4f;
+
+constexpr uint32_t angular_locks = PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ;
+
+float retention(float rate, float time) {
+    return rate == 0 ? 1 : std::exp(-rate * time);
+}
+
+bool precesses(const phy_scene_body &record) {
+    const phy_vec3 moments = record.mass.inertia;
+    const float least = std::min({moments.x, moments.y, moments.z}), most = std::max({moments.x, moments.y, moments.z});
+    return (record.locks & angular_locks) == 0 && most < INFINITY && most - least > even_moments * most;
+}
+
+// Euler's equations over one substep, by the implicit midpoint rule, which keeps both energy and angular momentum. Two
+// rounds of iteration nearly solve it, and the energy is then set exactly so that no spin can grow.
+phy_vec3 precess(phy_vec3 angular, phy_quat principal, phy_vec3 moments, float substep) {
+    const phy_vec3 start = phy_quat_unrotate(principal, angular);
+    const phy_vec3 rates = {(moments.y - moments.z) / moments.x * substep,
+                            (moments.z - moments.x) / moments.y * substep,
+                            (moments.x - moments.y) / moments.z * substep};
+    const auto change = [&rates](phy_vec3 w) { return phy_vec3_multiply(rates, {w.y * w.z, w.z * w.x, w.x * w.y}); };
+    const auto energy = [&moments](phy_vec3 w) { return dot(phy_vec3_multiply(moments, w), w); };
+    const phy_vec3 end = start + change(start + change(start + change(start) * 0.5f) * 0.5f);
+    const float ratio = energy(start) / energy(end);
+    return std::isfinite(ratio) ? angular + phy_quat_rotate(principal, end * std::sqrt(ratio) - start) : angular;
+}
+
+void load_dynamic(const World &world, const phy_scene &scene, const phy_step_input &input, uint32_t slot,
+                  Motion &motion, Response &response, Forcing &forcing) {
+    const phy_scene_body &record = scene.bodies[slot];
+    const float substep = world.clock.substep;
+    const phy_vec3 free = freedom(record.locks);
+    motion.linear = phy_vec3_multiply(motion.linear, free);
+    motion.angular = phy_vec3_multiply(motion.angular, freedom(record.locks >> 3));
+    response.inverse_mass = free * (1 / record.mass.mass);
+    response.inverse_inertia = world_inverse_inertia(record, response.start_rotation);
+    forcing = {phy_vec3_multiply(scene.gravity, free) * (record.gravity_scale * substep),
+               {},
+               retention(record.linear_damping, substep),
+               retention(record.angular_damping, substep),
+               record.max_linear_speed,
+               record.max_angular_speed,
+               precesses(record),
+               record.mass.inertia,
+               record.mass.inertia_rotation};
+    if (world.bodies[slot].load != none) {
+        const phy_body_load &load = input.loads[world.bodies[slot].load];
+        forcing.linear_gain += phy_vec3_multiply(load.force, response.inverse_mass) * substep;
+        forcing.angular_gain = response.inverse_inertia * load.torque * substep;
+    }
+}
+
+} // namespace
+
+void load_body(const World &world, const phy_scene &scene, const phy_step_input &input, uint32_t slot,
+               const SolverBodies &bodies, uint32_t index, Forcing &forcing) {
+    static const Body origin;
+    const Body &body = slot == none ? origin : world.bodies[slot];
+    Motion &motion = bodies.motions[index] = {};
+    bodies.responses[index] = {{}, {}, body.rotation, {}};
+    bodies.placements[index] = {body.rotation, to_vector(body.center), body.local_center};
+    if (body.moving) {
+        motion.linear = scene.bodies[slot].state.linear_velocity;
+        motion.angular = scene.bodies[slot].state.angular_velocity;
+    }
+    if (index < bodies.dynamic_count) {
+        load_dynamic(world, scene, input, slot, motion, bodies.responses[index], forcing);
+    } else {
+        forcing.max_linear_speed = forcing.max_angular_speed = INFINITY;
+    }
+}
+
+void accelerate(const SolverBodies &bodies, const Forcing *forcings, float substep, uint32_t first, uint32_t last) {
+    const float least_spin = least_precessing_turn / substep;
+    for (uint32_t i = first; i < last; i++) {
+        const Forcing &forcing = forcings[i];
+        Motion &motion = bodies.motions[i];
+        motion.linear = motion.linear * forcing.linear_retention + forcing.linear_gain;
+        motion.angular = motion.angular * forcing.angular_retention + forcing.angular_gain;
+        if (forcing.precesses && dot(motion.angular, motion.angular) > least_spin * least_spin) {
+            const phy_quat principal = phy_quat_multiply(bodies.placements[i].rotation, forcing.principal);
+            motion.angular = precess(motion.angular, principal, forcing.moments, substep);
+        }
+    }
+}
+
+void limit_speeds(Motion &motion, const Forcing &forcing) {
+    motion.linear = limit_length(motion.linear, forcing.max_linear_speed);
+    motion.angular = limit_length(motion.angular, forcing.max_angular_speed);
+}
+
+// The turn's quaternion is (tan(angle / 2) axis, 1) before it is normalised, and three terms give the tangent.
+phy_quat turned(phy_quat rotation, phy_vec3 turn) {
+    const float squared = dot(turn, turn);
+    const phy_vec3 v = turn * (0.5f + squared * (1.0f / 24 + squared * (1.0f / 240)));
+    const phy_quat q = phy_quat_multiply({v.x, v.y, v.z, 1}, rotation);
+    const float scale = 1 / std::sqrt(phy_quat_dot(q, q));
+    return {q.x * scale, q.y * scale, q.z * scale, q.w * scale};
+}
+
+void advance(const SolverBodies &bodies, const Forcing *forcings, float substep, uint32_t first, uint32_t last) {
+    for (uint32_t i = first; i < last; i++) {
+        Motion &motion = bodies.motions[i];
+        limit_speeds(motion, forcings[i]);
+        const phy_vec3 turn = motion.angular * substep;
+        motion.translation += motion.linear * substep;
+        motion.turn += turn;
+        if (!is_zero(turn)) {
+            bodies.placements[i].rotation = turned(bodies.placements[i].rotation, turn);
+        }
+    }
+}
+
+} // namespace phy_bullet

@@ -1,0 +1,91 @@
+// What the wide contact solver reads and writes. It is compiled once for each instruction set, so this is plain data:
+// an inline function here could be linked in its AVX2 form for every caller.
+#pragma once
+
+#include "solver_body.hpp"
+
+namespace phy_bullet {
+
+constexpr uint32_t max_points = PHY_MANIFOLD_POINTS;
+
+// m: the separation of a point that a patch does not have.
+constexpr float absent = 1e9f;
+
+struct PatchPoint {
+    phy_vec3 anchor; // on b's surface, from b's centre of mass, in b's frame
+    float base;      // the separation is this + normal . (the anchor in world axes) + Patch::slide
+};
+
+// Contact over an area with one normal, from body a to body b, which is dynamic. Fields come in fours, as they load.
+struct alignas(16) Patch {
+    PatchPoint points[max_points];
+    float normal_impulses[max_points]; // like the other impulses: on b, in the last substep
+    phy_vec3 friction_impulse;
+    float twist_impulse;
+    phy_vec3 rolling_impulse;
+    float rolling_resistance;
+    phy_vec3 surface_velocity; // of b's surface relative to a's
+    float friction;
+    phy_vec3 local_normal; // in a's frame
+    float restitution;
+    uint32_t point_count, triangle, padding[2];
+
+    // The rest is set in each step, and is not saved.
+    phy_vec3 normal;
+    float slide;     // how far b's centre has moved along the normal since the points were found
+    phy_vec3 offset; // a point's arm about a's centre, less its arm about b's
+    float pull;      // m/s^2: gravity's share in closing the gap
+};
+
+// What a patch did in a step.
+struct alignas(16) Outcome {
+    phy_vec3 arm; // from b's centre of mass to the centre of pressure
+    float impulse;
+    phy_vec3 normal;
+    float separation;
+    float approach_speed;
+    uint32_t triangle, padding[2];
+};
+
+// A patch between two of the solver's bodies.
+struct Link {
+    Patch *patch;
+    Outcome *outcome;
+    uint32_t a, b;
+};
+
+// Links that share no dynamic body, one for each lane of a vector.
+struct Bundle {
+    const Link *links;
+    uint32_t count;
+    bool anchored; // every body a is the world
+};
+
+// An implicit spring and damper, in terms that are free of mass.
+struct Softness {
+    float bias_rate; // 1/s
+    float mass_scale, impulse_scale;
+};
+
+struct KernelStep {
+    SolverBodies bodies;
+    StepClock clock;
+    Softness softness;
+    float gravity; // m/s^2
+    const Bundle *bundles;
+    void *rows; // Kernel::row_size bytes for each bundle, aligned to 64
+};
+
+// Each stage takes the bundles from `first` up to `last`, in order.
+struct Kernel {
+    using Stage = void (*)(const KernelStep &step, uint32_t first, uint32_t last);
+
+    uint32_t lanes;
+    size_t row_size;
+    Stage prepare, warm_start, solve, relax, bounce, bounce_friction, finish;
+    bool (*can_bounce)(const KernelStep &step, uint32_t first, uint32_t last);
+};
+
+extern const Kernel portable_kernel, avx2_kernel;
+
+} // namespace phy_bullet

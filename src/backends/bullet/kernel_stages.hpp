@@ -1,0 +1,318 @@
+// The stages of the wide contact solver.
+//
+// In each substep contacts start from their last impulses, are solved as stiff springs, and after the bodies have moved
+// are solved again as rigid, which takes away the speed that pushing out of overlap gave. A point that is still apart
+// only limits the approach to what closes its gap. Bounces come last.
+#pragma once
+
+#include "kernel_rows.hpp"
+
+namespace phy_bullet {
+namespace {
+
+// m/s: points are solved in turn and each can add to the last one's push, so they aim below the limit.
+constexpr float push_out_speed = 0.8f * PHY_PUSH_OUT_SPEED;
+
+// The integrator's velocities lag its positions by half a substep, so a mirrored velocity loses a substep's worth of
+// gravity. The bounce gives back a little less than that, so that it never gains height.
+constexpr float lag_before_bounce = 0.5f, lag_after_bounce = 0.375f;
+
+// Impulses on b, in the terms of kernel_rows.hpp.
+struct Impulses {
+    Wide3 press, grip;
+};
+
+// The velocities of a bundle's bodies, while a stage works on them.
+template <bool anchored>
+class Bodies {
+public:
+    PHY_WIDE_INLINE explicit Bodies(const Rows &rows)
+        : rows_(rows), a_(anchored ? Twist{} : gather_twist(rows.motions_a, velocity_at)),
+          b_(gather_twist(rows.motions_b, velocity_at)) {}
+
+    PHY_WIDE_INLINE Twist velocity() const {
+        return relative<anchored>(rows_, a_, b_);
+    }
+
+    PHY_WIDE_INLINE void push(const Impulses &impulses) {
+        const Wide3 &press = impulses.press, &grip = impulses.grip;
+        const Wide3 force = rows_.normal * press.x + rows_.tangent_1 * grip.x + rows_.tangent_2 * grip.y;
+        const Wide3 torque = rows_.tangent_1 * press.y + rows_.tangent_2 * press.z + rows_.normal * grip.z;
+        b_.linear = b_.linear + rows_.b.inverse_mass * force;
+        b_.angular = b_.angular + rows_.b.inverse_inertia * (cross(rows_.b.arm, force) + torque);
+        if constexpr (!anchored) {
+            a_.linear = a_.linear - rows_.a.inverse_mass * force;
+            a_.angular = a_.angular - rows_.a.inverse_inertia * (cross(rows_.a.arm, force) + torque);
+        }
+    }
+
+    PHY_WIDE_INLINE void turn(const Wide3 &torque) {
+        b_.angular = b_.angular + rows_.b.inverse_inertia * torque;
+        if constexpr (!anchored) {
+            a_.angular = a_.angular - rows_.a.inverse_inertia * torque;
+        }
+    }
+
+    PHY_WIDE_INLINE void store() const {
+        if constexpr (!anchored) {
+            scatter_velocity(rows_.targets_a, a_);
+        }
+        scatter_velocity(rows_.targets_b, b_);
+    }
+
+private:
+    const Rows &rows_;
+    Twist a_, b_;
+};
+
+PHY_WIDE_INLINE void add_point_impulse(const PointRow &point, Wide impulse, Wide3 &press_impulse) {
+    press_impulse = press_impulse + Wide3{impulse, point.tilt_1 * impulse, point.tilt_2 * impulse};
+}
+
+// The normal impulses of a patch, and their moment about its centre.
+struct Load {
+    Wide total, moment;
+};
+
+// The share of a vector that lies within a limit.
+PHY_WIDE_INLINE Wide share_within(Wide squared_length, Wide limit) {
+    return squared_length > limit * limit ? limit / sqrt(squared_length) : splat(1);
+}
+
+// Coulomb friction. `pressed` was applied after `velocity` was read. Returns the change of `impulse`.
+PHY_WIDE_INLINE Wide3 solve_grip(const Rows &rows, const Twist &velocity, const Wide3 &pressed, const Load &load,
+                                 Wide3 &impulse) {
+    const Wide3 old = impulse;
+    const Wide twist_rate = dot(velocity.angular, rows.normal) + dot(rows.twist_by_press, pressed);
+    const Wide twist_limit = rows.friction * load.moment;
+    impulse.z = max(min(old.z - rows.twist_mass * twist_rate, twist_limit), -twist_limit);
+
+    const Wide twisted = impulse.z - old.z;
+    const Wide slip_1 = dot(velocity.linear, rows.tangent_1) + rows.belt_1 + dot(rows.slide_1_by_press, pressed) +
+                        rows.slide_1_by_twist * twisted;
+    const Wide slip_2 = dot(velocity.linear, rows.tangent_2) + rows.belt_2 + dot(rows.slide_2_by_press, pressed) +
+                        rows.slide_2_by_twist * twisted;
+    const Wide wanted_1 = old.x - rows.slide_mass * slip_1, wanted_2 = old.y - rows.slide_mass * slip_2;
+    const Wide share = share_within(wanted_1 * wanted_1 + wanted_2 * wanted_2, rows.friction * load.total);
+    impulse.x = wanted_1 * share;
+    impulse.y = wanted_2 * share;
+    return impulse - old;
+}
+
+template <bool anchored>
+PHY_WIDE_INLINE void resist_rolling(Rows &rows, Wide load, Bodies<anchored> &bodies) {
+    const Wide3 wanted = rows.rolling_impulse - bodies.velocity().angular * rows.rolling_mass;
+    const Wide share = share_within(dot(wanted, wanted), rows.rolling_resistance * load);
+    const Wide3 impulse = wanted * (rows.rolling_resistance > 0.0f ? share : Wide{});
+    bodies.turn(impulse - rows.rolling_impulse);
+    rows.rolling_impulse = impulse;
+}
+
+template <bool anchored>
+void warm_start_rows(const KernelStep & /*step*/, Rows &rows) {
+    Bodies<anchored> bodies(rows);
+    Impulses impulses = {{}, rows.grip_impulse};
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        add_point_impulse(rows.points[i], rows.points[i].impulse, impulses.press);
+    }
+    bodies.push(impulses);
+    if (rows.rolling) {
+        bodies.turn(rows.rolling_impulse);
+    }
+    bodies.store();
+}
+
+// Remembers how each point that has not yet pushed is approaching.
+PHY_WIDE_INLINE void watch_impacts(Rows &rows, const Wide3 &press) {
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        const PointRow &point = rows.points[i];
+        ImpactRow &impact = rows.impacts[i];
+        impact.pushed += point.impulse;
+        const Mask free = impact.pushed == 0.0f;
+        impact.speed = free ? max(at_point(point, press), impact.least_speed) : impact.speed;
+        impact.gap = free ? point.separation : impact.gap;
+    }
+}
+
+template <bool anchored, bool soft>
+void solve_rows(const KernelStep &step, Rows &rows) {
+    if constexpr (!soft) {
+        const Wide3 moved = press_of(rows, gather_relative<anchored>(rows, displacement_at));
+        for (uint32_t i = 0; i < rows.point_count; i++) {
+            rows.points[i].separation = rows.points[i].start_separation + at_point(rows.points[i], moved);
+        }
+    }
+    Bodies<anchored> bodies(rows);
+    const Twist velocity = bodies.velocity();
+    Wide3 press = press_of(rows, velocity);
+    if (!soft && rows.bouncy) {
+        watch_impacts(rows, press);
+    }
+    const Softness softness = step.softness;
+    const float rate = 1 / step.clock.substep;
+    Impulses impulses{};
+    Load load{};
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        PointRow &point = rows.points[i];
+        Wide bias = max(point.separation, Wide{}) * rate, mass = point.mass, kept = point.impulse;
+        if constexpr (soft) {
+            const Mask apart = point.separation > 0.0f;
+            bias = apart ? bias : max(point.separation * softness.bias_rate, splat(-push_out_speed));
+            mass = apart ? mass : mass * softness.mass_scale;
+            kept = apart ? kept : kept - kept * softness.impulse_scale;
+        }
+        const Wide impulse = max((kept - mass * bias) - mass * at_point(point, press), Wide{});
+        const Wide change = impulse - point.impulse;
+        point.impulse = impulse;
+        press = press + point.response * change;
+        add_point_impulse(point, change, impulses.press);
+        load = {load.total + impulse, load.moment + impulse * point.lever};
+    }
+    impulses.grip = solve_grip(rows, velocity, impulses.press, load, rows.grip_impulse);
+    bodies.push(impulses);
+    if (rows.rolling) {
+        resist_rolling(rows, load.total, bodies);
+    }
+    bodies.store();
+    if constexpr (!soft) {
+        rows.total_impulse += load.total;
+    }
+}
+
+// The speed at which a point should leave: it went on gaining speed over the gap that was left when it was last free.
+PHY_WIDE_INLINE Wide parting_speed(const KernelStep &step, const Rows &rows, uint32_t i) {
+    const ImpactRow &impact = rows.impacts[i];
+    const Wide lag = rows.pull * step.clock.substep, free_speed = lag * lag_before_bounce - impact.speed;
+    const Wide fall = max(impact.gap, Wide{}) - max(rows.points[i].separation, Wide{});
+    const Wide speed = sqrt(max(free_speed * free_speed + 2.0f * rows.pull * fall, Wide{}));
+    const Mask bounces = (rows.restitution > 0.0f) & (impact.speed < 0.0f) & (speed > PHY_BOUNCE_SPEED) &
+                         (impact.pushed + rows.points[i].impulse > 0.0f);
+    return bounces ? rows.restitution * speed + lag * lag_after_bounce : splat(-absent);
+}
+
+template <bool anchored>
+void bounce_rows(const KernelStep &step, Rows &rows) {
+    if (!rows.bouncy) {
+        return;
+    }
+    Bodies<anchored> bodies(rows);
+    Wide3 press = press_of(rows, bodies.velocity());
+    Impulses impulses{};
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        const PointRow &point = rows.points[i];
+        const Wide lacking = parting_speed(step, rows, i) - at_point(point, press);
+        const Wide impulse = max(rows.impacts[i].impulse + point.mass * lacking, Wide{});
+        const Wide change = impulse - rows.impacts[i].impulse;
+        rows.impacts[i].impulse = impulse;
+        press = press + point.response * change;
+        add_point_impulse(point, change, impulses.press);
+    }
+    bodies.push(impulses);
+    bodies.store();
+}
+
+// Adds the friction that the bounce's impulse allows. What has bounced starts the next step with no impulse.
+template <bool anchored>
+void bounce_friction_rows(const KernelStep & /*step*/, Rows &rows) {
+    if (!rows.bouncy) {
+        return;
+    }
+    Load load{};
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        const Wide impulse = rows.impacts[i].impulse;
+        load = {load.total + impulse, load.moment + impulse * rows.points[i].lever};
+    }
+    Bodies<anchored> bodies(rows);
+    Wide3 grip{};
+    const Wide3 change = solve_grip(rows, bodies.velocity(), Wide3{}, load, grip);
+    const Wide bounced = load.total > 0.0f ? splat(1) : Wide{}, kept = 1.0f - bounced;
+    bodies.push({Wide3{}, change * bounced});
+    bodies.store();
+    rows.total_impulse += load.total;
+    rows.grip_impulse = rows.grip_impulse * kept;
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        rows.points[i].impulse *= kept;
+    }
+}
+
+inline void finish_rows(const Bundle &bundle, Rows &rows) {
+    alignas(16) float spare[sizeof(Patch) / sizeof(float)];
+    float *patches[lanes], *outcomes[lanes];
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        const bool used = lane < bundle.count;
+        patches[lane] = used ? reinterpret_cast<float *>(bundle.links[lane].patch) : spare;
+        outcomes[lane] = used ? reinterpret_cast<float *>(bundle.links[lane].outcome) : spare;
+    }
+    Wide impulses[max_points] = {}, least = splat(absent);
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        impulses[i] = rows.points[i].impulse;
+        least = min(least, min(rows.points[i].start_separation, rows.points[i].separation));
+    }
+    const Wide3 friction = rows.tangent_1 * rows.grip_impulse.x + rows.tangent_2 * rows.grip_impulse.y;
+    scatter(patches, float_index(offsetof(Patch, normal_impulses)),
+            {{impulses[0], impulses[1], impulses[2]}, impulses[3]});
+    scatter(patches, float_index(offsetof(Patch, friction_impulse)), {friction, rows.grip_impulse.z});
+    if (rows.rolling) {
+        scatter(patches, float_index(offsetof(Patch, rolling_impulse)),
+                {rows.rolling_impulse, rows.rolling_resistance});
+    }
+    scatter(outcomes, float_index(offsetof(Outcome, arm)), {rows.b.arm, rows.total_impulse});
+    scatter(outcomes, float_index(offsetof(Outcome, normal)), {rows.normal, least});
+    for (uint32_t lane = 0; lane < bundle.count; lane++) {
+        bundle.links[lane].outcome->approach_speed = rows.approach_speed[lane];
+        bundle.links[lane].outcome->triangle = bundle.links[lane].patch->triangle;
+    }
+}
+
+inline Rows &rows_of(const KernelStep &step, uint32_t bundle) {
+    return static_cast<Rows *>(step.rows)[bundle];
+}
+
+inline void prepare(const KernelStep &step, uint32_t first, uint32_t last) {
+    for (uint32_t i = first; i < last; i++) {
+        (step.bundles[i].anchored ? prepare_rows<true> : prepare_rows<false>)(step, step.bundles[i], rows_of(step, i));
+    }
+}
+
+using RowsStage = void (*)(const KernelStep &step, Rows &rows);
+
+template <RowsStage when_anchored, RowsStage otherwise>
+void run_stage(const KernelStep &step, uint32_t first, uint32_t last) {
+    for (uint32_t i = first; i < last; i++) {
+        Rows &rows = rows_of(step, i);
+        if (rows.anchored) {
+            when_anchored(step, rows);
+        } else {
+            otherwise(step, rows);
+        }
+    }
+}
+
+inline void finish(const KernelStep &step, uint32_t first, uint32_t last) {
+    for (uint32_t i = first; i < last; i++) {
+        finish_rows(step.bundles[i], rows_of(step, i));
+    }
+}
+
+inline bool can_bounce(const KernelStep &step, uint32_t first, uint32_t last) {
+    for (uint32_t i = first; i < last; i++) {
+        if (rows_of(step, i).bouncy) {
+            return true;
+        }
+    }
+    return false;
+}
+
+constexpr Kernel this_kernel = {lanes,
+                                sizeof(Rows),
+                                prepare,
+                                run_stage<warm_start_rows<true>, warm_start_rows<false>>,
+                                run_stage<solve_rows<true, true>, solve_rows<false, true>>,
+                                run_stage<solve_rows<true, false>, solve_rows<false, false>>,
+                                run_stage<bounce_rows<true>, bounce_rows<false>>,
+                                run_stage<bounce_friction_rows<true>, bounce_friction_rows<false>>,
+                                finish,
+                                can_bounce};
+
+} // namespace
+} // namespace phy_bullet

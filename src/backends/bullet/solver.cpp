@@ -1,0 +1,229 @@
+#include "world.hpp"
+
+namespace phy_bullet {
+namespace {
+
+// Contacts are springs with a period of this many substeps, which is as stiff as one pass in each keeps stable, and
+// are damped past critical so that a stack does not ring.
+constexpr float contact_period = 4;
+constexpr float contact_damping_ratio = 2;
+
+// The points of a patch bounce one after another; this many rounds leave a flat drop with no spin to see.
+constexpr int bounce_rounds = 6;
+
+constexpr uint32_t bodies_per_task = 256, patches_per_task = 64;
+
+// A lighter batch is not worth the waits between its colours.
+constexpr uint32_t least_shared_weight = 1024;
+
+const Kernel &choose_kernel([[maybe_unused]] phy_bullet_simd simd) {
+#ifdef PHY_BULLET_AVX2
+    if (simd == PHY_BULLET_SIMD_BEST && __builtin_cpu_supports("avx2")) {
+        return avx2_kernel;
+    }
+#endif
+    return portable_kernel;
+}
+
+// Backward Euler on a spring and a damper, for a unit mass.
+Softness contact_softness(float substep) {
+    const float angle = 2 * PHY_PI / contact_period;
+    const float damping = 2 * contact_damping_ratio + angle, stiffness = angle * damping;
+    return {angle / (damping * substep), stiffness / (1 + stiffness), 1 / (1 + stiffness)};
+}
+
+class BatchSolver {
+public:
+    BatchSolver(World &world, const phy_scene &scene, uint32_t index, void *rows, Tasks tasks)
+        : solver_(world.solver), joints_(*world.joints), batch_(world.islands.batches[index]),
+          contents_(world.islands.contents[index]), starts_(solver_.colorings[index].starts),
+          tasks_(tasks), step_{solver_.bodies,
+                               world.clock,
+                               contact_softness(world.clock.substep),
+                               length(scene.gravity),
+                               solver_.bundles.data() + contents_.links.first,
+                               rows} {}
+
+    // Joints go last in each stage, since a gap in a joint shows more than a little overlap does.
+    void run_wide() {
+        const Kernel &kernel = solver_.kernel;
+        in_any_order(kernel.prepare);
+        on_joints(&JointSolver::prepare);
+        for (uint32_t substep = 0; substep < step_.clock.substep_count; substep++) {
+            on_bodies(accelerate);
+            by_color(kernel.warm_start);
+            on_joints(&JointSolver::warm_start, substep);
+            by_color(kernel.solve);
+            on_joints(&JointSolver::solve, substep);
+            move();
+            by_color(kernel.relax);
+            on_joints(&JointSolver::relax, substep);
+        }
+        if (kernel.can_bounce(step_, 0, starts_[color_count])) {
+            for (int round = 0; round < bounce_rounds; round++) {
+                by_color(kernel.bounce);
+            }
+            by_color(kernel.bounce_friction);
+            on_joints(&JointSolver::rebound);
+        }
+        in_any_order(kernel.finish);
+        on_joints(&JointSolver::finish);
+    }
+
+    void run_sequential(SequentialSolver &sequential) {
+        sequential.prepare(solver_.bodies, solver_.links.data() + contents_.links.first, contents_.links.count);
+        on_joints(&JointSolver::prepare);
+        for (uint32_t substep = 0; substep < step_.clock.substep_count; substep++) {
+            on_bodies(accelerate);
+            on_joints(&JointSolver::warm_start, substep);
+            sequential.solve(step_.clock.substep);
+            on_joints(&JointSolver::solve, substep);
+            move();
+            on_joints(&JointSolver::relax, substep);
+        }
+        sequential.finish();
+        on_joints(&JointSolver::finish);
+    }
+
+private:
+    template <typename Stage, typename... Substep>
+    void on_joints(Stage stage, Substep... substep) {
+        if (batch_.joint_count > 0) {
+            (joints_.*stage)(batch_, substep...);
+        }
+    }
+
+    void on_bodies(decltype(advance) stage) {
+        tasks_.split(batch_.first_body, batch_.first_body + batch_.body_count, bodies_per_task,
+                     [&](uint32_t first, uint32_t last) {
+                         stage(step_.bodies, solver_.forcings.data(), step_.clock.substep, first, last);
+                     });
+    }
+
+    void move() {
+        on_bodies(advance);
+        advance(step_.bodies, solver_.forcings.data(), step_.clock.substep, contents_.movers.first,
+                contents_.movers.end());
+    }
+
+    void on_bundles(Kernel::Stage stage, uint32_t begin, uint32_t end) {
+        tasks_.split(begin, end, patches_per_task / solver_.kernel.lanes,
+                     [&](uint32_t first, uint32_t last) { stage(step_, first, last); });
+    }
+
+    void in_any_order(Kernel::Stage stage) {
+        on_bundles(stage, 0, starts_[color_count]);
+    }
+
+    void by_color(Kernel::Stage stage) {
+        if (tasks_.threads() == 1) {
+            stage(step_, 0, starts_[color_count]);
+            return;
+        }
+        stage(step_, starts_[overflow_color], starts_[first_free_color]);
+        for (uint32_t color = first_free_color; color < color_count; color++) {
+            on_bundles(stage, starts_[color], starts_[color + 1]);
+        }
+    }
+
+    Solver &solver_;
+    JointSolver &joints_;
+    const Batch &batch_;
+    const BatchContents &contents_;
+    const uint32_t *starts_;
+    Tasks tasks_;
+    KernelStep step_;
+};
+
+void load_bodies(World &world, const phy_scene &scene, const phy_step_input &input) {
+    Solver &solver = world.solver;
+    const Islands &islands = world.islands;
+    const uint32_t count = count_of(islands.slots);
+    grow(solver.motions, count);
+    grow(solver.responses, count);
+    grow(solver.placements, count);
+    grow(solver.forcings, count);
+    solver.bodies = {solver.motions.data(),        solver.responses.data(), solver.placements.data(),
+                     islands.index_by_slot.data(), islands.dynamic_count,   islands.world_index};
+    world.tasks.split(0, count, bodies_per_task, [&](uint32_t first, uint32_t last) {
+        for (uint32_t i = first; i < last; i++) {
+            load_body(world, scene, input, islands.slots[i], solver.bodies, i, solver.forcings[i]);
+        }
+    });
+}
+
+void color_batches(World &world) {
+    Solver &solver = world.solver;
+    const Islands &islands = world.islands;
+    grow(solver.taken_colors, islands.dynamic_count);
+    grow(solver.links, islands.link_count);
+    grow(solver.bins, islands.link_count);
+    grow(solver.bundles, islands.link_count);
+    grow(solver.outcomes, islands.link_count);
+    grow(solver.colorings, islands.batches.size());
+    world.tasks.each(count_of(islands.batches),
+                     [&](uint32_t batch, uint32_t /*worker*/) { color_batch(world, batch); });
+}
+
+void begin_joints(World &world, const phy_scene &scene) {
+    const Islands &islands = world.islands;
+    grow(world.joint_reports, islands.joints.size());
+    world.joints->begin_step({&scene, world.clock, world.solver.bodies, islands.joints.data(), count_of(islands.joints),
+                              islands.batches.data(), count_of(islands.batches), world.joint_reports.data()});
+}
+
+// A batch that would keep the other threads waiting is shared among them, colour by colour. The rest get a thread each,
+// and each thread uses the same rows again, so that they stay in its cache.
+void solve_batches(World &world, const phy_scene &scene) {
+    Solver &solver = world.solver;
+    const Array<BatchContents> &contents = world.islands.contents;
+    const uint32_t threads = world.tasks.threads();
+    uint64_t total = 0;
+    for (const BatchContents &batch : contents) {
+        total += batch.weight;
+    }
+    const auto is_shared = [&](uint32_t batch) {
+        const uint64_t weight = contents[batch].weight;
+        return weight > least_shared_weight && 4 * weight * threads > 5 * total;
+    };
+    size_t lines_of_shared = 0, lines_of_worker = 0;
+    for (uint32_t batch = 0; batch < count_of(contents); batch++) {
+        size_t &lines = is_shared(batch) ? lines_of_shared : lines_of_worker;
+        const size_t size = solver.colorings[batch].starts[color_count] * solver.kernel.row_size;
+        lines = std::max(lines, size / sizeof(Solver::CacheLine));
+    }
+    grow(solver.rows, std::max(lines_of_shared, lines_of_worker * threads));
+
+    for (uint32_t batch = 0; batch < count_of(contents); batch++) {
+        if (is_shared(batch)) {
+            BatchSolver(world, scene, batch, solver.rows.data(), world.tasks).run_wide();
+        }
+    }
+    world.tasks.each(count_of(contents), [&](uint32_t batch, uint32_t worker) {
+        if (!is_shared(batch)) {
+            BatchSolver(world, scene, batch, solver.rows.data() + worker * lines_of_worker, Tasks()).run_wide();
+        }
+    });
+}
+
+} // namespace
+
+Solver::Solver(const phy_allocator &hooks, const phy_bullet_options &options)
+    : allocator(hooks), kernel(choose_kernel(options.simd)),
+      sequential(options.solver == PHY_BULLET_SOLVER_WIDE ? nullptr
+                                                          : make_sequential_solver(hooks, options.iterations)) {}
+
+void solve(World &world, const phy_scene &scene, const phy_step_input &input) {
+    load_bodies(world, scene, input);
+    color_batches(world);
+    begin_joints(world, scene);
+    if (!world.solver.sequential) {
+        solve_batches(world, scene);
+        return;
+    }
+    for (const Batch &batch : world.islands.batches) {
+        BatchSolver(world, scene, batch.index, nullptr, Tasks()).run_sequential(*world.solver.sequential);
+    }
+}
+
+} // namespace phy_bullet

@@ -1,0 +1,43 @@
+// Takes the islands of a step through its substeps.
+#pragma once
+
+#include "coloring.hpp"
+#include "integrator.hpp"
+#include "sequential.hpp"
+
+#include <physics/bullet.h>
+
+namespace phy_bullet {
+
+// Room that is kept from step to step; nothing in it outlasts a step.
+struct Solver {
+    Solver(const phy_allocator &hooks, const phy_bullet_options &options);
+
+    struct alignas(64) CacheLine {
+        char bytes[64];
+    };
+
+    const phy_allocator &allocator;
+    const Kernel &kernel;
+    Owned<SequentialSolver> sequential; // takes the kernel's place if the options ask for it
+
+    // By a body's index in the solver.
+    Array<Motion> motions{allocator};
+    Array<Response> responses{allocator};
+    Array<Placement> placements{allocator};
+    Array<Forcing> forcings{allocator};
+    Array<uint32_t> taken_colors{allocator};
+    SolverBodies bodies{};
+
+    Array<Link> links{allocator}; // batch by batch, as are the next two
+    Array<uint8_t> bins{allocator};
+    Array<Bundle> bundles{allocator};
+    Array<Outcome> outcomes{allocator}; // in the order of the pairs
+    Array<Coloring> colorings{allocator};
+    Array<CacheLine> rows{allocator};
+};
+
+// Leaves the results in the solver's bodies and outcomes, the patches' impulses and the joints' reports.
+void solve(World &world, const phy_scene &scene, const phy_step_input &input);
+
+} // namespace phy_bullet

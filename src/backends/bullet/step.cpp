@@ -1,0 +1,231 @@
+#include "step.hpp"
+#include "continuous.hpp"
+#include "sleep.hpp"
+#include "world.hpp"
+
+#include <atomic>
+
+namespace phy_bullet {
+namespace {
+
+constexpr uint32_t bodies_per_task = 128, reports_per_task = 256;
+
+// Adds the time since the last lap to a total.
+class Stopwatch {
+public:
+    explicit Stopwatch(const phy_backend_host &host) : seconds_(host.seconds), last_(seconds_()) {}
+
+    void lap(double &total) {
+        const double now = seconds_();
+        total += now - std::exchange(last_, now);
+    }
+
+private:
+    double (*seconds_)();
+    double last_;
+};
+
+void read_velocities(Body &body, const phy_body_state &state, float dt) {
+    body.travel = state.linear_velocity * dt;
+    body.spin = state.angular_velocity * dt;
+}
+
+void search_from(World &world, const phy_scene &scene, uint32_t slot) {
+    for_each_collider(
+        scene, slot, [&](uint32_t collider) { world.broad_phase.request_search(world.colliders[collider], collider); });
+}
+
+// Leaves in the list of awake bodies only those that are.
+void prune_awake(World &world) {
+    const auto has_stopped = [&world](uint32_t slot) {
+        Body &body = world.bodies[slot];
+        body.listed = body.type == PHY_DYNAMIC && body.moving;
+        return !body.listed;
+    };
+    world.awake.erase(std::remove_if(world.awake.begin(), world.awake.end(), has_stopped), world.awake.end());
+}
+
+void start_movers(World &world, const phy_scene &scene, const phy_step_input &input) {
+    const phy_kinematic_move *next = input.moves, *end = input.moves + input.move_count;
+    for (const uint32_t slot : world.movers) {
+        next = std::find_if(next, end, [slot](const phy_kinematic_move &move) { return move.body >= slot; });
+        if (world.bodies[slot].type == PHY_KINEMATIC && (next == end || next->body != slot)) {
+            world.bodies[slot].moving = false;
+            read_body(world, scene, slot);
+            refresh_bounds(world, scene, slot);
+        }
+    }
+    world.movers.clear();
+    for (next = input.moves; next != end; next++) {
+        Body &body = world.bodies[next->body];
+        if (!std::exchange(body.moving, true)) {
+            search_from(world, scene, next->body);
+        }
+        read_body(world, scene, next->body);
+        read_velocities(body, scene.bodies[next->body].state, world.clock.dt);
+        refresh_bounds(world, scene, next->body);
+        wake_joined(world, next->body);
+        world.movers.push_back(next->body);
+    }
+}
+
+// Readies the awake bodies from `first` on, and the sleepers that are joined to them.
+void start_bodies(World &world, const phy_scene &scene, uint32_t first) {
+    for (uint32_t i = first; i < count_of(world.awake); i++) {
+        const uint32_t slot = world.awake[i];
+        if (world.bodies[slot].first_joint_end != none) {
+            world.jointed.push_back(slot);
+            wake_joined(world, slot);
+        }
+        if (world.bodies[slot].ccd) {
+            world.continuous.push_back(slot);
+        }
+        if (std::exchange(world.bodies[slot].newly_moving, false)) {
+            search_from(world, scene, slot);
+        }
+    }
+    grow(world.escaped, world.awake.size());
+    world.tasks.split(first, count_of(world.awake), bodies_per_task, [&](uint32_t begin, uint32_t end) {
+        for (uint32_t i = begin; i < end; i++) {
+            const uint32_t slot = world.awake[i];
+            Body &body = world.bodies[slot];
+            body.rotation = scene.bodies[slot].state.pose.rotation;
+            read_velocities(body, scene.bodies[slot].state, world.clock.dt);
+            body.reach = 0;
+            world.escaped[i] = 0;
+            for_each_collider(scene, slot, [&](uint32_t collider) {
+                measure_bounds(world, scene, collider);
+                body.reach = std::max(body.reach, world.colliders[collider].reach);
+                world.escaped[i] |= static_cast<uint8_t>(world.colliders[collider].escaped);
+            });
+        }
+    });
+    for (uint32_t i = first; i < count_of(world.awake); i++) {
+        if (world.escaped[i] != 0) {
+            move_escaped(world, scene, world.awake[i]);
+        }
+    }
+}
+
+// A sleeper that is touched wakes, and may touch others in turn.
+void find_contacts(World &world, const phy_scene &scene, Stopwatch &watch, phy_step_profile &profile) {
+    world.jointed.clear();
+    world.continuous.clear();
+    uint32_t started = 0;
+    do {
+        start_bodies(world, scene, started);
+        started = count_of(world.awake);
+        search_pairs(world, scene);
+        world.contacts.merge_offers();
+        watch.lap(profile.broad_phase_seconds);
+        update_contacts(world, scene);
+        watch.lap(profile.narrow_phase_seconds);
+    } while (wake_touched(world));
+
+    for (Array<uint32_t> *list : {&world.awake, &world.continuous}) {
+        if (!std::is_sorted(list->begin(), list->end())) {
+            std::sort(list->begin(), list->end());
+        }
+    }
+    clear_edits(world);
+}
+
+// Also ends each pair's step.
+uint32_t report_contacts(World &world) {
+    grow(world.contact_reports, world.islands.link_count);
+    const Outcome *outcome = world.solver.outcomes.data();
+    uint32_t count = 0;
+    for (Pair &pair : world.contacts.pairs) {
+        pair.updated = false;
+        uint32_t patch = 0;
+        for (uint32_t counts = pair.point_counts; counts != 0; counts >>= 4, patch++, outcome++) {
+            if (outcome->impulse <= 0 && outcome->separation > PHY_PART_DISTANCE) {
+                continue;
+            }
+            const uint32_t b = world.islands.index_by_slot[pair.body_b];
+            const phy_vec3 moved = world.solver.motions[b].translation;
+            world.contact_reports[count++] = {pair.a,
+                                              pair.b,
+                                              world.solver.placements[b].start_center + outcome->arm + moved,
+                                              outcome->normal,
+                                              outcome->separation,
+                                              outcome->impulse,
+                                              outcome->approach_speed,
+                                              outcome->triangle};
+        }
+    }
+    return count;
+}
+
+// Adding zero makes a negative zero positive. The sign of a zero can depend on which patches shared a vector.
+phy_vec3 canonical(phy_vec3 v) {
+    return v + phy_vec3{};
+}
+
+// Returns whether the body's state is finite.
+bool store_body(World &world, const phy_scene &scene, uint32_t slot, phy_moved_body &report) {
+    const uint32_t index = world.islands.index_by_slot[slot];
+    Motion &motion = world.solver.motions[index];
+    limit_speeds(motion, world.solver.forcings[index]);
+    const phy_quat q = world.solver.placements[index].rotation;
+    Body &body = world.bodies[slot];
+    body.center = body.center + canonical(motion.translation);
+    body.rotation = {q.x + 0.0f, q.y + 0.0f, q.z + 0.0f, q.w + 0.0f};
+    report = {slot, true, {body.pose_from({}), canonical(motion.linear), canonical(motion.angular)}};
+
+    const float dt = world.clock.dt;
+    const float speed = std::max(length(motion.linear), length(motion.translation) / dt);
+    time_rest(body, scene.bodies[slot], speed, length(motion.angular), dt);
+    body.load = none;
+    return std::isfinite(dot(motion.linear + motion.angular + report.state.pose.position, {1, 1, 1}) + q.w);
+}
+
+// Returns the first body whose state is not finite, or none.
+uint32_t store_bodies(World &world, const phy_scene &scene) {
+    world.moved.resize(world.awake.size());
+    std::atomic<bool> diverged{false};
+    world.tasks.split(0, count_of(world.awake), reports_per_task, [&](uint32_t first, uint32_t last) {
+        for (uint32_t i = first; i < last; i++) {
+            if (!store_body(world, scene, world.awake[i], world.moved[i])) {
+                world.moved[i].awake = false;
+                diverged = true;
+            }
+        }
+    });
+    const auto failed = [](const phy_moved_body &report) { return !report.awake; };
+    return diverged ? std::find_if(world.moved.begin(), world.moved.end(), failed)->body : none;
+}
+
+} // namespace
+
+phy_status step(World &world, const phy_scene &scene, const phy_step_input &input, phy_step_output &output) {
+    Stopwatch watch(world.host);
+    for (uint32_t i = 0; i < input.load_count; i++) {
+        wake(world, input.loads[i].body);
+        world.bodies[input.loads[i].body].load = i;
+    }
+    prune_awake(world);
+    start_movers(world, scene, input);
+    find_contacts(world, scene, watch, output.profile);
+    world.islands.build(world);
+    solve(world, scene, input);
+    stop_tunnelling(world, scene);
+    output.contact_count = report_contacts(world);
+    const uint32_t diverged = store_bodies(world, scene);
+    if (diverged != none) {
+        return world.host.fail(&world.host, PHY_ERROR_DIVERGED, diverged, "its motion is no longer finite");
+    }
+    put_islands_to_sleep(world, scene);
+    watch.lap(output.profile.solver_seconds);
+
+    output.bodies = world.moved.data();
+    output.body_count = count_of(world.moved);
+    output.contacts = world.contact_reports.data();
+    output.joints = world.joint_reports.data();
+    output.joint_count = count_of(world.islands.joints);
+    output.profile.pairs = count_of(world.contacts.pairs);
+    output.profile.contacts = world.islands.link_count;
+    return PHY_OK;
+}
+
+} // namespace phy_bullet

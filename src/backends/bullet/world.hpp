@@ -1,0 +1,49 @@
+// One instance of the backend.
+#pragma once
+
+#include "bodies.hpp"
+#include "broad_phase.hpp"
+#include "contacts.hpp"
+#include "islands.hpp"
+#include "joints.hpp"
+#include "native.hpp"
+#include "solver.hpp"
+#include "tasks.hpp"
+
+#include <physics/bullet.h>
+
+namespace phy_bullet {
+
+struct World {
+    World(const phy_backend_setup &setup, const phy_bullet_options &options);
+
+    const phy_backend_host &host;
+    const phy_allocator &allocator = host.allocator;
+    const phy_geometry_services &geometry = *host.geometry;
+    Tasks tasks{host.tasks};
+    StepClock clock;
+
+    Array<Body> bodies{allocator}; // by slot, as are the colliders
+    Array<Collider> colliders{allocator};
+    Array<uint32_t> awake{allocator};  // dynamic bodies
+    Array<uint32_t> movers{allocator}; // kinematic bodies that move in this step, or between steps did in the last
+    Array<uint32_t> edited{allocator}; // colliders
+
+    // Within a step: the awake bodies that have joints, those with `ccd`, and which of all have left their leaves.
+    Array<uint32_t> jointed{allocator}, continuous{allocator};
+    Array<uint8_t> escaped{allocator};
+
+    BroadPhase broad_phase{allocator};
+    Contacts contacts{allocator};
+    JointGraph joint_graph{allocator};
+    Owned<JointSolver> joints = make_joint_solver(allocator);
+    Islands islands{allocator};
+    Solver solver;
+    Owned<Mirror> mirror; // made when the game first asks for one of Bullet's objects
+
+    Array<phy_moved_body> moved{allocator};
+    Array<phy_contact_report> contact_reports{allocator};
+    Array<phy_joint_report> joint_reports{allocator};
+};
+
+} // namespace phy_bullet
