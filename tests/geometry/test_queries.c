@@ -149,19 +149,23 @@ static void a_sweep_stops_at_the_first_touch(void **state) {
 
 static void a_shape_that_rests_on_a_floor_sweeps_along_and_away_but_not_into_it(void **state) {
     (void)state;
-    const phy_shape floor = phy_shape_box((phy_vec3){50, 1, 50});
+    const float heights[] = {1, 1, 1, 1, 1, 1};
+    const phy_shape floors[] = {phy_shape_box((phy_vec3){50, 1, 50}),
+                                phy_shape_mesh(phy_mesh_create_heightfield(heights, 3, 2, 5))};
     const phy_shape shapes[] = {phy_shape_sphere(0.5F), phy_shape_box((phy_vec3){1, 0.5F, 1}),
                                 phy_shape_cylinder(1, 0.5F)};
     const phy_pose below = phy_pose_at(0, -1, 0);
     const phy_pose start = phy_pose_at(3, 0.5F, 1);
-    for (size_t i = 0; i < 3; i++) {
+    for (size_t i = 0; i < 6; i++) {
+        const phy_shape *floor = &floors[i / 3];
         phyi_cast_hit hit;
-        assert_false(phyi_shape_sweep(&floor, below, &shapes[i], start, (phy_vec3){1, 0, 0}, 10, &hit));
-        assert_false(phyi_shape_sweep(&floor, below, &shapes[i], start, (phy_vec3){0, 1, 0}, 10, &hit));
-        assert_true(phyi_shape_sweep(&floor, below, &shapes[i], start, (phy_vec3){0.6F, -0.8F, 0}, 10, &hit));
+        assert_false(phyi_shape_sweep(floor, below, &shapes[i % 3], start, (phy_vec3){1, 0, 0}, 10, &hit));
+        assert_false(phyi_shape_sweep(floor, below, &shapes[i % 3], start, (phy_vec3){0, 1, 0}, 10, &hit));
+        assert_true(phyi_shape_sweep(floor, below, &shapes[i % 3], start, (phy_vec3){0.6F, -0.8F, 0}, 10, &hit));
         assert_near(hit.distance, 0, 1e-6);
         assert_near(hit.normal.y, 1, 1e-6);
     }
+    phy_mesh_release(floors[1].mesh);
 }
 
 static phy_shape rough_heightfield(void) {

@@ -21,10 +21,22 @@ typedef struct sweep {
     bool found;
 } sweep;
 
+/* Without this, a shape that slides in exact touch over a flat mesh would hit the edge of the next triangle. */
+static bool stays_clear_of_plane(const phyi_convex *triangle, const sweep *cast, double touch) {
+    const frame *plane = &triangle->place;
+    const bool in_front = vec_height(phyi_convex_center(cast->body), plane->origin, plane->y) >= 0;
+    const vec facing = in_front ? plane->y : vec_negate(plane->y);
+    return -vec_dot(cast->direction, facing) < MIN_CLOSING &&
+           phyi_convex_separation(triangle, cast->body, facing) >= -touch;
+}
+
 static double sweep_piece(const phyi_convex *piece, uint32_t index, double limit, void *context) {
     sweep *cast = context;
     phyi_convex moved = *cast->body;
     const double touch = TOUCH * lesser(piece->thickness, moved.thickness);
+    if (piece->kind == PHYI_TRIANGLE && stays_clear_of_plane(piece, cast, touch)) {
+        return limit;
+    }
     double distance = 0;
     phyi_gap gap;
     for (int advance = 0; advance < MAX_ADVANCES; advance++) {
