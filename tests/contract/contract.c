@@ -2,6 +2,7 @@
 #include "contract.h"
 
 #include "command.h"
+#include "replay.h"
 #include "topics.h"
 
 #include <setjmp.h>
@@ -133,6 +134,9 @@ int contract_main(int argc, char **argv, const phy_backend *backend, const phy_b
     if (what == ACTION_HELP) {
         print_usage();
         return EXIT_SUCCESS;
+    }
+    if (what == ACTION_REPLAY) {
+        return run_trials(&replay_from_input, &current_command()->plan).passed == 1 ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     const size_t most = count_cases(mechanics, COUNT(mechanics)) + count_cases(rules, COUNT(rules));
     selection selected = {calloc(most, sizeof *selected.cases), 0};

@@ -1,0 +1,146 @@
+/* What a world asks of its allocator. */
+#include "busy_world.h"
+#include "topics.h"
+
+#include <stdlib.h>
+
+typedef struct account {
+    size_t allocations, outstanding, bad_calls;
+    size_t allowance; /* allocations left before they fail */
+} account;
+
+static void *allocate(size_t size, void *context) {
+    account *books = context;
+    books->bad_calls += size == 0;
+    if (books->allowance == 0 || size == 0) {
+        return NULL;
+    }
+    books->allowance--;
+    books->allocations++;
+    books->outstanding++;
+    return malloc(size);
+}
+
+static void release(void *memory, void *context) {
+    account *books = context;
+    books->bad_calls += memory == NULL;
+    books->outstanding--;
+    free(memory);
+}
+
+static void audit(void *context) {
+    const account *books = context;
+    if (books->outstanding > 0 || books->bad_calls > 0) {
+        trial_miss("%zu blocks outlived their world, and %zu calls were for nothing", books->outstanding,
+                   books->bad_calls);
+    }
+}
+
+/* The account is audited after the world is destroyed. */
+static phy_world *make_counted_world(account **books) {
+    *books = release_later(audit, allocate_for_trial(1, sizeof **books));
+    (*books)->allowance = SIZE_MAX;
+    phy_world_def def = world_def();
+    def.allocator = (phy_allocator){allocate, release, *books};
+    return make_world_from(&def);
+}
+
+static void a_world_returns_all_the_memory_that_it_took(void) {
+    account *books;
+    phy_world *world = make_counted_world(&books);
+    phy_buffer *image = make_buffer();
+    fill_busy_world(world);
+    play(world, 20);
+    expect_ok(phy_world_save_light(world, image));
+    play(world, 20);
+    expect_ok(phy_world_restore(world, image->data, image->size));
+    expect_ok(phy_world_set_backend(world, subject().backend, subject().options));
+    expect_ok(phy_world_reset(world));
+    play(world, 5);
+    expect(books->outstanding > 0);
+}
+
+static void a_warm_step_allocates_nothing(void) {
+    account *books;
+    phy_world *world = make_counted_world(&books);
+    add_ground(world);
+    for (int i = 0; i < 20; i++) {
+        ADD(world, .at = {2 * (float)i, 0.5f + 0.1f * (float)(i % 2), 0}, .restitution = (float)(i % 2),
+            .restless = true);
+    }
+    run(world, 2);
+    const size_t warm = books->allocations;
+    run(world, 2);
+    expect_equal(books->allocations - warm, 0);
+}
+
+static void a_warm_rollback_in_place_neither_allocates_nor_rebuilds(void) {
+    require_feature(PHY_FEATURE_SNAPSHOTS);
+    account *books;
+    phy_world *world = make_counted_world(&books);
+    phy_buffer *image = make_buffer();
+    fill_busy_world(world);
+    run(world, 1);
+    size_t allocations = 0;
+    uint32_t rebuilds = 0;
+    const void *bytes = NULL;
+    for (int round = 0; round < 6; round++) {
+        if (round == 3) {
+            allocations = books->allocations;
+            rebuilds = phy_world_stats(world).rebuilds;
+            bytes = image->data;
+        }
+        expect_ok(phy_world_save_light(world, image));
+        step(world, 4);
+        expect_ok(phy_world_restore(world, image->data, image->size));
+    }
+    expect_equal(books->allocations - allocations, 0);
+    expect_equal(phy_world_stats(world).rebuilds, rebuilds);
+    expect(image->data == bytes);
+}
+
+/* Makes the call with an allowance of 0, 1, 2 ... allocations, until it succeeds. */
+static void starve(phy_world *world, account *books, phy_status (*call)(phy_world *world)) {
+    for (size_t allowance = 0;; allowance += 1 + allowance / 8) {
+        const uint64_t checksum = phy_world_checksum(world);
+        const phy_stats before = phy_world_stats(world);
+        books->allowance = allowance;
+        const phy_status status = call(world);
+        books->allowance = SIZE_MAX;
+        if (status == PHY_OK) {
+            return;
+        }
+        expect_equal(status, PHY_ERROR_OUT_OF_MEMORY);
+        expect_equal(phy_world_checksum(world), checksum);
+        expect(phy_world_stats(world).nodes == before.nodes && phy_world_stats(world).colliders == before.colliders);
+    }
+}
+
+static phy_status create_body(phy_world *world) {
+    phy_body_def def = phy_body_def_default(PHY_DYNAMIC);
+    def.pose = phy_pose_at(2 * (float)phy_world_stats(world).bodies, 0.5f, 0);
+    def.name = "newest";
+    return phy_body_create(world, &def).id ? PHY_OK : phy_last_error().status;
+}
+
+static phy_status create_collider(phy_world *world) {
+    const phy_collider_def def = phy_collider_def_default(phy_shape_sphere(0.5f));
+    return phy_collider_create(world, phy_body_find(world, "newest"), &def).id ? PHY_OK : phy_last_error().status;
+}
+
+static void a_call_that_runs_out_of_memory_changes_nothing(void) {
+    account *books;
+    phy_world *world = make_counted_world(&books);
+    add_ground(world);
+    for (int i = 0; i < 20; i++) {
+        starve(world, books, create_body);
+        starve(world, books, create_collider);
+        expect_ok(phy_node_set_name(world, phy_body_node(world, phy_body_find(world, "newest")), NULL));
+        starve(world, books, phy_world_step);
+        expect_equal(count_events(world, PHY_CONTACT_BEGIN), 1);
+    }
+}
+
+TOPIC(memory, CASE(a_world_returns_all_the_memory_that_it_took), CASE(a_warm_step_allocates_nothing),
+      CASE(a_warm_rollback_in_place_neither_allocates_nor_rebuilds),
+      CASE(a_call_that_runs_out_of_memory_changes_nothing));
