@@ -29,9 +29,9 @@ static inline phy_decompose_def phy_decompose_def_default(void) {
     return def;
 }
 
-/* Returns a reference to a new set of hulls that fills the solid which a triangle mesh encloses. `def` may be NULL, for
- * the defaults. The same input gives the same hulls on the same build. It takes seconds and uses every core, so store
- * the result with phy_mesh_save: loading it needs only libphysics.
+/* Returns a reference to a new set of hulls that fills the solid which a triangle mesh encloses; an open sheet is
+ * thickened. `def` may be NULL, for the defaults. The same input gives the same hulls on the same build. It takes
+ * seconds to minutes and uses every core, so store the result with phy_mesh_save: loading it needs only libphysics.
  * Errors, with NULL: PHY_ERROR_INVALID for a mesh that is not of triangles or cannot be decomposed, or a bad def;
  * PHY_ERROR_LIMIT past PHY_MAX_DECOMPOSE_TRIANGLES or PHY_MAX_HULLS; PHY_ERROR_OUT_OF_MEMORY. */
 PHY_API phy_mesh *phy_mesh_decompose(const phy_mesh *triangles, const phy_decompose_def *def);

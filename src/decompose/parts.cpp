@@ -90,12 +90,11 @@ std::optional<Part> hull_of(const std::vector<phy_vec3> &points) {
 void join_parts(std::vector<Part> &parts, double slack, size_t max_count) {
     std::sort(parts.begin(), parts.end(), comes_before);
     // Far parts are tried only if near ones are not enough. No coordinate reaches 1e13.
-    for (float reach = static_cast<float>(slack) / 8; reach < 1e13F; reach *= 4) {
+    float reach = static_cast<float>(slack) / 8;
+    do {
         join_within(parts, reach, slack * slack * slack, max_count);
-        if (parts.size() <= max_count) {
-            return;
-        }
-    }
+        reach *= 4;
+    } while (parts.size() > max_count && reach < 1e13F);
 }
 
 } // namespace decompose
