@@ -25,6 +25,9 @@ typedef enum phy_joint_type {
     PHY_GEAR       /* MAIN, which is only read: a + ratio * b, held at its starting value */
 } phy_joint_type;
 
+/* "fixed", "revolute" ...; NULL for a value that is no type. */
+PHY_API const char *phy_joint_type_name(phy_joint_type type);
+
 /* A coordinate. Naming one that the joint's type does not have is refused. */
 typedef enum phy_dof {
     PHY_DOF_MAIN = 0,

@@ -20,7 +20,7 @@ typedef struct phy_node_def {
     uint32_t size;
     phy_node parent;
     phy_pose pose;    /* relative to the parent */
-    phy_vec3 scale;   /* 1, 1, 1; positive. A child turned at an angle to an uneven scale would shear, and is refused */
+    phy_vec3 scale;   /* 1, 1, 1; positive */
     const char *name; /* copied; may be NULL */
     uint64_t user_data;
 } phy_node_def;

@@ -33,6 +33,9 @@ PHY_API phy_shape phy_shape_cylinder(float radius, float half_height);
 PHY_API phy_shape phy_shape_plane(void); /* solid below local y = 0 */
 PHY_API phy_shape phy_shape_mesh(phy_mesh *mesh);
 
+/* "sphere", "box" ...; NULL for a value that is no type. */
+PHY_API const char *phy_shape_type_name(phy_shape_type type);
+
 /* How two materials' values make the pair's. Where they ask for different rules, the one that comes first among
  * average, minimum, maximum and product is used, and the default only if both ask for it. */
 typedef enum phy_combine {

@@ -91,7 +91,7 @@ typedef enum phy_log_level {
     PHY_LOG_WARNING   /* something that the game's author should look at */
 } phy_log_level;
 
-/* The message lasts for the call. */
+/* The message lasts for the call, which comes from the middle of a step or commit and must not use the world. */
 typedef void (*phy_log_fn)(phy_log_level level, const char *message, void *context);
 
 /* One of the tasks of a parallel loop. `worker` is below the runner's thread_count, and differs between tasks that

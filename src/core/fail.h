@@ -17,7 +17,4 @@ enum {
 /* Records a failure for this thread, and returns `status`. The values may include the last message. */
 phy_status phyi_fail(phy_status status, const char *format, ...) PHYI_PRINTF(2, 3);
 
-/* The same, and tells the world's on_error. `world` may be NULL. */
-phy_status phyi_world_fail(const phy_world *world, phy_status status, const char *format, ...) PHYI_PRINTF(3, 4);
-
 #endif

@@ -1,0 +1,341 @@
+#include "contacts.h"
+
+#include "bodies.h"
+#include "containers/sort.h"
+#include "events.h"
+
+/* Scanning the table of touches costs about this much less for each than walking one body's list does. */
+enum {
+    SCAN_ADVANTAGE = 16
+};
+
+bool phyi_contacts_reserve(phyi_contacts *contacts, const phy_allocator *allocator, size_t extra) {
+    const size_t touches = contacts->touch_table.used + extra, pairs = contacts->pair_table.used + extra;
+    return phyi_table_reserve(&contacts->touch_table, allocator, extra) &&
+           PHYI_RESERVE(allocator, contacts->touches, touches) &&
+           phyi_graph_reserve(&contacts->graph, allocator, 0, touches) &&
+           phyi_table_reserve(&contacts->pair_table, allocator, extra) &&
+           PHYI_RESERVE(allocator, contacts->pairs, pairs) &&
+           phyi_set_reserve(&contacts->unsettled, allocator, (uint32_t)pairs);
+}
+
+void phyi_contacts_clear(phyi_contacts *contacts) {
+    phyi_table_clear(&contacts->touch_table);
+    phyi_table_clear(&contacts->pair_table);
+    phyi_graph_clear(&contacts->graph);
+    phyi_set_clear(&contacts->unsettled);
+}
+
+void phyi_contacts_free(phyi_contacts *contacts, const phy_allocator *allocator) {
+    phyi_table_free(&contacts->touch_table, allocator);
+    phyi_table_free(&contacts->pair_table, allocator);
+    phyi_graph_free(&contacts->graph, allocator);
+    phyi_set_free(&contacts->unsettled, allocator);
+    phyi_free(allocator, contacts->touches.items);
+    phyi_free(allocator, contacts->pairs.items);
+}
+
+uint32_t phyi_pair_find_or_add(phyi_contacts *contacts, uint64_t a, uint64_t b) {
+    uint32_t index = phyi_table_find(&contacts->pair_table, a, b);
+    if (index == PHY_NO_SLOT) {
+        index = phyi_table_add(&contacts->pair_table, a, b);
+        contacts->pairs.items[index] = (phyi_pair){.strongest_touch = PHY_NO_SLOT, .hit_touch = PHY_NO_SLOT};
+    }
+    return index;
+}
+
+phyi_touch *phyi_touch_add(phyi_store *store, uint32_t collider_a, uint32_t collider_b) {
+    phyi_contacts *contacts = &store->contacts;
+    const uint32_t body_a = store->scene_colliders.items[collider_a].body,
+                   body_b = store->scene_colliders.items[collider_b].body;
+    const uint64_t a = store->scene_bodies.items[body_a].id, b = store->scene_bodies.items[body_b].id;
+    const uint32_t pair = phyi_pair_find_or_add(contacts, a < b ? a : b, a < b ? b : a);
+    const uint32_t index = phyi_table_add(&contacts->touch_table, collider_a, collider_b);
+    contacts->pairs.items[pair].touches++;
+    phyi_graph_link(&contacts->graph, index, body_a, body_b);
+    contacts->touches.items[index] =
+        (phyi_touch){.contact = {.collider_a = collider_a, .collider_b = collider_b}, .pair = pair};
+    return &contacts->touches.items[index];
+}
+
+static void remove_touch(phyi_store *store, uint32_t index) {
+    phyi_contacts *contacts = &store->contacts;
+    const uint32_t pair_index = contacts->touches.items[index].pair;
+    phyi_pair *pair = &contacts->pairs.items[pair_index];
+    phyi_table_remove(&contacts->touch_table, index);
+    phyi_graph_unlink(&contacts->graph, index);
+    if (--pair->touches == 0) {
+        const phyi_table_entry *bodies = &contacts->pair_table.entries.items[pair_index];
+        pair->user_data[0] = store->bodies.items[phyi_id_slot(bodies->a)].user_data;
+        pair->user_data[1] = store->bodies.items[phyi_id_slot(bodies->b)].user_data;
+        phyi_set_add(&contacts->unsettled, pair_index);
+    }
+}
+
+void phyi_contacts_drop(phyi_store *store, uint32_t body, uint32_t collider) {
+    PHYI_EACH_END (end, &store->contacts.graph, body) {
+        if (collider == PHY_NO_SLOT || phyi_touch_collider(&store->contacts, end) == collider) {
+            remove_touch(store, end / 2);
+        }
+    }
+}
+
+void phyi_contacts_drop_impossible(phyi_store *store, uint32_t body) {
+    const phy_scene_body *bodies = store->scene_bodies.items;
+    PHYI_EACH_END (end, &store->contacts.graph, body) {
+        const phy_scene_body *other = &bodies[phyi_graph_across(&store->contacts.graph, end)];
+        if (!bodies[body].active || (bodies[body].type != PHY_DYNAMIC && other->type != PHY_DYNAMIC)) {
+            remove_touch(store, end / 2);
+        }
+    }
+}
+
+bool phyi_contacts_prepare(phy_world *world, const phy_step_output *output, size_t *event_room) {
+    phyi_contacts *contacts = &world->store.contacts;
+    const size_t pairs = (size_t)contacts->pair_table.used + output->contact_count;
+    *event_room += pairs + (world->has_listeners ? output->contact_count : 0);
+    return phyi_contacts_reserve(contacts, &world->allocator, output->contact_count) &&
+           PHYI_RESERVE(&world->allocator, world->pair_order, pairs) &&
+           PHYI_RESERVE(&world->allocator, world->reported, output->contact_count);
+}
+
+static phy_contact_report lower_slot_first(const phy_contact_report *report) {
+    phy_contact_report contact = *report;
+    if (report->collider_a > report->collider_b) {
+        contact.collider_a = report->collider_b;
+        contact.collider_b = report->collider_a;
+        contact.normal = phy_vec3_negate(report->normal);
+    }
+    return contact;
+}
+
+static void merge_report(phyi_touch *touch, const phy_contact_report *contact) {
+    const phy_contact_report sum = touch->contact;
+    if (contact->impulse > touch->strongest ||
+        (contact->impulse == touch->strongest && contact->separation < sum.separation)) {
+        touch->contact = *contact;
+        touch->strongest = contact->impulse;
+    }
+    touch->contact.impulse = sum.impulse + contact->impulse;
+    touch->contact.separation = fminf(sum.separation, contact->separation);
+    touch->contact.approach_speed = fmaxf(sum.approach_speed, contact->approach_speed);
+}
+
+static bool may_touch(const phyi_store *store, const phy_contact_report *contact) {
+    const phy_scene_collider *a = &store->scene_colliders.items[contact->collider_a],
+                             *b = &store->scene_colliders.items[contact->collider_b];
+    return a->active && b->active && a->body != b->body;
+}
+
+static void take_report(phy_world *world, const phy_contact_report *report) {
+    phyi_store *store = &world->store;
+    const phy_contact_report contact = lower_slot_first(report);
+    const uint32_t index = phyi_table_find(&store->contacts.touch_table, contact.collider_a, contact.collider_b);
+    const bool is_new = index == PHY_NO_SLOT;
+    if (!(contact.impulse > 0 || contact.separation <= (is_new ? PHY_TOUCH_DISTANCE : PHY_PART_DISTANCE)) ||
+        (is_new && !may_touch(store, &contact))) {
+        return;
+    }
+    phyi_touch *touch =
+        is_new ? phyi_touch_add(store, contact.collider_a, contact.collider_b) : &store->contacts.touches.items[index];
+    if (is_new) {
+        phyi_set_add(&store->contacts.unsettled, touch->pair);
+    }
+    if (touch->step == store->step_count) {
+        merge_report(touch, &contact);
+    } else {
+        touch->earlier_speed = touch->contact.impulse > 0 ? touch->contact.approach_speed : 0;
+        touch->contact = contact;
+        touch->strongest = contact.impulse;
+        touch->step = store->step_count;
+        world->reported.items[world->reported.count++] = (uint32_t)(touch - store->contacts.touches.items);
+    }
+}
+
+static const phyi_body *body_at_end(const phyi_store *store, uint32_t end) {
+    return &store->bodies.items[store->contacts.graph.ends.items[end].body];
+}
+
+static bool wants_stay(const phyi_store *store, uint32_t touch) {
+    return body_at_end(store, 2 * touch)->stay_events || body_at_end(store, 2 * touch + 1)->stay_events;
+}
+
+/* A solver may slow an impact in one step and finish it in the next. The second part is slower, and no new hit. */
+static bool is_hit(const phyi_store *store, uint32_t index) {
+    const phyi_touch *touch = &store->contacts.touches.items[index];
+    const float speed = touch->contact.approach_speed;
+    return touch->contact.impulse > 0 && speed > touch->earlier_speed &&
+           speed >= fminf(body_at_end(store, 2 * index)->hit_speed, body_at_end(store, 2 * index + 1)->hit_speed);
+}
+
+static bool was_simulated(const phyi_store *store, uint32_t end) {
+    const uint32_t body = store->contacts.graph.ends.items[end].body;
+    return store->trails.items[body].moved_step == store->step_count &&
+           store->scene_bodies.items[body].type == PHY_DYNAMIC;
+}
+
+static void end_if_unreported(phyi_store *store, uint32_t index) {
+    if (store->contacts.touches.items[index].step != store->step_count &&
+        (was_simulated(store, 2 * index) || was_simulated(store, 2 * index + 1))) {
+        remove_touch(store, index);
+    }
+}
+
+static void end_unreported(phyi_store *store, const phy_step_output *output) {
+    const phyi_table *table = &store->contacts.touch_table;
+    if (table->entries.count / SCAN_ADVANTAGE < output->body_count) {
+        for (uint32_t index = 0; index < table->entries.count; index++) {
+            if (table->entries.items[index].used) {
+                end_if_unreported(store, index);
+            }
+        }
+        return;
+    }
+    for (uint32_t i = 0; i < output->body_count; i++) {
+        PHYI_EACH_END (end, &store->contacts.graph, output->bodies[i].body) {
+            end_if_unreported(store, end / 2);
+        }
+    }
+}
+
+/* Adds a touch that has all its reports to its pair's totals for the step. */
+static void total_up(phyi_store *store, uint32_t index) {
+    phyi_contacts *contacts = &store->contacts;
+    const phyi_touch *touches = contacts->touches.items;
+    const phy_contact_report *contact = &touches[index].contact;
+    phyi_pair *pair = &contacts->pairs.items[touches[index].pair];
+    pair->impulse += contact->impulse;
+    pair->approach_speed = fmaxf(pair->approach_speed, contact->approach_speed);
+    if (pair->strongest_touch == PHY_NO_SLOT || contact->impulse > touches[pair->strongest_touch].contact.impulse) {
+        pair->strongest_touch = index;
+    }
+    if (is_hit(store, index) &&
+        (pair->hit_touch == PHY_NO_SLOT || contact->approach_speed > touches[pair->hit_touch].contact.approach_speed)) {
+        pair->hit_touch = index;
+    }
+}
+
+static phy_event contact_event(const phyi_store *store, phy_event_type type, const phyi_pair_key *key, uint32_t touch) {
+    const phyi_pair *pair = &store->contacts.pairs.items[key->pair];
+    const phy_contact_report *contact = &store->contacts.touches.items[touch].contact;
+    const phy_scene_collider *colliders = store->scene_colliders.items;
+    const bool flipped = colliders[contact->collider_a].body != phyi_id_slot(key->a);
+    const phy_scene_collider *a = &colliders[flipped ? contact->collider_b : contact->collider_a];
+    const phy_scene_collider *b = &colliders[flipped ? contact->collider_a : contact->collider_b];
+    return (phy_event){.type = type,
+                       .body_a = {key->a},
+                       .body_b = {key->b},
+                       .collider_a = {a->id},
+                       .collider_b = {b->id},
+                       .point = contact->point,
+                       .normal = flipped ? phy_vec3_negate(contact->normal) : contact->normal,
+                       .impulse = pair->impulse,
+                       .approach_speed = type == PHY_CONTACT_HIT ? contact->approach_speed : pair->approach_speed,
+                       .surface_a = phyi_collider_surface(a, contact->triangle),
+                       .surface_b = phyi_collider_surface(b, contact->triangle),
+                       .triangle = contact->triangle};
+}
+
+static void settle_pair(phy_world *world, const phyi_pair_key *key) {
+    phyi_store *store = &world->store;
+    phyi_pair *pair = &store->contacts.pairs.items[key->pair];
+    if (pair->touches == 0) {
+        phyi_emit(world, (phy_event){.type = PHY_CONTACT_END,
+                                     .body_a = {key->a},
+                                     .body_b = {key->b},
+                                     .collider_a = pair->colliders[0],
+                                     .collider_b = pair->colliders[1],
+                                     .user_data_a = pair->user_data[0],
+                                     .user_data_b = pair->user_data[1]});
+        phyi_table_remove(&store->contacts.pair_table, key->pair);
+        return;
+    }
+    if (!pair->begun) {
+        const phy_event begin = contact_event(store, PHY_CONTACT_BEGIN, key, pair->strongest_touch);
+        pair->colliders[0] = begin.collider_a;
+        pair->colliders[1] = begin.collider_b;
+        pair->begun = true;
+        phyi_emit(world, begin);
+    } else if (pair->strongest_touch != PHY_NO_SLOT && wants_stay(store, pair->strongest_touch)) {
+        phyi_emit(world, contact_event(store, PHY_CONTACT_STAY, key, pair->strongest_touch));
+    }
+    if (pair->hit_touch != PHY_NO_SLOT) {
+        phyi_emit(world, contact_event(store, PHY_CONTACT_HIT, key, pair->hit_touch));
+    }
+    pair->strongest_touch = pair->hit_touch = PHY_NO_SLOT;
+    pair->impulse = pair->approach_speed = 0;
+}
+
+static bool key_precedes(const void *left, const void *right) {
+    const phyi_pair_key *a = left, *b = right;
+    return a->a != b->a ? a->a < b->a : a->b < b->b;
+}
+
+static void settle_pairs(phy_world *world) {
+    phyi_contacts *contacts = &world->store.contacts;
+    const uint32_t count = contacts->unsettled.slots.count;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t pair = contacts->unsettled.slots.items[i];
+        const phyi_table_entry *bodies = &contacts->pair_table.entries.items[pair];
+        world->pair_order.items[i] = (phyi_pair_key){bodies->a, bodies->b, pair};
+    }
+    phyi_set_clear(&contacts->unsettled);
+    phyi_sort(world->pair_order.items, count, sizeof(phyi_pair_key), key_precedes);
+    for (uint32_t i = 0; i < count; i++) {
+        settle_pair(world, &world->pair_order.items[i]);
+    }
+}
+
+void phyi_contacts_update(phy_world *world, const phy_step_output *output) {
+    phyi_store *store = &world->store;
+    phyi_contacts *contacts = &store->contacts;
+    world->reported.count = 0;
+    for (uint32_t i = 0; i < output->contact_count; i++) {
+        take_report(world, &output->contacts[i]);
+    }
+    for (uint32_t i = 0; i < world->reported.count && world->has_listeners; i++) {
+        const uint32_t touch = world->reported.items[i];
+        if (wants_stay(store, touch) || is_hit(store, touch)) {
+            phyi_set_add(&contacts->unsettled, contacts->touches.items[touch].pair);
+        }
+    }
+    for (uint32_t i = 0; i < world->reported.count && contacts->unsettled.slots.count > 0; i++) {
+        if (phyi_set_has(&contacts->unsettled, contacts->touches.items[world->reported.items[i]].pair)) {
+            total_up(store, world->reported.items[i]);
+        }
+    }
+    end_unreported(store, output);
+    settle_pairs(world);
+}
+
+static bool contact_precedes(const void *left, const void *right) {
+    const phy_contact *a = left, *b = right;
+    return a->collider.id != b->collider.id ? a->collider.id < b->collider.id
+                                            : a->other_collider.id < b->other_collider.id;
+}
+
+size_t phy_body_contacts(const phy_world *world, phy_body body, phy_contact *out, size_t capacity) {
+    if (!phyi_list_fits(world, out, capacity) || !phyi_body_of(world, body)) {
+        return 0;
+    }
+    const phyi_store *store = &world->store;
+    phyi_ranking ranking = {out, capacity, sizeof *out, contact_precedes, 0};
+    PHYI_EACH_END (end, &store->contacts.graph, phyi_id_slot(body.id)) {
+        const phy_contact_report *report = &store->contacts.touches.items[end / 2].contact;
+        const phy_scene_collider *own = &store->scene_colliders.items[phyi_touch_collider(&store->contacts, end)];
+        const phy_scene_collider *other =
+            &store->scene_colliders.items[phyi_touch_collider(&store->contacts, end ^ 1u)];
+        const phy_contact contact = {{own->id},
+                                     {other->id},
+                                     {store->scene_bodies.items[other->body].id},
+                                     report->point,
+                                     end % 2 == 0 ? report->normal : phy_vec3_negate(report->normal),
+                                     report->separation,
+                                     report->impulse,
+                                     phyi_collider_surface(own, report->triangle),
+                                     phyi_collider_surface(other, report->triangle),
+                                     report->triangle};
+        phyi_ranking_offer(&ranking, &contact);
+    }
+    return phyi_ranking_finish(&ranking);
+}

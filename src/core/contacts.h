@@ -1,0 +1,36 @@
+/* The set of touching colliders and bodies, kept from the backend's reports, and the events of its changes. */
+#ifndef PHYSICS_CORE_CONTACTS_H
+#define PHYSICS_CORE_CONTACTS_H
+
+#include "world.h"
+
+/* Makes room for this many more touches and pairs. */
+bool phyi_contacts_reserve(phyi_contacts *contacts, const phy_allocator *allocator, size_t extra);
+void phyi_contacts_clear(phyi_contacts *contacts);
+void phyi_contacts_free(phyi_contacts *contacts, const phy_allocator *allocator);
+
+/* The pair of two bodies, by ids of which `a` is the lower. If there is none, it is added in reserved room. */
+uint32_t phyi_pair_find_or_add(phyi_contacts *contacts, uint64_t a, uint64_t b);
+
+/* Adds a touch of two colliders, of which `a` has the lower slot, in reserved room. */
+phyi_touch *phyi_touch_add(phyi_store *store, uint32_t collider_a, uint32_t collider_b);
+
+/* Ends the touches of one collider of a body, or of all for PHY_NO_SLOT. Their events come with the next step. */
+void phyi_contacts_drop(phyi_store *store, uint32_t body, uint32_t collider);
+
+/* The same for those that a body can no longer have, being disabled or not dynamic. */
+void phyi_contacts_drop_impossible(phyi_store *store, uint32_t body);
+
+/* Makes room for taking a step's reports, and adds the most events that they could cause to `event_room`. */
+bool phyi_contacts_prepare(phy_world *world, const phy_step_output *output, size_t *event_room);
+
+/* Takes the reports of a step whose bodies are in the store, and emits the events. */
+void phyi_contacts_update(phy_world *world, const phy_step_output *output);
+
+/* The collider on the body at one end of a touch. */
+static inline uint32_t phyi_touch_collider(const phyi_contacts *contacts, uint32_t end) {
+    const phy_contact_report *contact = &contacts->touches.items[end / 2].contact;
+    return end % 2 == 0 ? contact->collider_a : contact->collider_b;
+}
+
+#endif

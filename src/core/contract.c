@@ -1,0 +1,242 @@
+#include "contract.h"
+
+#include "check.h"
+#include "world.h"
+
+#include <string.h>
+
+static const char *name_at(const char *const *names, size_t count, size_t index) {
+    return index < count ? names[index] : NULL;
+}
+
+const char *phy_feature_name(uint64_t feature) {
+    static const char *const names[] = {"2D",          "sleep",           "CCD",        "threads",        "snapshots",
+                                        "joint loops", "joint reactions", "axis locks", "concave meshes", "surfaces",
+                                        "drives"};
+    for (size_t bit = 0; bit < sizeof names / sizeof *names; bit++) {
+        if (feature == (uint64_t)1 << bit) {
+            return names[bit];
+        }
+    }
+    return NULL;
+}
+
+const char *phy_determinism_name(phy_determinism determinism) {
+    static const char *const names[] = {"none", "same build", "cross-platform"};
+    return name_at(names, sizeof names / sizeof *names, (size_t)determinism);
+}
+
+const char *phy_shape_type_name(phy_shape_type type) {
+    static const char *const names[] = {"sphere", "box", "capsule", "cylinder", "plane", "mesh"};
+    return name_at(names, sizeof names / sizeof *names, (size_t)type);
+}
+
+const char *phy_joint_type_name(phy_joint_type type) {
+    static const char *const names[] = {"fixed",    "revolute", "prismatic", "spherical",
+                                        "distance", "generic",  "pulley",    "gear"};
+    return name_at(names, sizeof names / sizeof *names, (size_t)type);
+}
+
+static bool check_tables(const phy_backend *backend, phy_capabilities declared) {
+    const phy_backend_world_table *world = backend->world;
+    const phy_backend_snapshot_table *snapshots = backend->snapshots;
+    if (!world || !world->create || !world->destroy || !world->commit || !world->step) {
+        return PHYI_REFUSE("backend \"%s\": its world table lacks create, destroy, commit or step", backend->name);
+    }
+    if ((declared.features & PHY_FEATURE_SNAPSHOTS) &&
+        (!snapshots || !snapshots->build_id || !snapshots->size || !snapshots->save || !snapshots->restore)) {
+        return PHYI_REFUSE("backend \"%s\": it declares snapshots, but its snapshot table is missing or incomplete",
+                           backend->name);
+    }
+    return true;
+}
+
+phy_status phyi_backend_check(const phy_backend *backend) {
+    if (!backend) {
+        return phyi_fail(PHY_ERROR_INVALID, "the backend is NULL; if phy_backend_load gave it, the load failed");
+    }
+    if (backend->contract_version != PHY_CONTRACT_VERSION) {
+        return phyi_fail(PHY_ERROR_UNSUPPORTED,
+                         "backend: it keeps version %u of the contract, and this library version %u",
+                         backend->contract_version, PHY_CONTRACT_VERSION);
+    }
+    if (!backend->name || !backend->engine_version || !backend->capabilities) {
+        return phyi_fail(PHY_ERROR_INVALID, "backend: it lacks a name, an engine version or capabilities");
+    }
+    return check_tables(backend, backend->capabilities(NULL)) ? PHY_OK : PHY_ERROR_INVALID;
+}
+
+static bool check_options(const phy_backend *backend, const phy_backend_options *options) {
+    enum {
+        LARGEST_OPTIONS = 4096
+    };
+    if (options->size < sizeof *options || options->size > LARGEST_OPTIONS || !options->backend) {
+        return PHYI_REFUSE("backend \"%s\": its options must start from their default function", backend->name);
+    }
+    return strcmp(options->backend, backend->name) == 0 ||
+           PHYI_REFUSE("backend \"%s\": the options are those of backend \"%.60s\"", backend->name, options->backend);
+}
+
+bool phyi_offer_make(const phy_backend *backend, const phy_backend_options *options, phyi_offer *offer) {
+    if (phyi_backend_check(backend) != PHY_OK || (options && !check_options(backend, options))) {
+        return false;
+    }
+    *offer = (phyi_offer){backend, backend->capabilities(options)};
+    return check_tables(backend, offer->capabilities);
+}
+
+const char *phy_backend_name(const phy_backend *backend) {
+    return phyi_backend_check(backend) == PHY_OK ? backend->name : "";
+}
+
+const char *phy_backend_engine_version(const phy_backend *backend) {
+    return phyi_backend_check(backend) == PHY_OK ? backend->engine_version : "";
+}
+
+phy_capabilities phy_backend_capabilities(const phy_backend *backend, const phy_backend_options *options) {
+    phyi_offer offer;
+    return phyi_offer_make(backend, options, &offer) ? offer.capabilities : (phy_capabilities){0};
+}
+
+static int lowest_bit(uint64_t bits) {
+    int bit = 0;
+    while (!(bits >> bit & 1)) {
+        bit++;
+    }
+    return bit;
+}
+
+static bool refuse_lack(const phyi_offer *offer, const char *what, const char *name) {
+    phyi_fail(PHY_ERROR_UNSUPPORTED,
+              "backend \"%s\" lacks the %s \"%s\"; do without it, or choose a backend that declares it",
+              offer->backend->name, what, name ? name : "unknown");
+    return false;
+}
+
+bool phyi_offer_meets(const phyi_offer *offer, phy_capabilities needs) {
+    if (!offer->backend) {
+        return true;
+    }
+    const phy_capabilities has = offer->capabilities;
+    if (needs.features & ~has.features) {
+        return refuse_lack(offer, "feature",
+                           phy_feature_name((uint64_t)1 << lowest_bit(needs.features & ~has.features)));
+    }
+    if (needs.shapes & ~has.shapes) {
+        return refuse_lack(offer, "shape", phy_shape_type_name((phy_shape_type)lowest_bit(needs.shapes & ~has.shapes)));
+    }
+    if (needs.joints & ~has.joints) {
+        return refuse_lack(offer, "joint", phy_joint_type_name((phy_joint_type)lowest_bit(needs.joints & ~has.joints)));
+    }
+    return needs.determinism <= has.determinism ||
+           refuse_lack(offer, "determinism", phy_determinism_name(needs.determinism));
+}
+
+bool phyi_offer_has(const phyi_offer *offer, uint64_t features) {
+    return phyi_offer_meets(offer, (phy_capabilities){.features = features});
+}
+
+bool phyi_offer_allows_body(const phyi_offer *offer, const phy_scene_body *body, const phyi_body *own) {
+    const phy_vec3 inertia = body->mass.inertia;
+    const bool locked = own->locks != 0 || isinf(inertia.x) || isinf(inertia.y) || isinf(inertia.z);
+    return phyi_offer_has(offer, (body->ccd ? PHY_FEATURE_CCD : 0u) | (locked ? PHY_FEATURE_AXIS_LOCKS : 0u));
+}
+
+static bool is_special_surface(const phy_material *material) {
+    return material->rolling_resistance > 0 || !phyi_is_zero(material->surface_velocity);
+}
+
+bool phyi_offer_allows_collider(const phyi_offer *offer, const phy_scene_collider *collider, bool is_trigger) {
+    if (is_trigger) {
+        return true; /* the core's own work */
+    }
+    bool surfaces = is_special_surface(&collider->material) || !phyi_is_zero(collider->one_way), concave = false;
+    if (collider->shape.type == PHY_MESH) {
+        const phy_mesh_def mesh = phy_mesh_definition(collider->shape.mesh);
+        for (size_t i = 0; i < mesh.material_count && !surfaces; i++) {
+            surfaces = is_special_surface(&mesh.materials[i]);
+        }
+        concave = !phyi_shape_has_volume(&collider->shape);
+    }
+    const uint64_t features = (surfaces ? PHY_FEATURE_SURFACES : 0u) | (concave ? PHY_FEATURE_CONCAVE_MESHES : 0u);
+    return phyi_offer_meets(offer, (phy_capabilities){.features = features, .shapes = 1u << collider->shape.type});
+}
+
+static bool is_soft(phy_spring spring) {
+    return spring.stiffness > 0 || spring.damping > 0;
+}
+
+bool phyi_offer_allows_joint(const phyi_offer *offer, const phy_scene_joint *joint, const phyi_joint *own) {
+    bool drives = is_soft(joint->swing_spring);
+    for (int i = 0; i < PHY_DOF_COUNT; i++) {
+        drives = drives || joint->axes[i].driven || joint->axes[i].friction > 0 || is_soft(joint->axes[i].limit_spring);
+    }
+    const bool breaks = own->break_force < INFINITY || own->break_torque < INFINITY;
+    return phyi_offer_meets(offer, (phy_capabilities){.joints = 1u << joint->type}) &&
+           phyi_offer_has(offer, (drives ? PHY_FEATURE_DRIVES : 0u) | (breaks ? PHY_FEATURE_JOINT_REACTIONS : 0u));
+}
+
+/* Union-find over the bodies' slots plus 1, where 0 is the world and a root holds 0. */
+static uint32_t group_of(const phyi_store *store, uint32_t *groups, uint32_t body) {
+    uint32_t group = body != PHY_NO_SLOT && store->scene_bodies.items[body].type == PHY_DYNAMIC ? body + 1 : 0;
+    while (groups[group] != 0) {
+        const uint32_t parent = groups[group] - 1;
+        groups[group] = groups[parent] != 0 ? groups[parent] : groups[group];
+        group = parent;
+    }
+    return group;
+}
+
+static bool closes_loop(const phyi_store *store, uint32_t *groups, uint32_t body_a, uint32_t body_b) {
+    const uint32_t a = group_of(store, groups, body_a), b = group_of(store, groups, body_b);
+    if (a != b) {
+        groups[a] = b + 1;
+    }
+    return a == b;
+}
+
+bool phyi_offer_allows_loops(const phyi_offer *offer, const phyi_store *store, const phy_allocator *allocator,
+                             uint32_t body_a, uint32_t body_b) {
+    if (!offer->backend || (offer->capabilities.features & PHY_FEATURE_JOINT_LOOPS) ||
+        phyi_slots_in_use(&store->slots[PHYI_JOINT]) == 0) {
+        return true;
+    }
+    uint32_t *groups = phyi_allocate(allocator, (size_t)store->slots[PHYI_BODY].count + 1, sizeof *groups);
+    if (!groups) {
+        phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory to look for loops of joints");
+        return false;
+    }
+    bool loop = body_b != PHY_NO_SLOT && closes_loop(store, groups, body_a, body_b);
+    for (uint32_t i = 0; i < store->slots[PHYI_JOINT].count && !loop; i++) {
+        const phy_scene_joint *joint = &store->scene_joints.items[i];
+        loop = joint->id != 0 && closes_loop(store, groups, joint->body_a, joint->body_b);
+    }
+    phyi_free(allocator, groups);
+    return !loop || phyi_offer_has(offer, PHY_FEATURE_JOINT_LOOPS);
+}
+
+static bool allows_object(const phyi_offer *offer, const phyi_store *store, phyi_kind kind, uint32_t slot) {
+    if (kind == PHYI_BODY) {
+        return phyi_offer_allows_body(offer, &store->scene_bodies.items[slot], &store->bodies.items[slot]);
+    }
+    if (kind == PHYI_COLLIDER) {
+        return phyi_offer_allows_collider(offer, &store->scene_colliders.items[slot],
+                                          store->colliders.items[slot].is_trigger);
+    }
+    return phyi_offer_allows_joint(offer, &store->scene_joints.items[slot], &store->joints.items[slot]);
+}
+
+bool phyi_offer_allows_store(const phyi_offer *offer, const phyi_store *store, const phy_allocator *allocator) {
+    if (!phyi_offer_has(offer, store->dimension == PHY_2D ? PHY_FEATURE_2D : 0u)) {
+        return false;
+    }
+    for (phyi_kind kind = PHYI_BODY; kind < PHYI_KIND_COUNT; kind++) {
+        for (uint32_t slot = 0; slot < store->slots[kind].count; slot++) {
+            if (phyi_store_id(store, kind, slot) != 0 && !allows_object(offer, store, kind, slot)) {
+                phyi_blame(store, kind, slot);
+                return false;
+            }
+        }
+    }
+    return phyi_offer_allows_loops(offer, store, allocator, PHY_NO_SLOT, PHY_NO_SLOT);
+}

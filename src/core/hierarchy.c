@@ -1,0 +1,192 @@
+#include "hierarchy.h"
+
+#include "bodies.h"
+#include "check.h"
+
+/* The cosine between two scaled axes past which a frame counts as sheared: well above the rounding of a quarter turn.
+ */
+#define SHEAR_TOLERANCE 1e-4f
+
+static phyi_children *children_of(phyi_store *store, uint32_t parent) {
+    return parent == PHY_NO_SLOT ? &store->roots : &store->nodes.items[parent].children;
+}
+
+static void note_children(phyi_store *store, uint32_t parent) {
+    if (parent != PHY_NO_SLOT && store->nodes.items[parent].body != PHY_NO_SLOT) {
+        const phyi_node *node = &store->nodes.items[parent];
+        store->trails.items[node->body].has_children = node->children.first != PHY_NO_SLOT;
+    }
+}
+
+void phyi_hierarchy_link(phyi_store *store, uint32_t node, uint32_t parent) {
+    phyi_node *nodes = store->nodes.items;
+    phyi_children *siblings = children_of(store, parent);
+    nodes[node].parent = parent;
+    nodes[node].previous = siblings->last;
+    nodes[node].next = PHY_NO_SLOT;
+    *(siblings->last == PHY_NO_SLOT ? &siblings->first : &nodes[siblings->last].next) = node;
+    siblings->last = node;
+    note_children(store, parent);
+}
+
+void phyi_hierarchy_unlink(phyi_store *store, uint32_t node) {
+    phyi_node *nodes = store->nodes.items;
+    const uint32_t previous = nodes[node].previous, next = nodes[node].next;
+    phyi_children *siblings = children_of(store, nodes[node].parent);
+    *(previous == PHY_NO_SLOT ? &siblings->first : &nodes[previous].next) = next;
+    *(next == PHY_NO_SLOT ? &siblings->last : &nodes[next].previous) = previous;
+    note_children(store, nodes[node].parent);
+}
+
+uint32_t phyi_hierarchy_next(const phyi_store *store, uint32_t root, uint32_t node, bool descend) {
+    const phyi_node *nodes = store->nodes.items;
+    if (descend && nodes[node].children.first != PHY_NO_SLOT) {
+        return nodes[node].children.first;
+    }
+    while (node != root && nodes[node].next == PHY_NO_SLOT) {
+        node = nodes[node].parent;
+    }
+    return node == root ? PHY_NO_SLOT : nodes[node].next;
+}
+
+static bool is_dynamic(const phyi_store *store, const phyi_node *node) {
+    return node->body != PHY_NO_SLOT && store->scene_bodies.items[node->body].type == PHY_DYNAMIC;
+}
+
+phyi_frame phyi_node_frame(const phyi_store *store, uint32_t node) {
+    if (node == PHY_NO_SLOT) {
+        return (phyi_frame){phy_pose_identity(), {1, 1, 1}, false};
+    }
+    const phyi_node *record = &store->nodes.items[node];
+    phyi_frame frame = record->world;
+    if (is_dynamic(store, record)) {
+        frame.pose = store->scene_bodies.items[record->body].state.pose;
+    }
+    return frame;
+}
+
+phy_pose phyi_node_local(const phyi_store *store, uint32_t node) {
+    const phyi_node *record = &store->nodes.items[node];
+    if (!is_dynamic(store, record)) {
+        return record->local;
+    }
+    const phyi_frame parent = phyi_node_frame(store, record->parent);
+    return phyi_frame_local(&parent, store->scene_bodies.items[record->body].state.pose);
+}
+
+/* Composition rounds, and a chain of thousands would drift; but an unturned parent must give back the same bits. */
+static phy_quat compose(phy_quat a, phy_quat b) {
+    const phy_quat product = phy_quat_multiply(a, b);
+    return fabsf(phy_quat_dot(product, product) - 1) > 1e-6f ? phy_quat_normalize(product) : product;
+}
+
+phyi_frame phyi_frame_child(const phyi_frame *parent, phy_pose local, phy_vec3 scale) {
+    const phy_vec3 outer = parent->scale;
+    phyi_frame frame = {{phy_pose_transform(parent->pose, phy_vec3_multiply(outer, local.position)),
+                         compose(parent->pose.rotation, local.rotation)},
+                        outer,
+                        parent->sheared};
+    if (outer.x != outer.y || outer.y != outer.z) {
+        const phy_vec3 x = phy_vec3_multiply(outer, phy_quat_rotate(local.rotation, (phy_vec3){1, 0, 0}));
+        const phy_vec3 y = phy_vec3_multiply(outer, phy_quat_rotate(local.rotation, (phy_vec3){0, 1, 0}));
+        const phy_vec3 z = phy_vec3_multiply(outer, phy_quat_rotate(local.rotation, (phy_vec3){0, 0, 1}));
+        const phy_vec3 length = {phy_vec3_length(x), phy_vec3_length(y), phy_vec3_length(z)};
+        frame.scale = length;
+        frame.sheared = frame.sheared || fabsf(phy_vec3_dot(x, y)) > SHEAR_TOLERANCE * length.x * length.y ||
+                        fabsf(phy_vec3_dot(y, z)) > SHEAR_TOLERANCE * length.y * length.z ||
+                        fabsf(phy_vec3_dot(z, x)) > SHEAR_TOLERANCE * length.z * length.x;
+    }
+    frame.scale = phy_vec3_multiply(frame.scale, scale);
+    return frame;
+}
+
+phy_pose phyi_frame_local(const phyi_frame *parent, phy_pose pose) {
+    return (phy_pose){phyi_unscale(phy_pose_untransform(parent->pose, pose.position), parent->scale),
+                      compose(phy_quat_inverse(parent->pose.rotation), pose.rotation)};
+}
+
+/* Where a node goes when its parent is at a new frame. A dynamic body stays, and takes only a change of scale. */
+static phyi_frame frame_under(const phyi_store *store, uint32_t node, const phyi_frame *parent, bool rescaled) {
+    const phyi_node *record = &store->nodes.items[node];
+    if (!is_dynamic(store, record)) {
+        return phyi_frame_child(parent, record->local, record->scale);
+    }
+    const phyi_frame now = phyi_node_frame(store, node);
+    phyi_frame frame = rescaled ? phyi_frame_child(parent, phyi_frame_local(parent, now.pose), record->scale) : now;
+    frame.pose = now.pose;
+    return frame;
+}
+
+static bool is_rescaled(const phyi_frame *before, const phyi_frame *after) {
+    return !phyi_same_vector(before->scale, after->scale) || before->sheared != after->sheared;
+}
+
+static bool check_frame(phyi_frame frame) {
+    return phyi_check_pose("the world pose", &frame.pose) && phyi_check_scale("the world scale", frame.scale);
+}
+
+bool phyi_hierarchy_fits(phy_world *world, uint32_t node, const phyi_frame *frame) {
+    const phyi_store *store = &world->store;
+    if (!check_frame(*frame)) {
+        return false;
+    }
+    if (node == PHY_NO_SLOT) {
+        return true;
+    }
+    const bool rescaled = is_rescaled(&store->nodes.items[node].world, frame);
+    phyi_frame *trial = world->trial_frames.items;
+    trial[node] = *frame;
+    for (uint32_t at = phyi_hierarchy_next(store, node, node, true); at != PHY_NO_SLOT;
+         at = phyi_hierarchy_next(store, node, at, rescaled || !is_dynamic(store, &store->nodes.items[at]))) {
+        trial[at] = frame_under(store, at, &trial[store->nodes.items[at].parent], rescaled);
+        if (!check_frame(trial[at])) {
+            phyi_blame(store, PHYI_NODE, at);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A node has moved: a kinematic body sets out for it, and any other jumps to it. */
+static void bring_body(phy_world *world, const phyi_node *node) {
+    const phy_scene_body *body = &world->store.scene_bodies.items[node->body];
+    if (body->type == PHY_KINEMATIC && body->active) {
+        phyi_body_guide(world, node->body, world->stepping ? PHYI_TO_TARGET_NOW : PHYI_TO_TARGET);
+    } else if (!phyi_same_pose(body->state.pose, node->world.pose)) {
+        phyi_body_place(world, node->body, node->world.pose);
+    }
+}
+
+static void pass_down(phy_world *world, uint32_t root, bool rescaled) {
+    phyi_store *store = &world->store;
+    uint32_t at = phyi_hierarchy_next(store, root, root, true);
+    while (at != PHY_NO_SLOT) {
+        phyi_node *node = &store->nodes.items[at];
+        const phyi_frame parent = phyi_node_frame(store, node->parent), before = phyi_node_frame(store, at);
+        node->world = frame_under(store, at, &parent, rescaled);
+        if (node->body != PHY_NO_SLOT && !phyi_same_pose(before.pose, node->world.pose)) {
+            bring_body(world, node);
+        }
+        at = phyi_hierarchy_next(store, root, at, rescaled || !is_dynamic(store, node));
+    }
+}
+
+void phyi_hierarchy_move(phy_world *world, uint32_t node, phy_pose local, const phyi_frame *frame) {
+    phyi_node *record = &world->store.nodes.items[node];
+    const bool rescaled = is_rescaled(&record->world, frame);
+    const bool moved = !phyi_same_pose(phyi_node_frame(&world->store, node).pose, frame->pose);
+    record->local = local;
+    record->world = *frame;
+    if (record->body != PHY_NO_SLOT && moved) {
+        bring_body(world, record);
+    }
+    pass_down(world, node, rescaled);
+}
+
+void phyi_hierarchy_follow_body(phy_world *world, uint32_t node, phy_pose pose) {
+    phyi_node *record = &world->store.nodes.items[node];
+    const phyi_frame parent = phyi_node_frame(&world->store, record->parent);
+    record->local = phyi_frame_local(&parent, pose);
+    record->world.pose = pose;
+    pass_down(world, node, false);
+}

@@ -1,0 +1,239 @@
+/* The limits, drives and readings of joints. */
+#include "check.h"
+#include "joints.h"
+
+#include <physics/backend/coordinates.h>
+
+/* A joint's two records, as an edit would leave them. */
+typedef struct draft {
+    phy_scene_joint joint;
+    phyi_joint own;
+} draft;
+
+static bool begin_edit(const phy_world *world, phy_joint joint, draft *edit) {
+    const uint32_t slot = phyi_resolve(world, PHYI_JOINT, joint.id);
+    if (slot != PHY_NO_SLOT) {
+        *edit = (draft){world->store.scene_joints.items[slot], world->store.joints.items[slot]};
+    }
+    return slot != PHY_NO_SLOT;
+}
+
+/* The joint, and the index of one of its coordinates; otherwise NULL, with the failure reported. */
+static const phy_scene_joint *resolve_axis(const phy_world *world, phy_joint joint, phy_dof dof, bool to_write,
+                                           phy_dof *axis) {
+    const uint32_t slot = phyi_resolve(world, PHYI_JOINT, joint.id);
+    if (slot == PHY_NO_SLOT) {
+        return NULL;
+    }
+    const phy_scene_joint *record = &world->store.scene_joints.items[slot];
+    if (!phyi_joint_find_axis(record->type, dof, to_write, axis)) {
+        phyi_report_object(world, PHYI_JOINT, slot);
+        return NULL;
+    }
+    return record;
+}
+
+static phy_scene_axis *begin_axis_edit(const phy_world *world, phy_joint joint, phy_dof dof, draft *edit) {
+    phy_dof axis;
+    return resolve_axis(world, joint, dof, true, &axis) && begin_edit(world, joint, edit) ? &edit->joint.axes[axis]
+                                                                                          : NULL;
+}
+
+static phy_status end_edit(phy_world *world, const draft *edit, uint32_t what) {
+    const uint32_t slot = phyi_id_slot(edit->joint.id);
+    const bool may_free_an_axis = what == PHY_CHANGE_LIMITS && edit->joint.type == PHY_GENERIC;
+    if (!phyi_joint_check(&edit->joint, &edit->own) ||
+        (may_free_an_axis && !phyi_joint_check_plane(&world->store, &edit->joint)) ||
+        !phyi_offer_allows_joint(phyi_engine_offer(world->engine), &edit->joint, &edit->own)) {
+        return phyi_report_object(world, PHYI_JOINT, slot);
+    }
+    world->store.scene_joints.items[slot] = edit->joint;
+    world->store.joints.items[slot] = edit->own;
+    phyi_joint_touch(world, slot, what);
+    return PHY_OK;
+}
+
+phy_status phy_joint_set_limits(phy_world *world, phy_joint joint, phy_dof dof, phy_range limits) {
+    draft edit;
+    phy_scene_axis *axis = begin_axis_edit(world, joint, dof, &edit);
+    if (!axis) {
+        return phyi_last_status();
+    }
+    axis->limits = limits;
+    return end_edit(world, &edit, PHY_CHANGE_LIMITS);
+}
+
+phy_status phy_joint_set_limit_spring(phy_world *world, phy_joint joint, phy_dof dof, phy_spring spring) {
+    draft edit;
+    phy_scene_axis *axis = begin_axis_edit(world, joint, dof, &edit);
+    if (!axis) {
+        return phyi_last_status();
+    }
+    axis->limit_spring = spring;
+    return end_edit(world, &edit, PHY_CHANGE_LIMITS);
+}
+
+phy_status phy_joint_set_friction(phy_world *world, phy_joint joint, phy_dof dof, float friction) {
+    draft edit;
+    phy_scene_axis *axis = begin_axis_edit(world, joint, dof, &edit);
+    if (!axis) {
+        return phyi_last_status();
+    }
+    axis->friction = friction;
+    return end_edit(world, &edit, PHY_CHANGE_LIMITS);
+}
+
+phy_status phy_joint_set_swing_limit(phy_world *world, phy_joint joint, float half_angle, phy_spring spring) {
+    draft edit;
+    if (!begin_edit(world, joint, &edit)) {
+        return phyi_last_status();
+    }
+    edit.joint.swing_limit = half_angle;
+    edit.joint.swing_spring = spring;
+    return end_edit(world, &edit, PHY_CHANGE_LIMITS);
+}
+
+phy_status phy_joint_set_break_thresholds(phy_world *world, phy_joint joint, float force, float torque) {
+    draft edit;
+    if (!begin_edit(world, joint, &edit)) {
+        return phyi_last_status();
+    }
+    edit.own.break_force = force;
+    edit.own.break_torque = torque;
+    return end_edit(world, &edit, 0);
+}
+
+phy_status phy_joint_set_user_data(phy_world *world, phy_joint joint, uint64_t user_data) {
+    const uint32_t slot = phyi_resolve(world, PHYI_JOINT, joint.id);
+    if (slot == PHY_NO_SLOT) {
+        return phyi_last_status();
+    }
+    world->store.joints.items[slot].user_data = user_data;
+    return PHY_OK;
+}
+
+void phy_drive_def_init(phy_drive_def *def, size_t size) {
+    const phy_drive_def full = {.max_force = INFINITY, .max_velocity = INFINITY};
+    phyi_write_def(def, size, &full, sizeof full);
+}
+
+phy_status phy_joint_set_drive(phy_world *world, phy_joint joint, phy_dof dof, const phy_drive_def *def) {
+    draft edit;
+    phy_scene_axis *axis = begin_axis_edit(world, joint, dof, &edit);
+    if (!axis) {
+        return phyi_last_status();
+    }
+    phy_drive_def full = phy_drive_def_default();
+    if (def && !phyi_read_def(&full, sizeof full, def, "phy_drive_def_default")) {
+        return phyi_report_object(world, PHYI_JOINT, phyi_id_slot(joint.id));
+    }
+    *axis = (phy_scene_axis){axis->limits,   axis->limit_spring, axis->friction, def != NULL,       full.model,
+                             full.stiffness, full.damping,       full.max_force, full.max_velocity, axis->target};
+    return end_edit(world, &edit, PHY_CHANGE_DRIVE);
+}
+
+/* A game may set the same target every frame, which must not keep the bodies awake. */
+static void retarget(phy_world *world, uint32_t slot, phy_dof axis, phy_drive_target target) {
+    phy_drive_target *now = &world->store.scene_joints.items[slot].axes[axis].target;
+    if (now->position != target.position || now->velocity != target.velocity || now->effort != target.effort) {
+        *now = target;
+        phyi_joint_touch(world, slot, PHY_CHANGE_TARGET);
+    }
+}
+
+phy_status phy_joint_set_target(phy_world *world, phy_joint joint, phy_dof dof, phy_drive_target target) {
+    phy_dof axis;
+    if (!resolve_axis(world, joint, dof, true, &axis)) {
+        return phyi_last_status();
+    }
+    if (!phyi_check_drive_target(target)) {
+        return phyi_report_object(world, PHYI_JOINT, phyi_id_slot(joint.id));
+    }
+    retarget(world, phyi_id_slot(joint.id), axis, target);
+    return PHY_OK;
+}
+
+phy_status phy_joint_set_target_rotation(phy_world *world, phy_joint joint, phy_quat rotation) {
+    phy_dof axis;
+    const phy_scene_joint *record = resolve_axis(world, joint, PHY_DOF_RX, true, &axis);
+    if (!record) {
+        return phyi_last_status();
+    }
+    if (!phyi_check_rotation("the target", &rotation)) {
+        return phyi_report_object(world, PHYI_JOINT, phyi_id_slot(joint.id));
+    }
+    const phy_vec3 angles = phy_twist_swing(rotation);
+    const float positions[3] = {angles.x, angles.y, angles.z};
+    for (axis = PHY_DOF_RX; axis <= PHY_DOF_RZ; axis++) {
+        phy_drive_target target = record->axes[axis].target;
+        target.position = positions[axis - PHY_DOF_RX];
+        retarget(world, phyi_id_slot(joint.id), axis, target);
+    }
+    return PHY_OK;
+}
+
+bool phy_joint_drive(const phy_world *world, phy_joint joint, phy_dof dof, phy_drive_def *def) {
+    phy_dof index;
+    const phy_scene_joint *record = resolve_axis(world, joint, dof, false, &index);
+    phy_drive_def full = phy_drive_def_default();
+    if (record && def && !phyi_read_def(&full, sizeof full, def, "phy_drive_def_default")) {
+        phyi_report_object(world, PHYI_JOINT, phyi_id_slot(joint.id));
+        return false;
+    }
+    const phy_scene_axis *axis = record && record->axes[index].driven ? &record->axes[index] : NULL;
+    if (axis && def) {
+        full = (phy_drive_def){0, axis->model, axis->stiffness, axis->damping, axis->max_force, axis->max_velocity};
+        phyi_write_def(def, def->size, &full, sizeof full);
+    }
+    return axis != NULL;
+}
+
+phy_drive_target phy_joint_target(const phy_world *world, phy_joint joint, phy_dof dof) {
+    phy_dof axis;
+    const phy_scene_joint *record = resolve_axis(world, joint, dof, false, &axis);
+    return record ? record->axes[axis].target : (phy_drive_target){0};
+}
+
+static float read_coordinate(const phy_world *world, phy_joint joint, phy_dof dof,
+                             float (*read)(const phy_scene *, const phy_scene_joint *, phy_dof)) {
+    phy_dof axis;
+    const phy_scene_joint *record = resolve_axis(world, joint, dof, false, &axis);
+    if (!record) {
+        return 0;
+    }
+    const phyi_view view = phyi_store_view(&world->store);
+    return read(&view.scene, record, axis);
+}
+
+float phy_joint_position(const phy_world *world, phy_joint joint, phy_dof dof) {
+    return read_coordinate(world, joint, dof, phy_joint_coordinate);
+}
+
+float phy_joint_velocity(const phy_world *world, phy_joint joint, phy_dof dof) {
+    return read_coordinate(world, joint, dof, phy_joint_coordinate_rate);
+}
+
+static phy_joint_report last_report(const phy_world *world, phy_joint joint) {
+    const uint32_t slot = phyi_resolve(world, PHYI_JOINT, joint.id);
+    if (slot == PHY_NO_SLOT) {
+        return (phy_joint_report){0};
+    }
+    if (!phyi_offer_has(phyi_engine_offer(world->engine), PHY_FEATURE_JOINT_REACTIONS)) {
+        phyi_report_object(world, PHYI_JOINT, slot);
+        return (phy_joint_report){0};
+    }
+    return world->store.joints.items[slot].report;
+}
+
+phy_vec3 phy_joint_force(const phy_world *world, phy_joint joint) {
+    return last_report(world, joint).force;
+}
+
+phy_vec3 phy_joint_torque(const phy_world *world, phy_joint joint) {
+    return last_report(world, joint).torque;
+}
+
+float phy_joint_drive_force(const phy_world *world, phy_joint joint, phy_dof dof) {
+    phy_dof axis;
+    return resolve_axis(world, joint, dof, false, &axis) ? last_report(world, joint).drive_force[axis] : 0;
+}

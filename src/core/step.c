@@ -1,0 +1,271 @@
+/* Advancing time. */
+#include "step.h"
+
+#include "bodies.h"
+#include "check.h"
+#include "contacts.h"
+#include "hierarchy.h"
+#include "joints.h"
+#include "platform/clock.h"
+#include "triggers.h"
+
+#include <string.h>
+
+/* An elapsed time this near, as a share, to a whole number of steps is that number: a float's rounding, and no more. */
+#define WHOLE_STEP_TOLERANCE 1e-6
+
+/* Notes what phy_world_reset will return the new objects to. */
+static void keep_initial_state(phy_world *world) {
+    phyi_store *store = &world->store;
+    phyi_set *nodes = &world->lists[PHYI_NEW_NODES], *joints = &world->lists[PHYI_NEW_JOINTS];
+    for (uint32_t i = 0; i < nodes->slots.count; i++) {
+        phyi_node *node = &store->nodes.items[nodes->slots.items[i]];
+        if (node->id != 0) {
+            node->committed = true;
+            node->initial = node->local;
+        }
+        if (node->id != 0 && node->body != PHY_NO_SLOT) {
+            store->bodies.items[node->body].initial = store->scene_bodies.items[node->body].state;
+            store->bodies.items[node->body].initially_asleep =
+                !store->scene_bodies.items[node->body].awake && store->scene_bodies.items[node->body].active &&
+                store->scene_bodies.items[node->body].type == PHY_DYNAMIC;
+        }
+    }
+    for (uint32_t i = 0; i < joints->slots.count; i++) {
+        phyi_joint *own = &store->joints.items[joints->slots.items[i]];
+        own->committed = true;
+        own->initial_angle = store->scene_joints.items[joints->slots.items[i]].angle;
+    }
+    phyi_set_clear(nodes);
+    phyi_set_clear(joints);
+}
+
+phy_status phyi_world_commit(phy_world *world) {
+    const phy_status status = world->engine ? phyi_engine_commit(world->engine, &world->store) : PHY_OK;
+    if (status == PHY_OK) {
+        keep_initial_state(world);
+    }
+    return status;
+}
+
+/* Trades the state of each body that the step moved with the store's, so that doing it again puts both back. */
+static void trade_states(phy_world *world) {
+    for (uint32_t i = 0; i < world->arrivals.count; i++) {
+        phy_moved_body *arrival = &world->arrivals.items[i];
+        phy_scene_body *body = &world->store.scene_bodies.items[arrival->body];
+        const phy_moved_body before = {arrival->body, body->awake, body->state};
+        body->awake = arrival->awake;
+        body->state = arrival->state;
+        *arrival = before;
+        phyi_world_displace(world, arrival->body);
+    }
+}
+
+static void list_arrivals(phy_world *world, const phy_step_output *output) {
+    phy_moved_body *arrivals = world->arrivals.items;
+    if (output->body_count > 0) {
+        memcpy(arrivals, output->bodies, output->body_count * sizeof *arrivals);
+    }
+    world->arrivals.count = output->body_count;
+    for (uint32_t i = 0; i < world->moves.count; i++) {
+        const phy_kinematic_move *move = &world->moves.items[i];
+        phy_body_state state = world->store.scene_bodies.items[move->body].state;
+        state.pose = move->end;
+        arrivals[world->arrivals.count++] = (phy_moved_body){move->body, false, state};
+    }
+}
+
+/* The last thing that can fail. Triggers must see the new poses before the room for their events is known. */
+static phy_status try_new_states(phy_world *world, const phy_step_output *output) {
+    size_t event_room = (size_t)world->events.count + output->joint_count;
+    if (PHYI_RESERVE(&world->allocator, world->arrivals, (size_t)output->body_count + world->moves.count)) {
+        list_arrivals(world, output);
+        trade_states(world);
+        if (phyi_contacts_prepare(world, output, &event_room) && phyi_triggers_sense(world, &event_room) &&
+            PHYI_RESERVE(&world->allocator, world->events, event_room)) {
+            return PHY_OK;
+        }
+        trade_states(world);
+    }
+    phyi_engine_discard(world->engine); /* it is a step ahead of the store */
+    return phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for the step's contacts and events");
+}
+
+/* `arrivals` now holds the states from before the step. */
+static void record_motion(phy_world *world) {
+    phyi_store *store = &world->store;
+    phyi_set *stepped = &world->lists[PHYI_STEPPED_BODIES];
+    phyi_set_clear(stepped);
+    for (uint32_t i = 0; i < world->arrivals.count; i++) {
+        const phy_moved_body *before = &world->arrivals.items[i];
+        phyi_trail *trail = &store->trails.items[before->body];
+        trail->previous = before->state.pose;
+        trail->moved_step = store->step_count;
+        phyi_set_add(stepped, before->body);
+        phyi_set_add(&world->lists[PHYI_REDRAWN_BODIES], before->body);
+    }
+}
+
+/* Nodes ride on dynamic bodies; those on kinematic ones went ahead when the step was planned. */
+static void carry_nodes(phy_world *world, const phy_step_output *output) {
+    const phyi_store *store = &world->store;
+    for (uint32_t i = 0; i < output->body_count; i++) {
+        const phy_moved_body *moved = &output->bodies[i];
+        if (store->trails.items[moved->body].has_children) {
+            phyi_hierarchy_follow_body(world, store->bodies.items[moved->body].node, moved->state.pose);
+        }
+    }
+}
+
+typedef struct step_times {
+    double start, committed, simulated;
+} step_times;
+
+static void keep_stats(phy_world *world, const phy_step_output *output, step_times times) {
+    const phy_step_profile *profile = &output->profile;
+    const double end = phyi_clock_seconds();
+    world->stats =
+        (phy_stats){.awake_bodies = output->body_count,
+                    .pairs = profile->pairs,
+                    .contacts = profile->contacts,
+                    .rebuilds = profile->rebuilds,
+                    .step_seconds = end - times.start,
+                    .commit_seconds = times.committed - times.start,
+                    .broad_phase_seconds = profile->broad_phase_seconds,
+                    .narrow_phase_seconds = profile->narrow_phase_seconds,
+                    .solver_seconds = profile->solver_seconds,
+                    .backend_other_seconds = times.simulated - times.committed - profile->broad_phase_seconds -
+                                             profile->narrow_phase_seconds - profile->solver_seconds,
+                    .core_seconds = end - times.simulated};
+}
+
+/* Everything up to the point from which the step cannot fail. */
+static phy_status simulate(phy_world *world, int steps_left, phy_step_output *output, step_times *times) {
+    phyi_loads_gather(world);
+    phy_status status = phyi_world_commit(world);
+    if (status != PHY_OK) {
+        return status;
+    }
+    phyi_kinematics_plan(world, steps_left);
+    status = phyi_world_commit(world); /* planning may have moved static bodies that ride on kinematic ones */
+    times->committed = phyi_clock_seconds();
+    if (status == PHY_OK) {
+        const phy_step_input input = {world->loads.items, world->moves.items, world->loads.count, world->moves.count};
+        status = phyi_engine_step(world->engine, &world->store, &input, output);
+    }
+    times->simulated = phyi_clock_seconds();
+    if (status == PHY_OK) {
+        status = try_new_states(world, output);
+    }
+    if (status != PHY_OK) {
+        phyi_kinematics_abandon(world);
+    }
+    return status;
+}
+
+static phy_status step_once(phy_world *world, int steps_left) {
+    if (world->def.before_step) {
+        world->def.before_step(world, world->store.dt, world->def.context);
+    }
+    step_times times = {.start = phyi_clock_seconds()};
+    phy_step_output output;
+    const phy_status status = simulate(world, steps_left, &output, &times);
+    phyi_loads_clear(world, PHYI_FOR_STEP);
+    if (status != PHY_OK) {
+        return status;
+    }
+    world->store.step_count++;
+    record_motion(world);
+    phyi_joints_count_turns(world);
+    phyi_contacts_update(world, &output);
+    phyi_triggers_update(world);
+    phyi_joints_take_reports(world, &output);
+    carry_nodes(world, &output);
+    keep_stats(world, &output, times);
+    if (world->def.after_step) {
+        world->def.after_step(world, world->store.dt, world->def.context);
+    }
+    return PHY_OK;
+}
+
+/* The bodies that moved in the last step are drawn elsewhere as the blend factor grows, even if no step follows. */
+static void begin_call(phy_world *world) {
+    const phyi_set *stepped = &world->lists[PHYI_STEPPED_BODIES];
+    for (uint32_t i = 0; i < stepped->slots.count; i++) {
+        phyi_set_add(&world->lists[PHYI_REDRAWN_BODIES], stepped->slots.items[i]);
+    }
+    world->events.count = 0;
+    world->stepping = true;
+}
+
+static void publish_moved(phy_world *world) {
+    phyi_set *redrawn = &world->lists[PHYI_REDRAWN_BODIES];
+    if (world->next_moved.capacity > world->moved.capacity) {
+        phyi_free(&world->allocator, world->moved.items);
+        world->moved = world->next_moved;
+        world->next_moved = (phyi_body_list){0};
+    }
+    world->moved.count = 0;
+    for (uint32_t i = 0; i < redrawn->slots.count; i++) {
+        const uint64_t id = phyi_store_id(&world->store, PHYI_BODY, redrawn->slots.items[i]);
+        if (id != 0) {
+            world->moved.items[world->moved.count++].id = id;
+        }
+    }
+    phyi_set_clear(redrawn);
+}
+
+/* `remainder` and `blend` are what the store is left with if the call goes through. */
+static phy_status advance(phy_world *world, int steps, double remainder, float blend) {
+    if (steps > 0 && !world->engine) {
+        return phy_report_error(world, PHY_ERROR_UNSUPPORTED,
+                                "world: it has no backend to step with; attach one with phy_world_set_backend");
+    }
+    begin_call(world);
+    phy_status status = steps == 0 ? phyi_world_commit(world) : PHY_OK;
+    for (int left = steps; left > 0 && status == PHY_OK; left--) {
+        status = step_once(world, left);
+    }
+    world->stepping = false;
+    if (status == PHY_OK) {
+        world->store.remainder = remainder;
+        world->store.blend = blend;
+    }
+    if (status == PHY_OK || status == PHY_ERROR_DIVERGED) { /* a force that caused a divergence would cause it again */
+        phyi_loads_clear(world, PHYI_FOR_CALL);
+    }
+    publish_moved(world);
+    return status == PHY_OK ? PHY_OK : phyi_report(world);
+}
+
+phy_status phy_world_step(phy_world *world) {
+    const phy_status status = phyi_world_check_idle(world, "phy_world_step");
+    return status == PHY_OK ? advance(world, 1, world->store.remainder, 1) : status;
+}
+
+phy_status phy_world_update(phy_world *world, double elapsed) {
+    const phy_status status = phyi_world_check_idle(world, "phy_world_update");
+    if (status != PHY_OK) {
+        return status;
+    }
+    if (!(elapsed >= 0 && elapsed <= (double)PHYI_LARGEST)) {
+        phyi_fail(PHY_ERROR_INVALID, "world: elapsed is %g; it must be from 0 to 1e12 seconds", elapsed);
+        return phyi_report(world);
+    }
+    const phyi_store *store = &world->store;
+    double steps = round(elapsed / store->dt), remainder = store->remainder;
+    if (fabs(elapsed / store->dt - steps) > WHOLE_STEP_TOLERANCE * steps) {
+        steps = floor((remainder + elapsed) / store->dt + WHOLE_STEP_TOLERANCE);
+        remainder = fmin(fmax(remainder + elapsed - steps * store->dt, 0), store->dt);
+    }
+    return advance(world, (int)fmin(steps, world->def.max_steps_per_update), remainder,
+                   elapsed > 0 ? (float)(remainder / store->dt) : store->blend);
+}
+
+const phy_body *phy_world_moved_bodies(const phy_world *world, size_t *count) {
+    const bool exists = phyi_world_exists(world);
+    if (count) {
+        *count = exists ? world->moved.count : 0;
+    }
+    return exists ? world->moved.items : NULL;
+}

@@ -1,0 +1,19 @@
+/* Which bodies are in which triggers. Only what has moved or changed since the last step is looked at again. */
+#ifndef PHYSICS_CORE_TRIGGERS_H
+#define PHYSICS_CORE_TRIGGERS_H
+
+#include "world.h"
+
+/* Finds the overlaps of the changed bodies as they now stand, without changing the store. Makes room for
+ * phyi_triggers_update, and adds the most events that it could cause to `event_room`. */
+bool phyi_triggers_sense(phy_world *world, size_t *event_room);
+
+/* Takes what was sensed into the store, and emits the events. */
+void phyi_triggers_update(phy_world *world);
+
+/* Keeps a body's user data with its overlaps, for the exits that its destruction brings. */
+void phyi_triggers_note_user_data(phyi_store *store, phy_body body, uint64_t user_data);
+
+bool phyi_overlap_precedes(const void *left, const void *right);
+
+#endif

@@ -1,0 +1,286 @@
+/* Creating and destroying worlds, their settings, and their backend. */
+#include "world.h"
+
+#include "bodies.h"
+#include "check.h"
+#include "platform/pool.h"
+#include "step.h"
+
+#include <string.h>
+
+#include <xxhash.h>
+
+const char *phy_version(void) {
+    return PHY_VERSION_STRING;
+}
+
+void phy_world_def_init(phy_world_def *def, size_t size, const phy_backend *backend) {
+    const phy_world_def full = {.backend = backend,
+                                .gravity = {0, -9.81f, 0},
+                                .fixed_dt = 1.0 / 60,
+                                .max_steps_per_update = 8,
+                                .threads = 1,
+                                .allow_sleep = true};
+    phyi_write_def(def, size, &full, sizeof full);
+}
+
+bool phyi_check_world_settings(phy_dimension dimension, phy_vec3 gravity, double dt) {
+    return phyi_check_enum("dimension", (int)dimension, PHY_2D) && phyi_check_vector("gravity", gravity) &&
+           ((dt >= 1e-6 && dt <= 1) || PHYI_REFUSE("fixed_dt is %g; it must be from 1e-6 to 1 second", dt));
+}
+
+static bool check_def(const phy_world_def *def) {
+    return (def->backend || def->detached ||
+            PHYI_REFUSE("the backend is NULL; if phy_backend_load gave it, the load failed. Set `detached` to attach "
+                        "one later")) &&
+           (def->backend || !def->backend_options ||
+            PHYI_REFUSE("there are backend_options, but no backend to take them")) &&
+           phyi_check_world_settings(def->dimension, def->gravity, def->fixed_dt) &&
+           (def->max_steps_per_update >= 1 ||
+            PHYI_REFUSE("max_steps_per_update is %d; it must be at least 1", def->max_steps_per_update)) &&
+           (!def->allocator.allocate == !def->allocator.free ||
+            PHYI_REFUSE("the allocator needs both of its functions, or neither")) &&
+           (!def->task_runner.run ||
+            (def->task_runner.thread_count >= 1 && def->task_runner.thread_count <= PHY_MAX_THREADS) ||
+            PHYI_REFUSE("the task runner's thread_count is %u; it must be from 1 to %d", def->task_runner.thread_count,
+                        PHY_MAX_THREADS));
+}
+
+static void free_world(phy_world *world) {
+    const phy_allocator allocator = world->allocator;
+    phyi_engine_destroy(world->engine);
+    phyi_pool_destroy(world->pool);
+    phyi_store_free(&world->store, &allocator);
+    phyi_store_free(&world->spare, &allocator);
+    phyi_shelf_free(&world->saved_meshes, &allocator);
+    phyi_shelf_free(&world->image_meshes, &allocator);
+    phyi_bounds_destroy(world->bounds, &allocator);
+    for (int i = 0; i < PHYI_LIST_COUNT; i++) {
+        phyi_set_free(&world->lists[i], &allocator);
+    }
+    void *const blocks[] = {world->loads.items,
+                            world->moves.items,
+                            world->guide_undo.items,
+                            world->arrivals.items,
+                            world->events.items,
+                            world->moved.items,
+                            world->next_moved.items,
+                            world->trial_frames.items,
+                            world->pair_order.items,
+                            world->reported.items,
+                            world->found_overlaps.items,
+                            world->next_overlaps.items,
+                            world};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
+        phyi_free(&allocator, blocks[i]);
+    }
+}
+
+/* Changes nothing unless the new backend has taken the whole scene. */
+static phy_status attach(phy_world *world, const phy_backend *backend, const phy_backend_options *options) {
+    phyi_engine *engine = phyi_engine_create(world, backend, options, &world->store);
+    if (!engine || phyi_engine_commit(engine, &world->store) != PHY_OK) {
+        phyi_engine_destroy(engine);
+        return phyi_last_status();
+    }
+    phyi_engine_destroy(world->engine);
+    world->engine = engine;
+    phyi_world_wake_if_sleepless(world);
+    return PHY_OK;
+}
+
+static phy_status furnish(phy_world *world) {
+    const phy_world_def *def = &world->def;
+    world->store = (phyi_store){.dimension = def->dimension,
+                                .dt = def->fixed_dt,
+                                .gravity = def->gravity,
+                                .allow_sleep = def->allow_sleep,
+                                .blend = 1,
+                                .roots = {PHY_NO_SLOT, PHY_NO_SLOT}};
+    world->bounds = phyi_bounds_create(&world->allocator);
+    const bool wants_pool = !def->task_runner.run && def->threads > 1;
+    if (wants_pool) {
+        world->pool =
+            phyi_pool_create(&world->allocator, def->threads < PHY_MAX_THREADS ? def->threads : PHY_MAX_THREADS);
+    }
+    if (!world->bounds || (wants_pool && !world->pool)) {
+        return phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for it");
+    }
+    world->tasks = def->task_runner.run ? def->task_runner : phyi_pool_runner(world->pool);
+    return def->backend ? attach(world, def->backend, def->backend_options) : PHY_OK;
+}
+
+phy_world *phy_world_create(const phy_world_def *def) {
+    phy_world made = {.def = phy_world_def_default(NULL)}; /* until there is a world, this one reports the errors */
+    if (phyi_read_def(&made.def, sizeof made.def, def, "phy_world_def_default") && check_def(&made.def)) {
+        made.allocator = phyi_allocator_or_default(&made.def.allocator);
+        phy_world *world = phyi_allocate(&made.allocator, 1, sizeof *world);
+        if (!world) {
+            phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for it");
+        } else {
+            *world = made;
+            if (furnish(world) == PHY_OK) {
+                return world;
+            }
+            free_world(world);
+        }
+    }
+    phyi_report_about(&made, "world", NULL);
+    return NULL;
+}
+
+phy_status phyi_world_check_idle(const phy_world *world, const char *call) {
+    if (!phyi_world_exists(world)) {
+        return PHY_ERROR_INVALID;
+    }
+    if (world->stepping || phyi_is_reporting(world)) {
+        phyi_fail(PHY_ERROR_BUSY, "world: %s cannot be called from one of its callbacks; call it after that returns",
+                  call);
+        return phyi_report(world);
+    }
+    return PHY_OK;
+}
+
+phy_status phy_world_destroy(phy_world *world) {
+    const phy_status status = world ? phyi_world_check_idle(world, "phy_world_destroy") : PHY_OK;
+    if (world && status == PHY_OK) {
+        free_world(world);
+    }
+    return status;
+}
+
+phy_status phy_world_set_backend(phy_world *world, const phy_backend *backend, const phy_backend_options *options) {
+    const phy_status status = phyi_world_check_idle(world, "phy_world_set_backend");
+    if (status != PHY_OK) {
+        return status;
+    }
+    return attach(world, backend, options) == PHY_OK ? PHY_OK : phyi_report(world);
+}
+
+void phy_world_read_definition(const phy_world *world, phy_world_def *def, size_t size) {
+    phy_world_def full = {0};
+    if (phyi_world_exists(world)) {
+        full = world->def;
+        full.backend = phyi_engine_offer(world->engine)->backend;
+        full.detached = !world->engine;
+        full.backend_options = world->engine ? world->engine->options : NULL;
+        full.dimension = world->store.dimension;
+        full.gravity = world->store.gravity;
+        full.fixed_dt = world->store.dt;
+        full.allow_sleep = world->store.allow_sleep;
+    }
+    phyi_write_def(def, size, &full, sizeof full);
+}
+
+phy_status phy_world_set_callbacks(phy_world *world, phy_step_fn before_step, phy_step_fn after_step, void *context) {
+    if (!phyi_world_exists(world)) {
+        return PHY_ERROR_INVALID;
+    }
+    world->def.before_step = before_step;
+    world->def.after_step = after_step;
+    world->def.context = context;
+    return PHY_OK;
+}
+
+static void note_settings(phy_world *world) {
+    if (world->engine) {
+        world->engine->settings_changed = true;
+    }
+    phyi_world_wake_all(world);
+}
+
+phy_status phy_world_set_gravity(phy_world *world, phy_vec3 gravity) {
+    if (!phyi_world_exists(world) || !phyi_check_vector("gravity", gravity)) {
+        return phyi_report_about(world, "world", NULL);
+    }
+    if (!phyi_same_vector(gravity, world->store.gravity)) {
+        world->store.gravity = gravity;
+        note_settings(world);
+    }
+    return PHY_OK;
+}
+
+phy_status phy_world_set_allow_sleep(phy_world *world, bool allow) {
+    if (!phyi_world_exists(world)) {
+        return PHY_ERROR_INVALID;
+    }
+    if (allow != world->store.allow_sleep) {
+        world->store.allow_sleep = allow;
+        note_settings(world);
+    }
+    return PHY_OK;
+}
+
+phy_vec3 phy_world_gravity(const phy_world *world) {
+    return phyi_world_exists(world) ? world->store.gravity : phy_vec3_zero();
+}
+
+double phy_world_time(const phy_world *world) {
+    return phyi_world_exists(world) ? (double)world->store.step_count * world->store.dt : 0;
+}
+
+uint64_t phy_world_step_count(const phy_world *world) {
+    return phyi_world_exists(world) ? world->store.step_count : 0;
+}
+
+float phy_world_blend_factor(const phy_world *world) {
+    return phyi_world_exists(world) ? world->store.blend : 0;
+}
+
+uint64_t phy_world_checksum(const phy_world *world) {
+    if (!phyi_world_exists(world)) {
+        return 0;
+    }
+    const phyi_store *store = &world->store;
+    uint64_t hash = XXH3_64bits(&store->step_count, sizeof store->step_count);
+    for (uint32_t slot = 0; slot < store->slots[PHYI_BODY].count; slot++) {
+        const phy_scene_body *body = &store->scene_bodies.items[slot];
+        if (body->id != 0) {
+            const struct {
+                uint64_t id;
+                phy_body_state state;
+                uint32_t awake;
+            } covered = {body->id, body->state, body->awake};
+            _Static_assert(sizeof covered == 64, "padding would be hashed");
+            hash = XXH3_64bits_withSeed(&covered, sizeof covered, hash);
+        }
+    }
+    return hash;
+}
+
+void phy_world_read_stats(const phy_world *world, phy_stats *stats, size_t size) {
+    phy_stats full = {0};
+    if (phyi_world_exists(world)) {
+        const phyi_slots *slots = world->store.slots;
+        full = world->stats;
+        full.nodes = phyi_slots_in_use(&slots[PHYI_NODE]);
+        full.bodies = phyi_slots_in_use(&slots[PHYI_BODY]);
+        full.colliders = phyi_slots_in_use(&slots[PHYI_COLLIDER]);
+        full.joints = phyi_slots_in_use(&slots[PHYI_JOINT]);
+        full.touching_pairs = world->store.contacts.pair_table.used;
+    }
+    phyi_write_def(stats, size, &full, sizeof full);
+}
+
+void *phy_world_native(phy_world *world, const char *backend, uint32_t kind, uint64_t id) {
+    const uint32_t slot = id != 0 ? phyi_resolve(world, phyi_id_kind(id), id) : PHY_NO_SLOT;
+    if (!phyi_world_exists(world) || (id != 0 && slot == PHY_NO_SLOT)) {
+        return NULL;
+    }
+    const phy_backend *running = phyi_engine_offer(world->engine)->backend;
+    void *native = NULL;
+    if (!running || !backend || strcmp(running->name, backend) != 0) {
+        phyi_fail(PHY_ERROR_INVALID, "world: it does not run on backend \"%.60s\"", backend ? backend : "");
+    } else if (phyi_world_commit(world) == PHY_OK) {
+        const phyi_view view = phyi_store_view(&world->store);
+        native =
+            running->world->native ? running->world->native(world->engine->instance, &view.scene, kind, slot) : NULL;
+        if (!native) {
+            phyi_fail(PHY_ERROR_UNSUPPORTED, "backend \"%s\" has no object of its own for that one", running->name);
+        }
+    }
+    if (!native) {
+        phyi_report(world);
+    }
+    return native;
+}
