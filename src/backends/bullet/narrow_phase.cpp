@@ -2,6 +2,7 @@
 // the wrong one for a body that will only pass by: it would stop a box at the seam between two floor tiles and deflect
 // a near miss. So a patch that is about to take its first load is found again where the shapes will really meet.
 #include "narrow_phase.hpp"
+#include "boxes.hpp"
 
 namespace phy_bullet {
 namespace {
@@ -62,8 +63,17 @@ public:
 private:
     void collide(phy_vec3 shift, float look_ahead) {
         const phy_pose pose_b = {e_.pose_b.position + shift, e_.pose_b.rotation};
-        found_count_ = e_.geometry.collide(&e_.a.shape, e_.pose_a, &e_.b.shape, pose_b,
-                                           contact_margin + e_.swing + look_ahead, found_, e_.convex ? 1 : max_patches);
+        const float margin = contact_margin + e_.swing + look_ahead;
+        const phy_shape &a = e_.a.shape, &b = e_.b.shape;
+        const BoxContact boxes =
+            a.type == PHY_BOX && b.type == PHY_BOX
+                ? collide_boxes(a.half_extents, e_.pose_a, b.half_extents, pose_b, margin, found_[0])
+                : BoxContact::unknown;
+        if (boxes == BoxContact::unknown) {
+            found_count_ = e_.geometry.collide(&a, e_.pose_a, &b, pose_b, margin, found_, e_.convex ? 1 : max_patches);
+        } else {
+            found_count_ = boxes == BoxContact::on_face ? 1 : 0;
+        }
     }
 
     // How much of a gap along this normal the step's travel closes.
