@@ -26,6 +26,7 @@ void print_usage(void) {
          "  --other NAME    swap worlds to this backend, instead of a new instance of the same\n"
          "  --verbose       print every measurement, and each case's time\n"
          "  --report        print the worst of each mechanics figure as a Markdown table\n"
+         "  --capabilities  print what the backend declares as a Markdown table\n"
          "  --list          print the names of the cases\n"
          "\n"
          "Exit status: 0 if all passed, 1 if a case failed, 2 for a bad command.");
@@ -72,8 +73,11 @@ static bool read_setting(const char *option, const char *value) {
 }
 
 static bool read_switch(const char *option) {
-    static const char *const actions[] = {
-        [ACTION_REPORT] = "--report", [ACTION_LIST] = "--list", [ACTION_HELP] = "--help", [ACTION_REPLAY] = "--replay"};
+    static const char *const actions[] = {[ACTION_REPORT] = "--report",
+                                          [ACTION_CAPABILITIES] = "--capabilities",
+                                          [ACTION_LIST] = "--list",
+                                          [ACTION_HELP] = "--help",
+                                          [ACTION_REPLAY] = "--replay"};
     for (action what = ACTION_REPORT; what < COUNT(actions); what++) {
         if (strcmp(option, actions[what]) == 0) {
             parsed.what = what;

@@ -7,6 +7,7 @@
 typedef enum action {
     ACTION_TEST,
     ACTION_REPORT,
+    ACTION_CAPABILITIES,
     ACTION_LIST,
     ACTION_HELP,
     ACTION_REPLAY /* the other process of a case about saved state */

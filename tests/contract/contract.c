@@ -1,6 +1,7 @@
 /* Picks the cases that the command asks for, and runs them as cmocka tests or for a report. */
 #include "contract.h"
 
+#include "capability_table.h"
 #include "command.h"
 #include "replay.h"
 #include "topics.h"
@@ -133,6 +134,10 @@ int contract_main(int argc, char **argv, const phy_backend *backend, const phy_b
     const action what = current_command()->what;
     if (what == ACTION_HELP) {
         print_usage();
+        return EXIT_SUCCESS;
+    }
+    if (what == ACTION_CAPABILITIES) {
+        print_capability_table(current_command()->plan.subject);
         return EXIT_SUCCESS;
     }
     if (what == ACTION_REPLAY) {

@@ -89,5 +89,39 @@ static void a_ball_stays_in_a_shaken_box(void) {
     measure("balls lost", has_left, 0, TIMES);
 }
 
+static void two_fast_bodies_meet_head_on(void) {
+    phy_world *world = make_weightless_world();
+    const shot aim = vary_shot();
+    const phy_shape shapes[] = {phy_shape_sphere(aim.radius), cube(aim.radius), phy_shape_capsule(aim.radius, 0.1f)};
+    const phy_shape shape = shapes[CHOOSE("spheres", "boxes", "capsules")];
+    const phy_vec3 line = phy_quat_rotate(aim.turn, X_AXIS);
+    const phy_body a = ADD(world, .shape = shape, .turn = aim.turn, .at = phy_vec3_scale(line, -aim.distance),
+                           .velocity = phy_vec3_scale(line, 0.6f * aim.speed), .ccd = true);
+    const phy_body b =
+        ADD(world, .shape = shape, .turn = aim.turn, .velocity = phy_vec3_scale(line, -0.4f * aim.speed), .ccd = true);
+    const phy_vec3 before = phy_vec3_add(momentum_of(world, a), momentum_of(world, b));
+    run(world, 0.2f);
+    const phy_vec3 after = phy_vec3_add(momentum_of(world, a), momentum_of(world, b));
+    measure("bodies through", phy_vec3_dot(phy_vec3_sub(position_of(world, a), position_of(world, b)), line) > 0, 0,
+            TIMES);
+    measure("momentum error", relative_vector_error(after, before), 0.005f, SHARE);
+}
+
+static void a_fast_puck_slides_along_the_floor_and_stops_at_a_wall(void) {
+    phy_world *world = make_world();
+    const float speed = vary("speed", 60, 20, 150);
+    const float half = vary("half size", 0.05f, 0.03f, 0.2f);
+    const phy_shape shape = CHOOSE("sphere", "box") ? cube(half) : phy_shape_sphere(half);
+    const phy_body room = ADD(world, .type = PHY_STATIC, .shape = box(100, 1, 5), .offset = {0, -1, 0});
+    add_shape(world, room, box(0.02f, 1, 5), vec(0.3f * speed, 1, 0));
+    const phy_body puck = ADD(world, .shape = shape, .at = {0, half, 0}, .velocity = {speed, 0, 0},
+                              .friction = FRICTIONLESS, .ccd = true);
+    run(world, 0.25f);
+    measure("distance error", relative_error(position_of(world, puck).x, 0.25f * speed), 0.01f, SHARE);
+    run(world, 0.25f);
+    measure("pucks through", position_of(world, puck).x > 0.3f * speed, 0, TIMES);
+}
+
 TOPIC(fast_bodies, CASE(a_fast_ball_rebounds_from_a_thin_wall), CASE(a_fast_ball_that_misses_flies_straight),
-      CASE(a_ball_stays_in_a_shaken_box));
+      CASE(a_ball_stays_in_a_shaken_box), CASE(two_fast_bodies_meet_head_on),
+      CASE(a_fast_puck_slides_along_the_floor_and_stops_at_a_wall));

@@ -101,5 +101,58 @@ static void a_box_crosses_ice_and_stops_on_rough_ground(void) {
     expect_equal(made_of[contact.triangle], 1);
 }
 
+/* Each triangle has its own corners and a winding of its own, and beside each lies one with no area. */
+static phy_shape untidy_copy(const phy_mesh_def *tidy) {
+    const size_t corners = 3 * tidy->triangle_count;
+    phy_vec3 *vertices = allocate_for_trial(corners, sizeof *vertices);
+    uint32_t *indices = allocate_for_trial(2 * corners, sizeof *indices);
+    for (uint32_t i = 0; i < corners; i++) {
+        const uint32_t first = i - i % 3;
+        vertices[i] = tidy->vertices[tidy->indices[i]];
+        indices[i] = first % 9 == 0 ? first + 2 - i % 3 : i;
+        indices[corners + i] = first + i % 2;
+    }
+    return own_mesh(phy_mesh_create_triangles(vertices, corners, indices, 2 * tidy->triangle_count));
+}
+
+static void a_body_glides_over_an_untidy_mesh(void) {
+    phy_world *world = make_world();
+    const phy_mesh_def tidy = grid_mesh_def(16, 1, NULL);
+    ADD(world, .type = PHY_STATIC, .shape = untidy_copy(&tidy), .friction = FRICTIONLESS);
+    const phy_shape shapes[] = {phy_shape_sphere(0.4f), cube(0.4f), phy_shape_cylinder(0.4f, 0.4f),
+                                prism_hull(0.5f, 0.4f, 5)};
+    const phy_shape shape = shapes[CHOOSE("sphere", "box", "cylinder", "hull")];
+    const phy_vec3 way = phy_quat_rotate(yaw(vary("heading", 0.3f, 0, 2.4f)), X_AXIS);
+    const phy_body body = ADD(world, .shape = shape, .at = phy_vec3_add_scaled(vec(0, 0.4f, 0), way, -6));
+    run(world, 0.25f);
+    expect_ok(phy_body_set_linear_velocity(world, body, phy_vec3_scale(way, 8)));
+    float hop = 0;
+    for (int i = 0; i < 90; i++) {
+        step(world, 1);
+        hop = worse(hop, fabsf(phy_body_linear_velocity(world, body).y));
+    }
+    measure("hop", hop, 0.02f, METRES_PER_SECOND);
+    measure("speed change", relative_error(speed_of(world, body), 8), 0.01f, SHARE);
+}
+
+static void a_moving_mesh_carries_a_box(void) {
+    phy_world *world = make_world();
+    const grid deck = choose_grid(6, 1, NULL);
+    const phy_body ship =
+        ADD(world, .type = PHY_KINEMATIC, .shape = own_mesh(phy_mesh_create(&deck.def)), .offset = deck.offset);
+    const phy_vec3 seat = vec(0.3f, 0.4f, 0.2f);
+    const phy_body cargo = ADD(world, .shape = cube(0.4f), .at = seat, .mass = vary("mass", 50, 1, 2000));
+    run(world, 1.5f);
+    for (int i = 1; i <= 120; i++) {
+        const float share = 1 - cosf(1.5f * STEP * (float)i);
+        const phy_quat turn = phy_quat_from_axis_angle(vec(1, 4, 0), 0.3f * share);
+        expect_ok(phy_body_move_to(world, ship, phy_pose_make(vec(share, 0.5f * share, 0), turn)));
+        step(world, 1);
+    }
+    const phy_vec3 expected = phy_pose_transform(phy_body_pose(world, ship), seat);
+    measure("load shifts", phy_vec3_distance(position_of(world, cargo), expected), 0.02f, METRES);
+}
+
 TOPIC(terrain, CASE(a_frictionless_body_glides_over_seams), CASE(a_box_rests_on_the_floor_of_a_pit),
-      CASE(a_box_crosses_ice_and_stops_on_rough_ground));
+      CASE(a_box_crosses_ice_and_stops_on_rough_ground), CASE(a_body_glides_over_an_untidy_mesh),
+      CASE(a_moving_mesh_carries_a_box));
