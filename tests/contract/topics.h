@@ -24,9 +24,9 @@ typedef struct topic {
     X(capabilities)                                                                                                    \
     X(stepping)                                                                                                        \
     X(errors)                                                                                                          \
-    X(nodes) X(bodies) X(mass) X(kinematics) X(sleep) X(contact) X(joints) X(joint_input) X(joint_drives) X(events)    \
-        X(triggers) X(queries) X(saved_state) X(swapping) X(recovery) X(threads) X(memory) X(jointed_bodies)           \
-            X(spawning)
+    X(nodes)                                                                                                           \
+    X(bodies) X(mass) X(kinematics) X(sleep) X(contact) X(joints) X(joint_input) X(joint_drives) X(events) X(triggers) \
+        X(queries) X(saved_state) X(swapping) X(recovery) X(threads) X(memory) X(jointed_bodies) X(spawning)
 
 #define DECLARE_TOPIC(name) extern const topic name##_topic;
 MECHANICS_TOPICS(DECLARE_TOPIC)
