@@ -6,7 +6,6 @@ target_include_directories(physics_contract_cases PUBLIC "${CMAKE_CURRENT_SOURCE
 target_link_libraries(physics_contract_cases PUBLIC physics_test_support Threads::Threads)
 
 physics_add_program(physics-contract INSTALL SOURCES main.c LINK physics_contract_cases)
-target_link_options(physics-contract PRIVATE "LINKER:--warn-unresolved-symbols")
 
 # Sanitizers look for faults in the paths taken, which one variation of each case covers.
 set(depth "")

@@ -25,7 +25,8 @@ typedef struct topic {
     X(stepping)                                                                                                        \
     X(errors)                                                                                                          \
     X(nodes)                                                                                                           \
-    X(bodies) X(mass) X(kinematics) X(sleep) X(contact) X(joints) X(joint_input) X(joint_drives) X(events) X(triggers) \
+    X(bodies)                                                                                                          \
+    X(mass) X(kinematics) X(sleep) X(contact) X(joints) X(joint_input) X(joint_drives) X(events) X(triggers)           \
         X(queries) X(saved_state) X(swapping) X(recovery) X(threads) X(memory) X(jointed_bodies) X(spawning)
 
 #define DECLARE_TOPIC(name) extern const topic name##_topic;
