@@ -1,0 +1,6 @@
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR PHYSICS_SANITIZE)
+    message(STATUS "Leaving out the benchmark, which counts allocations by standing in front of glibc's malloc")
+    return()
+endif()
+physics_needs("the benchmark" Bullet::Bullet mujoco::mujoco)
+physics_add_program(bench LINK scenes Bullet::Bullet mujoco::mujoco)

@@ -1,0 +1,94 @@
+/* How the Bullet backend's cost grows with threads, with bodies that are awake and with bodies that are not. */
+#include "benchmarks.h"
+#include "parts.h"
+
+enum {
+    STEPS = 300,
+    STEPS_TO_SLEEP = 120
+};
+
+static void compare_threads(const char *scene, int size, int steps, const char *figure, double target) {
+    bench_setup setup = {.scene = scene_find(scene), .size = size, .backend = "bullet", .threads = 2};
+    const bench_run two = bench_start(&setup);
+    setup.threads = 1;
+    const bench_run one = bench_start(&setup);
+
+    bench_comparison comparison = bench_race_steps(&two, &one, steps, bench_wall_seconds);
+    if (phy_world_checksum(two.world) != phy_world_checksum(one.world)) {
+        comparison.fault = "the checksums differ";
+    }
+    bench_report_comparison(figure, comparison, "one thread", target);
+    bench_stop(&two);
+    bench_stop(&one);
+}
+
+void bench_threads(void) {
+    compare_threads("pile", 20, STEPS, "Bullet, two threads: pile of 4000", 0.62);
+    compare_threads("stacks", 200, STEPS, "Bullet, two threads: 200 stacks of 5", 0.62);
+    compare_threads("stacks", 2, 10 * STEPS, "Bullet, two threads: ten bodies", 1.1);
+}
+
+void bench_scale_awake(void) {
+    const bench_run many =
+        bench_start(&(bench_setup){.scene = scene_find("stacks"), .size = 2000, .backend = "bullet"});
+    const bench_run few = bench_start(&(bench_setup){.scene = scene_find("stacks"), .size = 200, .backend = "bullet"});
+    bench_report_comparison("Bullet: 10,000 awake, in stacks",
+                            bench_race_steps(&many, &few, STEPS, bench_thread_seconds), "1000 awake", 12);
+    bench_stop(&many);
+    bench_stop(&few);
+}
+
+/* A box above the sleepers, where it touches none. */
+static phy_body spawn_box(const bench_run *run) {
+    scene_instance instance = run->instance;
+    const phy_body box = scene_add_dynamic(&instance, NULL, scene_box(0.5f, 0.5f, 0.5f), phy_pose_at(0, 10, 0), 0);
+    bench_require(instance.status == PHY_OK, instance.error);
+    return box;
+}
+
+static void create_and_destroy(const void *context) {
+    const bench_run *run = context;
+    const phy_body box = spawn_box(run);
+    bench_require_ok(phy_world_update(run->world, 0) == PHY_OK);
+    bench_require_ok(phy_body_destroy(run->world, box) == PHY_OK);
+    bench_require_ok(phy_world_update(run->world, 0) == PHY_OK);
+}
+
+/* The same with steps between, which shows any work that an edit puts off until the next step. */
+static void create_and_destroy_stepping(const void *context) {
+    const bench_run *run = context;
+    const phy_body box = spawn_box(run);
+    bench_step(run);
+    bench_require_ok(phy_body_destroy(run->world, box) == PHY_OK);
+    bench_step(run);
+}
+
+static void compare_edits(void (*edit)(const void *), const bench_run *many, const bench_run *few, const char *figure) {
+    edit(many);
+    edit(few);
+    const bench_comparison edits =
+        bench_race((bench_task){edit, many}, (bench_task){edit, few}, STEPS, bench_thread_seconds);
+    bench_report_comparison(figure, edits, "among 1000", 2);
+}
+
+void bench_scale_asleep(void) {
+    bench_setup setup = {.scene = scene_find("sleepers"),
+                         .size = 1000,
+                         .backend = "bullet",
+                         .allow_sleep = true,
+                         .warm_steps = STEPS_TO_SLEEP};
+    const bench_run few = bench_start(&setup);
+    const size_t heap_before = bench_heap_bytes();
+    setup.size = 100000;
+    const bench_run many = bench_start(&setup);
+    const double megabytes = (double)(bench_heap_bytes() - heap_before) / 1e6;
+
+    bench_report_comparison("Bullet: 100,000 asleep, 100 awake",
+                            bench_race_steps(&many, &few, STEPS, bench_thread_seconds), "1000 asleep", 1.5);
+    bench_report_amount(
+        (bench_amount){.figure = "Bullet: memory of that world", .value = megabytes, .unit = "MB", .target = 300});
+    compare_edits(create_and_destroy, &many, &few, "Bullet: creating and destroying a body among 100,000");
+    compare_edits(create_and_destroy_stepping, &many, &few, "Bullet: the same, with a step after each");
+    bench_stop(&many);
+    bench_stop(&few);
+}

@@ -1,0 +1,21 @@
+# Each file is a program that takes a backend's name and fails if it misses its figures, so each is also a test.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+if(NOT TARGET physics::decompose)
+    list(FILTER sources EXCLUDE REGEX "/decomposition\\.c$")
+endif()
+if(NOT TARGET physics::bullet OR NOT TARGET physics::mujoco)
+    list(FILTER sources EXCLUDE REGEX "/swap\\.c$")
+endif()
+
+foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    physics_add_program(example_${name} SOURCES "${source}" LINK physics::physics)
+    physics_add_backend_tests(example.${name} example_${name})
+endforeach()
+
+if(TARGET example_decomposition)
+    target_link_libraries(example_decomposition PRIVATE physics::decompose)
+endif()
+if(TARGET example_car AND TARGET physics::bullet AND TARGET physics::mujoco)
+    physics_add_test(example.car.both example_car bullet mujoco)
+endif()

@@ -1,0 +1,121 @@
+/* A stack, a ragdoll and a motor change engine every second for 20 s, and do not notice.
+ * Usage: swap [bullet|mujoco], the engine to start on. */
+#include <physics/physics.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOTOR_SPEED 2.0f /* rad/s */
+
+enum {
+    SECONDS = 20,
+    STACK_HEIGHT = 5,
+    BONES = 11
+};
+
+static void stop_on_error(phy_error error, void *context) {
+    (void)context;
+    fprintf(stderr, "%s\n", error.message);
+    exit(EXIT_FAILURE);
+}
+
+static phy_body add_solid(phy_world *world, phy_body_type type, phy_vec3 position, phy_shape shape) {
+    const phy_collider_def collider = phy_collider_def_default(shape);
+    phy_body_def def = phy_body_def_default(type);
+    def.pose.position = position;
+    def.allow_sleep = false; /* so that each engine has to hold everything up by itself */
+    const phy_body body = phy_body_create(world, &def);
+    phy_collider_create(world, body, &collider);
+    return body;
+}
+
+/* A figure of blocks on ball joints, dropped on its back. Returns its head. */
+static phy_body add_ragdoll(phy_world *world, phy_vec3 origin) {
+    static const struct {
+        int parent;
+        phy_vec3 joint, half_size; /* the sign of half_size.z says which way the block lies from its joint */
+    } bones[BONES] = {
+        {-1, {0, 0, 0.1f}, {0.15f, 0.09f, -0.1f}},        {0, {0, 0, 0.1f}, {0.16f, 0.1f, 0.2f}},
+        {1, {0, 0, 0.52f}, {0.09f, 0.09f, 0.11f}},        {1, {0.23f, 0, 0.48f}, {0.05f, 0.05f, -0.15f}},
+        {3, {0.23f, 0, 0.18f}, {0.04f, 0.04f, -0.16f}},   {1, {-0.23f, 0, 0.48f}, {0.05f, 0.05f, -0.15f}},
+        {5, {-0.23f, 0, 0.18f}, {0.04f, 0.04f, -0.16f}},  {0, {0.09f, 0, -0.1f}, {0.07f, 0.07f, -0.21f}},
+        {7, {0.09f, 0, -0.52f}, {0.05f, 0.05f, -0.23f}},  {0, {-0.09f, 0, -0.1f}, {0.07f, 0.07f, -0.21f}},
+        {9, {-0.09f, 0, -0.52f}, {0.05f, 0.05f, -0.23f}},
+    };
+    phy_body bodies[BONES];
+    for (int index = 0; index < BONES; ++index) {
+        const phy_vec3 anchor = phy_vec3_add(origin, bones[index].joint);
+        const phy_vec3 half = bones[index].half_size;
+        const phy_vec3 along = {0, 0, half.z};
+        const phy_shape block = phy_shape_box((phy_vec3){half.x, half.y, fabsf(half.z)});
+        bodies[index] = add_solid(world, PHY_DYNAMIC, phy_vec3_add(anchor, along), block);
+        if (bones[index].parent >= 0) {
+            phy_joint_def joint =
+                phy_joint_def_spherical(world, bodies[bones[index].parent], bodies[index], anchor, along);
+            joint.swing_limit = 0.8f;
+            joint.limits[PHY_DOF_RX] = (phy_range){-0.4f, 0.4f};
+            phy_joint_create(world, &joint);
+        }
+    }
+    return bodies[2];
+}
+
+/* A paddle that is already turning at the speed that its motor holds. */
+static phy_joint add_motor(phy_world *world, phy_vec3 position) {
+    const phy_vec3 axis = {0, 0, 1};
+    const phy_body paddle = add_solid(world, PHY_DYNAMIC, position, phy_shape_box((phy_vec3){0.8f, 0.05f, 0.1f}));
+    phy_body_set_angular_velocity(world, paddle, phy_vec3_scale(axis, MOTOR_SPEED));
+    const phy_joint_def axle = phy_joint_def_revolute(world, (phy_body){0}, paddle, position, axis);
+    const phy_joint motor = phy_joint_create(world, &axle);
+
+    phy_drive_def drive = phy_drive_def_default();
+    drive.damping = 100;
+    phy_joint_set_drive(world, motor, PHY_DOF_MAIN, &drive);
+    phy_joint_set_target(world, motor, PHY_DOF_MAIN, (phy_drive_target){.velocity = MOTOR_SPEED});
+    return motor;
+}
+
+int main(int argc, char **argv) {
+    const char *first = argc > 1 ? argv[1] : "bullet";
+    const phy_backend *backends[2] = {phy_backend_load(first),
+                                      phy_backend_load(strcmp(first, "bullet") == 0 ? "mujoco" : "bullet")};
+    if (!backends[0] || !backends[1]) {
+        stop_on_error(phy_last_error(), NULL);
+    }
+    phy_world_def def = phy_world_def_default(backends[0]);
+    def.on_error = stop_on_error;
+    phy_world *world = phy_world_create(&def);
+
+    add_solid(world, PHY_STATIC, phy_vec3_zero(), phy_shape_plane());
+    phy_body top = {0};
+    for (int level = 0; level < STACK_HEIGHT; ++level) {
+        const phy_shape cube = phy_shape_box((phy_vec3){0.5f, 0.5f, 0.5f});
+        top = add_solid(world, PHY_DYNAMIC, (phy_vec3){0, 0.5f + (float)level, 0}, cube);
+    }
+    const phy_vec3 top_start = phy_body_pose(world, top).position;
+    const phy_body head = add_ragdoll(world, (phy_vec3){4, 6, 0}); /* still falling at the first swap */
+    const phy_joint motor = add_motor(world, (phy_vec3){-4, 2, 0});
+
+    float stack_shift = 0;
+    double angle_error = 0;
+    for (int second = 1; second <= SECONDS; ++second) {
+        for (int step = 0; step < 60; ++step) {
+            phy_world_step(world);
+            stack_shift = fmaxf(stack_shift, phy_vec3_distance(phy_body_pose(world, top).position, top_start));
+            const double angle = phy_joint_position(world, motor, PHY_DOF_MAIN);
+            angle_error = fmax(angle_error, fabs(angle - MOTOR_SPEED * phy_world_time(world)));
+        }
+        phy_world_set_backend(world, backends[second % 2], NULL);
+    }
+
+    const float head_height = phy_body_pose(world, head).position.y;
+    printf("after %d swaps the stack's top has moved at most %.2f mm\n", SECONDS, 1000 * stack_shift);
+    printf("the motor is at %.3f rad, never more than %.4f rad from its speed times the time\n",
+           phy_joint_position(world, motor, PHY_DOF_MAIN), angle_error);
+    printf("the ragdoll lies with its head %.2f m up\n", head_height);
+    phy_world_destroy(world);
+    const bool passed = stack_shift < 0.02f && angle_error < 0.01 && head_height > 0.05f && head_height < 0.4f;
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,1 @@
+physics_add_program(demo LINK scenes)
