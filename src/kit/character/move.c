@@ -1,0 +1,222 @@
+/* One move of a character.
+ *
+ * It moves among bodies that stand where the last step left them. Its ground is about to move too, so it is then
+ * carried to where that ground's velocity will take it, and the next move makes up whatever the ground did instead. */
+#include "mover.h"
+
+#include "check.h"
+
+/* s. A shorter move takes no time, which keeps the velocity that it reports in range. */
+static const double SHORTEST_MOVE = 1e-7;
+
+static phy_vec3 belt_velocity(const phyi_mover *mover) {
+    const phy_hit *ground = &mover->ground;
+    const phy_collider_def collider = phy_collider_definition(mover->world, ground->collider);
+    phy_vec3 belt = collider.material.surface_velocity;
+    if (collider.shape.type == PHY_MESH) {
+        const phy_mesh_def mesh = phy_mesh_definition(collider.shape.mesh);
+        if (mesh.material_count > 0 && ground->triangle < mesh.triangle_count) {
+            belt = mesh.materials[mesh.triangle_materials[ground->triangle]].surface_velocity;
+        }
+    }
+    belt = phy_quat_rotate(phy_collider_world_pose(mover->world, ground->collider).rotation, belt);
+    return phy_vec3_add_scaled(belt, ground->normal, -phy_vec3_dot(belt, ground->normal));
+}
+
+static phy_vec3 platform_velocity(const phyi_mover *mover) {
+    return phy_body_velocity_at(mover->world, mover->ground.body, mover->position);
+}
+
+static phy_vec3 ground_velocity(const phyi_mover *mover) {
+    phy_vec3 velocity = phy_vec3_zero();
+    if (phyi_mover_is_grounded(mover)) {
+        velocity = phy_vec3_add(platform_velocity(mover), belt_velocity(mover));
+    }
+    return phy_vec3_make(velocity.x, velocity.y, mover->planar ? 0 : velocity.z);
+}
+
+/* Where the ground's body will be at the end of the move, if it keeps its velocity. */
+static phy_pose expected_pose(const phyi_mover *mover) {
+    const phy_body body = mover->ground.body;
+    const phy_pose pose = phy_body_pose(mover->world, body);
+    const phy_vec3 travel = phy_vec3_scale(phy_body_linear_velocity(mover->world, body), mover->dt);
+    const phy_vec3 spin = phy_vec3_scale(phy_body_angular_velocity(mover->world, body), mover->dt);
+    if (phyi_is_zero(spin)) {
+        return phy_pose_make(phy_vec3_add(pose.position, travel), pose.rotation);
+    }
+    const phy_quat turn = phy_quat_from_rotation_vector(spin);
+    const phy_vec3 arm = phy_vec3_sub(pose.position, phy_body_center_of_mass(mover->world, body));
+    const phy_vec3 swing = phy_vec3_sub(phy_quat_rotate(turn, arm), arm);
+    return phy_pose_make(phy_vec3_add(pose.position, phy_vec3_add(travel, swing)),
+                         phy_quat_normalize(phy_quat_multiply(turn, pose.rotation)));
+}
+
+/* How the ground going from one pose to another moves and turns whoever stands on it. */
+typedef struct ride {
+    phy_vec3 displacement;
+    float turn;
+} ride;
+
+static ride ride_between(const phyi_mover *mover, phy_pose from, phy_pose to) {
+    ride carried = {phy_vec3_sub(to.position, from.position), 0};
+    if (!phyi_same_rotation(from.rotation, to.rotation)) {
+        const phy_quat turn = phy_quat_normalize(phy_quat_multiply(to.rotation, phy_quat_inverse(from.rotation)));
+        const phy_vec3 arm = phy_vec3_sub(mover->position, from.position);
+        carried.displacement = phy_vec3_add(carried.displacement, phy_vec3_sub(phy_quat_rotate(turn, arm), arm));
+        carried.turn = mover->planar ? 0 : phyi_mover_height(mover, phy_quat_to_rotation_vector(turn));
+    }
+    return carried;
+}
+
+/* Whatever else is moving may be riding along, so it does not hold the character back. */
+static void carry(phyi_mover *mover, phy_vec3 displacement) {
+    const phy_vec3 start = mover->position;
+    mover->obstacles = PHYI_STILL_BODIES;
+    phyi_mover_slide(mover, displacement);
+    mover->obstacles = PHYI_ALL_BODIES;
+    const phy_vec3 moved = phy_vec3_sub(mover->position, start);
+    mover->ground.point = phy_vec3_add(mover->ground.point, moved);
+    mover->footing += phyi_mover_height(mover, moved);
+}
+
+/* Follows the ground from where it was expected to where it is. Ground that is gone, or farther off than the character
+ * is tall, has left without it. Returns the turn. */
+static float catch_up(phyi_mover *mover, phy_pose expected) {
+    if (!phyi_mover_is_grounded(mover)) {
+        return 0;
+    }
+    if (phy_body_is_valid(mover->world, mover->ground.body) &&
+        phy_collider_is_valid(mover->world, mover->ground.collider) && mover->settings.gravity_scale > 0) {
+        const ride missed = ride_between(mover, expected, phy_body_pose(mover->world, mover->ground.body));
+        if (phy_vec3_length(missed.displacement) <= mover->settings.height) {
+            carry(mover, missed.displacement);
+            return missed.turn;
+        }
+    }
+    mover->ground = (phy_hit){0};
+    return 0;
+}
+
+static void leave_overlaps(phyi_mover *mover) {
+    const phy_hit support = phyi_mover_separate(mover);
+    if (support.body.id != 0 && !phyi_mover_is_grounded(mover)) {
+        phyi_mover_land(mover, &support);
+    }
+}
+
+/* The mean of the velocities at the two ends follows the parabola exactly. Returns the share of the move that it spent
+ * in the air. */
+static float fall(phyi_mover *mover) {
+    const phy_vec3 before = mover->velocity;
+    const float pull = mover->settings.gravity_scale * mover->dt;
+    phy_vec3 after = phy_vec3_add_scaled(before, phy_world_gravity(mover->world), pull);
+    const float excess = -phyi_mover_height(mover, after) - mover->settings.max_fall_speed;
+    after = phy_vec3_add_scaled(after, mover->up, fmaxf(excess, 0));
+    mover->velocity = after;
+    return phyi_mover_fall(mover, phy_vec3_scale(phy_vec3_add(before, after), mover->dt / 2));
+}
+
+/* Returns the share of the move that it spent in the air. */
+static float travel(phyi_mover *mover, phy_vec3 velocity) {
+    if (mover->settings.gravity_scale == 0) {
+        phyi_mover_slide(mover, phy_vec3_scale(velocity, mover->dt));
+        return fall(mover);
+    }
+    const bool was_grounded = phyi_mover_is_grounded(mover);
+    const phy_vec3 momentum = ground_velocity(mover);
+    if (was_grounded) {
+        velocity = phy_vec3_add(velocity, belt_velocity(mover));
+    }
+    phyi_mover_walk(mover, phy_vec3_scale(phyi_mover_level(mover, velocity), mover->dt));
+    if (phyi_mover_is_grounded(mover)) {
+        return 0;
+    }
+    if (was_grounded) {
+        mover->velocity = momentum;
+    }
+    return fall(mover);
+}
+
+/* Goes with the ground through the coming step, less the way across it that the character already flew beside it.
+ * Returns the turn. */
+static float ride_on(phyi_mover *mover, float airborne_share, phy_pose *expected) {
+    if (!phyi_mover_is_grounded(mover)) {
+        return 0;
+    }
+    *expected = expected_pose(mover);
+    const ride ahead = ride_between(mover, phy_body_pose(mover->world, mover->ground.body), *expected);
+    const phy_vec3 normal = mover->ground.normal;
+    const phy_vec3 across = phy_vec3_add_scaled(ahead.displacement, normal, -phy_vec3_dot(ahead.displacement, normal));
+    carry(mover, phy_vec3_add_scaled(ahead.displacement, across, -airborne_share));
+    return ahead.turn;
+}
+
+static void write_record(const phyi_mover *mover, phyi_character_record *record) {
+    record->ground = phyi_character_touch_of(&mover->ground);
+    record->footing = phyi_mover_is_grounded(mover) ? mover->footing - phyi_mover_height(mover, mover->position) : 0;
+    record->ground_velocity = ground_velocity(mover);
+    record->free_velocity = mover->velocity;
+    record->landing_speed = mover->landing_speed;
+    record->crushed = mover->crushed;
+    record->hit_count = mover->hit_count;
+    for (uint32_t i = 0; i < PHY_MAX_CHARACTER_HITS; i++) {
+        record->hits[i] = phyi_character_touch_of(&mover->hits[i]);
+    }
+}
+
+static phyi_mover simulate(const phy_world *world, phyi_character *character, phy_vec3 velocity, float dt) {
+    phyi_character_record *record = &character->record;
+    phyi_mover mover = phyi_mover_start(world, character, dt);
+    mover.footing = phyi_mover_height(&mover, mover.position) + record->footing;
+
+    record->turn = catch_up(&mover, record->ground_pose);
+    leave_overlaps(&mover);
+    const phy_vec3 start = mover.position;
+    const float airborne_share = travel(&mover, velocity);
+    if (!phyi_same_vector(start, mover.position)) {
+        leave_overlaps(&mover);
+    }
+    record->turn += ride_on(&mover, airborne_share, &record->ground_pose);
+
+    write_record(&mover, record);
+    if (dt > 0) {
+        record->velocity = phy_vec3_scale(phy_vec3_sub(mover.position, start), 1 / dt);
+    }
+    character->pose.position = mover.position;
+    if (record->turn != 0) {
+        character->pose.rotation = phy_quat_normalize(
+            phy_quat_multiply(mover.rotation, phy_quat_from_axis_angle(phy_vec3_make(0, 1, 0), record->turn)));
+    }
+    return mover;
+}
+
+static bool check_move(const phy_world *world, const phyi_character *character, phy_vec3 velocity, double dt) {
+    return phyi_character_check_velocity(world, velocity) &&
+           ((dt >= 0 && dt <= 1) || PHYI_REFUSE("dt is %g; it must be from 0 to 1 second", dt)) &&
+           (phy_body_type_of(world, character->body) == PHY_KINEMATIC ||
+            PHYI_REFUSE("its body is not kinematic; change it back with phy_body_set_type")) &&
+           (phy_body_is_enabled(world, character->body) || PHYI_REFUSE("its body is disabled"));
+}
+
+phy_status phy_character_move(phy_world *world, phy_character handle, phy_vec3 velocity, double dt) {
+    phyi_character character;
+    phy_status status = phyi_character_load(world, handle, &character);
+    if (status != PHY_OK) {
+        return status;
+    }
+    if (!check_move(world, &character, velocity, dt)) {
+        return phyi_character_report(world, &character);
+    }
+
+    const phy_pose before = character.pose;
+    const phyi_mover mover = simulate(world, &character, velocity, dt < SHORTEST_MOVE ? 0 : (float)dt);
+    if (!phyi_same_pose(before, character.pose)) { /* a target would keep what leans on it awake */
+        status = phy_node_set_world_pose(world, character.node, character.pose);
+    }
+    if (status == PHY_OK) {
+        phyi_character_store(world, &character);
+        phyi_mover_push(&mover, world,
+                        phy_vec3_add(phy_vec3_add(velocity, mover.velocity), character.record.ground_velocity));
+    }
+    return status;
+}

@@ -1,0 +1,132 @@
+#include "record.h"
+
+#include "../report.h"
+#include "check.h"
+
+#include <physics/physics.h>
+
+#include <inttypes.h>
+#include <string.h>
+
+_Static_assert(sizeof(phyi_character_touch) == 48 && sizeof(phyi_character_record) == 584,
+               "a new layout needs a new PHYI_CHARACTER_TAG");
+
+/* Of the radius. The scene graph's rounding moves a character less than this. */
+static const float TELEPORT_SHARE = 1.0f / 16;
+
+static bool check_range(const char *field, float value, float least, float most) {
+    return (value >= least && value <= most) ||
+           PHYI_REFUSE("%s is %g; it must be from %g to %g", field, (double)value, (double)least, (double)most);
+}
+
+bool phyi_character_check_settings(const phy_character_settings *settings) {
+    return check_range("radius", settings->radius, 0.01f, 100) && phyi_check_number("height", settings->height) &&
+           (settings->height >= 2 * settings->radius ||
+            PHYI_REFUSE("height is %g; it must be at least twice the radius, %g", (double)settings->height,
+                        (double)settings->radius)) &&
+           phyi_check_not_negative("step_height", settings->step_height) &&
+           phyi_check_not_negative("snap_distance", settings->snap_distance) &&
+           check_range("max_slope, in radians,", settings->max_slope, 0.01f, 1.5f) &&
+           phyi_check_not_negative("gravity_scale", settings->gravity_scale) &&
+           (settings->max_fall_speed == INFINITY || phyi_check_positive("max_fall_speed", settings->max_fall_speed)) &&
+           phyi_check_not_negative("mass", settings->mass) &&
+           phyi_check_not_negative("push_force", settings->push_force);
+}
+
+bool phyi_character_check_velocity(const phy_world *world, phy_vec3 velocity) {
+    return phyi_check_vector("the velocity", velocity) &&
+           check_range("the speed", phy_vec3_length(velocity), 0, PHY_MAX_CHARACTER_SPEED) &&
+           (velocity.z == 0 || phy_world_definition(world).dimension != PHY_2D ||
+            PHYI_REFUSE("the velocity has a z of %g; in a 2D world it must be 0", (double)velocity.z));
+}
+
+phy_shape phyi_character_capsule(const phy_character_settings *settings, float margin) {
+    const float radius = settings->radius - margin;
+    const float half_height = settings->height / 2 - settings->radius;
+    return half_height > 0 ? phy_shape_capsule(radius, half_height) : phy_shape_sphere(radius);
+}
+
+static bool is_touch(const phyi_character_touch *touch) {
+    return phyi_is_vector(touch->point) && fabsf(phy_vec3_length(touch->normal) - 1) < 1e-3f;
+}
+
+static bool is_sound(const phyi_character_record *record) {
+    if (record->hit_count > PHY_MAX_CHARACTER_HITS) {
+        return false;
+    }
+    for (uint32_t i = 0; i < record->hit_count; i++) {
+        if (!is_touch(&record->hits[i])) {
+            return false;
+        }
+    }
+    return (record->ground.body.id == 0 || (is_touch(&record->ground) && phyi_is_pose(record->ground_pose))) &&
+           phyi_is_vector(record->position) && phyi_is_vector(record->free_velocity) &&
+           phyi_is_vector(record->velocity) && phyi_is_vector(record->ground_velocity) &&
+           phyi_is_number(record->footing) && phyi_is_number(record->turn) && phyi_is_number(record->landing_speed) &&
+           phyi_character_check_settings(&record->settings);
+}
+
+bool phy_character_is_valid(const phy_world *world, phy_character character) {
+    const phy_body body = {character.id};
+    return phy_body_is_valid(world, body) &&
+           phy_node_attachment(world, phy_body_node(world, body), PHYI_CHARACTER_TAG, NULL);
+}
+
+phy_status phyi_character_check_handle(const phy_world *world, phy_character handle) {
+    if (!world) {
+        return phyi_fail(PHY_ERROR_INVALID, "character: the world is NULL");
+    }
+    if (!phy_character_is_valid(world, handle)) {
+        phyi_fail(PHY_ERROR_STALE_HANDLE,
+                  "the handle %" PRIu64 " is none, was destroyed, or was never issued by this world", handle.id);
+        return phyi_kit_report(world, "character", NULL);
+    }
+    return PHY_OK;
+}
+
+phy_status phyi_character_load(const phy_world *world, phy_character handle, phyi_character *character) {
+    *character = (phyi_character){.body = {handle.id}, .pose = phy_pose_identity()};
+    const phy_status status = phyi_character_check_handle(world, handle);
+    if (status != PHY_OK) {
+        return status;
+    }
+    character->node = phy_body_node(world, character->body);
+    size_t size = 0;
+    const void *bytes = phy_node_attachment(world, character->node, PHYI_CHARACTER_TAG, &size);
+    phyi_character_record *record = &character->record;
+    if (size == sizeof *record) {
+        memcpy(record, bytes, size);
+    }
+    if (size != sizeof *record || !is_sound(record)) {
+        *record = (phyi_character_record){0};
+        phyi_fail(PHY_ERROR_FORMAT, "its saved state is damaged; destroy it and create it again");
+        return phyi_character_report(world, character);
+    }
+    character->pose = phy_node_world_pose(world, character->node);
+    if (phy_vec3_distance(character->pose.position, record->position) > TELEPORT_SHARE * record->settings.radius) {
+        phyi_character_forget_motion(record);
+    }
+    return PHY_OK;
+}
+
+void phyi_character_store(phy_world *world, phyi_character *character) {
+    character->record.position = character->pose.position;
+    memcpy(phy_node_attachment(world, character->node, PHYI_CHARACTER_TAG, NULL), &character->record,
+           sizeof character->record);
+}
+
+void phyi_character_forget_motion(phyi_character_record *record) {
+    *record = (phyi_character_record){.capsule = record->capsule, .settings = record->settings};
+}
+
+phy_status phyi_character_report(const phy_world *world, const phyi_character *character) {
+    return phyi_kit_report(world, "character", phy_node_name(world, character->node));
+}
+
+phyi_character_touch phyi_character_touch_of(const phy_hit *hit) {
+    return (phyi_character_touch){hit->body, hit->collider, hit->point, hit->normal, hit->triangle, hit->surface};
+}
+
+phy_hit phyi_character_hit_of(const phyi_character_touch *touch) {
+    return (phy_hit){touch->body, touch->collider, touch->point, touch->normal, 0, touch->triangle, touch->surface};
+}
