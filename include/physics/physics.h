@@ -4,9 +4,11 @@
 
 #include <physics/body.h>
 #include <physics/capabilities.h>
+#include <physics/character.h>
 #include <physics/collider.h>
 #include <physics/error.h>
 #include <physics/event.h>
+#include <physics/explosion.h>
 #include <physics/joint.h>
 #include <physics/math.h>
 #include <physics/mesh.h>
@@ -15,6 +17,7 @@
 #include <physics/shape.h>
 #include <physics/snapshot.h>
 #include <physics/types.h>
+#include <physics/worker.h>
 #include <physics/world.h>
 
 #endif
