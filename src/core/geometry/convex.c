@@ -11,7 +11,7 @@ uint32_t phyi_convex_count(const phy_shape *shape) {
     return shape->type == PHY_MESH ? (uint32_t)shape->mesh->def.hull_count : 1;
 }
 
-phyi_convex phyi_convex_piece(const phy_shape *shape, uint32_t index, const frame *place) {
+phyi_convex phyi_convex_piece(const phy_shape *shape, uint32_t index, const rigid_frame *place) {
     phyi_convex convex;
     convex.radius = 0;
     convex.thickness = shape->radius;
@@ -63,7 +63,7 @@ vec phyi_convex_center(const phyi_convex *convex) {
     return convex->place.origin;
 }
 
-static region hull_bounds(const phy_hull *hull, const frame *place) {
+static region hull_bounds(const phy_hull *hull, const rigid_frame *place) {
     if (hull->vertex_count > SCAN_LIMIT) {
         const vec axes[3] = {{place->x.x, place->y.x, place->z.x},
                              {place->x.y, place->y.y, place->z.y},
@@ -88,7 +88,7 @@ static region hull_bounds(const phy_hull *hull, const frame *place) {
 }
 
 region phyi_convex_bounds(const phyi_convex *convex) {
-    const frame *place = &convex->place;
+    const rigid_frame *place = &convex->place;
     if (convex->kind == PHYI_HULL) {
         return hull_bounds(convex->hull, place);
     }

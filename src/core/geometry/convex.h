@@ -24,12 +24,12 @@ typedef struct phyi_convex {
     vec half;         /* the core's half extents */
     const phy_hull *hull;
     const vec *corners; /* a triangle's, already placed */
-    frame place;        /* a triangle or half-space has its normal in y, and a point of its plane in origin */
+    rigid_frame place;  /* a triangle or half-space has its normal in y, and a point of its plane in origin */
 } phyi_convex;
 
 /* How many pieces a shape has that is not a triangle mesh or heightfield, and one of them. */
 uint32_t phyi_convex_count(const phy_shape *shape);
-phyi_convex phyi_convex_piece(const phy_shape *shape, uint32_t index, const frame *place);
+phyi_convex phyi_convex_piece(const phy_shape *shape, uint32_t index, const rigid_frame *place);
 
 /* The corners must outlive the result. */
 static inline phyi_convex phyi_convex_triangle(const vec corners[3], vec normal) {
@@ -49,7 +49,7 @@ uint32_t phyi_hull_support(const phy_hull *hull, vec direction);
 
 /* The point of the core that lies farthest in a direction. */
 static inline vec phyi_convex_support(const phyi_convex *convex, vec direction) {
-    const frame *place = &convex->place;
+    const rigid_frame *place = &convex->place;
     switch (convex->kind) {
     case PHYI_SEGMENT:
         return vec_along(place->origin, place->y, copysign(convex->half.y, vec_dot(direction, place->y)));

@@ -48,7 +48,7 @@ static bool mesh_contains(const phy_mesh *mesh, vec point) {
 }
 
 bool phyi_shape_contains(const phy_shape *shape, phy_pose pose, phy_vec3 point) {
-    const frame place = frame_from(pose);
+    const rigid_frame place = frame_from(pose);
     const vec local = frame_local_point(&place, vec_from(point));
     const double across = local.x * local.x + local.z * local.z;
     const double radius_square = (double)shape->radius * shape->radius;

@@ -184,13 +184,13 @@ static phyi_gap box_gap(vec half, vec point) {
 /* In the plane through its axis and the point, a cylinder is a box. */
 static phyi_gap cylinder_gap(vec half, vec point) {
     const vec outward = vec_unit_or((vec){point.x, 0, point.z}, (vec){1, 0, 0});
-    const frame section = {outward, {0, 1, 0}, {0, 0, 0}, {0, 0, 0}};
+    const rigid_frame section = {outward, {0, 1, 0}, {0, 0, 0}, {0, 0, 0}};
     const phyi_gap gap = box_gap((vec){half.x, half.y, INFINITY}, frame_local_direction(&section, point));
     return (phyi_gap){frame_direction(&section, gap.normal), frame_direction(&section, gap.point_a), gap.separation};
 }
 
 static phyi_gap point_gap(const phyi_convex *a, vec point) {
-    const frame *place = &a->place;
+    const rigid_frame *place = &a->place;
     if (a->kind == PHYI_TRIANGLE) {
         double weights[3];
         const vec offset = phyi_triangle_nearest(vec_sub(a->corners[0], point), vec_sub(a->corners[1], point),

@@ -21,7 +21,7 @@ static const double TOUCH_DISTANCE = 2e-4;
 static const double SUNK_SHARE = 0.25;
 
 typedef struct mover {
-    frame start;
+    rigid_frame start;
     vec pivot, translation, rotation;
     double angle;
 } mover;
@@ -44,23 +44,23 @@ static mover mover_of(const phy_motion *motion) {
                    vec_length(rotation)};
 }
 
-static frame place_at(const mover *motion, double time) {
-    const frame *start = &motion->start;
+static rigid_frame place_at(const mover *motion, double time) {
+    const rigid_frame *start = &motion->start;
     const vec shift = vec_scale(motion->translation, time);
     if (motion->angle == 0) {
-        return (frame){start->x, start->y, start->z, vec_add(start->origin, shift)};
+        return (rigid_frame){start->x, start->y, start->z, vec_add(start->origin, shift)};
     }
     const double half = motion->angle * time / 2;
-    const frame turn = frame_of_rotation(vec_scale(motion->rotation, sin(half) / motion->angle), cos(half),
-                                         vec_add(motion->pivot, shift));
-    return (frame){frame_direction(&turn, start->x), frame_direction(&turn, start->y), frame_direction(&turn, start->z),
-                   frame_point(&turn, vec_sub(start->origin, motion->pivot))};
+    const rigid_frame turn = frame_of_rotation(vec_scale(motion->rotation, sin(half) / motion->angle), cos(half),
+                                               vec_add(motion->pivot, shift));
+    return (rigid_frame){frame_direction(&turn, start->x), frame_direction(&turn, start->y),
+                         frame_direction(&turn, start->z), frame_point(&turn, vec_sub(start->origin, motion->pivot))};
 }
 
 /* Places the body in a's frame, and returns that frame. */
-static frame move_to(approach *search, double time) {
-    const frame base = place_at(&search->a, time);
-    const frame other = place_at(&search->b, time);
+static rigid_frame move_to(approach *search, double time) {
+    const rigid_frame base = place_at(&search->a, time);
+    const rigid_frame other = place_at(&search->b, time);
     search->body.place = frame_relative(&base, &other);
     return base;
 }
@@ -71,7 +71,7 @@ typedef struct axis {
 } axis;
 
 static double separation_at(approach *search, const axis *along, double time) {
-    const frame base = move_to(search, time);
+    const rigid_frame base = move_to(search, time);
     const bool turns = search->piece->kind == PHYI_TRIANGLE || search->piece->kind == PHYI_HALF_SPACE;
     return phyi_convex_separation(search->piece, &search->body,
                                   turns ? along->local : frame_local_direction(&base, along->world));
@@ -119,7 +119,7 @@ static bool passes_over(approach *search, const axis *along, const phyi_gap *gap
     if (search->piece->kind != PHYI_TRIANGLE) {
         return false;
     }
-    const frame *plane = &search->piece->place;
+    const rigid_frame *plane = &search->piece->place;
     move_to(search, time);
     const bool in_front = vec_height(phyi_convex_center(&search->body), plane->origin, plane->y) >= 0;
     const axis face = {.local = in_front ? plane->y : vec_negate(plane->y)};
@@ -132,7 +132,7 @@ static double approach_piece(const phyi_convex *piece, uint32_t index, double li
     const double touch = lesser(TOUCH_SHARE * lesser(piece->thickness, search->body.thickness), TOUCH_DISTANCE);
     double time = 0;
     for (int advance = 0; time <= search->time; advance++) {
-        const frame base = move_to(search, time);
+        const rigid_frame base = move_to(search, time);
         phyi_gap gap;
         phyi_convex_gap(piece, &search->body, INFINITY, &gap);
         const axis along = {gap.normal, frame_direction(&base, gap.normal)};
@@ -154,8 +154,8 @@ static double approach_piece(const phyi_convex *piece, uint32_t index, double li
 
 /* A box in a's frame that, moved in a line, holds the body at every time. */
 static phyi_probe swept_probe(approach *search) {
-    const frame last = move_to(search, 1);
-    const frame first = move_to(search, 0);
+    const rigid_frame last = move_to(search, 1);
+    const rigid_frame first = move_to(search, 0);
     const vec from = frame_local_point(&first, search->b.pivot);
     const vec to = frame_local_point(&last, vec_add(search->b.pivot, search->b.translation));
     const region bounds = phyi_convex_bounds(&search->body);
@@ -184,7 +184,7 @@ bool phyi_time_of_impact(const phy_shape *a, const phy_motion *motion_a, const p
                        .time = 1};
     search.sample_time =
         clamped(SAMPLE_TURN / greater(search.a.angle + search.b.angle, SAMPLE_TURN), 1.0 / MAX_SAMPLES, 1);
-    const frame identity = frame_at(vec_splat(0));
+    const rigid_frame identity = frame_at(vec_splat(0));
     for (uint32_t i = 0; i < phyi_convex_count(moving); i++) {
         search.body = phyi_convex_piece(moving, i, &identity);
         const phyi_probe probe = swept_probe(&search);

@@ -121,7 +121,7 @@ static phyi_mass unit_density_mass(const phy_shape *shape) {
 
 phyi_mass phyi_shape_mass(const phy_shape *shape, phy_pose pose, double density) {
     const phyi_mass local = unit_density_mass(shape);
-    const frame f = frame_from(pose);
+    const rigid_frame f = frame_from(pose);
     const double turn[3][3] = {{f.x.x, f.y.x, f.z.x}, {f.x.y, f.y.y, f.z.y}, {f.x.z, f.y.z, f.z.z}};
     phyi_mass placed = {.mass = local.mass * density};
     set_center(&placed, local.mass > 0 ? frame_point(&f, center_of(&local)) : vec_splat(0));

@@ -1,7 +1,7 @@
 /* Making, sharing and reading meshes. */
 #include "mesh_data.h"
 
-#include "fail.h"
+#include "check.h"
 #include "memory.h"
 
 #include <stdalign.h>
@@ -35,16 +35,9 @@ void phyi_mesh_free_array(phy_mesh *mesh, const void *array) {
     }
 }
 
-static void copy_def(phy_mesh_def *to, size_t size, phy_mesh_def from) {
-    if (to && size >= sizeof from.size) {
-        from.size = (uint32_t)size;
-        memset(to, 0, size);
-        memcpy(to, &from, size < sizeof from ? size : sizeof from);
-    }
-}
-
 void phy_mesh_def_init(phy_mesh_def *def, size_t size, phy_mesh_type type) {
-    copy_def(def, size, (phy_mesh_def){.type = type, .column_spacing = 1, .row_spacing = 1});
+    const phy_mesh_def full = {.type = type, .column_spacing = 1, .row_spacing = 1};
+    phyi_write_def(def, size, &full, sizeof full);
 }
 
 /* The fields of a def that its type uses, and the counts that follow from them. */
@@ -126,17 +119,11 @@ phy_status phyi_mesh_check_allocator(const phy_allocator *allocator) {
 }
 
 phy_mesh *phy_mesh_create(const phy_mesh_def *def) {
-    if (!def || def->size < offsetof(phy_mesh_def, hull_sizes) || def->size % sizeof(void *) != 0) {
-        phyi_fail(PHY_ERROR_INVALID, "mesh: its def is NULL or has no size; start from phy_mesh_def_default");
+    phy_mesh_def given = phy_mesh_def_default(PHY_MESH_HULL);
+    if (!phyi_read_def(&given, sizeof given, def, "phy_mesh_def_default")) {
+        phyi_fail(phy_last_error().status, "mesh: %s", phy_last_error().message);
         return NULL;
     }
-    if (def->size > sizeof *def) {
-        phyi_fail(PHY_ERROR_INVALID, "mesh: its def has %u bytes and this library's has %zu; the headers are newer",
-                  def->size, sizeof *def);
-        return NULL;
-    }
-    phy_mesh_def given = phy_mesh_def_default(def->type);
-    memcpy(&given, def, def->size);
     const phy_mesh_def used = used_fields(&given);
     const bool valid = phyi_mesh_check_allocator(given.allocator) == PHY_OK &&
                        phyi_mesh_check_counts(&used) == PHY_OK && phyi_mesh_check_contents(&used) == PHY_OK;
@@ -240,7 +227,8 @@ void phy_mesh_read_definition(const phy_mesh *mesh, phy_mesh_def *def, size_t si
     if (!mesh) {
         no_mesh();
     }
-    copy_def(def, size, mesh ? mesh->def : phy_mesh_def_default(PHY_MESH_HULL));
+    const phy_mesh_def full = mesh ? mesh->def : phy_mesh_def_default(PHY_MESH_HULL);
+    phyi_write_def(def, size, &full, sizeof full);
 }
 
 phy_status phy_mesh_triangle(const phy_mesh *mesh, size_t index, phy_vec3 corners[3]) {

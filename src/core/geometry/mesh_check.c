@@ -1,7 +1,7 @@
 /* Refuses bad mesh defs, naming the element at fault. */
 #include "mesh_data.h"
 
-#include "fail.h"
+#include "check.h"
 
 /* A heightfield's lines are floats, and run together if they are closer (m) or more numerous than this. */
 static const float MIN_SPACING = 1e-6F;
@@ -51,19 +51,15 @@ static phy_status missing(const char *field) {
     return phyi_fail(PHY_ERROR_INVALID, "mesh: %s is NULL", field);
 }
 
-static bool is_ordinary(float value) {
-    return fabsf(value) <= PHYI_MAX_MAGNITUDE;
-}
-
 static phy_status check_vertices(const phy_mesh_def *def) {
     if (!def->vertices) {
         return missing(def->hull_count > 0 ? "the array of points" : "vertices");
     }
     for (size_t i = 0; i < def->vertex_count; i++) {
         const phy_vec3 v = def->vertices[i];
-        if (!is_ordinary(v.x) || !is_ordinary(v.y) || !is_ordinary(v.z)) {
+        if (!phyi_is_vector(v)) {
             return phyi_fail(PHY_ERROR_INVALID, "mesh: %s %zu is (%g, %g, %g); it must be finite and within %g m",
-                             def->hull_count > 0 ? "point" : "vertex", i, v.x, v.y, v.z, PHYI_MAX_MAGNITUDE);
+                             def->hull_count > 0 ? "point" : "vertex", i, v.x, v.y, v.z, PHYI_LARGEST);
         }
     }
     return PHY_OK;
@@ -102,12 +98,12 @@ static phy_status check_indices(const phy_mesh_def *def) {
 }
 
 static phy_status check_spacing(const char *between, float spacing, size_t lines) {
-    if (spacing >= MIN_SPACING && is_ordinary(spacing * (float)(lines - 1))) {
+    if (spacing >= MIN_SPACING && phyi_is_number(spacing * (float)(lines - 1))) {
         return PHY_OK;
     }
     return phyi_fail(PHY_ERROR_INVALID,
                      "mesh: the cell size between %s is %g; it must be positive and finite, from %g m to %g m in all",
-                     between, spacing, MIN_SPACING, PHYI_MAX_MAGNITUDE);
+                     between, spacing, MIN_SPACING, PHYI_LARGEST);
 }
 
 static phy_status check_heights(const phy_mesh_def *def) {
@@ -115,10 +111,10 @@ static phy_status check_heights(const phy_mesh_def *def) {
         return missing("heights");
     }
     for (size_t i = 0; i < def->columns * def->rows; i++) {
-        if (!is_ordinary(def->heights[i])) {
+        if (!phyi_is_number(def->heights[i])) {
             return phyi_fail(PHY_ERROR_INVALID,
                              "mesh: height %zu, at column %zu and row %zu, is %g; it must be finite and within %g m", i,
-                             i % def->columns, i / def->columns, def->heights[i], PHYI_MAX_MAGNITUDE);
+                             i % def->columns, i / def->columns, def->heights[i], PHYI_LARGEST);
         }
     }
     const phy_status status = check_spacing("columns", def->column_spacing, def->columns);

@@ -2,13 +2,10 @@
 #ifndef PHYSICS_CORE_GEOMETRY_MESH_DATA_H
 #define PHYSICS_CORE_GEOMETRY_MESH_DATA_H
 
+#include "box_nodes.h"
 #include "geometry.h"
-#include "hierarchy.h"
 
 #include <stdatomic.h>
-
-/* No coordinate or size is larger (m). */
-#define PHYI_MAX_MAGNITUDE 1e12F
 
 typedef struct phyi_hull_solid {
     phyi_mass mass; /* at a density of 1 */

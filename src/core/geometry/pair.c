@@ -4,23 +4,23 @@ bool phyi_pair_init(phyi_pair *pair, const phy_shape *a, phy_pose pose_a, const 
     pair->swapped = b->type == PHY_PLANE || phyi_shape_is_concave(b);
     pair->a = pair->swapped ? b : a;
     pair->b = pair->swapped ? a : b;
-    const frame first = frame_from(pair->swapped ? pose_b : pose_a);
-    const frame second = frame_from(pair->swapped ? pose_a : pose_b);
+    const rigid_frame first = frame_from(pair->swapped ? pose_b : pose_a);
+    const rigid_frame second = frame_from(pair->swapped ? pose_a : pose_b);
     if (pair->a->type == PHY_MESH) {
         pair->base = first;
         pair->place_a = frame_at(vec_splat(0));
         pair->place_b = frame_relative(&first, &second);
     } else {
         pair->base = frame_at(first.origin);
-        pair->place_a = (frame){first.x, first.y, first.z, {0, 0, 0}};
-        pair->place_b = (frame){second.x, second.y, second.z, vec_sub(second.origin, first.origin)};
+        pair->place_a = (rigid_frame){first.x, first.y, first.z, {0, 0, 0}};
+        pair->place_b = (rigid_frame){second.x, second.y, second.z, vec_sub(second.origin, first.origin)};
     }
     return !pair->swapped || phyi_shape_has_volume(a);
 }
 
 typedef struct piece_visitor {
     const phy_shape *shape;
-    const frame *place;
+    const rigid_frame *place;
     phyi_piece_fn visit;
     void *context;
 } piece_visitor;
@@ -37,13 +37,13 @@ static double visit_piece(uint32_t index, double limit, void *context) {
     return guest->visit(&piece, index, limit, guest->context);
 }
 
-void phyi_shape_search(const phy_shape *shape, const frame *place, const phyi_probe *probe, double limit,
+void phyi_shape_search(const phy_shape *shape, const rigid_frame *place, const phyi_probe *probe, double limit,
                        phyi_piece_fn visit, void *context) {
     piece_visitor guest = {shape, place, visit, context};
     if (phyi_shape_is_concave(shape)) {
         phyi_mesh_search(shape->mesh, probe, limit, visit_triangle, &guest);
     } else if (phyi_convex_count(shape) > 1) {
-        phyi_hierarchy_search(shape->mesh->nodes, 0, probe, limit, visit_piece, &guest);
+        phyi_box_nodes_search(shape->mesh->nodes, 0, probe, limit, visit_piece, &guest);
     } else {
         visit_piece(0, limit, &guest);
     }

@@ -7,9 +7,9 @@
 
 typedef struct phyi_pair {
     const phy_shape *a, *b;
-    frame base;    /* the frame that the work is done in: a mesh's own, or else the given axes at a's position */
-    frame place_a; /* both within that frame */
-    frame place_b;
+    rigid_frame base;    /* the frame that the work is done in: a mesh's own, or else the given axes at a's position */
+    rigid_frame place_a; /* both within that frame */
+    rigid_frame place_b;
     bool swapped;
 } phyi_pair;
 
@@ -21,7 +21,7 @@ bool phyi_pair_init(phyi_pair *pair, const phy_shape *a, phy_pose pose_a, const 
 typedef double (*phyi_piece_fn)(const phyi_convex *piece, uint32_t index, double limit, void *context);
 
 /* Visits the pieces of a shape that a probe may reach. A mesh must be placed at the identity. */
-void phyi_shape_search(const phy_shape *shape, const frame *place, const phyi_probe *probe, double limit,
+void phyi_shape_search(const phy_shape *shape, const rigid_frame *place, const phyi_probe *probe, double limit,
                        phyi_piece_fn visit, void *context);
 
 /* The nearest or deepest gap between the two, in the pair's frame and order. With `any`, the first within the limit. */

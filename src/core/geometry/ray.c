@@ -157,7 +157,7 @@ static void hit_mesh(ray_search *search, double limit) {
     const phyi_probe probe = {{search->line.origin, {0, 0, 0}}, search->line.direction};
     phyi_triangle above;
     if (mesh->hulls) {
-        phyi_hierarchy_search(mesh->nodes, 0, &probe, limit, hit_hull, search);
+        phyi_box_nodes_search(mesh->nodes, 0, &probe, limit, hit_hull, search);
     } else if (!phyi_mesh_buries(mesh, search->line.origin, &above) ||
                vec_height(search->line.origin, above.corners[0], above.normal) == 0) {
         phyi_mesh_search(mesh, &probe, limit, hit_triangle, search);
@@ -166,7 +166,7 @@ static void hit_mesh(ray_search *search, double limit) {
 
 bool phyi_shape_ray(const phy_shape *target, phy_pose pose, phy_vec3 origin, phy_vec3 direction, float max_distance,
                     phyi_cast_hit *hit) {
-    const frame place = frame_from(pose);
+    const rigid_frame place = frame_from(pose);
     ray_search search = {
         .mesh = target->mesh,
         .line = {frame_local_point(&place, vec_from(origin)), frame_local_direction(&place, vec_from(direction))}};

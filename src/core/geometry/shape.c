@@ -2,6 +2,8 @@
 #include "convex.h"
 #include "mesh_data.h"
 
+#include "check.h"
+
 #include <stdio.h>
 
 /* The inertia of anything smaller (m) is too small for a float. */
@@ -36,11 +38,11 @@ phy_material phy_material_default(void) {
 }
 
 static bool check_size(const phy_shape *shape, const char *field, float value, char *reason) {
-    if (value >= MIN_SIZE && value <= PHYI_MAX_MAGNITUDE) {
+    if (value >= MIN_SIZE && value <= PHYI_LARGEST) {
         return true;
     }
     snprintf(reason, PHYI_REASON_SIZE, "the %s's %s is %g; it must be positive and finite, from %g to %g m",
-             phyi_shape_name(shape), field, value, MIN_SIZE, PHYI_MAX_MAGNITUDE);
+             phyi_shape_name(shape), field, value, MIN_SIZE, PHYI_LARGEST);
     return false;
 }
 
@@ -86,7 +88,7 @@ static bool check_combine(const char *field, phy_combine rule, char *reason) {
 }
 
 bool phyi_material_check(const phy_material *material, char reason[PHYI_REASON_SIZE]) {
-    const float most = PHYI_MAX_MAGNITUDE;
+    const float most = PHYI_LARGEST;
     return check_range("friction", material->friction, 0, most, reason) &&
            check_range("restitution", material->restitution, 0, 1, reason) &&
            check_range("density", material->density, 0, most, reason) &&
@@ -113,7 +115,7 @@ const char *phyi_shape_name(const phy_shape *shape) {
 
 /* Extends a box without end on each side that a direction points to. */
 static phy_aabb extended(phy_aabb box, vec direction) {
-    const float end = PHYI_MAX_MAGNITUDE;
+    const float end = PHYI_LARGEST;
     return (phy_aabb){{direction.x < 0 ? -end : box.lower.x, direction.y < 0 ? -end : box.lower.y,
                        direction.z < 0 ? -end : box.lower.z},
                       {direction.x > 0 ? end : box.upper.x, direction.y > 0 ? end : box.upper.y,
@@ -121,7 +123,7 @@ static phy_aabb extended(phy_aabb box, vec direction) {
 }
 
 phy_aabb phyi_shape_surface_bounds(const phy_shape *shape, phy_pose pose) {
-    const frame place = frame_from(pose);
+    const rigid_frame place = frame_from(pose);
     if (shape->type == PHY_PLANE) {
         const vec within = vec_add(vec_abs(place.x), vec_abs(place.z));
         const phy_aabb sheet = extended(extended((phy_aabb){pose.position, pose.position}, within), vec_negate(within));
@@ -143,7 +145,7 @@ float phyi_shape_inner_radius(const phy_shape *shape) {
     if (!phyi_shape_has_volume(shape)) {
         return 0;
     }
-    const frame identity = frame_at(vec_splat(0));
+    const rigid_frame identity = frame_at(vec_splat(0));
     double radius = INFINITY;
     for (uint32_t i = 0; i < phyi_convex_count(shape); i++) {
         radius = lesser(phyi_convex_piece(shape, i, &identity).thickness, radius);

@@ -46,7 +46,7 @@ static void box_side(const phyi_convex *box, vec direction, phyi_side *side) {
 }
 
 static void cylinder_side(const phyi_convex *cylinder, vec direction, bool coarse, phyi_side *side) {
-    const frame *place = &cylinder->place;
+    const rigid_frame *place = &cylinder->place;
     const double radius = cylinder->half.x;
     const vec local = frame_local_direction(place, direction);
     const double tilt = sqrt(local.x * local.x + local.z * local.z);

@@ -105,14 +105,14 @@ void phyi_mesh_query(const phy_mesh *mesh, region box, phyi_triangle_fn visit, v
                                   cell_at(bounds.upper.z * (1 + 2e-7), def->row_spacing, def->rows) + 1};
         visit_cells(&guest, cells, 0);
     } else {
-        phyi_hierarchy_query(mesh->nodes, 0, bounds, visit_leaf_in_box, &guest);
+        phyi_box_nodes_query(mesh->nodes, 0, bounds, visit_leaf_in_box, &guest);
     }
 }
 
 void phyi_mesh_search(const phy_mesh *mesh, const phyi_probe *probe, double limit, phyi_triangle_fn visit,
                       void *context) {
     visitor guest = {mesh, NULL, visit, context};
-    phyi_hierarchy_search(mesh->nodes, 0, probe, limit, visit_leaf, &guest);
+    phyi_box_nodes_search(mesh->nodes, 0, probe, limit, visit_leaf, &guest);
 }
 
 bool phyi_mesh_buries(const phy_mesh *mesh, vec point, phyi_triangle *above) {

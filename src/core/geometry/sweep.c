@@ -23,7 +23,7 @@ typedef struct sweep {
 
 /* Without this, a shape that slides in exact touch over a flat mesh would hit the edge of the next triangle. */
 static bool stays_clear_of_plane(const phyi_convex *triangle, const sweep *cast, double touch) {
-    const frame *plane = &triangle->place;
+    const rigid_frame *plane = &triangle->place;
     const bool in_front = vec_height(phyi_convex_center(cast->body), plane->origin, plane->y) >= 0;
     const vec facing = in_front ? plane->y : vec_negate(plane->y);
     return -vec_dot(cast->direction, facing) < MIN_CLOSING &&

@@ -2,7 +2,7 @@
  * turned to keep their boxes small and their heights close. */
 #include "tree.h"
 
-#include "hierarchy.h"
+#include "box_nodes.h"
 #include "memory.h"
 
 #include <string.h>
@@ -308,7 +308,7 @@ void phyi_tree_rebuild(phy_tree *tree) {
 }
 
 void phyi_tree_query(const phy_tree *tree, phy_aabb box, phy_tree_fn visit, void *context) {
-    phyi_hierarchy_query(tree->nodes, tree->root, box, visit, context);
+    phyi_box_nodes_query(tree->nodes, tree->root, box, visit, context);
 }
 
 typedef struct cast_visitor {
@@ -327,5 +327,5 @@ void phyi_tree_cast(const phy_tree *tree, phy_aabb box, phy_vec3 direction, floa
                     void *context) {
     const phyi_probe probe = {region_from(box), vec_from(direction)};
     cast_visitor guest = {visit, context, max_distance};
-    phyi_hierarchy_search(tree->nodes, tree->root, &probe, max_distance, visit_cast, &guest);
+    phyi_box_nodes_search(tree->nodes, tree->root, &probe, max_distance, visit_cast, &guest);
 }

@@ -12,9 +12,9 @@ typedef struct vec {
 } vec;
 
 /* A rigid placement: the images of the three axes, and of the origin. */
-typedef struct frame {
+typedef struct rigid_frame {
     vec x, y, z, origin;
-} frame;
+} rigid_frame;
 
 static inline double lesser(double a, double b) {
     return a < b ? a : b;
@@ -122,46 +122,46 @@ static inline vec vec_area(vec a, vec b, vec c) {
     return vec_cross(vec_sub(b, a), vec_sub(c, a));
 }
 
-static inline frame frame_of_rotation(vec axis_part, double w, vec origin) {
+static inline rigid_frame frame_of_rotation(vec axis_part, double w, vec origin) {
     const double x = axis_part.x;
     const double y = axis_part.y;
     const double z = axis_part.z;
     const double s = 2 / (vec_square(axis_part) + w * w); /* also takes out a float quaternion's rounding */
-    return (frame){{1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w)},
-                   {s * (x * y - z * w), 1 - s * (x * x + z * z), s * (y * z + x * w)},
-                   {s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y)},
-                   origin};
+    return (rigid_frame){{1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w)},
+                         {s * (x * y - z * w), 1 - s * (x * x + z * z), s * (y * z + x * w)},
+                         {s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y)},
+                         origin};
 }
 
-static inline frame frame_from(phy_pose pose) {
+static inline rigid_frame frame_from(phy_pose pose) {
     const phy_quat q = pose.rotation;
     return frame_of_rotation((vec){q.x, q.y, q.z}, q.w, vec_from(pose.position));
 }
 
-static inline frame frame_at(vec origin) {
-    return (frame){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, origin};
+static inline rigid_frame frame_at(vec origin) {
+    return (rigid_frame){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, origin};
 }
 
-static inline vec frame_direction(const frame *f, vec local) {
+static inline vec frame_direction(const rigid_frame *f, vec local) {
     return vec_along(vec_along(vec_scale(f->x, local.x), f->y, local.y), f->z, local.z);
 }
 
-static inline vec frame_point(const frame *f, vec local) {
+static inline vec frame_point(const rigid_frame *f, vec local) {
     return vec_add(f->origin, frame_direction(f, local));
 }
 
-static inline vec frame_local_direction(const frame *f, vec direction) {
+static inline vec frame_local_direction(const rigid_frame *f, vec direction) {
     return (vec){vec_dot(f->x, direction), vec_dot(f->y, direction), vec_dot(f->z, direction)};
 }
 
-static inline vec frame_local_point(const frame *f, vec point) {
+static inline vec frame_local_point(const rigid_frame *f, vec point) {
     return frame_local_direction(f, vec_sub(point, f->origin));
 }
 
 /* `other` as seen from `base`. */
-static inline frame frame_relative(const frame *base, const frame *other) {
-    return (frame){frame_local_direction(base, other->x), frame_local_direction(base, other->y),
-                   frame_local_direction(base, other->z), frame_local_point(base, other->origin)};
+static inline rigid_frame frame_relative(const rigid_frame *base, const rigid_frame *other) {
+    return (rigid_frame){frame_local_direction(base, other->x), frame_local_direction(base, other->y),
+                         frame_local_direction(base, other->z), frame_local_point(base, other->origin)};
 }
 
 /* A box by its centre and half extents. */
@@ -182,8 +182,8 @@ static inline region region_padded(region box, double padding) {
 }
 
 /* The box around a placed box. */
-static inline region region_placed(const frame *f, region local) {
-    const frame spread = {vec_abs(f->x), vec_abs(f->y), vec_abs(f->z), {0, 0, 0}};
+static inline region region_placed(const rigid_frame *f, region local) {
+    const rigid_frame spread = {vec_abs(f->x), vec_abs(f->y), vec_abs(f->z), {0, 0, 0}};
     return (region){frame_point(f, local.center), frame_direction(&spread, local.half)};
 }
 

@@ -1,6 +1,6 @@
 /* What the bounds tree and a mesh's own hierarchy of boxes share: the nodes, how they are split, and how searched. */
-#ifndef PHYSICS_CORE_GEOMETRY_HIERARCHY_H
-#define PHYSICS_CORE_GEOMETRY_HIERARCHY_H
+#ifndef PHYSICS_CORE_GEOMETRY_BOX_NODES_H
+#define PHYSICS_CORE_GEOMETRY_BOX_NODES_H
 
 #include "vector.h"
 
@@ -72,11 +72,11 @@ typedef struct phyi_probe {
 typedef double (*phyi_leaf_fn)(uint32_t tag, double limit, void *context);
 
 /* Visits the leaves within a probe's limit, roughly nearest first. */
-void phyi_hierarchy_search(const phyi_box_node *nodes, uint32_t root, const phyi_probe *probe, double limit,
+void phyi_box_nodes_search(const phyi_box_node *nodes, uint32_t root, const phyi_probe *probe, double limit,
                            phyi_leaf_fn visit, void *context);
 
 /* Visits the leaves that meet a box, until `visit` returns false. */
-void phyi_hierarchy_query(const phyi_box_node *nodes, uint32_t root, phy_aabb box, bool (*visit)(uint32_t, void *),
+void phyi_box_nodes_query(const phyi_box_node *nodes, uint32_t root, phy_aabb box, bool (*visit)(uint32_t, void *),
                           void *context);
 
 #endif

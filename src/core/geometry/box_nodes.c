@@ -1,4 +1,4 @@
-#include "hierarchy.h"
+#include "box_nodes.h"
 
 #include <float.h>
 
@@ -92,7 +92,7 @@ static inline double entry_of(const prepared_probe *probe, const phy_aabb *box) 
     return entry <= lesser(exits.x, lesser(exits.y, exits.z)) ? entry : INFINITY;
 }
 
-void phyi_hierarchy_search(const phyi_box_node *nodes, uint32_t root, const phyi_probe *probe, double limit,
+void phyi_box_nodes_search(const phyi_box_node *nodes, uint32_t root, const phyi_probe *probe, double limit,
                            phyi_leaf_fn visit, void *context) {
     if (root == PHYI_NO_NODE) {
         return;
@@ -122,7 +122,7 @@ void phyi_hierarchy_search(const phyi_box_node *nodes, uint32_t root, const phyi
     }
 }
 
-void phyi_hierarchy_query(const phyi_box_node *nodes, uint32_t root, phy_aabb box, bool (*visit)(uint32_t, void *),
+void phyi_box_nodes_query(const phyi_box_node *nodes, uint32_t root, phy_aabb box, bool (*visit)(uint32_t, void *),
                           void *context) {
     if (root == PHYI_NO_NODE || !boxes_meet(&nodes[root].box, &box)) {
         return;
