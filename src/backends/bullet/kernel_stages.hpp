@@ -127,7 +127,6 @@ PHY_WIDE_INLINE void watch_impacts(Rows &rows, const Wide3 &press) {
     for (uint32_t i = 0; i < rows.point_count; i++) {
         const PointRow &point = rows.points[i];
         ImpactRow &impact = rows.impacts[i];
-        impact.pushed += point.impulse;
         const Mask free = impact.pushed == 0.0f;
         impact.speed = free ? max(at_point(point, press), impact.least_speed) : impact.speed;
         impact.gap = free ? point.separation : impact.gap;
@@ -168,6 +167,9 @@ void solve_rows(const KernelStep &step, Rows &rows) {
         add_point_impulse(point, change, impulses.press);
         load = {load.total + impulse, load.moment + impulse * point.lever};
     }
+    for (uint32_t i = 0; rows.bouncy && i < rows.point_count; i++) {
+        rows.impacts[i].pushed += rows.points[i].impulse;
+    }
     impulses.grip = solve_grip(rows, velocity, impulses.press, load, rows.grip_impulse);
     bodies.push(impulses);
     if (rows.rolling) {
@@ -186,7 +188,7 @@ PHY_WIDE_INLINE Wide parting_speed(const KernelStep &step, const Rows &rows, uin
     const Wide fall = max(impact.gap, Wide{}) - max(rows.points[i].separation, Wide{});
     const Wide speed = sqrt(max(free_speed * free_speed + 2.0f * rows.pull * fall, Wide{}));
     const Mask bounces = (rows.restitution > 0.0f) & (impact.speed < 0.0f) & (speed > PHY_BOUNCE_SPEED) &
-                         (impact.pushed + rows.points[i].impulse > 0.0f);
+                         (impact.pushed > 0.0f);
     return bounces ? rows.restitution * speed + lag * lag_after_bounce : splat(-absent);
 }
 
