@@ -70,7 +70,7 @@ const scene_type scene_drum = {
     .description = "Size bodies of every convex shape, tumbling in a turning drum",
     .default_size = 200,
     .seconds = 10,
-    .camera = {{0, 17, 19}, {0, 6, 2}},
+    .camera = {{4, 21, 22}, {0, 7, 2}},
     .build = build,
     .check = check,
 };

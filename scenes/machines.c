@@ -51,11 +51,11 @@ enum {
 
 static const float gear_radii[GEAR_COUNT] = {0.5f, 1.2f, 0.7f};
 
-/* The teeth are for the eye: the gear joints carry the load, so these parts touch nothing. */
-static phy_collider_def untouchable(phy_shape shape, phy_pose pose) {
+/* The teeth are for the eye: the gear joints carry the load, so these parts pass through each other. */
+static phy_collider_def gear_part(phy_shape shape, phy_pose pose) {
     phy_collider_def def = phy_collider_def_default(shape);
     def.pose = pose;
-    def.filter.mask = 0;
+    def.filter = (phy_filter){.membership = 2, .mask = ~2U};
     return def;
 }
 
@@ -65,14 +65,14 @@ static phy_joint add_gear(scene_instance *instance, phy_vec3 centre, float radiu
     phy_body_def def = phy_body_def_default(PHY_DYNAMIC);
     def.name = "gear";
     def.pose.position = centre;
-    const phy_collider_def disc = untouchable(phy_shape_cylinder(radius - 0.07f, 0.1f), facing_z);
+    const phy_collider_def disc = gear_part(phy_shape_cylinder(radius - 0.07f, 0.1f), facing_z);
     const phy_body gear = scene_add_defined(instance, &def, &disc);
 
     const int teeth = (int)lroundf(2 * PHY_PI * radius / TOOTH_PITCH);
     for (int index = 0; index < teeth; ++index) {
         const phy_quat turn = phy_quat_from_axis_angle(axis, ((float)index + first_tooth) * TOOTH_PITCH / radius);
         const phy_pose pose = {phy_quat_rotate(turn, (phy_vec3){radius - 0.02f, 0, 0}), turn};
-        const phy_collider_def tooth = untouchable(scene_box(0.07f, 0.055f, 0.1f), pose);
+        const phy_collider_def tooth = gear_part(scene_box(0.07f, 0.055f, 0.1f), pose);
         scene_expect(instance, phy_collider_create(instance->world, gear, &tooth).id != 0);
     }
     const phy_joint_def axle = phy_joint_def_revolute(instance->world, (phy_body){0}, gear, centre, axis);
@@ -83,7 +83,7 @@ static phy_joint add_rack(scene_instance *instance, phy_vec3 centre) {
     phy_body_def def = phy_body_def_default(PHY_DYNAMIC);
     def.name = "rack";
     def.pose.position = centre;
-    const phy_collider_def bar = untouchable(scene_box(2, 0.08f, 0.1f), phy_pose_identity());
+    const phy_collider_def bar = gear_part(scene_box(2, 0.08f, 0.1f), phy_pose_identity());
     const phy_body rack = scene_add_defined(instance, &def, &bar);
     const phy_joint_def rail =
         phy_joint_def_prismatic(instance->world, (phy_body){0}, rack, centre, (phy_vec3){1, 0, 0});

@@ -3,7 +3,8 @@
 
 #define ARM_HEIGHT 7.0f
 #define ARM_REACH 6.0f
-#define BALL_HEIGHT 1.6f
+#define BALL_HEIGHT 0.9f
+#define WALL_DISTANCE 7.4f /* beyond the arm, because the ball swings outward as it circles */
 #define BRICK_HALF_LENGTH 0.4f
 #define BRICK_HALF_HEIGHT 0.2f
 
@@ -23,7 +24,7 @@ static void add_wall(scene_instance *instance) {
     for (int row = 0; row < WALL_ROWS; ++row) {
         const int columns = WALL_COLUMNS - row % 2;
         for (int column = 0; column < columns; ++column) {
-            const float x = ARM_REACH + 0.5f + scene_grid_cell(column, columns, 2 * BRICK_HALF_LENGTH + 0.01f).x;
+            const float x = WALL_DISTANCE + scene_grid_cell(column, columns, 2 * BRICK_HALF_LENGTH + 0.01f).x;
             const float y = BRICK_HALF_HEIGHT * (float)(2 * row + 1);
             const phy_body body = scene_add_dynamic(instance, "brick", brick, phy_pose_at(x, y, 0), 0);
             if (column == columns / 2) {
@@ -33,23 +34,23 @@ static void add_wall(scene_instance *instance) {
     }
 }
 
-/* The arm starts half a turn from the wall. */
+/* The arm starts a quarter turn from the wall. */
 static void add_crane(scene_instance *instance) {
     const phy_world *world = instance->world;
     const phy_vec3 up = {0, 1, 0};
     const phy_body tower = scene_add_static(instance, "tower", phy_shape_cylinder(0.4f, ARM_HEIGHT / 2 - 0.1f),
                                             phy_pose_at(0, ARM_HEIGHT / 2 - 0.1f, 0));
-    const phy_body arm = scene_add_dynamic(instance, "arm", scene_box(ARM_REACH / 2 + 0.6f, 0.2f, 0.2f),
-                                           phy_pose_at(0.4f - ARM_REACH / 2, ARM_HEIGHT, 0), 800);
+    const phy_body arm = scene_add_dynamic(instance, "arm", scene_box(0.2f, 0.2f, ARM_REACH / 2 + 0.6f),
+                                           phy_pose_at(0, ARM_HEIGHT, ARM_REACH / 2 - 0.4f), 800);
     const phy_body ball =
-        scene_add_dynamic(instance, "ball", phy_shape_sphere(0.7f), phy_pose_at(-ARM_REACH, BALL_HEIGHT, 0), 2000);
+        scene_add_dynamic(instance, "ball", phy_shape_sphere(0.7f), phy_pose_at(0, BALL_HEIGHT, ARM_REACH), 2000);
     instance->bodies[BALL] = ball;
 
     const phy_joint_def slew = phy_joint_def_revolute(world, tower, arm, (phy_vec3){0, ARM_HEIGHT, 0}, up);
-    scene_add_motor(instance, scene_add_joint(instance, &slew), 0.8f, 80000);
+    scene_add_motor(instance, scene_add_joint(instance, &slew), 0.6f, 40000);
 
-    phy_joint_def cable = phy_joint_def_distance(world, arm, ball, (phy_vec3){-ARM_REACH, ARM_HEIGHT, 0},
-                                                 (phy_vec3){-ARM_REACH, BALL_HEIGHT + 0.7f, 0});
+    phy_joint_def cable = phy_joint_def_distance(world, arm, ball, (phy_vec3){0, ARM_HEIGHT, ARM_REACH},
+                                                 (phy_vec3){0, BALL_HEIGHT + 0.7f, ARM_REACH});
     cable.limits[PHY_DOF_MAIN].lower = 0;
     scene_add_joint(instance, &cable);
 }
