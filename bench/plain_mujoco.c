@@ -11,6 +11,9 @@
 
 /* Left to choose, MuJoCo reserves gigabytes for a thousand bodies. */
 #define ARENA_BYTES (256 << 20)
+/* The values of MuJoCo's own humanoid. With neither, mj_step diverges as the ragdolls land, and starts them again. */
+#define JOINT_ARMATURE 0.01
+#define JOINT_DAMPING 0.2
 
 typedef struct plain_mujoco {
     mjModel *model;
@@ -62,6 +65,8 @@ static void add_joint(mjsBody *body, const phy_joint_def *def) {
     mjsJoint *joint = mjs_addJoint(body, NULL);
     store_vector(joint->pos, def->frame_b.position);
     joint->limited = mjLIMITED_TRUE;
+    joint->armature = JOINT_ARMATURE;
+    joint->damping[0] = JOINT_DAMPING;
     if (def->type == PHY_REVOLUTE) {
         joint->type = mjJNT_HINGE;
         store_vector(joint->axis, phy_quat_rotate(def->frame_b.rotation, (phy_vec3){1, 0, 0}));

@@ -4,7 +4,7 @@
 #define ARM_HEIGHT 7.0f
 #define ARM_REACH 6.0f
 #define BALL_HEIGHT 0.9f
-#define WALL_DISTANCE 7.4f /* beyond the arm, because the ball swings outward as it circles */
+#define WALL_DISTANCE 8.8f /* beyond the arm, because the ball swings outward as it circles */
 #define BRICK_HALF_LENGTH 0.4f
 #define BRICK_HALF_HEIGHT 0.2f
 
@@ -14,8 +14,7 @@ enum {
 };
 
 enum {
-    BALL,
-    TOP_BRICK
+    BALL
 };
 
 /* In running bond, along X, across the ball's circle. */
@@ -26,10 +25,7 @@ static void add_wall(scene_instance *instance) {
         for (int column = 0; column < columns; ++column) {
             const float x = WALL_DISTANCE + scene_grid_cell(column, columns, 2 * BRICK_HALF_LENGTH + 0.01f).x;
             const float y = BRICK_HALF_HEIGHT * (float)(2 * row + 1);
-            const phy_body body = scene_add_dynamic(instance, "brick", brick, phy_pose_at(x, y, 0), 0);
-            if (column == columns / 2) {
-                instance->bodies[TOP_BRICK] = body;
-            }
+            scene_add_dynamic(instance, "brick", brick, phy_pose_at(x, y, 0), 0);
         }
     }
 }
@@ -61,18 +57,18 @@ static void build(scene_instance *instance) {
     add_crane(instance);
 }
 
-/* The ball still hangs, and the wall is down. */
+/* The ball still hangs, and enough bricks have fallen to bring the mean height a tenth below that of the wall. */
 static bool check(const scene_instance *instance) {
     const float wall_height = 2 * BRICK_HALF_HEIGHT * WALL_ROWS;
     return phy_body_pose(instance->world, instance->bodies[BALL]).position.y > BALL_HEIGHT - 0.05f &&
-           phy_body_pose(instance->world, instance->bodies[TOP_BRICK]).position.y < wall_height / 2;
+           scene_take_survey(instance->world).mean_height < 0.9f * wall_height / 2;
 }
 
 const scene_type scene_wrecking_ball = {
     .name = "wrecking-ball",
     .description = "A ball on a motorised arm knocks down a wall",
     .seconds = 8,
-    .camera = {{11, 8, 17}, {2, 2.5f, 0}},
+    .camera = {{11, 8, 17}, {4, 2.5f, 0}},
     .build = build,
     .check = check,
 };
