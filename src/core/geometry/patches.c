@@ -11,6 +11,10 @@ static const double SAME_LEVEL = 1e-3;
 /* Points closer than this (m) are one, found from both sides of a seam. */
 static const double SAME_POINT = 1e-4;
 
+/* A patch is even if it is flat to within the first (m). If not, points within the second of touching come first. */
+static const double EVEN = 3e-4;
+static const double BEARING = 1e-3;
+
 /* Reduction starts at the deepest point as if the patch leant by this slope, so that a level one starts at the same
  * corner each step. The direction is unlike any that a scene is built along. */
 static const vec LEAN = {0.00137, 0.00059, 0.00101};
@@ -30,25 +34,29 @@ const phyi_contact_point *phyi_contact_deepest(const phyi_contact *contact) {
     return deepest;
 }
 
-static uint32_t starting_point(const phyi_contact *contact) {
+/* These consider only the points whose separation is at most `limit`. */
+
+static uint32_t starting_point(const phyi_contact *contact, double limit) {
     uint32_t best = 0;
     double best_depth = -INFINITY;
     for (uint32_t i = 0; i < contact->count; i++) {
         const double depth = vec_dot(contact->points[i].on_a, LEAN) - contact->points[i].separation;
-        best = depth > best_depth ? i : best;
-        best_depth = greater(depth, best_depth);
+        if (depth > best_depth && contact->points[i].separation <= limit) {
+            best = i;
+            best_depth = depth;
+        }
     }
     return best;
 }
 
 /* The point that lies farthest beyond the line from `from` to `to`, on its right; or the count, if none does. */
-static uint32_t farthest_beyond(const phyi_contact *contact, vec from, vec to, double *best_area) {
+static uint32_t farthest_beyond(const phyi_contact *contact, double limit, vec from, vec to, double *best_area) {
     const vec outward = vec_cross(vec_sub(to, from), contact->normal);
     const double least = SAME_POINT * vec_length(outward);
     uint32_t best = contact->count;
     for (uint32_t i = 0; i < contact->count; i++) {
         const double area = vec_height(contact->points[i].on_a, from, outward);
-        if (area > least && area > *best_area * CLEARLY_MORE) {
+        if (area > least && area > *best_area * CLEARLY_MORE && contact->points[i].separation <= limit) {
             best = i;
             *best_area = area;
         }
@@ -56,12 +64,12 @@ static uint32_t farthest_beyond(const phyi_contact *contact, vec from, vec to, d
     return best;
 }
 
-static uint32_t farthest_from(const phyi_contact *contact, vec from) {
+static uint32_t farthest_from(const phyi_contact *contact, double limit, vec from) {
     uint32_t best = contact->count;
     double best_square = SAME_POINT * SAME_POINT;
     for (uint32_t i = 0; i < contact->count; i++) {
         const double square = vec_square(vec_sub(contact->points[i].on_a, from));
-        if (square > best_square * CLEARLY_MORE) {
+        if (square > best_square * CLEARLY_MORE && contact->points[i].separation <= limit) {
             best = i;
             best_square = square;
         }
@@ -70,12 +78,13 @@ static uint32_t farthest_from(const phyi_contact *contact, vec from) {
 }
 
 /* Adds to an anticlockwise outline the point that enlarges it most. */
-static bool widen(const phyi_contact *contact, phyi_contact_point *outline, uint32_t count) {
+static bool widen(const phyi_contact *contact, double limit, phyi_contact_point *outline, uint32_t count) {
     uint32_t best = contact->count;
     uint32_t place = 0;
     double best_area = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t found = farthest_beyond(contact, outline[i].on_a, outline[(i + 1) % count].on_a, &best_area);
+        const uint32_t found =
+            farthest_beyond(contact, limit, outline[i].on_a, outline[(i + 1) % count].on_a, &best_area);
         if (found < contact->count) {
             best = found;
             place = i + 1;
@@ -109,19 +118,54 @@ static uint32_t keep_deepest(const phyi_contact *contact, phyi_contact_point *ou
     return count + has_room;
 }
 
+/* Grows an outline of `count` points to at most `most`, and returns its new count. */
+static uint32_t grow(const phyi_contact *contact, double limit, phyi_contact_point *outline, uint32_t count,
+                     uint32_t most) {
+    if (count == 0) {
+        outline[count++] = contact->points[starting_point(contact, limit)];
+    }
+    if (count == 1) {
+        const uint32_t second = farthest_from(contact, limit, outline[0].on_a);
+        if (second == contact->count) {
+            return count;
+        }
+        outline[count++] = contact->points[second];
+    }
+    while (count < most && count < contact->count && widen(contact, limit, outline, count)) {
+        count++;
+    }
+    return count;
+}
+
+/* Whether the separation of every point follows from those of an outline's first three, as between flat sides. */
+static bool is_even(const phyi_contact *contact, const phyi_contact_point *outline, uint32_t count) {
+    const vec normal = contact->normal;
+    const vec first = vec_sub(outline[1].on_a, outline[0].on_a);
+    const vec second = count > 2 ? vec_sub(outline[2].on_a, outline[0].on_a) : vec_cross(normal, first);
+    const double first_rise = outline[1].separation - outline[0].separation;
+    const double second_rise = count > 2 ? outline[2].separation - outline[0].separation : 0;
+    const vec slope =
+        vec_scale(vec_cross(vec_sub(vec_scale(second, first_rise), vec_scale(first, second_rise)), normal),
+                  1 / vec_dot(vec_cross(first, second), normal));
+    for (uint32_t i = 0; i < contact->count; i++) {
+        const phyi_contact_point *point = &contact->points[i];
+        if (fabs(point->separation - outline[0].separation - vec_height(point->on_a, outline[0].on_a, slope)) > EVEN) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void phyi_contact_reduce(phyi_contact *contact, uint32_t most) {
     if (contact->count < 2) {
         return;
     }
     phyi_contact_point outline[INTERIM_POINTS];
-    uint32_t count = 0;
-    outline[count++] = contact->points[starting_point(contact)];
-    const uint32_t second = farthest_from(contact, outline[0].on_a);
-    if (second < contact->count) {
-        outline[count++] = contact->points[second];
-        while (count < most && count < contact->count && widen(contact, outline, count)) {
-            count++;
-        }
+    uint32_t count = grow(contact, INFINITY, outline, 0, most);
+    /* On uneven ground a body rests on high spots, which may lie within an outline that does not touch at all. */
+    if (count > 1 && count < contact->count && !is_even(contact, outline, count)) {
+        count = grow(contact, greater(phyi_contact_deepest(contact)->separation, 0) + BEARING, outline, 0, most);
+        count = grow(contact, INFINITY, outline, count, most);
     }
     contact->count = keep_deepest(contact, outline, count, most);
     memcpy(contact->points, outline, contact->count * sizeof *outline);
