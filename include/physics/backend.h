@@ -187,8 +187,8 @@ typedef struct phy_backend_snapshot_table {
 
     /* Makes the instance go on exactly as the saved one would, with `scene` as it was at the save. Either the instance
      * is new and has had no commit, and `changes` adds every active object; or it has the same objects as at the save,
-     * and `changes` lists the settings that differ. In that case the state and sleep flag of any body, and the angle of
-     * any joint, may differ without being listed, and a warm instance should neither allocate nor rebuild.
+     * and `changes` lists the settings that differ. In that case the state and sleep flag of a dynamic body, and the
+     * angle of any joint, may differ without being listed, and a warm instance should neither allocate nor rebuild.
      *
      * The bytes are not aligned and not trusted: refuse with PHY_ERROR_FORMAT whatever does not fit the scene. After a
      * failure the instance is only destroyed. */

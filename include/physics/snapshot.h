@@ -18,7 +18,7 @@ PHY_API phy_status phy_world_save(phy_world *world, phy_buffer *out);
 PHY_API phy_status phy_world_save_light(phy_world *world, phy_buffer *out);
 PHY_API phy_status phy_world_release_saved_meshes(phy_world *world);
 
-/* Replaces the world's contents, gravity, time and step size with an image's. Callbacks, hooks, threads and backend
+/* Replaces the world's contents, dimension, gravity, time and step size with an image's. Callbacks, threads and backend
  * stay. Handles that were valid at the save are valid again; those made since must be dropped, because a replay issues
  * the same ids anew. While no object was created or destroyed since the save, it works in place and, once warm,
  * allocates nothing. A truncated, damaged or newer image fails with PHY_ERROR_FORMAT, and a scene that the backend

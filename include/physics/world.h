@@ -22,7 +22,7 @@ enum {
 
 typedef enum phy_dimension {
     PHY_3D = 0,
-    PHY_2D /* bodies stay in their XY plane and turn about Z only; whatever would move them otherwise is refused */
+    PHY_2D /* bodies stay in their XY plane and turn about Z only; velocities and joints that leave it are refused */
 } phy_dimension;
 
 /* May create, edit and destroy objects. Step, update, reset, restore, set_backend and destroying the world are refused

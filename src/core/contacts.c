@@ -121,9 +121,9 @@ static void merge_report(phyi_touch *touch, const phy_contact_report *contact) {
     touch->contact.approach_speed = fmaxf(sum.approach_speed, contact->approach_speed);
 }
 
-static bool may_touch(const phyi_store *store, const phy_contact_report *contact) {
-    const phy_scene_collider *a = &store->scene_colliders.items[contact->collider_a],
-                             *b = &store->scene_colliders.items[contact->collider_b];
+bool phyi_colliders_may_touch(const phyi_store *store, uint32_t collider_a, uint32_t collider_b) {
+    const phy_scene_collider *a = &store->scene_colliders.items[collider_a],
+                             *b = &store->scene_colliders.items[collider_b];
     return a->active && b->active && a->body != b->body;
 }
 
@@ -133,7 +133,7 @@ static void take_report(phy_world *world, const phy_contact_report *report) {
     const uint32_t index = phyi_table_find(&store->contacts.touch_table, contact.collider_a, contact.collider_b);
     const bool is_new = index == PHY_NO_SLOT;
     if (!(contact.impulse > 0 || contact.separation <= (is_new ? PHY_TOUCH_DISTANCE : PHY_PART_DISTANCE)) ||
-        (is_new && !may_touch(store, &contact))) {
+        (is_new && !phyi_colliders_may_touch(store, contact.collider_a, contact.collider_b))) {
         return;
     }
     phyi_touch *touch =

@@ -12,6 +12,9 @@ void phyi_contacts_free(phyi_contacts *contacts, const phy_allocator *allocator)
 /* The pair of two bodies, by ids of which `a` is the lower. If there is none, it is added in reserved room. */
 uint32_t phyi_pair_find_or_add(phyi_contacts *contacts, uint64_t a, uint64_t b);
 
+/* Whether two colliders are solid, enabled and on different bodies. */
+bool phyi_colliders_may_touch(const phyi_store *store, uint32_t collider_a, uint32_t collider_b);
+
 /* Adds a touch of two colliders, of which `a` has the lower slot, in reserved room. */
 phyi_touch *phyi_touch_add(phyi_store *store, uint32_t collider_a, uint32_t collider_b);
 

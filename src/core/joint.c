@@ -110,17 +110,16 @@ static double first_angle(const phyi_store *store, const phy_scene_joint *joint)
 
 phy_joint phy_joint_create(phy_world *world, const phy_joint_def *def) {
     phy_joint_def full = phy_joint_def_default(PHY_FIXED);
-    phy_scene_joint joint;
-    phyi_joint own;
-    if (!phyi_world_exists(world) || !phyi_read_def(&full, sizeof full, def, "a phy_joint_def_ function") ||
-        !phyi_joint_from_def(&world->store, &full, &joint, &own)) {
+    if (!phyi_world_exists(world) || !phyi_read_def(&full, sizeof full, def, "a phy_joint_def_ function")) {
         phyi_report_about(world, "joint", NULL);
         return (phy_joint){0};
     }
     phyi_store *store = &world->store;
     const phyi_offer *offer = phyi_engine_offer(world->engine);
-    if (!phyi_joint_check(&joint, &own) || !phyi_joint_check_plane(store, &joint) ||
-        !phyi_offer_allows_joint(offer, &joint, &own) ||
+    phy_scene_joint joint;
+    phyi_joint own;
+    if (!phyi_joint_from_def(store, &full, &joint, &own) || !phyi_joint_check(&joint, &own) ||
+        !phyi_joint_check_plane(store, &joint) || !phyi_offer_allows_joint(offer, &joint, &own) ||
         !phyi_offer_allows_loops(offer, store, &world->allocator, joint.body_a, joint.body_b) ||
         phyi_world_make_room(world, PHYI_JOINT) != PHY_OK) {
         phyi_blame_joint_between(store, joint.body_a, joint.body_b);

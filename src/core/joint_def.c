@@ -25,6 +25,10 @@ phy_dof phyi_joint_axis(phy_joint_type type, phy_dof dof) {
     }
 }
 
+bool phyi_joint_has_axis(phy_joint_type type, phy_dof axis) {
+    return phyi_joint_axis(type, PHY_DOF_MAIN) == axis || phyi_joint_axis(type, axis) == axis;
+}
+
 bool phyi_joint_find_axis(phy_joint_type type, phy_dof dof, bool to_write, phy_dof *axis) {
     static const char *const names[PHY_DOF_COUNT] = {"MAIN", "X", "Y", "Z", "RX", "RY", "RZ"};
     if (!phyi_check_enum("dof", (int)dof, PHY_DOF_RZ)) {

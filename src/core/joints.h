@@ -30,6 +30,9 @@ phy_dof phyi_joint_axis(phy_joint_type type, phy_dof dof);
 /* The same, recording a failure. With `to_write`, a gear's coordinate is refused too. */
 bool phyi_joint_find_axis(phy_joint_type type, phy_dof dof, bool to_write, phy_dof *axis);
 
+/* Whether one of the type's coordinates is on this axis. */
+bool phyi_joint_has_axis(phy_joint_type type, phy_dof axis);
+
 /* What an axis of a joint of this type is when nothing has been set on it. */
 phy_scene_axis phyi_joint_plain_axis(phy_joint_type type, phy_dof axis);
 

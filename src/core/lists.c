@@ -63,7 +63,7 @@ void phyi_world_relist(phy_world *world) {
         phyi_set_clear(&world->lists[list]);
     }
     phyi_bounds_clear(world->bounds);
-    world->events.count = world->trigger_count = 0;
+    world->events.count = world->moved.count = world->trigger_count = 0;
     for (uint32_t slot = 0; slot < store->slots[PHYI_COLLIDER].count; slot++) {
         world->trigger_count += store->colliders.items[slot].is_trigger;
     }

@@ -9,8 +9,6 @@ enum {
     LABEL_SIZE = 160
 };
 
-static const char *const kind_names[PHYI_KIND_COUNT] = {"node", "body", "collider", "joint"};
-
 static _Thread_local const phy_world *reporting;
 
 bool phyi_is_reporting(const phy_world *world) {
@@ -57,9 +55,9 @@ static void label(const phyi_store *store, phyi_kind kind, uint32_t slot, char t
     }
     const char *name = kind == PHYI_NODE ? phyi_node_name(&store->nodes.items[slot]) : phyi_body_name(store, slot);
     if (*name) {
-        snprintf(text, LABEL_SIZE, "%s \"%.120s\"", kind_names[kind], name);
+        snprintf(text, LABEL_SIZE, "%s \"%.120s\"", phyi_kind_name(kind), name);
     } else {
-        snprintf(text, LABEL_SIZE, "%s %" PRIu64, kind_names[kind], phyi_store_id(store, kind, slot));
+        snprintf(text, LABEL_SIZE, "%s %" PRIu64, phyi_kind_name(kind), phyi_store_id(store, kind, slot));
     }
 }
 
@@ -70,6 +68,9 @@ phy_status phyi_blame_collider_on(const phyi_store *store, uint32_t body) {
 }
 
 phy_status phyi_blame_joint_between(const phyi_store *store, uint32_t body_a, uint32_t body_b) {
+    if (body_b == PHY_NO_SLOT) { /* a def whose bodies are not known */
+        return phyi_fail(phyi_last_status(), "joint: %s", phy_last_error().message);
+    }
     char a[LABEL_SIZE], b[LABEL_SIZE];
     label(store, PHYI_BODY, body_a, a);
     label(store, PHYI_BODY, body_b, b);
@@ -116,7 +117,7 @@ uint32_t phyi_resolve(const phy_world *world, phyi_kind kind, uint64_t id) {
     }
     const uint32_t slot = phyi_store_find(&world->store, kind, id);
     if (slot == PHY_NO_SLOT) {
-        phyi_fail(PHY_ERROR_STALE_HANDLE, "%s %" PRIu64 ": %s", kind_names[kind], id,
+        phyi_fail(PHY_ERROR_STALE_HANDLE, "%s %" PRIu64 ": %s", phyi_kind_name(kind), id,
                   id == 0 ? "the handle is none" : "it was destroyed, or this world never issued it");
         phyi_report(world);
     }

@@ -34,6 +34,11 @@ static inline phyi_kind phyi_id_kind(uint64_t id) {
     return (phyi_kind)((id >> PHYI_SLOT_BITS) & 3);
 }
 
+static inline const char *phyi_kind_name(phyi_kind kind) {
+    static const char *const names[PHYI_KIND_COUNT] = {"node", "body", "collider", "joint"};
+    return names[kind];
+}
+
 typedef PHYI_ARRAY(char) phyi_bytes;
 
 /* Where a node is in the world. */

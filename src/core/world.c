@@ -97,6 +97,7 @@ static phy_status furnish(phy_world *world) {
                                 .allow_sleep = def->allow_sleep,
                                 .blend = 1,
                                 .roots = {PHY_NO_SLOT, PHY_NO_SLOT}};
+    phyi_store_clear(&world->spare);
     world->bounds = phyi_bounds_create(&world->allocator);
     const bool wants_pool = !def->task_runner.run && def->threads > 1;
     if (wants_pool) {

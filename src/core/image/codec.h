@@ -1,0 +1,84 @@
+/* Little-endian fields, passed to or from bytes. One function describes a record for both directions. */
+#ifndef PHYSICS_CORE_IMAGE_CODEC_H
+#define PHYSICS_CORE_IMAGE_CODEC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "images are little-endian, and their fields are copied as they lie in memory"
+#endif
+
+typedef struct phyi_codec {
+    unsigned char *at, *end; /* the bytes are not changed while reading */
+    bool reading;
+    bool overrun; /* from then on, reads give zeros */
+} phyi_codec;
+
+static inline size_t phyi_codec_left(const phyi_codec *codec) {
+    return (size_t)(codec->end - codec->at);
+}
+
+/* Steps over `size` bytes and returns where they start; NULL if there are not that many. */
+static inline unsigned char *phyi_codec_span(phyi_codec *codec, uint64_t size) {
+    if (size > phyi_codec_left(codec)) {
+        codec->overrun = true;
+        codec->at = codec->end;
+        return NULL;
+    }
+    codec->at += size;
+    return codec->at - size;
+}
+
+static inline void phyi_codec_pass(phyi_codec *codec, void *value, size_t size) {
+    const bool reading = codec->reading;
+    unsigned char *bytes = phyi_codec_span(codec, size);
+    if (bytes && reading) {
+        memcpy(value, bytes, size);
+    } else if (bytes) {
+        memcpy(bytes, value, size);
+    } else if (reading) {
+        memset(value, 0, size);
+    }
+}
+
+/* A number, an enum, or a public struct of numbers with no padding. `size` pins the format: it fails to compile if the
+ * field's type ever changes. */
+#define PHYI_PASS(codec, field, size)                                                                                  \
+    do {                                                                                                               \
+        _Static_assert(sizeof(field) == (size), "this changes the format of images");                                  \
+        phyi_codec_pass(codec, &(field), size);                                                                        \
+    } while (0)
+
+/* One byte. */
+static inline void phyi_pass_flag(phyi_codec *codec, bool *flag) {
+    uint8_t byte = *flag;
+    PHYI_PASS(codec, byte, 1);
+    if (codec->reading) {
+        *flag = byte != 0;
+    }
+}
+
+static inline void phyi_write_u32(phyi_codec *codec, uint32_t value) {
+    PHYI_PASS(codec, value, 4);
+}
+
+static inline void phyi_write_u64(phyi_codec *codec, uint64_t value) {
+    PHYI_PASS(codec, value, 8);
+}
+
+static inline uint32_t phyi_read_u32(phyi_codec *codec) {
+    uint32_t value = 0;
+    PHYI_PASS(codec, value, 4);
+    return value;
+}
+
+static inline uint64_t phyi_read_u64(phyi_codec *codec) {
+    uint64_t value = 0;
+    PHYI_PASS(codec, value, 8);
+    return value;
+}
+
+#endif

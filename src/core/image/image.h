@@ -1,0 +1,58 @@
+/* Images of a world. docs/saved-state.md describes the format. */
+#ifndef PHYSICS_CORE_IMAGE_IMAGE_H
+#define PHYSICS_CORE_IMAGE_IMAGE_H
+
+#include "codec.h"
+#include "world.h"
+
+#define PHYI_IMAGE_MAGIC "PHYWORLD"
+
+enum {
+    PHYI_IMAGE_VERSION = 1,
+    PHYI_MAGIC_SIZE = 8,
+    PHYI_HEADER_SIZE = 24,     /* magic, version, flags and size */
+    PHYI_CHECKSUM_SIZE = 8,    /* at the end */
+    PHYI_SECTION_ALIGNMENT = 8 /* of the backend's bytes */
+};
+
+/* Records PHY_ERROR_FORMAT, and is false. */
+#define PHYI_MALFORMED(...) (phyi_fail(PHY_ERROR_FORMAT, __VA_ARGS__), false)
+
+/* records.c: each record's fields, after its id. Links and whatever else can be derived are left out. */
+
+void phyi_pass_settings(phyi_codec *codec, phyi_store *store);
+void phyi_pass_node(phyi_codec *codec, phyi_node *node); /* without its name and attachment */
+void phyi_pass_body(phyi_codec *codec, phyi_store *store, uint32_t slot);
+void phyi_pass_joint(phyi_codec *codec, phyi_store *store, uint32_t slot);
+void phyi_pass_pair(phyi_codec *codec, phyi_pair *pair);
+void phyi_pass_touch(phyi_codec *codec, phyi_touch *touch); /* without its colliders */
+void phyi_pass_overlap(phyi_codec *codec, phyi_overlap *overlap);
+
+/* In reading, a mesh is a new reference to one on the shelf, or NULL if it is not there. */
+void phyi_pass_collider(phyi_codec *codec, phyi_store *store, uint32_t slot, const phyi_mesh_shelf *meshes);
+
+/* save.c */
+
+/* Adds the meshes of a store's colliders to a shelf. False if there is no memory. */
+bool phyi_shelve_meshes(phyi_mesh_shelf *shelf, const phy_allocator *allocator, const phyi_store *store);
+
+/* read.c */
+
+/* Reads the meshes and objects of an image into the world's spare store, which is empty, or records what is wrong with
+ * them. */
+bool phyi_image_read(phy_world *world, phyi_codec *codec);
+
+/* verify.c */
+
+/* Checks the settings and objects that have been read, and completes them, or records what is wrong. */
+bool phyi_image_verify(phyi_store *store);
+
+/* compare.c */
+
+/* Whether two stores have the same objects, so that a backend can go from one to the other by edits alone. */
+bool phyi_stores_have_same_objects(const phyi_store *a, const phyi_store *b);
+
+/* Marks those edits, except to the bodies' motion. */
+void phyi_mark_differences(phyi_engine *engine, const phyi_store *from, const phyi_store *to);
+
+#endif

@@ -1,0 +1,246 @@
+/* Reading an image's untrusted bytes into a store. Links are never read but rebuilt, so they cannot be wrong. */
+#include "image.h"
+
+#include "bodies.h"
+#include "contacts.h"
+#include "exclusions.h"
+#include "hierarchy.h"
+#include "triggers.h"
+
+#include <inttypes.h>
+
+/* In a link, until the object is put in its list. */
+#define UNLISTED (PHY_NO_SLOT - 1)
+
+typedef struct reader {
+    phyi_codec *codec;
+    phyi_store *store;
+    const phy_allocator *allocator;
+    phyi_mesh_shelf *meshes;
+} reader;
+
+static bool lacks_memory(void) {
+    phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for its contents");
+    return false;
+}
+
+/* A count of items that each take at least `item_size` of the bytes that are left. */
+static bool read_count(reader *r, const char *what, size_t item_size, uint32_t *count) {
+    *count = phyi_read_u32(r->codec);
+    return *count <= phyi_codec_left(r->codec) / item_size ||
+           PHYI_MALFORMED("it is too short for its %u %s", *count, what);
+}
+
+static bool read_mesh(reader *r, const phyi_mesh_shelf *saved) {
+    const uint64_t hash = phyi_read_u64(r->codec), size = phyi_read_u64(r->codec);
+    const unsigned char *bytes = phyi_codec_span(r->codec, size);
+    if (!bytes) {
+        return PHYI_MALFORMED("it is too short for a mesh of %" PRIu64 " bytes", size);
+    }
+    if (phyi_shelf_find(r->meshes, hash)) {
+        return true;
+    }
+    phy_mesh *mesh = phyi_mesh_share(phyi_shelf_find(saved, hash));
+    if (!mesh && size == 0) {
+        return PHYI_MALFORMED(
+            "it is a light save, and this world lacks one of its meshes; use phy_world_save to move between worlds");
+    }
+    mesh = mesh ? mesh : phyi_mesh_decode(bytes, (size_t)size, r->allocator);
+    const bool good = mesh && (phyi_mesh_hash(mesh) == hash || PHYI_MALFORMED("a mesh does not match its hash")) &&
+                      (phyi_shelf_add(r->meshes, r->allocator, mesh) || lacks_memory());
+    phy_mesh_release(mesh);
+    return good;
+}
+
+static bool read_meshes(reader *r, const phy_world *world) {
+    uint32_t count;
+    bool good = read_count(r, "meshes", 2 * sizeof(uint64_t), &count) &&
+                (count == 0 || phyi_shelve_meshes(r->meshes, r->allocator, &world->store) || lacks_memory());
+    for (uint32_t i = 0; i < count && good; i++) {
+        good = read_mesh(r, &world->saved_meshes);
+    }
+    return good;
+}
+
+static bool read_bytes(reader *r, phyi_bytes *bytes, uint32_t limit) {
+    uint32_t count;
+    return read_count(r, "bytes of a name or attachment", 1, &count) &&
+           (count <= limit || PHYI_MALFORMED("a name or attachment has %u bytes; the limit is %u", count, limit)) &&
+           (phyi_bytes_assign(bytes, r->allocator, phyi_codec_span(r->codec, count), count) || lacks_memory());
+}
+
+/* Everything in an image has been committed. */
+static bool read_object(reader *r, phyi_kind kind, uint32_t slot, uint64_t id) {
+    phyi_store *store = r->store;
+    if (kind == PHYI_NODE) {
+        phyi_node *node = &store->nodes.items[slot];
+        *node = (phyi_node){.id = id,
+                            .previous = UNLISTED,
+                            .children = {PHY_NO_SLOT, PHY_NO_SLOT},
+                            .body = PHY_NO_SLOT,
+                            .committed = true,
+                            .name = node->name,
+                            .attachment = node->attachment};
+        phyi_pass_node(r->codec, node);
+        return read_bytes(r, &node->name, PHY_MAX_NAME_LENGTH) &&
+               read_bytes(r, &node->attachment, PHY_MAX_ATTACHMENT_SIZE);
+    }
+    if (kind == PHYI_BODY) {
+        store->scene_bodies.items[slot] = (phy_scene_body){.id = id, .first_collider = PHY_NO_SLOT};
+        store->bodies.items[slot].last_collider = PHY_NO_SLOT;
+        store->bodies.items[slot].mass_sum_known = store->trails.items[slot].has_children = false;
+        phyi_pass_body(r->codec, store, slot);
+    } else if (kind == PHYI_COLLIDER) {
+        store->scene_colliders.items[slot].id = id;
+        store->scene_colliders.items[slot].next = UNLISTED;
+        phyi_pass_collider(r->codec, store, slot, r->meshes);
+    } else {
+        store->scene_joints.items[slot].id = id;
+        store->joints.items[slot] = (phyi_joint){.committed = true};
+        phyi_pass_joint(r->codec, store, slot);
+    }
+    return true;
+}
+
+static bool read_objects(reader *r, phyi_kind kind) {
+    phyi_slots *slots = &r->store->slots[kind];
+    uint32_t count;
+    if (!read_count(r, "objects", sizeof(uint64_t), &count) ||
+        !(count <= PHY_MAX_OBJECTS || PHYI_MALFORMED("it has %u objects of one kind", count)) ||
+        !(phyi_store_reserve(r->store, r->allocator, kind, count) || lacks_memory())) {
+        return false;
+    }
+    slots->count = count;
+    for (uint32_t slot = 0; slot < count; slot++) {
+        const uint64_t id = phyi_read_u64(r->codec), serial = id >> PHYI_SERIAL_SHIFT;
+        if (id == 0) {
+            phyi_slots_return(slots, slot);
+        } else if (phyi_id_slot(id) != slot || phyi_id_kind(id) != kind || serial == 0 ||
+                   serial > r->store->last_serial) {
+            return PHYI_MALFORMED("the id %" PRIu64 " does not belong where it is", id);
+        } else if (!read_object(r, kind, slot, id)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_all_objects(reader *r) {
+    bool good = true;
+    for (phyi_kind kind = PHYI_NODE; kind < PHYI_KIND_COUNT && good; kind++) {
+        good = read_objects(r, kind);
+    }
+    return good && phyi_image_verify(r->store);
+}
+
+/* A parent comes before its children, so there can be no cycle. */
+static bool read_node_order(reader *r) {
+    phyi_store *store = r->store;
+    const phyi_node *nodes = store->nodes.items;
+    for (uint32_t i = phyi_slots_in_use(&store->slots[PHYI_NODE]); i > 0; i--) {
+        const uint32_t slot = phyi_read_u32(r->codec);
+        if (phyi_store_id(store, PHYI_NODE, slot) == 0 || nodes[slot].previous != UNLISTED ||
+            (nodes[slot].parent != PHY_NO_SLOT && nodes[nodes[slot].parent].previous == UNLISTED)) {
+            return PHYI_MALFORMED("its nodes do not form a tree");
+        }
+        phyi_hierarchy_link(store, slot, nodes[slot].parent);
+    }
+    return true;
+}
+
+static bool read_collider_order(reader *r) {
+    for (uint32_t i = phyi_slots_in_use(&r->store->slots[PHYI_COLLIDER]); i > 0; i--) {
+        const uint32_t slot = phyi_read_u32(r->codec);
+        if (phyi_store_id(r->store, PHYI_COLLIDER, slot) == 0 ||
+            r->store->scene_colliders.items[slot].next != UNLISTED) {
+            return PHYI_MALFORMED("its order of colliders does not have each once");
+        }
+        phyi_collider_append(r->store, slot);
+    }
+    return true;
+}
+
+static bool read_exclusions(reader *r) {
+    uint32_t count;
+    if (!read_count(r, "excluded pairs", 2 * sizeof(uint32_t), &count) ||
+        !(phyi_exclusions_reserve(r->store, r->allocator, (size_t)count + r->store->slots[PHYI_JOINT].count) ||
+          lacks_memory())) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t a = phyi_read_u32(r->codec), b = phyi_read_u32(r->codec);
+        if (a == b || phyi_store_id(r->store, PHYI_BODY, a) == 0 || phyi_store_id(r->store, PHYI_BODY, b) == 0) {
+            return PHYI_MALFORMED("an excluded pair is not of two bodies");
+        }
+        phyi_exclusion_request(r->store, a, b, true);
+    }
+    return true;
+}
+
+static bool read_touch(reader *r) {
+    phyi_store *store = r->store;
+    const uint32_t a = phyi_read_u32(r->codec), b = phyi_read_u32(r->codec);
+    if (a >= b || b >= store->slots[PHYI_COLLIDER].count || !phyi_colliders_may_touch(store, a, b) ||
+        phyi_table_find(&store->contacts.touch_table, a, b) != PHY_NO_SLOT) {
+        return PHYI_MALFORMED("a contact is repeated, or is between colliders that cannot touch");
+    }
+    phyi_touch *touch = phyi_touch_add(store, a, b);
+    phyi_pass_touch(r->codec, touch);
+    return store->contacts.pairs.items[touch->pair].begun || PHYI_MALFORMED("a contact has no pair of bodies");
+}
+
+static bool read_contacts(reader *r) {
+    enum {
+        PAIR_SIZE = 48,
+        TOUCH_SIZE = 48
+    };
+    phyi_contacts *contacts = &r->store->contacts;
+    uint32_t pairs, touches;
+    /* One pair more, since a touch that lacks its pair makes one before it is refused. */
+    bool good = read_count(r, "touching pairs", PAIR_SIZE, &pairs) && read_count(r, "contacts", TOUCH_SIZE, &touches) &&
+                (phyi_contacts_reserve(contacts, r->allocator, (size_t)(pairs > touches ? pairs : touches) + 1) ||
+                 lacks_memory());
+    for (uint32_t i = 0; good && i < pairs; i++) {
+        const uint64_t a = phyi_read_u64(r->codec), b = phyi_read_u64(r->codec);
+        phyi_pair *pair = &contacts->pairs.items[phyi_pair_find_or_add(contacts, a, b)];
+        phyi_pass_pair(r->codec, pair);
+        pair->begun = true;
+    }
+    for (uint32_t i = 0; good && i < touches; i++) {
+        good = read_touch(r);
+    }
+    for (uint32_t i = 0; good && i < contacts->pair_table.entries.count; i++) {
+        if (contacts->pairs.items[i].touches == 0) {
+            phyi_set_add(&contacts->unsettled, i);
+        }
+    }
+    return good;
+}
+
+static bool read_overlaps(reader *r) {
+    phyi_overlaps *overlaps = &r->store->overlaps;
+    uint32_t count;
+    if (!read_count(r, "overlaps", sizeof(phyi_overlap), &count) ||
+        !(PHYI_RESERVE(r->allocator, *overlaps, count) || lacks_memory())) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        phyi_pass_overlap(r->codec, &overlaps->items[i]);
+        if (i > 0 && !phyi_overlap_precedes(&overlaps->items[i - 1], &overlaps->items[i])) {
+            return PHYI_MALFORMED("its overlaps are out of order");
+        }
+    }
+    overlaps->count = count;
+    return true;
+}
+
+bool phyi_image_read(phy_world *world, phyi_codec *codec) {
+    reader r = {codec, &world->spare, &world->allocator, &world->image_meshes};
+
+    bool good = read_meshes(&r, world);
+    phyi_pass_settings(codec, r.store);
+    good = good && read_all_objects(&r) && read_node_order(&r) && read_collider_order(&r) && read_exclusions(&r) &&
+           read_contacts(&r) && read_overlaps(&r);
+    phyi_shelf_clear(r.meshes);
+    return good;
+}

@@ -1,0 +1,151 @@
+/* Version 1 of each record. A released format never changes: a new field needs a new version. */
+#include "image.h"
+
+#include "joints.h"
+
+void phyi_pass_settings(phyi_codec *codec, phyi_store *store) {
+    PHYI_PASS(codec, store->dimension, 4);
+    PHYI_PASS(codec, store->dt, 8);
+    PHYI_PASS(codec, store->gravity, 12);
+    phyi_pass_flag(codec, &store->allow_sleep);
+    PHYI_PASS(codec, store->step_count, 8);
+    PHYI_PASS(codec, store->last_serial, 8);
+    PHYI_PASS(codec, store->remainder, 8);
+    PHYI_PASS(codec, store->blend, 4);
+}
+
+void phyi_pass_node(phyi_codec *codec, phyi_node *node) {
+    PHYI_PASS(codec, node->parent, 4);
+    PHYI_PASS(codec, node->local, 28);
+    PHYI_PASS(codec, node->scale, 12);
+    PHYI_PASS(codec, node->world.pose, 28);
+    PHYI_PASS(codec, node->world.scale, 12);
+    phyi_pass_flag(codec, &node->world.sheared);
+    PHYI_PASS(codec, node->initial, 28);
+    PHYI_PASS(codec, node->user_data, 8);
+    PHYI_PASS(codec, node->attachment_tag, 4);
+}
+
+void phyi_pass_body(phyi_codec *codec, phyi_store *store, uint32_t slot) {
+    phy_scene_body *body = &store->scene_bodies.items[slot];
+    phyi_body *own = &store->bodies.items[slot];
+    PHYI_PASS(codec, own->node, 4);
+    PHYI_PASS(codec, body->type, 4);
+    PHYI_PASS(codec, body->state, 52);
+    PHYI_PASS(codec, own->initial, 52);
+    PHYI_PASS(codec, store->trails.items[slot].previous, 28);
+    PHYI_PASS(codec, store->trails.items[slot].moved_step, 8);
+    phyi_pass_flag(codec, &body->active);
+    phyi_pass_flag(codec, &body->awake);
+    phyi_pass_flag(codec, &own->initially_asleep);
+    phyi_pass_flag(codec, &body->allow_sleep);
+    phyi_pass_flag(codec, &body->ccd);
+    phyi_pass_flag(codec, &own->stay_events);
+    phyi_pass_flag(codec, &own->mass_overridden);
+    PHYI_PASS(codec, own->locks, 4);
+    PHYI_PASS(codec, own->mass, 4);
+    PHYI_PASS(codec, body->mass, 44);
+    PHYI_PASS(codec, body->linear_damping, 4);
+    PHYI_PASS(codec, body->angular_damping, 4);
+    PHYI_PASS(codec, body->gravity_scale, 4);
+    PHYI_PASS(codec, body->max_linear_speed, 4);
+    PHYI_PASS(codec, body->max_angular_speed, 4);
+    PHYI_PASS(codec, own->hit_speed, 4);
+    PHYI_PASS(codec, own->guide, 4);
+    PHYI_PASS(codec, own->call_load, 24);
+    PHYI_PASS(codec, own->step_load, 24);
+    PHYI_PASS(codec, own->user_data, 8);
+}
+
+static void pass_shape(phyi_codec *codec, phy_shape *shape, const phyi_mesh_shelf *meshes) {
+    PHYI_PASS(codec, shape->type, 4);
+    if (shape->type != PHY_MESH) {
+        PHYI_PASS(codec, shape->half_extents, 12);
+        PHYI_PASS(codec, shape->radius, 4);
+        PHYI_PASS(codec, shape->half_height, 4);
+    } else if (codec->reading) {
+        shape->mesh = phyi_mesh_share(phyi_shelf_find(meshes, phyi_read_u64(codec)));
+    } else {
+        phyi_write_u64(codec, phyi_mesh_hash(shape->mesh));
+    }
+}
+
+void phyi_pass_collider(phyi_codec *codec, phyi_store *store, uint32_t slot, const phyi_mesh_shelf *meshes) {
+    phy_scene_collider *collider = &store->scene_colliders.items[slot];
+    phyi_collider *own = &store->colliders.items[slot];
+    PHYI_PASS(codec, collider->body, 4);
+    pass_shape(codec, &collider->shape, meshes);
+    pass_shape(codec, &own->given_shape, meshes);
+    PHYI_PASS(codec, own->scale, 12);
+    PHYI_PASS(codec, collider->pose, 28);
+    PHYI_PASS(codec, collider->material, 40);
+    PHYI_PASS(codec, collider->filter, 8);
+    PHYI_PASS(codec, collider->one_way, 12);
+    phyi_pass_flag(codec, &own->is_trigger);
+    PHYI_PASS(codec, own->user_data, 8);
+}
+
+static void pass_axis(phyi_codec *codec, phy_scene_axis *axis) {
+    PHYI_PASS(codec, axis->limits, 8);
+    PHYI_PASS(codec, axis->limit_spring, 8);
+    PHYI_PASS(codec, axis->friction, 4);
+    phyi_pass_flag(codec, &axis->driven);
+    PHYI_PASS(codec, axis->model, 4);
+    PHYI_PASS(codec, axis->stiffness, 4);
+    PHYI_PASS(codec, axis->damping, 4);
+    PHYI_PASS(codec, axis->max_force, 4);
+    PHYI_PASS(codec, axis->max_velocity, 4);
+    PHYI_PASS(codec, axis->target, 12);
+}
+
+void phyi_pass_joint(phyi_codec *codec, phyi_store *store, uint32_t slot) {
+    phy_scene_joint *joint = &store->scene_joints.items[slot];
+    phyi_joint *own = &store->joints.items[slot];
+    PHYI_PASS(codec, joint->type, 4);
+    PHYI_PASS(codec, joint->body_a, 4);
+    PHYI_PASS(codec, joint->body_b, 4);
+    PHYI_PASS(codec, joint->frame_a, 28);
+    PHYI_PASS(codec, joint->frame_b, 28);
+    for (phy_dof axis = PHY_DOF_MAIN; axis < PHY_DOF_COUNT; axis++) {
+        if (phyi_joint_has_axis(joint->type, axis)) {
+            pass_axis(codec, &joint->axes[axis]);
+            PHYI_PASS(codec, own->report.drive_force[axis], 4);
+        } else if (codec->reading) {
+            joint->axes[axis] = phyi_joint_plain_axis(joint->type, axis);
+        }
+    }
+    PHYI_PASS(codec, joint->swing_limit, 4);
+    PHYI_PASS(codec, joint->swing_spring, 8);
+    PHYI_PASS(codec, joint->wheel_a, 12);
+    PHYI_PASS(codec, joint->wheel_b, 12);
+    PHYI_PASS(codec, joint->joint_a, 4);
+    PHYI_PASS(codec, joint->joint_b, 4);
+    PHYI_PASS(codec, joint->ratio, 4);
+    PHYI_PASS(codec, joint->angle, 8);
+    PHYI_PASS(codec, own->initial_angle, 8);
+    phyi_pass_flag(codec, &own->enabled);
+    phyi_pass_flag(codec, &own->collide_connected);
+    PHYI_PASS(codec, own->break_force, 4);
+    PHYI_PASS(codec, own->break_torque, 4);
+    PHYI_PASS(codec, own->report.force, 12);
+    PHYI_PASS(codec, own->report.torque, 12);
+    PHYI_PASS(codec, own->user_data, 8);
+}
+
+void phyi_pass_pair(phyi_codec *codec, phyi_pair *pair) {
+    PHYI_PASS(codec, pair->colliders, 16);
+    PHYI_PASS(codec, pair->user_data, 16);
+}
+
+void phyi_pass_touch(phyi_codec *codec, phyi_touch *touch) {
+    PHYI_PASS(codec, touch->contact.point, 12);
+    PHYI_PASS(codec, touch->contact.normal, 12);
+    PHYI_PASS(codec, touch->contact.separation, 4);
+    PHYI_PASS(codec, touch->contact.impulse, 4);
+    PHYI_PASS(codec, touch->contact.approach_speed, 4);
+    PHYI_PASS(codec, touch->contact.triangle, 4);
+}
+
+void phyi_pass_overlap(phyi_codec *codec, phyi_overlap *overlap) {
+    PHYI_PASS(codec, *overlap, 48);
+}

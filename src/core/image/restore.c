@@ -1,0 +1,105 @@
+/* Restoring a world. The image is read into the spare store, which takes the store's place once nothing can fail. */
+#include "image.h"
+
+#include "bodies.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+/* Leaves the codec on the bytes between the header and the checksum. */
+static bool open_image(const void *data, size_t size, phyi_codec *codec) {
+    if (size < PHYI_HEADER_SIZE + PHYI_CHECKSUM_SIZE || memcmp(data, PHYI_IMAGE_MAGIC, PHYI_MAGIC_SIZE) != 0) {
+        return PHYI_MALFORMED("these %zu bytes are not a saved world", size);
+    }
+    unsigned char *start = (unsigned char *)data;
+    *codec = (phyi_codec){.at = start + PHYI_MAGIC_SIZE, .end = start + size - PHYI_CHECKSUM_SIZE, .reading = true};
+    const uint32_t version = phyi_read_u32(codec), flags = phyi_read_u32(codec);
+    const uint64_t stated_size = phyi_read_u64(codec);
+    if (version != PHYI_IMAGE_VERSION || flags != 0) {
+        return PHYI_MALFORMED("it has format version %u and flags %#x, and this library reads version %d; it is "
+                              "damaged, or from a newer release",
+                              version, flags, PHYI_IMAGE_VERSION);
+    }
+    if (stated_size != size) {
+        return PHYI_MALFORMED("it has %zu bytes, and should have %" PRIu64 "; it was truncated or added to", size,
+                              stated_size);
+    }
+    phyi_codec trailer = {.at = codec->end, .end = start + size, .reading = true};
+    return phyi_read_u64(&trailer) == XXH3_64bits(data, size - PHYI_CHECKSUM_SIZE) ||
+           PHYI_MALFORMED("it is damaged: its checksum does not match");
+}
+
+static bool make_room(phy_world *world) {
+    for (phyi_kind kind = PHYI_NODE; kind < PHYI_KIND_COUNT; kind++) {
+        if (!phyi_world_reserve(world, kind, world->spare.slots[kind].count)) {
+            phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for its contents");
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Brings the backend to the spare store: in place if it can, or else as a new instance. `hidden` may be NULL. */
+static bool move_backend(phy_world *world, const void *hidden, size_t size) {
+    phyi_engine *old = world->engine;
+    const phyi_store *next = &world->spare;
+    if (hidden && phyi_engine_has_same_objects(old, &world->store) &&
+        phyi_stores_have_same_objects(&world->store, next)) {
+        if (!phyi_offer_allows_store(&old->offer, next, &world->allocator)) {
+            return false;
+        }
+        phyi_mark_differences(old, &world->store, next);
+        return phyi_engine_restore(old, next, hidden, size) == PHY_OK;
+    }
+    phyi_engine *engine = phyi_engine_create(world, old->offer.backend, old->options, next);
+    if (!engine ||
+        (hidden ? phyi_engine_restore(engine, next, hidden, size) : phyi_engine_commit(engine, next)) != PHY_OK) {
+        phyi_engine_destroy(engine);
+        return false;
+    }
+    phyi_engine_destroy(old);
+    world->engine = engine;
+    return true;
+}
+
+static bool restore(phy_world *world, const void *data, size_t size) {
+    phyi_codec codec;
+    if (!open_image(data, size, &codec) || !phyi_image_read(world, &codec)) {
+        return false;
+    }
+    const size_t offset = (size_t)(codec.at - (const unsigned char *)data);
+    phyi_codec_span(&codec, (PHYI_SECTION_ALIGNMENT - offset % PHYI_SECTION_ALIGNMENT) % PHYI_SECTION_ALIGNMENT);
+    const uint64_t tag = phyi_read_u64(&codec);
+    if (codec.overrun) {
+        return PHYI_MALFORMED("it ends too early");
+    }
+    const bool exact = tag != 0 && tag == phyi_engine_snapshot_tag(world->engine);
+    if (!make_room(world) ||
+        (world->engine && !move_backend(world, exact ? codec.at : NULL, phyi_codec_left(&codec)))) {
+        return false;
+    }
+    const phyi_store replaced = world->store;
+    world->store = world->spare;
+    world->spare = replaced;
+    world->restored_exactly = exact;
+    phyi_world_relist(world);
+    phyi_world_wake_if_sleepless(world);
+    return true;
+}
+
+phy_status phy_world_restore(phy_world *world, const void *data, size_t size) {
+    const phy_status status = phyi_world_check_idle(world, "phy_world_restore");
+    if (status != PHY_OK) {
+        return status;
+    }
+    if (!data && size > 0) {
+        return phy_report_error(world, PHY_ERROR_INVALID, "image: the data is NULL");
+    }
+    const bool restored = restore(world, data, size);
+    phyi_store_clear(&world->spare); /* lets go of its meshes, and keeps its room */
+    return restored ? PHY_OK : phyi_report_about(world, "image", NULL);
+}
+
+bool phy_world_restore_was_exact(const phy_world *world) {
+    return phyi_world_exists(world) && world->restored_exactly;
+}
