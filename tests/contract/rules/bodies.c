@@ -260,7 +260,7 @@ static void bounds_hold_all_of_a_bodys_colliders(void) {
     expect_vector(phy_collider_world_pose(world, far).position, vec(0, 0, -3), 1e-5f);
 }
 
-static void motion_out_of_the_plane_is_refused_in_2D(void) {
+static void in_2D_a_velocity_out_of_the_plane_is_refused_and_a_push_has_no_effect(void) {
     phy_world *world = make_flat_world();
     const phy_body ball = ADD(world, .mass = 1);
     phy_body_def def = phy_body_def_default(PHY_DYNAMIC);
@@ -268,9 +268,9 @@ static void motion_out_of_the_plane_is_refused_in_2D(void) {
     expect_failure(phy_body_create(world, &def).id == 0, PHY_ERROR_INVALID);
     expect_status(phy_body_set_linear_velocity(world, ball, Z_AXIS), PHY_ERROR_INVALID);
     expect_status(phy_body_set_angular_velocity(world, ball, X_AXIS), PHY_ERROR_INVALID);
-    expect_status(phy_body_apply_impulse(world, ball, Z_AXIS), PHY_ERROR_INVALID);
-    expect_status(phy_body_apply_force(world, ball, Z_AXIS), PHY_ERROR_INVALID);
-    expect_status(phy_body_apply_torque(world, ball, Y_AXIS), PHY_ERROR_INVALID);
+    expect_ok(phy_body_apply_impulse(world, ball, Z_AXIS));
+    expect_ok(phy_body_apply_force(world, ball, Z_AXIS));
+    expect_ok(phy_body_apply_torque(world, ball, Y_AXIS));
     expect_ok(phy_body_apply_impulse_at(world, ball, X_AXIS, vec(0, -0.1f, 0)));
     run(world, 0.5f);
     expect_vector(phy_body_linear_velocity(world, ball), vec(1, -GRAVITY / 2, 0), 1e-3f);
@@ -287,4 +287,4 @@ TOPIC(bodies, CASE(a_body_reads_back_as_it_was_defined), CASE(a_read_sees_a_writ
       CASE(a_lock_holds_a_world_axis_and_leaves_the_others_free), CASE(a_ball_that_cannot_turn_slides_to_a_stop),
       CASE(a_change_of_type_keeps_the_velocity_except_to_static),
       CASE(a_disabled_body_keeps_its_state_and_takes_no_part), CASE(bounds_hold_all_of_a_bodys_colliders),
-      CASE(motion_out_of_the_plane_is_refused_in_2D));
+      CASE(in_2D_a_velocity_out_of_the_plane_is_refused_and_a_push_has_no_effect));

@@ -221,29 +221,25 @@ static void a_joint_captures_the_scale_in_its_anchors(void) {
     expect_near(height_of(world, bob), -2, 0.01);
 }
 
-static void shear_mirroring_and_uneven_round_shapes_are_refused(void) {
+static void a_scale_must_be_positive(void) {
     phy_world *world = make_world();
-    const phy_node stretched = add_scaled_node(world, vec(2, 1, 1));
-    const phy_pose askew = phy_pose_make(ORIGIN, yaw(0.5f));
-    phy_node_def child = phy_node_def_default();
-    child.parent = stretched;
-    child.pose = askew;
-    expect_failure(phy_node_create(world, &child).id == 0, PHY_ERROR_INVALID);
-    expect_status(phy_node_set_local_pose(world, add_node(world, stretched, phy_pose_identity()), askew),
-                  PHY_ERROR_INVALID);
-    expect_status(phy_node_set_parent(world, add_node(world, NO_NODE, askew), stretched, PHY_KEEP_LOCAL),
-                  PHY_ERROR_INVALID);
-    expect_status(phy_node_set_scale(world, stretched, vec(-1, 1, 1)), PHY_ERROR_INVALID);
-    expect_status(phy_node_set_scale(world, stretched, vec(1, 0, 1)), PHY_ERROR_INVALID);
+    const phy_node node = add_scaled_node(world, vec(2, 1, 1));
+    expect_status(phy_node_set_scale(world, node, vec(-1, 1, 1)), PHY_ERROR_INVALID);
+    expect_status(phy_node_set_scale(world, node, vec(1, 0, 1)), PHY_ERROR_INVALID);
+    expect_vector(phy_node_scale(world, node), vec(2, 1, 1), 0);
+}
 
-    const phy_node even = add_node(world, NO_NODE, phy_pose_identity());
-    add_node(world, even, askew);
-    expect_status(phy_node_set_scale(world, even, vec(2, 1, 1)), PHY_ERROR_INVALID);
-
+static void a_scale_that_would_shear_a_shape_or_make_a_round_one_uneven_is_refused(void) {
+    phy_world *world = make_world();
+    const unsigned fault = CHOOSE("a turned body", "a turned collider", "a sphere");
     phy_body_def body = phy_body_def_default(PHY_STATIC);
-    body.parent = stretched;
-    const phy_collider_def round = phy_collider_def_default(phy_shape_sphere(1));
-    expect_failure(phy_collider_create(world, add_body(world, &body), &round).id == 0, PHY_ERROR_INVALID);
+    phy_collider_def collider = phy_collider_def_default(fault == 2 ? phy_shape_sphere(1) : cube(1));
+    require_shape(collider.shape.type);
+    body.parent = add_scaled_node(world, vec(2, 1, 1));
+    body.pose.rotation = yaw(fault == 0 ? 0.5f : 0);
+    collider.pose.rotation = yaw(fault == 1 ? 0.5f : 0);
+    expect_failure(phy_collider_create(world, add_body(world, &body), &collider).id == 0, PHY_ERROR_INVALID);
+    expect_message("scale");
 }
 
 static void a_hierarchy_10000_deep_works(void) {
@@ -261,14 +257,4 @@ static void a_hierarchy_10000_deep_works(void) {
     expect_equal(phy_world_stats(world).nodes, 0);
 }
 
-TOPIC(nodes, CASE(a_world_pose_composes_the_parents_pose_and_scale),
-      CASE(a_new_parent_keeps_the_world_pose_or_the_local_one), CASE(a_node_cannot_go_beneath_itself),
-      CASE(children_come_in_the_order_that_they_were_added), CASE(names_are_copied_and_found_depth_first),
-      CASE(a_name_past_the_limit_is_refused), CASE(a_node_keeps_user_data_and_an_attachment),
-      CASE(destroying_a_node_takes_everything_beneath_it),
-      CASE(a_dynamic_body_writes_its_node_and_does_not_follow_its_parent),
-      CASE(a_kinematic_body_follows_its_node_with_the_velocity_implied),
-      CASE(a_static_body_is_teleported_with_its_node), CASE(what_hangs_under_a_moving_body_rides_along),
-      CASE(a_collider_captures_the_scale_that_it_was_made_under), CASE(a_box_or_hull_takes_an_uneven_scale),
-      CASE(a_joint_captures_the_scale_in_its_anchors), CASE(shear_mirroring_and_uneven_round_shapes_are_refused),
-      CASE(a_hierarchy_10000_deep_works));
+TOPIC(nodes, CASE(a_world_pose_composes_the_parents_pose_and_scale), CASE(a_new_parent_keeps_the_world_pose_or_the_local_one), CASE(a_node_cannot_go_beneath_itself), CASE(children_come_in_the_order_that_they_were_added), CASE(names_are_copied_and_found_depth_first), CASE(a_name_past_the_limit_is_refused), CASE(a_node_keeps_user_data_and_an_attachment), CASE(destroying_a_node_takes_everything_beneath_it), CASE(a_dynamic_body_writes_its_node_and_does_not_follow_its_parent), CASE(a_kinematic_body_follows_its_node_with_the_velocity_implied), CASE(a_static_body_is_teleported_with_its_node), CASE(what_hangs_under_a_moving_body_rides_along), CASE(a_collider_captures_the_scale_that_it_was_made_under), CASE(a_box_or_hull_takes_an_uneven_scale), CASE(a_joint_captures_the_scale_in_its_anchors), CASE(a_scale_must_be_positive), CASE(a_scale_that_would_shear_a_shape_or_make_a_round_one_uneven_is_refused), CASE(a_hierarchy_10000_deep_works));
