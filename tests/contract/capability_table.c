@@ -7,16 +7,13 @@ static void print_row(const char *kind, const char *name, bool is_declared) {
 }
 
 void print_capability_table(test_subject backend) {
-    static const char *const shapes[] = {"sphere", "box", "capsule", "cylinder", "plane", "hull and hull set"};
-    static const char *const joints[] = {"fixed",    "revolute", "prismatic", "spherical",
-                                         "distance", "generic",  "pulley",    "gear"};
     const phy_capabilities declared = phy_backend_capabilities(backend.backend, backend.options);
     printf("| Kind | Capability | %s |\n|---|---|---|\n", phy_backend_name(backend.backend));
-    for (size_t type = 0; type < COUNT(shapes); type++) {
-        print_row("shape", shapes[type], declared.shapes >> type & 1);
+    for (phy_shape_type type = PHY_SPHERE; phy_shape_type_name(type); type++) {
+        print_row("shape", phy_shape_type_name(type), declared.shapes >> type & 1);
     }
-    for (size_t type = 0; type < COUNT(joints); type++) {
-        print_row("joint", joints[type], declared.joints >> type & 1);
+    for (phy_joint_type type = PHY_FIXED; phy_joint_type_name(type); type++) {
+        print_row("joint", phy_joint_type_name(type), declared.joints >> type & 1);
     }
     for (uint64_t feature = 1; phy_feature_name(feature); feature <<= 1) {
         print_row("feature", phy_feature_name(feature), declared.features & feature);

@@ -38,8 +38,13 @@ static const phy_scene *misread(const phy_scene *scene) {
     static phy_scene_body bodies[MAX_SLOTS];
     static phy_scene_collider colliders[MAX_SLOTS];
     static phy_scene copy;
+    true_scene = scene;
+    copy = *scene;
+    copy.excluded = excluded;
+    copy.body_name = body_name;
+    copy.allow_sleep = scene->allow_sleep && how != DECLARES_LITTLE;
     if (scene->body_slots > MAX_SLOTS || scene->collider_slots > MAX_SLOTS) {
-        return scene;
+        return &copy;
     }
     for (uint32_t slot = 0; slot < scene->body_slots; slot++) {
         bodies[slot] = scene->bodies[slot];
@@ -49,12 +54,8 @@ static const phy_scene *misread(const phy_scene *scene) {
         colliders[slot] = scene->colliders[slot];
         colliders[slot].material.friction = how == IGNORES_FRICTION ? 0 : colliders[slot].material.friction;
     }
-    true_scene = scene;
-    copy = *scene;
     copy.bodies = bodies;
     copy.colliders = colliders;
-    copy.excluded = excluded;
-    copy.body_name = body_name;
     return &copy;
 }
 
@@ -92,11 +93,10 @@ int main(int argc, char **argv) {
     if (how == DECLARES_LITTLE) {
         altered.capabilities = spheres_and_planes;
         altered.snapshots = NULL;
-    } else {
-        table.commit = commit;
-        table.step = step;
-        altered.world = &table;
     }
+    table.commit = commit;
+    table.step = step;
+    altered.world = &table;
     char depth[] = "--variations";
     char one[] = "1";
     char *arguments[] = {argv[0], argv[2], depth, one, NULL};

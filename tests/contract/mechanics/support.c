@@ -174,6 +174,6 @@ static void a_sleeper_falls_at_once_when_its_support_goes(void) {
     measure("speed error", relative_error(-phy_body_linear_velocity(world, ball).y, GRAVITY * 6 * STEP), 0.002f, SHARE);
 }
 
-TOPIC(support, CASE(a_body_at_rest_stays_where_it_is), CROWDED_CASE(a_stack_of_10_stands),
+TOPIC(support, CASE(a_body_at_rest_stays_where_it_is), CASE(a_stack_of_10_stands),
       COSTLY_CASE(a_pyramid_with_15_at_the_base_stands, 2), CASE(a_body_topples_about_its_centre_of_mass),
       CASE(a_kinematic_platform_carries_its_load), CASE(a_sleeper_falls_at_once_when_its_support_goes));
