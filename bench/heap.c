@@ -4,8 +4,11 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <math.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define VISIBLE __attribute__((visibility("default")))
 
@@ -48,7 +51,18 @@ size_t bench_allocation_count(void) {
     return atomic_load_explicit(&allocations, memory_order_relaxed);
 }
 
-size_t bench_heap_bytes(void) {
+static double resident_bytes(void) {
+    FILE *file = fopen("/proc/self/statm", "r");
+    double pages = NAN;
+    if (file) {
+        bench_require(fscanf(file, "%*s %lf", &pages) == 1, "/proc/self/statm cannot be read");
+        fclose(file);
+    }
+    return pages * (double)sysconf(_SC_PAGESIZE);
+}
+
+bench_memory bench_read_memory(void) {
+    malloc_trim(0); /* or a world would reuse, unseen, the pages that an earlier one left */
     const struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
+    return (bench_memory){.resident = resident_bytes() / 1e6, .allocated = (double)(heap.uordblks + heap.hblkhd) / 1e6};
 }

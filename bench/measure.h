@@ -25,8 +25,13 @@ bench_timing bench_summarize(double *samples, size_t count);
 
 /* Calls to malloc and its relatives so far, from any library in the process. */
 size_t bench_allocation_count(void);
-/* Bytes that are allocated now, whether or not they have been touched. */
-size_t bench_heap_bytes(void);
+
+typedef struct bench_memory {
+    double resident;  /* MB of the process that are in RAM */
+    double allocated; /* MB of the heap that are in use, whether or not they have been touched */
+} bench_memory;
+
+bench_memory bench_read_memory(void);
 
 /* Zeroed memory. Ends the program if there is none. */
 void *bench_allocate(size_t count, size_t size);

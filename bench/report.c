@@ -55,6 +55,12 @@ void bench_report_amount(bench_amount amount) {
     finish_row(amount.value, amount.target, NULL);
 }
 
+void bench_report_memory(const char *figure, bench_memory before, double target) {
+    const bench_memory now = bench_read_memory();
+    bench_report_amount((bench_amount){figure, now.resident - before.resident, "MB resident", target, NULL});
+    bench_report_amount((bench_amount){figure, now.allocated - before.allocated, "MB allocated", target, NULL});
+}
+
 int bench_miss_count(void) {
     return misses;
 }

@@ -31,6 +31,9 @@ typedef struct bench_amount {
 
 void bench_report_amount(bench_amount amount);
 
+/* Two rows: how much resident and allocated memory have grown since `before`, each against a target in MB. */
+void bench_report_memory(const char *figure, bench_memory before, double target);
+
 /* Of the rows so far. */
 int bench_miss_count(void);
 int bench_fault_count(void);

@@ -78,15 +78,13 @@ void bench_scale_asleep(void) {
                          .allow_sleep = true,
                          .warm_steps = STEPS_TO_SLEEP};
     const bench_run few = bench_start(&setup);
-    const size_t heap_before = bench_heap_bytes();
+    const bench_memory before = bench_read_memory();
     setup.size = 100000;
     const bench_run many = bench_start(&setup);
-    const double megabytes = (double)(bench_heap_bytes() - heap_before) / 1e6;
 
     bench_report_comparison("Bullet: 100,000 asleep, 100 awake",
                             bench_race_steps(&many, &few, STEPS, bench_thread_seconds), "1000 asleep", 1.5);
-    bench_report_amount(
-        (bench_amount){.figure = "Bullet: memory of that world", .value = megabytes, .unit = "MB", .target = 300});
+    bench_report_memory("Bullet: memory of that world", before, 300);
     compare_edits(create_and_destroy, &many, &few, "Bullet: creating and destroying a body among 100,000");
     compare_edits(create_and_destroy_stepping, &many, &few, "Bullet: the same, with a step after each");
     bench_stop(&many);

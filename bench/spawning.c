@@ -26,7 +26,7 @@ static void commit(const bench_run *run) {
 }
 
 void bench_mujoco_spawn(void) {
-    const size_t heap_before = bench_heap_bytes();
+    const bench_memory before = bench_read_memory();
     bench_run run =
         bench_start(&(bench_setup){.scene = scene_find("stacks"), .size = 200, .backend = "mujoco", .warm_steps = 10});
     bench_comparison spawns = {.baseline = time_steps(&run)};
@@ -43,10 +43,7 @@ void bench_mujoco_spawn(void) {
     bench_step(&run);
 
     bench_report_comparison("MuJoCo: spawning a box among 1000", spawns, "a step", 0.1);
-    bench_report_amount((bench_amount){.figure = "MuJoCo: memory of that world",
-                                       .value = (double)(bench_heap_bytes() - heap_before) / 1e6,
-                                       .unit = "MB",
-                                       .target = 200});
+    bench_report_memory("MuJoCo: memory of that world", before, 200);
     bench_stop(&run);
 }
 
