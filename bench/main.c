@@ -12,6 +12,7 @@ static const struct {
     {"joint-gap", bench_joint_gap},
     {"rays", bench_rays},
     {"mesh-build", bench_mesh_build},
+    {"save", bench_save},
     {"threads", bench_threads},
     {"scale-awake", bench_scale_awake},
     {"scale-asleep", bench_scale_asleep},
@@ -19,6 +20,7 @@ static const struct {
     {"allocations", bench_allocations},
     {"mujoco-spawn", bench_mujoco_spawn},
     {"mujoco-respawn", bench_mujoco_respawn},
+    {"mujoco-save", bench_mujoco_save},
     {"mujoco-allocations", bench_mujoco_allocations},
 };
 
