@@ -25,7 +25,7 @@ static inline phy_gltf_def phy_gltf_def_default(void) {
     return def;
 }
 
-/* What one of the file's nodes became. */
+/* What one of the file's nodes became. Colliders and joints have the index of their node as their user data. */
 typedef struct phy_gltf_node {
     phy_node node;   /* none, if it is not in the scene */
     phy_joint joint; /* none, unless it has a joint */

@@ -16,15 +16,17 @@ extern "C" {
 #endif
 
 enum {
-    PHY_IMPORT_MAX_BYTES = 1 << 30,      /* of a scene and the files that it refers to, together */
-    PHY_IMPORT_MAX_TEXT_BYTES = 1 << 28, /* of one JSON or XML document */
-    PHY_IMPORT_MAX_NODES = 1 << 20,      /* glTF nodes, or the elements of an XML document */
-    PHY_IMPORT_MAX_DEPTH = 1024,         /* of the tree of glTF nodes, or of XML elements */
-    PHY_IMPORT_MAX_TRIANGLES = 1 << 24   /* in all; a mesh counts once for each scale that it is used at */
+    PHY_IMPORT_MAX_BYTES = 1 << 30,       /* of a scene and the files that it refers to, together */
+    PHY_IMPORT_MAX_TEXT_BYTES = 1 << 28,  /* of one JSON or XML document */
+    PHY_IMPORT_MAX_JSON_VALUES = 1 << 24, /* counted by their commas and opening brackets */
+    PHY_IMPORT_MAX_NODES = 1 << 20,       /* glTF nodes, or the elements of an XML document */
+    PHY_IMPORT_MAX_DEPTH = 1024,          /* of the tree of glTF nodes, or of XML elements */
+    PHY_IMPORT_MAX_TRIANGLES = 1 << 24    /* in all; a mesh counts once for each scale that it is used at */
 };
 
 /* Makes a hull or a hull set that stands for a concave triangle mesh, as phy_mesh_decompose does. It returns a
- * reference for the loader to release, or NULL with the reason in phy_last_error(), which fails the load. */
+ * reference for the loader to release, or NULL with the reason in phy_last_error(): the mesh then becomes its hull,
+ * with a note. */
 typedef phy_mesh *(*phy_decompose_fn)(const phy_mesh *triangles, void *context);
 
 /* Nothing here is used after the load returns. */

@@ -1,0 +1,7 @@
+physics_needs("the robot loader" mujoco::mujoco EXPAT::EXPAT)
+if(WIN32)
+    message(STATUS "Leaving out the robot loader, which needs POSIX locales")
+    return()
+endif()
+physics_add_library(robot DESCRIPTION "URDF and MJCF robots for libphysics" FOLDERS ../common USES physics::physics
+                    LINK mujoco::mujoco EXPAT::EXPAT)

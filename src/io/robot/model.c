@@ -1,0 +1,86 @@
+/* Putting a model together. */
+#include "model.h"
+
+robot_link *robot_add_link(robot_model *model, const char *name) {
+    robot_link *link = IMPORT_APPEND(model->job, &model->links, robot_link);
+    link->name = name;
+    link->pose = phy_pose_identity();
+    link->mass.inertia_rotation = phy_quat_identity();
+    link->gravity_scale = 1;
+    return link;
+}
+
+robot_axis *robot_add_axis(robot_model *model, const char *name, phy_joint_type type, size_t link) {
+    robot_link *moved = robot_link_at(model, link);
+    if (moved->axis_count++ == 0) {
+        moved->first_axis = model->axes.count;
+    }
+    robot_axis *axis = IMPORT_APPEND(model->job, &model->axes, robot_axis);
+    *axis = (robot_axis){.name = name,
+                         .type = type,
+                         .link = link,
+                         .direction = {1, 0, 0},
+                         .range = {-INFINITY, INFINITY},
+                         .max_force = INFINITY,
+                         .max_velocity = INFINITY};
+    return axis;
+}
+
+robot_shape *robot_add_shape(robot_model *model, size_t link, phy_pose pose) {
+    robot_shape *shape = IMPORT_APPEND(model->job, &model->shapes, robot_shape);
+    shape->link = link;
+    shape->def = phy_collider_def_default(phy_shape_mesh(NULL));
+    shape->def.pose = pose;
+    return shape;
+}
+
+void robot_stand_along_z(phy_collider_def *def) {
+    def->pose.rotation = phy_quat_multiply(def->pose.rotation, phy_quat_inverse(robot_upright()));
+}
+
+void robot_at_link(const robot_model *model, size_t link) {
+    const char *name = robot_link_at(model, link)->name;
+    import_at(model->job, *name ? "link \"%.200s\"" : "link %s%zu", name, link);
+}
+
+void robot_at_axis(const robot_model *model, const robot_axis *axis) {
+    import_at(model->job, *axis->name ? "joint \"%.200s\"" : "joint %s%td", axis->name, axis - robot_axis_at(model, 0));
+}
+
+/* Climbs from each link to one that is already ordered, and adds those on the way from the top down. */
+static void order_links(robot_model *model) {
+    const size_t count = model->links.count;
+    bool *ordered = import_allocate(model->job, count, sizeof *ordered);
+    model->order = import_allocate(model->job, count, sizeof *model->order);
+    ordered[ROBOT_WORLD] = true;
+    for (size_t start = 1, filled = 0; start < count; start++) {
+        size_t depth = 0;
+        for (size_t link = start; !ordered[link]; link = robot_link_at(model, link)->parent) {
+            if (++depth > count) {
+                robot_at_link(model, link);
+                import_fail(model->job, PHY_ERROR_FORMAT, "its joints form a cycle, where links must form a tree");
+            }
+        }
+        filled += depth;
+        for (size_t link = start, place = filled; !ordered[link]; link = robot_link_at(model, link)->parent) {
+            ordered[link] = true;
+            model->order[--place] = link;
+        }
+    }
+}
+
+void robot_settle_tree(robot_model *model) {
+    if (!model->order) {
+        order_links(model);
+    }
+    for (size_t i = 0; i + 1 < model->links.count; i++) {
+        robot_link *link = robot_link_at(model, model->order[i]);
+        const bool moves = link->axis_count > 0 || link->is_free || link->is_kinematic;
+        link->group = moves ? model->order[i] : robot_link_at(model, link->parent)->group;
+    }
+}
+
+bool robot_is_dynamic(const robot_model *model, size_t link) {
+    const size_t group = robot_link_at(model, link)->group;
+    return group != ROBOT_WORLD && !robot_link_at(model, group)->is_kinematic;
+}

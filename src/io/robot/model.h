@@ -1,0 +1,151 @@
+/* A robot as either format describes it, in the file's axes, and the stages that turn it into a world's objects. */
+#ifndef ROBOT_MODEL_H
+#define ROBOT_MODEL_H
+
+#include "../common/meshes.h"
+
+#include <physics/robot.h>
+
+enum {
+    ROBOT_WORLD = 0 /* the link that trees hang from, and the group of all that are fixed to it */
+};
+
+typedef struct robot_link {
+    const char *name;
+    size_t parent;
+    phy_pose pose;            /* relative to the parent, with its axes at their reference positions */
+    phy_mass_properties mass; /* a mass or an inertia of zero is not known */
+    float gravity_scale;
+    bool is_free, is_kinematic;
+    size_t first_axis, axis_count; /* how it moves on its parent, one after the other */
+
+    size_t group;    /* the topmost link that it is rigidly joined to */
+    size_t host;     /* the link whose body carries it: itself, unless it moves and has no mass */
+    phy_pose placed; /* relative to the root node, at the start */
+    phy_body body;   /* the host's */
+    bool has_shapes; /* of a host: its body has colliders */
+} robot_link;
+
+/* What a joint's actuators add up to: a force of effort - stiffness * q - damping * dq/dt, where controls set the
+ * effort. */
+typedef struct robot_servo {
+    bool present;
+    float stiffness, damping, bias;
+} robot_servo;
+
+typedef struct robot_axis {
+    const char *name;
+    phy_joint_type type; /* revolute, prismatic or spherical */
+    size_t link;
+    phy_vec3 anchor, direction; /* in the link's frame; the direction has unit length */
+    phy_range range;            /* a spherical joint's upper end bounds its whole angle */
+    float reference, start;     /* the coordinate in the link's pose, and where the simulation starts */
+    float stiffness, rest_position, damping, friction, armature;
+    float max_force, max_velocity;
+    robot_servo servo;
+    phy_joint joint;
+} robot_axis;
+
+typedef struct robot_actuator {
+    const char *name;
+    size_t axis;
+    float gain; /* the effort for a control of 1 */
+    phy_range control_range;
+    float max_effort; /* of a motor, which has no feedback */
+} robot_actuator;
+
+typedef struct robot_shape {
+    size_t link;
+    phy_collider_def def; /* posed in the link's frame */
+    phy_collider collider;
+} robot_shape;
+
+/* follower = offset + multiplier * leader */
+typedef struct robot_coupling {
+    size_t follower, leader;
+    float multiplier, offset;
+} robot_coupling;
+
+/* A joint outside the tree. */
+typedef struct robot_tie {
+    const char *name;
+    size_t link_a, link_b;
+    phy_joint_def def; /* with frames in the links' frames, and no bodies */
+} robot_tie;
+
+typedef struct robot_link_pair {
+    size_t a, b;
+} robot_link_pair;
+
+/* Which of a robot's own links collide. Those that are rigidly joined never do. */
+typedef struct robot_contact_rules {
+    bool with_parent;       /* a link and the one that it moves on */
+    bool with_fixed_parent; /* the same, where that one is fixed to the world */
+    bool when_close;        /* links that start out touching or nearly so */
+} robot_contact_rules;
+
+typedef struct robot_model {
+    import_job *job;
+    phy_robot_base base;
+    const char *name;
+    import_list links, axes, actuators, shapes, couplings, ties;
+    import_list exclusions; /* robot_link_pair */
+    size_t *order;          /* every link but the world, parents first; links.count - 1 of them */
+    robot_contact_rules contact;
+    bool has_gravity;
+    phy_vec3 gravity;
+    import_soup soup;
+    import_list mesh_files; /* those made so far */
+} robot_model;
+
+static inline robot_link *robot_link_at(const robot_model *model, size_t index) {
+    return (robot_link *)model->links.items + index;
+}
+
+static inline robot_axis *robot_axis_at(const robot_model *model, size_t index) {
+    return (robot_axis *)model->axes.items + index;
+}
+
+/* model.c. These add a part with its defaults; the pointer holds until the next of its kind is added. */
+robot_link *robot_add_link(robot_model *model, const char *name);
+robot_axis *robot_add_axis(robot_model *model, const char *name, phy_joint_type type, size_t link);
+robot_shape *robot_add_shape(robot_model *model, size_t link, phy_pose pose);
+
+/* Once the tree is whole: fills the order, refuses a cycle, and finds each link's group. */
+void robot_settle_tree(robot_model *model);
+
+/* Whether forces move a link. */
+bool robot_is_dynamic(const robot_model *model, size_t link);
+
+/* Turns a shape of the library, which runs along Y, to run along Z as those of both formats do. */
+void robot_stand_along_z(phy_collider_def *def);
+
+void robot_at_link(const robot_model *model, size_t link);
+void robot_at_axis(const robot_model *model, const robot_axis *axis);
+
+/* bodies.c */
+void robot_create_bodies(robot_model *model);
+
+/* The turn from the file's axes to the root node's. */
+phy_quat robot_upright(void);
+
+/* Where a frame goes when an axis in it moves by `travel`. */
+phy_pose robot_move_along(phy_pose frame, const robot_axis *axis, float travel);
+
+/* mass.c */
+void robot_set_masses(robot_model *model);
+
+/* Sets a link's inertia from a symmetric tensor, row after row, in the axes that `rotation` turns to the link's. */
+void robot_set_inertia(robot_model *model, robot_link *link, const double tensor[9], phy_quat rotation);
+
+/* A light body between two axes of one link. It takes its mass from the link's body. */
+phy_body robot_create_carrier(robot_model *model, const robot_axis *axis, phy_pose placed);
+
+/* joints.c */
+void robot_settle_starts(robot_model *model);
+void robot_create_joints(robot_model *model);
+
+/* contacts.c */
+void robot_exclude_pairs(robot_model *model);
+
+#endif
