@@ -59,7 +59,7 @@ static uint32_t collide_many(const phyi_pair *pair, double margin, phy_manifold 
         }
     }
     for (uint32_t i = 0; i < set.count; i++) {
-        phyi_contact_reduce(&set.patches[i].contact, PHY_MANIFOLD_POINTS);
+        phyi_contact_reduce(&set.patches[i].contact);
         write_manifold(pair, &set.patches[i].contact, set.patches[i].material, &manifolds[i]);
     }
     return set.count;
@@ -81,7 +81,7 @@ uint32_t phyi_collide(const phy_shape *a, phy_pose pose_a, const phy_shape *b, p
         return 0;
     }
     if (contact.count > PHY_MANIFOLD_POINTS) {
-        phyi_contact_reduce(&contact, PHY_MANIFOLD_POINTS);
+        phyi_contact_reduce(&contact);
     }
     write_manifold(&pair, &contact, NULL, manifolds);
     return 1;

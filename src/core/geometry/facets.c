@@ -32,6 +32,7 @@ void phyi_facets_init(phyi_facets *nearby, const phy_mesh *mesh, const phyi_conv
     nearby->reach = region_padded(bounds, margin + nearby->crack);
     nearby->local_reach = region_padded(local, body->radius + margin + nearby->crack);
     nearby->spread = 0;
+    nearby->first_miss = INFINITY;
     nearby->count = 0;
     nearby->holds_all = true;
 }
@@ -68,6 +69,13 @@ static double gather(const phyi_triangle *triangle, double limit, void *context)
     phyi_facet *facet = nearby->count < PHYI_FACET_BATCH ? &nearby->batch[nearby->count] : &spare;
     if (make_facet(nearby, triangle, facet)) {
         nearby->spread = greater(vec_length(vec_sub(facet->facing, nearby->batch[0].facing)), nearby->spread);
+        const double miss = greater(greater(phyi_triangle_outside(triangle, 0, facet->lowest),
+                                            phyi_triangle_outside(triangle, 1, facet->lowest)),
+                                    phyi_triangle_outside(triangle, 2, facet->lowest));
+        if (miss < nearby->first_miss) {
+            nearby->first = *facet;
+            nearby->first_miss = miss;
+        }
         nearby->holds_all = facet != &spare;
         nearby->count += nearby->holds_all;
     }
@@ -82,7 +90,9 @@ typedef struct facet_visitor {
 
 static void visit_batch(const facet_visitor *guest) {
     for (uint32_t i = 0; i < guest->nearby->count; i++) {
-        guest->visit(&guest->nearby->batch[i], guest->context);
+        if (guest->nearby->batch[i].triangle.index != guest->nearby->first.triangle.index) {
+            guest->visit(&guest->nearby->batch[i], guest->context);
+        }
     }
 }
 
@@ -100,6 +110,9 @@ static double gather_in_batches(const phyi_triangle *triangle, double limit, voi
 void phyi_facets_visit(phyi_facets *nearby, phyi_facet_fn visit, void *context) {
     facet_visitor guest = {nearby, visit, context};
     phyi_mesh_query(nearby->mesh, nearby->reach, gather, nearby);
+    if (nearby->count > 0) {
+        visit(&nearby->first, context);
+    }
     if (!nearby->holds_all) {
         nearby->count = 0;
         phyi_mesh_query(nearby->mesh, nearby->reach, gather_in_batches, &guest);
@@ -214,9 +227,11 @@ bool phyi_facets_hide(const phyi_facets *nearby, const phyi_facet *own, vec poin
 }
 
 static inline bool buries(const question *asked, const phyi_facet *other) {
-    return height_over(other, asked->point) <= 0 && phyi_triangle_covers(&other->triangle, asked->point);
+    return vec_dot(other->facing, asked->own->facing) >= CORNER_COSINE &&
+           height_over(other, asked->point) < -asked->nearby->resolution &&
+           phyi_triangle_covers(&other->triangle, asked->point) && rises_over(asked->nearby, asked->own, other);
 }
 
-bool phyi_facets_bury(const phyi_facets *nearby, const phyi_facet *own, vec point, double depth) {
-    return any_other(nearby, own, buries, vec_along(point, own->facing, depth), own->facing, nearby->margin);
+bool phyi_facets_bury(const phyi_facets *nearby, const phyi_facet *own, vec point) {
+    return any_other(nearby, own, buries, point, own->facing, nearby->margin);
 }

@@ -7,7 +7,7 @@
 #include "mesh_data.h"
 
 enum {
-    PHYI_FACET_BATCH = 64 /* held at once; with more in reach, neighbours are looked up in the mesh */
+    PHYI_FACET_BATCH = 128 /* held at once; with more in reach, neighbours are looked up in the mesh */
 };
 
 /* A triangle as the body sees it. */
@@ -28,6 +28,8 @@ typedef struct phyi_facets {
     double crack;      /* triangles this close are neighbours */
     double resolution; /* what rounding to floats may have moved a vertex by */
     double spread;     /* the largest angle between the first facet and another, in radians while it is small */
+    phyi_facet first;  /* the one most nearly under its own lowest point, which is visited first */
+    double first_miss;
     phyi_facet batch[PHYI_FACET_BATCH];
     uint32_t count;
     bool holds_all;
@@ -50,8 +52,8 @@ bool phyi_facets_have_seam(const phyi_facets *nearby, const phyi_facet *own, vec
 /* Whether a contact lies behind another facet, as the back of a cliff does for a body that has sunk into its top. */
 bool phyi_facets_hide(const phyi_facets *nearby, const phyi_facet *own, vec point, vec normal);
 
-/* Whether a point is under another facet, by at least `depth`. */
-bool phyi_facets_bury(const phyi_facets *nearby, const phyi_facet *own, vec point, double depth);
+/* Whether a point is under a floor that the facet rises from. */
+bool phyi_facets_bury(const phyi_facets *nearby, const phyi_facet *own, vec point);
 
 static inline vec phyi_triangle_edge(const phyi_triangle *triangle, int edge) {
     return vec_sub(triangle->corners[edge == 2 ? 0 : edge + 1], triangle->corners[edge]);

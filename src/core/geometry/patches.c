@@ -23,7 +23,7 @@ static const vec LEAN = {0.00137, 0.00059, 0.00101};
 static const double CLEARLY_MORE = 1.001;
 
 enum {
-    INTERIM_POINTS = 12 /* what a full patch is cut to while more may come */
+    HEADINGS = 8 /* a full patch keeps its farthest points in this many directions */
 };
 
 const phyi_contact_point *phyi_contact_deepest(const phyi_contact *contact) {
@@ -101,7 +101,7 @@ static bool widen(const phyi_contact *contact, double limit, phyi_contact_point 
 }
 
 /* If the outline leaves out a point that is clearly deeper than all of it, that one takes a place. */
-static uint32_t keep_deepest(const phyi_contact *contact, phyi_contact_point *outline, uint32_t count, uint32_t most) {
+static uint32_t keep_deepest(const phyi_contact *contact, phyi_contact_point *outline, uint32_t count) {
     const phyi_contact_point *deepest = phyi_contact_deepest(contact);
     uint32_t nearest = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -113,14 +113,13 @@ static uint32_t keep_deepest(const phyi_contact *contact, phyi_contact_point *ou
             nearest = i;
         }
     }
-    const bool has_room = count < most;
+    const bool has_room = count < PHY_MANIFOLD_POINTS;
     outline[has_room ? count : nearest] = *deepest;
     return count + has_room;
 }
 
-/* Grows an outline of `count` points to at most `most`, and returns its new count. */
-static uint32_t grow(const phyi_contact *contact, double limit, phyi_contact_point *outline, uint32_t count,
-                     uint32_t most) {
+/* Grows an outline of `count` points as far as it can, and returns its new count. */
+static uint32_t grow(const phyi_contact *contact, double limit, phyi_contact_point *outline, uint32_t count) {
     if (count == 0) {
         outline[count++] = contact->points[starting_point(contact, limit)];
     }
@@ -131,7 +130,7 @@ static uint32_t grow(const phyi_contact *contact, double limit, phyi_contact_poi
         }
         outline[count++] = contact->points[second];
     }
-    while (count < most && count < contact->count && widen(contact, limit, outline, count)) {
+    while (count < PHY_MANIFOLD_POINTS && count < contact->count && widen(contact, limit, outline, count)) {
         count++;
     }
     return count;
@@ -156,19 +155,58 @@ static bool is_even(const phyi_contact *contact, const phyi_contact_point *outli
     return true;
 }
 
-void phyi_contact_reduce(phyi_contact *contact, uint32_t most) {
+static double bearing_limit(const phyi_contact *contact) {
+    return greater(phyi_contact_deepest(contact)->separation, 0) + BEARING;
+}
+
+void phyi_contact_reduce(phyi_contact *contact) {
     if (contact->count < 2) {
         return;
     }
-    phyi_contact_point outline[INTERIM_POINTS];
-    uint32_t count = grow(contact, INFINITY, outline, 0, most);
+    phyi_contact_point outline[PHY_MANIFOLD_POINTS];
+    uint32_t count = grow(contact, INFINITY, outline, 0);
     /* On uneven ground a body rests on high spots, which may lie within an outline that does not touch at all. */
     if (count > 1 && count < contact->count && !is_even(contact, outline, count)) {
-        count = grow(contact, greater(phyi_contact_deepest(contact)->separation, 0) + BEARING, outline, 0, most);
-        count = grow(contact, INFINITY, outline, count, most);
+        count = grow(contact, bearing_limit(contact), outline, 0);
+        count = grow(contact, INFINITY, outline, count);
     }
-    contact->count = keep_deepest(contact, outline, count, most);
+    contact->count = keep_deepest(contact, outline, count);
     memcpy(contact->points, outline, contact->count * sizeof *outline);
+}
+
+static void mark_extremes(const phyi_contact *contact, double limit, bool *marks) {
+    const vec u = vec_unit(vec_perpendicular(contact->normal));
+    const vec v = vec_cross(contact->normal, u);
+    for (int heading = 0; heading < HEADINGS / 2; heading++) {
+        const vec direction = heading == 0 ? u : vec_along(v, u, heading - 2);
+        uint32_t ends[2] = {0, 0};
+        double least = INFINITY;
+        double most = -INFINITY;
+        for (uint32_t i = 0; i < contact->count; i++) {
+            if (contact->points[i].separation <= limit) {
+                const double reach = vec_dot(contact->points[i].on_a, direction);
+                ends[0] = reach < least ? i : ends[0];
+                ends[1] = reach > most ? i : ends[1];
+                least = lesser(reach, least);
+                most = greater(reach, most);
+            }
+        }
+        marks[ends[0]] = marks[ends[1]] = true;
+    }
+}
+
+/* Keeps what a later reduction may choose: the deepest point, and the outermost of all and of those that bear. */
+static void make_room(phyi_contact *contact) {
+    bool marks[PHYI_CONTACT_POINTS] = {false};
+    marks[phyi_contact_deepest(contact) - contact->points] = true;
+    mark_extremes(contact, INFINITY, marks);
+    mark_extremes(contact, bearing_limit(contact), marks);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < contact->count; i++) {
+        contact->points[kept] = contact->points[i];
+        kept += marks[i];
+    }
+    contact->count = kept;
 }
 
 static bool belongs(const phyi_patch *patch, vec normal, const phyi_contact_point *point, uint32_t piece) {
@@ -223,7 +261,7 @@ void phyi_patches_add(phyi_patches *set, const phyi_contact *contact, const phy_
     }
     for (uint32_t i = 0; i < contact->count; i++) {
         if (patch->contact.count == PHYI_CONTACT_POINTS) {
-            phyi_contact_reduce(&patch->contact, INTERIM_POINTS);
+            make_room(&patch->contact);
         }
         phyi_contact_point *point = &patch->contact.points[patch->contact.count++];
         *point = contact->points[i];

@@ -21,8 +21,8 @@ void phyi_patches_add(phyi_patches *set, const phyi_contact *contact, const phy_
 /* The contact must have a point. */
 const phyi_contact_point *phyi_contact_deepest(const phyi_contact *contact);
 
-/* Keeps the few points that span the largest area. */
-void phyi_contact_reduce(phyi_contact *contact, uint32_t most);
+/* Keeps at most four points: those that span the largest area, unless others bear the load. */
+void phyi_contact_reduce(phyi_contact *contact);
 
 /* Adds the contacts of a concave mesh, as a, with a piece that is placed in the mesh's frame. */
 void phyi_collide_surface(const phy_mesh *mesh, const phyi_convex *body, uint32_t piece, double margin,

@@ -20,8 +20,17 @@ static const double SHALLOW_CRACKS = 2;
 static const double GUESS_CRACK_SHARE = 0.02;
 static const double GUESS_GAP_SHARE = 0.25;
 
-/* A guessed normal must be within 45 degrees of the face's. */
-static const double GUESS_COSINE = 0.7;
+/* A normal stands in for a face's, or a face for it, only within 45 degrees. */
+static const double ALIKE_COSINE = 0.7;
+
+/* A ramp is felt ahead of time only if the body could otherwise sink into it by this share of its thickness. */
+static const double RAMP_SHARE = 0.02;
+
+/* The nearest contact so far. The whole body is above its plane. */
+typedef struct bearing {
+    vec normal, lowest;
+    double separation;
+} bearing;
 
 typedef struct survey {
     phyi_facets nearby;
@@ -30,6 +39,7 @@ typedef struct survey {
     phyi_patches *patches;
     phyi_facet doubts[DOUBTS];
     uint32_t doubt_count;
+    bearing nearest;
 } survey;
 
 /* A facet, the side that the body turns to it, and the part of that side which is over it. */
@@ -51,16 +61,18 @@ static void keep(const survey *scene, uint32_t triangle, phyi_contact *contact) 
     phyi_patches_add(scene->patches, contact, phyi_mesh_material(scene->nearby.mesh, triangle), scene->piece);
 }
 
-static void keep_face(const survey *scene, meeting *pair) {
+static bool keep_face(const survey *scene, meeting *pair) {
     phyi_contact *face = &pair->face;
     vec sum = {0, 0, 0};
     for (uint32_t i = 0; i < face->count; i++) {
         sum = vec_add(sum, face->points[i].on_a);
     }
-    if (face->count > 0 &&
-        !phyi_facets_hide(&scene->nearby, pair->facet, vec_scale(sum, 1.0 / face->count), face->normal)) {
-        keep(scene, pair->facet->triangle.index, face);
+    if (face->count == 0 ||
+        phyi_facets_hide(&scene->nearby, pair->facet, vec_scale(sum, 1.0 / face->count), face->normal)) {
+        return false;
     }
+    keep(scene, pair->facet->triangle.index, face);
+    return true;
 }
 
 static void start_meeting(const survey *scene, const phyi_facet *facet, meeting *pair) {
@@ -93,11 +105,16 @@ static bool faces_an_edge(const phyi_triangle *triangle, vec point) {
 }
 
 /* A body that runs toward a ramp is not over it yet, but may reach it within the step. Where the ramp's plane goes on
- * under the floor, it can stand in for the ramp. A rise of a few cracks within the margin can wait. */
-static void meet_ramp_ahead(const survey *scene, meeting *pair) {
+ * under the floor, it can stand in for the ramp.  */
+static bool may_be_a_ramp(const survey *scene, const phyi_facet *facet) {
+    return facet->clearance >= 0 &&
+           facet->clearance + RAMP_SHARE * scene->body->thickness < scene->nearby.margin * scene->nearby.spread;
+}
+
+static void meet_ramp_ahead(const survey *scene, const meeting *pair) {
     const phyi_facets *nearby = &scene->nearby;
     const phyi_facet *facet = pair->facet;
-    if (facet->clearance < 0 || facet->clearance + SHALLOW_CRACKS * nearby->crack > nearby->margin * nearby->spread) {
+    if (!may_be_a_ramp(scene, facet)) {
         return;
     }
     phyi_contact ahead;
@@ -108,13 +125,11 @@ static void meet_ramp_ahead(const survey *scene, meeting *pair) {
         const vec foot = vec_along(pair->side.corners[i], facet->facing, -height);
         const double separation = height - scene->body->radius;
         if (separation <= nearby->margin && faces_an_edge(&facet->triangle, foot) &&
-            phyi_facets_bury(nearby, facet, foot, nearby->resolution)) {
+            phyi_facets_bury(nearby, facet, foot)) {
             ahead.points[ahead.count++] = (phyi_contact_point){foot, separation, pair->side.names[i], 0};
         }
     }
-    if (ahead.count > 0 && !phyi_facets_hide(nearby, facet, phyi_convex_center(&pair->triangle), facet->facing)) {
-        keep(scene, facet->triangle.index, &ahead);
-    }
+    keep(scene, facet->triangle.index, &ahead);
 }
 
 /* A body that presses into a step's riser is also far below the plane of its tread, but the riser alone parts them. */
@@ -161,6 +176,30 @@ static void meet_at_seam(survey *scene, meeting *pair, const phyi_gap *gap) {
     keep_face(scene, pair);
 }
 
+static void bear_on(survey *scene, const phyi_gap *gap) {
+    if (gap->separation < scene->nearest.separation && gap->separation >= -SHALLOW_CRACKS * scene->nearby.crack) {
+        const vec lowest = phyi_convex_support(scene->body, vec_negate(gap->normal));
+        scene->nearest = (bearing){gap->normal, vec_along(lowest, gap->normal, -scene->body->radius), gap->separation};
+    }
+}
+
+/* Whether a facet's edges need no search: it is behind the plane of the nearest contact, or on gentle ground, no
+ * nearer. */
+static bool is_outdone(const survey *scene, const phyi_facet *facet) {
+    const bearing *nearest = &scene->nearest;
+    if (isinf(nearest->separation)) {
+        return false;
+    }
+    if (facet->clearance >= greater(nearest->separation, 0) && phyi_facets_are_gentle(&scene->nearby)) {
+        return true;
+    }
+    const vec *corners = facet->triangle.corners;
+    const double top = greater(greater(vec_dot(corners[0], nearest->normal), vec_dot(corners[1], nearest->normal)),
+                               vec_dot(corners[2], nearest->normal));
+    return vec_dot(facet->facing, nearest->normal) > ALIKE_COSINE &&
+           vec_dot(nearest->lowest, nearest->normal) - top >= nearest->separation - scene->nearby.resolution;
+}
+
 static void meet_across(survey *scene, meeting *pair, const phyi_gap *gap) {
     const phyi_facet *facet = pair->facet;
     /* A heightfield has no underside: a facet that faces down belongs to a slope beyond a ridge. */
@@ -168,7 +207,9 @@ static void meet_across(survey *scene, meeting *pair, const phyi_gap *gap) {
     if (fabs(vec_dot(gap->normal, facet->facing)) > FACE_COSINE) {
         if (has_face) {
             phyi_contact_include_gap(&pair->triangle, scene->body, gap, &pair->face);
-            keep_face(scene, pair);
+            if (keep_face(scene, pair)) {
+                bear_on(scene, gap);
+            }
         }
     } else if (phyi_facets_have_seam(&scene->nearby, facet, gap->point_a, gap->normal)) {
         if (has_face) {
@@ -178,6 +219,7 @@ static void meet_across(survey *scene, meeting *pair, const phyi_gap *gap) {
         phyi_contact edge;
         phyi_contact_across(&pair->triangle, scene->body, gap, scene->nearby.margin, &edge);
         keep(scene, facet->triangle.index, &edge);
+        bear_on(scene, gap);
     }
 }
 
@@ -220,17 +262,8 @@ static bool guess_gap(const survey *scene, const meeting *pair, phyi_gap *gap) {
     const vec normal = cosine < 0 ? vec_negate(axis) : axis;
     *gap = (phyi_gap){normal, lowest->on_a, phyi_convex_separation(&pair->triangle, scene->body, normal)};
     const double implied = lowest->separation * fabs(cosine);
-    return fabs(cosine) > GUESS_COSINE &&
+    return fabs(cosine) > ALIKE_COSINE &&
            gap->separation >= implied - tolerance - GUESS_GAP_SHARE * greater(implied, 0);
-}
-
-/* For a body that is not over a facet: whether it is above the facet's plane, and the ground goes on at that level. */
-static bool meets_others_first(const phyi_facets *nearby, const phyi_facet *facet) {
-    if (facet->clearance < -nearby->crack) {
-        return false;
-    }
-    return phyi_facets_bury(nearby, facet, vec_along(facet->lowest, facet->facing, -facet->clearance),
-                            -nearby->resolution);
 }
 
 /* A body with flat sides and edges is clipped first, which usually shows the gap. */
@@ -238,10 +271,6 @@ static void meet_with_sharp_body(survey *scene, meeting *pair) {
     const phyi_facets *nearby = &scene->nearby;
     const double clearance = pair->facet->clearance;
     clip_face(scene, pair);
-    if (pair->face.count == 0 && meets_others_first(nearby, pair->facet)) {
-        meet_ramp_ahead(scene, pair);
-        return;
-    }
     const double least = least_separation(&pair->face);
     const bool shallow = pair->face.count > 0 && least >= -SHALLOW_CRACKS * nearby->crack;
     phyi_gap gap;
@@ -270,11 +299,25 @@ static void meet_with_round_body(survey *scene, meeting *pair) {
     }
 }
 
+static void meet_face_alone(const survey *scene, meeting *pair) {
+    clip_face(scene, pair);
+    drop_below(&pair->face, scene->nearest.separation - scene->nearby.crack);
+    keep_face(scene, pair);
+    meet_ramp_ahead(scene, pair);
+}
+
 static void meet_facet(const phyi_facet *facet, void *context) {
     survey *scene = context;
+    const bool outdone = is_outdone(scene, facet);
+    if (outdone && scene->body->kind == PHYI_POINT && !may_be_a_ramp(scene, facet) &&
+        !phyi_triangle_covers(&facet->triangle, facet->lowest)) {
+        return;
+    }
     meeting pair;
     start_meeting(scene, facet, &pair);
-    if (scene->body->radius > 0) {
+    if (outdone) {
+        meet_face_alone(scene, &pair);
+    } else if (scene->body->radius > 0) {
         meet_with_round_body(scene, &pair);
     } else {
         meet_with_sharp_body(scene, &pair);
@@ -299,6 +342,7 @@ void phyi_collide_surface(const phy_mesh *mesh, const phyi_convex *body, uint32_
     scene.piece = piece;
     scene.patches = set;
     scene.doubt_count = 0;
+    scene.nearest.separation = INFINITY;
     phyi_triangle above;
     if (phyi_mesh_buries(mesh, scene.nearby.center, &above)) {
         meet_from_inside(&scene, &above);
