@@ -1,0 +1,99 @@
+/* MuJoCo's errors and warnings become a status, and the game's own handler is left alone. */
+#include "cases.h"
+
+#include <mujoco/mujoco.h>
+
+#include <stdlib.h>
+
+static int messages;
+
+static void count_message(const mjLogMessage *message) {
+    (void)message;
+    messages++;
+}
+
+/* Newton's factors of one dense island need many times the arena that a model starts with. */
+static void a_full_arena_grows_without_a_word(void) {
+    const mjfLogHandler earlier = mju_setLogHandler(count_message);
+    phy_mujoco_options options = phy_mujoco_options_default();
+    options.solver = PHY_MUJOCO_NEWTON;
+    phy_world_def def = world_def();
+    def.backend_options = &options.base;
+    phy_world *world = make_world_from(&def);
+    add_ground(world);
+    phy_body top = NO_BODY;
+    for (int row = 0; row < 8; row++) {
+        for (int i = 0; i < 8 - row; i++) {
+            top = ADD(world, .shape = cube(0.5f), .at = {1.1f * ((float)i + 0.5f * (float)row), 0.5f + (float)row, 0});
+        }
+    }
+    messages = 0;
+    step(world, 10);
+    mju_warning("the game's own");
+    mju_setLogHandler(earlier);
+    expect_equal(messages, 1);
+    expect_near(height_of(world, top), 7.5f, 0.001f);
+}
+
+static void a_body_that_leaves_the_range_of_numbers_is_named_and_nothing_is_lost(void) {
+    phy_world *world = make_world();
+    const phy_body stone = ADD(world, .at = {0, 5, 0});
+    const phy_body rocket = ADD(world, .name = "rocket", .at = {9.99e11f, 0, 0});
+    expect_ok(phy_body_set_speed_limits(world, rocket, 1e12f, 200));
+    expect_ok(phy_body_set_linear_velocity(world, rocket, vec(5e11f, 0, 0)));
+    expect_status(phy_world_step(world), PHY_ERROR_DIVERGED);
+    expect_message("rocket");
+    expect_near(height_of(world, stone), 5, 0);
+    expect_ok(phy_body_destroy(world, rocket));
+    step(world, 1);
+    expect_near(speed_of(world, stone), GRAVITY * STEP, 1e-6f);
+}
+
+typedef struct budget {
+    int left, live;
+} budget;
+
+static void *allocate(size_t size, void *context) {
+    budget *own = context;
+    if (own->left-- == 0) {
+        return NULL;
+    }
+    own->live++;
+    return malloc(size);
+}
+
+static void release(void *memory, void *context) {
+    ((budget *)context)->live--;
+    free(memory);
+}
+
+static void each_allocation_of_a_step_can_fail_and_the_step_be_retried(void) {
+    static budget memory;
+    int failures = 0;
+    for (bool failed = true; failed; failures += failed) {
+        memory = (budget){.left = -1};
+        phy_world_def def = world_def();
+        def.allocator = (phy_allocator){allocate, release, &memory};
+        phy_world *world = phy_world_create(&def);
+        add_ground(world);
+        const phy_body a = ADD(world, .at = {0, 0.5f, 0}), b = ADD(world, .at = {2, 0.5f, 0});
+        DRIVE(world, add_hinge(world, a, b, vec(1, 0.5f, 0), X_AXIS), .stiffness = 10);
+        memory.left = failures;
+        const phy_status status = phy_world_step(world);
+        failed = memory.left < 0;
+        memory.left = -1;
+        expect_equal(status, failed ? PHY_ERROR_OUT_OF_MEMORY : PHY_OK);
+        step(world, 1);
+        expect_near(height_of(world, b), 0.5f, 0.001f);
+        expect_ok(phy_world_destroy(world));
+        expect_equal(memory.live, 0);
+    }
+    expect_above(failures, 20);
+}
+
+int main(int argc, char **argv) {
+    static const test_case cases[] = {CASE(a_full_arena_grows_without_a_word),
+                                      CASE(a_body_that_leaves_the_range_of_numbers_is_named_and_nothing_is_lost),
+                                      CASE(each_allocation_of_a_step_can_fail_and_the_step_be_retried)};
+    return run_cases(cases, COUNT(cases), argc, argv);
+}
