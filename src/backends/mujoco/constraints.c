@@ -142,6 +142,18 @@ static double point_softness(const mjModel *m, const pmj_point *point, const pmj
                    inverse_mass / greatest_stiffness);
 }
 
+/* MuJoCo's elliptic cone needs R * friction^2 to be the same in every row of friction. */
+void pmj_constraints_set_friction(mjData *d, mjContact *contact, double friction, double impratio) {
+    contact->friction[0] = contact->friction[1] = friction;
+    contact->mu = friction / sqrt(impratio);
+    for (int k = 1; k < contact->dim; k++) {
+        const int row = contact->efc_address + k;
+        const double ratio = contact->mu / contact->friction[k - 1];
+        d->efc_R[row] = d->efc_R[contact->efc_address] * ratio * ratio;
+        d->efc_D[row] = 1 / d->efc_R[row];
+    }
+}
+
 static void write_point(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows, size_t index,
                         const pmj_stiffness *stiffness, pmj_purpose purpose) {
     const pmj_point *point = &rows->points.items[index];
@@ -157,17 +169,14 @@ static void write_point(pmj_constraints *constraints, pmj_model *model, const pm
     vec_store(contact->frame, point->normal);
     vec_store(contact->frame + 3, tangent);
     vec_store(contact->frame + 6, vec_cross(point->normal, tangent));
-    contact->mu = point->friction / sqrt(stiffness->friction);
 
-    /* MuJoCo's elliptic cone needs R * friction^2 to be the same in every row of friction. */
     const mjtConstraint type = rough ? mjCNSTR_CONTACT_ELLIPTIC : mjCNSTR_CONTACT_FRICTIONLESS;
     const double softness = point_softness(&model->m, point, stiffness);
-    add_constraint(constraints, model, type, index, entry_count, contact->dim - 1, softness);
-    for (int k = 1; k < contact->dim; k++) {
-        contact->friction[k - 1] = k < 3 ? point->friction : point->rolling;
-        const double ratio = contact->mu / contact->friction[k - 1];
-        add_constraint(constraints, model, type, index, entry_count, contact->dim - 1 - k, softness * ratio * ratio);
+    for (int k = 0; k < contact->dim; k++) {
+        add_constraint(constraints, model, type, index, entry_count, contact->dim - 1 - k, softness);
     }
+    contact->friction[2] = contact->friction[3] = contact->friction[4] = point->rolling;
+    pmj_constraints_set_friction(&model->d, contact, point->friction, stiffness->friction);
     write_point_jacobian(constraints, model, point, contact);
 }
 

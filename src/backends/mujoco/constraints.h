@@ -28,6 +28,9 @@ typedef struct pmj_constraints {
 
 void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *allocator);
 
+/* Sets the coefficient of sliding friction of a contact that has been written. */
+void pmj_constraints_set_friction(mjData *d, mjContact *contact, double friction, double impratio);
+
 /* Writes everything but the reference accelerations. efc_vel includes the points' drift. A point that nothing can move
  * gets an efc_address of -1. */
 void pmj_constraints_write(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows,

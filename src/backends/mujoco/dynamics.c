@@ -22,15 +22,6 @@ void pmj_update_inertia(pmj_model *model) {
     mj_factorM(&model->m, &model->d);
 }
 
-/* About the centre of mass of the link's tree. */
-static pmj_spatial momentum_of(const pmj_model *model, int link, pmj_spatial velocity) {
-    const pmj_quat rotation = quat_load(model->d.xquat + 4 * link);
-    const pmj_vec inertia = vec_load(model->m.body_inertia + 3 * link);
-    const pmj_spatial own = {vec_scale(velocity.linear, model->m.body_mass[link]),
-                             quat_rotate(rotation, vec_multiply(inertia, quat_unrotate(rotation, velocity.angular)))};
-    return wrench_from(own, pmj_link_offset(model, link));
-}
-
 /* Turns each link's scratch into the sum over its subtree. */
 static void sum_subtrees(pmj_model *model) {
     pmj_link *links = model->links.items;
@@ -40,7 +31,7 @@ static void sum_subtrees(pmj_model *model) {
     }
 }
 
-static void update_velocities(pmj_model *model) {
+void pmj_update_velocities(pmj_model *model) {
     mj_comVel(&model->m, &model->d);
     for (int link = 1; link < model->m.nbody; link++) {
         model->links.items[link].velocity = pmj_link_velocity(model, link);
@@ -52,12 +43,12 @@ void pmj_project_velocities(pmj_model *model) {
     mjData *d = &model->d;
     pmj_link *links = model->links.items;
     for (int link = 1; link < m->nbody; link++) {
-        links[link].scratch = momentum_of(model, link, links[link].velocity);
+        links[link].scratch = pmj_link_momentum(model, link, links[link].velocity);
     }
     sum_subtrees(model);
     for (int dof = 0; dof < m->nv; dof++) {
         const double of_links = spatial_dot(spatial_load(d->cdof + 6 * dof), links[m->dof_bodyid[dof]].scratch);
-        d->qvel[dof] = of_links + m->dof_armature[dof] * d->qvel[dof];
+        d->qvel[dof] = of_links + (m->dof_armature[dof] - model->stiffening.items[dof]) * d->qvel[dof];
     }
     mj_solveM(m, d, d->qvel, d->qvel, 1);
     mj_comVel(m, d);
@@ -65,7 +56,7 @@ void pmj_project_velocities(pmj_model *model) {
     /* What the projection changed, the joints did. */
     for (int link = 1; link < m->nbody; link++) {
         const pmj_spatial velocity = pmj_link_velocity(model, link);
-        links[link].scratch = momentum_of(model, link, spatial_add_scaled(velocity, links[link].velocity, -1));
+        links[link].scratch = pmj_link_momentum(model, link, spatial_add_scaled(velocity, links[link].velocity, -1));
         links[link].velocity = velocity;
     }
     sum_subtrees(model);
@@ -131,7 +122,8 @@ void pmj_accelerate_freely(pmj_model *model) {
     const mjModel *m = &model->m;
     mjData *d = &model->d;
     double *scales = model->scratch.items;
-    const int corrections = scale_fast_trees(model, scales) > negligible_turn ? midpoint_corrections : 0;
+    model->turns_fast = scale_fast_trees(model, scales) > negligible_turn;
+    const int corrections = model->turns_fast ? midpoint_corrections : 0;
     mju_zero(d->qacc_smooth, (int)m->nv);
     for (int pass = 0; pass <= corrections; pass++) {
         if (pass > 0) {
@@ -141,6 +133,9 @@ void pmj_accelerate_freely(pmj_model *model) {
             model->midpoint.items[dof] = scales[dof] * (d->qvel[dof] - m->opt.timestep / 2 * d->qacc_smooth[dof]);
         }
         at_midpoint(model, find_bias);
+    }
+    for (int dof = 0; dof < m->nv; dof++) {
+        d->qfrc_applied[dof] = -model->stiffening.items[dof] * d->qvel[dof] / m->opt.timestep;
     }
     apply_loads(model);
     mj_fwdAcceleration(m, d);
@@ -162,81 +157,54 @@ static pmj_vec anchor_of(const pmj_model *model, int link) {
 
 /* A force F that pulls on a lever r resists turning about an axis like a spring of stiffness F . r, taking only the
  * part of r that is square to the axis. */
-static void add_tension(pmj_model *model, int link, pmj_vec force, pmj_vec point) {
+static void add_tension(pmj_model *model, int pulled, pmj_vec force, pmj_vec point) {
     const mjModel *m = &model->m;
+    const int link = m->body_weldid[pulled];
     const pmj_vec lever = vec_sub(point, vec_load(model->d.xpos + 3 * link));
     for (int dof = m->body_dofadr[link]; dof < m->body_dofadr[link] + m->body_dofnum[link]; dof++) {
         model->scratch.items[dof] += vec_dot(force, vec_reject(lever, vec_load(model->d.cdof + 6 * dof)));
     }
 }
 
-/* A light link between heavy ones would whip about faster than a step can follow. An implicit step of that spring is
- * the same as more inertia, h * h * stiffness, and only what the joint does not have already is added. */
-bool pmj_stiffen_joints(pmj_model *model) {
-    mjModel *m = &model->m;
-    const mjData *d = &model->d;
+static void find_tensions(pmj_model *model, const pmj_rows *rows) {
+    const mjModel *m = &model->m;
     const pmj_link *links = model->links.items;
     mju_zero(model->scratch.items, (int)m->nv);
     for (int link = 1; link < m->nbody; link++) {
         if (links[link].joint != PHY_NO_SLOT) {
-            const pmj_vec force = links[link].support.linear;
-            add_tension(model, link, force, anchor_of(model, link));
-            add_tension(model, m->body_weldid[m->body_parentid[link]], vec_scale(force, -1), anchor_of(model, link));
+            const pmj_vec force = links[link].support.linear, anchor = anchor_of(model, link);
+            add_tension(model, link, force, anchor);
+            add_tension(model, m->body_parentid[link], vec_scale(force, -1), anchor);
         }
     }
+    for (size_t i = 0; i < rows->rows.count; i++) {
+        const pmj_row *row = &rows->rows.items[i];
+        const pmj_jacobian *jacobian = &rows->jacobians.items[row->jacobian];
+        for (int k = 0; row->force != 0 && k < jacobian->term_count; k++) {
+            const pmj_term *term = &jacobian->terms[k];
+            add_tension(model, term->link, vec_scale(term->weights.linear, row->sign * row->force),
+                        vec_add(vec_load(model->d.xpos + 3 * term->link), term->lever));
+        }
+    }
+}
+
+/* A light link between heavy ones would whip about faster than a step can follow. An implicit step of that spring adds
+ * h * h * stiffness of inertia that starts each substep at rest. Only what the joint does not have already is added. */
+bool pmj_stiffen_joints(pmj_model *model, const pmj_rows *rows) {
+    const mjModel *m = &model->m;
+    find_tensions(model, rows);
     bool unstable = false;
     for (int dof = 0; dof < m->nv; dof++) {
-        if (links[m->dof_bodyid[dof]].joint != PHY_NO_SLOT && pmj_dof_turns(m, dof)) {
+        if (pmj_dof_turns(m, dof)) {
+            double *added = &model->stiffening.items[dof];
             const double needed = m->opt.timestep * m->opt.timestep * model->scratch.items[dof];
-            const double inertia = 1 / d->qLDiagInv[dof];
+            const double inertia = 1 / model->d.qLDiagInv[dof], lacking = greater(0, needed - (inertia - *added));
             unstable |= needed > stable_stiffness * inertia;
-            m->dof_armature[dof] = greater(0, needed - (inertia - m->dof_armature[dof]));
+            pmj_model_add_armature(model, dof, lacking - *added);
+            *added = lacking;
         }
     }
     return unstable;
-}
-
-/* Whether a tree has several links and no joint that holds its root. */
-static bool floats(const pmj_model *model, int tree) {
-    const pmj_link *root = &model->links.items[model->m.tree_bodyadr[tree]];
-    return model->m.tree_bodynum[tree] > 1 && root->joint == PHY_NO_SLOT && root->body != PHY_NO_SLOT;
-}
-
-static pmj_spatial tree_momentum(const pmj_model *model, int tree) {
-    pmj_spatial sum = {PMJ_ZERO, PMJ_ZERO};
-    const int root = model->m.tree_bodyadr[tree];
-    for (int link = root; link < root + model->m.tree_bodynum[tree]; link++) {
-        sum = spatial_add_scaled(sum, momentum_of(model, link, model->links.items[link].velocity), 1);
-    }
-    return sum;
-}
-
-/* What a tree's momentum must be after this substep, by the forces on it from outside. */
-static pmj_spatial expected_momentum(const pmj_model *model, int tree) {
-    const mjModel *m = &model->m;
-    const int root = m->tree_bodyadr[tree];
-    pmj_spatial force = model->links.items[root].support;
-    force.linear = vec_add_scaled(force.linear, vec_load(m->opt.gravity), m->body_subtreemass[root]);
-    for (int link = root; link < root + m->tree_bodynum[tree]; link++) {
-        force = spatial_add_scaled(force, spatial_load(model->d.cfrc_ext + 6 * link), 1);
-    }
-    return spatial_add_scaled(tree_momentum(model, tree), force, m->opt.timestep);
-}
-
-/* Joint coordinates conserve momentum only to first order. The root takes up the rest, and the tree with it. */
-static void restore_momentum(pmj_model *model, int tree, pmj_spatial expected) {
-    const mjModel *m = &model->m;
-    mjData *d = &model->d;
-    const int first = m->tree_dofadr[tree], count = m->body_dofnum[m->tree_bodyadr[tree]];
-    const pmj_spatial missing = spatial_add_scaled(expected, tree_momentum(model, tree), -1);
-    double inertia[36], change[6];
-    for (int i = 0; i < count; i++) {
-        mju_copy(inertia + i * count, d->M + m->M_rowadr[first + i], i + 1);
-        change[i] = spatial_dot(spatial_load(d->cdof + 6 * (first + i)), missing);
-    }
-    mju_cholFactor(inertia, count, mjMINVAL);
-    mju_cholSolve(change, inertia, change, count);
-    mju_addTo(d->qvel + first, change, count);
 }
 
 /* Semi-implicit Euler, as mj_Euler, but with the positions on their own path. */
@@ -254,25 +222,7 @@ static void advance(pmj_model *model) {
 }
 
 void pmj_integrate(pmj_model *model) {
-    const mjModel *m = &model->m;
-    bool any_floats = false;
-    for (int tree = 0; tree < m->ntree; tree++) {
-        if (floats(model, tree)) {
-            model->links.items[m->tree_bodyadr[tree]].scratch = expected_momentum(model, tree);
-            any_floats = true;
-        }
-    }
     advance(model);
     pmj_update_poses(model);
-    update_velocities(model);
-    if (!any_floats) {
-        return;
-    }
-    mj_makeM(m, &model->d);
-    for (int tree = 0; tree < m->ntree; tree++) {
-        if (floats(model, tree)) {
-            restore_momentum(model, tree, model->links.items[m->tree_bodyadr[tree]].scratch);
-        }
-    }
-    update_velocities(model);
+    pmj_update_velocities(model);
 }

@@ -2,13 +2,16 @@
 #ifndef PMJ_DYNAMICS_H
 #define PMJ_DYNAMICS_H
 
-#include "model.h"
+#include "rows.h"
 
 /* Poses, from qpos. */
 void pmj_update_poses(pmj_model *model);
 
 /* The mass matrix and its factors, from the poses and the armature. */
 void pmj_update_inertia(pmj_model *model);
+
+/* The links' velocities, from qvel. */
+void pmj_update_velocities(pmj_model *model);
 
 /* Sets qvel to the velocities nearest to the links' own that the trees allow, which conserves momentum. Where a degree
  * of freedom has armature, qvel must already hold the armature's speed. Leaves the impulses in the links' supports. */
@@ -25,9 +28,9 @@ void pmj_find_reactions(pmj_model *model);
 
 /* Gives joints under tension the armature that keeps them stable, from the reactions. Returns whether the substep was
  * unstable without it, and must be solved again. */
-bool pmj_stiffen_joints(pmj_model *model);
+bool pmj_stiffen_joints(pmj_model *model, const pmj_rows *rows);
 
-/* Advances by the timestep, and updates the poses and the links' velocities. Trees need their reactions. */
+/* Advances by the timestep, and updates the poses and the links' velocities.  */
 void pmj_integrate(pmj_model *model);
 
 #endif

@@ -20,9 +20,10 @@ typedef struct pmj_body {
     pmj_frame principal;  /* the centre of mass and the principal axes, in the body's frame */
     pmj_frame frame;      /* the same in the world */
     pmj_spatial velocity;
-    double rest_time;   /* how long it has been slow enough to sleep */
-    double radius;      /* of a ball about the centre of mass that holds its colliders */
-    uint32_t first_end; /* its list of joint ends, each joint * PMJ_JOINT_ENDS + end, in rising order */
+    double rest_time;     /* how long it has been slow enough to sleep */
+    double energy_credit; /* see pmj_link */
+    double radius;        /* of a ball about the centre of mass that holds its colliders */
+    uint32_t first_end;   /* its list of joint ends, each joint * PMJ_JOINT_ENDS + end, in rising order */
 
     /* Within a step. */
     pmj_frame start;
@@ -112,8 +113,8 @@ typedef struct pmj_instance {
     /* The model that callers can ask for. */
     struct pmj_mirror *mirror;
     bool mirror_is_current;
-    uint64_t revision;     /* counts the commits that changed objects, and not just their state */
-    uint32_t compilations; /* since the last step */
+    uint64_t revision; /* counts the commits that changed objects, and not just their state */
+    uint32_t compilations;
 
     /* Within a step. */
     pmj_slots simulated, candidates;

@@ -46,10 +46,12 @@ static void take_terms(const placement *place, const phy_joint_row *row, double 
                        coordinate *own) {
     const pmj_spatial weights[2] = {{vec_widen(row->linear_a), vec_widen(row->angular_a)},
                                     {vec_widen(row->linear_b), vec_widen(row->angular_b)}};
+    const phy_vec3 levers[2] = {phy_vec3_sub(place->at.frame_a.position, place->at.center_a),
+                                phy_vec3_sub(place->at.frame_b.position, place->at.center_b)};
     for (int side = 0; side < 2; side++) {
         const pmj_spatial velocity = place->stances[side].velocity;
         const pmj_spatial scaled = {vec_scale(weights[side].linear, factor), vec_scale(weights[side].angular, factor)};
-        terms[side] = (pmj_term){place->stances[side].link, scaled};
+        terms[side] = (pmj_term){place->stances[side].link, scaled, vec_widen(levers[side])};
         own->drift += terms[side].link == 0 ? spatial_dot(scaled, velocity) : 0;
         own->motion += vec_length(scaled.linear) * vec_length(velocity.linear) +
                        vec_length(scaled.angular) * vec_length(velocity.angular);
@@ -85,7 +87,8 @@ static void add_rigid_row(pmj_task *task, const coordinate *own, pmj_row_kind ki
     const double h = task->model->m.opt.timestep;
     const double expected = resting_error + moving_error_share * task->instance->dt * own->motion;
     const bool slack = kind == PMJ_ROW_ONE_SIDED && error > 0;
-    const double target = slack ? -error / h : -error_share * clamped(error, -expected, expected) / h;
+    const double taken_back = fabs(error) <= expected ? error : copysign(resting_error * h / task->instance->dt, error);
+    const double target = slack ? -error / h : -error_share * taken_back / h;
     pmj_row *row = add_row(task, own, kind, sign, target, INFINITY);
     row->places = true;
     row->correction = slack ? -error : -error * lesser(1, closing_rate * task->instance->dt);
@@ -244,7 +247,7 @@ static void add_rotation_lock(const pmj_task *task, uint32_t body) {
     const uint32_t locks = task->scene->bodies[body].locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ);
     for (int axis = 0; locks && axis < 3; axis++) {
         if (locks == (uint32_t)PHY_LOCK_RX << axis) {
-            const pmj_term term = {task->instance->bodies.items[body].link, {PMJ_ZERO, vec_axis(axis)}};
+            const pmj_term term = {task->instance->bodies.items[body].link, {PMJ_ZERO, vec_axis(axis)}, PMJ_ZERO};
             const coordinate own = {.joint = PHY_NO_SLOT,
                                     .jacobian =
                                         pmj_rows_add_jacobian(&task->solver->rows, task->model, &term, 1, false)};

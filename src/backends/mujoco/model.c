@@ -23,6 +23,8 @@ void pmj_model_release(pmj_model *model) {
     PMJ_RELEASE(model->allocator, model->links);
     PMJ_RELEASE(model->allocator, model->midpoint);
     PMJ_RELEASE(model->allocator, model->path);
+    PMJ_RELEASE(model->allocator, model->accounts);
+    PMJ_RELEASE(model->allocator, model->stiffening);
     PMJ_RELEASE(model->allocator, model->scratch);
     PMJ_RELEASE(model->allocator, model->zeros);
     PMJ_RELEASE(model->allocator, model->arrays);
@@ -68,6 +70,8 @@ static void reserve_links(pmj_model *model, size_t count) {
     PMJ_RESERVE(model->allocator, model->links, capacity);
     PMJ_RESERVE(model->allocator, model->midpoint, m->nv);
     PMJ_RESERVE(model->allocator, model->path, m->nv);
+    PMJ_RESERVE(model->allocator, model->accounts, capacity);
+    PMJ_RESERVE(model->allocator, model->stiffening, m->nv);
     PMJ_RESERVE(model->allocator, model->scratch, m->nv);
     PMJ_RESERVE(model->allocator, model->zeros, m->nv);
     PMJ_RESERVE(model->allocator, model->arrays, size);
@@ -124,7 +128,7 @@ static void add_dof(pmj_model *model, int link, int joint) {
     m->body_weldid[link] = link;
     m->body_dofnum[link]++;
     m->tree_dofnum[m->ntree - 1]++;
-    model->d.qvel[dof] = 0;
+    model->d.qvel[dof] = model->stiffening.items[dof] = 0;
 }
 
 double *pmj_model_add_joint(pmj_model *model, mjtJoint type, pmj_vec anchor, pmj_vec axis) {

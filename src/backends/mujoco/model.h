@@ -22,8 +22,16 @@ typedef struct pmj_link {
     pmj_spatial applied;  /* the game's force and torque */
     pmj_spatial load;     /* those of contacts and rows in this substep */
     pmj_spatial support;  /* what its parent does to it, about the centre of mass of its tree */
+    pmj_spatial kicked;   /* its velocity after this substep's forces, before it moves */
     pmj_spatial scratch;
+    double energy_credit; /* what the tree that it heads has lost to the integrator's error; J */
 } pmj_link;
+
+/* What a tree may have after a substep, and has. */
+typedef struct pmj_account {
+    pmj_spatial momentum;
+    double allowed, energy;
+} pmj_account;
 
 typedef struct pmj_model {
     mjModel m;
@@ -31,9 +39,12 @@ typedef struct pmj_model {
     const phy_allocator *allocator;
     size_t link_capacity;
     PMJ_LIST(pmj_link) links;
+    PMJ_LIST(pmj_account) accounts; /* by tree */
+    bool turns_fast;                /* enough for velocity products to matter in this substep */
     /* One number for each degree of freedom. */
-    PMJ_LIST(double) midpoint; /* the velocity halfway through the substep */
-    PMJ_LIST(double) path;     /* the acceleration that positions follow, where qacc is the one that velocities do */
+    PMJ_LIST(double) midpoint;   /* the velocity halfway through the substep */
+    PMJ_LIST(double) path;       /* the acceleration that positions follow, where qacc is the one that velocities do */
+    PMJ_LIST(double) stiffening; /* the part of the armature that stands for tension */
     PMJ_LIST(double) scratch, zeros; /* whoever uses the zeros puts them back */
     PMJ_LIST(char) arrays, arena;
     PMJ_LIST(int) mass_columns;
@@ -78,6 +89,19 @@ static inline pmj_vec pmj_link_offset(const pmj_model *model, int link) {
 static inline pmj_spatial pmj_link_velocity(const pmj_model *model, int link) {
     const pmj_spatial velocity = spatial_load(model->d.cvel + 6 * link);
     return (pmj_spatial){velocity_at(velocity, pmj_link_offset(model, link)), velocity.angular};
+}
+
+/* About the link's own centre of mass. */
+static inline pmj_spatial pmj_link_own_momentum(const pmj_model *model, int link, pmj_spatial velocity) {
+    const pmj_quat rotation = quat_load(model->d.xquat + 4 * link);
+    const pmj_vec inertia = vec_load(model->m.body_inertia + 3 * link);
+    return (pmj_spatial){vec_scale(velocity.linear, model->m.body_mass[link]),
+                         quat_rotate(rotation, vec_multiply(inertia, quat_unrotate(rotation, velocity.angular)))};
+}
+
+/* About the centre of mass of the link's tree. */
+static inline pmj_spatial pmj_link_momentum(const pmj_model *model, int link, pmj_spatial velocity) {
+    return wrench_from(pmj_link_own_momentum(model, link, velocity), pmj_link_offset(model, link));
 }
 
 static inline bool pmj_dof_turns(const mjModel *m, int dof) {

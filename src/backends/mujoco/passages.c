@@ -30,13 +30,13 @@ bool pmj_passes(pmj_instance *instance, const uint32_t colliders[2], pmj_vec nor
     const pmj_passages *known = &instance->passages;
     const pmj_passage *earlier =
         known->count ? bsearch(&passage, known->items, known->count, sizeof passage, compare_passages) : NULL;
-    if (earlier && (!earlier->passes || gap < 0)) {
+    if (earlier) {
         passage.passes = earlier->passes;
     } else {
         passage.passes = !stops_newcomer(instance, colliders[0], normal, gap) ||
                          !stops_newcomer(instance, colliders[1], vec_scale(normal, -1), gap);
     }
-    if (gap < (passage.passes ? 0 : PMJ_CONTACT_MARGIN)) {
+    if (gap < (passage.passes && !earlier ? 0 : PMJ_CONTACT_MARGIN)) {
         *PMJ_APPEND(instance->allocator, instance->next_passages) = passage;
     }
     return passage.passes != 0;

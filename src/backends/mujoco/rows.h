@@ -12,6 +12,7 @@ enum {
 typedef struct pmj_term {
     int link; /* 0 for a body that the island does not move */
     pmj_spatial weights;
+    pmj_vec lever; /* from the centre of mass to where the linear part acts */
 } pmj_term;
 
 typedef struct pmj_entry {

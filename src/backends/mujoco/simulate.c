@@ -1,7 +1,9 @@
 #include "simulate.h"
 
+#include "conservation.h"
 #include "dynamics.h"
 #include "joints.h"
+#include "speed_limits.h"
 #include "trees.h"
 
 #include <physics/backend/coordinates.h>
@@ -95,40 +97,6 @@ static void return_points(const pmj_task *task) {
     }
 }
 
-/* Keeps a body without joints within its speed limits before it moves. */
-static void limit_acceleration(const pmj_task *task, int link, double *acceleration) {
-    const mjModel *m = &task->model->m;
-    const double *velocity = task->model->d.qvel;
-    const phy_scene_body *record = &task->scene->bodies[task->model->links.items[link].body];
-    const double limits[2] = {record->max_linear_speed, record->max_angular_speed}, h = m->opt.timestep;
-    const int first = m->body_dofadr[link], end = first + m->body_dofnum[link];
-    double squares[2] = {0, 0};
-    for (int dof = first; dof < end; dof++) {
-        const double speed = velocity[dof] + h * acceleration[dof];
-        squares[pmj_dof_turns(m, dof)] += speed * speed;
-    }
-    if (squares[0] <= limits[0] * limits[0] && squares[1] <= limits[1] * limits[1]) {
-        return;
-    }
-    for (int dof = first; dof < end; dof++) {
-        const int turns = pmj_dof_turns(m, dof);
-        if (squares[turns] > limits[turns] * limits[turns]) {
-            const double speed = (velocity[dof] + h * acceleration[dof]) * limits[turns] / sqrt(squares[turns]);
-            acceleration[dof] = (speed - velocity[dof]) / h;
-        }
-    }
-}
-
-static void limit_speeds(const pmj_task *task) {
-    for (int link = 1; link < task->model->m.nbody; link++) {
-        const pmj_link *own = &task->model->links.items[link];
-        if (!own->jointed && own->body != PHY_NO_SLOT) {
-            limit_acceleration(task, link, task->model->d.qacc);
-            limit_acceleration(task, link, task->model->path.items);
-        }
-    }
-}
-
 static void solve_substep(pmj_task *task) {
     pmj_rows_load_links(&task->solver->rows, task->model);
     pmj_accelerate_freely(task->model);
@@ -143,8 +111,15 @@ static void accept_substep(pmj_task *task) {
     pmj_solver_accept(task->solver);
     pmj_collect_supports(task, h);
     pmj_collect_rows(task);
-    limit_speeds(task);
+    pmj_limit_speeds(task);
+    const bool accounted = task->island->joints.count > 0 && task->model->turns_fast;
+    if (accounted) {
+        pmj_open_accounts(task->model);
+    }
     pmj_integrate(task->model);
+    if (accounted) {
+        pmj_settle_accounts(task->model);
+    }
     task->time += h;
 }
 
@@ -160,10 +135,11 @@ static void run_substeps(pmj_task *task, int left) {
         if (retries < most_retries && wanted > 2 * left) {
             left = wanted;
             retries++;
-        } else if (jointed && pmj_stiffen_joints(model) && retries < most_retries) {
+        } else if (jointed && pmj_stiffen_joints(model, &task->solver->rows) && retries < most_retries) {
             retries++;
         } else {
             accept_substep(task);
+            retries = most_retries - 1;
             if (--left == 0) {
                 return;
             }
@@ -244,6 +220,7 @@ static void return_bodies(const pmj_task *task) {
         pmj_body *body = &instance->bodies.items[task->bodies[i]];
         const phy_scene_body *record = &task->scene->bodies[task->bodies[i]];
         const pmj_spatial velocity = task->model->links.items[body->link].velocity;
+        body->energy_credit = task->model->links.items[body->link].energy_credit;
         body->frame = pmj_link_frame(task->model, body->link);
         body->frame.position = vec_keep_locked(body->frame.position, body->start.position, record->locks);
         body->velocity.linear =

@@ -23,6 +23,10 @@ static const double kept_push_speed = 0.25;
 static const double newton_slip_error = 0.02, iterative_slip_error = 0.5;
 static const int newton_slip_passes = 6, iterative_slip_passes = 2;
 
+/* MuJoCo shares one cone between sliding and rolling, so that grip would weaken rolling resistance. A point that has
+ * both starts with this much more grip, and gets its own only if it turns out to use more than that. */
+static const double rolling_grip = 5;
+
 void pmj_solver_init(pmj_solver *solver, const phy_allocator *allocator, const phy_mujoco_options *options) {
     solver->options = options;
     pmj_model_init(&solver->model, allocator);
@@ -108,6 +112,22 @@ static void aim_point(pmj_solver *solver, const mjContact *contact, const pmj_ai
     }
 }
 
+static bool can_change_friction(const pmj_solver *solver) {
+    return solver->model.m.opt.solver == mjSOL_NEWTON && !mj_isDual(&solver->model.m) &&
+           !solver->options->soft_contacts;
+}
+
+static bool loses_grip(pmj_solver *solver, int index) {
+    mjData *d = &solver->model.d;
+    mjContact *contact = &d->contact[index];
+    const double friction = solver->rows.points.items[index].friction, *force = d->efc_force + contact->efc_address;
+    if (contact->friction[0] == friction || hypot(force[1], force[2]) <= friction * force[0]) {
+        return false;
+    }
+    pmj_constraints_set_friction(d, contact, friction, solver->stiffness.friction);
+    return true;
+}
+
 /* Returns the largest error in a slip that mattered. */
 static double update_slips(pmj_solver *solver) {
     const mjData *d = &solver->model.d;
@@ -117,6 +137,7 @@ static double update_slips(pmj_solver *solver) {
         const int row = d->contact[i].efc_address;
         if (row >= 0) {
             pmj_aim *aim = &solver->aims.items[i];
+            worst = loses_grip(solver, i) ? INFINITY : worst;
             const double slip = slip_after(solver, &d->contact[i], h);
             const double error =
                 d->efc_force[row] > 0 ? fabs(slip - aim->slip) : aim->target - velocity_after(solver, row, h);
@@ -209,7 +230,12 @@ static void aim_to_land(pmj_solver *solver) {
     }
     for (int i = 0; i < d->ncon; i++) {
         if (d->contact[i].efc_address >= 0) {
-            const double gap = solver->rows.points.items[i].gap;
+            const pmj_point *point = &solver->rows.points.items[i];
+            if (d->contact[i].dim > 3 && can_change_friction(solver)) {
+                pmj_constraints_set_friction(d, &d->contact[i], rolling_grip * point->friction,
+                                             solver->stiffness.friction);
+            }
+            const double gap = point->gap;
             const double push = lesser(push_out_share * -gap / h, PHY_PUSH_OUT_SPEED - kept_push_speed);
             solver->aims.items[i] = (pmj_aim){gap > 0 ? -gap / h : push, slip_after(solver, &d->contact[i], 0), 0};
         }

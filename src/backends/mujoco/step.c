@@ -162,7 +162,7 @@ void pmj_step(pmj_instance *instance, const phy_step_input *input, phy_step_outp
     double clock = instance->host->seconds();
     instance->simulated.count = instance->patches.count = instance->points.count = 0;
     instance->profile = (phy_step_profile){.rebuilds = instance->compilations};
-    instance->compilations = 0;
+
     instance->mirror_is_current = false;
 
     start_kinematic_moves(instance, input);

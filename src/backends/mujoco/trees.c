@@ -128,6 +128,7 @@ static int add_link(const pmj_task *task, uint32_t body, int parent, pmj_frame r
     link->jointed = own->first_end != PHY_NO_SLOT;
     link->velocity = own->velocity;
     link->applied = own->applied;
+    link->energy_credit = own->energy_credit;
     return own->link;
 }
 
