@@ -143,9 +143,9 @@ static double point_softness(const mjModel *m, const pmj_point *point, const pmj
 }
 
 /* MuJoCo's elliptic cone needs R * friction^2 to be the same in every row of friction. */
-void pmj_constraints_set_friction(mjData *d, mjContact *contact, double friction, double impratio) {
+void pmj_constraints_set_friction(mjData *d, mjContact *contact, double friction) {
     contact->friction[0] = contact->friction[1] = friction;
-    contact->mu = friction / sqrt(impratio);
+    
     for (int k = 1; k < contact->dim; k++) {
         const int row = contact->efc_address + k;
         const double ratio = contact->mu / contact->friction[k - 1];
@@ -176,7 +176,8 @@ static void write_point(pmj_constraints *constraints, pmj_model *model, const pm
         add_constraint(constraints, model, type, index, entry_count, contact->dim - 1 - k, softness);
     }
     contact->friction[2] = contact->friction[3] = contact->friction[4] = point->rolling;
-    pmj_constraints_set_friction(&model->d, contact, point->friction, stiffness->friction);
+    contact->mu = point->friction / sqrt(stiffness->friction);
+pmj_constraints_set_friction(&model->d, contact, point->friction);
     write_point_jacobian(constraints, model, point, contact);
 }
 

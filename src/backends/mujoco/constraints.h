@@ -28,8 +28,8 @@ typedef struct pmj_constraints {
 
 void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *allocator);
 
-/* Sets the coefficient of sliding friction of a contact that has been written. */
-void pmj_constraints_set_friction(mjData *d, mjContact *contact, double friction, double impratio);
+/* Sets the coefficient of sliding friction of a contact that has been written, leaving its other rows as they are. */
+void pmj_constraints_set_friction(mjData *d, mjContact *contact, double friction);
 
 /* Writes everything but the reference accelerations. efc_vel includes the points' drift. A point that nothing can move
  * gets an efc_address of -1. */

@@ -124,7 +124,7 @@ static bool loses_grip(pmj_solver *solver, int index) {
     if (contact->friction[0] == friction || hypot(force[1], force[2]) <= friction * force[0]) {
         return false;
     }
-    pmj_constraints_set_friction(d, contact, friction, solver->stiffness.friction);
+    pmj_constraints_set_friction(d, contact, friction);
     return true;
 }
 
@@ -232,8 +232,7 @@ static void aim_to_land(pmj_solver *solver) {
         if (d->contact[i].efc_address >= 0) {
             const pmj_point *point = &solver->rows.points.items[i];
             if (d->contact[i].dim > 3 && can_change_friction(solver)) {
-                pmj_constraints_set_friction(d, &d->contact[i], rolling_grip * point->friction,
-                                             solver->stiffness.friction);
+                pmj_constraints_set_friction(d, &d->contact[i], rolling_grip * point->friction);
             }
             const double gap = point->gap;
             const double push = lesser(push_out_share * -gap / h, PHY_PUSH_OUT_SPEED - kept_push_speed);
