@@ -145,7 +145,7 @@ static double point_softness(const mjModel *m, const pmj_point *point, const pmj
 /* MuJoCo's elliptic cone needs R * friction^2 to be the same in every row of friction. */
 void pmj_constraints_set_friction(mjData *d, mjContact *contact, double friction) {
     contact->friction[0] = contact->friction[1] = friction;
-    
+
     for (int k = 1; k < contact->dim; k++) {
         const int row = contact->efc_address + k;
         const double ratio = contact->mu / contact->friction[k - 1];
@@ -177,7 +177,7 @@ static void write_point(pmj_constraints *constraints, pmj_model *model, const pm
     }
     contact->friction[2] = contact->friction[3] = contact->friction[4] = point->rolling;
     contact->mu = point->friction / sqrt(stiffness->friction);
-pmj_constraints_set_friction(&model->d, contact, point->friction);
+    pmj_constraints_set_friction(&model->d, contact, point->friction);
     write_point_jacobian(constraints, model, point, contact);
 }
 

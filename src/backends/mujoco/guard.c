@@ -17,19 +17,30 @@ typedef struct guard {
 
 static _Thread_local guard *innermost;
 
-_Noreturn void pmj_fail(phy_status status, const char *message) {
+static void record(phy_status status, const char *message) {
     innermost->failure->status = status;
     snprintf(innermost->failure->message, PMJ_MESSAGE_SIZE, "%.*s", (int)strcspn(message, "\n"), message);
+}
+
+_Noreturn void pmj_fail(phy_status status, const char *message) {
+    record(status, message);
     longjmp(innermost->exit, 1);
 }
 
-static void on_message(const mjLogMessage *message) {
-    if (message->level != mjLOG_ERROR && message->level != mjLOG_WARNING) {
-        return;
+void pmj_heed_warnings(void) {
+    if (innermost->failure->status != PHY_OK) {
+        longjmp(innermost->exit, 1);
     }
-    const bool out_of_memory = strstr(message->subject, "memory") != NULL;
-    innermost->failure->arena_full = out_of_memory;
-    pmj_fail(out_of_memory ? PHY_ERROR_OUT_OF_MEMORY : PHY_ERROR_DIVERGED, message->subject);
+}
+
+static void on_message(const mjLogMessage *message) {
+    if (message->level == mjLOG_ERROR || message->level == mjLOG_WARNING) {
+        innermost->failure->arena_full = strstr(message->subject, "memory") != NULL;
+        record(innermost->failure->arena_full ? PHY_ERROR_OUT_OF_MEMORY : PHY_ERROR_DIVERGED, message->subject);
+    }
+    if (message->level == mjLOG_ERROR) {
+        longjmp(innermost->exit, 1);
+    }
 }
 
 bool pmj_guard(void (*work)(void *context), void *context, pmj_failure *failure) {

@@ -23,9 +23,10 @@ static mjtGeom geom_type(const phy_shape *shape) {
 }
 
 /* Whether MuJoCo has a closed form for a pair in rising order. Its general convex collider gives all the points of a
- * pair that is apart one distance, which would leave a landing body balanced on an edge. */
+ * pair that is apart one distance, which would leave a landing body balanced on an edge. Its capsule and box collider
+ * loses a thin capsule whose axis has entered the box. */
 static bool has_closed_form(mjtGeom first, mjtGeom second) {
-    if (second == mjGEOM_MESH) {
+    if (second == mjGEOM_MESH || (first == mjGEOM_CAPSULE && second == mjGEOM_BOX)) {
         return false;
     }
     const bool has_cylinder = first == mjGEOM_CYLINDER || second == mjGEOM_CYLINDER;

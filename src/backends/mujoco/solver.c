@@ -1,6 +1,7 @@
 #include "solver.h"
 
 #include "dynamics.h"
+#include "guard.h"
 
 /* Newton's method does not mind stiff rows: with these a box creeps down a 20 degree slope at 2 micrometres a second.
  */
@@ -74,6 +75,7 @@ static void write_constraints(pmj_solver *solver, pmj_purpose purpose) {
     PMJ_RESERVE(model->allocator, solver->accelerations, model->d.nefc);
     model->d.parena = 0;
     mj_projectConstraint(&model->m, &model->d);
+    pmj_heed_warnings();
 
     /* Bodies in contact mostly keep their velocity, and MuJoCo starts from free motion if that is the better guess. So
      * nothing needs to be kept from one step to the next. */
@@ -83,6 +85,7 @@ static void write_constraints(pmj_solver *solver, pmj_purpose purpose) {
 static void run_solver(pmj_solver *solver) {
     pmj_model *model = &solver->model;
     mj_fwdConstraint(&model->m, &model->d);
+    pmj_heed_warnings();
     mju_copy(model->d.qacc_warmstart, model->d.qacc, (int)model->m.nv);
     mj_mulJacVec(&model->m, &model->d, solver->accelerations.items, model->d.qacc);
 }
