@@ -32,6 +32,11 @@ void phyi_contact_include_gap(const phyi_convex *a, const phyi_convex *b, const 
 void phyi_contact_across(const phyi_convex *a, const phyi_convex *b, const phyi_gap *gap, double margin,
                          phyi_contact *contact);
 
+/* A corner is named by its number, and a cut by a hash. */
+static inline bool phyi_feature_is_corner(uint32_t feature) {
+    return feature < PHY_MAX_HULL_POINTS;
+}
+
 /* One name for two, in order. The multiplier is 2^32 over the golden ratio, which spreads small numbers well. */
 static inline uint32_t phyi_feature_pair(uint32_t first, uint32_t second) {
     const uint32_t mixed = (first + 1U) * 0x9E3779B1U;

@@ -19,8 +19,10 @@ static const double BEARING = 1e-3;
  * corner each step. The direction is unlike any that a scene is built along. */
 static const vec LEAN = {0.00137, 0.00059, 0.00101};
 
-/* A point must beat an earlier one by this factor, so that rounding does not choose between equal corners. */
+/* A point must beat an earlier one by this factor, or this depth (m), so that rounding does not choose between equal
+ * corners. */
 static const double CLEARLY_MORE = 1.001;
+static const double SAME_DEPTH = 1e-6;
 
 enum {
     HEADINGS = 8 /* a full patch keeps its farthest points in this many directions */
@@ -41,7 +43,7 @@ static uint32_t starting_point(const phyi_contact *contact, double limit) {
     double best_depth = -INFINITY;
     for (uint32_t i = 0; i < contact->count; i++) {
         const double depth = vec_dot(contact->points[i].on_a, LEAN) - contact->points[i].separation;
-        if (depth > best_depth && contact->points[i].separation <= limit) {
+        if (depth > best_depth + SAME_DEPTH && contact->points[i].separation <= limit) {
             best = i;
             best_depth = depth;
         }
@@ -159,10 +161,23 @@ static double bearing_limit(const phyi_contact *contact) {
     return greater(phyi_contact_deepest(contact)->separation, 0) + BEARING;
 }
 
+/* A body's own corner then wins over a cut just beside it, whose name would last only until the next seam. */
+static void put_corners_first(phyi_contact *contact) {
+    uint32_t corners = 0;
+    for (uint32_t i = 0; i < contact->count; i++) {
+        if (phyi_feature_is_corner(contact->points[i].feature)) {
+            const phyi_contact_point corner = contact->points[i];
+            contact->points[i] = contact->points[corners];
+            contact->points[corners++] = corner;
+        }
+    }
+}
+
 void phyi_contact_reduce(phyi_contact *contact) {
     if (contact->count < 2) {
         return;
     }
+    put_corners_first(contact);
     phyi_contact_point outline[PHY_MANIFOLD_POINTS];
     uint32_t count = grow(contact, INFINITY, outline, 0);
     /* On uneven ground a body rests on high spots, which may lie within an outline that does not touch at all. */

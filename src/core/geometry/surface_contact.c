@@ -56,7 +56,7 @@ static void keep(const survey *scene, uint32_t triangle, phyi_contact *contact) 
         point->triangle = triangle;
         /* A corner of the body keeps its name from triangle to triangle; a cut is named for its triangle too. */
         point->feature =
-            point->feature < PHY_MAX_HULL_POINTS ? point->feature : phyi_feature_pair(point->feature, triangle);
+            phyi_feature_is_corner(point->feature) ? point->feature : phyi_feature_pair(point->feature, triangle);
     }
     phyi_patches_add(scene->patches, contact, phyi_mesh_material(scene->nearby.mesh, triangle), scene->piece);
 }
@@ -133,17 +133,27 @@ static void meet_ramp_ahead(const survey *scene, const meeting *pair) {
 }
 
 /* A body that presses into a step's riser is also far below the plane of its tread, but the riser alone parts them. */
+static bool is_parted_by(const survey *scene, const meeting *pair, vec normal, double separation) {
+    return vec_dot(normal, pair->facet->facing) < FACE_COSINE &&
+           phyi_convex_separation(&pair->triangle, scene->body, normal) >
+               greater(lesser(separation, 0) - scene->nearby.crack, pair->facet->clearance);
+}
+
 static void settle_doubt(const survey *scene, const phyi_facet *facet) {
     meeting pair;
     start_meeting(scene, facet, &pair);
     for (uint32_t i = 0; i < scene->patches->count; i++) {
         const phyi_patch *patch = &scene->patches->patches[i];
-        const vec normal = patch->contact.normal;
-        if (vec_dot(normal, facet->facing) < FACE_COSINE &&
-            phyi_convex_separation(&pair.triangle, scene->body, normal) >
-                greater(lesser(patch->deepest.separation, 0) - scene->nearby.crack, facet->clearance)) {
+        if (is_parted_by(scene, &pair, patch->contact.normal, patch->deepest.separation)) {
             return;
         }
+    }
+    /* A patch's normal is only near those of the contacts in it, so the facet's own way out is tried too. */
+    phyi_gap gap;
+    if (phyi_convex_gap(&pair.triangle, scene->body, 0, &gap) && !isinf(scene->nearest.separation) &&
+        vec_dot(gap.normal, scene->nearest.normal) > ALIKE_COSINE &&
+        vec_dot(facet->facing, scene->nearest.normal) < ALIKE_COSINE) {
+        return;
     }
     clip_face(scene, &pair);
     keep_face(scene, &pair);
