@@ -1,0 +1,129 @@
+#include "player.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+#include <xxhash.h>
+
+enum {
+    MOST_OBJECTS = 2048
+};
+
+/* For values with no padding. */
+#define ADD(value) (hash = XXH3_64bits_withSeed(&(value), sizeof(value), hash))
+
+static void expect_finite(phy_vec3 v) {
+    assert_true(isfinite(v.x) && isfinite(v.y) && isfinite(v.z));
+}
+
+static uint64_t add_node(const phy_world *world, phy_node node, uint64_t hash) {
+    const phy_pose poses[] = {phy_node_local_pose(world, node), phy_node_world_pose(world, node),
+                              phy_node_interpolated_pose(world, node)};
+    const phy_vec3 scales[] = {phy_node_scale(world, node), phy_node_world_scale(world, node)};
+    size_t attached;
+    phy_node_attachment(world, node, 1, &attached);
+    const uint64_t ids[] = {node.id,
+                            phy_node_parent(world, node).id,
+                            phy_node_first_child(world, node).id,
+                            phy_node_next_sibling(world, node).id,
+                            phy_node_body(world, node).id,
+                            phy_node_user_data(world, node),
+                            attached,
+                            strlen(phy_node_name(world, node))};
+    expect_finite(poses[1].position);
+    ADD(poses);
+    ADD(scales);
+    return ADD(ids);
+}
+
+static uint64_t add_body(const phy_world *world, phy_body body, uint64_t hash) {
+    const phy_body_def def = phy_body_definition(world, body);
+    const phy_mass_properties mass = phy_body_mass_properties(world, body);
+    const float values[] = {def.mass,          def.linear_damping,   def.angular_damping,
+                            def.gravity_scale, def.max_linear_speed, def.max_angular_speed,
+                            def.hit_speed};
+    const uint64_t counts[] = {def.type,
+                               def.locks,
+                               def.ccd,
+                               def.allow_sleep,
+                               def.enabled,
+                               def.stay_events,
+                               def.user_data,
+                               phy_body_is_awake(world, body),
+                               phy_body_colliders(world, body, NULL, 0),
+                               phy_body_joints(world, body, NULL, 0),
+                               phy_body_contacts(world, body, NULL, 0)};
+    expect_finite(phy_body_center_of_mass(world, body));
+    expect_finite(def.linear_velocity);
+    expect_finite(def.angular_velocity);
+    ADD(mass);
+    ADD(values);
+    return ADD(counts);
+}
+
+static uint64_t add_collider(const phy_world *world, phy_collider collider, uint64_t hash) {
+    const phy_collider_def def = phy_collider_definition(world, collider);
+    const phy_aabb bounds = phy_collider_bounds(world, collider);
+    const uint64_t ids[] = {collider.id, phy_collider_body(world, collider).id, def.shape.type, def.user_data,
+                            def.is_trigger ? 1 + phy_trigger_bodies(world, collider, NULL, 0) : 0};
+    ADD(bounds);
+    ADD(def.pose);
+    ADD(def.material);
+    ADD(def.filter);
+    ADD(def.one_way);
+    return ADD(ids);
+}
+
+static uint64_t add_joint(const phy_world *world, phy_joint joint, uint64_t hash) {
+    const phy_joint_def def = phy_joint_definition(world, joint);
+    const uint64_t ids[] = {joint.id, def.body_a.id, def.body_b.id, def.enabled, def.collide_connected, def.user_data};
+    const phy_dof dof = def.type == PHY_SPHERICAL || def.type == PHY_GENERIC ? PHY_DOF_RX : PHY_DOF_MAIN;
+    const phy_vec3 values[] = {{def.swing_limit, def.break_force, def.break_torque},
+                               phy_joint_force(world, joint),
+                               phy_joint_torque(world, joint)};
+    if (def.type != PHY_FIXED) {
+        phy_drive_def drive = phy_drive_def_default();
+        const phy_drive_target target = phy_joint_target(world, joint, dof);
+        const phy_vec3 readings = {phy_joint_position(world, joint, dof), phy_joint_velocity(world, joint, dof),
+                                   phy_joint_drive_force(world, joint, dof)};
+        phy_joint_drive(world, joint, dof, &drive);
+        expect_finite(readings);
+        ADD(drive);
+        ADD(target);
+        ADD(readings);
+    }
+    expect_finite(values[1]);
+    ADD(def.limits);
+    ADD(def.limit_springs);
+    ADD(def.friction);
+    ADD(values);
+    return ADD(ids);
+}
+
+uint64_t fingerprint(const phy_world *world) {
+    union {
+        phy_node nodes[MOST_OBJECTS];
+        phy_body bodies[MOST_OBJECTS];
+        phy_collider colliders[MOST_OBJECTS];
+        phy_joint joints[MOST_OBJECTS];
+    } all;
+    const phy_stats stats = phy_world_stats(world);
+    const phy_vec3 gravity = phy_world_gravity(world);
+    assert_true(stats.nodes + stats.colliders + stats.joints <= MOST_OBJECTS);
+    uint64_t hash = phy_world_checksum(world);
+    for (size_t i = phy_world_nodes(world, all.nodes, MOST_OBJECTS); i > 0; i--) {
+        hash = add_node(world, all.nodes[i - 1], hash);
+    }
+    for (size_t i = phy_world_bodies(world, all.bodies, MOST_OBJECTS); i > 0; i--) {
+        hash = add_body(world, all.bodies[i - 1], hash);
+    }
+    for (size_t i = phy_world_colliders(world, all.colliders, MOST_OBJECTS); i > 0; i--) {
+        hash = add_collider(world, all.colliders[i - 1], hash);
+    }
+    for (size_t i = phy_world_joints(world, all.joints, MOST_OBJECTS); i > 0; i--) {
+        hash = add_joint(world, all.joints[i - 1], hash);
+    }
+    return ADD(gravity);
+}

@@ -1,0 +1,91 @@
+/* Usage: test_trust_random_calls BACKEND [CALLS [FIRST_SEED]] */
+#include "backends.h"
+#include "player.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+enum {
+    CALLS_IN_AN_EPISODE = 100,
+    EPISODES_IN_A_WORLD = 8
+};
+
+static const phy_backend *backends[2];
+static uint64_t wanted_calls = 20000, first_seed = 1;
+static player now, saved; /* large, and the callbacks point to the first */
+
+/* Returns the hash of where the calls led. */
+static uint64_t play_episode(void) {
+    for (int i = 0; i < CALLS_IN_AN_EPISODE; i++) {
+        player_call(&now);
+    }
+    return fingerprint(now.world) ^ now.history;
+}
+
+static void play_and_replay(phy_buffer *image) {
+    now.call_name = "save";
+    const phy_status status = (chance(&now, 2) ? phy_world_save : phy_world_save_light)(now.world, image);
+    player_expect(&now, status == PHY_OK, "a world can be saved");
+    const uint64_t at_save = fingerprint(now.world);
+    saved = now;
+    const uint64_t outcome = play_episode();
+    now = saved;
+    player_expect(&now, phy_world_restore(now.world, image->data, image->size) == PHY_OK, "an image can be restored");
+    player_expect(&now, fingerprint(now.world) == at_save, "a restore brings back all that was saved");
+    player_expect(&now, play_episode() == outcome, "a replay matches");
+}
+
+static void play_on_the_other_backend(void) {
+    const uint64_t before = fingerprint(now.world);
+    player_expect(&now, phy_world_set_backend(now.world, backends[1], NULL) == PHY_OK, "the backend can be changed");
+    player_expect(&now, fingerprint(now.world) == before, "a change of backend changes nothing else");
+    play_episode();
+    player_expect(&now, phy_world_set_backend(now.world, backends[0], NULL) == PHY_OK,
+                  "the backend can be changed back");
+}
+
+static void expect_every_begin_to_end(void) {
+    now.plays_in_steps = false;
+    for (phy_node root = phy_node_first_child(now.world, (phy_node){0}); root.id != 0;
+         root = phy_node_first_child(now.world, (phy_node){0})) {
+        assert_int_equal(phy_node_destroy(now.world, root), PHY_OK);
+    }
+    player_expect(&now, phy_world_step(now.world) == PHY_OK, "an emptied world steps");
+    read_events(&now);
+    player_expect(&now, now.open_count == 0, "every begin or enter has its end or exit");
+}
+
+static void no_sequence_of_calls_breaks_the_model(void **state) {
+    (void)state;
+    phy_buffer image = {0};
+    uint64_t calls = 0;
+    for (uint64_t seed = first_seed; calls < wanted_calls; seed++) {
+        assert_true(player_start(&now, backends[0], seed, (phy_allocator){0}));
+        now.plays_in_steps = seed % 2 == 0;
+        for (int episode = 0; episode < EPISODES_IN_A_WORLD; episode++) {
+            if (chance(&now, 3)) {
+                play_and_replay(&image);
+            } else if (chance(&now, 8)) {
+                play_on_the_other_backend();
+            } else {
+                play_episode();
+            }
+        }
+        expect_every_begin_to_end();
+        calls += now.calls;
+        assert_int_equal(phy_world_destroy(now.world), PHY_OK);
+    }
+    phy_buffer_free(&image);
+}
+
+int main(int argc, char **argv) {
+    choose_backends(argc > 1 ? argv[1] : NULL, backends);
+    wanted_calls = argc > 2 ? strtoull(argv[2], NULL, 10) : wanted_calls;
+    first_seed = argc > 3 ? strtoull(argv[3], NULL, 10) : first_seed;
+    const struct CMUnitTest tests[] = {cmocka_unit_test(no_sequence_of_calls_breaks_the_model)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
