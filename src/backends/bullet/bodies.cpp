@@ -38,7 +38,7 @@ void measure_shape(World &world, const phy_scene_collider &record, Collider &col
     collider.convex = shape.type != PHY_MESH || world.geometry.mesh_type(shape.mesh) == PHY_MESH_HULL;
     const float thickness = world.geometry.inner_radius(&shape);
     collider.thickness = thickness > 0 ? thickness : INFINITY;
-    if (shape.type == PHY_SPHERE || shape.type == PHY_CAPSULE) {
+    if (is_smooth(shape)) {
         collider.swing_radius = length(pose.position) + (shape.type == PHY_CAPSULE ? shape.half_height : 0);
         collider.reach = collider.swing_radius + shape.radius;
     } else {

@@ -16,6 +16,10 @@ constexpr float contact_margin = 0.02f;
 // m: the most that a body without `ccd` looks ahead in a step. An explosion would otherwise pair everything.
 constexpr float longest_look_ahead = 1.0f;
 
+inline bool is_smooth(const phy_shape &shape) {
+    return shape.type == PHY_SPHERE || shape.type == PHY_CAPSULE;
+}
+
 struct alignas(64) Collider {
     phy_aabb bounds{}; // around the shape, its motion in this step and half the contact margin
     phy_aabb padded{}; // its leaf's box

@@ -8,6 +8,12 @@ namespace phy_bullet {
 
 constexpr uint32_t max_patches = PHY_MAX_MANIFOLDS;
 
+// The sum of a patch's normal impulses in the last substep.
+inline float load_on(const Patch &patch) {
+    const float *impulses = patch.normal_impulses;
+    return impulses[0] + impulses[1] + impulses[2] + impulses[3];
+}
+
 // The part of a contact that is saved, with its patches.
 struct ContactState {
     Position relative_position; // of b's centre of mass in a's frame, when the patches were found

@@ -52,6 +52,7 @@ void load_dynamic(const World &world, const phy_scene &scene, const phy_step_inp
                retention(record.angular_damping, substep),
                record.max_linear_speed,
                record.max_angular_speed,
+               record.mass.mass,
                precesses(record),
                record.mass.inertia,
                record.mass.inertia_rotation};

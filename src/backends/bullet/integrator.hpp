@@ -11,6 +11,7 @@ struct Forcing {
     phy_vec3 linear_gain, angular_gain; // of velocity
     float linear_retention, angular_retention;
     float max_linear_speed, max_angular_speed;
+    float mass;
     bool precesses; // its moments differ and nothing holds its axes
     phy_vec3 moments;
     phy_quat principal; // from the principal axes to the body's

@@ -92,7 +92,7 @@ void Islands::number_islands(const World &world) {
         uint32_t &island = island_by_slot_[root_of(slot)];
         if (island == none) {
             island = count_of(all);
-            all.push_back({slot, 0, 0, false, false});
+            all.push_back({slot, 0, 0, 0, false, false});
         }
         island_by_slot_[slot] = island;
         all[island].weight++;

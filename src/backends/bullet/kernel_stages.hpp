@@ -170,7 +170,9 @@ void solve_rows(const KernelStep &step, Rows &rows) {
     for (uint32_t i = 0; rows.bouncy && i < rows.point_count; i++) {
         rows.impacts[i].pushed += rows.points[i].impulse;
     }
-    impulses.grip = solve_grip(rows, velocity, impulses.press, load, rows.grip_impulse);
+    if constexpr (anchored || !soft) { // friction has no give, and solving it twice between bodies makes a pile shake
+        impulses.grip = solve_grip(rows, velocity, impulses.press, load, rows.grip_impulse);
+    }
     bodies.push(impulses);
     if (rows.rolling) {
         resist_rolling(rows, load.total, bodies);

@@ -11,6 +11,9 @@ namespace {
 constexpr float probe_depth = 0.004f; // m
 constexpr float probe_share = 0.2f;
 
+// On a round shape the normal turns as the probe presses in, so it is kept shallow.
+constexpr float round_probe_share = 0.01f;
+
 // Each probe is a step of Newton's method on the distance, which converges at once unless the shapes graze.
 constexpr int most_probes = 4;
 
@@ -32,7 +35,7 @@ class Search {
 public:
     Search(const Encounter &encounter, Touches &touches)
         : e_(encounter), touches_(touches), distance_(length(encounter.travel)),
-          depth_(std::min(probe_depth, probe_share * encounter.thickness)) {}
+          depth_(std::min(probe_depth, (encounter.smooth ? round_probe_share : probe_share) * encounter.thickness)) {}
 
     void run() {
         const bool flat = e_.a.shape.type == PHY_PLANE;

@@ -53,11 +53,6 @@ uint64_t signature(const phy_scene &scene, const Pair &pair) {
     return result;
 }
 
-bool bears_load(const Patch &patch) {
-    const float *impulses = patch.normal_impulses;
-    return impulses[0] + impulses[1] + impulses[2] + impulses[3] > 0;
-}
-
 // A one-way collider's patches stop a body that they already hold, however deep it is pressed.
 void apply_one_way(const Encounter &encounter, bool held, ContactState &state, Touches &touches) {
     const phy_vec3 side_a = phy_quat_rotate(encounter.pose_a.rotation, encounter.a.one_way);
@@ -167,6 +162,7 @@ Encounter describe(const World &world, const phy_scene &scene, const Pair &pair,
             swing,
             std::min(sides.collider_a.thickness, sides.collider_b.thickness),
             sides.collider_a.convex && sides.collider_b.convex,
+            is_smooth(a.shape) || is_smooth(b.shape),
             sides.a.type != PHY_DYNAMIC,
             0,
             {}};
@@ -182,7 +178,7 @@ void find_patches(World &world, const phy_scene &scene, Pair &pair, const Sides 
     Encounter encounter = describe(world, scene, pair, sides, travel);
     for (uint32_t i = 0; i < old_count; i++) {
         const Patch &old = world.contacts.patch(contact, i);
-        if (bears_load(old)) {
+        if (load_on(old) > 0) {
             encounter.bearing_normals[encounter.bearing++] = phy_quat_rotate(sides.a.rotation, old.local_normal);
         }
     }

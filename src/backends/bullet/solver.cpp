@@ -3,10 +3,11 @@
 namespace phy_bullet {
 namespace {
 
-// Contacts are springs with a period of this many substeps, which is as stiff as one pass in each keeps stable, and
-// are damped past critical so that a stack does not ring.
-constexpr float contact_period = 4;
-constexpr float contact_damping_ratio = 2;
+// Contacts are springs with a period of this many substeps, and this damping ratio. Impulses that carry over between
+// substeps give a deep pile slow modes of its own, which only the springs' give can damp: with a shorter period or a
+// higher ratio, a pyramid of 40 never comes to rest. With a longer period, tall stacks of small boxes buckle.
+constexpr float contact_period = 4.25f;
+constexpr float contact_damping_ratio = 0.75f;
 
 // The points of a patch bounce one after another; this many rounds leave a flat drop with no spin to see.
 constexpr int bounce_rounds = 6;
@@ -216,6 +217,7 @@ Solver::Solver(const phy_allocator &hooks, const phy_bullet_options &options)
 void solve(World &world, const phy_scene &scene, const phy_step_input &input) {
     load_bodies(world, scene, input);
     color_batches(world);
+    add_ballast(world);
     begin_joints(world, scene);
     if (!world.solver.sequential) {
         solve_batches(world, scene);

@@ -1,6 +1,7 @@
 // Takes the islands of a step through its substeps.
 #pragma once
 
+#include "ballast.hpp"
 #include "coloring.hpp"
 #include "integrator.hpp"
 #include "sequential.hpp"
@@ -27,6 +28,7 @@ struct Solver {
     Array<Placement> placements{allocator};
     Array<Forcing> forcings{allocator};
     Array<uint32_t> taken_colors{allocator};
+    Array<Burden> burdens{allocator};
     SolverBodies bodies{};
 
     Array<Link> links{allocator}; // batch by batch, as are the next two

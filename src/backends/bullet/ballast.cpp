@@ -1,0 +1,68 @@
+#include "world.hpp"
+
+namespace phy_bullet {
+namespace {
+
+// A body gets the inertia of at most this share of the load that squeezes it, and of the heaviest body of its island.
+// That bounds the error in the island's momentum, and leaves the sag of 25 times its weight, about 5 mm.
+constexpr float ballast_share = 0.04f;
+
+// m/s^2: turns a load into a mass, whatever the world's gravity is.
+constexpr float standard_gravity = 9.81f;
+
+bool masses_differ_greatly(const Solver &solver) {
+    float least = INFINITY, most = 0;
+    for (uint32_t i = 0; i < solver.bodies.dynamic_count; i++) {
+        least = std::min(least, solver.forcings[i].mass);
+        most = std::max(most, solver.forcings[i].mass);
+    }
+    return most * ballast_share > least;
+}
+
+void sum_burdens(World &world) {
+    Solver &solver = world.solver;
+    grow(solver.burdens, world.islands.slots.size());
+    std::fill_n(solver.burdens.begin(), world.islands.slots.size(), Burden{});
+    for (uint32_t i = 0; i < world.islands.link_count; i++) {
+        const Link &link = solver.links[i];
+        const float load = load_on(*link.patch);
+        solver.burdens[link.a].sum -= link.patch->normal * load;
+        solver.burdens[link.a].total += load;
+        solver.burdens[link.b].sum += link.patch->normal * load;
+        solver.burdens[link.b].total += load;
+    }
+}
+
+void scale_response(Response &response, Forcing &forcing, float share) {
+    const Symmetric m = response.inverse_inertia;
+    response.inverse_mass = response.inverse_mass * share;
+    response.inverse_inertia = {m.xx * share, m.yy * share, m.zz * share, m.xy * share, m.xz * share, m.yz * share};
+    forcing.linear_gain = forcing.linear_gain * share;
+    forcing.angular_gain = forcing.angular_gain * share;
+}
+
+} // namespace
+
+void add_ballast(World &world) {
+    Solver &solver = world.solver;
+    Islands &islands = world.islands;
+    if (!masses_differ_greatly(solver)) {
+        return;
+    }
+    sum_burdens(world);
+    for (uint32_t i = 0; i < islands.dynamic_count; i++) {
+        Island &island = islands.of(islands.slots[i]);
+        island.heaviest = std::max(island.heaviest, solver.forcings[i].mass);
+    }
+    for (uint32_t i = 0; i < islands.dynamic_count; i++) {
+        const uint32_t slot = islands.slots[i];
+        const float squeeze = (solver.burdens[i].total - length(solver.burdens[i].sum)) / 2; // what cancels out
+        const float load = squeeze / (world.clock.substep * standard_gravity);
+        const float mass = ballast_share * std::min(load, islands.of(slot).heaviest);
+        if (mass > solver.forcings[i].mass && world.bodies[slot].first_joint_end == none) { // joints know its true mass
+            scale_response(solver.responses[i], solver.forcings[i], solver.forcings[i].mass / mass);
+        }
+    }
+}
+
+} // namespace phy_bullet
