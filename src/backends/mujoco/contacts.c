@@ -16,6 +16,9 @@ static const double graze = 0.004;
 /* MuJoCo finds no points between boxes that are apart across a corner. Past this travel, in metres, they are swept. */
 static const double blind_travel = 0.03;
 
+/* When one end of a body lands, the other can slam down this many times as fast as the body was moving. */
+static const double impact_margin_factor = 3;
+
 typedef struct pair {
     pmj_instance *instance;
     uint32_t colliders[2];
@@ -215,7 +218,7 @@ bool pmj_add_contacts(pmj_instance *instance, uint32_t collider_a, uint32_t coll
         }
     }
     if (sweep) {
-        add_impact(&self, margin);
+        add_impact(&self, lesser(impact_margin_factor * margin, widest));
     }
     return instance->patches.count > patch_count;
 }

@@ -15,6 +15,10 @@ static const int most_newton_substeps = 16, most_iterative_substeps = 2;
 /* Loops close better and implicit springs lose less energy with substeps, which a small mechanism can afford. */
 static const int mechanism_substeps = 4, most_mechanism_dofs = 24;
 
+/* So can a body on its own that slides faster than this, in m/s. It would otherwise stop half a step's travel short. */
+static const double fast_slide = 2;
+static const int most_slider_dofs = 6;
+
 /* Newton's method refactors for every sliding point, and its factors fill in where contacts form many cycles. It gets
  * islands with few points, and those with up to the second number if they have few cycles or are mostly joints. */
 static const uint32_t few_points = 64, many_points = 400, few_cycles = 2;
@@ -57,6 +61,18 @@ static bool is_mechanism(const pmj_task *task) {
         }
     }
     return false;
+}
+
+static bool is_small_and_sliding(const pmj_task *task) {
+const pmj_link *links = task->model->links.items;
+for (size_t i = 0; task->model->m.nv <= most_slider_dofs && i < task->solver->rows.points.count; i++) {
+const pmj_point *point = &task->solver->rows.points.items[i];
+const pmj_vec velocity = vec_sub(vec_add(point->drift.linear, velocity_at(links[point->links[1]].velocity, point->offsets[1])), velocity_at(links[point->links[0]].velocity, point->offsets[0]));
+if (point->friction > 0 && point->gap < PHY_TOUCH_DISTANCE && fabs(point->approach_speed) < fast_slide / 4 && vec_length(velocity) > fast_slide) {
+return true;
+}
+}
+return false;
 }
 
 /* How many substeps a time needs, at the speeds after `lead` seconds of qacc. */
@@ -184,12 +200,12 @@ static void simulate(void *context) {
     pmj_update_poses(model);
     pmj_update_inertia(model);
 
-    int substeps = task->instance->options.substeps;
+    const int fewest = is_mechanism(task) || is_small_and_sliding(task) ? mechanism_substeps : 1;
+int substeps = (int)greater(task->instance->options.substeps, fewest);
     if (jointed) {
         pmj_project_velocities(model);
         pmj_collect_supports(task, 1);
-        const int fewest = is_mechanism(task) ? mechanism_substeps : 1;
-        substeps = (int)greater(greater(substeps, fewest), count_substeps(task, task->instance->dt, 0));
+        substeps = (int)greater(substeps, count_substeps(task, task->instance->dt, 0));
     }
     model->m.opt.timestep = task->instance->dt / substeps;
     pmj_add_joint_rows(task);
