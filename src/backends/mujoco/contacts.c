@@ -177,6 +177,49 @@ static void add_impact(pair *self, double margin) {
     }
 }
 
+/* Twice the area of a patch, whose points may be in any order; next to nothing for a line or a point. */
+static double spread_of(const pmj_point *points, uint32_t count) {
+    double widest = 1e-12;
+    for (uint32_t i = 1; count > 2 && i < count; i++) {
+        const pmj_vec one = vec_sub(points[i].offsets[0], points[0].offsets[0]);
+        const pmj_vec other = vec_sub(points[i % (count - 1) + 1].offsets[0],
+                                      points[count > 3 ? (i + 1) % (count - 1) + 1 : 0].offsets[0]);
+        widest = greater(widest, vec_length(vec_cross(one, other)));
+    }
+    return widest;
+}
+
+static bool lies_beside(const pmj_instance *instance, const pmj_patch *a, const pmj_patch *b) {
+    const double parallel = 0.999;
+    return b->gap < PMJ_CONTACT_MARGIN && vec_dot(instance->points.items[a->first_point].normal,
+                                                  instance->points.items[b->first_point].normal) > parallel;
+}
+
+/* Rigid points leave it open how a face that lies across two materials shares its weight between them, and the solver
+ * would put it all on the smoother. So they share one friction, by area. */
+static void share_friction(pmj_instance *instance, size_t first_patch) {
+    const pmj_patch *patches = instance->patches.items + first_patch;
+    const size_t count = instance->patches.count - first_patch;
+    double frictions[2 * PHY_MAX_MANIFOLDS];
+    for (size_t i = 0; i < count; i++) {
+        double sum = 0, area = 0;
+        for (size_t k = 0; k < count; k++) {
+            const pmj_point *points = instance->points.items + patches[k].first_point;
+            const double spread = k == i || lies_beside(instance, &patches[i], &patches[k])
+                                      ? spread_of(points, patches[k].point_count)
+                                      : 0;
+            sum += spread * points->friction;
+            area += spread;
+        }
+        frictions[i] = sum / area;
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t k = 0; k < patches[i].point_count; k++) {
+            instance->points.items[patches[i].first_point + k].friction = frictions[i];
+        }
+    }
+}
+
 /* How far one side's surface can go in a step, near the smaller collider. */
 static double travel_of(const pair *self, int side, double nearby) {
     const pmj_spatial velocity = self->bodies[side]->expected;
@@ -219,6 +262,9 @@ bool pmj_add_contacts(pmj_instance *instance, uint32_t collider_a, uint32_t coll
     }
     if (sweep) {
         add_impact(&self, lesser(impact_margin_factor * margin, widest));
+    }
+    if (count > 1 && manifolds[0].material) {
+        share_friction(instance, patch_count);
     }
     return instance->patches.count > patch_count;
 }

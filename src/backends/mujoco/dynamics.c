@@ -1,5 +1,7 @@
 #include "dynamics.h"
 
+#include "spin.h"
+
 /* Below this turn in a substep, in radians, explicit velocity products gain under 1e-5 of the energy. */
 static const double negligible_turn = 0.004;
 
@@ -76,12 +78,25 @@ double pmj_fastest_turn(const pmj_model *model, double time) {
     return fastest;
 }
 
+/* Whether a tree is one free link that can turn every way. Its gyroscopic force is left to pmj_spin_freely, since a
+ * wheel or a rod can spin by radians in a step without its island taking substeps. */
+static bool is_lone(const pmj_model *model, int tree) {
+    const mjModel *m = &model->m;
+    const int first = m->tree_dofadr[tree];
+    return m->tree_dofnum[tree] == 6 && m->dof_simplenum[first] &&
+           !model->links.items[m->tree_bodyadr[tree]].has_infinite_inertia;
+}
+
 /* Stores for each degree of freedom the factor on its speed in velocity products, and returns the widest turn. */
 static double scale_fast_trees(const pmj_model *model, double *scales) {
     const mjModel *m = &model->m;
     double widest = 0;
     for (int tree = 0; tree < m->ntree; tree++) {
         const int first = m->tree_dofadr[tree], end = first + m->tree_dofnum[tree];
+        if (is_lone(model, tree)) {
+            mju_zero(scales + first, end - first);
+            continue;
+        }
         double turn = 0;
         for (int dof = first; dof < end; dof++) {
             turn = pmj_dof_turns(m, dof) ? greater(turn, fabs(model->d.qvel[dof]) * m->opt.timestep) : turn;
@@ -207,16 +222,35 @@ bool pmj_stiffen_joints(pmj_model *model, const pmj_rows *rows) {
     return unstable;
 }
 
+/* Turns a lone link along its path, and takes that turn out of the velocity that MuJoCo will integrate. */
+static void turn_lone_link(pmj_model *model, int link, double *path_velocity) {
+    const mjModel *m = &model->m;
+    const pmj_vec inertia = vec_load(m->body_inertia + 3 * link);
+    double *rotation = model->d.qpos + m->jnt_qposadr[m->body_jntadr[link]] + 3;
+    double *velocity = model->d.qvel + m->body_dofadr[link] + 3, *along_path = path_velocity + m->body_dofadr[link] + 3;
+    const bool same = velocity[0] == along_path[0] && velocity[1] == along_path[1] && velocity[2] == along_path[2];
+    pmj_vec spin = vec_load(along_path);
+    quat_store(rotation, quat_multiply(quat_load(rotation), pmj_spin_freely(inertia, &spin, m->opt.timestep)));
+    if (!same) {
+        spin = vec_load(velocity);
+        pmj_spin_freely(inertia, &spin, m->opt.timestep);
+    }
+    vec_store(velocity, spin);
+    vec_store(along_path, PMJ_ZERO);
+}
+
 /* Semi-implicit Euler, as mj_Euler, but with the positions on their own path. */
 static void advance(pmj_model *model) {
     const mjModel *m = &model->m;
     mjData *d = &model->d;
-    /* With nothing to hold it, a body turns at its mean spin, which keeps its angular momentum pointing one way. */
-    const bool unconstrained = d->nefc == 0 && m->nbody == 2 && !model->links.items[1].jointed;
     for (int dof = 0; dof < m->nv; dof++) {
-        const double share = unconstrained && pmj_dof_turns(m, dof) ? 0.5 : 1;
-        model->scratch.items[dof] = d->qvel[dof] + share * m->opt.timestep * model->path.items[dof];
+        model->scratch.items[dof] = d->qvel[dof] + m->opt.timestep * model->path.items[dof];
         d->qvel[dof] += m->opt.timestep * d->qacc[dof];
+    }
+    for (int tree = 0; tree < m->ntree; tree++) {
+        if (is_lone(model, tree)) {
+            turn_lone_link(model, m->tree_bodyadr[tree], model->scratch.items);
+        }
     }
     mj_integratePos(m, d->qpos, model->scratch.items, m->opt.timestep);
 }

@@ -15,9 +15,10 @@
 
 /* What goes with each link of the model. Vectors are in world axes, and about the link's centre of mass. */
 typedef struct pmj_link {
-    uint32_t body;        /* its slot; PHY_NO_SLOT for the world and for the stand-in of a kinematic body */
-    uint32_t joint;       /* the slot of the joint that it hangs by, or PHY_NO_SLOT */
-    bool jointed;         /* it has a joint of any kind */
+    uint32_t body;  /* its slot; PHY_NO_SLOT for the world and for the stand-in of a kinematic body */
+    uint32_t joint; /* the slot of the joint that it hangs by, or PHY_NO_SLOT */
+    bool jointed;   /* it has a joint of any kind */
+    bool has_infinite_inertia;
     pmj_spatial velocity; /* now */
     pmj_spatial applied;  /* the game's force and torque */
     pmj_spatial load;     /* those of contacts and rows in this substep */

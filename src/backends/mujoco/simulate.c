@@ -64,15 +64,18 @@ static bool is_mechanism(const pmj_task *task) {
 }
 
 static bool is_small_and_sliding(const pmj_task *task) {
-const pmj_link *links = task->model->links.items;
-for (size_t i = 0; task->model->m.nv <= most_slider_dofs && i < task->solver->rows.points.count; i++) {
-const pmj_point *point = &task->solver->rows.points.items[i];
-const pmj_vec velocity = vec_sub(vec_add(point->drift.linear, velocity_at(links[point->links[1]].velocity, point->offsets[1])), velocity_at(links[point->links[0]].velocity, point->offsets[0]));
-if (point->friction > 0 && point->gap < PHY_TOUCH_DISTANCE && fabs(point->approach_speed) < fast_slide / 4 && vec_length(velocity) > fast_slide) {
-return true;
-}
-}
-return false;
+    const pmj_link *links = task->model->links.items;
+    for (size_t i = 0; task->model->m.nv <= most_slider_dofs && i < task->solver->rows.points.count; i++) {
+        const pmj_point *point = &task->solver->rows.points.items[i];
+        const pmj_vec velocity =
+            vec_sub(vec_add(point->drift.linear, velocity_at(links[point->links[1]].velocity, point->offsets[1])),
+                    velocity_at(links[point->links[0]].velocity, point->offsets[0]));
+        if (point->friction > 0 && point->gap < PHY_TOUCH_DISTANCE && fabs(point->approach_speed) < fast_slide / 4 &&
+            vec_length(velocity) > fast_slide) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* How many substeps a time needs, at the speeds after `lead` seconds of qacc. */
@@ -201,7 +204,7 @@ static void simulate(void *context) {
     pmj_update_inertia(model);
 
     const int fewest = is_mechanism(task) || is_small_and_sliding(task) ? mechanism_substeps : 1;
-int substeps = (int)greater(task->instance->options.substeps, fewest);
+    int substeps = (int)greater(task->instance->options.substeps, fewest);
     if (jointed) {
         pmj_project_velocities(model);
         pmj_collect_supports(task, 1);

@@ -126,6 +126,7 @@ static int add_link(const pmj_task *task, uint32_t body, int parent, pmj_frame r
     pmj_link *link = &task->model->links.items[own->link];
     link->body = body;
     link->jointed = own->first_end != PHY_NO_SLOT;
+    link->has_infinite_inertia = cannot_turn(&task->scene->bodies[body]);
     link->velocity = own->velocity;
     link->applied = own->applied;
     link->energy_credit = own->energy_credit;
