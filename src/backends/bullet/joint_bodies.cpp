@@ -11,10 +11,7 @@ namespace phy_bullet::joints {
 namespace {
 
 // The most that one correction of position may turn a body (rad), since it is linear in the turn.
-constexpr float largest_correction = 0.5f;
-
-// A body may lack this factor of the inertia that its load calls for before a solve is worth repeating.
-constexpr float tolerated_shortfall = 1.5f;
+constexpr float largest_correction = 0.7f;
 
 template <typename Record, typename Field>
 auto gather_field(const Record *records, const Body &body, Field Record::*field) {
@@ -26,12 +23,28 @@ Vector turn_by(const Body &body, const Vector &angular_impulse) {
     return body.root_inverse_inertia * project(body.root_inverse_inertia, angular_impulse);
 }
 
+// Takes a share of `excess` out of the velocity: one share of its linear part, and one about each principal axis.
+void hold_back(Body &body, const Screw &excess, Real linear_share, const Vector &angular_shares) {
+    body.velocity.linear += excess.linear * body.freedom.linear * -linear_share;
+    body.velocity.angular +=
+        -(body.axes * (project(body.axes, excess.angular) * angular_shares)) * body.freedom.angular;
+}
+
+// How much of a velocity is lost when an inertia that grows keeps its momentum.
+Real share_lost(Real before, Real after) {
+    return 1 - before / max(before, after);
+}
+
+Vector share_lost(const Vector &before, const Vector &after) {
+    return {share_lost(before.x, after.x), share_lost(before.y, after.y), share_lost(before.z, after.z)};
+}
+
 // Whatever else changed the velocity knew nothing of the added inertia, which takes its share now.
 void share_change(Body &body) {
-    const Vector linear = body.velocity.linear - body.left_velocity.linear;
-    const Vector angular = body.velocity.angular - body.left_velocity.angular;
-    body.velocity.linear += linear * body.inverse_mass * -body.added_mass;
-    body.velocity.angular += -turn_by(body, body.axes * (project(body.axes, angular) * body.added_inertia));
+    const Screw change = {body.velocity.linear - body.left_velocity.linear,
+                          body.velocity.angular - body.left_velocity.angular};
+    hold_back(body, change, share_lost(body.mass, body.mass + body.added_mass),
+              share_lost(body.inertia, body.inertia + body.added_inertia));
 }
 
 // A pull at the end of a lever is a spring against turning, of stiffness pull * length, except about the lever itself.
@@ -74,6 +87,65 @@ void apply_turning_locks(Basis &root, const Vector &freedom) {
 
 Mask exceeds(const Vector &a, const Vector &b) {
     return (a.x > b.x) | (a.y > b.y) | (a.z > b.z);
+}
+
+// Whether a body turns about a joint's anchor, which something immovable holds.
+bool is_pivot(const Pattern &pattern, const Pattern::Joint &joint, uint32_t other_body) {
+    return other_body >= pattern.dynamic_count && joint.layout.has(PHY_DOF_X, Effect::lock) &&
+           joint.layout.has(PHY_DOF_Y, Effect::lock) && joint.layout.has(PHY_DOF_Z, Effect::lock);
+}
+
+// A body on a pivot has m r^2 more to resist with.
+void add_end_load(Body &body, const Vector &lever, Real pull, bool pivot) {
+    add_lever_load(body, lever, pivot ? max(pull - body.mass * length(lever), Real{}) : pull);
+}
+
+template <typename Pull>
+bool weigh(Bundle &bundle, float tolerance, Pull pull_in) {
+    const Pattern &pattern = *bundle.pattern;
+    forget_loads(bundle);
+    for (const Pattern::Joint &joint : pattern.joints) {
+        const Geometry geometry = joint.layout.geometry;
+        if (geometry == Geometry::gear) {
+            continue;
+        }
+        const Link &link = bundle.links[joint.first_link];
+        const auto [a, b] = pattern.links[joint.first_link];
+        const Real pull = pull_in(joint);
+        const bool rope = geometry == Geometry::distance || geometry == Geometry::pulley;
+        if (a < pattern.dynamic_count) {
+            add_end_load(bundle.bodies[a], rope ? link.lever_a : link.lever_a + link.span, pull,
+                         is_pivot(pattern, joint, b));
+        }
+        if (b < pattern.dynamic_count) {
+            add_end_load(bundle.bodies[b], link.lever_b, pull * link.weight, is_pivot(pattern, joint, a));
+        }
+        if (rope) {
+            add_rope_load(bundle.bodies[a], link.length_a, pull);
+            add_rope_load(bundle.bodies[b], link.length_b, pull * link.weight);
+        }
+    }
+    Mask lacking = {};
+    std::for_each_n(bundle.bodies, pattern.dynamic_count, [&](const Body &body) {
+        lacking |= body.wanted_mass > (body.mass + body.added_mass) * tolerance;
+        lacking |= exceeds(body.wanted_inertia, (body.inertia + body.added_inertia) * splat(tolerance));
+    });
+    return any(lacking);
+}
+
+// That of what the mechanism hangs from, or else of its centre of mass.
+Vector resting_velocity(const Bundle &bundle) {
+    const Pattern &pattern = *bundle.pattern;
+    if (pattern.bodies.size() > pattern.dynamic_count) {
+        return bundle.bodies[pattern.dynamic_count].velocity.linear;
+    }
+    Vector momentum = {};
+    Real mass = {};
+    std::for_each_n(bundle.bodies, pattern.dynamic_count, [&](const Body &body) {
+        momentum += body.velocity.linear * body.mass;
+        mass += body.mass;
+    });
+    return momentum * (1 / mass);
 }
 
 } // namespace
@@ -131,37 +203,44 @@ void displace_bodies(const Bundle &bundle, const SolverBodies &bodies) {
     }
 }
 
+void forget_loads(Bundle &bundle) {
+    std::for_each_n(bundle.bodies, bundle.pattern->dynamic_count, [](Body &body) {
+        body.wanted_mass = Real{};
+        body.wanted_inertia = Vector{};
+    });
+}
+
+// A load is remembered for a while, so that the inertia does not flicker with it.
+void follow_loads(Bundle &bundle, float retention) {
+    for (const Pattern::Joint &joint : bundle.pattern->joints) {
+        Link &link = bundle.links[joint.first_link];
+        link.load = max(retention * link.load, pull_of(*bundle.pattern, joint, bundle.actions));
+    }
+}
+
 // A spring of stiffness k needs an inertia of about k h^2 to be followed in steps of h, which is `time` * impulse.
-bool weigh_loads(Bundle &bundle, const Action *actions, float time) {
-    const Pattern &pattern = *bundle.pattern;
-    for (uint32_t index = 0; index < count_of(pattern.bodies); ++index) {
-        bundle.bodies[index].wanted_mass = Real{};
-        bundle.bodies[index].wanted_inertia = Vector{};
-    }
-    for (const Pattern::Joint &joint : pattern.joints) {
-        const Geometry geometry = joint.layout.geometry;
-        if (geometry == Geometry::gear) {
-            continue;
+bool weigh_loads(Bundle &bundle, float time, float tolerance) {
+    return weigh(bundle, tolerance,
+                 [&](const Pattern::Joint &joint) { return bundle.links[joint.first_link].load * time; });
+}
+
+bool weigh_corrections(Bundle &bundle, float margin, float tolerance) {
+    return weigh(bundle, tolerance, [&](const Pattern::Joint &joint) {
+        return margin * pull_of(*bundle.pattern, joint, bundle.corrections);
+    });
+}
+
+// Inertia that joined a body at its speed would bring energy with it, so it joins at rest.
+void share_momentum(Bundle &bundle) {
+    const Vector rest = resting_velocity(bundle);
+    std::for_each_n(bundle.bodies, bundle.pattern->dynamic_count, [&](Body &body) {
+        const Real mass = body.mass + body.added_mass;
+        const Vector inertia = body.inertia + body.added_inertia;
+        if (any((body.wanted_mass > mass) | exceeds(body.wanted_inertia, inertia))) {
+            hold_back(body, {body.velocity.linear - rest, body.velocity.angular}, share_lost(mass, body.wanted_mass),
+                      share_lost(inertia, body.wanted_inertia));
         }
-        const Link &link = bundle.links[joint.first_link];
-        Body &a = bundle.bodies[pattern.links[joint.first_link].body_a];
-        Body &b = bundle.bodies[pattern.links[joint.first_link].body_b];
-        const Real pull = pull_of(pattern, joint, actions) * time;
-        const bool rope = geometry == Geometry::distance || geometry == Geometry::pulley;
-        add_lever_load(a, rope ? link.lever_a : link.lever_a + link.span, pull);
-        add_lever_load(b, link.lever_b, pull * link.weight);
-        if (rope) {
-            add_rope_load(a, link.length_a, pull);
-            add_rope_load(b, link.length_b, pull * link.weight);
-        }
-    }
-    Mask lacking = {};
-    for (uint32_t index = 0; index < pattern.dynamic_count; ++index) {
-        const Body &body = bundle.bodies[index];
-        lacking |= body.wanted_mass > (body.mass + body.added_mass) * tolerated_shortfall;
-        lacking |= exceeds(body.wanted_inertia, (body.inertia + body.added_inertia) * splat(tolerated_shortfall));
-    }
-    return any(lacking);
+    });
 }
 
 void set_inertia(Bundle &bundle) {

@@ -46,6 +46,8 @@ struct Link {
     Real weight;               // of its coordinate in a gear; of rope b in a pulley
     Real angle;                // a revolute joint's, less the whole turns that it began the step with
 
+    Real load; // the impulse that it has lately carried
+
     Vector lever_a, lever_b; // the arms, now
     Vector span;             // from frame a to frame b
     Real length_a, length_b; // of a pulley's ropes; both are a distance joint's length
@@ -97,6 +99,7 @@ struct Bundle {
     std::array<const uint32_t *, lane_count> slots; // spare lanes repeat the first, and are never written back
     uint32_t lanes, layer;
     bool factored, has_acceleration_drives;
+    bool has_locked_bodies; // or ones of infinite inertia
 
     // Parallel to the pattern's arrays.
     Body *bodies;
@@ -109,8 +112,12 @@ struct Bundle {
     Entry *matrix, *factors, *unknowns, *scratch;
 };
 
-// A joint's impulses in the last substep, by coordinate. The three kinds of limit share the last place.
-using Impulses = std::array<std::array<float, 4>, coordinate_count>;
+// What a joint keeps from step to step.
+struct Impulses {
+    // Those of the last substep, by coordinate. The three kinds of limit share the last place.
+    std::array<std::array<float, 4>, coordinate_count> applied;
+    float load;
+};
 
 inline uint32_t impulse_place(Effect effect) {
     return std::min(static_cast<uint32_t>(effect), 3u);
@@ -130,8 +137,13 @@ void read_poses(Bundle &bundle, const SolverBodies &bodies);
 void read_velocities(Bundle &bundle, const SolverBodies &bodies);
 void write_velocities(Bundle &bundle, const SolverBodies &bodies);
 void displace_bodies(const Bundle &bundle, const SolverBodies &bodies); // by what is in their velocities
-bool weigh_loads(Bundle &bundle, const Action *actions, float time);    // true if more inertia is wanted than they have
+void follow_loads(Bundle &bundle, float retention);
+bool weigh_loads(Bundle &bundle, float time,
+                 float tolerance); // true if they lack much of the inertia that the links' loads call for
+bool weigh_corrections(Bundle &bundle, float margin, float tolerance); // the same for the corrections
+void forget_loads(Bundle &bundle);
 void set_inertia(Bundle &bundle);
+void share_momentum(Bundle &bundle); // with the inertia that set_inertia is about to add
 void measure_rates(Bundle &bundle);
 void apply_impulses(Bundle &bundle);
 
@@ -140,10 +152,11 @@ void measure_rows(Bundle &bundle);
 void measure_curves(Bundle &bundle, float substep);
 
 // joint_laws.cpp: what each action asks for.
-void set_gains(Bundle &bundle, float substep);
+void set_gains(Bundle &bundle, const StepClock &clock);
 void aim_at_motion(Bundle &bundle, float substep);
 void aim_at_rest(Bundle &bundle, float substep);
-bool aim_at_gaps(Bundle &bundle, float dt, bool first_round); // false if none is worth closing
+bool has_gaps(const Bundle &bundle, float distance, float angle);
+void aim_at_gaps(Bundle &bundle, bool mend_angles);
 
 // joint_matrix.cpp: J M^-1 J^T + 1 / gain.
 void assemble_matrix(Bundle &bundle);
@@ -154,9 +167,9 @@ void measure_inertia(Bundle &bundle); // leaves in each row's impulse the inerti
 // joint_solve.cpp: the stages of a step.
 void prepare_bundle(Bundle &bundle, const SolverBodies &bodies, const StepClock &clock);
 void warm_start_bundle(Bundle &bundle, const SolverBodies &bodies, const StepClock &clock, uint32_t substep);
-void solve_bundle(Bundle &bundle, const SolverBodies &bodies);
+void solve_bundle(Bundle &bundle, const SolverBodies &bodies, const StepClock &clock);
 void follow_bodies(Bundle &bundle, const SolverBodies &bodies);
-void close_gaps(Bundle &bundle, const SolverBodies &bodies, const StepClock &clock);
+void close_gaps(Bundle &bundle, const SolverBodies &bodies, const StepClock &clock, uint32_t substep);
 void relax_bundle(Bundle &bundle, const SolverBodies &bodies, const StepClock &clock);
 
 // The sum of a row's actions.

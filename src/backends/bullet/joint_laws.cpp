@@ -17,11 +17,8 @@ constexpr float loop_gain = 1e4f;
 constexpr float loop_recovery = 0.2f;
 constexpr float loop_stretch = 0.002f;
 
-// A gap smaller than this (m or rad) is left alone.
-constexpr float negligible_gap = 2e-4f;
-
 // A gap closes at this rate (1/s), and at least at these speeds (m/s and rad/s): 100 m closes in a quarter of a second.
-constexpr float closing_rate = 32;
+constexpr float closing_rate = 40;
 constexpr float closing_speed = 6;
 constexpr float closing_turn_speed = 12;
 
@@ -144,17 +141,18 @@ Real error_of(const Row &row) {
     return row.value - clamp(row.value, row.lower, row.upper);
 }
 
+// Only a gap that the step began with, as after a teleport, is closed gradually.
 Real tolerated_error(const Pattern::Row &shape, const Row &row, float dt) {
-    const Real error = error_of(row), size = abs(error);
+    const Real size = abs(error_of(row));
     const float speed = is_angle(shape.coordinate) ? closing_turn_speed : closing_speed;
-    const Real left = min(size * std::exp(-closing_rate * dt), size - speed * dt);
-    return sign(error) * max(left, shape.closes_loop ? min(size, splat(loop_stretch)) : Real{});
+    return max(min(size * (1 / (1 + closing_rate * dt)), size - speed * dt), shape.closes_loop ? loop_stretch : 0);
 }
 
 } // namespace
 
 // Once in a step, after the matrix is assembled. Steady gains let one factoring serve two solves.
-void set_gains(Bundle &bundle, float substep) {
+void set_gains(Bundle &bundle, const StepClock &clock) {
+    const float substep = clock.substep;
     measure_mobility(bundle);
     if (bundle.has_acceleration_drives) {
         scale_acceleration_drives(bundle);
@@ -169,6 +167,7 @@ void set_gains(Bundle &bundle, float substep) {
             action.gain = friction_gain / row.mobility;
         } else if (effect != Effect::rated_speed) {
             action.gain = stop_gain(shape, row, effect);
+            row.tolerated = tolerated_error(shape, row, clock.dt);
         }
         action.most = effect == Effect::drive || effect == Effect::friction ? action.most : infinite;
         action.least = -action.most;
@@ -180,7 +179,7 @@ void set_gains(Bundle &bundle, float substep) {
 void aim_at_motion(Bundle &bundle, float substep) {
     for_each_action(bundle, [&](const Pattern::Row &shape, Row &row, Effect effect, uint32_t index) {
         Action &action = bundle.actions[index];
-        const float recovery = shape.closes_loop ? loop_recovery : 0;
+        const float recovery = bundle.pattern->has_loop ? loop_recovery : 0;
         action.target = -row.curve;
         action.offset = shape.closes_loop ? Real{} : action.impulse;
         switch (effect) {
@@ -222,34 +221,38 @@ void aim_at_rest(Bundle &bundle, float substep) {
     });
 }
 
-// For a solve whose velocities are displacements. Only locks and hard limits take part.
-bool aim_at_gaps(Bundle &bundle, float dt, bool first_round) {
+// Whether a lock or hard limit is out by more than it may be and this much besides (m, and rad).
+bool has_gaps(const Bundle &bundle, float distance, float angle) {
+    const Pattern &pattern = *bundle.pattern;
     Mask open = {};
-    for_each_action(bundle, [&](const Pattern::Row &shape, Row &row, Effect effect, uint32_t) {
-        if (effect >= Effect::hard_limit) {
-            row.tolerated = first_round ? tolerated_error(shape, row, dt) : row.tolerated;
-            open |= abs(error_of(row) - clamp(error_of(row), min(row.tolerated, Real{}), max(row.tolerated, Real{}))) >
-                    negligible_gap;
+    for (uint32_t index = 0; index < count_of(pattern.rows); ++index) {
+        if (pattern.actions[pattern.rows[index].actions.end - 1] >= Effect::hard_limit) {
+            const Row &row = bundle.rows[index];
+            open |= abs(error_of(row)) > row.tolerated + (is_angle(pattern.rows[index].coordinate) ? angle : distance);
         }
-    });
-    if (!any(open)) {
-        return false;
     }
-    for_each_action(bundle, [&](const Pattern::Row &, Row &row, Effect effect, uint32_t index) {
+    return any(open);
+}
+
+// For a solve whose velocities are displacements. Only locks and hard limits take part.
+void aim_at_gaps(Bundle &bundle, bool mend_angles) {
+    for_each_action(bundle, [&](const Pattern::Row &shape, Row &row, Effect effect, uint32_t index) {
+        const Real error = error_of(row);
+        const Real left =
+            mend_angles || !is_angle(shape.coordinate) ? clamp(error, -row.tolerated, row.tolerated) : error;
         Action &correction = bundle.corrections[index];
         correction = Action{};
         correction.gain = bundle.actions[index].gain;
         if (effect == Effect::lock) {
-            correction.target = row.lower + row.tolerated - row.value;
+            correction.target = left - error;
             correction.least = -infinite;
             correction.most = infinite;
         } else if (effect == Effect::hard_limit) {
             const Stop stop = nearer_stop(row, Real{});
-            correction.target = row.tolerated - stop.side * stop.clearance;
+            correction.target = left - stop.side * stop.clearance;
             push_only(correction, stop);
         }
     });
-    return true;
 }
 
 } // namespace phy_bullet::joints

@@ -6,9 +6,12 @@ namespace {
 
 using Lanes = Entry::Lanes;
 
-// A row whose pivot is below this share of its scale repeats other rows or the bodies' locks, and is left out. Rounding
-// in the floats that it comes from leaves up to about 1e-13.
-constexpr float least_pivot = 1e-10f;
+// A row whose pivot is below this share of its scale is left out. Where bodies have locks a row may merely repeat them,
+// and rounding in the floats that it comes from then leaves up to about 1e-13. Otherwise rows repeat only in loops,
+// which give.
+float least_pivot(const Bundle &bundle) {
+    return bundle.has_locked_bodies ? 1e-10f : 1e-20f;
+}
 
 // Macros, since a function that passes 32 bytes by value would have a different ABI with AVX.
 #define WIDEN(real) __builtin_convertvector(real, Lanes)
@@ -74,7 +77,7 @@ KERNEL void factor(Bundle &bundle) {
     for (uint32_t column = 0; column < count_of(pattern.rows); ++column) {
         const Row &row = bundle.rows[column];
         const Lanes pivot = factors[column].lanes + WIDEN(1 / row.gain);
-        const Mask kept = NARROW(pivot) > least_pivot * row.scale;
+        const Mask kept = NARROW(pivot) > least_pivot(bundle) * row.scale;
         const Lanes inverse = WIDEN(select(kept, splat(1), Real{})) / (pivot + WIDEN(select(kept, Real{}, row.scale)));
         factors[column].lanes = inverse;
         Entry *const end = factors + pattern.column_starts[column + 1];
@@ -136,7 +139,7 @@ KERNEL void invert(Bundle &bundle) {
         // That diagonal entry is 1 / (1 / gain + the mobility that the other rows leave to this one).
         Row &row = bundle.rows[column];
         const Real mobility = NARROW(1 / inverse[column].lanes - WIDEN(1 / row.gain));
-        row.impulse = 1 / max(mobility, least_pivot * row.scale);
+        row.impulse = 1 / max(mobility, least_pivot(bundle) * row.scale);
     }
 }
 

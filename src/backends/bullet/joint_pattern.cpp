@@ -109,6 +109,7 @@ void add_row(Pattern &pattern, const Member &member, uint32_t first_link, uint32
         const auto effect = static_cast<Effect>(index);
         if (layout.has(coordinate, effect)) {
             pattern.actions.push_back(effect);
+            pattern.has_loop = pattern.has_loop || (member.closes_loop != 0 && effect >= Effect::hard_limit);
             pattern.bounded = pattern.bounded || effect != Effect::lock;
         }
     }

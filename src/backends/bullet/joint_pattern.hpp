@@ -66,7 +66,8 @@ struct Pattern {
     Array<Term> terms;
     Array<uint32_t> terms_by_body;
     Array<Effect> actions;
-    bool bounded = false; // some action's impulse has a bound
+    bool has_loop = false; // of locks and hard limits
+    bool bounded = false;  // some action's impulse has a bound
 
     // The matrix is stored as its diagonal, and then the entries below that, column by column.
     Array<uint32_t> column_starts; // of the entries below the diagonal; one more than there are rows

@@ -21,12 +21,29 @@ constexpr float least_gain = 1e-12f;
 // The share of k h^2 that a body's inertia must reach under a load of stiffness k. A quarter is the edge of stability.
 constexpr float inertia_margin = 0.5f;
 
+// The share of a load that is remembered from one substep to the next.
+constexpr float load_retention = 0.9f;
+
+// A solve is repeated with more inertia, at most this often, while its load calls for this factor more than it had.
+constexpr uint32_t most_repeats = 3;
+constexpr float tolerated_shortfall = 1.5f;
+
+// A correction that is repeated gets this factor more than it called for, which usually spares another repeat.
+constexpr float correction_margin = 2;
+
+// Inertia multiplied by this leaves a body all but unturned.
+constexpr float sliding_inertia = 1e4f;
+
 // Velocities that break a lock by more than this (m/s or rad/s) are about to change, so they predict no curve.
 constexpr float disagreement = 0.05f;
 
-// How often gaps are measured and closed in a step, and how often each round may find that it needs more inertia.
-constexpr uint32_t closing_rounds = 4;
-constexpr uint32_t closing_attempts = 3;
+// Gaps wider than these (m and rad) are closed, in at most this many rounds.
+struct Closing {
+    float distance, angle;
+    uint32_t rounds;
+};
+constexpr Closing within_a_step = {0.005f, 0.1f, 1}; // only what would distort the next substep's rows
+constexpr Closing after_a_step = {2e-4f, 2e-4f, 3};
 
 // Guesses each action's state as if it alone changed. Returns whether that differs from the last guess to any effect.
 bool guess_bounds(Bundle &bundle, Action *actions, uint32_t pass) {
@@ -135,12 +152,6 @@ void solve_actions(Bundle &bundle, Action *actions) {
     }
 }
 
-void assemble_under_load(Bundle &bundle, float substep) {
-    weigh_loads(bundle, bundle.actions, inertia_margin * substep);
-    set_inertia(bundle);
-    assemble_matrix(bundle);
-}
-
 // A push or a new joint can leave velocities that the joints are about to undo.
 void doubt_curves(Bundle &bundle) {
     const Pattern &pattern = *bundle.pattern;
@@ -156,23 +167,35 @@ void doubt_curves(Bundle &bundle) {
 }
 
 // Leaves in the bodies' velocities the displacements that meet the corrections' targets.
-void find_displacements(Bundle &bundle) {
+void solve_corrections(Bundle &bundle) {
     const Pattern &pattern = *bundle.pattern;
-    for (uint32_t index = 0; index < pattern.dynamic_count; ++index) {
-        bundle.bodies[index].wanted_mass = Real{};
-        bundle.bodies[index].wanted_inertia = Vector{};
+    set_inertia(bundle);
+    assemble_matrix(bundle);
+    std::for_each_n(bundle.bodies, pattern.bodies.size(), [](Body &body) { body.velocity = Screw{}; });
+    std::for_each_n(bundle.rows, pattern.rows.size(), [](Row &row) { row.rate = Real{}; });
+    std::for_each_n(bundle.corrections, pattern.actions.size(), [](Action &action) { action.impulse = Real{}; });
+    solve_actions(bundle, bundle.corrections);
+}
+
+// Closing a wide gap is a heavy load too: without added inertia, light links would turn too far.
+void close_by_least_motion(Bundle &bundle) {
+    aim_at_gaps(bundle, true);
+    forget_loads(bundle);
+    solve_corrections(bundle);
+    for (uint32_t attempt = 0; attempt < most_repeats &&
+                               weigh_corrections(bundle, correction_margin, correction_margin * tolerated_shortfall);
+         ++attempt) {
+        solve_corrections(bundle);
     }
-    for (uint32_t attempt = 0; attempt < closing_attempts; ++attempt) {
-        set_inertia(bundle);
-        assemble_matrix(bundle);
-        std::for_each_n(bundle.bodies, pattern.bodies.size(), [](Body &body) { body.velocity = Screw{}; });
-        std::for_each_n(bundle.rows, pattern.rows.size(), [](Row &row) { row.rate = Real{}; });
-        std::for_each_n(bundle.corrections, pattern.actions.size(), [](Action &action) { action.impulse = Real{}; });
-        solve_actions(bundle, bundle.corrections);
-        if (!weigh_loads(bundle, bundle.corrections, 1)) {
-            return;
-        }
-    }
+}
+
+// Without turning, the problem is linear, and one solve is exact however wide the gaps are.
+void close_by_sliding(Bundle &bundle) {
+    aim_at_gaps(bundle, false);
+    forget_loads(bundle);
+    std::for_each_n(bundle.bodies, bundle.pattern->dynamic_count,
+                    [](Body &body) { body.wanted_inertia = body.inertia * splat(sliding_inertia); });
+    solve_corrections(bundle);
 }
 
 } // namespace
@@ -184,8 +207,14 @@ void prepare_bundle(Bundle &bundle, const SolverBodies &bodies, const StepClock 
     read_poses(bundle, bodies);
     measure_rows(bundle);
     measure_rates(bundle);
-    assemble_under_load(bundle, clock.substep);
-    set_gains(bundle, clock.substep);
+    forget_loads(bundle);
+    set_inertia(bundle);
+    assemble_matrix(bundle);
+    set_gains(bundle, clock);
+    if (weigh_loads(bundle, inertia_margin * clock.substep, 1)) {
+        set_inertia(bundle);
+        assemble_matrix(bundle);
+    }
 }
 
 // The bodies' velocities in the bundle are still those that the last substep ended with.
@@ -208,10 +237,23 @@ void warm_start_bundle(Bundle &bundle, const SolverBodies &bodies, const StepClo
     write_velocities(bundle, bodies);
 }
 
-void solve_bundle(Bundle &bundle, const SolverBodies &bodies) {
+// A sudden load, as when a chain snaps taut, needs its inertia before the bodies move. It also changes the
+// velocities that the curves were predicted from.
+void solve_bundle(Bundle &bundle, const SolverBodies &bodies, const StepClock &clock) {
     read_velocities(bundle, bodies);
-    measure_rates(bundle);
-    solve_actions(bundle, bundle.actions);
+    for (uint32_t attempt = 0;; ++attempt) {
+        measure_rates(bundle);
+        solve_actions(bundle, bundle.actions);
+        follow_loads(bundle, attempt == 0 ? load_retention : 1);
+        if (attempt == most_repeats || !weigh_loads(bundle, inertia_margin * clock.substep, tolerated_shortfall)) {
+            break;
+        }
+        share_momentum(bundle);
+        set_inertia(bundle);
+        assemble_matrix(bundle);
+        std::for_each_n(bundle.rows, bundle.pattern->rows.size(), [](Row &row) { row.curve = Real{}; });
+        aim_at_motion(bundle, clock.substep);
+    }
     write_velocities(bundle, bodies);
 }
 
@@ -222,18 +264,33 @@ void follow_bodies(Bundle &bundle, const SolverBodies &bodies) {
 }
 
 // Moves the bodies without changing their velocities, so closing a gap leaves nothing flying.
-void close_gaps(Bundle &bundle, const SolverBodies &bodies, const StepClock &clock) {
-    for (uint32_t round = 0; round < closing_rounds && aim_at_gaps(bundle, clock.dt, round == 0); ++round) {
-        find_displacements(bundle);
+void close_gaps(Bundle &bundle, const SolverBodies &bodies, const StepClock &clock, uint32_t substep) {
+    const auto [distance, angle, rounds] = substep + 1 == clock.substep_count ? after_a_step : within_a_step;
+    uint32_t round = 0;
+    for (; round < rounds && has_gaps(bundle, distance, angle); ++round) {
+        close_by_least_motion(bundle);
         displace_bodies(bundle, bodies);
         follow_bodies(bundle, bodies);
     }
+    if (round == 0) {
+        return;
+    }
+    if (has_gaps(bundle, distance, INFINITY)) {
+        close_by_sliding(bundle);
+        displace_bodies(bundle, bodies);
+        follow_bodies(bundle, bodies);
+    }
+    weigh_loads(bundle, inertia_margin * clock.substep, tolerated_shortfall);
+    set_inertia(bundle);
 }
 
 // The factors made here serve the next substep's solve too.
 void relax_bundle(Bundle &bundle, const SolverBodies &bodies, const StepClock &clock) {
-    assemble_under_load(bundle, clock.substep);
     read_velocities(bundle, bodies);
+    weigh_loads(bundle, inertia_margin * clock.substep, tolerated_shortfall);
+    share_momentum(bundle);
+    set_inertia(bundle);
+    assemble_matrix(bundle);
     measure_rates(bundle);
     aim_at_rest(bundle, clock.substep);
     solve_actions(bundle, bundle.actions);

@@ -93,7 +93,7 @@ void load_row(Bundle &bundle, uint32_t index, uint32_t lane, const phy_scene &sc
     for (uint32_t place = shape.actions.first; place < shape.actions.end; ++place) {
         const Effect effect = bundle.pattern->actions[place];
         Action &action = bundle.actions[place];
-        action.impulse[lane] = impulses[coordinate][impulse_place(effect)];
+        action.impulse[lane] = impulses.applied[coordinate][impulse_place(effect)];
         if (effect == Effect::drive) {
             load_drive(action, bundle.springs[place], lane, joint.axes[coordinate], origin, substep);
             bundle.has_acceleration_drives |= joint.axes[coordinate].model == PHY_DRIVE_ACCELERATION;
@@ -119,6 +119,12 @@ void load_bodies(Bundle &bundle, const phy_scene &scene, const SolverBodies &bod
             body.indices[lane] = bodies.index_of(slot);
             load_body(body, lane, scene, slot, index < pattern.dynamic_count);
         }
+        if (index < pattern.dynamic_count) {
+            const Vector &free = body.freedom.linear;
+            bundle.has_locked_bodies |=
+                body.has_turning_locks || any((free.x * free.y * free.z == 0) |
+                                              (body.inertia.x + body.inertia.y + body.inertia.z >= immovable_inertia));
+        }
     }
 }
 
@@ -139,7 +145,6 @@ void load_bundle(Bundle &bundle, const phy_scene &scene, const SolverBodies &bod
                  float substep) {
     const Pattern &pattern = *bundle.pattern;
     load_bodies(bundle, scene, bodies);
-    bundle.has_acceleration_drives = false;
     for (const Pattern::Joint &shape : pattern.joints) {
         for (uint32_t lane = 0; lane < lane_count; ++lane) {
             const uint32_t slot = bundle.slots[lane][shape.member];
@@ -148,6 +153,7 @@ void load_bundle(Bundle &bundle, const phy_scene &scene, const SolverBodies &bod
                 Link &loaded = bundle.links[shape.first_link + link];
                 load_link(loaded, lane, scene, bodies, linked_joint(scene, joint, link));
                 loaded.weight[lane] = link == 1 || joint.type == PHY_PULLEY ? joint.ratio : 1;
+                loaded.load[lane] = impulses[slot].load;
             }
             for (uint32_t row = shape.rows.first; row < shape.rows.end; ++row) {
                 load_row(bundle, row, lane, scene, joint, impulses[slot], substep);
@@ -167,12 +173,15 @@ void load_bundle(Bundle &bundle, const phy_scene &scene, const SolverBodies &bod
 void store_impulses(const Bundle &bundle, Impulses *impulses) {
     const Pattern &pattern = *bundle.pattern;
     for (const Pattern::Joint &joint : pattern.joints) {
+        for (uint32_t lane = 0; lane < bundle.lanes; ++lane) {
+            impulses[bundle.slots[lane][joint.member]].load = bundle.links[joint.first_link].load[lane];
+        }
         for (uint32_t index = joint.rows.first; index < joint.rows.end; ++index) {
             const Pattern::Row &row = pattern.rows[index];
             for (uint32_t action = row.actions.first; action < row.actions.end; ++action) {
                 const uint32_t place = impulse_place(pattern.actions[action]);
                 for (uint32_t lane = 0; lane < bundle.lanes; ++lane) {
-                    impulses[bundle.slots[lane][joint.member]][row.coordinate][place] =
+                    impulses[bundle.slots[lane][joint.member]].applied[row.coordinate][place] =
                         bundle.actions[action].impulse[lane];
                 }
             }

@@ -107,10 +107,13 @@ private:
 // Visits the impulses that a joint with this layout uses.
 template <typename Kept, typename Visit>
 void for_each_impulse(const Layout &layout, Kept &impulses, Visit visit) {
+    if (layout.row_count() > 0) {
+        visit(impulses.load);
+    }
     for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
         for (uint32_t effect = 0; layout.effects[coordinate] >> effect != 0; ++effect) {
             if (layout.has(coordinate, static_cast<Effect>(effect))) {
-                visit(impulses[coordinate][impulse_place(static_cast<Effect>(effect))]);
+                visit(impulses.applied[coordinate][impulse_place(static_cast<Effect>(effect))]);
             }
         }
     }
@@ -119,11 +122,12 @@ void for_each_impulse(const Layout &layout, Kept &impulses, Visit visit) {
 // A snapshot holds only the impulses in use, so the others must be zero.
 void keep_impulses(const Layout &layout, Impulses &impulses) {
     const Impulses old = std::exchange(impulses, {});
+    impulses.load = layout.row_count() > 0 ? old.load : 0;
     for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
         for (uint32_t effect = 0; effect < effect_count; ++effect) {
             if (layout.has(coordinate, static_cast<Effect>(effect))) {
                 const uint32_t place = impulse_place(static_cast<Effect>(effect));
-                impulses[coordinate][place] = old[coordinate][place];
+                impulses.applied[coordinate][place] = old.applied[coordinate][place];
             }
         }
     }
@@ -255,16 +259,19 @@ void DirectJointSolver::warm_start(const Batch &batch, uint32_t substep) {
     for_each_bundle(batch, [&](Bundle &bundle) { warm_start_bundle(bundle, step_.bodies, step_.clock, substep); });
 }
 
+// This takes the layers in the opposite order to relax. Going round them in one direction can make their impulses
+// spiral.
 void DirectJointSolver::solve(const Batch &batch, uint32_t /*substep*/) {
-    for_each_bundle(batch, [&](Bundle &bundle) { solve_bundle(bundle, step_.bodies); });
+    const Span span = bundles_by_batch_[batch.index];
+    for (uint32_t index = span.end; index-- > span.first;) {
+        solve_bundle(bundles_[index], step_.bodies, step_.clock);
+    }
 }
 
 void DirectJointSolver::relax(const Batch &batch, uint32_t substep) {
     for_each_bundle(batch, [&](Bundle &bundle) {
         follow_bodies(bundle, step_.bodies);
-        if (substep + 1 == step_.clock.substep_count) {
-            close_gaps(bundle, step_.bodies, step_.clock);
-        }
+        close_gaps(bundle, step_.bodies, step_.clock, substep);
         relax_bundle(bundle, step_.bodies, step_.clock);
     });
 }
