@@ -19,3 +19,8 @@ endif()
 if(TARGET example_car AND TARGET physics::bullet AND TARGET physics::mujoco)
     physics_add_test(example.car.both example_car bullet mujoco)
 endif()
+
+# The game is a project of its own, which tests/package/run also builds against an install.
+add_subdirectory(game)
+add_dependencies(game physics_backends)
+physics_add_backend_tests(example.game game --headless --replay "${CMAKE_CURRENT_SOURCE_DIR}/game/win.keys" --backend)
