@@ -1,0 +1,69 @@
+/* Finding contacts, by trying every pair of colliders. */
+#include "marbles.h"
+
+static phy_pose collider_pose(const phy_scene *scene, const phy_scene_collider *collider, const marbles_body *body) {
+    const phy_pose offset = phy_pose_relative(marbles_mass_frame(&scene->bodies[collider->body]), collider->pose);
+    return phy_pose_multiply(body->frame, offset);
+}
+
+void marbles_locate_contact(marbles_contact *contact, const phy_scene *scene) {
+    phy_contact_report *report = &contact->report;
+    const phy_scene_collider *other = &scene->colliders[report->collider_a];
+    const phy_scene_collider *sphere = &scene->colliders[report->collider_b];
+    const phy_pose pose = collider_pose(scene, other, contact->a);
+    const phy_vec3 centre = collider_pose(scene, sphere, contact->b).position;
+    const phy_vec3 between = phy_vec3_sub(centre, pose.position);
+    const bool is_plane = other->shape.type == PHY_PLANE;
+    if (is_plane || phy_vec3_length(between) == 0) { /* two spheres at one point may part in any direction */
+        report->normal = phy_quat_rotate(pose.rotation, phy_vec3_make(0, 1, 0));
+    } else {
+        report->normal = phy_vec3_normalize(between);
+    }
+    report->separation =
+        phy_vec3_dot(between, report->normal) - sphere->shape.radius - (is_plane ? 0 : other->shape.radius);
+    report->point = phy_vec3_add_scaled(centre, report->normal, -sphere->shape.radius);
+}
+
+/* The most that a point of a body can move in the step, at its present motion. */
+static float travel(const marbles *self, const phy_scene *scene, const marbles_body *body, phy_vec3 point) {
+    const float acceleration = phy_vec3_length(scene->gravity) + body->inverse_mass * phy_vec3_length(body->force);
+    const float turning = phy_vec3_length(body->spin) * phy_vec3_distance(point, body->frame.position);
+    return (phy_vec3_length(body->velocity) + turning + acceleration * self->dt) * self->dt;
+}
+
+static bool try_pair(marbles *self, const phy_scene *scene, uint32_t other, uint32_t sphere) {
+    marbles_body *bodies = self->bodies.items;
+    marbles_contact contact = {.report = {.collider_a = other, .collider_b = sphere},
+                               .a = &bodies[scene->colliders[other].body],
+                               .b = &bodies[scene->colliders[sphere].body]};
+    marbles_locate_contact(&contact, scene);
+    const phy_vec3 point = contact.report.point;
+    if (contact.report.separation >
+        PHY_PART_DISTANCE + travel(self, scene, contact.a, point) + travel(self, scene, contact.b, point)) {
+        return true;
+    }
+    contact.friction = phy_pair_friction(&scene->colliders[other].material, &scene->colliders[sphere].material);
+    contact.restitution = phy_pair_restitution(&scene->colliders[other].material, &scene->colliders[sphere].material);
+    if (!marbles_reserve(self, &self->contacts, (self->contact_count + 1) * sizeof contact)) {
+        return false;
+    }
+    ((marbles_contact *)self->contacts.items)[self->contact_count++] = contact;
+    return true;
+}
+
+bool marbles_find_contacts(marbles *self, const phy_scene *scene) {
+    self->contact_count = 0;
+    for (uint32_t second = 0; second < scene->collider_slots; second++) {
+        for (uint32_t first = 0; first < second && scene->colliders[second].active; first++) {
+            if (!scene->colliders[first].active || !phy_scene_collides(scene, first, second)) {
+                continue;
+            }
+            /* One of the bodies is dynamic, and the core keeps planes off those. */
+            const bool is_swapped = scene->colliders[second].shape.type == PHY_PLANE;
+            if (!try_pair(self, scene, is_swapped ? second : first, is_swapped ? first : second)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
