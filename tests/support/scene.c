@@ -211,6 +211,14 @@ phy_vec3 angular_momentum_of(const phy_world *world, phy_body body, phy_vec3 abo
                         phy_vec3_cross(lever, momentum_of(world, body)));
 }
 
+float energy_of(const phy_world *world, phy_body body) {
+    const phy_vec3 centre = phy_body_center_of_mass(world, body);
+    const float moving = phy_vec3_dot(momentum_of(world, body), phy_body_linear_velocity(world, body));
+    const float turning =
+        phy_vec3_dot(angular_momentum_of(world, body, centre), phy_body_angular_velocity(world, body));
+    return 0.5f * (moving + turning) - phy_body_mass(world, body) * phy_vec3_dot(phy_world_gravity(world), centre);
+}
+
 phy_joint add_joint(phy_world *world, phy_joint_def def) {
     require_joint(def.type);
     const phy_joint joint = phy_joint_create(world, &def);

@@ -81,6 +81,7 @@ float height_of(const phy_world *world, phy_body body);
 float speed_of(const phy_world *world, phy_body body);
 phy_vec3 momentum_of(const phy_world *world, phy_body body);
 phy_vec3 angular_momentum_of(const phy_world *world, phy_body body, phy_vec3 about);
+float energy_of(const phy_world *world, phy_body body); /* kinetic, and potential from the origin */
 
 /* Joints. */
 

@@ -66,14 +66,6 @@ static void steps_from_30_to_1000_hertz_keep_the_mechanics(void) {
     measure("rebound error, of the drop", fabsf(rebound / 2 - 0.49f), 0.05f, SHARE);
 }
 
-static float energy_of(const phy_world *world, phy_body body) {
-    const phy_vec3 centre = phy_body_center_of_mass(world, body);
-    const float moving = phy_vec3_dot(momentum_of(world, body), phy_body_linear_velocity(world, body));
-    const float turning =
-        phy_vec3_dot(angular_momentum_of(world, body, centre), phy_body_angular_velocity(world, body));
-    return 0.5f * (moving + turning) + phy_body_mass(world, body) * GRAVITY * centre.y;
-}
-
 static void a_thrown_plate_rod_or_coin_lands_without_gaining_energy(void) {
     phy_world *world = make_world();
     const float size = vary("half size", 0.5f, 0.1f, 1.5f);

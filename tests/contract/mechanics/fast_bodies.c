@@ -122,6 +122,23 @@ static void a_fast_puck_slides_along_the_floor_and_stops_at_a_wall(void) {
     measure("pucks through", position_of(world, puck).x > 0.3f * speed, 0, TIMES);
 }
 
+static void a_fast_ball_gives_its_momentum_to_a_sleeping_door(void) {
+    phy_world *world = make_weightless_world();
+    const shot aim = vary_shot();
+    const phy_body door = ADD(world, .shape = box(aim.thickness / 2, 1, 1), .turn = aim.turn, .mass = 40);
+    const phy_vec3 pin = phy_quat_rotate(aim.turn, Z_AXIS);
+    const phy_vec3 axis = phy_quat_rotate(aim.turn, Y_AXIS);
+    add_hinge(world, NO_BODY, door, pin, axis);
+    run(world, 1.5f);
+    const phy_body ball = fire(world, &aim, 0, 0.5f);
+    const float before = phy_vec3_dot(angular_momentum_of(world, ball, pin), axis);
+    run(world, 0.15f);
+    const phy_vec3 after = phy_vec3_add(angular_momentum_of(world, ball, pin), angular_momentum_of(world, door, pin));
+    measure("balls through", phy_quat_unrotate(aim.turn, phy_body_linear_velocity(world, ball)).x > 0, 0, TIMES);
+    measure("angular momentum error", relative_error(phy_vec3_dot(after, axis), before), 0.05f, SHARE);
+}
+
 TOPIC(fast_bodies, CASE(a_fast_ball_rebounds_from_a_thin_wall), CASE(a_fast_ball_that_misses_flies_straight),
       CASE(a_ball_stays_in_a_shaken_box), CASE(two_fast_bodies_meet_head_on),
-      CASE(a_fast_puck_slides_along_the_floor_and_stops_at_a_wall));
+      CASE(a_fast_puck_slides_along_the_floor_and_stops_at_a_wall),
+      CASE(a_fast_ball_gives_its_momentum_to_a_sleeping_door));

@@ -72,5 +72,53 @@ static void a_round_body_rolls_down_a_slope(void) {
             SHARE);
 }
 
+static void a_skidding_ball_rolls_on_at_five_sevenths_of_its_speed(void) {
+    phy_world *world = make_world();
+    const float radius = vary("radius", 0.5f, 0.03f, 1.5f);
+    const float speed = vary("speed", 7, 1, 15);
+    const phy_vec3 velocity = phy_quat_rotate(yaw(vary("heading", 0, -1, 2.4f)), vec(speed, 0, 0));
+    add_ground(world);
+    const phy_body ball = ADD(world, .shape = phy_shape_sphere(radius), .at = {0, radius, 0}, .velocity = velocity);
+    run(world, 3);
+    const phy_vec3 expected = phy_vec3_scale(velocity, 5.0f / 7);
+    measure("speed error", relative_vector_error(phy_body_linear_velocity(world, ball), expected), 0.02f, SHARE);
+}
+
+static void a_pushed_box_moves_only_past_mu_mg(void) {
+    phy_world *world = make_world();
+    const float mass = vary("mass", 10, 0.1f, 1000);
+    const float half = vary("half size", 0.5f, 0.1f, 1);
+    const phy_vec3 way = phy_quat_rotate(yaw(vary("heading", 0, -1, 2.4f)), X_AXIS);
+    add_ground(world);
+    const phy_body crate = ADD(world, .shape = cube(half), .at = {0, half, 0}, .mass = mass);
+    run(world, 0.5f);
+    const phy_vec3 start = position_of(world, crate);
+    for (int i = 0; i < 180; i++) {
+        if (i == 120) {
+            measure("creep at 90%", phy_vec3_distance(position_of(world, crate), start), 0.001f, METRES);
+        }
+        expect_ok(
+            phy_body_apply_force(world, crate, phy_vec3_scale(way, (i < 120 ? 0.9f : 1.5f) * 0.5f * mass * GRAVITY)));
+        step(world, 1);
+    }
+    const phy_vec3 expected = phy_vec3_scale(way, 0.5f * 0.5f * GRAVITY); /* what is left over friction, for 1 s */
+    measure("acceleration error", relative_vector_error(phy_body_linear_velocity(world, crate), expected), 0.03f,
+            SHARE);
+}
+
+static void a_spinning_box_is_stopped_by_friction(void) {
+    phy_world *world = make_world();
+    const float half = vary("half size", 0.5f, 0.1f, 1.5f);
+    const float rate = vary("rim speed", 3, 1, 4) / half;
+    add_ground(world);
+    const phy_body crate = ADD(world, .shape = box(half, 0.5f * half, half), .at = {0, 0.5f * half, 0},
+                               .spin = {0, rate, 0}, .restless = true);
+    /* Under even pressure, the slowest case, the mean lever is 0.765 of the half size and I is 2/3 m half^2. */
+    run(world, 1.1f * rate * half * (2.0f / 3) / (0.765f * 0.5f * GRAVITY));
+    measure("spin left", fabsf(phy_body_angular_velocity(world, crate).y) / rate, 0.01f, SHARE);
+    measure("drift", hypotf(position_of(world, crate).x, position_of(world, crate).z), 0.02f, METRES);
+}
+
 TOPIC(friction, CROWDED_CASE(a_box_holds_on_a_gentle_slope), CASE(a_box_slides_down_a_steep_slope),
-      CASE(a_round_body_rolls_down_a_slope));
+      CASE(a_round_body_rolls_down_a_slope), CASE(a_skidding_ball_rolls_on_at_five_sevenths_of_its_speed),
+      CASE(a_pushed_box_moves_only_past_mu_mg), CASE(a_spinning_box_is_stopped_by_friction));

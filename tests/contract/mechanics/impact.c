@@ -99,6 +99,49 @@ static void bodies_born_overlapping_part_gently(void) {
     measure("overlap after 3 s", 2 * half - apart, 0.005f, METRES);
 }
 
+static void a_box_dropped_flat_rebounds_flat(void) {
+    phy_world *world = make_world();
+    const float half = vary("half size", 0.5f, 0.1f, 1);
+    const float restitution = vary("e", 0.6f, 0.3f, 0.9f);
+    dropped_ball drop = {.world = world, .radius = half, .height = vary("height", 2, 0.5f, 5)};
+    const phy_shape shapes[] = {cube(half), phy_shape_cylinder(half, half), prism_hull(half, half, 6)};
+    add_ground(world);
+    drop.body = ADD(world, .shape = shapes[CHOOSE("box", "cylinder", "hull")], .at = {0, half + drop.height, 0},
+                    .restitution = restitution);
+    measure("error, of the drop", fabsf(next_rebound(&drop) / drop.height - restitution * restitution), 0.05f, SHARE);
+    measure("tilt", angle_between(phy_body_pose(world, drop.body).rotation, phy_quat_identity()), 0.2f, RADIANS);
+}
+
+static void a_glancing_blow_sends_balls_off_at_a_right_angle(void) {
+    phy_world *world = make_weightless_world();
+    const float radius = vary("radius", 0.5f, 0.25f, 1);
+    const float speed = vary("speed", 4, 2, 6);
+    const float sine = vary("sine of the cut", 0.5f, 0.2f, 0.7f);
+    const phy_shape shape = phy_shape_sphere(radius);
+    const phy_body cue = ADD(world, .shape = shape, .at = {-3 * radius, 0, 0}, .velocity = {speed, 0, 0},
+                             .restitution = 1, .friction = FRICTIONLESS);
+    const phy_body struck = ADD(world, .shape = shape, .at = {0, 0, 2 * radius * sine});
+    run(world, 1.5f);
+    const float cosine = sqrtf(1 - sine * sine);
+    const phy_vec3 expected = phy_vec3_scale(vec(cosine, 0, sine), speed * cosine); /* along the line of centres */
+    const float error = phy_vec3_distance(phy_body_linear_velocity(world, struck), expected);
+    measure("velocity error, of the speed", error / speed, 0.1f, SHARE);
+    measure("energy error", relative_error(hypotf(speed_of(world, cue), speed_of(world, struck)), speed) * 2, 0.05f,
+            SHARE);
+}
+
+static void a_ball_rebounds_from_a_moving_bat(void) {
+    phy_world *world = make_weightless_world();
+    const float speed = vary("bat speed", 5, 1.5f, 12);
+    const float restitution = vary("e", 0.8f, 0.2f, 1);
+    const phy_body ball = ADD(world, .at = {0, 0.5f + speed * vary("seconds to impact", 0.2f, 0.11f, 0.9f), 0},
+                              .restitution = restitution);
+    ADD(world, .type = PHY_KINEMATIC, .shape = phy_shape_plane(), .velocity = {0, speed, 0});
+    run(world, 1);
+    measure("parting speed error", relative_error(speed_of(world, ball) - speed, restitution * speed), 0.05f, SHARE);
+}
+
 TOPIC(impact, CROWDED_CASE(a_ball_rebounds_to_e_squared_of_its_height),
       CASE(a_perfect_ball_still_bounces_after_15_times), CASE(a_head_on_collision_keeps_momentum_and_restitution),
-      CASE(bodies_born_overlapping_part_gently));
+      CASE(bodies_born_overlapping_part_gently), CASE(a_box_dropped_flat_rebounds_flat),
+      CASE(a_glancing_blow_sends_balls_off_at_a_right_angle), CASE(a_ball_rebounds_from_a_moving_bat));

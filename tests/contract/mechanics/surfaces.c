@@ -72,5 +72,24 @@ static void rolling_resistance_holds_a_ball_on_a_slope(void) {
     measure("creep", phy_vec3_distance(position_of(world, ball), start), 0.005f, METRES);
 }
 
+static void a_rising_one_way_platform_picks_up_only_what_is_above_it(void) {
+    require_feature(PHY_FEATURE_SURFACES);
+    phy_world *world = make_world();
+    const float speed = vary("speed", 1, 0.3f, 3);
+    const phy_body lift = ADD(world, .type = PHY_KINEMATIC, .shape = box(4, 0.1f, 2), .at = {0, -0.5f, 0});
+    expect_ok(phy_collider_set_one_way(world, collider_of(world, lift), Y_AXIS));
+    add_ground(world);
+    const phy_body rider = ADD(world, .shape = cube(0.4f), .at = {-2, 0.4f, 0});
+    run(world, 1.5f);
+    expect_ok(phy_body_set_linear_velocity(world, lift, vec(0, speed, 0)));
+    run(world, 3);
+    measure("rider's height error", fabsf(height_of(world, rider) - height_of(world, lift) - 0.5f), 0.005f, METRES);
+    const phy_body below = ADD(world, .shape = cube(0.15f), .at = {2, 0.15f, 0});
+    expect_ok(phy_body_set_linear_velocity(world, lift, vec(0, -speed, 0)));
+    run(world, 3);
+    measure("body beneath moves", phy_vec3_distance(position_of(world, below), vec(2, 0.15f, 0)), 0.005f, METRES);
+}
+
 TOPIC(surfaces, CASE(a_box_reaches_the_speed_of_a_belt), CASE(a_body_jumps_through_a_one_way_ledge_and_lands_on_it),
-      CASE(rolling_resistance_slows_a_ball), CASE(rolling_resistance_holds_a_ball_on_a_slope));
+      CASE(rolling_resistance_slows_a_ball), CASE(rolling_resistance_holds_a_ball_on_a_slope),
+      CASE(a_rising_one_way_platform_picks_up_only_what_is_above_it));

@@ -257,4 +257,14 @@ static void a_hierarchy_10000_deep_works(void) {
     expect_equal(phy_world_stats(world).nodes, 0);
 }
 
-TOPIC(nodes, CASE(a_world_pose_composes_the_parents_pose_and_scale), CASE(a_new_parent_keeps_the_world_pose_or_the_local_one), CASE(a_node_cannot_go_beneath_itself), CASE(children_come_in_the_order_that_they_were_added), CASE(names_are_copied_and_found_depth_first), CASE(a_name_past_the_limit_is_refused), CASE(a_node_keeps_user_data_and_an_attachment), CASE(destroying_a_node_takes_everything_beneath_it), CASE(a_dynamic_body_writes_its_node_and_does_not_follow_its_parent), CASE(a_kinematic_body_follows_its_node_with_the_velocity_implied), CASE(a_static_body_is_teleported_with_its_node), CASE(what_hangs_under_a_moving_body_rides_along), CASE(a_collider_captures_the_scale_that_it_was_made_under), CASE(a_box_or_hull_takes_an_uneven_scale), CASE(a_joint_captures_the_scale_in_its_anchors), CASE(a_scale_must_be_positive), CASE(a_scale_that_would_shear_a_shape_or_make_a_round_one_uneven_is_refused), CASE(a_hierarchy_10000_deep_works));
+TOPIC(nodes, CASE(a_world_pose_composes_the_parents_pose_and_scale),
+      CASE(a_new_parent_keeps_the_world_pose_or_the_local_one), CASE(a_node_cannot_go_beneath_itself),
+      CASE(children_come_in_the_order_that_they_were_added), CASE(names_are_copied_and_found_depth_first),
+      CASE(a_name_past_the_limit_is_refused), CASE(a_node_keeps_user_data_and_an_attachment),
+      CASE(destroying_a_node_takes_everything_beneath_it),
+      CASE(a_dynamic_body_writes_its_node_and_does_not_follow_its_parent),
+      CASE(a_kinematic_body_follows_its_node_with_the_velocity_implied),
+      CASE(a_static_body_is_teleported_with_its_node), CASE(what_hangs_under_a_moving_body_rides_along),
+      CASE(a_collider_captures_the_scale_that_it_was_made_under), CASE(a_box_or_hull_takes_an_uneven_scale),
+      CASE(a_joint_captures_the_scale_in_its_anchors), CASE(a_scale_must_be_positive),
+      CASE(a_scale_that_would_shear_a_shape_or_make_a_round_one_uneven_is_refused), CASE(a_hierarchy_10000_deep_works));

@@ -1,0 +1,82 @@
+/* Bodies that lean, balance and wedge. */
+#include "topics.h"
+
+static void a_tall_box_tips_only_past_its_critical_slope(void) {
+    phy_world *world = make_world();
+    const bool is_steep = CHOOSE("under it", "past it");
+    const float height = vary("half height", 1, 0.15f, 2);
+    const float width = height * vary("width share", 0.3f, 0.2f, 0.5f);
+    const phy_quat slope = phy_quat_from_axis_angle(Z_AXIS, atanf(width / height) * (is_steep ? 1.15f : 0.85f));
+    ADD(world, .type = PHY_STATIC, .shape = phy_shape_plane(), .turn = slope, .friction = 1);
+    const phy_body body = ADD(world, .shape = box(width, height, width),
+                              .at = phy_quat_rotate(slope, vec(0, height, 0)), .turn = slope, .friction = 1);
+    run(world, 4);
+    const float tilt = angle_between(phy_body_pose(world, body).rotation, slope);
+    measure("wrong outcomes", (is_steep ? tilt > 1 : tilt < 0.02f) ? 0 : 1, 0, TIMES);
+}
+
+static void a_ladder_leans_on_a_smooth_wall(void) {
+    phy_world *world = make_world();
+    const float half = vary("half length", 1.5f, 0.4f, 3);
+    const float lean = vary("degrees", 25, 10, 35) * DEGREE; /* it holds while tan(lean) < 2 mu = 1 */
+    const float thickness = 0.03f * half;
+    add_ground(world);
+    ADD(world, .type = PHY_STATIC, .shape = box(1, 5, 5), .at = {-1, 5, 0}, .friction = FRICTIONLESS);
+    const phy_vec3 at = vec(half * sinf(lean) + thickness * cosf(lean), half * cosf(lean) + thickness * sinf(lean), 0);
+    const phy_body ladder = ADD(world, .shape = box(thickness, half, 0.2f * half), .at = at, .restless = true,
+                                .turn = phy_quat_from_axis_angle(Z_AXIS, lean), .mass = vary("mass", 10, 0.5f, 200));
+    run(world, 10);
+    measure("moves", phy_vec3_distance(position_of(world, ladder), at), 0.005f, METRES);
+}
+
+static void a_smooth_ball_rests_in_a_narrow_groove(void) {
+    phy_world *world = make_world();
+    const float radius = vary("radius", 0.5f, 0.1f, 1.5f);
+    const float angle = vary("half angle", 30, 10, 60) * DEGREE;
+    for (int side = -1; side <= 1; side += 2) {
+        ADD(world, .type = PHY_STATIC, .shape = phy_shape_plane(),
+            .turn = phy_quat_from_axis_angle(Z_AXIS, (float)side * (PHY_PI / 2 - angle)));
+    }
+    const float height = radius / sinf(angle);
+    const phy_body ball = ADD(world, .shape = phy_shape_sphere(radius), .at = {0, height + 0.3f, 0},
+                              .friction = FRICTIONLESS, .restless = true);
+    run(world, 3);
+    measure("depth in a side", fabsf(height_of(world, ball) - height) * sinf(angle), 0.002f, METRES);
+    measure("speed", speed_of(world, ball), 0.01f, METRES_PER_SECOND);
+}
+
+static void a_seesaw_balances_by_the_law_of_the_lever(void) {
+    phy_world *world = make_world();
+    const float mass = vary("mass", 10, 1, 200);
+    const float ratio = vary("mass ratio", 2, 1.2f, 4);
+    const phy_body plank = ADD(world, .shape = box(2.5f, 0.05f, 0.5f), .mass = mass * vary("plank share", 1, 0.2f, 3));
+    const phy_joint pivot = add_hinge(world, NO_BODY, plank, vec(0, 1, 0), Z_AXIS); /* above it, so it is stable */
+    ADD(world, .shape = cube(0.2f), .at = {-2, 0.25f, 0}, .mass = mass, .restless = true);
+    ADD(world, .shape = cube(0.2f), .at = {2 / ratio, 0.25f, 0}, .mass = mass * ratio);
+    float tilt = 0;
+    for (int i = 0; i < 240; i++) {
+        step(world, 1);
+        tilt = worse(tilt, fabsf(coordinate_of(world, pivot)));
+    }
+    measure("tilt", tilt, 0.02f, RADIANS);
+}
+
+static void a_ram_pushes_a_row_of_boxes(void) {
+    phy_world *world = make_world();
+    const float size = vary("size", 1, 0.3f, 2);
+    const float speed = vary("speed", 1, 0.2f, 2);
+    add_ground(world);
+    const phy_body ram = ADD(world, .type = PHY_KINEMATIC, .shape = cube(size / 2), .at = {0, size / 2, 0},
+                             .velocity = {speed, 0, 0}, .friction = FRICTIONLESS);
+    phy_body last = NO_BODY;
+    for (int i = 1; i <= 6; i++) {
+        last = ADD(world, .shape = cube(size / 2), .at = {size * (float)i, size / 2, 0});
+    }
+    run(world, 3);
+    const phy_vec3 expected = phy_vec3_add(position_of(world, ram), vec(6 * size, 0, 0));
+    measure("last box's error", phy_vec3_distance(position_of(world, last), expected), 0.03f, METRES);
+}
+
+TOPIC(statics, CASE(a_tall_box_tips_only_past_its_critical_slope), CASE(a_ladder_leans_on_a_smooth_wall),
+      CASE(a_smooth_ball_rests_in_a_narrow_groove), CASE(a_seesaw_balances_by_the_law_of_the_lever),
+      CASE(a_ram_pushes_a_row_of_boxes));
