@@ -14,10 +14,13 @@ void marbles_locate_contact(marbles_contact *contact, const phy_scene *scene) {
     const phy_vec3 centre = collider_pose(scene, sphere, contact->b).position;
     const phy_vec3 between = phy_vec3_sub(centre, pose.position);
     const bool is_plane = other->shape.type == PHY_PLANE;
-    if (is_plane || phy_vec3_length(between) == 0) { /* two spheres at one point may part in any direction */
+    if (is_plane) {
         report->normal = phy_quat_rotate(pose.rotation, phy_vec3_make(0, 1, 0));
-    } else {
+    } else if (phy_vec3_length(between) > 0) {
         report->normal = phy_vec3_normalize(between);
+    } else { /* spheres at one point: each pair parts its own way, so that a crowd spreads */
+        const phy_vec3 turn = phy_vec3_make((float)report->collider_a, 0, (float)report->collider_b);
+        report->normal = phy_quat_rotate(phy_quat_from_rotation_vector(turn), phy_vec3_make(0, 1, 0));
     }
     report->separation =
         phy_vec3_dot(between, report->normal) - sphere->shape.radius - (is_plane ? 0 : other->shape.radius);

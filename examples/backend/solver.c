@@ -2,8 +2,8 @@
 #include "marbles.h"
 
 enum {
-    SUBSTEPS = 8, /* a bounce is then at most 1/480 s early at 60 Hz, which keeps its height within 2% */
-    ITERATIONS = 8
+    SUBSTEPS = 8,   /* a bounce is then at most 1/480 s early at 60 Hz, which keeps its height within 2% */
+    ITERATIONS = 12 /* enough for a ball wedged in a groove of 20 degrees */
 };
 
 /* The share of an overlap that one substep removes, and its top speed in m/s: half of what the rules allow, since a

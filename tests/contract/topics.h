@@ -19,8 +19,9 @@ typedef struct topic {
 #define MECHANICS_TOPICS(X)                                                                                            \
     X(flight)                                                                                                          \
     X(support)                                                                                                         \
-    X(friction) X(impact) X(drives) X(linkages) X(fast_bodies) X(terrain) X(surfaces) X(planar) X(statics) X(heaps)    \
-        X(mechanisms) X(extremes)
+    X(friction)                                                                                                        \
+    X(impact) X(drives) X(linkages) X(fast_bodies) X(terrain) X(surfaces) X(planar) X(statics) X(heaps) X(mechanisms)  \
+        X(extremes)
 
 #define RULE_TOPICS(X)                                                                                                 \
     X(capabilities)                                                                                                    \
@@ -29,8 +30,9 @@ typedef struct topic {
     X(nodes)                                                                                                           \
     X(bodies)                                                                                                          \
     X(mass)                                                                                                            \
-    X(kinematics) X(sleep) X(contact) X(joints) X(joint_input) X(joint_drives) X(events) X(triggers) X(queries)        \
-        X(saved_state) X(swapping) X(recovery) X(threads) X(memory) X(jointed_bodies) X(spawning)
+    X(kinematics)                                                                                                      \
+    X(sleep) X(contact) X(joints) X(joint_input) X(joint_drives) X(events) X(triggers) X(queries) X(saved_state)       \
+        X(swapping) X(recovery) X(threads) X(memory) X(jointed_bodies) X(spawning)
 
 #define DECLARE_TOPIC(name) extern const topic name##_topic;
 MECHANICS_TOPICS(DECLARE_TOPIC)
