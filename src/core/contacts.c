@@ -13,6 +13,7 @@ bool phyi_contacts_reserve(phyi_contacts *contacts, const phy_allocator *allocat
     const size_t touches = contacts->touch_table.used + extra, pairs = contacts->pair_table.used + extra;
     return phyi_table_reserve(&contacts->touch_table, allocator, extra) &&
            PHYI_RESERVE(allocator, contacts->touches, touches) &&
+           PHYI_RESERVE(allocator, contacts->successors, touches) &&
            phyi_graph_reserve(&contacts->graph, allocator, 0, touches) &&
            phyi_table_reserve(&contacts->pair_table, allocator, extra) &&
            PHYI_RESERVE(allocator, contacts->pairs, pairs) &&
@@ -32,6 +33,7 @@ void phyi_contacts_free(phyi_contacts *contacts, const phy_allocator *allocator)
     phyi_graph_free(&contacts->graph, allocator);
     phyi_set_free(&contacts->unsettled, allocator);
     phyi_free(allocator, contacts->touches.items);
+    phyi_free(allocator, contacts->successors.items);
     phyi_free(allocator, contacts->pairs.items);
 }
 
@@ -90,30 +92,65 @@ void phyi_contacts_drop_impossible(phyi_store *store, uint32_t body) {
     }
 }
 
-bool phyi_contacts_prepare(phy_world *world, const phy_step_output *output, size_t *event_room) {
-    phyi_contacts *contacts = &world->store.contacts;
-    const size_t pairs = (size_t)contacts->pair_table.used + output->contact_count;
-    *event_room += pairs + (world->has_listeners ? output->contact_count : 0);
-    return phyi_contacts_reserve(contacts, &world->allocator, output->contact_count) &&
-           PHYI_RESERVE(&world->allocator, world->pair_order, pairs) &&
-           PHYI_RESERVE(&world->allocator, world->reported, output->contact_count);
+static bool is_touch_of(const phyi_table *table, uint32_t index, uint32_t a, uint32_t b) {
+    return index < table->entries.count && table->entries.items[index].used && table->entries.items[index].a == a &&
+           table->entries.items[index].b == b;
 }
 
-static phy_contact_report lower_slot_first(const phy_contact_report *report) {
-    phy_contact_report contact = *report;
-    if (report->collider_a > report->collider_b) {
-        contact.collider_a = report->collider_b;
-        contact.collider_b = report->collider_a;
-        contact.normal = phy_vec3_negate(report->normal);
+static bool is_near(const phy_contact_report *report, float distance) {
+    return report->impulse > 0 || report->separation <= distance;
+}
+
+/* Finds each report's touch, and returns how many will need a new one. Reports mostly come in the order of the last
+ * step, so the touch that followed the previous one then is tried before the hash table. */
+static uint32_t match_reports(phy_world *world, const phy_step_output *output) {
+    const phyi_table *table = &world->store.contacts.touch_table;
+    uint32_t *successors = world->store.contacts.successors.items;
+    uint32_t previous = PHY_NO_SLOT, unmatched = 0;
+    for (uint32_t i = 0; i < output->contact_count; i++) {
+        const phy_contact_report *report = &output->contacts[i];
+        const uint32_t a = report->collider_a < report->collider_b ? report->collider_a : report->collider_b;
+        const uint32_t b = report->collider_a ^ report->collider_b ^ a;
+        uint32_t index = previous == PHY_NO_SLOT ? PHY_NO_SLOT : successors[previous];
+        if (!is_touch_of(table, index, a, b)) {
+            index = phyi_table_find(table, a, b);
+            if (previous != PHY_NO_SLOT && index != PHY_NO_SLOT) {
+                successors[previous] = index;
+            }
+        }
+        world->reported.items[i] = index;
+        previous = index == PHY_NO_SLOT ? previous : index;
+        unmatched += index == PHY_NO_SLOT;
     }
-    return contact;
+    return unmatched;
+}
+
+bool phyi_contacts_prepare(phy_world *world, const phy_step_output *output, size_t *event_room) {
+    phyi_contacts *contacts = &world->store.contacts;
+    if (!PHYI_RESERVE(&world->allocator, world->reported, output->contact_count)) {
+        return false;
+    }
+    const uint32_t unmatched = match_reports(world, output);
+    const size_t pairs = (size_t)contacts->pair_table.used + unmatched;
+    *event_room += pairs + (world->has_listeners ? output->contact_count : 0);
+    return phyi_contacts_reserve(contacts, &world->allocator, unmatched) &&
+           PHYI_RESERVE(&world->allocator, world->pair_order, pairs);
+}
+
+static void copy_lower_slot_first(phy_contact_report *contact, const phy_contact_report *report) {
+    *contact = *report;
+    if (report->collider_a > report->collider_b) {
+        contact->collider_a = report->collider_b;
+        contact->collider_b = report->collider_a;
+        contact->normal = phy_vec3_negate(report->normal);
+    }
 }
 
 static void merge_report(phyi_touch *touch, const phy_contact_report *contact) {
     const phy_contact_report sum = touch->contact;
     if (contact->impulse > touch->strongest ||
         (contact->impulse == touch->strongest && contact->separation < sum.separation)) {
-        touch->contact = *contact;
+        copy_lower_slot_first(&touch->contact, contact);
         touch->strongest = contact->impulse;
     }
     touch->contact.impulse = sum.impulse + contact->impulse;
@@ -127,29 +164,45 @@ bool phyi_colliders_may_touch(const phyi_store *store, uint32_t collider_a, uint
     return a->active && b->active && a->body != b->body;
 }
 
-static void take_report(phy_world *world, const phy_contact_report *report) {
-    phyi_store *store = &world->store;
-    const phy_contact_report contact = lower_slot_first(report);
+/* The touch that an unmatched report starts, or that an earlier one of this step has; PHY_NO_SLOT for none. */
+static uint32_t start_touch(phyi_store *store, const phy_contact_report *report) {
+    phy_contact_report contact;
+    copy_lower_slot_first(&contact, report);
+    if (!is_near(report, PHY_TOUCH_DISTANCE) ||
+        !phyi_colliders_may_touch(store, contact.collider_a, contact.collider_b)) {
+        return PHY_NO_SLOT;
+    }
     const uint32_t index = phyi_table_find(&store->contacts.touch_table, contact.collider_a, contact.collider_b);
-    const bool is_new = index == PHY_NO_SLOT;
-    if (!(contact.impulse > 0 || contact.separation <= (is_new ? PHY_TOUCH_DISTANCE : PHY_PART_DISTANCE)) ||
-        (is_new && !phyi_colliders_may_touch(store, contact.collider_a, contact.collider_b))) {
-        return;
+    if (index != PHY_NO_SLOT) {
+        return index;
     }
-    phyi_touch *touch =
-        is_new ? phyi_touch_add(store, contact.collider_a, contact.collider_b) : &store->contacts.touches.items[index];
-    if (is_new) {
-        phyi_set_add(&store->contacts.unsettled, touch->pair);
-    }
-    if (touch->step == store->step_count) {
-        merge_report(touch, &contact);
-    } else {
+    const phyi_touch *touch = phyi_touch_add(store, contact.collider_a, contact.collider_b);
+    phyi_set_add(&store->contacts.unsettled, touch->pair);
+    return (uint32_t)(touch - store->contacts.touches.items);
+}
+
+/* Turns `reported` from each report's match into the list of touches that go on, each once. */
+static void take_reports(phy_world *world, const phy_step_output *output) {
+    phyi_store *store = &world->store;
+    uint32_t *reported = world->reported.items, count = 0;
+    for (uint32_t i = 0; i < output->contact_count; i++) {
+        const phy_contact_report *report = &output->contacts[i];
+        const uint32_t index = reported[i] != PHY_NO_SLOT ? reported[i] : start_touch(store, report);
+        if (index == PHY_NO_SLOT || !is_near(report, PHY_PART_DISTANCE)) {
+            continue;
+        }
+        phyi_touch *touch = &store->contacts.touches.items[index];
+        if (touch->step == store->step_count) {
+            merge_report(touch, report);
+            continue;
+        }
         touch->earlier_speed = touch->contact.impulse > 0 ? touch->contact.approach_speed : 0;
-        touch->contact = contact;
-        touch->strongest = contact.impulse;
+        copy_lower_slot_first(&touch->contact, report);
+        touch->strongest = report->impulse;
         touch->step = store->step_count;
-        world->reported.items[world->reported.count++] = (uint32_t)(touch - store->contacts.touches.items);
+        reported[count++] = index;
     }
+    world->reported.count = count;
 }
 
 static const phyi_body *body_at_end(const phyi_store *store, uint32_t end) {
@@ -174,7 +227,7 @@ static bool was_simulated(const phyi_store *store, uint32_t end) {
            store->scene_bodies.items[body].type == PHY_DYNAMIC;
 }
 
-static void end_if_unreported(phyi_store *store, uint32_t index) {
+static inline void end_if_unreported(phyi_store *store, uint32_t index) {
     if (store->contacts.touches.items[index].step != store->step_count &&
         (was_simulated(store, 2 * index) || was_simulated(store, 2 * index + 1))) {
         remove_touch(store, index);
@@ -289,10 +342,7 @@ static void settle_pairs(phy_world *world) {
 void phyi_contacts_update(phy_world *world, const phy_step_output *output) {
     phyi_store *store = &world->store;
     phyi_contacts *contacts = &store->contacts;
-    world->reported.count = 0;
-    for (uint32_t i = 0; i < output->contact_count; i++) {
-        take_report(world, &output->contacts[i]);
-    }
+    take_reports(world, output);
     for (uint32_t i = 0; i < world->reported.count && world->has_listeners; i++) {
         const uint32_t touch = world->reported.items[i];
         if (wants_stay(store, touch) || is_hit(store, touch)) {
@@ -304,7 +354,9 @@ void phyi_contacts_update(phy_world *world, const phy_step_output *output) {
             total_up(store, world->reported.items[i]);
         }
     }
-    end_unreported(store, output);
+    if (world->reported.count < contacts->touch_table.used) {
+        end_unreported(store, output);
+    }
     settle_pairs(world);
 }
 

@@ -5,6 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    LARGE_ARRAY_BYTES = 1 << 20
+};
+
 static void *default_allocate(size_t size, void *context) {
     (void)context;
     return malloc(size);
@@ -42,7 +46,8 @@ bool phyi_grow(const phy_allocator *allocator, void *items, uint32_t *capacity, 
     if (wanted > UINT32_MAX / 2) {
         return false;
     }
-    const size_t room = wanted + wanted / 2 + 8;
+    /* Small arrays grow boldly, so that a warm step rarely needs more; large ones with care for the memory. */
+    const size_t room = wanted + (wanted * item_size < LARGE_ARRAY_BYTES ? wanted / 2 : wanted / 8) + 8;
     void *grown = phyi_allocate(allocator, room, item_size);
     if (!grown) {
         return false;

@@ -157,7 +157,8 @@ typedef struct phyi_contacts {
     phyi_table touch_table; /* by the colliders' slots */
     phyi_graph graph;       /* of touches */
     PHYI_ARRAY(phyi_touch) touches;
-    phyi_table pair_table; /* by the bodies' ids, the lower first */
+    PHYI_ARRAY(uint32_t) successors; /* by touch: a guess at the one that is reported after it */
+    phyi_table pair_table;           /* by the bodies' ids, the lower first */
     PHYI_ARRAY(phyi_pair) pairs;
     phyi_set unsettled; /* pairs that may have an event in this step, or the next if none is under way */
 } phyi_contacts;

@@ -14,11 +14,11 @@ bool phyi_table_reserve(phyi_table *table, const phy_allocator *allocator, size_
     if (!PHYI_RESERVE(allocator, table->entries, wanted)) {
         return false;
     }
-    if (2 * wanted <= table->bucket_count) {
+    if (wanted <= table->bucket_count) {
         return true;
     }
     size_t bucket_count = 16;
-    while (bucket_count < 2 * (size_t)table->entries.capacity) {
+    while (bucket_count < table->entries.capacity) {
         bucket_count *= 2;
     }
     uint32_t *buckets = bucket_count <= UINT32_MAX ? phyi_allocate(allocator, bucket_count, sizeof *buckets) : NULL;

@@ -61,6 +61,24 @@ static inline void phyi_pass_flag(phyi_codec *codec, bool *flag) {
     }
 }
 
+/* A flag, and then the field only if it differs from its usual value. Most fields of most objects have that, and a
+ * rollback costs what its bytes do. */
+static inline void phyi_pass_unusual(phyi_codec *codec, void *field, const void *usual, size_t size) {
+    bool differs = !codec->reading && memcmp(field, usual, size) != 0;
+    phyi_pass_flag(codec, &differs);
+    if (differs) {
+        phyi_codec_pass(codec, field, size);
+    } else if (codec->reading) {
+        memcpy(field, usual, size);
+    }
+}
+
+#define PHYI_PASS_UNUSUAL(codec, field, usual, size)                                                                   \
+    do {                                                                                                               \
+        _Static_assert(sizeof(field) == (size) && sizeof(usual) == (size), "this changes the format of images");       \
+        phyi_pass_unusual(codec, &(field), &(usual), size);                                                            \
+    } while (0)
+
 static inline void phyi_write_u32(phyi_codec *codec, uint32_t value) {
     PHYI_PASS(codec, value, 4);
 }

@@ -177,44 +177,50 @@ static bool read_exclusions(reader *r) {
     return true;
 }
 
-static bool read_touch(reader *r) {
-    phyi_store *store = r->store;
-    const uint32_t a = phyi_read_u32(r->codec), b = phyi_read_u32(r->codec);
-    if (a >= b || b >= store->slots[PHYI_COLLIDER].count || !phyi_colliders_may_touch(store, a, b) ||
-        phyi_table_find(&store->contacts.touch_table, a, b) != PHY_NO_SLOT) {
-        return PHYI_MALFORMED("a contact is repeated, or is between colliders that cannot touch");
-    }
-    phyi_touch *touch = phyi_touch_add(store, a, b);
-    phyi_pass_touch(r->codec, touch);
-    return store->contacts.pairs.items[touch->pair].begun || PHYI_MALFORMED("a contact has no pair of bodies");
+static bool read_contact_count(reader *r, const char *what, size_t item_size, uint32_t *count) {
+    return read_count(r, what, item_size, count) &&
+           (phyi_contacts_reserve(&r->store->contacts, r->allocator, *count) || lacks_memory());
 }
 
-static bool read_contacts(reader *r) {
+/* A touch that is repeated does no harm: only one of the two is reported again, and the other then ends. */
+static bool read_touches(reader *r) {
     enum {
-        PAIR_SIZE = 48,
-        TOUCH_SIZE = 48
+        LEAST_SIZE = 49
+    };
+    phyi_store *store = r->store;
+    uint32_t count;
+    if (!read_contact_count(r, "contacts", LEAST_SIZE, &count)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t a = phyi_read_u32(r->codec), b = phyi_read_u32(r->codec);
+        if (a >= b || b >= store->slots[PHYI_COLLIDER].count || !phyi_colliders_may_touch(store, a, b)) {
+            return PHYI_MALFORMED("a contact is between colliders that cannot touch");
+        }
+        phyi_touch *touch = phyi_touch_add(store, a, b);
+        phyi_pass_touch(r->codec, store, touch);
+        store->contacts.pairs.items[touch->pair].begun = true;
+    }
+    return true;
+}
+
+static bool read_ending_pairs(reader *r) {
+    enum {
+        SIZE = 48
     };
     phyi_contacts *contacts = &r->store->contacts;
-    uint32_t pairs, touches;
-    /* One pair more, since a touch that lacks its pair makes one before it is refused. */
-    bool good = read_count(r, "touching pairs", PAIR_SIZE, &pairs) && read_count(r, "contacts", TOUCH_SIZE, &touches) &&
-                (phyi_contacts_reserve(contacts, r->allocator, (size_t)(pairs > touches ? pairs : touches) + 1) ||
-                 lacks_memory());
-    for (uint32_t i = 0; good && i < pairs; i++) {
+    uint32_t count;
+    if (!read_contact_count(r, "ending contacts", SIZE, &count)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
         const uint64_t a = phyi_read_u64(r->codec), b = phyi_read_u64(r->codec);
-        phyi_pair *pair = &contacts->pairs.items[phyi_pair_find_or_add(contacts, a, b)];
-        phyi_pass_pair(r->codec, pair);
-        pair->begun = true;
+        const uint32_t pair = phyi_pair_find_or_add(contacts, a, b);
+        phyi_pass_pair(r->codec, &contacts->pairs.items[pair]);
+        contacts->pairs.items[pair].begun = true;
+        phyi_set_add(&contacts->unsettled, pair);
     }
-    for (uint32_t i = 0; good && i < touches; i++) {
-        good = read_touch(r);
-    }
-    for (uint32_t i = 0; good && i < contacts->pair_table.entries.count; i++) {
-        if (contacts->pairs.items[i].touches == 0) {
-            phyi_set_add(&contacts->unsettled, i);
-        }
-    }
-    return good;
+    return true;
 }
 
 static bool read_overlaps(reader *r) {
@@ -240,7 +246,7 @@ bool phyi_image_read(phy_world *world, phyi_codec *codec) {
     bool good = read_meshes(&r, world);
     phyi_pass_settings(codec, r.store);
     good = good && read_all_objects(&r) && read_node_order(&r) && read_collider_order(&r) && read_exclusions(&r) &&
-           read_contacts(&r) && read_overlaps(&r);
+           read_touches(&r) && read_ending_pairs(&r) && read_overlaps(&r);
     phyi_shelf_clear(r.meshes);
     return good;
 }

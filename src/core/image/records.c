@@ -1,7 +1,13 @@
 /* Version 1 of each record. A released format never changes: a new field needs a new version. */
 #include "image.h"
 
+#include "check.h"
 #include "joints.h"
+
+static const phy_pose identity = {{0, 0, 0}, {0, 0, 0, 1}};
+static const phy_vec3 ones = {1, 1, 1}, zeros = {0, 0, 0};
+static const phyi_wrench no_load = {{0, 0, 0}, {0, 0, 0}};
+static const phy_material plain_material = {.friction = 0.5f, .density = 1000};
 
 void phyi_pass_settings(phyi_codec *codec, phyi_store *store) {
     PHYI_PASS(codec, store->dimension, 4);
@@ -17,11 +23,11 @@ void phyi_pass_settings(phyi_codec *codec, phyi_store *store) {
 void phyi_pass_node(phyi_codec *codec, phyi_node *node) {
     PHYI_PASS(codec, node->parent, 4);
     PHYI_PASS(codec, node->local, 28);
-    PHYI_PASS(codec, node->scale, 12);
-    PHYI_PASS(codec, node->world.pose, 28);
-    PHYI_PASS(codec, node->world.scale, 12);
+    PHYI_PASS_UNUSUAL(codec, node->scale, ones, 12);
+    PHYI_PASS_UNUSUAL(codec, node->world.pose, node->local, 28);
+    PHYI_PASS_UNUSUAL(codec, node->world.scale, node->scale, 12);
     phyi_pass_flag(codec, &node->world.sheared);
-    PHYI_PASS(codec, node->initial, 28);
+    PHYI_PASS_UNUSUAL(codec, node->initial, node->local, 28);
     PHYI_PASS(codec, node->user_data, 8);
     PHYI_PASS(codec, node->attachment_tag, 4);
 }
@@ -52,8 +58,8 @@ void phyi_pass_body(phyi_codec *codec, phyi_store *store, uint32_t slot) {
     PHYI_PASS(codec, body->max_angular_speed, 4);
     PHYI_PASS(codec, own->hit_speed, 4);
     PHYI_PASS(codec, own->guide, 4);
-    PHYI_PASS(codec, own->call_load, 24);
-    PHYI_PASS(codec, own->step_load, 24);
+    PHYI_PASS_UNUSUAL(codec, own->call_load, no_load, 24);
+    PHYI_PASS_UNUSUAL(codec, own->step_load, no_load, 24);
     PHYI_PASS(codec, own->user_data, 8);
 }
 
@@ -75,12 +81,17 @@ void phyi_pass_collider(phyi_codec *codec, phyi_store *store, uint32_t slot, con
     phyi_collider *own = &store->colliders.items[slot];
     PHYI_PASS(codec, collider->body, 4);
     pass_shape(codec, &collider->shape, meshes);
-    pass_shape(codec, &own->given_shape, meshes);
-    PHYI_PASS(codec, own->scale, 12);
-    PHYI_PASS(codec, collider->pose, 28);
-    PHYI_PASS(codec, collider->material, 40);
+    PHYI_PASS_UNUSUAL(codec, own->scale, ones, 12);
+    if (!phyi_same_vector(own->scale, ones)) {
+        pass_shape(codec, &own->given_shape, meshes);
+    } else if (codec->reading) {
+        own->given_shape = collider->shape;
+        phyi_mesh_share(own->given_shape.mesh);
+    }
+    PHYI_PASS_UNUSUAL(codec, collider->pose, identity, 28);
+    PHYI_PASS_UNUSUAL(codec, collider->material, plain_material, 40);
     PHYI_PASS(codec, collider->filter, 8);
-    PHYI_PASS(codec, collider->one_way, 12);
+    PHYI_PASS_UNUSUAL(codec, collider->one_way, zeros, 12);
     phyi_pass_flag(codec, &own->is_trigger);
     PHYI_PASS(codec, own->user_data, 8);
 }
@@ -137,7 +148,11 @@ void phyi_pass_pair(phyi_codec *codec, phyi_pair *pair) {
     PHYI_PASS(codec, pair->user_data, 16);
 }
 
-void phyi_pass_touch(phyi_codec *codec, phyi_touch *touch) {
+void phyi_pass_touch(phyi_codec *codec, phyi_store *store, phyi_touch *touch) {
+    const phy_scene_collider *colliders = store->scene_colliders.items;
+    const uint64_t a = colliders[touch->contact.collider_a].id, b = colliders[touch->contact.collider_b].id;
+    const phy_collider usual[2] = {{a < b ? a : b}, {a < b ? b : a}};
+    PHYI_PASS_UNUSUAL(codec, store->contacts.pairs.items[touch->pair].colliders, usual, 16);
     PHYI_PASS(codec, touch->contact.point, 12);
     PHYI_PASS(codec, touch->contact.normal, 12);
     PHYI_PASS(codec, touch->contact.separation, 4);

@@ -106,24 +106,24 @@ static void write_exclusions(phyi_codec *codec, const phyi_exclusions *all) {
     phyi_write_u32(&count_at, count);
 }
 
-static void write_contacts(phyi_codec *codec, phyi_contacts *contacts) {
-    phyi_write_u32(codec, contacts->pair_table.used);
+/* The touches imply their pairs. The others are those whose end is yet to be reported. */
+static void write_contacts(phyi_codec *codec, phyi_store *store) {
+    phyi_contacts *contacts = &store->contacts;
     phyi_write_u32(codec, contacts->touch_table.used);
-    for (uint32_t i = 0; i < contacts->pair_table.entries.count; i++) {
-        const phyi_table_entry *bodies = &contacts->pair_table.entries.items[i];
-        if (bodies->used) {
-            phyi_write_u64(codec, bodies->a);
-            phyi_write_u64(codec, bodies->b);
-            phyi_pass_pair(codec, &contacts->pairs.items[i]);
-        }
-    }
     for (uint32_t i = 0; i < contacts->touch_table.entries.count; i++) {
         if (contacts->touch_table.entries.items[i].used) {
             phyi_touch *touch = &contacts->touches.items[i];
             phyi_write_u32(codec, touch->contact.collider_a);
             phyi_write_u32(codec, touch->contact.collider_b);
-            phyi_pass_touch(codec, touch);
+            phyi_pass_touch(codec, store, touch);
         }
+    }
+    phyi_write_u32(codec, contacts->unsettled.slots.count);
+    for (uint32_t i = 0; i < contacts->unsettled.slots.count; i++) {
+        const uint32_t pair = contacts->unsettled.slots.items[i];
+        phyi_write_u64(codec, contacts->pair_table.entries.items[pair].a);
+        phyi_write_u64(codec, contacts->pair_table.entries.items[pair].b);
+        phyi_pass_pair(codec, &contacts->pairs.items[pair]);
     }
 }
 
@@ -132,7 +132,7 @@ static void write_store(phyi_codec *codec, phyi_store *store) {
     write_objects(codec, store);
     write_orders(codec, store);
     write_exclusions(codec, &store->exclusions);
-    write_contacts(codec, &store->contacts);
+    write_contacts(codec, store);
     phyi_write_u32(codec, store->overlaps.count);
     for (uint32_t i = 0; i < store->overlaps.count; i++) {
         phyi_pass_overlap(codec, &store->overlaps.items[i]);
