@@ -48,3 +48,6 @@ if(PHYSICS_BENCH)
 endif()
 
 physics_install_package()
+if(PROJECT_IS_TOP_LEVEL)
+    include(PhysicsArchive)
+endif()

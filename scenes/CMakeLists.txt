@@ -1,1 +1,7 @@
 physics_add_helper(scenes LINK physics::physics)
+if(TARGET physics::decompose)
+    target_link_libraries(scenes PRIVATE physics::decompose)
+    target_compile_definitions(scenes PRIVATE SCENES_CAN_DECOMPOSE)
+else()
+    set_source_files_properties(decomposition.c PROPERTIES HEADER_FILE_ONLY ON)
+endif()
