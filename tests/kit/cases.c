@@ -1,5 +1,7 @@
 #include "cases.h"
 
+#include "measure.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,13 +15,20 @@ enum {
 };
 
 static trial_plan plan = {.seed = 1, .only = -1};
+static bool prints_figures;
 
 static void run_case(void **state) {
-    const trial_tally tally = run_trials(*state, &plan);
+    const test_case *test = *state;
+    forget_measurements();
+    const trial_tally tally = run_trials(test, &plan);
+    if (prints_figures) {
+        print_measurements(test->name, tally);
+    }
     assert_int_equal(tally.failed, 0);
 }
 
-int run_cases(int argc, char **argv, const test_case *cases, size_t count) {
+int run_cases(int argc, char **argv, const test_case *cases, size_t count, bool with_figures) {
+    prints_figures = with_figures;
     plan.subject.backend = phy_backend_load(argc > 1 ? argv[1] : NULL);
     if (!plan.subject.backend || count > MAX_CASES) {
         fprintf(stderr, "%s\n", plan.subject.backend ? "too many cases" : phy_last_error().message);

@@ -126,8 +126,10 @@ bool phy_character_fits(const phy_world *world, phy_character handle, float heig
     character.pose =
         phy_body_pose(world, character.body); /* where it is among the other bodies, not where it is going */
     const phyi_mover mover = phyi_mover_start(world, &character, 0);
-    bool fits = true;
-    phyi_mover_overlaps(&mover, mover.skin, note_overlap, &fits);
+    bool fits = phyi_mover_prepare_queries(world, mover.position) == PHY_OK;
+    if (fits) {
+        phyi_mover_overlaps(&mover, mover.skin, note_overlap, &fits);
+    }
     return fits;
 }
 

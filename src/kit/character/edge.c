@@ -8,6 +8,9 @@ static const float INSET = 2;
 /* In skins: how far above and below the edge that top may be. */
 static const float TOP_RANGE = 8;
 
+/* Of the radius: how far in front of an edge the next stair down is looked for. No tread is shallower. */
+static const float TREAD_SHARE = 0.25f;
+
 /* Ground that leans less than this, as a sine, is level, and has no other top. */
 static const float LEVEL = 1e-3f;
 
@@ -40,12 +43,12 @@ static bool is_low(const phyi_mover *mover, const phy_hit *hit) {
            !phyi_mover_cast(&raised, toward, step_height / tanf(mover->settings.max_slope), &ahead);
 }
 
-/* Whether there is ground under its axis, near enough below an edge to be the next stair down. */
+/* Whether there is ground in front of an edge, near enough below it to be the next stair down. */
 static bool has_stair_below(const phyi_mover *mover, const phy_hit *edge) {
-    const phy_vec3 origin = phy_vec3_add_scaled(mover->position, mover->up, mover->settings.radius);
-    const float length = phyi_mover_height(mover, phy_vec3_sub(origin, edge->point)) + mover->settings.snap_distance;
+    const phy_vec3 outward = phy_vec3_normalize(phyi_mover_level(mover, edge->normal));
+    const phy_vec3 origin = phy_vec3_add_scaled(edge->point, outward, TREAD_SHARE * mover->settings.radius);
     phy_hit floor;
-    return phyi_mover_find_floor(mover, origin, fmaxf(length, 0) + mover->skin, (phy_collider){0}, &floor);
+    return phyi_mover_find_floor(mover, origin, mover->settings.snap_distance + mover->skin, (phy_collider){0}, &floor);
 }
 
 bool phyi_mover_perch(phyi_mover *mover, const phy_hit *hit, phy_vec3 heading) {

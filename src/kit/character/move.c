@@ -207,6 +207,10 @@ phy_status phy_character_move(phy_world *world, phy_character handle, phy_vec3 v
     if (!check_move(world, &character, velocity, dt)) {
         return phyi_character_report(world, &character);
     }
+    status = phyi_mover_prepare_queries(world, character.pose.position);
+    if (status != PHY_OK) {
+        return status;
+    }
 
     const phy_pose before = character.pose;
     const phyi_mover mover = simulate(world, &character, velocity, dt < SHORTEST_MOVE ? 0 : (float)dt);

@@ -35,6 +35,11 @@ typedef struct view {
     void *context;
 } view;
 
+phy_status phyi_mover_prepare_queries(const phy_world *world, phy_vec3 position) {
+    phy_query_point(world, position, NULL, NULL, 0);
+    return phy_last_error().status;
+}
+
 phyi_mover phyi_mover_start(const phy_world *world, const phyi_character *character, float dt) {
     const phyi_character_record *record = &character->record;
     const phy_pose pose = character->pose;

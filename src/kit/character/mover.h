@@ -59,6 +59,9 @@ static inline bool phyi_mover_can_stand(const phyi_mover *mover, phy_vec3 normal
 
 /* mover.c: what it can see. */
 
+/* The first query after an edit may need memory. Once this one has succeeded, none of a mover's can fail. */
+phy_status phyi_mover_prepare_queries(const phy_world *world, phy_vec3 position);
+
 phyi_mover phyi_mover_start(const phy_world *world, const phyi_character *character, float dt);
 
 /* Moves it without looking. */

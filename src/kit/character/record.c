@@ -5,7 +5,6 @@
 
 #include <physics/physics.h>
 
-#include <inttypes.h>
 #include <string.h>
 
 _Static_assert(sizeof(phyi_character_touch) == 48 && sizeof(phyi_character_record) == 584,
@@ -14,19 +13,15 @@ _Static_assert(sizeof(phyi_character_touch) == 48 && sizeof(phyi_character_recor
 /* Of the radius. The scene graph's rounding moves a character less than this. */
 static const float TELEPORT_SHARE = 1.0f / 16;
 
-static bool check_range(const char *field, float value, float least, float most) {
-    return (value >= least && value <= most) ||
-           PHYI_REFUSE("%s is %g; it must be from %g to %g", field, (double)value, (double)least, (double)most);
-}
-
 bool phyi_character_check_settings(const phy_character_settings *settings) {
-    return check_range("radius", settings->radius, 0.01f, 100) && phyi_check_number("height", settings->height) &&
+    return phyi_kit_check_range("radius", settings->radius, 0.01f, 100) &&
+           phyi_check_number("height", settings->height) &&
            (settings->height >= 2 * settings->radius ||
             PHYI_REFUSE("height is %g; it must be at least twice the radius, %g", (double)settings->height,
                         (double)settings->radius)) &&
            phyi_check_not_negative("step_height", settings->step_height) &&
            phyi_check_not_negative("snap_distance", settings->snap_distance) &&
-           check_range("max_slope, in radians,", settings->max_slope, 0.01f, 1.5f) &&
+           phyi_kit_check_range("max_slope, in radians,", settings->max_slope, 0.01f, 1.5f) &&
            phyi_check_not_negative("gravity_scale", settings->gravity_scale) &&
            (settings->max_fall_speed == INFINITY || phyi_check_positive("max_fall_speed", settings->max_fall_speed)) &&
            phyi_check_not_negative("mass", settings->mass) &&
@@ -35,7 +30,7 @@ bool phyi_character_check_settings(const phy_character_settings *settings) {
 
 bool phyi_character_check_velocity(const phy_world *world, phy_vec3 velocity) {
     return phyi_check_vector("the velocity", velocity) &&
-           check_range("the speed", phy_vec3_length(velocity), 0, PHY_MAX_CHARACTER_SPEED) &&
+           phyi_kit_check_range("the speed", phy_vec3_length(velocity), 0, PHY_MAX_CHARACTER_SPEED) &&
            (velocity.z == 0 || phy_world_definition(world).dimension != PHY_2D ||
             PHYI_REFUSE("the velocity has a z of %g; in a 2D world it must be 0", (double)velocity.z));
 }
@@ -73,15 +68,7 @@ bool phy_character_is_valid(const phy_world *world, phy_character character) {
 }
 
 phy_status phyi_character_check_handle(const phy_world *world, phy_character handle) {
-    if (!world) {
-        return phyi_fail(PHY_ERROR_INVALID, "character: the world is NULL");
-    }
-    if (!phy_character_is_valid(world, handle)) {
-        phyi_fail(PHY_ERROR_STALE_HANDLE,
-                  "the handle %" PRIu64 " is none, was destroyed, or was never issued by this world", handle.id);
-        return phyi_kit_report(world, "character", NULL);
-    }
-    return PHY_OK;
+    return phyi_kit_check_handle(world, "character", handle.id, phy_character_is_valid(world, handle));
 }
 
 phy_status phyi_character_load(const phy_world *world, phy_character handle, phyi_character *character) {
