@@ -25,7 +25,7 @@ bool marbles_reserve(const marbles *self, marbles_list *list, size_t size) {
     return true;
 }
 
-static phy_status out_of_memory(const phy_backend_host *host) {
+phy_status marbles_out_of_memory(const phy_backend_host *host) {
     return host->fail(host, PHY_ERROR_OUT_OF_MEMORY, PHY_NO_SLOT, "out of memory");
 }
 
@@ -33,7 +33,7 @@ static phy_status create(const phy_backend_setup *setup, phy_backend_instance **
     const phy_backend_host *host = setup->host;
     marbles *self = host->allocator.allocate(sizeof *self, host->allocator.context);
     if (!self) {
-        return out_of_memory(host);
+        return marbles_out_of_memory(host);
     }
     *self = (marbles){.host = host, .dt = (float)setup->dt};
     *instance = (phy_backend_instance *)self;
@@ -55,7 +55,7 @@ static phy_status commit(phy_backend_instance *instance, const phy_scene *scene,
     marbles *self = (marbles *)instance;
     const bool has_room = marbles_reserve(self, &self->bodies, scene->body_slots * sizeof(marbles_body)) &&
                           marbles_reserve(self, &self->moved, scene->body_slots * sizeof(phy_moved_body));
-    return has_room ? PHY_OK : out_of_memory(self->host);
+    return has_room ? PHY_OK : marbles_out_of_memory(self->host);
 }
 
 static void read_bodies(marbles *self, const phy_scene *scene, const phy_step_input *input) {
@@ -111,9 +111,12 @@ static phy_status step(phy_backend_instance *instance, const phy_scene *scene, c
                        phy_step_output *output) {
     marbles *self = (marbles *)instance;
     read_bodies(self, scene, input);
-    if (!marbles_find_contacts(self, scene) ||
-        !marbles_reserve(self, &self->reports, self->contact_count * sizeof(phy_contact_report))) {
-        return out_of_memory(self->host);
+    const phy_status status = marbles_find_contacts(self, scene);
+    if (status != PHY_OK) {
+        return status;
+    }
+    if (!marbles_reserve(self, &self->reports, self->contact_count * sizeof(phy_contact_report))) {
+        return marbles_out_of_memory(self->host);
     }
     marbles_simulate(self, scene);
     report_bodies(self, scene, output);

@@ -1,6 +1,10 @@
 /* Finding contacts, by trying every pair of colliders. */
 #include "marbles.h"
 
+enum {
+    MAX_CONTACTS = 20000 /* more would take seconds to solve, and are refused */
+};
+
 static phy_pose collider_pose(const phy_scene *scene, const phy_scene_collider *collider, const marbles_body *body) {
     const phy_pose offset = phy_pose_relative(marbles_mass_frame(&scene->bodies[collider->body]), collider->pose);
     return phy_pose_multiply(body->frame, offset);
@@ -34,7 +38,7 @@ static float travel(const marbles *self, const phy_scene *scene, const marbles_b
     return (phy_vec3_length(body->velocity) + turning + acceleration * self->dt) * self->dt;
 }
 
-static bool try_pair(marbles *self, const phy_scene *scene, uint32_t other, uint32_t sphere) {
+static phy_status try_pair(marbles *self, const phy_scene *scene, uint32_t other, uint32_t sphere) {
     marbles_body *bodies = self->bodies.items;
     marbles_contact contact = {.report = {.collider_a = other, .collider_b = sphere},
                                .a = &bodies[scene->colliders[other].body],
@@ -43,18 +47,22 @@ static bool try_pair(marbles *self, const phy_scene *scene, uint32_t other, uint
     const phy_vec3 point = contact.report.point;
     if (contact.report.separation >
         PHY_PART_DISTANCE + travel(self, scene, contact.a, point) + travel(self, scene, contact.b, point)) {
-        return true;
+        return PHY_OK;
+    }
+    if (self->contact_count == MAX_CONTACTS) {
+        return self->host->fail(self->host, PHY_ERROR_LIMIT, scene->colliders[sphere].body,
+                                "more than 20,000 contacts");
     }
     contact.friction = phy_pair_friction(&scene->colliders[other].material, &scene->colliders[sphere].material);
     contact.restitution = phy_pair_restitution(&scene->colliders[other].material, &scene->colliders[sphere].material);
     if (!marbles_reserve(self, &self->contacts, (self->contact_count + 1) * sizeof contact)) {
-        return false;
+        return marbles_out_of_memory(self->host);
     }
     ((marbles_contact *)self->contacts.items)[self->contact_count++] = contact;
-    return true;
+    return PHY_OK;
 }
 
-bool marbles_find_contacts(marbles *self, const phy_scene *scene) {
+phy_status marbles_find_contacts(marbles *self, const phy_scene *scene) {
     self->contact_count = 0;
     for (uint32_t second = 0; second < scene->collider_slots; second++) {
         for (uint32_t first = 0; first < second && scene->colliders[second].active; first++) {
@@ -63,10 +71,11 @@ bool marbles_find_contacts(marbles *self, const phy_scene *scene) {
             }
             /* One of the bodies is dynamic, and the core keeps planes off those. */
             const bool is_swapped = scene->colliders[second].shape.type == PHY_PLANE;
-            if (!try_pair(self, scene, is_swapped ? second : first, is_swapped ? first : second)) {
-                return false;
+            const phy_status status = try_pair(self, scene, is_swapped ? second : first, is_swapped ? first : second);
+            if (status != PHY_OK) {
+                return status;
             }
         }
     }
-    return true;
+    return PHY_OK;
 }

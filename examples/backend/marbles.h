@@ -43,8 +43,11 @@ typedef struct marbles {
 /* Makes room for `size` bytes, keeping the items. */
 bool marbles_reserve(const marbles *self, marbles_list *list, size_t size);
 
-/* Lists the pairs that could touch within the step. False if memory ran out. */
-bool marbles_find_contacts(marbles *self, const phy_scene *scene);
+/* Tells the core, and returns the status. */
+phy_status marbles_out_of_memory(const phy_backend_host *host);
+
+/* Lists the pairs that could touch within the step. */
+phy_status marbles_find_contacts(marbles *self, const phy_scene *scene);
 
 /* Sets a contact's point, normal and separation from where its bodies are now. */
 void marbles_locate_contact(marbles_contact *contact, const phy_scene *scene);

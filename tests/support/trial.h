@@ -75,8 +75,8 @@ phy_vec3 random_direction(void);
 unsigned choose(const char *const *options, size_t count);
 #define CHOOSE(...) choose((const char *const[]){__VA_ARGS__}, COUNT(((const char *const[]){__VA_ARGS__})))
 
-/* Calls release(resource) when the trial ends, last in first out, and returns the resource. */
-void *release_later(void (*release)(void *), void *resource);
+/* Calls release(pointer) when the trial ends, last in first out, and returns the pointer. */
+void *release_later(void (*release)(void *), void *pointer);
 
 /* Prints a line with the trial's parameters, if the plan is verbose. */
 void trial_note(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -99,7 +99,7 @@ static void bodies_born_at_one_point_part_without_exploding(void) {
     }
     run(world, 3);
     for (size_t i = 0; i < COUNT(bodies); i++) {
-        expect_below(speed_of(world, bodies[i]), 3 * (COUNT(bodies) - 1) / 2.0); /* a line, parting at 3 m/s a pair */
+        expect_below(speed_of(world, bodies[i]), 3 * 11 / 2.0); /* a line, parting at 3 m/s a pair */
         expect_above(phy_vec3_distance(position_of(world, bodies[i]), position_of(world, bodies[(i + 1) % 12])), 0.5);
     }
 }
