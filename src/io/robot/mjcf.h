@@ -8,7 +8,7 @@
 #include <mujoco/mujoco.h>
 
 /* Every name that MuJoCo is given starts with this, so that it asks for the file instead of opening it. */
-#define MJCF_SCHEME "scene://"
+#define MJCF_SCHEME "scene:/"
 
 /* Added to the name of each file that MuJoCo will parse as XML, so that it is known to need screening. */
 #define MJCF_XML_MARK "#.xml"

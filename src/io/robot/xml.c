@@ -103,16 +103,17 @@ static void blank(char *from, const char *to) {
     }
 }
 
-/* Robot files are written for a lenient parser, and break two rules of XML: comments hold "--", and blank lines or
- * comments come before the declaration. So comments become spaces, and such a declaration does too. */
+/* Robot files are written for lenient parsers, and break rules of XML: comments hold "--", and the declaration comes
+ * late or has any version. So comments become spaces, and so does a declaration that has no encoding to give. */
 static const char *tidy(import_job *job, import_bytes bytes) {
     char *text = memcpy(import_allocate(job, bytes.size + 1, 1), bytes.data, bytes.size);
     for (char *start = text, *end; (start = strstr(start, "<!--")) && (end = strstr(start + 4, "-->")); start = end) {
         blank(start, end + strlen("-->"));
     }
     char *first = text + strspn(text, " \t\r\n");
-    const char *end = first != text && import_starts_with(first, "<?xml ") ? strstr(first, "?>") : NULL;
-    if (end) {
+    const char *end = import_starts_with(first, "<?xml ") ? strstr(first, "?>") : NULL;
+    const char *encoding = end && first == text ? strstr(first, "encoding") : NULL;
+    if (end && (!encoding || encoding > end)) {
         blank(first, end + strlen("?>"));
     }
     return text;
