@@ -61,7 +61,7 @@ function(physics_install_library target description uses packages)
     else()
         # By path, since a backend's loadable module lies beside its archive.
         set(libs "\${libdir}/${CMAKE_STATIC_LIBRARY_PREFIX}${target}${CMAKE_STATIC_LIBRARY_SUFFIX}")
-        set(cflags " -DPHY_STATIC")
+        set(cflags " -DPHY_STATIC_LIBRARY")
         physics_linker_flags(flags ${packages})
         get_target_property(sources ${target}_objects SOURCES)
         if(sources MATCHES "\\.cpp")

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(PHY_STATIC)
+#if defined(PHY_STATIC_LIBRARY)
 #define PHY_API
 #elif defined(_WIN32) && defined(PHY_BUILDING)
 #define PHY_API __declspec(dllexport)

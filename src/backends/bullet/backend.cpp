@@ -176,7 +176,7 @@ const phy_backend *phy_backend_bullet(void) {
     return &phy_bullet::backend;
 }
 
-#ifndef PHY_STATIC
+#ifndef PHY_STATIC_LIBRARY
 extern "C" PHY_API const phy_backend *phy_backend_entry(void) {
     return phy_backend_bullet();
 }

@@ -178,7 +178,7 @@ const phy_backend *phy_backend_mujoco(void) {
     return &backend;
 }
 
-#ifndef PHY_STATIC
+#ifndef PHY_STATIC_LIBRARY
 PHY_API const phy_backend *phy_backend_entry(void);
 
 const phy_backend *phy_backend_entry(void) {
