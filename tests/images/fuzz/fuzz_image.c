@@ -1,0 +1,25 @@
+/* The libFuzzer target for the reader of images, on each backend. docs/saved-state.md says how to run it. */
+#include "sample.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const char *const backends[] = {"bullet", "mujoco"};
+    static phy_world *worlds[2];
+    static phy_buffer samples[2];
+    for (int i = 0; i < 2; i++) {
+        if (!worlds[i]) {
+            worlds[i] = make_sample(phy_backend_load(backends[i]));
+            phy_world_save(worlds[i], &samples[i]);
+        }
+        const phy_status status = try_forged_image(worlds[i], data, size);
+        /* Each input meets the sample itself, so that one with the same objects is restored in place. */
+        if (status == PHY_ERROR_INVALID ||
+            (status == PHY_OK && phy_world_restore(worlds[i], samples[i].data, samples[i].size) != PHY_OK)) {
+            abort();
+        }
+    }
+    return 0;
+}

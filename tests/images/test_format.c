@@ -1,0 +1,128 @@
+/* Images that were stored by earlier releases, and forged ones. Usage: test_images_format BACKEND */
+#include "sample.h"
+
+#include <glob.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+enum {
+    LARGEST_FILE = 1 << 16
+};
+
+static const phy_backend *backend;
+static unsigned char file[LARGEST_FILE];
+
+static size_t read_file(const char *path) {
+    FILE *stream = fopen(path, "rb");
+    assert_non_null(stream);
+    const size_t size = fread(file, 1, sizeof file, stream);
+    fclose(stream);
+    assert_true(size > 0 && size < sizeof file);
+    return size;
+}
+
+static phy_world *open_version_1(void) {
+    const phy_world_def def = phy_world_def_default(backend);
+    phy_world *world = phy_world_create(&def);
+    assert_int_equal(phy_world_restore(world, file, read_file(IMAGES_FOLDER "/version-1.world")), PHY_OK);
+    return world;
+}
+
+static void a_version_1_file_opens_with_all_its_objects(void **state) {
+    (void)state;
+    phy_world *world = open_version_1();
+    const phy_stats stats = phy_world_stats(world);
+    assert_true(stats.bodies == 10 && stats.nodes == 11 && stats.colliders == 10 && stats.joints == 4);
+    assert_int_equal(phy_world_step_count(world), SAMPLE_STEPS);
+
+    const phy_body crate = phy_body_find(world, "crate"), lift = phy_body_find(world, "lift");
+    assert_true(phy_body_mass(world, crate) == 2 && phy_body_user_data(world, crate) == strlen("crate"));
+    assert_false(phy_body_is_awake(world, crate));
+    assert_true(phy_body_is_pair_excluded(world, crate, lift));
+    assert_int_equal(phy_body_contacts(world, crate, NULL, 0), 1);
+
+    const phy_node lamp = phy_node_find(world, phy_body_node(world, lift), "lamp");
+    assert_float_equal(phy_node_world_pose(world, lamp).position.y, 2 + 0.5f * 2, 1e-4f); /* 2 s at 0.5 m/s */
+    assert_true(phy_node_scale(world, lamp).z == 3);
+    assert_string_equal(phy_node_attachment(world, lamp, SAMPLE_TAG, NULL), "lit");
+
+    phy_hit hit;
+    assert_true(phy_query_ray(world, (phy_vec3){-8.8f, 5, 0.2f}, (phy_vec3){0, -1, 0}, 10, NULL, &hit));
+    assert_string_equal(phy_body_name(world, hit.body), "ramp");
+
+    phy_collider gate;
+    phy_body inside;
+    assert_int_equal(phy_body_colliders(world, phy_body_find(world, "gate"), &gate, 1), 1);
+    assert_int_equal(phy_trigger_bodies(world, gate, &inside, 1), 1);
+    assert_true(inside.id == crate.id);
+    phy_world_destroy(world);
+}
+
+static void a_version_1_file_goes_on_where_it_was_saved(void **state) {
+    (void)state;
+    phy_world *world = open_version_1();
+    phy_joint joints[2];
+    phy_world_joints(world, joints, 2);
+    assert_int_equal(phy_world_step(world), PHY_OK);
+
+    assert_int_equal(phy_world_event_count(world), 1);
+    assert_true(phy_world_event(world, 0)->type == PHY_CONTACT_END &&
+                phy_world_event(world, 0)->user_data_b == strlen("doomed"));
+    const float angle = 5.0f * (SAMPLE_STEPS + 1) / 60; /* at 5 rad/s, with its turns counted */
+    assert_float_equal(phy_joint_position(world, joints[0], PHY_DOF_MAIN), angle, 0.05f);
+    assert_float_equal(phy_joint_position(world, joints[1], PHY_DOF_MAIN), -angle / 2, 0.05f);
+
+    assert_int_equal(phy_world_reset(world), PHY_OK);
+    assert_true(phy_body_pose(world, phy_body_find(world, "lift")).position.y == 0);
+    phy_world_destroy(world);
+}
+
+/* Returns whether the image was taken. */
+static bool is_taken_or_refused_cleanly(phy_world *world, const phy_buffer *sample, size_t size) {
+    const phy_status status = try_forged_image(world, file, size);
+    assert_true(status != PHY_ERROR_INVALID && status != PHY_ERROR_OUT_OF_MEMORY);
+    if (status == PHY_OK) {
+        assert_int_equal(phy_world_restore(world, sample->data, sample->size), PHY_OK);
+    }
+    return status == PHY_OK;
+}
+
+static void a_forged_image_with_a_right_checksum_is_taken_or_refused_cleanly(void **state) {
+    (void)state;
+    enum {
+        STRIDE = 5
+    }; /* prime to every field's size */
+    phy_world *world = make_sample(backend);
+    phy_buffer sample = {0};
+    assert_int_equal(phy_world_save(world, &sample), PHY_OK);
+    assert_true(sample.size < sizeof file);
+    size_t taken = 0;
+    for (size_t at = 0; at < sample.size; at += STRIDE) {
+        memcpy(file, sample.data, sample.size);
+        file[at] = at % 2 == 0 ? 0xFF : (unsigned char)(file[at] + 1);
+        taken += is_taken_or_refused_cleanly(world, &sample, sample.size);
+    }
+    assert_true(taken > 0 && taken < sample.size / STRIDE);
+
+    glob_t found; /* inputs that the fuzzer has turned up */
+    const bool any = glob(IMAGES_FOLDER "/forged/*", 0, NULL, &found) == 0;
+    for (size_t i = 0; any && i < found.gl_pathc; i++) {
+        is_taken_or_refused_cleanly(world, &sample, read_file(found.gl_pathv[i]));
+    }
+    globfree(&found);
+    phy_buffer_free(&sample);
+    phy_world_destroy(world);
+}
+
+int main(int argc, char **argv) {
+    backend = phy_backend_load(argc > 1 ? argv[1] : NULL);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_version_1_file_opens_with_all_its_objects),
+        cmocka_unit_test(a_version_1_file_goes_on_where_it_was_saved),
+        cmocka_unit_test(a_forged_image_with_a_right_checksum_is_taken_or_refused_cleanly)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
