@@ -47,8 +47,8 @@ static inline phy_mujoco_options phy_mujoco_options_default(void) {
  *
  * Steps work on one small model for each island. These calls give one of the whole world instead, with the same trees,
  * masses and shapes, at the present state. It is compiled when it is first asked for and after objects have changed,
- * which takes about 0.3 s for 1000 bodies. A body's frame there is its centre of mass and principal axes; one that is
- * not dynamic is a mocap body. Limits, drives, joints outside trees and concave meshes are not in it.
+ * which takes about 0.3 s for 1000 bodies. A moving body's frame there is its centre of mass and principal axes; one
+ * that is not dynamic is a mocap body. Limits, drives, joints outside trees and concave meshes are not in it.
  *
  * The world owns both objects, and writing to them does not affect it. They and the ids last until the next edit, step
  * or restore. Each call gives NULL or -1, and records an error, if the world does not run on MuJoCo or the object has

@@ -26,13 +26,17 @@ static void change_body(pmj_instance *instance, phy_change change) {
         pmj_set_awake(instance, change.slot, false);
     }
     if (change.what & PHY_CHANGE_ADDED) {
-        *body = (pmj_body){
-            .active = true, .dynamic = record->type == PHY_DYNAMIC, .first_end = PHY_NO_SLOT, .order = PHY_NO_SLOT};
+        *body = (pmj_body){.active = true,
+                           .principal = PMJ_IDENTITY,
+                           .dynamic = record->type == PHY_DYNAMIC,
+                           .first_end = PHY_NO_SLOT,
+                           .order = PHY_NO_SLOT};
     }
     if (!body->active) {
         return;
     }
-    if (change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_MASS)) {
+    /* A static body lists no joints to keep in step with its centre of mass, so its frame is its origin. */
+    if ((change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_MASS)) && record->type != PHY_STATIC) {
         body->principal = frame_widen((phy_pose){record->mass.center, record->mass.inertia_rotation});
     }
     if (change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_MASS | PHY_CHANGE_POSE)) {
@@ -65,6 +69,15 @@ static void remove_joint(pmj_instance *instance, uint32_t slot) {
     joint->active = false;
 }
 
+static void find_joint_frames(pmj_instance *instance, uint32_t slot) {
+    const phy_scene_joint *record = &instance->scene->joints[slot];
+    const pmj_body *bodies = instance->bodies.items;
+    pmj_frame *frames = instance->joints.items[slot].frames;
+    frames[0] = pmj_principal_local(record->body_a == PHY_NO_SLOT ? PMJ_IDENTITY : bodies[record->body_a].principal,
+                                    record->frame_a);
+    frames[1] = pmj_principal_local(bodies[record->body_b].principal, record->frame_b);
+}
+
 static void add_joint(pmj_instance *instance, uint32_t slot) {
     const phy_scene *scene = instance->scene;
     const phy_scene_joint *record = &scene->joints[slot];
@@ -74,6 +87,7 @@ static void add_joint(pmj_instance *instance, uint32_t slot) {
                                              gear ? scene->joints[record->joint_b].body_a : PHY_NO_SLOT};
     pmj_joint *joint = &instance->joints.items[slot];
     *joint = (pmj_joint){.active = true};
+    find_joint_frames(instance, slot);
     for (uint32_t end = 0; end < PMJ_JOINT_ENDS; end++) {
         bool listed = bodies[end] != PHY_NO_SLOT && scene->bodies[bodies[end]].type != PHY_STATIC;
         for (uint32_t earlier = 0; earlier < end; earlier++) {
@@ -171,6 +185,13 @@ void pmj_commit(pmj_instance *instance, const phy_changes *changes) {
     }
     for (uint32_t i = 0; i < changes->body_count; i++) {
         change_body(instance, changes->bodies[i]);
+    }
+    for (uint32_t i = 0; i < changes->body_count; i++) {
+        const phy_change change = changes->bodies[i];
+        for (uint32_t end = instance->bodies.items[change.slot].first_end;
+             (change.what & PHY_CHANGE_MASS) && end != PHY_NO_SLOT; end = pmj_next_end(instance, end)) {
+            find_joint_frames(instance, end / PMJ_JOINT_ENDS);
+        }
     }
     for (uint32_t i = 0; i < changes->joint_count; i++) {
         if (changes->joints[i].what & PHY_CHANGE_ADDED) {

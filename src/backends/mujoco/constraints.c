@@ -3,8 +3,7 @@
 enum {
     MOST_POINT_ROWS = 6,
     ROW_INTEGER_ARRAYS = 6,
-    ROW_NUMBER_ARRAYS = 7,
-    MOST_DENSE_DOFS = 40 /* up to here MuJoCo's dense algebra is faster than its sparse */
+    ROW_NUMBER_ARRAYS = 7
 };
 
 /* No row is stiffer than this, relative to its links as free bodies, so that the Hessian keeps its rank in doubles. */
@@ -16,7 +15,6 @@ void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *
     PMJ_RELEASE(allocator, constraints->columns);
     PMJ_RELEASE(allocator, constraints->row_numbers);
     PMJ_RELEASE(allocator, constraints->values);
-    PMJ_RELEASE(allocator, constraints->dense_values);
 }
 
 static void bind_arrays(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows) {
@@ -181,17 +179,6 @@ static void write_point(pmj_constraints *constraints, pmj_model *model, const pm
     write_point_jacobian(constraints, model, point, contact);
 }
 
-static void make_dense(pmj_constraints *constraints, pmj_model *model) {
-    mjData *d = &model->d;
-    const int nv = (int)model->m.nv;
-    d->nJ = d->nefc * nv;
-    PMJ_RESERVE(model->allocator, constraints->dense_values, d->nJ);
-    mju_sparse2dense(constraints->dense_values.items, d->efc_J, d->nefc, nv, d->efc_J_rownnz, d->efc_J_rowadr,
-                     d->efc_J_colind);
-    d->efc_J = constraints->dense_values.items;
-    model->m.opt.jacobian = mjJAC_DENSE;
-}
-
 void pmj_constraints_write(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows,
                            const pmj_stiffness *stiffness, pmj_purpose purpose) {
     mjData *d = &model->d;
@@ -205,8 +192,4 @@ void pmj_constraints_write(pmj_constraints *constraints, pmj_model *model, const
     }
     d->efc_J = constraints->values.items;
     d->efc_J_colind = constraints->columns.items;
-    model->m.opt.jacobian = mjJAC_SPARSE;
-    if (d->nefc > 0 && model->m.nv <= MOST_DENSE_DOFS && model->m.opt.solver == mjSOL_NEWTON) {
-        make_dense(constraints, model);
-    }
 }

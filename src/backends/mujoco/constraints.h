@@ -22,7 +22,7 @@ typedef enum pmj_purpose {
 typedef struct pmj_constraints {
     PMJ_LIST(mjContact) contacts;
     PMJ_LIST(int) row_integers, columns;
-    PMJ_LIST(double) row_numbers, values, dense_values;
+    PMJ_LIST(double) row_numbers, values;
     int row_count; /* how many of MuJoCo's rows are ours; the points' follow */
 } pmj_constraints;
 

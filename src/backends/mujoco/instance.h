@@ -49,8 +49,11 @@ typedef struct pmj_joint {
     bool active;
     uint32_t bodies[PMJ_JOINT_ENDS]; /* each moving body once; the rest are PHY_NO_SLOT */
     uint32_t next_end[PMJ_JOINT_ENDS];
+    pmj_frame frames[2]; /* a and b, each in its body's principal frame */
 
     /* Within a step. */
+
+    pmj_frame relative; /* frame b in frame a, at the start, if it locks anything */
     bool in_tree;
     uint32_t absorbed; /* 1u << phy_dof for each locked coordinate that its tree has no freedom for */
     double angles[2];  /* with whole turns: a revolute joint's own, or those of a gear's joints */
@@ -144,6 +147,11 @@ static inline void pmj_set_awake(pmj_instance *instance, uint32_t body, bool awa
 /* The pose of a body's origin when its centre of mass and principal axes are at `frame`. */
 static inline pmj_frame pmj_body_origin(const pmj_body *body, pmj_frame frame) {
     return frame_multiply(frame, frame_inverse(body->principal));
+}
+
+/* A frame on a body, restated in the body's principal frame. */
+static inline pmj_frame pmj_principal_local(pmj_frame principal, phy_pose pose) {
+    return frame_multiply(frame_inverse(principal), frame_widen(pose));
 }
 
 /* Follows and shortens a body's chain of leaders. One that ends in PHY_NO_SLOT gives that. */

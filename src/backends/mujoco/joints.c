@@ -30,12 +30,14 @@ typedef struct placement {
     phy_joint_placement at;
 } placement;
 
-static placement place_joint(const pmj_task *task, const phy_scene_joint *joint) {
+static placement place_joint(const pmj_task *task, uint32_t slot) {
+    const phy_scene_joint *joint = &task->scene->joints[slot];
+    const pmj_frame *frames = task->instance->joints.items[slot].frames;
     placement self = {.stances = {pmj_stance_of(task, joint->body_a), pmj_stance_of(task, joint->body_b)}};
     const pmj_stance *a = &self.stances[0], *b = &self.stances[1];
     const pmj_vec origin = joint->type == PHY_PULLEY ? PMJ_ZERO : b->frame.position; /* wheels are world points */
-    self.at.frame_a = frame_narrow(frame_multiply(a->frame, pmj_principal_local(a->principal, joint->frame_a)), origin);
-    self.at.frame_b = frame_narrow(frame_multiply(b->frame, pmj_principal_local(b->principal, joint->frame_b)), origin);
+    self.at.frame_a = frame_narrow(frame_multiply(a->frame, frames[0]), origin);
+    self.at.frame_b = frame_narrow(frame_multiply(b->frame, frames[1]), origin);
     self.at.center_a = vec_narrow(vec_sub(a->frame.position, origin));
     self.at.center_b = vec_narrow(vec_sub(b->frame.position, origin));
     return self;
@@ -177,7 +179,7 @@ static void add_locks(pmj_task *task, uint32_t slot) {
     if (locked == 0) {
         return;
     }
-    const placement place = place_joint(task, record);
+    const placement place = place_joint(task, slot);
     for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
         if (!(locked & 1u << dof)) {
             continue;
@@ -202,7 +204,7 @@ static void add_freedoms(pmj_task *task, uint32_t slot) {
     if (acting == 0 && isinf(record->swing_limit)) {
         return;
     }
-    const placement place = place_joint(task, record);
+    const placement place = place_joint(task, slot);
     for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
         const phy_scene_axis *axis = &record->axes[dof];
         if (!(acting & 1u << dof)) {
@@ -230,8 +232,9 @@ static void add_gear(pmj_task *task, uint32_t slot) {
     coordinate own = {.joint = slot, .is_angle = true};
     pmj_term terms[PMJ_MAX_TERMS];
     for (int i = 0; i < 2; i++) {
-        const phy_scene_joint *joint = &task->scene->joints[i == 0 ? gear->joint_b : gear->joint_a];
-        const placement place = place_joint(task, joint);
+        const uint32_t geared = i == 0 ? gear->joint_b : gear->joint_a;
+        const phy_scene_joint *joint = &task->scene->joints[geared];
+        const placement place = place_joint(task, geared);
         const phy_joint_row row = phy_joint_coordinate_row(joint, &place.at, phy_joint_own_axis(joint));
         const double factor = i == 0 ? gear->ratio : 1;
         angles[i] = joint->type == PHY_REVOLUTE ? phy_angle_unwrap(row.value, angles[i]) : row.value;
@@ -292,8 +295,7 @@ void pmj_begin_joints(const pmj_task *task) {
 static void add_impulse(const pmj_task *task, uint32_t slot, pmj_spatial wrench, const pmj_vec *center, double factor) {
     const phy_scene_joint *record = &task->scene->joints[slot];
     const pmj_stance b = pmj_stance_of(task, record->body_b);
-    const pmj_vec local =
-        quat_unrotate(b.principal.rotation, vec_sub(vec_widen(record->frame_b.position), b.principal.position));
+    const pmj_vec local = task->instance->joints.items[slot].frames[1].position;
     const pmj_vec lever = vec_sub(center ? *center : b.frame.position, frame_apply(b.frame, local));
     pmj_spatial *impulse = &task->instance->joints.items[slot].impulse;
     *impulse = spatial_add_scaled(*impulse, wrench_from(wrench, lever), factor);

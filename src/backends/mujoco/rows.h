@@ -72,6 +72,13 @@ typedef struct pmj_rows {
     bool has_basis;
 } pmj_rows;
 
+/* That of the second side relative to the first, at the links' velocities. */
+static inline pmj_vec pmj_point_velocity(const pmj_point *point, const pmj_model *model) {
+    const pmj_link *links = model->links.items;
+    return vec_sub(vec_add(point->drift.linear, velocity_at(links[point->links[1]].velocity, point->offsets[1])),
+                   velocity_at(links[point->links[0]].velocity, point->offsets[0]));
+}
+
 void pmj_rows_release(pmj_rows *rows, const phy_allocator *allocator);
 
 /* Forgets the rows and their Jacobians, but not the points. */

@@ -64,14 +64,10 @@ static bool is_mechanism(const pmj_task *task) {
 }
 
 static bool is_small_and_sliding(const pmj_task *task) {
-    const pmj_link *links = task->model->links.items;
     for (size_t i = 0; task->model->m.nv <= most_slider_dofs && i < task->solver->rows.points.count; i++) {
         const pmj_point *point = &task->solver->rows.points.items[i];
-        const pmj_vec velocity =
-            vec_sub(vec_add(point->drift.linear, velocity_at(links[point->links[1]].velocity, point->offsets[1])),
-                    velocity_at(links[point->links[0]].velocity, point->offsets[0]));
         if (point->friction > 0 && point->gap < PHY_TOUCH_DISTANCE && fabs(point->approach_speed) < fast_slide / 4 &&
-            vec_length(velocity) > fast_slide) {
+            vec_length(pmj_point_velocity(point, task->model)) > fast_slide) {
             return true;
         }
     }
@@ -197,8 +193,9 @@ static void simulate(void *context) {
     task->time = 0;
     pmj_build_model(task);
     vec_store(model->m.opt.gravity, vec_widen(task->scene->gravity));
-    pmj_solver_choose(task->solver, task->method);
+    model->m.opt.timestep = task->instance->dt;
     take_points(task);
+    pmj_solver_choose(task->solver, task->method);
     pmj_begin_joints(task);
     pmj_update_poses(model);
     pmj_update_inertia(model);

@@ -10,6 +10,11 @@ static const pmj_stiffness newton_stiffness = {.contact = 1e4, .joint = 1e6, .li
 /* The other methods need iterations as the square root of the stiffness. With these a pile settles in about 30. */
 static const pmj_stiffness iterative_stiffness = {.contact = 40, .joint = 100, .limit = 100};
 
+/* It does take more iterations to find which of many stiff points slide. While they are sliding anyway, creep does not
+ * show, so an island with more than this many points is softened as they pass this speed, in m/s, down to this. */
+static const size_t most_always_stiff_points = 8;
+static const double creep_hiding_speed = 1e-3, least_newton_stiffness = 300;
+
 /* With Newton's method, a light body's contacts are stiff enough to carry the island's heaviest at this mass ratio. */
 static const double carried_mass_ratio = 10;
 
@@ -21,7 +26,7 @@ static const double kept_push_speed = 0.25;
 
 /* The error in a point's slip that is worth another solve, in m/s, and the most solves. An error shows as a gap or an
  * overlap of about that speed times the substep. */
-static const double newton_slip_error = 0.02, iterative_slip_error = 0.5;
+static const double newton_slip_error = 0.02, crowded_slip_error = 0.1, iterative_slip_error = 0.5;
 static const int newton_slip_passes = 6, iterative_slip_passes = 2;
 
 /* MuJoCo shares one cone between sliding and rolling, so that grip would weaken rolling resistance. A point that has
@@ -50,6 +55,18 @@ static double soft_impedance(const mjOption *opt) {
     return opt->o_solimp[1];
 }
 
+static double contact_stiffness_for_newton(const pmj_solver *solver) {
+    const pmj_rows *rows = &solver->rows;
+    double fastest = creep_hiding_speed;
+    for (size_t i = 0; rows->points.count > most_always_stiff_points && i < rows->points.count; i++) {
+        const pmj_point *point = &rows->points.items[i];
+        if (point->gap < PHY_TOUCH_DISTANCE || point->approach_speed * solver->model.m.opt.timestep > point->gap) {
+            fastest = greater(fastest, vec_length(pmj_point_velocity(point, &solver->model)));
+        }
+    }
+    return greater(least_newton_stiffness, newton_stiffness.contact * creep_hiding_speed / fastest);
+}
+
 void pmj_solver_choose(pmj_solver *solver, mjtSolver method) {
     mjModel *m = &solver->model.m;
     double lightest = INFINITY, heaviest = 0;
@@ -62,6 +79,9 @@ void pmj_solver_choose(pmj_solver *solver, mjtSolver method) {
     solver->stiffness = method == mjSOL_NEWTON ? newton_stiffness : iterative_stiffness;
     solver->stiffness.friction = solver->options->impratio;
     solver->stiffness.least_mass = method == mjSOL_NEWTON ? heaviest / carried_mass_ratio : 0;
+    if (method == mjSOL_NEWTON) {
+        solver->stiffness.contact = contact_stiffness_for_newton(solver);
+    }
     if (solver->options->soft_contacts) {
         solver->stiffness.contact = soft_impedance(&m->opt) / (1 - soft_impedance(&m->opt));
     }
@@ -154,6 +174,9 @@ static double update_slips(pmj_solver *solver) {
 static void solve_for_aims(pmj_solver *solver) {
     const mjData *d = &solver->model.d;
     const bool newton = solver->model.m.opt.solver == mjSOL_NEWTON;
+    const double slip_error = !newton                                      ? iterative_slip_error
+                              : (size_t)d->ncon > most_always_stiff_points ? crowded_slip_error
+                                                                           : newton_slip_error;
     for (int pass = 0; pass < (newton ? newton_slip_passes : iterative_slip_passes); pass++) {
         for (int i = 0; i < d->ncon; i++) {
             if (d->contact[i].efc_address >= 0) {
@@ -161,7 +184,7 @@ static void solve_for_aims(pmj_solver *solver) {
             }
         }
         run_solver(solver);
-        if (update_slips(solver) < (newton ? newton_slip_error : iterative_slip_error)) {
+        if (update_slips(solver) < slip_error) {
             return;
         }
     }

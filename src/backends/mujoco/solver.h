@@ -30,7 +30,7 @@ typedef struct pmj_solver {
 void pmj_solver_init(pmj_solver *solver, const phy_allocator *allocator, const phy_mujoco_options *options);
 void pmj_solver_release(pmj_solver *solver);
 
-/* Sets the solver up for the model's links. */
+/* Sets the solver up for the model's links and the points, at the start of a step of the model's timestep. */
 void pmj_solver_choose(pmj_solver *solver, mjtSolver method);
 
 /* Finds qacc, the model's path, the rows' forces and the links' loads, from qacc_smooth. */

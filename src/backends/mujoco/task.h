@@ -22,27 +22,22 @@ typedef struct pmj_task {
 /* A body, or the world, as it is at the task's time. */
 typedef struct pmj_stance {
     int link; /* 0 unless it is dynamic */
-    pmj_frame frame, principal;
+    pmj_frame frame;
     pmj_spatial velocity;
 } pmj_stance;
 
 static inline pmj_stance pmj_stance_of(const pmj_task *task, uint32_t slot) {
     if (slot == PHY_NO_SLOT) {
-        return (pmj_stance){0, PMJ_IDENTITY, PMJ_IDENTITY, {PMJ_ZERO, PMJ_ZERO}};
+        return (pmj_stance){0, PMJ_IDENTITY, {PMJ_ZERO, PMJ_ZERO}};
     }
     const pmj_body *body = &task->instance->bodies.items[slot];
     if (body->dynamic && body->link != 0) {
-        return (pmj_stance){body->link, pmj_link_frame(task->model, body->link), body->principal,
+        return (pmj_stance){body->link, pmj_link_frame(task->model, body->link),
                             task->model->links.items[body->link].velocity};
     }
     const pmj_frame frame =
         body->kinematic_moves ? frame_advance(body->frame, body->velocity, task->time) : body->frame;
-    return (pmj_stance){0, frame, body->principal, body->velocity};
-}
-
-/* A frame on a body, restated in the body's principal frame. */
-static inline pmj_frame pmj_principal_local(pmj_frame principal, phy_pose pose) {
-    return frame_multiply(frame_inverse(principal), frame_widen(pose));
+    return (pmj_stance){0, frame, body->velocity};
 }
 
 #endif

@@ -40,12 +40,10 @@ static bool is_dynamic(const pmj_task *task, uint32_t body) {
 }
 
 /* Frame a or b of a joint in the world, at the start of the step. */
-static pmj_frame joint_frame(const pmj_task *task, uint32_t body, phy_pose frame) {
-    if (body == PHY_NO_SLOT) {
-        return frame_widen(frame);
-    }
-    const pmj_body *own = &task->instance->bodies.items[body];
-    return frame_multiply(pmj_body_origin(own, own->frame), frame_widen(frame));
+static pmj_frame joint_frame(const pmj_task *task, uint32_t slot, int side) {
+    const uint32_t body = side ? task->scene->joints[slot].body_b : task->scene->joints[slot].body_a;
+    const pmj_frame local = task->instance->joints.items[slot].frames[side];
+    return body == PHY_NO_SLOT ? local : frame_multiply(task->instance->bodies.items[body].frame, local);
 }
 
 static bool keeps_plane(pmj_quat rotation, uint32_t absorbed) {
@@ -61,7 +59,8 @@ static bool keeps_plane(pmj_quat rotation, uint32_t absorbed) {
 }
 
 /* The locked coordinates that slides and a hinge or a ball would leave out; none if the joint cannot be in a tree. */
-static uint32_t absorbable(const pmj_task *task, const phy_scene_joint *joint) {
+static uint32_t absorbable(const pmj_task *task, uint32_t slot) {
+    const phy_scene_joint *joint = &task->scene->joints[slot];
     uint32_t locked = 0;
     for (int dof = PHY_DOF_X; dof <= PHY_DOF_RZ; dof++) {
         locked |= phy_axis_is_locked_at_zero(&joint->axes[dof]) ? 1u << dof : 0;
@@ -70,8 +69,9 @@ static uint32_t absorbable(const pmj_task *task, const phy_scene_joint *joint) {
     if (locked == 0) {
         return 0;
     }
-    const pmj_frame base = joint_frame(task, joint->body_a, joint->frame_a);
-    const pmj_frame error = frame_multiply(frame_inverse(base), joint_frame(task, joint->body_b, joint->frame_b));
+    const pmj_frame base = joint_frame(task, slot, 0);
+    const pmj_frame error = frame_multiply(frame_inverse(base), joint_frame(task, slot, 1));
+    task->instance->joints.items[slot].relative = error;
     for (int axis = 0; axis < 3; axis++) {
         if (((locked & 1u << (PHY_DOF_X + axis)) && fabs(vec_dot(error.position, vec_axis(axis))) > snap_distance) ||
             ((locked & 1u << (PHY_DOF_RX + axis)) &&
@@ -102,7 +102,7 @@ static void choose_tree_joints(const pmj_task *task) {
     pmj_joint *joints = task->instance->joints.items;
     for (uint32_t i = 0; i < task->island->joints.count; i++) {
         joints[task->joints[i]].in_tree = false;
-        joints[task->joints[i]].absorbed = absorbable(task, &task->scene->joints[task->joints[i]]);
+        joints[task->joints[i]].absorbed = absorbable(task, task->joints[i]);
     }
     for (int locked = 6; locked > 0; locked--) {
         for (uint32_t i = 0; i < task->island->joints.count; i++) {
@@ -224,20 +224,12 @@ static void add_turns(pmj_model *model, uint32_t absorbed, pmj_frame frame, pmj_
 /* Travel is along frame a's axes, so it comes before the turn if body a is the parent, and after it otherwise. */
 static int add_child(const pmj_task *task, uint32_t slot, bool child_is_b, int parent_link) {
     const phy_scene_joint *joint = &task->scene->joints[slot];
-    const uint32_t child = child_is_b ? joint->body_b : joint->body_a,
-                   parent = child_is_b ? joint->body_a : joint->body_b;
-    const pmj_body *bodies = task->instance->bodies.items;
-    const pmj_frame a = joint_frame(task, joint->body_a, joint->frame_a),
-                    b = joint_frame(task, joint->body_b, joint->frame_b);
-    const pmj_frame relative = frame_multiply(frame_inverse(a), b);
-    const pmj_frame on_child =
-        pmj_principal_local(bodies[child].principal, child_is_b ? joint->frame_b : joint->frame_a);
-    pmj_frame on_parent = child_is_b ? a : b;
-    if (parent_link != 0) {
-        on_parent = pmj_principal_local(bodies[parent].principal, child_is_b ? joint->frame_a : joint->frame_b);
-    }
+    const pmj_joint *own = &task->instance->joints.items[slot];
+    const uint32_t child = child_is_b ? joint->body_b : joint->body_a;
+    const pmj_frame relative = own->relative, on_child = own->frames[child_is_b];
+    const pmj_frame on_parent = parent_link != 0 ? own->frames[!child_is_b] : joint_frame(task, slot, !child_is_b);
     const int link = add_link(task, child, parent_link, frame_multiply(on_parent, frame_inverse(on_child)));
-    const uint32_t absorbed = task->instance->joints.items[slot].absorbed;
+    const uint32_t absorbed = own->absorbed;
     task->model->links.items[link].joint = slot;
     if (child_is_b) {
         add_slides(task->model, absorbed, on_child, relative.position);
