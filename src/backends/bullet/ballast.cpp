@@ -3,9 +3,12 @@
 namespace phy_bullet {
 namespace {
 
-// A body gets the inertia of at most this share of the load that squeezes it, and of the heaviest body of its island.
-// That bounds the error in the island's momentum, and leaves the sag of 25 times its weight, about 5 mm.
-constexpr float ballast_share = 0.04f;
+// A body gets the inertia of about this share of the load that squeezes it, and of at most this share of the heaviest
+// body of its island. That bounds the error in the island's momentum, and leaves a sag of about 4 mm.
+constexpr float load_share = 0.1f, island_share = 0.04f;
+
+// Ballast that followed every swing of the load would pump that swing, so it changes only beyond these factors.
+constexpr float least_rise = 1.25f, least_fall = 4;
 
 // m/s^2: turns a load into a mass, whatever the world's gravity is.
 constexpr float standard_gravity = 9.81f;
@@ -16,7 +19,7 @@ bool masses_differ_greatly(const Solver &solver) {
         least = std::min(least, solver.forcings[i].mass);
         most = std::max(most, solver.forcings[i].mass);
     }
-    return most * ballast_share > least;
+    return most * island_share > least;
 }
 
 void sum_burdens(World &world) {
@@ -57,9 +60,13 @@ void add_ballast(World &world) {
     for (uint32_t i = 0; i < islands.dynamic_count; i++) {
         const uint32_t slot = islands.slots[i];
         const float squeeze = (solver.burdens[i].total - length(solver.burdens[i].sum)) / 2; // what cancels out
-        const float load = squeeze / (world.clock.substep * standard_gravity);
-        const float mass = ballast_share * std::min(load, islands.of(slot).heaviest);
-        if (mass > solver.forcings[i].mass && world.bodies[slot].first_joint_end == none) { // joints know its true mass
+        const float wanted = load_share * squeeze / (world.clock.substep * standard_gravity);
+        Body &body = world.bodies[slot];
+        if (wanted > body.ballast * least_rise || wanted * least_fall < body.ballast) {
+            body.ballast = wanted;
+        }
+        const float mass = std::min(body.ballast, island_share * islands.of(slot).heaviest);
+        if (mass > solver.forcings[i].mass && body.first_joint_end == none) { // joints go by its true mass
             scale_response(solver.responses[i], solver.forcings[i], solver.forcings[i].mass / mass);
         }
     }

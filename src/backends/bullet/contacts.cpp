@@ -73,7 +73,7 @@ void Contacts::merge_offers() {
     }
     merged_.clear();
     if (merged_.capacity() < pairs.size() + offers_.size()) {
-        merged_.reserve(2 * (pairs.size() + offers_.size()));
+        merged_.reserve(with_headroom(pairs.size() + offers_.size()));
         pairs.reserve(merged_.capacity());
     }
     auto known = pairs.begin();

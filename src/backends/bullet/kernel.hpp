@@ -22,6 +22,8 @@ struct alignas(16) Patch {
     float normal_impulses[max_points]; // like the other impulses: on b, in the last substep
     phy_vec3 friction_impulse;
     float twist_impulse;
+    phy_vec3 stretch; // how far b's surface has slipped while it held
+    float twist_stretch;
     phy_vec3 rolling_impulse;
     float rolling_resistance;
     phy_vec3 surface_velocity; // of b's surface relative to a's

@@ -53,9 +53,9 @@ struct alignas(64) Rows {
     Wide3 normal, tangent_1, tangent_2;
     Wide3 slide_1_by_press, slide_2_by_press, twist_by_press; // how pressing impulses change the grip
     Wide slide_1_by_twist, slide_2_by_twist;
-    Wide friction, slide_mass, twist_mass;
+    Wide friction, grip_stiffness, slide_mass, twist_mass;
     Wide belt_1, belt_2;
-    Wide3 grip_impulse;
+    Wide3 grip_impulse, stretch;
     Wide total_impulse;
     PointRow points[max_points];
 
@@ -138,13 +138,20 @@ inline Sources address_lanes(const KernelStep &step, const Bundle &bundle, Rows 
     return sources;
 }
 
-// Returns the bodies' rotations.
-PHY_WIDE_INLINE Wide4 gather_side(const float *const *responses, Side &side) {
-    static_assert(offsetof(Response, inverse_inertia) == 12 && offsetof(Response, start_rotation) == 36);
-    const Wide4 first = gather(responses, 0), second = gather(responses, 4), third = gather(responses, 8);
+// The rest of a Response.
+struct Extras {
+    Wide4 rotation;
+    Wide grip_stiffness;
+};
+
+PHY_WIDE_INLINE Extras gather_side(const float *const *responses, Side &side) {
+    static_assert(offsetof(Response, inverse_inertia) == 12 && offsetof(Response, start_rotation) == 36 &&
+                  offsetof(Response, grip_stiffness) == 52);
+    const Wide4 first = gather(responses, 0), second = gather(responses, 4);
+    const Wide4 third = gather(responses, 8), fourth = gather(responses, 12);
     side.inverse_mass = first.v;
     side.inverse_inertia = {first.w, second.v.x, second.v.y, second.v.z, second.w, third.v.x};
-    return {{third.v.y, third.v.z, third.w}, gather(responses, 12).v.x};
+    return {{{third.v.y, third.v.z, third.w}, fourth.v.x}, fourth.v.y};
 }
 
 PHY_WIDE_INLINE void choose_tangents(Rows &rows) {
@@ -246,6 +253,8 @@ PHY_WIDE_INLINE void gather_surface(const Sources &sources, Rows &rows) {
     const Wide4 rolling = gather(sources.patches, float_index(offsetof(Patch, rolling_impulse)));
     const Wide4 surface = gather(sources.patches, float_index(offsetof(Patch, surface_velocity)));
     rows.grip_impulse = {dot(grip.v, rows.tangent_1), dot(grip.v, rows.tangent_2), grip.w};
+    const Wide4 stretch = gather(sources.patches, float_index(offsetof(Patch, stretch)));
+    rows.stretch = {dot(stretch.v, rows.tangent_1), dot(stretch.v, rows.tangent_2), stretch.w};
     rows.rolling_impulse = rolling.v;
     rows.rolling_resistance = rolling.w;
     rows.rolling = any(rolling.w > 0.0f);
@@ -263,7 +272,7 @@ PHY_WIDE_INLINE void measure_approach(const KernelStep &step, Rows &rows) {
     rows.approach_speed = Wide{};
     for (uint32_t i = 0; i < rows.point_count; i++) {
         speeds[i] = at_point(rows.points[i], press);
-        const Mask arrives = rows.points[i].separation + speeds[i] * step.clock.dt < PHY_PART_DISTANCE;
+        const Mask arrives = rows.points[i].separation + (speeds[i] - gain) * step.clock.dt < PHY_PART_DISTANCE;
         rows.approach_speed = max(rows.approach_speed, arrives ? -speeds[i] : Wide{});
     }
     rows.restitution = rows.approach_speed + gain > PHY_BOUNCE_SPEED ? rows.restitution : Wide{};
@@ -282,8 +291,9 @@ void prepare_rows(const KernelStep &step, const Bundle &bundle, Rows &rows) {
     rows.pull = offset.w;
     rows.total_impulse = Wide{};
     choose_tangents(rows);
-    gather_side(sources.responses_a, rows.a);
-    place_points(sources, gather_side(sources.responses_b, rows.b), normal.w, rows);
+    const Extras a = gather_side(sources.responses_a, rows.a), b = gather_side(sources.responses_b, rows.b);
+    rows.grip_stiffness = max(a.grip_stiffness, b.grip_stiffness);
+    place_points(sources, b.rotation, normal.w, rows);
     rows.a.arm = rows.b.arm + offset.v;
     find_masses<anchored>(rows);
     gather_surface(sources, rows);

@@ -79,24 +79,48 @@ PHY_WIDE_INLINE Wide share_within(Wide squared_length, Wide limit) {
     return squared_length > limit * limit ? limit / sqrt(squared_length) : splat(1);
 }
 
-// Coulomb friction. `pressed` was applied after `velocity` was read. Returns the change of `impulse`.
-PHY_WIDE_INLINE Wide3 solve_grip(const Rows &rows, const Twist &velocity, const Wide3 &pressed, const Load &load,
-                                 Wide3 &impulse) {
-    const Wide3 old = impulse;
-    const Wide twist_rate = dot(velocity.angular, rows.normal) + dot(rows.twist_by_press, pressed);
-    const Wide twist_limit = rows.friction * load.moment;
-    impulse.z = max(min(old.z - rows.twist_mass * twist_rate, twist_limit), -twist_limit);
+PHY_WIDE_INLINE Wide3 slip_of(const Rows &rows, const Twist &velocity) {
+    return {dot(velocity.linear, rows.tangent_1) + rows.belt_1, dot(velocity.linear, rows.tangent_2) + rows.belt_2,
+            dot(velocity.angular, rows.normal)};
+}
 
-    const Wide twisted = impulse.z - old.z;
-    const Wide slip_1 = dot(velocity.linear, rows.tangent_1) + rows.belt_1 + dot(rows.slide_1_by_press, pressed) +
-                        rows.slide_1_by_twist * twisted;
-    const Wide slip_2 = dot(velocity.linear, rows.tangent_2) + rows.belt_2 + dot(rows.slide_2_by_press, pressed) +
-                        rows.slide_2_by_twist * twisted;
-    const Wide wanted_1 = old.x - rows.slide_mass * slip_1, wanted_2 = old.y - rows.slide_mass * slip_2;
+// A grip's new impulse, and the shares of what it wanted that Coulomb's law allowed.
+struct Grip {
+    Wide3 impulse, share;
+};
+
+// Solves twist, then sliding. `pressed` was applied after `slip` was read, and `kept` is what stays of `old`.
+PHY_WIDE_INLINE Grip solve_grip(const Rows &rows, const Wide3 &slip, const Wide3 &pressed, const Load &load,
+                                const Wide3 &old, const Wide3 &kept, float mass_scale) {
+    const Wide wanted_twist = kept.z - rows.twist_mass * mass_scale * (slip.z + dot(rows.twist_by_press, pressed));
+    const Wide twist_limit = rows.friction * load.moment, twist = max(min(wanted_twist, twist_limit), -twist_limit);
+
+    const Wide slip_1 = slip.x + dot(rows.slide_1_by_press, pressed) + rows.slide_1_by_twist * (twist - old.z);
+    const Wide slip_2 = slip.y + dot(rows.slide_2_by_press, pressed) + rows.slide_2_by_twist * (twist - old.z);
+    const Wide mass = rows.slide_mass * mass_scale, wanted_1 = kept.x - mass * slip_1,
+               wanted_2 = kept.y - mass * slip_2;
     const Wide share = share_within(wanted_1 * wanted_1 + wanted_2 * wanted_2, rows.friction * load.total);
-    impulse.x = wanted_1 * share;
-    impulse.y = wanted_2 * share;
-    return impulse - old;
+    return {{wanted_1 * share, wanted_2 * share, twist},
+            {share, share, abs(wanted_twist) < twist_limit ? splat(1) : Wide{}}};
+}
+
+// Friction that holds is a spring like the points, so it never creeps and a pile cannot lock up inner forces. The
+// stretch is lost as far as the grip slips. Returns the change of its impulse.
+template <bool soft>
+PHY_WIDE_INLINE Wide3 update_grip(const KernelStep &step, Rows &rows, const Wide3 &slip, const Wide3 &pressed,
+                                  const Load &load) {
+    const Wide3 old = rows.grip_impulse;
+    if constexpr (soft) {
+        const Softness &softness = step.softness;
+        rows.grip_impulse = solve_grip(rows, slip + rows.stretch * (rows.grip_stiffness * softness.bias_rate), pressed,
+                                       load, old, old * splat(1 - softness.impulse_scale), softness.mass_scale)
+                                .impulse;
+    } else {
+        const Grip grip = solve_grip(rows, slip, pressed, load, old, old, 1);
+        rows.grip_impulse = grip.impulse;
+        rows.stretch = (rows.stretch + slip * splat(step.clock.substep)) * grip.share;
+    }
+    return rows.grip_impulse - old;
 }
 
 template <bool anchored>
@@ -122,14 +146,16 @@ void warm_start_rows(const KernelStep & /*step*/, Rows &rows) {
     bodies.store();
 }
 
-// Remembers how each point that has not yet pushed is approaching.
+// Remembers how the points approach, until one of them has pushed.
 PHY_WIDE_INLINE void watch_impacts(Rows &rows, const Wide3 &press) {
+    Wide pushed{};
     for (uint32_t i = 0; i < rows.point_count; i++) {
-        const PointRow &point = rows.points[i];
+        pushed += rows.impacts[i].pushed;
+    }
+    for (uint32_t i = 0; i < rows.point_count; i++) {
         ImpactRow &impact = rows.impacts[i];
-        const Mask free = impact.pushed == 0.0f;
-        impact.speed = free ? max(at_point(point, press), impact.least_speed) : impact.speed;
-        impact.gap = free ? point.separation : impact.gap;
+        impact.speed = pushed == 0.0f ? max(at_point(rows.points[i], press), impact.least_speed) : impact.speed;
+        impact.gap = pushed == 0.0f ? rows.points[i].separation : impact.gap;
     }
 }
 
@@ -160,7 +186,10 @@ void solve_rows(const KernelStep &step, Rows &rows) {
             mass = apart ? mass : mass * softness.mass_scale;
             kept = apart ? kept : kept - kept * softness.impulse_scale;
         }
-        const Wide impulse = max((kept - mass * bias) - mass * at_point(point, press), Wide{});
+        Wide impulse = max((kept - mass * bias) - mass * at_point(point, press), Wide{});
+        if constexpr (!soft) { // an impact that is still ahead is left to the substep in which it happens
+            impulse = min(impulse, point.separation > PHY_TOUCH_DISTANCE ? point.impulse : splat(INFINITY));
+        }
         const Wide change = impulse - point.impulse;
         point.impulse = impulse;
         press = press + point.response * change;
@@ -170,9 +199,7 @@ void solve_rows(const KernelStep &step, Rows &rows) {
     for (uint32_t i = 0; rows.bouncy && i < rows.point_count; i++) {
         rows.impacts[i].pushed += rows.points[i].impulse;
     }
-    if constexpr (anchored || !soft) { // friction has no give, and solving it twice between bodies makes a pile shake
-        impulses.grip = solve_grip(rows, velocity, impulses.press, load, rows.grip_impulse);
-    }
+    impulses.grip = update_grip<soft>(step, rows, slip_of(rows, velocity), impulses.press, load);
     bodies.push(impulses);
     if (rows.rolling) {
         resist_rolling(rows, load.total, bodies);
@@ -189,8 +216,8 @@ PHY_WIDE_INLINE Wide parting_speed(const KernelStep &step, const Rows &rows, uin
     const Wide lag = rows.pull * step.clock.substep, free_speed = lag * lag_before_bounce - impact.speed;
     const Wide fall = max(impact.gap, Wide{}) - max(rows.points[i].separation, Wide{});
     const Wide speed = sqrt(max(free_speed * free_speed + 2.0f * rows.pull * fall, Wide{}));
-    const Mask bounces = (rows.restitution > 0.0f) & (impact.speed < 0.0f) & (speed > PHY_BOUNCE_SPEED) &
-                         (impact.pushed > 0.0f);
+    const Mask bounces =
+        (rows.restitution > 0.0f) & (impact.speed < 0.0f) & (speed > PHY_BOUNCE_SPEED) & (impact.pushed > 0.0f);
     return bounces ? rows.restitution * speed + lag * lag_after_bounce : splat(-absent);
 }
 
@@ -227,13 +254,14 @@ void bounce_friction_rows(const KernelStep & /*step*/, Rows &rows) {
         load = {load.total + impulse, load.moment + impulse * rows.points[i].lever};
     }
     Bodies<anchored> bodies(rows);
-    Wide3 grip{};
-    const Wide3 change = solve_grip(rows, bodies.velocity(), Wide3{}, load, grip);
+    const Wide3 zero{};
+    const Wide3 change = solve_grip(rows, slip_of(rows, bodies.velocity()), zero, load, zero, zero, 1).impulse;
     const Wide bounced = load.total > 0.0f ? splat(1) : Wide{}, kept = 1.0f - bounced;
     bodies.push({Wide3{}, change * bounced});
     bodies.store();
     rows.total_impulse += load.total;
     rows.grip_impulse = rows.grip_impulse * kept;
+    rows.stretch = rows.stretch * kept;
     for (uint32_t i = 0; i < rows.point_count; i++) {
         rows.points[i].impulse *= kept;
     }
@@ -256,6 +284,8 @@ inline void finish_rows(const Bundle &bundle, Rows &rows) {
     scatter(patches, float_index(offsetof(Patch, normal_impulses)),
             {{impulses[0], impulses[1], impulses[2]}, impulses[3]});
     scatter(patches, float_index(offsetof(Patch, friction_impulse)), {friction, rows.grip_impulse.z});
+    scatter(patches, float_index(offsetof(Patch, stretch)),
+            {rows.tangent_1 * rows.stretch.x + rows.tangent_2 * rows.stretch.y, rows.stretch.z});
     if (rows.rolling) {
         scatter(patches, float_index(offsetof(Patch, rolling_impulse)),
                 {rows.rolling_impulse, rows.rolling_resistance});

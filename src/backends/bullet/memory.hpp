@@ -66,11 +66,16 @@ uint32_t count_of(const Array<T> &items) {
     return static_cast<uint32_t>(items.size());
 }
 
-// Lengthens an array to at least `count`, with room to spare so that a slowly growing scene rarely allocates.
+// Room to spare, so that a growing scene rarely allocates: as much again for a small array, an eighth for a large one.
+inline size_t with_headroom(size_t count) {
+    return count + std::min<size_t>(count, count / 8 + 8192);
+}
+
+// Lengthens an array to at least `count`.
 template <typename T>
 void grow(Array<T> &items, size_t count) {
     if (count > items.capacity()) {
-        items.reserve(2 * count);
+        items.reserve(with_headroom(count));
     }
     if (count > items.size()) {
         items.resize(count);

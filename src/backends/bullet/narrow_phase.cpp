@@ -17,6 +17,10 @@ constexpr float round_probe_share = 0.01f;
 // Each probe is a step of Newton's method on the distance, which converges at once unless the shapes graze.
 constexpr int most_probes = 4;
 
+// A patch is probed if it would close in this many steps, since forces add to the travel, and by more than a tremor.
+constexpr float horizon = 1.25f;
+constexpr float least_closing = 1e-4f; // m
+
 // m: beyond this much travel a sweep is cheaper than contacts with so wide a margin.
 constexpr float sweep_travel = 0.25f;
 
@@ -93,8 +97,10 @@ private:
         return least_separation(manifold) > -depth_ / 2;
     }
 
-    bool closes_in_step(const phy_manifold &manifold) const {
-        return closing(manifold) > std::max(least_separation(manifold), depth_ / 2);
+    // From a time on. A flat face's probe must reach its full depth soon, or it shows nothing new.
+    bool closes_in_step(const phy_manifold &manifold, float time = 0) const {
+        return closing(manifold) * (horizon - time) > std::max(least_separation(manifold), 0.0f) &&
+               closing(manifold) > (e_.smooth ? least_closing : depth_ / 2);
     }
 
     // As a share of the step.
@@ -138,7 +144,8 @@ private:
     void probe(float time) {
         const uint32_t kept_count = touches_.count;
         for (int probes = 1;; probes++) {
-            collide(e_.travel * time, std::clamp(distance_ * (1 - time), 0.0f, sweep_travel));
+            time = e_.smooth ? std::min(time, horizon) : time;
+            collide(e_.travel * time, std::clamp(distance_ * (horizon - time), 0.0f, sweep_travel));
             float nearest = absent, advance = absent;
             for (uint32_t i = 0; i < found_count_; i++) {
                 if (is_kept(found_[i], kept_count)) {
@@ -147,11 +154,11 @@ private:
                 }
                 const float separation = least_separation(found_[i]);
                 nearest = std::min(nearest, separation);
-                if (closing(found_[i]) * (1 - time) > std::max(separation, 0.0f)) {
+                if (closes_in_step(found_[i], time)) {
                     advance = std::min(advance, time_to_press(found_[i]));
                 }
             }
-            if (nearest < -depth_ / 2 || advance > 1 || probes == most_probes) {
+            if (nearest < -depth_ / 2 || advance == absent || probes == most_probes) {
                 break;
             }
             time += advance;

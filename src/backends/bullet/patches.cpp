@@ -62,7 +62,7 @@ void apply_one_way(const Encounter &encounter, bool held, ContactState &state, T
     for (uint32_t i = 0; i < touches.count; i++) {
         const phy_vec3 normal = touches.items[i].manifold.normal;
         const float separation = touches.items[i].least_separation(), judged = held ? 0 : separation;
-        overlaps = overlaps || separation < 0;
+        overlaps = overlaps || separation < (state.passing != 0 ? PHY_PART_DISTANCE : 0);
         if ((is_zero(side_a) || phy_one_way_stops(side_a, normal, judged)) &&
             (is_zero(side_b) || phy_one_way_stops(side_b, -normal, judged))) {
             touches.items[kept++] = touches.items[i];
@@ -141,6 +141,8 @@ void hand_over_impulses(const Patch &old, Patch *patches, uint32_t count, float 
     }
     heir->friction_impulse += old.friction_impulse;
     heir->twist_impulse += old.twist_impulse;
+    heir->stretch = old.stretch;
+    heir->twist_stretch = old.twist_stretch;
     if (heir->rolling_resistance > 0) {
         heir->rolling_impulse += old.rolling_impulse;
     }

@@ -10,9 +10,10 @@ namespace {
 
 struct SavedBody {
     Position center;
-    float rest_time;
-    uint32_t next_sleeper, parked_count;
-    uint32_t awake; // an edit may have woken it since the store last heard
+    float rest_time, ballast;
+    uint32_t next_sleeper;
+    uint32_t parked_count : 31;
+    uint32_t awake : 1; // an edit may have woken it since the store last heard
 };
 
 constexpr size_t saved_patch_size = offsetof(Patch, normal);
@@ -39,7 +40,8 @@ void save_body(World &world, const Body &body, Writer &writer) {
     for (uint32_t parked = body.first_parked; parked != none; parked = world.contacts[parked].next) {
         parked_count++;
     }
-    writer.write(SavedBody{body.center, body.rest_time, body.next_sleeper, parked_count, body.moving ? 1u : 0u});
+    writer.write(SavedBody{body.center, body.rest_time, body.ballast, body.next_sleeper, parked_count & INT32_MAX,
+                           body.moving ? 1u : 0u});
     for (uint32_t parked = body.first_parked; parked != none; parked = world.contacts[parked].next) {
         save_contact(world, parked, false, writer);
     }
@@ -87,7 +89,7 @@ bool agrees(Position saved, const Body &body) {
 bool restore_dynamic_body(World &world, const phy_scene &scene, uint32_t slot, Reader &reader) {
     Body &body = world.bodies[slot];
     SavedBody saved;
-    if (!reader.read(saved) || !agrees(saved.center, body) || !(saved.rest_time >= 0)) {
+    if (!reader.read(saved) || !agrees(saved.center, body) || !(saved.rest_time >= 0) || !(saved.ballast >= 0)) {
         return false;
     }
     const bool awake = saved.awake != 0, in_ring = saved.next_sleeper != none;
@@ -98,6 +100,7 @@ bool restore_dynamic_body(World &world, const phy_scene &scene, uint32_t slot, R
     }
     body.center = saved.center;
     body.rest_time = saved.rest_time;
+    body.ballast = saved.ballast;
     body.next_sleeper = saved.next_sleeper;
     body.newly_moving = awake && (body.newly_moving || !body.moving);
     body.moving = awake;

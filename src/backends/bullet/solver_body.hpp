@@ -24,7 +24,8 @@ struct alignas(64) Response {
     phy_vec3 inverse_mass;     // along each world axis
     Symmetric inverse_inertia; // at the step's first pose
     phy_quat start_rotation;
-    float padding[3];
+    float grip_stiffness; // of its friction, as a share of a contact's; a pair takes the greater
+    float padding[2];
 };
 
 // Where a body is.

@@ -131,14 +131,14 @@ void find_contacts(World &world, const phy_scene &scene, Stopwatch &watch, phy_s
 }
 
 // Also ends each pair's step.
-uint32_t report_contacts(World &world) {
+void report_contacts(World &world, phy_step_output &output) {
     grow(world.contact_reports, world.islands.link_count);
     const Outcome *outcome = world.solver.outcomes.data();
     uint32_t count = 0;
     for (Pair &pair : world.contacts.pairs) {
         pair.updated = false;
-        uint32_t patch = 0;
-        for (uint32_t counts = pair.point_counts; counts != 0; counts >>= 4, patch++, outcome++) {
+        for (uint32_t counts = pair.point_counts; counts != 0; counts >>= 4, outcome++) {
+            output.profile.contacts += counts & 15;
             if (outcome->impulse <= 0 && outcome->separation > PHY_PART_DISTANCE) {
                 continue;
             }
@@ -154,7 +154,8 @@ uint32_t report_contacts(World &world) {
                                               outcome->triangle};
         }
     }
-    return count;
+    output.contacts = world.contact_reports.data();
+    output.contact_count = count;
 }
 
 // Adding zero makes a negative zero positive. The sign of a zero can depend on which patches shared a vector.
@@ -210,7 +211,7 @@ phy_status step(World &world, const phy_scene &scene, const phy_step_input &inpu
     world.islands.build(world);
     solve(world, scene, input);
     stop_tunnelling(world, scene);
-    output.contact_count = report_contacts(world);
+    report_contacts(world, output);
     const uint32_t diverged = store_bodies(world, scene);
     if (diverged != none) {
         return world.host.fail(&world.host, PHY_ERROR_DIVERGED, diverged, "its motion is no longer finite");
@@ -220,11 +221,9 @@ phy_status step(World &world, const phy_scene &scene, const phy_step_input &inpu
 
     output.bodies = world.moved.data();
     output.body_count = count_of(world.moved);
-    output.contacts = world.contact_reports.data();
     output.joints = world.joint_reports.data();
     output.joint_count = count_of(world.islands.joints);
     output.profile.pairs = count_of(world.contacts.pairs);
-    output.profile.contacts = world.islands.link_count;
     return PHY_OK;
 }
 
