@@ -101,7 +101,7 @@ bool phyi_read_def(void *full, size_t full_size, const void *given, const char *
     }
     uint32_t size;
     memcpy(&size, given, sizeof size);
-    if (size < sizeof size || size % sizeof size != 0) {
+    if (size < sizeof size) {
         return PHYI_REFUSE("the def's size is %u; start from %s", size, maker);
     }
     if (size > full_size) {
