@@ -34,9 +34,16 @@ else()
                         "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 endif()
 
+if(MINGW)
+    add_compile_options(-Wno-float-conversion) # its own isnan and isinf draw this warning
+endif()
+
 if(PHYSICS_SANITIZE)
     add_compile_options(-fsanitize=${PHYSICS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${PHYSICS_SANITIZE})
+    if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+        add_link_options(-fsanitize-link-c++-runtime) # a C program may load a C++ backend
+    endif()
     # MuJoCo's sanitizer header calls hooks that only a sanitized MuJoCo has.
     add_compile_definitions(MUJOCO_INCLUDE_MJSAN_H_)
 endif()

@@ -1,6 +1,9 @@
 # What a folder's CMakeLists.txt calls. A folder's sources are all of its .c and .cpp files.
 
 set(PHYSICS_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/include")
+if(NOT MSVC)
+    set(PHYSICS_MATH_LIBRARY m)
+endif()
 
 # physics_add_folders(<pattern>...): adds each matching folder that has a CMakeLists.txt.
 function(physics_add_folders)
@@ -28,6 +31,33 @@ function(physics_limit_exports target)
     endif()
 endfunction()
 
+# physics_add_build_id(<target> <folder>...)
+#
+# Gives the target "build_id.h". Its PHY_BUILD_ID changes with the code in those folders, the public headers, the
+# compilers and their flags, so that a saved solver state is never offered to a solver that would read it differently.
+function(physics_add_build_id target)
+    set(patterns "${PHYSICS_INCLUDE_DIR}/*.h")
+    foreach(folder IN LISTS ARGN)
+        list(APPEND patterns "${folder}/*.[ch]" "${folder}/*.[ch]pp" "${folder}/CMakeLists.txt")
+    endforeach()
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
+    list(APPEND files "${PROJECT_SOURCE_DIR}/cmake/PhysicsCompiler.cmake")
+
+    string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+    set(settings "${CMAKE_SYSTEM_NAME} ${CMAKE_SYSTEM_PROCESSOR}")
+    foreach(language IN ITEMS C CXX)
+        string(APPEND settings " ${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}"
+                               " ${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${type}}")
+    endforeach()
+
+    set(header "${CMAKE_CURRENT_BINARY_DIR}/build_id.h")
+    add_custom_command(OUTPUT "${header}" DEPENDS ${files} VERBATIM
+        COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${header}" "-DSETTINGS=${settings}" "-DFILES=${files}"
+                -P "${PROJECT_SOURCE_DIR}/cmake/WriteBuildId.cmake")
+    target_sources(${target} PRIVATE "${header}")
+    target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+endfunction()
+
 # physics_add_library(<name> DESCRIPTION <text> [FOLDERS <folder>...] [USES <target>...] [LINK <target>...])
 #
 # An installed library, physics::<name>, with its pkg-config file. USES names the project's libraries that it
@@ -40,12 +70,11 @@ function(physics_add_library name)
     if(name STREQUAL "physics")
         set(target physics)
     endif()
-    set(system_libraries $<$<NOT:$<BOOL:${MSVC}>>:m>)
     physics_glob(sources "${CMAKE_CURRENT_SOURCE_DIR}" ${arg_FOLDERS})
 
     add_library(${target}_objects OBJECT ${sources})
     target_include_directories(${target}_objects PUBLIC "${PHYSICS_INCLUDE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
-    target_link_libraries(${target}_objects PUBLIC ${arg_USES} ${arg_LINK} ${system_libraries})
+    target_link_libraries(${target}_objects PUBLIC ${arg_USES} ${arg_LINK} ${PHYSICS_MATH_LIBRARY})
     target_compile_definitions(${target}_objects PRIVATE PHY_BUILDING PHY_VERSION_STRING="${PROJECT_VERSION}")
 
     add_library(${target}_internal STATIC EXCLUDE_FROM_ALL)
@@ -54,7 +83,7 @@ function(physics_add_library name)
     add_library(${target} $<TARGET_OBJECTS:${target}_objects>)
     add_library(physics::${name} ALIAS ${target})
     target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PHYSICS_INCLUDE_DIR}>")
-    target_link_libraries(${target} PUBLIC ${arg_USES} ${system_libraries} PRIVATE ${arg_LINK})
+    target_link_libraries(${target} PUBLIC ${arg_USES} ${PHYSICS_MATH_LIBRARY} PRIVATE ${arg_LINK})
     target_link_options(${target} INTERFACE ${PHYSICS_RUNTIME_FLAGS})
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} VERSION ${PROJECT_VERSION}
                                                SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
@@ -73,15 +102,19 @@ endfunction()
 function(physics_add_backend name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION" "LINK")
     physics_add_library(${name} DESCRIPTION "${arg_DESCRIPTION}" LINK ${arg_LINK})
+    physics_add_build_id(physics_${name}_objects "${CMAKE_CURRENT_SOURCE_DIR}")
     set(loadable physics_${name})
     if(NOT BUILD_SHARED_LIBS)
         set(loadable physics_${name}_module)
-        add_library(${loadable} MODULE)
-        target_link_libraries(${loadable} PRIVATE physics_${name}_objects)
+        add_library(${loadable} MODULE $<TARGET_OBJECTS:physics_${name}_objects>)
+        target_include_directories(${loadable} PRIVATE "${PHYSICS_INCLUDE_DIR}")
+        target_link_libraries(${loadable} PRIVATE ${arg_LINK} ${PHYSICS_MATH_LIBRARY})
         set_target_properties(${loadable} PROPERTIES OUTPUT_NAME physics_${name})
         physics_limit_exports(${loadable})
         physics_install_module(${loadable})
     endif()
+    target_sources(${loadable} PRIVATE "${PROJECT_SOURCE_DIR}/src/backends/entry.c")
+    target_compile_definitions(${loadable} PRIVATE PHY_BUILDING BACKEND_FUNCTION=phy_backend_${name})
     if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND NOT PHYSICS_SANITIZE)
         target_link_options(${loadable} PRIVATE "LINKER:--no-undefined")
     endif()

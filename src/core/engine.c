@@ -1,5 +1,6 @@
 #include "engine.h"
 
+#include "build_id.h"
 #include "check.h"
 #include "platform/clock.h"
 #include "world.h"
@@ -265,7 +266,7 @@ uint64_t phyi_engine_snapshot_tag(const phyi_engine *engine) {
         return 0;
     }
     const phy_backend *backend = engine->offer.backend;
-    const char *const makers[] = {phy_version(), backend->name, backend->engine_version, backend->snapshots->build_id};
+    const char *const makers[] = {PHY_BUILD_ID, backend->name, backend->engine_version, backend->snapshots->build_id};
     uint64_t tag = backend->hash_options ? backend->hash_options(engine->options) : 0;
     for (size_t i = 0; i < sizeof makers / sizeof *makers; i++) {
         tag = hash_text(makers[i], tag);

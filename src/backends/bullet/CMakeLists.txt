@@ -7,7 +7,3 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT WIN32)
     set_source_files_properties(kernel_avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
     target_compile_definitions(physics_bullet_objects PRIVATE PHY_BULLET_AVX2)
 endif()
-
-# A snapshot replays only where the arithmetic is the same.
-target_compile_definitions(physics_bullet_objects PRIVATE
-    PHY_BULLET_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_SYSTEM_PROCESSOR}")

@@ -1,12 +1,10 @@
 // The backend's tables, its options, and the boundary that no exception crosses.
+#include "build_id.h"
 #include "snapshot.hpp"
 #include "step.hpp"
 #include "world.hpp"
 
 #include <cstdio>
-
-#define PHY_TEXT(value) #value
-#define PHY_VALUE_TEXT(macro) PHY_TEXT(macro)
 
 namespace phy_bullet {
 namespace {
@@ -155,8 +153,7 @@ uint64_t hash_options(const phy_backend_options *given) {
 
 const phy_backend_world_table world_table = {create, destroy, commit_changes, take_step, find_native};
 
-const phy_backend_snapshot_table snapshot_table = {
-    PHY_VERSION_STRING " " PHY_VALUE_TEXT(BT_BULLET_VERSION) " " PHY_BULLET_COMPILER, measure_snapshot, save, restore};
+const phy_backend_snapshot_table snapshot_table = {PHY_BUILD_ID, measure_snapshot, save, restore};
 
 // Bullet gives 3.25 as 325.
 const char engine_version[] = {'0' + BT_BULLET_VERSION / 100, '.', '0' + BT_BULLET_VERSION / 10 % 10,
@@ -175,9 +172,3 @@ World::World(const phy_backend_setup &setup, const phy_bullet_options &options)
 const phy_backend *phy_backend_bullet(void) {
     return &phy_bullet::backend;
 }
-
-#ifndef PHY_STATIC_LIBRARY
-extern "C" PHY_API const phy_backend *phy_backend_entry(void) {
-    return phy_backend_bullet();
-}
-#endif

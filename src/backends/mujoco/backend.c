@@ -1,5 +1,6 @@
 /* The backend's table of functions. Each runs its work under a guard, and hands a failure to the core. */
 #include "bodies.h"
+#include "build_id.h"
 #include "native.h"
 #include "options.h"
 #include "shapes.h"
@@ -164,10 +165,7 @@ const phy_backend *phy_backend_mujoco(void) {
     static const phy_backend_world_table world = {
         .create = create, .destroy = destroy, .commit = commit, .step = step, .native = native};
     static const phy_backend_snapshot_table snapshots = {
-        .build_id = "MuJoCo " ENGINE_VERSION ", libphysics " PHY_VERSION_STRING ", " __VERSION__,
-        .size = snapshot_size,
-        .save = save,
-        .restore = restore};
+        .build_id = PHY_BUILD_ID, .size = snapshot_size, .save = save, .restore = restore};
     static const phy_backend backend = {.contract_version = PHY_CONTRACT_VERSION,
                                         .name = "mujoco",
                                         .engine_version = ENGINE_VERSION,
@@ -177,11 +175,3 @@ const phy_backend *phy_backend_mujoco(void) {
                                         .snapshots = &snapshots};
     return &backend;
 }
-
-#ifndef PHY_STATIC_LIBRARY
-PHY_API const phy_backend *phy_backend_entry(void);
-
-const phy_backend *phy_backend_entry(void) {
-    return phy_backend_mujoco();
-}
-#endif
