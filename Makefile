@@ -25,9 +25,11 @@ endif
 all: configure
 	$(COMPILE)
 
+# If the viewer cannot open, it says why in one line, and the comparison is printed instead.
 demo: configure
 	$(COMPILE) --target demo
-	@$(BUILD)/bin/demo
+	@{ [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" = Darwin ]; } && $(COMPILE) --target physics_installed && \
+	    $(BUILD)/bin/physics view --side-by-side || $(BUILD)/bin/demo
 
 test: all
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 600 -R '$(or $(TESTS),.)'

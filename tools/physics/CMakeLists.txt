@@ -1,5 +1,7 @@
 physics_needs("the physics command" physics::gltf Jansson::Jansson)
-physics_add_program(physics_command INSTALL OUTPUT_NAME physics LINK scenes physics::gltf Jansson::Jansson)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+physics_add_program(physics_command INSTALL OUTPUT_NAME physics SOURCES ${sources}
+    LINK scenes physics::gltf Jansson::Jansson)
 
 get_property(backends GLOBAL PROPERTY PHYSICS_BACKENDS)
 list(TRANSFORM backends REPLACE "(.+)" "\"\\1\",")
@@ -13,3 +15,5 @@ foreach(part IN ITEMS robot decompose)
         target_compile_definitions(physics_command PRIVATE PHYSICS_HAS_${name})
     endif()
 endforeach()
+
+add_subdirectory(view)

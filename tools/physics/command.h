@@ -19,7 +19,8 @@ typedef enum exit_code {
     CODE_USAGE,   /* the arguments make no sense */
     CODE_SCENE,   /* the scene cannot be read, or was refused */
     CODE_BACKEND, /* the backend cannot be loaded */
-    CODE_OUTPUT   /* a result cannot be written */
+    CODE_OUTPUT,  /* a result cannot be written */
+    CODE_DISPLAY  /* the viewer has no display or no OpenGL */
 } exit_code;
 
 /* Prints "physics: <message>" as a line on standard error, and returns `code`. */
@@ -61,5 +62,6 @@ bool command_parse(const command_syntax *syntax, int argc, char **argv, exit_cod
 exit_code command_backends(int argc, char **argv);
 exit_code command_run(int argc, char **argv);
 exit_code command_compare(int argc, char **argv);
+exit_code command_view(int argc, char **argv);
 
 #endif

@@ -11,10 +11,19 @@ typedef struct subcommand {
     exit_code (*run)(int argc, char **argv);
 } subcommand;
 
+#ifndef PHYSICS_HAS_VIEW
+exit_code command_view(int argc, char **argv) {
+    (void)argc;
+    (void)argv;
+    return command_fail(CODE_DISPLAY, "this build has no viewer, which needs GLFW, OpenGL and libpng");
+}
+#endif
+
 static const subcommand subcommands[] = {
     {"backends", "show what each backend can do", command_backends},
     {"run", "simulate a scene, and print or save the result", command_run},
     {"compare", "simulate a scene on every backend, and show where they differ", command_compare},
+    {"view", "show a scene in a window, on one backend or two side by side", command_view},
 };
 
 static void print_help(FILE *out) {
@@ -30,7 +39,7 @@ static void print_help(FILE *out) {
         fprintf(out, "  %-15s %s\n", scene_at(i)->name, scene_at(i)->description);
     }
     fputs("\nExit codes: 0 done; 1 the simulation failed; 2 bad arguments; 3 the scene cannot be loaded;\n"
-          "4 the backend cannot be loaded; 5 a result cannot be written.\n",
+          "4 the backend cannot be loaded; 5 a result cannot be written; 6 there is no display or OpenGL.\n",
           out);
 }
 

@@ -1,0 +1,22 @@
+/* The keyboard and mouse. */
+#ifndef PHYSICS_TOOL_VIEW_INPUT_H
+#define PHYSICS_TOOL_VIEW_INPUT_H
+
+#include "gl.h"
+#include "session.h"
+
+typedef struct input {
+    GLFWwindow *window;
+    session *state;
+    double x, y;       /* the cursor, in the window's units */
+    size_t pane_index; /* where the present drag began */
+    bool orbiting, panning;
+} input;
+
+/* `controls` must last as long as the window. */
+void input_attach(input *controls, GLFWwindow *window, session *state);
+
+/* How many pixels of the framebuffer make a point of the overlay. */
+float input_pixels_per_point(GLFWwindow *window);
+
+#endif
