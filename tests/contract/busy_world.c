@@ -48,6 +48,38 @@ static void add_machinery(phy_world *world) {
     }
 }
 
+static void add_transmissions(phy_world *world) {
+    if (has_joint(PHY_GEAR) && has_joint(PHY_PRISMATIC) && has_features(PHY_FEATURE_DRIVES)) {
+        const phy_joint pinion =
+            add_hinge(world, NO_BODY, ADD(world, .at = {0, 5, 9}, .mass = 9), vec(0, 5, 9), Z_AXIS);
+        const phy_joint rack = add_slider(world, NO_BODY, ADD(world, .at = {2, 5, 9}, .mass = 1), Y_AXIS);
+        expect_ok(phy_joint_set_limits(world, rack, PHY_DOF_MAIN, (phy_range){-1, 0}));
+        expect_ok(phy_joint_set_friction(world, pinion, PHY_DOF_MAIN, 0.5f));
+        add_joint(world, phy_joint_def_gear(world, pinion, rack, 4));
+    }
+    if (has_joint(PHY_PULLEY)) {
+        const phy_body heavy = ADD(world, .at = {4, 1.5f, 9}, .mass = 2);
+        add_joint(world, joint_between(world, PHY_PULLEY, heavy, ADD(world, .at = {6, 1.5f, 9}, .mass = 1)));
+    }
+    if (has_features(PHY_FEATURE_JOINT_REACTIONS)) { /* it gives way at the foot of its swing */
+        const phy_joint hinge =
+            add_hinge(world, NO_BODY, ADD(world, .at = {-4, 4, 9}, .mass = 1), vec(-7, 4, 9), Z_AXIS);
+        expect_ok(phy_joint_set_break_thresholds(world, hinge, 2.8f * GRAVITY, INFINITY));
+    }
+}
+
+/* A ball is thrown up through a one-way belt, and is slowed by rolling on it. */
+static void add_surfaces(phy_world *world) {
+    const phy_body ledge = ADD(world, .type = PHY_STATIC, .shape = phy_shape_sphere(3), .at = {0, 5, -9});
+    expect_ok(phy_collider_set_one_way(world, collider_of(world, ledge), Y_AXIS));
+    set_material(world, ledge,
+                 (phy_material){.friction = 1, .rolling_resistance = 0.1f, .surface_velocity = {0.3f, 0, 0}});
+    const phy_body ball = ADD(world, .at = {0, 1, -9}, .velocity = {0, 12.4f, 0},
+                              .locks = has_features(PHY_FEATURE_AXIS_LOCKS) ? PHY_LOCK_Z : 0);
+    expect_ok(phy_body_set_hit_speed(world, ball, 0.5f));
+    expect_ok(phy_body_set_stay_events(world, ball, true));
+}
+
 void fill_busy_world(phy_world *world) {
     add_ground(world);
     if (has_features(PHY_FEATURE_CONCAVE_MESHES)) {
@@ -65,6 +97,10 @@ void fill_busy_world(phy_world *world) {
     ADD(world, .type = PHY_KINEMATIC, .at = {2, 0.6f, 0}, .name = "paddle");
     if (has_joint(PHY_REVOLUTE)) {
         add_machinery(world);
+        add_transmissions(world);
+    }
+    if (has_features(PHY_FEATURE_SURFACES)) {
+        add_surfaces(world);
     }
 }
 

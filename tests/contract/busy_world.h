@@ -4,7 +4,8 @@
 
 #include <physics/physics.h>
 
-/* A heap of mixed bodies, a sleeper, a trigger, a kinematic paddle, a mesh, and joints with a motor and a loop. */
+/* A heap of mixed bodies, a sleeper, a trigger, a kinematic paddle, a mesh, special surfaces, and joints: a motor, a
+ * loop, gears, a pulley and one that breaks. */
 void fill_busy_world(phy_world *world);
 phy_world *make_busy_world(void);
 

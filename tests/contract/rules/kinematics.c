@@ -115,9 +115,53 @@ static void a_rising_plane_lifts_a_ball_and_a_sinking_one_lets_it_down(void) {
     expect_near(height_of(world, ball), 0.5f + 3 * speed, 0.01);
 }
 
+static void chase_the_clock(phy_world *world, double dt, void *body) {
+    phy_body_move_to(world, *(const phy_body *)body, phy_pose_at((float)(phy_world_time(world) + dt), 0, 0));
+}
+
+static void a_target_given_before_a_step_is_reached_in_that_step(void) {
+    phy_world *world = make_world();
+    phy_body lift = ADD(world, .type = PHY_KINEMATIC);
+    expect_ok(phy_world_set_callbacks(world, chase_the_clock, NULL, &lift));
+    expect_ok(phy_world_update(world, 4.0 / 60));
+    expect_near(position_of(world, lift).x, 4 * STEP, 1e-6);
+    expect_near(speed_of(world, lift), 1, 1e-4);
+}
+
+static void a_kinematic_body_swings_an_off_centre_collider_with_its_true_speed(void) {
+    phy_world *world = make_weightless_world();
+    const phy_body bat = ADD(world, .type = PHY_KINEMATIC, .offset = {5, 0, 0});
+    const phy_body ball = ADD(world, .at = {5, 1.1f, 0}, .friction = FRICTIONLESS);
+    for (int i = 1; i <= 12; i++) {
+        expect_ok(phy_body_move_to(world, bat,
+                                   phy_pose_make(ORIGIN, phy_quat_from_axis_angle(Z_AXIS, 0.4f * STEP * (float)i))));
+        step(world, 1);
+    }
+    expect_vector(position_of(world, bat), ORIGIN, 1e-5f);
+    expect_vector(phy_body_linear_velocity(world, ball), vec(0, 2, 0), 0.2f); /* w r */
+}
+
+static void a_body_crushed_by_a_kinematic_one_does_not_explode(void) {
+    phy_world *world = make_world();
+    add_ground(world);
+    const phy_shape shape = CHOOSE("ball", "box") ? cube(0.5f) : phy_shape_sphere(0.5f);
+    const phy_body victim = ADD(world, .shape = shape, .at = {0, 0.5f, 0}, .turn = yaw(0.3f));
+    const phy_body press = ADD(world, .type = PHY_KINEMATIC, .shape = phy_shape_plane(), .at = {0, 1.1f, 0},
+                               .turn = phy_quat_from_axis_angle(X_AXIS, PHY_PI));
+    for (int i = 0; i < 150; i++) {
+        expect_ok(phy_body_set_linear_velocity(world, press, vec(0, i < 30 ? -1.0f : i < 60 ? 0.0f : 1.0f, 0)));
+        step(world, 1);
+        expect_below(speed_of(world, victim), 5);
+    }
+    expect_near(phy_body_bounds(world, victim).lower.y, 0, 0.01);
+}
+
 TOPIC(kinematics, CASE(a_target_is_reached_by_the_end_of_the_next_step),
       CASE(a_target_waits_for_a_call_that_steps_and_is_spread_evenly),
       CASE(a_given_velocity_is_kept_whatever_gravity_and_damping_are), CASE(a_teleport_or_a_velocity_drops_the_target),
       CASE(only_a_kinematic_body_takes_a_target), CASE(a_kinematic_body_pushes_and_is_never_pushed),
       CASE(a_turning_kinematic_body_drags_what_rests_on_it), CASE(a_teleported_kinematic_body_gives_no_speed),
-      CASE(a_rising_plane_lifts_a_ball_and_a_sinking_one_lets_it_down));
+      CASE(a_rising_plane_lifts_a_ball_and_a_sinking_one_lets_it_down),
+      CASE(a_target_given_before_a_step_is_reached_in_that_step),
+      CASE(a_kinematic_body_swings_an_off_centre_collider_with_its_true_speed),
+      CASE(a_body_crushed_by_a_kinematic_one_does_not_explode));

@@ -154,9 +154,33 @@ static void a_body_of_no_density_still_falls_and_lands(void) {
     expect_near(height_of(world, ball), 0.5, 0.01);
 }
 
+static void a_body_of_infinite_inertia_lands_and_stays_upright(void) {
+    require_feature(PHY_FEATURE_AXIS_LOCKS);
+    phy_world *world = make_world();
+    add_ground(world);
+    const phy_body walker = ADD(world, .at = {0, 0.6f, 0}, .velocity = {2, 0, 1});
+    const phy_mass_properties rigid = {70, {0.2f, 0.5f, 0}, {INFINITY, INFINITY, INFINITY}, yaw(1)};
+    expect_ok(phy_body_set_mass_properties(world, walker, &rigid));
+    run(world, 1.5f);
+    expect_below(angle_between(phy_body_pose(world, walker).rotation, phy_quat_identity()), 1e-3);
+    expect_near(height_of(world, walker), 0.5, 0.005);
+    expect_below(speed_of(world, walker), 0.01);
+}
+
+static void a_milligram_and_a_million_tonnes_land_alike(void) {
+    phy_world *world = make_world();
+    add_ground(world);
+    const phy_body mote = ADD(world, .at = {0, 1, 0}, .velocity = {2, 0, 0}, .mass = 1e-6f);
+    const phy_body hill = ADD(world, .at = {0, 1, 3}, .velocity = {2, 0, 0}, .mass = 1e9f);
+    run(world, 1.5f);
+    expect_near(height_of(world, hill), 0.5, 0.005);
+    expect_vector(phy_vec3_add(position_of(world, mote), vec(0, 0, 3)), position_of(world, hill), 0.01f);
+}
+
 TOPIC(mass, CASE(mass_and_inertia_follow_from_shape_and_density),
       CASE(several_colliders_add_up_and_a_trigger_adds_nothing), CASE(mass_is_derived_again_when_a_collider_changes),
       CASE(a_given_mass_rescales_the_inertia_and_outlasts_new_shapes),
       CASE(a_body_with_no_solid_collider_has_unit_inertia_for_each_kg),
       CASE(an_override_holds_whatever_the_colliders_are), CASE(infinite_inertia_stops_turning_about_that_axis),
-      CASE(a_bad_override_is_refused), CASE(a_body_of_no_density_still_falls_and_lands));
+      CASE(a_bad_override_is_refused), CASE(a_body_of_no_density_still_falls_and_lands),
+      CASE(a_body_of_infinite_inertia_lands_and_stays_upright), CASE(a_milligram_and_a_million_tonnes_land_alike));

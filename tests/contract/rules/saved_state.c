@@ -93,6 +93,18 @@ static void a_replay_matches_in_another_process(void) {
     expect_equal(replay_in_another_process(image), play(world, REPLAY_STEPS));
 }
 
+static void a_game_handed_to_another_world_every_few_steps_goes_the_same(void) {
+    require_feature(PHY_FEATURE_SNAPSHOTS);
+    phy_world *steady = make_busy_world();
+    phy_world *relay[] = {make_busy_world(), make_world()};
+    phy_buffer *image = make_buffer();
+    for (int leg = 0; leg < 60; leg++) {
+        expect_ok(phy_world_save(relay[leg % 2], image));
+        restore(relay[1 - leg % 2], image);
+        expect_equal(play(relay[1 - leg % 2], 3), play(steady, 3));
+    }
+}
+
 static void rolling_back_every_few_frames_changes_nothing(void) {
     require_feature(PHY_FEATURE_SNAPSHOTS);
     phy_world *steady = make_busy_world();
@@ -252,6 +264,7 @@ static void a_damaged_image_is_refused_and_the_world_goes_on_untouched(void) {
 TOPIC(saved_state, CASE(the_checksum_covers_steps_poses_velocities_and_sleep),
       CASE(the_same_calls_give_the_same_bits_whether_or_not_the_world_is_saved),
       CASE(a_replay_matches_bit_for_bit_with_its_events), CASE(a_replay_matches_in_another_process),
+      CASE(a_game_handed_to_another_world_every_few_steps_goes_the_same),
       CASE(rolling_back_every_few_frames_changes_nothing),
       CASE(a_restore_brings_back_old_handles_and_issues_the_same_ids_again),
       CASE(an_image_holds_pending_forces_targets_and_events),

@@ -223,6 +223,66 @@ static void a_slow_motor_does_not_stall_asleep(void) {
     expect_near(coordinate_of(world, hinge), 0.1, 0.005);
 }
 
+static void a_sleeper_wakes_when_a_neighbour_becomes_solid_around_it(void) {
+    const bedroom room = make_bedroom();
+    phy_world *world = room.world;
+    const unsigned way = CHOOSE("filter", "exclusion", "enabled", "grown", "new collider", "collider moved");
+    const phy_body_type type = (phy_body_type)CHOOSE("dynamic", "static");
+    const phy_body other = ADD(world, .type = type, .at = {way < 3 ? 0.8f : 1.1f, 0.5f, 0});
+    const phy_collider collider = collider_of(world, other);
+    expect_ok(phy_collider_set_filter(world, collider_of(world, room.ball), (phy_filter){2, ~0u}));
+    expect_ok(phy_collider_set_filter(world, collider, (phy_filter){1, way == 0 ? 1 : ~0u}));
+    expect_ok(phy_body_set_pair_excluded(world, other, room.ball, way == 1));
+    expect_ok(phy_body_set_enabled(world, other, way != 2));
+    run(world, 2);
+    expect(!phy_body_is_awake(world, room.ball) && !phy_body_is_awake(world, other));
+    if (way == 0) {
+        expect_ok(phy_collider_set_filter(world, collider, (phy_filter){1, ~0u}));
+    } else if (way == 1) {
+        expect_ok(phy_body_set_pair_excluded(world, other, room.ball, false));
+    } else if (way == 2) {
+        expect_ok(phy_body_set_enabled(world, other, true));
+    } else if (way == 3) {
+        expect_ok(phy_collider_set_shape(world, collider, phy_shape_sphere(0.9f)));
+    } else if (way == 4) {
+        add_shape(world, other, phy_shape_sphere(0.5f), vec(-0.3f, 0, 0));
+    } else {
+        expect_ok(phy_collider_set_pose(world, collider, phy_pose_at(-0.3f, 0, 0)));
+    }
+    run(world, 0.5f);
+    expect_below(position_of(world, room.ball).x, -0.05);
+}
+
+static void a_sleeper_falls_when_what_it_lies_on_gives_way(void) {
+    phy_world *world = make_world();
+    const phy_body perch = ADD(world, .type = (phy_body_type)(1 + CHOOSE("static", "kinematic")));
+    const phy_body ball = ADD(world, .at = {0, 1, 0});
+    run_until_asleep(world, ball);
+    switch (CHOOSE("made dynamic", "shrunk", "made one-way")) {
+    case 0:
+        expect_ok(phy_body_set_type(world, perch, PHY_DYNAMIC));
+        break;
+    case 1:
+        expect_ok(phy_collider_set_shape(world, collider_of(world, perch), phy_shape_sphere(0.05f)));
+        break;
+    default:
+        require_feature(PHY_FEATURE_SURFACES);
+        expect_ok(phy_collider_set_one_way(world, collider_of(world, perch), vec(0, -1, 0)));
+    }
+    run(world, 0.25f);
+    expect_near(speed_of(world, ball), GRAVITY / 4, 0.1);
+}
+
+static void a_steady_gentle_force_keeps_a_body_from_sleeping(void) {
+    phy_world *world = make_weightless_world();
+    const phy_body ball = ADD(world, .mass = 100);
+    for (int i = 0; i < 180; i++) {
+        expect_ok(phy_body_apply_force(world, ball, X_AXIS));
+        step(world, 1);
+    }
+    expect_near(speed_of(world, ball), 0.03, 1e-4);
+}
+
 TOPIC(sleep, CASE(a_body_at_rest_falls_asleep_and_then_does_not_move),
       CASE(nothing_faster_than_5_cm_a_second_falls_asleep), CASE(sleep_can_be_forbidden_to_a_body_or_a_world),
       CASE(a_sleeper_wakes_when_it_is_disturbed), CASE(a_sleeper_takes_part_in_the_step_that_it_is_hit_in),
@@ -230,4 +290,5 @@ TOPIC(sleep, CASE(a_body_at_rest_falls_asleep_and_then_does_not_move),
       CASE(a_sleeper_is_not_woken_by_what_does_not_concern_it), CASE(a_body_put_to_sleep_hangs_in_the_air_until_woken),
       CASE(a_body_put_to_sleep_wakes_if_it_touches_one_that_is_awake),
       CASE(a_jointed_sleeper_wakes_when_its_joint_changes), CASE(waking_one_body_wakes_those_joined_to_it),
-      CASE(a_slow_motor_does_not_stall_asleep));
+      CASE(a_slow_motor_does_not_stall_asleep), CASE(a_sleeper_wakes_when_a_neighbour_becomes_solid_around_it),
+      CASE(a_sleeper_falls_when_what_it_lies_on_gives_way), CASE(a_steady_gentle_force_keeps_a_body_from_sleeping));
