@@ -21,8 +21,7 @@ typedef struct topic {
     X(support)                                                                                                         \
     X(friction)                                                                                                        \
     X(impact)                                                                                                          \
-    X(drives) X(linkages) X(fast_bodies) X(terrain) X(surfaces) X(planar) X(statics) X(heaps) X(mechanisms)            \
-        X(extremes)
+    X(drives) X(linkages) X(fast_bodies) X(terrain) X(surfaces) X(planar) X(statics) X(heaps) X(mechanisms) X(extremes)
 
 #define RULE_TOPICS(X)                                                                                                 \
     X(capabilities)                                                                                                    \
@@ -33,8 +32,9 @@ typedef struct topic {
     X(mass)                                                                                                            \
     X(kinematics)                                                                                                      \
     X(sleep)                                                                                                           \
-    X(contact) X(joints) X(joint_input) X(joint_drives) X(events) X(triggers) X(queries) X(saved_state) X(swapping)    \
-        X(recovery) X(threads) X(memory) X(jointed_bodies) X(awkward_joints) X(spawning)
+    X(contact)                                                                                                         \
+    X(joints) X(joint_input) X(joint_drives) X(events) X(triggers) X(queries) X(saved_state) X(swapping) X(recovery)   \
+        X(threads) X(memory) X(jointed_bodies) X(awkward_joints) X(spawning)
 
 #define DECLARE_TOPIC(name) extern const topic name##_topic;
 MECHANICS_TOPICS(DECLARE_TOPIC)

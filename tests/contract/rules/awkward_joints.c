@@ -123,7 +123,8 @@ static void a_joint_is_broken_by_a_blow(void) {
 
 static void every_joint_that_keeps_to_the_plane_works_in_2D(void) {
     phy_world *world = make_flat_world();
-    const phy_joint_type type = (phy_joint_type)CHOOSE("fixed", "revolute", "prismatic", "spherical", "rod", "generic");
+    const phy_joint_type types[] = {PHY_FIXED, PHY_REVOLUTE, PHY_PRISMATIC, PHY_DISTANCE, PHY_GENERIC};
+    const phy_joint_type type = types[CHOOSE("fixed", "revolute", "prismatic", "rod", "generic")];
     const phy_body upper = ADD(world, .at = {1, 0, 0}, .offset = {0.2f, 0.1f, 0.3f}, .mass = 1);
     const phy_body lower = ADD(world, .at = {3, 0, 0}, .mass = 1);
     add_hinge(world, NO_BODY, upper, ORIGIN, Z_AXIS);

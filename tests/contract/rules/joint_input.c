@@ -134,8 +134,9 @@ static void a_joint_that_would_leave_the_plane_is_refused_in_2D(void) {
     const pair bodies = make_pair(make_flat_world());
     phy_world *world = bodies.world;
     const phy_joint_def defs[] = {phy_joint_def_revolute(world, bodies.a, bodies.b, X_AXIS, Y_AXIS),
-                                  phy_joint_def_prismatic(world, bodies.a, bodies.b, X_AXIS, vec(1, 0, 1))};
-    expect_joint_refused(world, &defs[CHOOSE("revolute", "prismatic")], PHY_ERROR_INVALID);
+                                  phy_joint_def_prismatic(world, bodies.a, bodies.b, X_AXIS, vec(1, 0, 1)),
+                                  joint_between(world, PHY_SPHERICAL, bodies.a, bodies.b)};
+    expect_joint_refused(world, &defs[CHOOSE("revolute", "prismatic", "spherical")], PHY_ERROR_INVALID);
     add_slider(world, bodies.a, bodies.b, vec(1, 1, 0));
 }
 
