@@ -13,6 +13,9 @@ float least_pivot(const Bundle &bundle) {
     return bundle.has_locked_bodies ? 1e-10f : 1e-20f;
 }
 
+// A coordinate that the locks leave no freedom has this share of its scale, so that its inertia is finite.
+constexpr float least_mobility = 1e-10f;
+
 // Macros, since a function that passes 32 bytes by value would have a different ABI with AVX.
 #define WIDEN(real) __builtin_convertvector(real, Lanes)
 #define NARROW(lanes) __builtin_convertvector(lanes, Real)
@@ -68,26 +71,73 @@ KERNEL void assemble(Bundle &bundle) {
     }
 }
 
+// Eliminates a joint's `Count` columns together, so that each entry further on is changed once. Returns the next
+// update.
+template <uint32_t Count>
+KERNEL const uint32_t *eliminate(const Bundle &bundle, uint32_t first, const uint32_t *update) {
+    const uint32_t *starts = &bundle.pattern->column_starts[first];
+    const uint32_t below = starts[Count] - starts[Count - 1];
+    Entry *const factors = bundle.factors;
+    Entry inverses[Count];
+    Entry *lower[Count]; // each column, from below the joint's own rows
+#pragma GCC unroll 8
+    for (uint32_t own = 0; own < Count; ++own) {
+        const Row &row = bundle.rows[first + own];
+        Entry *const column = factors + starts[own];
+        const Lanes pivot = factors[first + own].lanes + WIDEN(1 / row.gain);
+        const Lanes inverse = pivot > WIDEN(least_pivot(bundle) * row.scale) ? 1 / pivot : Lanes{};
+        factors[first + own].lanes = inverses[own].lanes = inverse;
+        lower[own] = column + (Count - 1 - own);
+#pragma GCC unroll 8
+        for (uint32_t next = own + 1; next < Count; ++next) {
+            Entry *const entry = column + (next - own - 1), *const changed = factors + starts[next];
+            const Lanes multiplier = entry->lanes * inverse;
+            factors[first + next].lanes -= multiplier * entry->lanes;
+            entry->lanes = multiplier;
+            for (uint32_t place = 0; place < Count - 1 - next; ++place) {
+                changed[place].lanes -= multiplier * entry[1 + place].lanes;
+            }
+        }
+    }
+    for (uint32_t i = 0; i < below; ++i) {
+        Entry values[Count];
+#pragma GCC unroll 8
+        for (uint32_t own = 0; own < Count; ++own) {
+            Lanes value = lower[own][i].lanes;
+            for (uint32_t earlier = 0; earlier < own; ++earlier) {
+                value -= (lower[earlier] - (Count - own))->lanes * values[earlier].lanes;
+            }
+            values[own].lanes = value;
+            lower[own][i].lanes = value * inverses[own].lanes;
+        }
+        for (uint32_t j = 0; j <= i; ++j) {
+            Lanes sum = values[0].lanes * lower[0][j].lanes;
+#pragma GCC unroll 8
+            for (uint32_t own = 1; own < Count; ++own) {
+                sum += values[own].lanes * lower[own][j].lanes;
+            }
+            factors[*update++].lanes -= sum;
+        }
+    }
+    return update;
+}
+
+template <uint32_t Count = coordinate_count - 1>
+KERNEL const uint32_t *eliminate_joint(const Bundle &bundle, Span rows, const uint32_t *update) {
+    if constexpr (Count > 1) {
+        if (rows.end - rows.first < Count) {
+            return eliminate_joint<Count - 1>(bundle, rows, update);
+        }
+    }
+    return eliminate<Count>(bundle, rows.first, update);
+}
+
 // Leaves L below the diagonal, and the inverse of D on it.
 KERNEL void factor(Bundle &bundle) {
-    const Pattern &pattern = *bundle.pattern;
-    Entry *const factors = bundle.factors;
-    const uint32_t *update = pattern.updates.data();
-    std::copy_n(bundle.matrix, pattern.entry_count(), factors);
-    for (uint32_t column = 0; column < count_of(pattern.rows); ++column) {
-        const Row &row = bundle.rows[column];
-        const Lanes pivot = factors[column].lanes + WIDEN(1 / row.gain);
-        const Mask kept = NARROW(pivot) > least_pivot(bundle) * row.scale;
-        const Lanes inverse = WIDEN(select(kept, splat(1), Real{})) / (pivot + WIDEN(select(kept, Real{}, row.scale)));
-        factors[column].lanes = inverse;
-        Entry *const end = factors + pattern.column_starts[column + 1];
-        for (Entry *entry = factors + pattern.column_starts[column]; entry < end; ++entry) {
-            const Lanes multiplier = entry->lanes * inverse;
-            for (const Entry *other = entry; other < end; ++other) {
-                factors[*update++].lanes -= multiplier * other->lanes;
-            }
-            entry->lanes = multiplier;
-        }
+    const uint32_t *update = bundle.pattern->updates.data();
+    std::copy_n(bundle.matrix, bundle.pattern->entry_count(), bundle.factors);
+    for (const Pattern::Joint &joint : bundle.pattern->joints) {
+        update = eliminate_joint(bundle, joint.rows, update);
     }
 }
 
@@ -116,30 +166,41 @@ KERNEL void substitute(Bundle &bundle) {
     }
 }
 
-// Takahashi's recurrence: replaces the factors with the same entries of the inverse, from the last column to the first.
+// Takahashi's recurrence: replaces a column of the factors with that of the inverse, given the later ones. `update`
+// lists where the inverse has each pair of the rows below the column's joint.
+KERNEL void invert_column(const Bundle &bundle, uint32_t column, uint32_t joint_end, const uint32_t *update) {
+    const uint32_t *starts = bundle.pattern->column_starts.data();
+    const uint32_t count = starts[column + 1] - starts[column], own = joint_end - 1 - column;
+    Entry *const inverse = bundle.factors, *const below = inverse + starts[column], *const found = bundle.scratch;
+    for (uint32_t i = 0; i < count; ++i) {
+        Lanes sum = {};
+        for (uint32_t j = 0; j < i; ++j) {
+            const Lanes shared = inverse[j < own ? starts[column + 1 + j] + (i - j - 1) : *update++].lanes;
+            sum -= below[j].lanes * shared;
+            found[j].lanes -= below[i].lanes * shared;
+        }
+        found[i].lanes = sum - below[i].lanes * inverse[i < own ? column + 1 + i : *update++].lanes;
+    }
+    for (uint32_t i = 0; i < count; ++i) {
+        inverse[column].lanes -= below[i].lanes * found[i].lanes;
+        below[i] = found[i];
+    }
+}
+
+// A diagonal entry of the inverse is 1 / (1 / gain + the mobility that the other rows leave to that one).
 KERNEL void invert(Bundle &bundle) {
     const Pattern &pattern = *bundle.pattern;
-    Entry *const inverse = bundle.factors, *const found = bundle.scratch;
-    const uint32_t *updates_end = pattern.updates.data() + pattern.updates.size();
-    for (uint32_t column = count_of(pattern.rows); column-- > 0;) {
-        Entry *const below = inverse + pattern.column_starts[column];
-        const uint32_t count = pattern.column_starts[column + 1] - pattern.column_starts[column];
-        const uint32_t *update = updates_end -= count * (count + 1) / 2;
-        std::fill_n(found, count, Entry{});
-        for (uint32_t i = 0; i < count; ++i) {
-            Lanes sum = found[i].lanes - below[i].lanes * inverse[*update++].lanes;
-            for (uint32_t j = i + 1; j < count; ++j) {
-                const Lanes shared = inverse[*update++].lanes;
-                sum -= below[j].lanes * shared;
-                found[j].lanes -= below[i].lanes * shared;
-            }
-            inverse[column].lanes -= below[i].lanes * sum;
-            below[i].lanes = sum;
+    const uint32_t *update = pattern.updates.data() + pattern.updates.size();
+    for (uint32_t joint = count_of(pattern.joints); joint-- > 0;) {
+        const Span rows = pattern.joints[joint].rows;
+        const uint32_t below = pattern.column_starts[rows.end] - pattern.column_starts[rows.end - 1];
+        update -= below * (below + 1) / 2;
+        for (uint32_t column = rows.end; column-- > rows.first;) {
+            invert_column(bundle, column, rows.end, update);
+            Row &row = bundle.rows[column];
+            const Real mobility = NARROW(1 / bundle.factors[column].lanes - WIDEN(1 / row.gain));
+            row.impulse = 1 / max(mobility, least_mobility * row.scale);
         }
-        // That diagonal entry is 1 / (1 / gain + the mobility that the other rows leave to this one).
-        Row &row = bundle.rows[column];
-        const Real mobility = NARROW(1 / inverse[column].lanes - WIDEN(1 / row.gain));
-        row.impulse = 1 / max(mobility, least_pivot(bundle) * row.scale);
     }
 }
 

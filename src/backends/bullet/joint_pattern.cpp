@@ -133,6 +133,8 @@ void add_joint(Pattern &pattern, const Array<Member> &members, uint32_t member) 
             add_row(pattern, members[member], first_link, coordinate);
         }
     }
+    pattern.anchored = pattern.anchored || (layout.count(Effect::lock) > 0 &&
+                                            (members[member].bodies[0] == none || members[member].bodies[1] == none));
     pattern.joints.push_back({layout, member, first_link, {first_row, count_of(pattern.rows)}});
 }
 
@@ -203,11 +205,12 @@ void list_products(Pattern &pattern) {
     }
 }
 
+// All of a joint's columns have the same rows below the joint's own, and its last column has only those.
 void list_updates(Pattern &pattern) {
-    for (uint32_t column = 0; column < count_of(pattern.rows); ++column) {
-        const uint32_t end = pattern.column_starts[column + 1];
-        for (uint32_t i = pattern.column_starts[column]; i < end; ++i) {
-            for (uint32_t j = i; j < end; ++j) {
+    for (const Pattern::Joint &joint : pattern.joints) {
+        const uint32_t end = pattern.column_starts[joint.rows.end];
+        for (uint32_t i = pattern.column_starts[joint.rows.end - 1]; i < end; ++i) {
+            for (uint32_t j = pattern.column_starts[joint.rows.end - 1]; j <= i; ++j) {
                 pattern.updates.push_back(find_entry(pattern, pattern.entry_rows[i], pattern.entry_rows[j]));
             }
         }

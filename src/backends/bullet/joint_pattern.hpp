@@ -66,6 +66,7 @@ struct Pattern {
     Array<Term> terms;
     Array<uint32_t> terms_by_body;
     Array<Effect> actions;
+    bool anchored = false; // by a lock, to a body that is not dynamic
     bool has_loop = false; // of locks and hard limits
     bool bounded = false;  // some action's impulse has a bound
 
@@ -73,7 +74,7 @@ struct Pattern {
     Array<uint32_t> column_starts; // of the entries below the diagonal; one more than there are rows
     Array<uint32_t> entry_rows;
     Array<uint32_t> products; // for each body and each pair i >= j of its terms, the entry that they add to
-    Array<uint32_t> updates;  // for each column and each pair of its entries, the entry that they change
+    Array<uint32_t> updates;  // for each joint and each pair of the rows below its own, the entry that it changes
     uint32_t scratch_count = 0;
 
     uint64_t cost = 0;   // multiplications to factor it

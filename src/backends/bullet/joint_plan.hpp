@@ -29,6 +29,10 @@ public:
         return slot < leaders_.size() && leaders_[slot] != none ? &mechanisms_[leaders_[slot]] : nullptr;
     }
 
+    size_t mechanism_count() const {
+        return mechanisms_.size();
+    }
+
 private:
     using Slots = Array<uint32_t>;
 

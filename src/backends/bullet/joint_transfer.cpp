@@ -18,16 +18,24 @@ phy_vec3 freedom_of(uint32_t locks, uint32_t x, uint32_t y, uint32_t z) {
     return {(locks & x) != 0 ? 0.0f : 1.0f, (locks & y) != 0 ? 0.0f : 1.0f, (locks & z) != 0 ? 0.0f : 1.0f};
 }
 
-void load_body(Body &body, uint32_t lane, const phy_scene &scene, uint32_t slot, bool dynamic) {
+// How many times its own inertia a body has in this step. Contacts and joints must agree on it.
+float ballast_of(const Response &response, float mass) {
+    const float share = mass * std::max({response.inverse_mass.x, response.inverse_mass.y, response.inverse_mass.z});
+    return share > 0 && share < 0.999f ? 1 / share : 1;
+}
+
+void load_body(Body &body, uint32_t lane, const phy_scene &scene, uint32_t slot, const Response *response) {
     const phy_mass_properties &mass = mass_of(scene, slot);
     body.principal.set(lane, mass.inertia_rotation);
-    if (!dynamic) {
+    if (response == nullptr) { // it is not dynamic
         return;
     }
     const uint32_t locks = scene.bodies[slot].locks;
-    body.mass[lane] = mass.mass;
-    body.inertia.set(lane, {std::min(mass.inertia.x, immovable_inertia), std::min(mass.inertia.y, immovable_inertia),
-                            std::min(mass.inertia.z, immovable_inertia)});
+    const float ballast = ballast_of(*response, mass.mass);
+    const phy_vec3 inertia = mass.inertia * ballast;
+    body.mass[lane] = mass.mass * ballast;
+    body.inertia.set(lane, {std::min(inertia.x, immovable_inertia), std::min(inertia.y, immovable_inertia),
+                            std::min(inertia.z, immovable_inertia)});
     body.freedom.linear.set(lane, freedom_of(locks, PHY_LOCK_X, PHY_LOCK_Y, PHY_LOCK_Z));
     body.freedom.angular.set(lane, freedom_of(locks, PHY_LOCK_RX, PHY_LOCK_RY, PHY_LOCK_RZ));
     body.has_turning_locks = body.has_turning_locks || (locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ)) != 0;
@@ -117,7 +125,8 @@ void load_bodies(Bundle &bundle, const phy_scene &scene, const SolverBodies &bod
             const phy_scene_joint &joint = scene.joints[bundle.slots[lane][pattern.bodies[index].member]];
             const uint32_t slot = body_at(scene, joint, pattern.bodies[index].end);
             body.indices[lane] = bodies.index_of(slot);
-            load_body(body, lane, scene, slot, index < pattern.dynamic_count);
+            load_body(body, lane, scene, slot,
+                      index < pattern.dynamic_count ? &bodies.responses[body.indices[lane]] : nullptr);
         }
         if (index < pattern.dynamic_count) {
             const Vector &free = body.freedom.linear;

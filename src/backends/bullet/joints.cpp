@@ -1,7 +1,7 @@
 // Keeps the joints' state between steps, and packs each step's awake mechanisms into bundles.
 #include "joints.hpp"
 
-#include "joint_bundle.hpp"
+#include "joint_workspace.hpp"
 
 #include <tuple>
 #include <utility>
@@ -10,99 +10,6 @@ namespace phy_bullet {
 namespace {
 
 using namespace joints;
-
-// Room for one kind of record, which each step hands out afresh.
-template <typename T>
-class Pool {
-public:
-    explicit Pool(const phy_allocator &allocator) : items_(allocator) {}
-
-    // Reserves for the worst packing, so that islands may split and merge without allocating. Only what is taken is
-    // ever touched.
-    void restart(size_t most) {
-        if (most > items_.capacity()) {
-            items_.clear();
-            items_.reserve(most + most / 2);
-        }
-        taken_ = 0;
-    }
-
-    T *take(size_t count) {
-        taken_ += count;
-        if (taken_ > items_.size()) {
-            items_.resize(taken_);
-        }
-        return items_.data() + (taken_ - count);
-    }
-
-private:
-    Array<T> items_;
-    size_t taken_ = 0;
-};
-
-// How many records bundles need.
-struct Needs {
-    size_t bodies, links, joints, rows, terms, actions, entries;
-
-    void add(const Pattern &pattern) {
-        bodies += pattern.bodies.size();
-        links += pattern.links.size();
-        joints += pattern.joints.size();
-        rows += pattern.rows.size();
-        terms += pattern.terms.size();
-        actions += pattern.actions.size();
-        entries += 2 * size_t{pattern.entry_count()} + pattern.rows.size() + pattern.scratch_count;
-    }
-};
-
-class BundleStore {
-public:
-    explicit BundleStore(const phy_allocator &allocator)
-        : bodies_(allocator), links_(allocator), screws_(allocator), rows_(allocator), actions_(allocator),
-          springs_(allocator), entries_(allocator) {}
-
-    void restart(const Needs &needs) {
-        bodies_.restart(needs.bodies);
-        links_.restart(needs.links);
-        screws_.restart(needs.joints + needs.terms);
-        rows_.restart(needs.rows);
-        actions_.restart(2 * needs.actions);
-        springs_.restart(needs.actions);
-        entries_.restart(needs.entries);
-    }
-
-    // A bundle with this mechanism in its first lane.
-    Bundle take(const Mechanism &mechanism) {
-        const Pattern &pattern = *mechanism.pattern;
-        Bundle bundle = {};
-        bundle.pattern = &pattern;
-        bundle.slots.fill(mechanism.slots);
-        bundle.lanes = 1;
-        bundle.layer = mechanism.layer;
-        bundle.bodies = bodies_.take(pattern.bodies.size());
-        bundle.links = links_.take(pattern.links.size());
-        bundle.reactions = screws_.take(pattern.joints.size());
-        bundle.terms = screws_.take(pattern.terms.size());
-        bundle.rows = rows_.take(pattern.rows.size());
-        bundle.actions = actions_.take(pattern.actions.size());
-        bundle.corrections = actions_.take(pattern.actions.size());
-        bundle.springs = springs_.take(pattern.actions.size());
-        bundle.matrix = entries_.take(pattern.entry_count());
-        bundle.factors = entries_.take(pattern.entry_count());
-        bundle.unknowns = entries_.take(pattern.rows.size());
-        bundle.scratch = entries_.take(pattern.scratch_count);
-        return bundle;
-    }
-
-private:
-    Pool<Body> bodies_;
-    Pool<Link> links_;
-    Pool<Screw> screws_;
-    Pool<Row> rows_;
-    Pool<Action> actions_;
-    Pool<Spring> springs_;
-    Pool<Entry> entries_;
-};
 
 // Visits the impulses that a joint with this layout uses.
 template <typename Kept, typename Visit>
@@ -136,25 +43,30 @@ void keep_impulses(const Layout &layout, Impulses &impulses) {
 class DirectJointSolver final : public JointSolver {
 public:
     explicit DirectJointSolver(const phy_allocator &allocator)
-        : layouts_(allocator), impulses_(allocator), report_by_slot_(allocator), plan_(allocator), store_(allocator),
-          awake_(allocator), bundles_(allocator), bundles_by_batch_(allocator) {}
+        : layouts_(allocator), impulses_(allocator), report_by_slot_(allocator), plan_(allocator),
+          workspaces_(allocator), anchored_(allocator), awake_(allocator), bundles_(allocator),
+          bundles_by_batch_(allocator) {}
 
     void commit(const phy_scene &scene, const phy_changes &changes) override;
     void begin_step(const JointStep &step) override;
 
-    void prepare(const Batch &batch) override;
+    void prepare(const Batch &batch, uint32_t worker) override;
     void warm_start(const Batch &batch, uint32_t substep) override;
     void solve(const Batch &batch, uint32_t substep) override;
     void relax(const Batch &batch, uint32_t substep) override;
     void rebound(const Batch &batch) override;
     void finish(const Batch &batch) override;
 
+    bool is_anchored(uint32_t body) const override {
+        return anchored_[body] != 0;
+    }
+
     size_t saved_size(const phy_scene &scene) const override;
     void save(const phy_scene &scene, Writer &writer) const override;
     bool restore(const phy_scene &scene, Reader &reader) override;
 
 private:
-    void pack(const Batch &batch);
+    Needs pack(const Batch &batch);
 
     template <typename Visit>
     void for_each_bundle(const Batch &batch, Visit visit) {
@@ -171,7 +83,8 @@ private:
     bool planned_ = false;
 
     JointStep step_ = {};
-    BundleStore store_;
+    Array<Workspace> workspaces_;
+    Array<uint8_t> anchored_; // by index in the solver
     Array<const Mechanism *> awake_;
     Array<Bundle> bundles_;
     Array<Span> bundles_by_batch_;
@@ -197,7 +110,7 @@ void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &change
 }
 
 // Later layers are solved first, which leaves the trees exact.
-void DirectJointSolver::pack(const Batch &batch) {
+Needs DirectJointSolver::pack(const Batch &batch) {
     awake_.clear();
     for (uint32_t index = batch.first_joint; index < batch.first_joint + batch.joint_count; ++index) {
         if (const Mechanism *mechanism = plan_.led_by(step_.joints[index])) {
@@ -209,16 +122,23 @@ void DirectJointSolver::pack(const Batch &batch) {
                std::tie(a->layer, b->pattern->serial, b->slots[0]);
     });
     const uint32_t first = count_of(bundles_);
+    Needs needs = {};
     for (const Mechanism *mechanism : awake_) {
         Bundle *last = count_of(bundles_) > first ? &bundles_.back() : nullptr;
         if (last != nullptr && last->pattern == mechanism->pattern && last->layer == mechanism->layer &&
             last->lanes < lane_count) {
             last->slots[last->lanes++] = mechanism->slots;
         } else {
-            bundles_.push_back(store_.take(*mechanism));
+            Bundle &bundle = bundles_.emplace_back();
+            bundle.pattern = mechanism->pattern;
+            bundle.slots.fill(mechanism->slots);
+            bundle.lanes = 1;
+            bundle.layer = mechanism->layer;
+            needs.add(*mechanism->pattern);
         }
     }
     bundles_by_batch_[batch.index] = {first, count_of(bundles_)};
+    return needs;
 }
 
 void DirectJointSolver::begin_step(const JointStep &step) {
@@ -227,31 +147,38 @@ void DirectJointSolver::begin_step(const JointStep &step) {
         plan_.build(*step.scene, layouts_);
         planned_ = true;
     }
-    Needs needs = {};
-    size_t mechanism_count = 0;
-    for (uint32_t index = 0; index < step.joint_count; ++index) {
-        if (const Mechanism *mechanism = plan_.led_by(step.joints[index])) {
-            needs.add(*mechanism->pattern);
-            ++mechanism_count;
-        }
-    }
-    store_.restart(needs);
     bundles_.clear();
-    bundles_.reserve(mechanism_count);
-    awake_.reserve(mechanism_count);
-    bundles_by_batch_.reserve(step.bodies.dynamic_count);
+    bundles_.reserve(plan_.mechanism_count());
+    awake_.reserve(plan_.mechanism_count());
+    grow(anchored_, step.bodies.dynamic_count);
+    bundles_by_batch_.reserve(anchored_.size());
     grow(bundles_by_batch_, step.batch_count);
-    std::for_each_n(step.batches, step.batch_count, [&](const Batch &batch) { pack(batch); });
+    Needs most = {};
+    std::for_each_n(step.batches, step.batch_count, [&](const Batch &batch) { most.cover(pack(batch)); });
+    while (workspaces_.size() < step.worker_count) {
+        workspaces_.emplace_back(workspaces_.get_allocator().hooks());
+    }
+    for (Workspace &workspace : workspaces_) {
+        workspace.reserve(most);
+    }
 }
 
-void DirectJointSolver::prepare(const Batch &batch) {
+void DirectJointSolver::prepare(const Batch &batch, uint32_t worker) {
+    workspaces_[worker].clear();
+    std::fill_n(anchored_.begin() + batch.first_body, batch.body_count, 0);
     for (uint32_t index = batch.first_joint; index < batch.first_joint + batch.joint_count; ++index) {
         report_by_slot_[step_.joints[index]] = index;
         step_.reports[index] = {step_.joints[index], {}, {}, {}};
     }
     for_each_bundle(batch, [&](Bundle &bundle) {
+        workspaces_[worker].furnish(bundle);
         load_bundle(bundle, *step_.scene, step_.bodies, impulses_.data(), step_.clock.substep);
         prepare_bundle(bundle, step_.bodies, step_.clock);
+        for (uint32_t body = 0; bundle.pattern->anchored && body < bundle.pattern->dynamic_count; ++body) {
+            for (const uint32_t index : bundle.bodies[body].indices) {
+                anchored_[index] = 1;
+            }
+        }
     });
 }
 

@@ -17,6 +17,7 @@ struct JointStep {
     const Batch *batches;
     uint32_t batch_count;
     phy_joint_report *reports; // to fill: one for each of `joints`
+    uint32_t worker_count;
 };
 
 class JointSolver {
@@ -37,12 +38,15 @@ public:
     //     the contacts' relax, then relax, which in the last substep may also move dynamic bodies
     //   if contacts bounce, rebound
     //   finish
-    virtual void prepare(const Batch &batch) = 0;
+    virtual void prepare(const Batch &batch, uint32_t worker) = 0; // a worker finishes one batch before the next
     virtual void warm_start(const Batch &batch, uint32_t substep) = 0;
     virtual void solve(const Batch &batch, uint32_t substep) = 0;
     virtual void relax(const Batch &batch, uint32_t substep) = 0;
     virtual void rebound(const Batch &batch) = 0;
     virtual void finish(const Batch &batch) = 0;
+
+    // After prepare: whether locks tie a dynamic body, perhaps through others, to one that is not dynamic.
+    virtual bool is_anchored(uint32_t body) const = 0;
 
     // `restore` follows a commit of the restored scene's changes, and returns false for bytes that do not fit it.
     virtual size_t saved_size(const phy_scene &scene) const = 0;

@@ -12,6 +12,9 @@ constexpr float contact_damping_ratio = 0.75f;
 // The points of a patch bounce one after another; this many rounds leave a flat drop with no spin to see.
 constexpr int bounce_rounds = 6;
 
+// Between contacts and joints, in one substep: enough to stop a load of a hundred times the mass that it rests on.
+constexpr float most_sweeps = 12;
+
 constexpr uint32_t bodies_per_task = 256, patches_per_task = 64;
 
 // A lighter batch is not worth the waits between its colours.
@@ -46,16 +49,19 @@ public:
                                rows} {}
 
     // Joints go last in each stage, since a gap in a joint shows more than a little overlap does.
-    void run_wide() {
+    void run_wide(uint32_t worker) {
         const Kernel &kernel = solver_.kernel;
         in_any_order(kernel.prepare);
-        on_joints(&JointSolver::prepare);
+        on_joints(&JointSolver::prepare, worker);
+        const uint32_t sweeps = count_sweeps();
         for (uint32_t substep = 0; substep < step_.clock.substep_count; substep++) {
             on_bodies(accelerate);
             by_color(kernel.warm_start);
             on_joints(&JointSolver::warm_start, substep);
-            by_color(kernel.solve);
-            on_joints(&JointSolver::solve, substep);
+            for (uint32_t sweep = 0; sweep < sweeps; sweep++) {
+                by_color(kernel.solve);
+                on_joints(&JointSolver::solve, substep);
+            }
             move();
             by_color(kernel.relax);
             on_joints(&JointSolver::relax, substep);
@@ -73,7 +79,7 @@ public:
 
     void run_sequential(SequentialSolver &sequential) {
         sequential.prepare(solver_.bodies, solver_.links.data() + contents_.links.first, contents_.links.count);
-        on_joints(&JointSolver::prepare);
+        on_joints(&JointSolver::prepare, 0u);
         for (uint32_t substep = 0; substep < step_.clock.substep_count; substep++) {
             on_bodies(accelerate);
             on_joints(&JointSolver::warm_start, substep);
@@ -87,6 +93,24 @@ public:
     }
 
 private:
+    // A contact takes a finger or a plank to be as light as it is, though its joints hold it fast. One sweep then stops
+    // only that share of a heavier body, so there is a sweep for each time that the body outweighs it.
+    uint32_t count_sweeps() const {
+        float ratio = 1;
+        const auto lightness = [&](uint32_t body) {
+            const phy_vec3 inverse = step_.bodies.responses[body].inverse_mass;
+            return std::max({inverse.x, inverse.y, inverse.z});
+        };
+        for (uint32_t i = 0; batch_.joint_count > 0 && i < contents_.links.count; i++) {
+            const Link &link = solver_.links[contents_.links.first + i];
+            const float a = lightness(link.a), b = lightness(link.b);
+            if (a > 0 && b > 0 && joints_.is_anchored(a > b ? link.a : link.b)) {
+                ratio = std::max(ratio, a > b ? a / b : b / a);
+            }
+        }
+        return static_cast<uint32_t>(std::min(ratio, most_sweeps));
+    }
+
     template <typename Stage, typename... Substep>
     void on_joints(Stage stage, Substep... substep) {
         if (batch_.joint_count > 0) {
@@ -170,7 +194,8 @@ void begin_joints(World &world, const phy_scene &scene) {
     const Islands &islands = world.islands;
     grow(world.joint_reports, islands.joints.size());
     world.joints->begin_step({&scene, world.clock, world.solver.bodies, islands.joints.data(), count_of(islands.joints),
-                              islands.batches.data(), count_of(islands.batches), world.joint_reports.data()});
+                              islands.batches.data(), count_of(islands.batches), world.joint_reports.data(),
+                              world.tasks.threads()});
 }
 
 // A batch that would keep the other threads waiting is shared among them, colour by colour. The rest get a thread each,
@@ -197,12 +222,12 @@ void solve_batches(World &world, const phy_scene &scene) {
 
     for (uint32_t batch = 0; batch < count_of(contents); batch++) {
         if (is_shared(batch)) {
-            BatchSolver(world, scene, batch, solver.rows.data(), world.tasks).run_wide();
+            BatchSolver(world, scene, batch, solver.rows.data(), world.tasks).run_wide(0);
         }
     }
     world.tasks.each(count_of(contents), [&](uint32_t batch, uint32_t worker) {
         if (!is_shared(batch)) {
-            BatchSolver(world, scene, batch, solver.rows.data() + worker * lines_of_worker, Tasks()).run_wide();
+            BatchSolver(world, scene, batch, solver.rows.data() + worker * lines_of_worker, Tasks()).run_wide(worker);
         }
     });
 }
