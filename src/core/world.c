@@ -29,10 +29,15 @@ bool phyi_check_world_settings(phy_dimension dimension, phy_vec3 gravity, double
            ((dt >= 1e-6 && dt <= 1) || PHYI_REFUSE("fixed_dt is %g; it must be from 1e-6 to 1 second", dt));
 }
 
+/* A failed load is the usual cause, and its reason would otherwise be lost. */
+static bool refuse_null_backend(void) {
+    const phy_error earlier = phy_last_error();
+    return PHYI_REFUSE("the backend is NULL; give one, or set `detached` to attach one later%s%.600s",
+                       earlier.status == PHY_OK ? "" : ". The error before this one was: ", earlier.message);
+}
+
 static bool check_def(const phy_world_def *def) {
-    return (def->backend || def->detached ||
-            PHYI_REFUSE("the backend is NULL; if phy_backend_load gave it, the load failed. Set `detached` to attach "
-                        "one later")) &&
+    return (def->backend || def->detached || refuse_null_backend()) &&
            (def->backend || !def->backend_options ||
             PHYI_REFUSE("there are backend_options, but no backend to take them")) &&
            phyi_check_world_settings(def->dimension, def->gravity, def->fixed_dt) &&
