@@ -62,6 +62,9 @@ template <typename Call>
 phy_status guarded(const phy_backend_host &host, Call call) {
     try {
         return call();
+    } catch (const TooManyPairs &failure) {
+        return host.fail(&host, PHY_ERROR_LIMIT, failure.body,
+                         "too many colliders overlap; the limit is 2,097,152 pairs, and 32 more for each collider");
     } catch (const std::exception &) { // containers throw only when they cannot grow
         return host.fail(&host, PHY_ERROR_OUT_OF_MEMORY, PHY_NO_SLOT, "out of memory");
     }

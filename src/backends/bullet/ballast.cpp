@@ -5,10 +5,15 @@ namespace {
 
 // A body gets the inertia of about this share of the load that squeezes it, and of at most this share of the heaviest
 // body of its island. That bounds the error in the island's momentum, and leaves a sag of about 4 mm.
-constexpr float load_share = 0.1f, island_share = 0.04f;
+constexpr float load_share = 0.2f, island_share = 0.04f;
 
-// Ballast that followed every swing of the load would pump that swing, so it changes only beyond these factors.
-constexpr float least_rise = 1.25f, least_fall = 4;
+// Ballast that followed every swing of the load would pump that swing. So it rises only by this factor or more, and
+// while the body stays between two others it fades with this time constant, down to no less than the load asks.
+constexpr float least_rise = 1.25f;
+constexpr float fading_time = 2; // s
+
+// Of unit normals: two that are more than 120 degrees apart.
+constexpr float least_opposition = 0.5f;
 
 // m/s^2: turns a load into a mass, whatever the world's gravity is.
 constexpr float standard_gravity = 9.81f;
@@ -29,10 +34,11 @@ void sum_burdens(World &world) {
     for (uint32_t i = 0; i < world.islands.link_count; i++) {
         const Link &link = solver.links[i];
         const float load = load_on(*link.patch);
-        solver.burdens[link.a].sum -= link.patch->normal * load;
-        solver.burdens[link.a].total += load;
-        solver.burdens[link.b].sum += link.patch->normal * load;
-        solver.burdens[link.b].total += load;
+        for (const auto &[body, normal] :
+             {std::pair(link.a, -link.patch->normal), std::pair(link.b, link.patch->normal)}) {
+            solver.burdens[body].impulses.add(normal, load);
+            solver.burdens[body].patches.add(normal, 1);
+        }
     }
 }
 
@@ -59,11 +65,13 @@ void add_ballast(World &world) {
     }
     for (uint32_t i = 0; i < islands.dynamic_count; i++) {
         const uint32_t slot = islands.slots[i];
-        const float squeeze = (solver.burdens[i].total - length(solver.burdens[i].sum)) / 2; // what cancels out
-        const float wanted = load_share * squeeze / (world.clock.substep * standard_gravity);
+        const Burden &burden = solver.burdens[i];
+        const float wanted = load_share * burden.impulses.size() / (world.clock.substep * standard_gravity);
         Body &body = world.bodies[slot];
-        if (wanted > body.ballast * least_rise || wanted * least_fall < body.ballast) {
+        if (wanted > body.ballast * least_rise || burden.patches.size() < least_opposition) {
             body.ballast = wanted;
+        } else if (wanted * least_rise < body.ballast) {
+            body.ballast /= 1 + world.clock.dt / fading_time;
         }
         const float mass = std::min(body.ballast, island_share * islands.of(slot).heaviest);
         if (mass > solver.forcings[i].mass && body.first_joint_end == none) { // joints go by its true mass

@@ -5,10 +5,25 @@
 
 namespace phy_bullet {
 
-// The normal impulses that a body's contacts start with.
-struct Burden {
+// Pushes on a body.
+struct Squeeze {
     phy_vec3 sum;
     float total;
+
+    void add(phy_vec3 direction, float size) {
+        sum += direction * size;
+        total += size;
+    }
+
+    // How much of them is opposed.
+    float size() const {
+        return (total - length(sum)) / 2;
+    }
+};
+
+struct Burden {
+    Squeeze impulses; // that its patches start with
+    Squeeze patches;  // one for each, pushing or not
 };
 
 // A contact is only as stiff as its lighter body is heavy, so a body under a thousand times its weight would sink by

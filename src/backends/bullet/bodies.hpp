@@ -46,7 +46,8 @@ struct alignas(64) Body {
     uint32_t next_sleeper = none; // an island that fell asleep is a ring, and wakes as one
     uint32_t first_parked = none; // contacts kept while it sleeps, in which it is body b
     uint32_t first_joint_end = none;
-    uint32_t load = none; // its place in this step's loads
+    uint32_t load = none;  // its place in this step's loads
+    uint32_t crowding = 0; // its contacts with other dynamic bodies, while crowds are thinned out
     bool present = false;
     bool moving = false;       // dynamic and awake, or kinematic with a move in this step
     bool newly_moving = false; // has not looked for pairs since it woke

@@ -114,6 +114,9 @@ void search_pairs(World &world, const phy_scene &scene) {
                 world.contacts.offer(first ? slot : other_slot, first ? other_slot : slot, none);
             }
         });
+        if (world.contacts.offer_count() > most_pairs + most_pairs_per_collider * scene.collider_slots) {
+            throw TooManyPairs{collider.body};
+        }
     }
     for (const uint32_t slot : searchers) {
         world.colliders[slot].searches = false;

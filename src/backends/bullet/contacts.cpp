@@ -5,6 +5,12 @@ namespace {
 
 constexpr uint32_t pairs_per_task = 128;
 
+// Solids that do not overlap have fewer than the first number of contacts each, on average. Beyond that, a contact is
+// left out if both bodies have the second number already, or if it is deep and either has the third. A raft under a
+// thousand crates keeps them all, since each crate has few.
+constexpr size_t usual_contacts = 8;
+constexpr uint32_t most_contacts = 20, most_deep_contacts = 10;
+
 bool still_collide(const phy_scene &scene, const Pair &pair) {
     const auto active = [&scene](uint32_t slot) { return slot < scene.collider_slots && scene.colliders[slot].active; };
     return active(pair.a) && active(pair.b) && phy_scene_collides(&scene, pair.a, pair.b) &&
@@ -139,6 +145,36 @@ void Contacts::release_all() {
     pool_.clear();
     blocks_.clear();
     free_contact_ = free_block_ = none;
+}
+
+void thin_out_crowds(World &world) {
+    Array<Pair> &pairs = world.contacts.pairs;
+    const auto touches = [](const Pair &pair) { return pair.point_counts != 0; };
+    const size_t usual = usual_contacts * world.awake.size();
+    if (pairs.size() <= usual || static_cast<size_t>(std::count_if(pairs.begin(), pairs.end(), touches)) <= usual) {
+        return;
+    }
+    for (const uint32_t slot : world.awake) {
+        world.bodies[slot].crowding = 0;
+    }
+    for (Pair &pair : pairs) {
+        Body &a = world.bodies[pair.body_a], &b = world.bodies[pair.body_b];
+        if (!touches(pair) || a.type != PHY_DYNAMIC) {
+            continue;
+        }
+        Contact &contact = world.contacts[pair.contact];
+        const Patch &patch = contact.first;
+        const float separation =
+            patch.points[0].base + patch.slide + dot(phy_quat_rotate(b.rotation, patch.points[0].anchor), patch.normal);
+        const auto [fewer, more] = std::minmax(a.crowding, b.crowding);
+        if (fewer >= most_contacts || (more >= most_deep_contacts && separation < -contact_margin)) {
+            pair.point_counts = contact.state.patch_count = 0;
+            contact.state.tolerance = 0;
+        } else {
+            a.crowding++;
+            b.crowding++;
+        }
+    }
 }
 
 void update_contacts(World &world, const phy_scene &scene) {

@@ -8,6 +8,15 @@ namespace phy_bullet {
 
 constexpr uint32_t max_patches = PHY_MAX_MANIFOLDS;
 
+// The most pairs that one search may find: this many, and this many more for each collider. About 2000 bodies at one
+// point reach it.
+constexpr size_t most_pairs = size_t{1} << 21, most_pairs_per_collider = 32;
+
+// Thrown past that.
+struct TooManyPairs {
+    uint32_t body; // one of those concerned
+};
+
 // The sum of a patch's normal impulses in the last substep.
 inline float load_on(const Patch &patch) {
     const float *impulses = patch.normal_impulses;
@@ -71,6 +80,10 @@ public:
         offers_.push_back({a, b, contact});
     }
 
+    size_t offer_count() const {
+        return offers_.size();
+    }
+
     void merge_offers();
 
     uint32_t acquire(uint32_t a, uint32_t b);
@@ -113,6 +126,9 @@ private:
 
 // Brings every pair that has not been updated in this step up to date, and drops those that are over.
 void update_contacts(World &world, const phy_scene &scene);
+
+// Where bodies are heaped into one another, leaves each only some of its contacts for this step.
+void thin_out_crowds(World &world);
 
 // Finds or reuses the patches of a pair that has a contact. Safe for several pairs at once.
 void update_patches(World &world, const phy_scene &scene, Pair &pair);

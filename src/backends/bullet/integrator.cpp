@@ -11,8 +11,8 @@ constexpr float even_moments = 1e-4f;
 // rad: a body that turns less than this in a substep changes its spin by about a millionth through precession.
 constexpr float least_precessing_turn = 1e-4f;
 
-// Between bodies with no joints friction is this much softer, which deep piles need to come to rest. The ground and a
-// gripper's fingers hold at full stiffness.
+// Between bodies with no joints friction is this much softer, which deep piles need to come to rest. A gripper's
+// fingers hold at full stiffness.
 constexpr float loose_grip_stiffness = 0.5f;
 
 constexpr uint32_t angular_locks = PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ;
@@ -73,9 +73,8 @@ void load_body(const World &world, const phy_scene &scene, const phy_step_input 
                const SolverBodies &bodies, uint32_t index, Forcing &forcing) {
     static const Body origin;
     const Body &body = slot == none ? origin : world.bodies[slot];
-    const bool is_loose = body.type == PHY_DYNAMIC && body.first_joint_end == none;
     Motion &motion = bodies.motions[index] = {};
-    bodies.responses[index] = {{}, {}, body.rotation, is_loose ? loose_grip_stiffness : 1, {}};
+    bodies.responses[index] = {{}, {}, body.rotation, body.first_joint_end == none ? loose_grip_stiffness : 1, {}};
     bodies.placements[index] = {body.rotation, to_vector(body.center), body.local_center};
     if (body.moving) {
         motion.linear = scene.bodies[slot].state.linear_velocity;

@@ -11,6 +11,9 @@ constexpr uint32_t max_points = PHY_MANIFOLD_POINTS;
 // m: the separation of a point that a patch does not have.
 constexpr float absent = 1e9f;
 
+// m/s: points are solved in turn and each can add to the last one's push, so they aim below the limit.
+constexpr float push_out_speed = 0.8f * PHY_PUSH_OUT_SPEED;
+
 struct PatchPoint {
     phy_vec3 anchor; // on b's surface, from b's centre of mass, in b's frame
     float base;      // the separation is this + normal . (the anchor in world axes) + Patch::slide

@@ -21,6 +21,9 @@ constexpr float least_freedom = 1e-3f;
 // m: until a patch bears a load, its centre is drawn to the points within about this of its nearest one.
 constexpr float center_falloff = 0.002f;
 
+// m/s: a slower impact leaves no spin to see, however roughly it is solved.
+constexpr float strike_speed = 0.5f;
+
 struct Side {
     Wide3 arm; // from the centre of mass to the patch's centre
     Wide3 inverse_mass;
@@ -47,7 +50,7 @@ struct alignas(64) Rows {
     float *motions_a[lanes], *motions_b[lanes];
     float *targets_a[lanes], *targets_b[lanes]; // the same, or `discard` for a body that must not be written
     uint32_t point_count;
-    bool anchored, bouncy, rolling;
+    bool anchored, bouncy, rolling, striking;
 
     Side a, b;
     Wide3 normal, tangent_1, tangent_2;
@@ -62,6 +65,7 @@ struct alignas(64) Rows {
     Wide rolling_resistance, rolling_mass;
     Wide3 rolling_impulse;
 
+    Mask strikes; // the patch has several points, and meets at some speed
     Wide approach_speed, restitution, pull;
     ImpactRow impacts[max_points];
     alignas(16) float discard[12];
@@ -275,6 +279,8 @@ PHY_WIDE_INLINE void measure_approach(const KernelStep &step, Rows &rows) {
         const Mask arrives = rows.points[i].separation + (speeds[i] - gain) * step.clock.dt < PHY_PART_DISTANCE;
         rows.approach_speed = max(rows.approach_speed, arrives ? -speeds[i] : Wide{});
     }
+    rows.strikes = rows.point_count > 1 ? (rows.approach_speed > strike_speed) & (rows.points[1].mass > 0.0f) : Mask{};
+    rows.striking = any(rows.strikes);
     rows.restitution = rows.approach_speed + gain > PHY_BOUNCE_SPEED ? rows.restitution : Wide{};
     rows.bouncy = any(rows.restitution > 0.0f);
     for (uint32_t i = 0; rows.bouncy && i < rows.point_count; i++) {

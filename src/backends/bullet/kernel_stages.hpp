@@ -10,12 +10,12 @@
 namespace phy_bullet {
 namespace {
 
-// m/s: points are solved in turn and each can add to the last one's push, so they aim below the limit.
-constexpr float push_out_speed = 0.8f * PHY_PUSH_OUT_SPEED;
-
 // The integrator's velocities lag its positions by half a substep, so a mirrored velocity loses a substep's worth of
 // gravity. The bounce gives back a little less than that, so that it never gains height.
 constexpr float lag_before_bounce = 0.5f, lag_after_bounce = 0.375f;
+
+// One sweep over a patch's points leaves a body that lands flat with a spin. Each of these cuts it to about a third.
+constexpr int impact_sweeps = 6;
 
 // Impulses on b, in the terms of kernel_rows.hpp.
 struct Impulses {
@@ -146,17 +146,53 @@ void warm_start_rows(const KernelStep & /*step*/, Rows &rows) {
     bodies.store();
 }
 
-// Remembers how the points approach, until one of them has pushed.
-PHY_WIDE_INLINE void watch_impacts(Rows &rows, const Wide3 &press) {
+PHY_WIDE_INLINE Wide total_pushed(const Rows &rows) {
     Wide pushed{};
     for (uint32_t i = 0; i < rows.point_count; i++) {
         pushed += rows.impacts[i].pushed;
     }
+    return pushed;
+}
+
+// Remembers how the points approach, until one of them has pushed.
+PHY_WIDE_INLINE void watch_impacts(Rows &rows, const Wide3 &press) {
+    const Wide pushed = total_pushed(rows);
     for (uint32_t i = 0; i < rows.point_count; i++) {
         ImpactRow &impact = rows.impacts[i];
         impact.speed = pushed == 0.0f ? max(at_point(rows.points[i], press), impact.least_speed) : impact.speed;
         impact.gap = pushed == 0.0f ? rows.points[i].separation : impact.gap;
     }
+}
+
+// Solves a patch's points in turn, if `masked` only in the lanes that strike. Adds the changes to `press_impulse`.
+template <bool soft, bool masked>
+PHY_WIDE_INLINE Load sweep_points(const KernelStep &step, Rows &rows, Wide3 &press, Wide3 &press_impulse) {
+    const Softness softness = step.softness;
+    const float rate = 1 / step.clock.substep;
+    Load load{};
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        PointRow &point = rows.points[i];
+        Wide bias = max(point.separation, Wide{}) * rate, mass = point.mass, kept = point.impulse;
+        if constexpr (soft) {
+            const Mask apart = point.separation > 0.0f;
+            bias = apart ? bias : max(point.separation * softness.bias_rate, splat(-push_out_speed));
+            mass = apart ? mass : mass * softness.mass_scale;
+            kept = apart ? kept : kept - kept * softness.impulse_scale;
+        }
+        Wide impulse = max((kept - mass * bias) - mass * at_point(point, press), Wide{});
+        if constexpr (!soft) { // an impact that is still ahead is left to the substep in which it happens
+            impulse = min(impulse, point.separation > PHY_TOUCH_DISTANCE ? point.impulse : splat(INFINITY));
+        }
+        if constexpr (masked) {
+            impulse = rows.strikes ? impulse : point.impulse;
+        }
+        const Wide change = impulse - point.impulse;
+        point.impulse = impulse;
+        press = press + point.response * change;
+        add_point_impulse(point, change, press_impulse);
+        load = {load.total + impulse, load.moment + impulse * point.lever};
+    }
+    return load;
 }
 
 template <bool anchored, bool soft>
@@ -173,29 +209,11 @@ void solve_rows(const KernelStep &step, Rows &rows) {
     if (!soft && rows.bouncy) {
         watch_impacts(rows, press);
     }
-    const Softness softness = step.softness;
-    const float rate = 1 / step.clock.substep;
     Impulses impulses{};
-    Load load{};
-    for (uint32_t i = 0; i < rows.point_count; i++) {
-        PointRow &point = rows.points[i];
-        Wide bias = max(point.separation, Wide{}) * rate, mass = point.mass, kept = point.impulse;
-        if constexpr (soft) {
-            const Mask apart = point.separation > 0.0f;
-            bias = apart ? bias : max(point.separation * softness.bias_rate, splat(-push_out_speed));
-            mass = apart ? mass : mass * softness.mass_scale;
-            kept = apart ? kept : kept - kept * softness.impulse_scale;
-        }
-        Wide impulse = max((kept - mass * bias) - mass * at_point(point, press), Wide{});
-        if constexpr (!soft) { // an impact that is still ahead is left to the substep in which it happens
-            impulse = min(impulse, point.separation > PHY_TOUCH_DISTANCE ? point.impulse : splat(INFINITY));
-        }
-        const Wide change = impulse - point.impulse;
-        point.impulse = impulse;
-        press = press + point.response * change;
-        add_point_impulse(point, change, impulses.press);
-        load = {load.total + impulse, load.moment + impulse * point.lever};
+    for (int sweep = 0; rows.striking && sweep < impact_sweeps; sweep++) {
+        sweep_points<soft, true>(step, rows, press, impulses.press);
     }
+    const Load load = sweep_points<soft, false>(step, rows, press, impulses.press);
     for (uint32_t i = 0; rows.bouncy && i < rows.point_count; i++) {
         rows.impacts[i].pushed += rows.points[i].impulse;
     }
@@ -213,11 +231,12 @@ void solve_rows(const KernelStep &step, Rows &rows) {
 // The speed at which a point should leave: it went on gaining speed over the gap that was left when it was last free.
 PHY_WIDE_INLINE Wide parting_speed(const KernelStep &step, const Rows &rows, uint32_t i) {
     const ImpactRow &impact = rows.impacts[i];
+    const Wide pushed = total_pushed(rows);
     const Wide lag = rows.pull * step.clock.substep, free_speed = lag * lag_before_bounce - impact.speed;
     const Wide fall = max(impact.gap, Wide{}) - max(rows.points[i].separation, Wide{});
     const Wide speed = sqrt(max(free_speed * free_speed + 2.0f * rows.pull * fall, Wide{}));
-    const Mask bounces =
-        (rows.restitution > 0.0f) & (impact.speed < 0.0f) & (speed > PHY_BOUNCE_SPEED) & (impact.pushed > 0.0f);
+    const Mask bounces = (rows.restitution > 0.0f) & (impact.speed < 0.0f) & (speed > PHY_BOUNCE_SPEED) &
+                         (pushed > 0.0f) & ((impact.pushed > 0.0f) | (rows.points[i].separation < PHY_TOUCH_DISTANCE));
     return bounces ? rows.restitution * speed + lag * lag_after_bounce : splat(-absent);
 }
 

@@ -89,7 +89,7 @@ private:
     }
 
     bool is_doubtful(const phy_manifold &manifold) const {
-        for (uint32_t i = 0; i < e_.bearing; i++) {
+        for (uint32_t i = 0; least_separation(manifold) < least_closing && i < e_.bearing; i++) {
             if (dot(e_.bearing_normals[i], manifold.normal) > same_as_bearing) {
                 return false;
             }

@@ -1,7 +1,7 @@
 // Bullet's solver reads btRigidBody and btPersistentManifold objects, so each batch is copied into some. Every such
 // body stands at the origin, which makes a point's position its arm and loses no precision far from the world's.
 #include "sequential.hpp"
-#include "bodies.hpp"
+#include "integrator.hpp"
 
 #include <BulletCollision/NarrowPhaseCollision/btPersistentManifold.h>
 #include <BulletDynamics/ConstraintSolver/btSequentialImpulseConstraintSolver.h>
@@ -9,9 +9,6 @@
 
 namespace phy_bullet {
 namespace {
-
-// m/s: this solver leaves bodies with the speed that pushed them out of overlap, so it pushes gently.
-constexpr float push_out_speed = PHY_PUSH_OUT_SPEED / 4;
 
 // kg: Bullet caps rolling friction at that of a unit impulse. In this unit of mass every impulse is smaller, and a
 // power of two changes no digit.
@@ -23,7 +20,8 @@ public:
         : allocator_(allocator), proxies_(allocator), members_(allocator), objects_(allocator), manifolds_(allocator),
           manifold_pointers_(allocator) {
         info_.m_numIterations = static_cast<int>(iterations);
-        info_.m_splitImpulse = 0;
+        info_.m_splitImpulsePenetrationThreshold = 0; // all overlap is pushed out without leaving any speed
+        info_.m_splitImpulseTurnErp = 1;
         info_.m_warmstartingFactor = 1;
         info_.m_restitutionVelocityThreshold = PHY_BOUNCE_SPEED;
         info_.m_solverMode =
@@ -60,8 +58,7 @@ public:
                            static_cast<int>(manifold_pointers_.size()), nullptr, 0, info_, nullptr, nullptr);
         for (const uint32_t index : members_) {
             if (index < bodies_.dynamic_count) {
-                bodies_.motions[index].linear = from_bullet(proxies_[index]->getLinearVelocity());
-                bodies_.motions[index].angular = from_bullet(proxies_[index]->getAngularVelocity());
+                read_back(index);
             }
         }
         for_each_point([](const Link &link, uint32_t /*i*/, btManifoldPoint &point) {
@@ -87,6 +84,20 @@ private:
                 visit(links_[link], i, manifolds_[link].getContactPoint(static_cast<int>(i)));
             }
         }
+    }
+
+    // The solver has moved the proxy from the origin by as much as pushes it out of overlap.
+    void read_back(uint32_t index) {
+        btRigidBody &proxy = *proxies_[index];
+        const btQuaternion rotation = proxy.getWorldTransform().getRotation();
+        const phy_vec3 turn = phy_vec3{rotation.x(), rotation.y(), rotation.z()} * 2;
+        Motion &motion = bodies_.motions[index];
+        motion.linear = from_bullet(proxy.getLinearVelocity());
+        motion.angular = from_bullet(proxy.getAngularVelocity());
+        motion.translation += from_bullet(proxy.getWorldTransform().getOrigin());
+        motion.turn += turn;
+        bodies_.placements[index].rotation = turned(bodies_.placements[index].rotation, turn);
+        proxy.setWorldTransform(btTransform::getIdentity());
     }
 
     btRigidBody *enlist(uint32_t index) {

@@ -6,7 +6,7 @@ namespace {
 // Contacts are springs with a period of this many substeps, and this damping ratio. Impulses that carry over between
 // substeps give a deep pile slow modes of its own, which only the springs' give can damp: with a shorter period or a
 // higher ratio, a pyramid of 40 never comes to rest. With a longer period, tall stacks of small boxes buckle.
-constexpr float contact_period = 4.25f;
+constexpr float contact_period = 4.35f;
 constexpr float contact_damping_ratio = 0.75f;
 
 // The points of a patch bounce one after another; this many rounds leave a flat drop with no spin to see.

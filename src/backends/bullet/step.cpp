@@ -208,6 +208,7 @@ phy_status step(World &world, const phy_scene &scene, const phy_step_input &inpu
     prune_awake(world);
     start_movers(world, scene, input);
     find_contacts(world, scene, watch, output.profile);
+    thin_out_crowds(world);
     world.islands.build(world);
     solve(world, scene, input);
     stop_tunnelling(world, scene);
