@@ -23,6 +23,7 @@ static void place_collider(pmj_instance *instance, uint32_t slot, pmj_frame orig
     const pmj_body *body = &instance->bodies.items[record->body];
     pmj_collider *collider = &instance->colliders.items[slot];
     collider->frame = frame_multiply(origin, frame_widen(record->pose));
+    collider->burials = 0;
 
     const pmj_vec travel = vec_scale(body->expected.linear, instance->dt);
     const double turn = lesser(vec_length(body->expected.angular) * instance->dt, 2);

@@ -43,6 +43,7 @@ typedef struct pmj_collider {
     phy_aabb box;       /* holds it throughout the step */
     double radius;      /* of a ball about its origin that holds it */
     double turn_radius; /* how far its surface can advance when its body turns by a radian */
+    uint32_t burials;   /* in this step, how many dynamic colliders are deep inside it */
 } pmj_collider;
 
 typedef struct pmj_joint {

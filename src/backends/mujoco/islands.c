@@ -3,6 +3,11 @@
 #include "bounds.h"
 #include "contacts.h"
 
+/* A thousand bodies born at one point are half a million pairs. So a collider that has this many dynamic ones inside
+ * it, by more than this share of its radius, meets no more of them until it has got clear of some. */
+static const uint32_t most_burials = 8;
+static const double burial_depth = 0.2;
+
 void pmj_enlist(pmj_instance *instance, uint32_t body) {
     pmj_body *own = &instance->bodies.items[body];
     if (!own->dynamic || own->order != PHY_NO_SLOT) {
@@ -43,6 +48,25 @@ void pmj_enlist_jointed(pmj_instance *instance, uint32_t body) {
     }
 }
 
+static void meet(pmj_instance *instance, uint32_t collider, uint32_t other) {
+    const uint32_t body = instance->scene->colliders[collider].body,
+                   other_body = instance->scene->colliders[other].body;
+    pmj_collider *const pair[2] = {&instance->colliders.items[collider], &instance->colliders.items[other]};
+    const bool both_dynamic = instance->bodies.items[other_body].dynamic;
+    if (both_dynamic && (pair[0]->burials >= most_burials || pair[1]->burials >= most_burials)) {
+        return;
+    }
+    instance->profile.pairs++;
+    if (!pmj_add_contacts(instance, collider, other)) {
+        return;
+    }
+    join(instance, body, other_body);
+    for (int side = 0; both_dynamic && side < 2; side++) {
+        pair[side]->burials +=
+            instance->patches.items[instance->patches.count - 1].gap < -burial_depth * pair[side]->radius;
+    }
+}
+
 /* The list grows as it is read. Each pair is met once, by the body that comes first in it. */
 void pmj_find_contacts(pmj_instance *instance) {
     const phy_scene *scene = instance->scene;
@@ -51,12 +75,9 @@ void pmj_find_contacts(pmj_instance *instance) {
         pmj_enlist_jointed(instance, body);
         for (PMJ_EACH_COLLIDER(collider, scene, body)) {
             pmj_find_candidates(instance, collider, instance->colliders.items[collider].box, order + 1);
-            instance->profile.pairs += (uint32_t)instance->candidates.count;
+
             for (size_t i = 0; i < instance->candidates.count; i++) {
-                const uint32_t other = instance->candidates.items[i];
-                if (pmj_add_contacts(instance, collider, other)) {
-                    join(instance, body, scene->colliders[other].body);
-                }
+                meet(instance, collider, instance->candidates.items[i]);
             }
         }
     }
