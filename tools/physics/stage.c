@@ -39,9 +39,14 @@ static exit_code keep_warnings(stage *loaded, phy_import_report report) {
 }
 
 #ifdef PHYSICS_HAS_DECOMPOSE
+/* The command decomposes on every run, so it is coarser than the library, whose default takes tens of times as long. */
+static const float default_hollow = 0.1f;
+
 static phy_mesh *decompose(const phy_mesh *triangles, void *context) {
-    (void)context;
-    return phy_mesh_decompose(triangles, NULL);
+    const stage_options *options = context;
+    phy_decompose_def def = phy_decompose_def_default();
+    def.tolerance = options->hollow > 0 ? (float)options->hollow : default_hollow;
+    return phy_mesh_decompose(triangles, &def);
 }
 #endif
 
@@ -51,6 +56,7 @@ static void fill_import_options(phy_import_options *import, const stage_options 
     import->search_path_count = options->search_paths.count;
 #ifdef PHYSICS_HAS_DECOMPOSE
     import->decompose = decompose;
+    import->context = (void *)options;
 #endif
 }
 
@@ -152,6 +158,9 @@ static exit_code check_options(const stage_options *options) {
     }
     if (options->base && strcmp(options->base, "fixed") != 0 && strcmp(options->base, "floating") != 0) {
         return command_fail(CODE_USAGE, "--base takes fixed or floating, not \"%s\"", options->base);
+    }
+    if (options->hollow != 0 && (options->hollow < 0.005 || options->hollow > 0.5)) {
+        return command_fail(CODE_USAGE, "--hollow takes a share from 0.005 to 0.5, not %g", options->hollow);
     }
     if (options->base && !is_robot(options->scene)) {
         return command_fail(CODE_USAGE, "--base is for URDF and MJCF files, and %s is neither", options->scene);

@@ -9,6 +9,7 @@ typedef struct stage_options {
     const char *scene;
     text_list search_paths;
     const char *base; /* NULL, "fixed" or "floating" */
+    double hollow;    /* the decomposition's tolerance; 0 for the command's own */
     bool floor, strict;
 } stage_options;
 
@@ -19,6 +20,8 @@ typedef struct stage_options {
      .list = &(options).search_paths}, \
     {"base", "fixed|floating", "hold a robot's base, or free it (default: as the file says)", \
      .text = &(options).base}, \
+    {"hollow", "SHARE", "the deepest hollow that decomposing a mesh may fill, by its size (default: 0.1)", \
+     .number = &(options).hollow}, \
     {"floor", NULL, "put a floor under the scene's lowest point", .flag = &(options).floor}, \
     {"strict", NULL, "refuse a file if any of it would be approximated or left out", .flag = &(options).strict}
 // clang-format on
