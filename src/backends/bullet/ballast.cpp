@@ -7,6 +7,9 @@ namespace {
 // body of its island. That bounds the error in the island's momentum, and leaves a sag of about 4 mm.
 constexpr float load_share = 0.2f, island_share = 0.04f;
 
+// Less for a jointed body, so that the wheels of an ordinary car keep their own inertia.
+constexpr float jointed_island_share = 0.01f;
+
 // Ballast that followed every swing of the load would pump that swing. So it rises only by this factor or more, and
 // while the body stays between two others it fades with this time constant, down to no less than the load asks.
 constexpr float least_rise = 1.25f;
@@ -66,15 +69,19 @@ void add_ballast(World &world) {
     for (uint32_t i = 0; i < islands.dynamic_count; i++) {
         const uint32_t slot = islands.slots[i];
         const Burden &burden = solver.burdens[i];
-        const float wanted = load_share * burden.impulses.size() / (world.clock.substep * standard_gravity);
         Body &body = world.bodies[slot];
-        if (wanted > body.ballast * least_rise || burden.patches.size() < least_opposition) {
+        const bool jointed = body.first_joint_end != none; // its joints may oppose any push
+        const float squeeze = jointed ? burden.impulses.total : burden.impulses.size();
+        const float wanted = load_share * squeeze / (world.clock.substep * standard_gravity);
+        const bool confined = jointed ? burden.patches.total > 0 : burden.patches.size() > least_opposition;
+        if (wanted > body.ballast * least_rise || !confined) {
             body.ballast = wanted;
         } else if (wanted * least_rise < body.ballast) {
             body.ballast /= 1 + world.clock.dt / fading_time;
         }
-        const float mass = std::min(body.ballast, island_share * islands.of(slot).heaviest);
-        if (mass > solver.forcings[i].mass && body.first_joint_end == none) { // joints go by its true mass
+        const float most = (jointed ? jointed_island_share : island_share) * islands.of(slot).heaviest;
+        const float mass = std::min(body.ballast, most);
+        if (mass > solver.forcings[i].mass) {
             scale_response(solver.responses[i], solver.forcings[i], solver.forcings[i].mass / mass);
         }
     }

@@ -17,7 +17,7 @@ struct Squeeze {
 
     // How much of them is opposed.
     float size() const {
-        return (total - length(sum)) / 2;
+        return std::max(total - length(sum), 0.0f) / 2;
     }
 };
 
