@@ -1,0 +1,150 @@
+/* The physics command, run as a user runs it. */
+#include "files.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#define AWKWARD_NAME "=a,\"b\" <c> & \xC3\xA9"
+
+/* A ball that falls from the origin, a wall, and a material that gets a note. */
+static void write_scene(void) {
+    enter_temporary_folder();
+    write_text(
+        "MY SCENE.GLTF",
+        quoted(format_text(
+            "{'asset':{'version':'2.0'},'nodes':[{'name':'=a,\\'b\\' <c> & "
+            "\xC3\xA9','extensions':{'KHR_physics_rigid_bodies':"
+            "{'motion':{},'collider':{'geometry':{'shape':0}}}}},{'name':'wall','translation':[5,-2,0],'extensions':"
+            "{'KHR_physics_rigid_bodies':{'collider':{'geometry':{'shape':0}}}}}],'extensions':{'KHR_implicit_shapes':"
+            "{'shapes':[{'type':'sphere'}]},'KHR_physics_rigid_bodies':{'physicsMaterials':[{'staticFriction':1}]}}"
+            "}")));
+}
+
+static const char *backend(void) {
+    return phy_backend_name(subject().backend);
+}
+
+/* Returns the exit code. What it prints goes to the files "out" and "err". */
+static int physics(const char *arguments) {
+    const int status = system(format_text("'%s' >out 2>err %s", PHYSICS_COMMAND, arguments));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+static bool has(const char *file, const char *text) {
+    return strstr(read_text(file), text) != NULL;
+}
+
+static void release_json(void *json) {
+    json_decref(json);
+}
+
+static const json_t *run_to_json(const char *arguments) {
+    expect_equal(physics(format_text("run %s --backend %s --json", arguments, backend())), 0);
+    expect_text(read_text("err"), "");
+    json_t *result = json_load_file("out", 0, NULL);
+    expect(result != NULL);
+    return release_later(release_json, result);
+}
+
+static const char *text_in(const json_t *members, const char *key) {
+    const char *text = json_string_value(json_object_get(members, key));
+    expect(text != NULL);
+    return text;
+}
+
+static double y_in(const json_t *result, size_t body, const char *key) {
+    return json_number_value(
+        json_array_get(json_object_get(json_array_get(json_object_get(result, "bodies"), body), key), 1));
+}
+
+static void run_prints_the_final_state_as_json(void) {
+    write_scene();
+    const json_t *result = run_to_json("'MY SCENE.GLTF' --seconds 0.5");
+    const json_t *bodies = json_object_get(result, "bodies");
+    expect_text(text_in(result, "backend"), backend());
+    expect_near(json_number_value(json_object_get(result, "time")), 0.5, 1e-9);
+    expect_text(text_in(json_array_get(bodies, 0), "name"), AWKWARD_NAME);
+    expect_text(text_in(json_array_get(bodies, 0), "type"), "dynamic");
+    expect_text(text_in(json_array_get(bodies, 1), "type"), "static");
+    expect_equal(json_array_size(json_object_get(json_array_get(bodies, 0), "rotation")), 4);
+    expect_near(y_in(result, 0, "linear_velocity"), -GRAVITY * 0.5, 0.01);
+    expect_equal(json_array_size(json_object_get(result, "warnings")), 1);
+}
+
+static void a_floor_goes_under_the_lowest_body(void) {
+    write_scene();
+    expect_near(y_in(run_to_json("'MY SCENE.GLTF' --floor --seconds 2"), 0, "position"), -2, 0.005);
+}
+
+static void a_saved_world_goes_on_as_if_it_had_not_stopped(void) {
+    static const char *const scenes[] = {"'MY SCENE.GLTF' --floor", "pyramid"};
+    const char *scene = scenes[CHOOSE("file", "built-in")];
+    write_scene();
+    const char *whole = text_in(run_to_json(format_text("%s --seconds 0.2", scene)), "checksum");
+    run_to_json(format_text("%s --seconds 0.1 --save half", scene));
+    expect_text(text_in(run_to_json("half --seconds 0.1"), "checksum"), whole);
+}
+
+static void csv_has_a_row_for_each_body_and_step_and_keeps_names_as_text(void) {
+    write_scene();
+    run_to_json("'MY SCENE.GLTF' --seconds 0.1 --csv rows.csv");
+    size_t rows = 0;
+    for (const char *line = read_text("rows.csv"); (line = strchr(line, '\n')) != NULL; line++) {
+        rows++;
+    }
+    expect_equal(rows, 1 + 2 * (1 + 6));
+    expect(has("rows.csv", "\n0.1,0,\"'=a,\"\"b\"\" <c> & \xC3\xA9\",dynamic,"));
+}
+
+static void compare_finds_no_gap_between_a_backend_and_itself_and_plots_names_as_text(void) {
+    write_scene();
+    expect_equal(physics(format_text("compare 'MY SCENE.GLTF' --backend %s --backend %s --seconds 6 --plot p.svg",
+                                     backend(), backend())),
+                 0);
+    expect(has("out", "0 of 2 bodies part ways") && has("out", "largest gap is 0.000000 m"));
+    expect(has("p.svg", "&#60;c&#62; &#38; \xC3\xA9") && has("p.svg", "</svg>") && !has("p.svg", "nan"));
+}
+
+static void each_kind_of_failure_has_its_exit_code_and_keeps_old_files(void) {
+    static const struct {
+        const char *arguments;
+        int code;
+        const char *message;
+    } failures[] = {{"", 2, "Usage"},
+                    {"fly", 2, "unknown command"},
+                    {"run", 2, "name a scene"},
+                    {"run pile --seconds 1,5", 2, "--seconds takes a number"},
+                    {"run pile --seconds", 2, "needs a value"},
+                    {"run pile --fast", 2, "unknown option --fast"},
+                    {"run pile --base fixed", 2, "is for URDF"},
+                    {"run nothing.glb", 3, "nothing.glb: No such file"},
+                    {"run old", 3, "read as a saved world"},
+                    {"run 'MY SCENE.GLTF' --strict", 3, "static friction"},
+                    {"run pile --backend nothing", 4, "nothing"},
+                    {"run 'MY SCENE.GLTF' --csv old --save no/folder", 5, "cannot write no/folder"}};
+    write_scene();
+    write_text("old", "kept");
+    for (size_t i = 0; i < COUNT(failures); i++) {
+        expect_equal(physics(failures[i].arguments), failures[i].code);
+        expect(has("err", failures[i].message));
+        expect_text(read_text("out"), "");
+    }
+    expect_text(read_text("old"), "kept");
+}
+
+static void help_version_and_backends_print_to_standard_output(void) {
+    enter_temporary_folder();
+    expect(physics("--help") == 0 && has("out", "compare") && has("out", "pyramid"));
+    expect(physics("run --help") == 0 && has("out", "--seconds S"));
+    expect(physics("--version") == 0 && has("out", phy_version()));
+    expect(physics("backends") == 0 && has("out", backend()) && has("out", "revolute joints"));
+}
+
+MAIN(CASE(run_prints_the_final_state_as_json), CASE(a_floor_goes_under_the_lowest_body),
+     CASE(a_saved_world_goes_on_as_if_it_had_not_stopped),
+     CASE(csv_has_a_row_for_each_body_and_step_and_keeps_names_as_text),
+     CASE(compare_finds_no_gap_between_a_backend_and_itself_and_plots_names_as_text),
+     CASE(each_kind_of_failure_has_its_exit_code_and_keeps_old_files),
+     CASE(help_version_and_backends_print_to_standard_output))

@@ -1,0 +1,10 @@
+physics_needs("the glTF loader's tests" physics::gltf)
+add_compile_definitions(SEEDS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds")
+physics_add_tests(EACH_BACKEND LINK physics::gltf io_test_files)
+
+if(PHYSICS_SANITIZE MATCHES "fuzzer")
+    add_executable(fuzz_gltf fuzz/fuzz_gltf.c)
+    target_link_libraries(fuzz_gltf PRIVATE physics::gltf Jansson::Jansson)
+    target_link_options(fuzz_gltf PRIVATE -fsanitize=fuzzer)
+    set_target_properties(fuzz_gltf PROPERTIES LINKER_LANGUAGE CXX)
+endif()

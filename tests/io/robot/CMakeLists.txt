@@ -1,0 +1,2 @@
+physics_needs("the robot loader's tests" physics::robot)
+physics_add_tests(EACH_BACKEND LINK physics::robot io_test_files)
