@@ -51,10 +51,10 @@ packages:
 	@if cmp -s environment.yml .deps/environment.yml; then :; \
 	elif [ -z "$(CONDA)" ]; then echo "None of micromamba, mamba and conda is here: using the system's packages."; \
 	else \
-	    [ -d .deps/conda-meta ] && action=update || action=create; \
+	    [ -d .deps/conda-meta ] && action=update || { action=create; rm -f build/*/CMakeCache.txt; }; \
 	    echo "Fetching the packages of environment.yml into .deps (about 600 MB)."; \
 	    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env $$action --quiet --prefix "$(CURDIR)/.deps" \
-	        --file environment.yml && cp environment.yml .deps/ && rm -f build/*/CMakeCache.txt; \
+	        --file environment.yml && cp environment.yml .deps/; \
 	fi
 
 clean:

@@ -13,3 +13,4 @@ dependencies:
   - jansson
   - libpng
   - expat
+  - zlib
