@@ -261,9 +261,9 @@ void set_inertia(Bundle &bundle) {
     }
 }
 
-void measure_rates(Bundle &bundle) {
+void measure_rates(Bundle &bundle, const Array<uint32_t> &rows) {
     const Pattern &pattern = *bundle.pattern;
-    for (uint32_t index = 0; index < count_of(pattern.rows); ++index) {
+    for (const uint32_t index : rows) {
         const Span terms = pattern.rows[index].terms;
         Real rate = {};
         for (uint32_t term = terms.first; term < terms.end; term += 2) {

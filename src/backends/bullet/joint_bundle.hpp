@@ -112,11 +112,15 @@ struct Bundle {
     Entry *matrix, *factors, *unknowns, *scratch;
 };
 
-// What a joint keeps from step to step.
-struct Impulses {
-    // Those of the last substep, by coordinate. The three kinds of limit share the last place.
-    std::array<std::array<float, 4>, coordinate_count> applied;
+// What is kept of a joint from step to step. A step reads little else, which spares it the scene's long records.
+struct Kept {
+    struct Coordinate {
+        phy_range limits;
+        std::array<float, 4> impulses; // in the last substep, by effect. The three kinds of limit share the last place
+    };
+
     float load;
+    std::array<Coordinate, coordinate_count> coordinates;
 };
 
 inline uint32_t impulse_place(Effect effect) {
@@ -124,9 +128,8 @@ inline uint32_t impulse_place(Effect effect) {
 }
 
 // joint_transfer.cpp: between the scene and the lanes.
-void load_bundle(Bundle &bundle, const phy_scene &scene, const SolverBodies &bodies, const Impulses *impulses,
-                 float substep);
-void store_impulses(const Bundle &bundle, Impulses *impulses);
+void load_bundle(Bundle &bundle, const phy_scene &scene, const SolverBodies &bodies, const Kept *kept, float substep);
+void store_impulses(const Bundle &bundle, Kept *kept);
 void tally_reactions(Bundle &bundle);
 void tally_drives(Bundle &bundle);
 void write_reports(const Bundle &bundle, const phy_scene &scene, const SolverBodies &bodies, float dt,
@@ -144,7 +147,7 @@ bool weigh_corrections(Bundle &bundle, float margin, float tolerance); // the sa
 void forget_loads(Bundle &bundle);
 void set_inertia(Bundle &bundle);
 void share_momentum(Bundle &bundle); // with the inertia that set_inertia is about to add
-void measure_rates(Bundle &bundle);
+void measure_rates(Bundle &bundle, const Array<uint32_t> &rows);
 void apply_impulses(Bundle &bundle);
 
 // joint_rows.cpp: values and Jacobians at the bodies' poses.

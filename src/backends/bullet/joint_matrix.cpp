@@ -19,7 +19,9 @@ constexpr float least_mobility = 1e-10f;
 // Macros, since a function that passes 32 bytes by value would have a different ABI with AVX.
 #define WIDEN(real) __builtin_convertvector(real, Lanes)
 #define NARROW(lanes) __builtin_convertvector(lanes, Real)
+// A kernel is compiled into each caller, with that caller's instruction set.
 #define KERNEL [[gnu::always_inline]] inline
+#define UNROLLED _Pragma("GCC unroll 8")
 
 // Each term times the root of its body's inverse mass, so that the matrix is made of their dot products.
 KERNEL void weigh_terms(const Bundle &bundle, uint32_t index) {
@@ -41,128 +43,190 @@ KERNEL void weigh_terms(const Bundle &bundle, uint32_t index) {
     }
 }
 
+// Adds the products of one term with itself and those before it. `Width` is 3 if it only turns its body, and else 6.
+template <uint32_t Width>
+KERNEL const uint32_t *add_products(Entry *matrix, const Entry *first, const Entry *own, const uint32_t *product) {
+    Entry kept[Width];
+    for (uint32_t part = 0; part < Width; ++part) {
+        kept[part].lanes = own[part].lanes;
+    }
+    for (const Entry *other = first; other <= own; other += 6) {
+        Lanes sum = kept[0].lanes * other[0].lanes;
+        for (uint32_t part = 1; part < Width; ++part) {
+            sum += kept[part].lanes * other[part].lanes;
+        }
+        matrix[*product++].lanes += sum;
+    }
+    return product;
+}
+
 KERNEL void assemble(Bundle &bundle) {
     const Pattern &pattern = *bundle.pattern;
     Entry *const matrix = bundle.matrix;
-    const Entry *const weighed = bundle.scratch;
     const uint32_t *product = pattern.products.data();
-    std::fill_n(matrix, pattern.entry_count(), Entry{});
+    std::fill_n(matrix, pattern.entry_count() + pattern.doubled_rows.size(), Entry{});
     for (uint32_t index = 0; index < pattern.dynamic_count; ++index) {
         const Pattern::Body &body = pattern.bodies[index];
-        const uint32_t *terms = &pattern.terms_by_body[body.terms.first];
         weigh_terms(bundle, index);
-        for (uint32_t i = 0; i < body.terms.end - body.terms.first; ++i) {
-            const Entry *const own = weighed + 6 * i;
-            const Lanes x = own[0].lanes, y = own[1].lanes, z = own[2].lanes;
-            const uint32_t row = pattern.terms[terms[i]].row;
-            const bool pushes = i < body.pushing_terms;
-            for (const Entry *other = weighed; other <= own; other += 6) {
-                Lanes sum = x * other[0].lanes + y * other[1].lanes + z * other[2].lanes;
-                if (pushes) {
-                    sum +=
-                        own[3].lanes * other[3].lanes + own[4].lanes * other[4].lanes + own[5].lanes * other[5].lanes;
-                }
-                if (*product == row && other != own) { // a gear may meet one body twice
-                    sum += sum;
-                }
-                matrix[*product++].lanes += sum;
-            }
+        for (uint32_t term = 0; term < body.pushing_terms; ++term) {
+            product = add_products<6>(matrix, bundle.scratch, bundle.scratch + 6 * term, product);
         }
+        for (uint32_t term = body.pushing_terms; term < body.terms.end - body.terms.first; ++term) {
+            product = add_products<3>(matrix, bundle.scratch, bundle.scratch + 6 * term, product);
+        }
+    }
+    for (uint32_t index = 0; index < count_of(pattern.doubled_rows); ++index) {
+        matrix[pattern.doubled_rows[index]].lanes += 2 * matrix[pattern.entry_count() + index].lanes;
     }
 }
 
-// Eliminates a joint's `Count` columns together, so that each entry further on is changed once. Returns the next
-// update.
+// The columns of one joint. They have the same rows below the joint's own, so they are worked on together.
 template <uint32_t Count>
-KERNEL const uint32_t *eliminate(const Bundle &bundle, uint32_t first, const uint32_t *update) {
-    const uint32_t *starts = &bundle.pattern->column_starts[first];
-    const uint32_t below = starts[Count] - starts[Count - 1];
-    Entry *const factors = bundle.factors;
-    Entry inverses[Count];
-    Entry *lower[Count]; // each column, from below the joint's own rows
-#pragma GCC unroll 8
-    for (uint32_t own = 0; own < Count; ++own) {
-        const Row &row = bundle.rows[first + own];
-        Entry *const column = factors + starts[own];
-        const Lanes pivot = factors[first + own].lanes + WIDEN(1 / row.gain);
-        const Lanes inverse = pivot > WIDEN(least_pivot(bundle) * row.scale) ? 1 / pivot : Lanes{};
-        factors[first + own].lanes = inverses[own].lanes = inverse;
-        lower[own] = column + (Count - 1 - own);
-#pragma GCC unroll 8
-        for (uint32_t next = own + 1; next < Count; ++next) {
-            Entry *const entry = column + (next - own - 1), *const changed = factors + starts[next];
-            const Lanes multiplier = entry->lanes * inverse;
-            factors[first + next].lanes -= multiplier * entry->lanes;
-            entry->lanes = multiplier;
-            for (uint32_t place = 0; place < Count - 1 - next; ++place) {
-                changed[place].lanes -= multiplier * entry[1 + place].lanes;
-            }
-        }
-    }
-    for (uint32_t i = 0; i < below; ++i) {
-        Entry values[Count];
-#pragma GCC unroll 8
+struct Columns {
+    KERNEL Columns(const Bundle &bundle, uint32_t first_column) : first(first_column) {
+        const uint32_t *starts = &bundle.pattern->column_starts[first];
+        below = starts[Count] - starts[Count - 1];
+        rows = bundle.pattern->entry_rows.data() + starts[Count - 1];
         for (uint32_t own = 0; own < Count; ++own) {
-            Lanes value = lower[own][i].lanes;
-            for (uint32_t earlier = 0; earlier < own; ++earlier) {
-                value -= (lower[earlier] - (Count - own))->lanes * values[earlier].lanes;
-            }
-            values[own].lanes = value;
-            lower[own][i].lanes = value * inverses[own].lanes;
-        }
-        for (uint32_t j = 0; j <= i; ++j) {
-            Lanes sum = values[0].lanes * lower[0][j].lanes;
-#pragma GCC unroll 8
-            for (uint32_t own = 1; own < Count; ++own) {
-                sum += values[own].lanes * lower[own][j].lanes;
-            }
-            factors[*update++].lanes -= sum;
+            lower[own] = bundle.factors + (starts[own + 1] - below);
         }
     }
-    return update;
-}
 
-template <uint32_t Count = coordinate_count - 1>
-KERNEL const uint32_t *eliminate_joint(const Bundle &bundle, Span rows, const uint32_t *update) {
+    // An entry among the joint's own rows.
+    KERNEL Lanes &within(uint32_t row, uint32_t column) const {
+        return (lower[column] - (Count - row))->lanes;
+    }
+
+    uint32_t first, below;
+    const uint32_t *rows; // those below
+    Entry *lower[Count];  // and each column's entries in them
+};
+
+// Calls `stage` with a joint's columns, whose number it then knows when it is compiled.
+template <uint32_t Count = coordinate_count - 1, typename Stage>
+KERNEL void on_columns(const Bundle &bundle, Span rows, Stage &stage) {
     if constexpr (Count > 1) {
         if (rows.end - rows.first < Count) {
-            return eliminate_joint<Count - 1>(bundle, rows, update);
+            on_columns<Count - 1>(bundle, rows, stage);
+            return;
         }
     }
-    return eliminate<Count>(bundle, rows.first, update);
+    stage(bundle, Columns<Count>(bundle, rows.first));
 }
+
+struct Elimination {
+    const uint32_t *update;
+
+    template <uint32_t Count>
+    KERNEL void operator()(const Bundle &bundle, const Columns<Count> &columns) {
+        Entry *const diagonal = bundle.factors + columns.first;
+        Entry inverses[Count];
+        UNROLLED for (uint32_t own = 0; own < Count; ++own) {
+            const Row &row = bundle.rows[columns.first + own];
+            const Lanes pivot = diagonal[own].lanes + WIDEN(1 / row.gain);
+            const Lanes inverse = pivot > WIDEN(least_pivot(bundle) * row.scale) ? 1 / pivot : Lanes{};
+            diagonal[own].lanes = inverses[own].lanes = inverse;
+            UNROLLED for (uint32_t next = own + 1; next < Count; ++next) {
+                const Lanes multiplier = columns.within(next, own) * inverse;
+                diagonal[next].lanes -= multiplier * columns.within(next, own);
+                columns.within(next, own) = multiplier;
+                for (uint32_t later = next + 1; later < Count; ++later) {
+                    columns.within(later, next) -= multiplier * columns.within(later, own);
+                }
+            }
+        }
+        for (uint32_t i = 0; i < columns.below; ++i) {
+            Entry values[Count];
+            UNROLLED for (uint32_t own = 0; own < Count; ++own) {
+                Lanes value = columns.lower[own][i].lanes;
+                for (uint32_t earlier = 0; earlier < own; ++earlier) {
+                    value -= columns.within(own, earlier) * values[earlier].lanes;
+                }
+                values[own].lanes = value;
+                columns.lower[own][i].lanes = value * inverses[own].lanes;
+            }
+            for (uint32_t j = 0; j <= i; ++j) {
+                Lanes sum = values[0].lanes * columns.lower[0][j].lanes;
+                UNROLLED for (uint32_t own = 1; own < Count; ++own) {
+                    sum += values[own].lanes * columns.lower[own][j].lanes;
+                }
+                bundle.factors[*update++].lanes -= sum;
+            }
+        }
+    }
+};
 
 // Leaves L below the diagonal, and the inverse of D on it.
 KERNEL void factor(Bundle &bundle) {
-    const uint32_t *update = bundle.pattern->updates.data();
+    Elimination elimination = {bundle.pattern->updates.data()};
     std::copy_n(bundle.matrix, bundle.pattern->entry_count(), bundle.factors);
     for (const Pattern::Joint &joint : bundle.pattern->joints) {
-        update = eliminate_joint(bundle, joint.rows, update);
+        on_columns(bundle, joint.rows, elimination);
     }
 }
 
+// Divides the unknowns by L D.
+struct Forward {
+    template <uint32_t Count>
+    KERNEL void operator()(const Bundle &bundle, const Columns<Count> &columns) const {
+        Entry *const unknowns = bundle.unknowns;
+        Entry values[Count];
+        UNROLLED for (uint32_t own = 0; own < Count; ++own) {
+            Lanes value = unknowns[columns.first + own].lanes;
+            for (uint32_t earlier = 0; earlier < own; ++earlier) {
+                value -= columns.within(own, earlier) * values[earlier].lanes;
+            }
+            values[own].lanes = value;
+            unknowns[columns.first + own].lanes = value * bundle.factors[columns.first + own].lanes;
+        }
+        for (uint32_t i = 0; i < columns.below; ++i) {
+            Lanes sum = values[0].lanes * columns.lower[0][i].lanes;
+            UNROLLED for (uint32_t own = 1; own < Count; ++own) {
+                sum += values[own].lanes * columns.lower[own][i].lanes;
+            }
+            unknowns[columns.rows[i]].lanes -= sum;
+        }
+    }
+};
+
+// Divides them by the transpose of L.
+struct Backward {
+    template <uint32_t Count>
+    KERNEL void operator()(const Bundle &bundle, const Columns<Count> &columns) const {
+        Entry *const unknowns = bundle.unknowns;
+        Entry values[Count];
+        UNROLLED for (uint32_t own = 0; own < Count; ++own) {
+            values[own].lanes = unknowns[columns.first + own].lanes;
+        }
+        for (uint32_t i = columns.below; i-- > 0;) {
+            const Lanes known = unknowns[columns.rows[i]].lanes;
+            UNROLLED for (uint32_t own = 0; own < Count; ++own) {
+                values[own].lanes -= columns.lower[own][i].lanes * known;
+            }
+        }
+        UNROLLED for (uint32_t done = 0; done < Count; ++done) {
+            const uint32_t own = Count - 1 - done;
+            for (uint32_t earlier = 0; earlier < own; ++earlier) {
+                values[earlier].lanes -= columns.within(own, earlier) * values[own].lanes;
+            }
+            unknowns[columns.first + own].lanes = values[own].lanes;
+            bundle.rows[columns.first + own].impulse = NARROW(values[own].lanes);
+        }
+    }
+};
+
 KERNEL void substitute(Bundle &bundle) {
-    const Pattern &pattern = *bundle.pattern;
-    const uint32_t count = count_of(pattern.rows);
-    const uint32_t *starts = pattern.column_starts.data(), *rows = pattern.entry_rows.data();
-    const Entry *const factors = bundle.factors;
-    Entry *const unknowns = bundle.unknowns;
-    for (uint32_t row = 0; row < count; ++row) {
-        unknowns[row].lanes = WIDEN(bundle.rows[row].demand / bundle.rows[row].gain);
+    const Array<Pattern::Joint> &joints = bundle.pattern->joints;
+    const Forward forward;
+    const Backward backward;
+    for (uint32_t row = 0; row < count_of(bundle.pattern->rows); ++row) {
+        bundle.unknowns[row].lanes = WIDEN(bundle.rows[row].demand / bundle.rows[row].gain);
     }
-    for (uint32_t column = 0; column < count; ++column) {
-        const Lanes known = unknowns[column].lanes;
-        for (uint32_t entry = starts[column], end = starts[column + 1]; entry < end; ++entry) {
-            unknowns[rows[entry]].lanes -= factors[entry].lanes * known;
-        }
+    for (const Pattern::Joint &joint : joints) {
+        on_columns(bundle, joint.rows, forward);
     }
-    for (uint32_t column = count; column-- > 0;) {
-        Lanes value = unknowns[column].lanes * factors[column].lanes;
-        for (uint32_t entry = starts[column + 1]; entry-- > starts[column];) {
-            value -= factors[entry].lanes * unknowns[rows[entry]].lanes;
-        }
-        unknowns[column].lanes = value;
-        bundle.rows[column].impulse = NARROW(value);
+    for (auto joint = joints.rbegin(); joint != joints.rend(); ++joint) {
+        on_columns(bundle, joint->rows, backward);
     }
 }
 

@@ -110,9 +110,10 @@ void add_row(Pattern &pattern, const Member &member, uint32_t first_link, uint32
         if (layout.has(coordinate, effect)) {
             pattern.actions.push_back(effect);
             pattern.has_loop = pattern.has_loop || (member.closes_loop != 0 && effect >= Effect::hard_limit);
-            pattern.bounded = pattern.bounded || effect != Effect::lock;
         }
     }
+    (pattern.actions[first_action] == Effect::lock ? pattern.locked_rows : pattern.bounded_rows)
+        .push_back(count_of(pattern.rows));
     const bool counts_turns = layout.counts_turns != 0 && coordinate == PHY_DOF_RX;
     pattern.rows.push_back({coordinate,
                             member.closes_loop != 0,
@@ -199,7 +200,12 @@ void list_products(Pattern &pattern) {
     for (const Pattern::Body &body : pattern.bodies) {
         for (uint32_t i = body.terms.first; i < body.terms.end; ++i) {
             for (uint32_t j = body.terms.first; j <= i; ++j) {
-                pattern.products.push_back(find_entry(pattern, row_at(i), row_at(j)));
+                if (i != j && row_at(i) == row_at(j)) {
+                    pattern.products.push_back(pattern.entry_count() + count_of(pattern.doubled_rows));
+                    pattern.doubled_rows.push_back(row_at(i));
+                } else {
+                    pattern.products.push_back(find_entry(pattern, row_at(i), row_at(j)));
+                }
             }
         }
     }

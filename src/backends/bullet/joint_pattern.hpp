@@ -55,8 +55,9 @@ struct Pattern {
 
     explicit Pattern(const phy_allocator &allocator)
         : bodies(allocator), links(allocator), joints(allocator), rows(allocator), terms(allocator),
-          terms_by_body(allocator), actions(allocator), column_starts(allocator), entry_rows(allocator),
-          products(allocator), updates(allocator) {}
+          terms_by_body(allocator), actions(allocator), locked_rows(allocator), bounded_rows(allocator),
+          column_starts(allocator), entry_rows(allocator), products(allocator), updates(allocator),
+          doubled_rows(allocator) {}
 
     Array<Body> bodies; // the dynamic ones first. The others appear once for each end that they are at
     uint32_t dynamic_count = 0;
@@ -66,9 +67,9 @@ struct Pattern {
     Array<Term> terms;
     Array<uint32_t> terms_by_body;
     Array<Effect> actions;
-    bool anchored = false; // by a lock, to a body that is not dynamic
-    bool has_loop = false; // of locks and hard limits
-    bool bounded = false;  // some action's impulse has a bound
+    bool anchored = false;                     // by a lock, to a body that is not dynamic
+    bool has_loop = false;                     // of locks and hard limits
+    Array<uint32_t> locked_rows, bounded_rows; // those with a lock alone, and the others
 
     // The matrix is stored as its diagonal, and then the entries below that, column by column.
     Array<uint32_t> column_starts; // of the entries below the diagonal; one more than there are rows
@@ -76,6 +77,10 @@ struct Pattern {
     Array<uint32_t> products; // for each body and each pair i >= j of its terms, the entry that they add to
     Array<uint32_t> updates;  // for each joint and each pair of the rows below its own, the entry that it changes
     uint32_t scratch_count = 0;
+
+    // A gear may meet one body twice, and the product of those two terms counts double. Each such product is put after
+    // the matrix's entries, and this has its row.
+    Array<uint32_t> doubled_rows;
 
     uint64_t cost = 0;   // multiplications to factor it
     uint64_t serial = 0; // tells patterns apart

@@ -45,15 +45,20 @@ struct Closing {
 constexpr Closing within_a_step = {0.005f, 0.1f, 1}; // only what would distort the next substep's rows
 constexpr Closing after_a_step = {2e-4f, 2e-4f, 3};
 
+// What an action would add to its impulse, if it had no bounds and its row's rate stayed as it is.
+Real wanted_change(const Action &action, const Row &row) {
+    return (action.offset - action.impulse) + action.gain * (action.target - row.rate);
+}
+
 // Guesses each action's state as if it alone changed. Returns whether that differs from the last guess to any effect.
 bool guess_bounds(Bundle &bundle, Action *actions, uint32_t pass) {
     const Pattern &pattern = *bundle.pattern;
     Mask unsettled = {};
-    for (uint32_t index = 0; index < count_of(pattern.rows); ++index) {
+    for (const uint32_t index : pattern.bounded_rows) {
         const Row &row = bundle.rows[index];
         for (uint32_t place = pattern.rows[index].actions.first; place < pattern.rows[index].actions.end; ++place) {
             Action &action = actions[place];
-            const Real change = (action.offset - action.impulse) + action.gain * (action.target - row.rate);
+            const Real change = wanted_change(action, row);
             if (pattern.actions[place] == Effect::lock) {
                 action.next = change;
                 action.free = ~Mask{};
@@ -76,7 +81,7 @@ bool guess_bounds(Bundle &bundle, Action *actions, uint32_t pass) {
 void sum_actions(Bundle &bundle, const Action *actions) {
     const Pattern &pattern = *bundle.pattern;
     Mask changed = {};
-    for (uint32_t index = 0; index < count_of(pattern.rows); ++index) {
+    for (const uint32_t index : pattern.bounded_rows) {
         Row &row = bundle.rows[index];
         Real gain = {}, demand = {};
         for (uint32_t place = pattern.rows[index].actions.first; place < pattern.rows[index].actions.end; ++place) {
@@ -115,7 +120,10 @@ Real share_impulse(const Row &row, Action *first, Action *end) {
 
 void take_impulses(Bundle &bundle, Action *actions) {
     const Pattern &pattern = *bundle.pattern;
-    for (uint32_t index = 0; index < count_of(pattern.rows); ++index) {
+    for (const uint32_t index : pattern.locked_rows) {
+        actions[pattern.rows[index].actions.first].impulse += bundle.rows[index].impulse;
+    }
+    for (const uint32_t index : pattern.bounded_rows) {
         Row &row = bundle.rows[index];
         const Span span = pattern.rows[index].actions;
         if (span.end - span.first == 1) {
@@ -125,30 +133,38 @@ void take_impulses(Bundle &bundle, Action *actions) {
         } else {
             row.impulse = share_impulse(row, actions + span.first, actions + span.end);
         }
-        if (actions == bundle.actions) {
-            row.unreported += row.impulse;
-        }
+    }
+    if (actions == bundle.actions) {
+        std::for_each_n(bundle.rows, pattern.rows.size(), [](Row &row) { row.unreported += row.impulse; });
     }
 }
 
-// The rates must have been measured.
+// Locks need no guess, and are measured only when a solve follows.
+void measure_locks(Bundle &bundle, Action *actions) {
+    measure_rates(bundle, bundle.pattern->locked_rows);
+    for (const uint32_t index : bundle.pattern->locked_rows) {
+        Row &row = bundle.rows[index];
+        const Action &action = actions[bundle.pattern->rows[index].actions.first];
+        row.demand = wanted_change(action, row);
+        bundle.factored = bundle.factored && !any(row.gain != action.gain);
+        row.gain = action.gain;
+    }
+}
+
 void solve_actions(Bundle &bundle, Action *actions) {
-    guess_bounds(bundle, actions, 0);
-    for (uint32_t pass = 1;; ++pass) {
+    for (uint32_t pass = 0; pass < most_passes; ++pass) {
+        measure_rates(bundle, bundle.pattern->bounded_rows);
+        if (!guess_bounds(bundle, actions, pass) && pass > 0) {
+            return;
+        }
         sum_actions(bundle, actions);
+        measure_locks(bundle, actions);
         if (!bundle.factored) {
             factor_matrix(bundle);
         }
         solve_matrix(bundle);
         take_impulses(bundle, actions);
         apply_impulses(bundle);
-        if (!bundle.pattern->bounded || pass == most_passes) {
-            return;
-        }
-        measure_rates(bundle);
-        if (!guess_bounds(bundle, actions, pass)) {
-            return;
-        }
     }
 }
 
@@ -156,10 +172,8 @@ void solve_actions(Bundle &bundle, Action *actions) {
 void doubt_curves(Bundle &bundle) {
     const Pattern &pattern = *bundle.pattern;
     Mask doubtful = {};
-    for (uint32_t row = 0; row < count_of(pattern.rows); ++row) {
-        if (pattern.actions[pattern.rows[row].actions.end - 1] == Effect::lock) {
-            doubtful |= abs(bundle.rows[row].rate) > disagreement;
-        }
+    for (const uint32_t row : pattern.locked_rows) {
+        doubtful |= abs(bundle.rows[row].rate) > disagreement;
     }
     for (uint32_t row = 0; row < count_of(pattern.rows); ++row) {
         bundle.rows[row].curve = select(doubtful, Real{}, bundle.rows[row].curve);
@@ -172,7 +186,7 @@ void solve_corrections(Bundle &bundle) {
     set_inertia(bundle);
     assemble_matrix(bundle);
     std::for_each_n(bundle.bodies, pattern.bodies.size(), [](Body &body) { body.velocity = Screw{}; });
-    std::for_each_n(bundle.rows, pattern.rows.size(), [](Row &row) { row.rate = Real{}; });
+
     std::for_each_n(bundle.corrections, pattern.actions.size(), [](Action &action) { action.impulse = Real{}; });
     solve_actions(bundle, bundle.corrections);
 }
@@ -206,7 +220,8 @@ void prepare_bundle(Bundle &bundle, const SolverBodies &bodies, const StepClock 
                     [](Body &body) { body.left_velocity = body.velocity; });
     read_poses(bundle, bodies);
     measure_rows(bundle);
-    measure_rates(bundle);
+    measure_rates(bundle, bundle.pattern->locked_rows);
+    measure_rates(bundle, bundle.pattern->bounded_rows);
     forget_loads(bundle);
     set_inertia(bundle);
     assemble_matrix(bundle);
@@ -242,7 +257,6 @@ void warm_start_bundle(Bundle &bundle, const SolverBodies &bodies, const StepClo
 void solve_bundle(Bundle &bundle, const SolverBodies &bodies, const StepClock &clock) {
     read_velocities(bundle, bodies);
     for (uint32_t attempt = 0;; ++attempt) {
-        measure_rates(bundle);
         solve_actions(bundle, bundle.actions);
         follow_loads(bundle, attempt == 0 ? load_retention : 1);
         if (attempt == most_repeats || !weigh_loads(bundle, inertia_margin * clock.substep, tolerated_shortfall)) {
@@ -291,7 +305,6 @@ void relax_bundle(Bundle &bundle, const SolverBodies &bodies, const StepClock &c
     share_momentum(bundle);
     set_inertia(bundle);
     assemble_matrix(bundle);
-    measure_rates(bundle);
     aim_at_rest(bundle, clock.substep);
     solve_actions(bundle, bundle.actions);
     write_velocities(bundle, bodies);

@@ -91,17 +91,17 @@ void load_drive(Action &action, Spring &spring, uint32_t lane, const phy_scene_a
 }
 
 void load_row(Bundle &bundle, uint32_t index, uint32_t lane, const phy_scene &scene, const phy_scene_joint &joint,
-              const Impulses &impulses, float substep) {
+              const Kept &kept, float substep) {
     const Pattern::Row &shape = bundle.pattern->rows[index];
     const uint32_t coordinate = shape.coordinate;
     const double origin = origin_of(scene, joint, coordinate);
-    const Limit limit = limit_of(joint, coordinate);
-    bundle.rows[index].lower[lane] = measured_from(origin, limit.range.lower);
-    bundle.rows[index].upper[lane] = measured_from(origin, limit.range.upper);
+    const Kept::Coordinate &along = kept.coordinates[coordinate];
+    bundle.rows[index].lower[lane] = measured_from(origin, along.limits.lower);
+    bundle.rows[index].upper[lane] = measured_from(origin, along.limits.upper);
     for (uint32_t place = shape.actions.first; place < shape.actions.end; ++place) {
         const Effect effect = bundle.pattern->actions[place];
         Action &action = bundle.actions[place];
-        action.impulse[lane] = impulses.applied[coordinate][impulse_place(effect)];
+        action.impulse[lane] = along.impulses[impulse_place(effect)];
         if (effect == Effect::drive) {
             load_drive(action, bundle.springs[place], lane, joint.axes[coordinate], origin, substep);
             bundle.has_acceleration_drives |= joint.axes[coordinate].model == PHY_DRIVE_ACCELERATION;
@@ -110,8 +110,9 @@ void load_row(Bundle &bundle, uint32_t index, uint32_t lane, const phy_scene &sc
         } else if (effect == Effect::friction) {
             action.most[lane] = substep * joint.axes[coordinate].friction;
         } else if (effect == Effect::soft_limit) {
-            bundle.springs[place].stiffness[lane] = limit.spring.stiffness;
-            bundle.springs[place].damping[lane] = limit.spring.damping;
+            const phy_spring spring = limit_of(joint, coordinate).spring;
+            bundle.springs[place].stiffness[lane] = spring.stiffness;
+            bundle.springs[place].damping[lane] = spring.damping;
         }
     }
 }
@@ -137,6 +138,22 @@ void load_bodies(Bundle &bundle, const phy_scene &scene, const SolverBodies &bod
     }
 }
 
+// A bundle's joints and bodies lie far apart, and loading them one at a time would wait for each.
+void prefetch_bundle(const Bundle &bundle, const phy_scene &scene, const Kept *kept) {
+    for (uint32_t lane = 0; lane < bundle.lanes; ++lane) {
+        for (uint32_t member = 0; member < count_of(bundle.pattern->joints); ++member) {
+            const uint32_t slot = bundle.slots[lane][member];
+            const phy_scene_joint &joint = scene.joints[slot];
+            __builtin_prefetch(&joint);
+            __builtin_prefetch(&joint.frame_b.rotation);
+            __builtin_prefetch(&joint.angle);
+            for (uint32_t coordinate = 0; coordinate < coordinate_count; coordinate += 2) {
+                __builtin_prefetch(&kept[slot].coordinates[coordinate]);
+            }
+        }
+    }
+}
+
 bool is_drive(Effect effect) {
     return effect == Effect::drive || effect == Effect::rated_speed;
 }
@@ -150,9 +167,9 @@ phy_vec3 gear_torque_shift(const phy_scene &scene, const SolverBodies &bodies, c
 
 } // namespace
 
-void load_bundle(Bundle &bundle, const phy_scene &scene, const SolverBodies &bodies, const Impulses *impulses,
-                 float substep) {
+void load_bundle(Bundle &bundle, const phy_scene &scene, const SolverBodies &bodies, const Kept *kept, float substep) {
     const Pattern &pattern = *bundle.pattern;
+    prefetch_bundle(bundle, scene, kept);
     load_bodies(bundle, scene, bodies);
     for (const Pattern::Joint &shape : pattern.joints) {
         for (uint32_t lane = 0; lane < lane_count; ++lane) {
@@ -162,10 +179,10 @@ void load_bundle(Bundle &bundle, const phy_scene &scene, const SolverBodies &bod
                 Link &loaded = bundle.links[shape.first_link + link];
                 load_link(loaded, lane, scene, bodies, linked_joint(scene, joint, link));
                 loaded.weight[lane] = link == 1 || joint.type == PHY_PULLEY ? joint.ratio : 1;
-                loaded.load[lane] = impulses[slot].load;
+                loaded.load[lane] = kept[slot].load;
             }
             for (uint32_t row = shape.rows.first; row < shape.rows.end; ++row) {
-                load_row(bundle, row, lane, scene, joint, impulses[slot], substep);
+                load_row(bundle, row, lane, scene, joint, kept[slot], substep);
             }
         }
     }
@@ -176,21 +193,25 @@ void load_bundle(Bundle &bundle, const phy_scene &scene, const SolverBodies &bod
     }
     std::fill_n(bundle.reactions, pattern.joints.size(), Reaction{});
     std::for_each_n(bundle.rows, pattern.rows.size(), [](Row &row) { row.unreported = Real{}; });
-    std::for_each_n(bundle.springs, pattern.actions.size(), [](Spring &spring) { spring.delivered = Real{}; });
+    for (uint32_t action = 0; action < count_of(pattern.actions); ++action) {
+        if (is_drive(pattern.actions[action])) {
+            bundle.springs[action].delivered = Real{};
+        }
+    }
 }
 
-void store_impulses(const Bundle &bundle, Impulses *impulses) {
+void store_impulses(const Bundle &bundle, Kept *kept) {
     const Pattern &pattern = *bundle.pattern;
     for (const Pattern::Joint &joint : pattern.joints) {
         for (uint32_t lane = 0; lane < bundle.lanes; ++lane) {
-            impulses[bundle.slots[lane][joint.member]].load = bundle.links[joint.first_link].load[lane];
+            kept[bundle.slots[lane][joint.member]].load = bundle.links[joint.first_link].load[lane];
         }
         for (uint32_t index = joint.rows.first; index < joint.rows.end; ++index) {
             const Pattern::Row &row = pattern.rows[index];
             for (uint32_t action = row.actions.first; action < row.actions.end; ++action) {
                 const uint32_t place = impulse_place(pattern.actions[action]);
                 for (uint32_t lane = 0; lane < bundle.lanes; ++lane) {
-                    impulses[bundle.slots[lane][joint.member]].applied[row.coordinate][place] =
+                    kept[bundle.slots[lane][joint.member]].coordinates[row.coordinate].impulses[place] =
                         bundle.actions[action].impulse[lane];
                 }
             }

@@ -15,7 +15,8 @@ struct Needs {
         screws += pattern.joints.size() + pattern.terms.size();
         rows += pattern.rows.size();
         actions += pattern.actions.size();
-        entries += 2 * size_t{pattern.entry_count()} + pattern.rows.size() + pattern.scratch_count;
+        entries += 2 * size_t{pattern.entry_count()} + pattern.doubled_rows.size() + pattern.rows.size() +
+                   pattern.scratch_count;
     }
 
     void cover(const Needs &other) {
@@ -93,7 +94,7 @@ public:
         bundle.actions = actions_.take(pattern.actions.size());
         bundle.corrections = actions_.take(pattern.actions.size());
         bundle.springs = springs_.take(pattern.actions.size());
-        bundle.matrix = entries_.take(pattern.entry_count());
+        bundle.matrix = entries_.take(pattern.entry_count() + pattern.doubled_rows.size());
         bundle.factors = entries_.take(pattern.entry_count());
         bundle.unknowns = entries_.take(pattern.rows.size());
         bundle.scratch = entries_.take(pattern.scratch_count);

@@ -11,30 +11,16 @@ namespace {
 
 using namespace joints;
 
-// Visits the impulses that a joint with this layout uses.
-template <typename Kept, typename Visit>
-void for_each_impulse(const Layout &layout, Kept &impulses, Visit visit) {
+// Visits the numbers that a snapshot holds for a joint with this layout.
+template <typename Record, typename Visit>
+void for_each_saved(const Layout &layout, Record &kept, Visit visit) {
     if (layout.row_count() > 0) {
-        visit(impulses.load);
+        visit(kept.load);
     }
     for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
         for (uint32_t effect = 0; layout.effects[coordinate] >> effect != 0; ++effect) {
             if (layout.has(coordinate, static_cast<Effect>(effect))) {
-                visit(impulses.applied[coordinate][impulse_place(static_cast<Effect>(effect))]);
-            }
-        }
-    }
-}
-
-// A snapshot holds only the impulses in use, so the others must be zero.
-void keep_impulses(const Layout &layout, Impulses &impulses) {
-    const Impulses old = std::exchange(impulses, {});
-    impulses.load = layout.row_count() > 0 ? old.load : 0;
-    for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
-        for (uint32_t effect = 0; effect < effect_count; ++effect) {
-            if (layout.has(coordinate, static_cast<Effect>(effect))) {
-                const uint32_t place = impulse_place(static_cast<Effect>(effect));
-                impulses.applied[coordinate][place] = old.applied[coordinate][place];
+                visit(kept.coordinates[coordinate].impulses[impulse_place(static_cast<Effect>(effect))]);
             }
         }
     }
@@ -43,9 +29,8 @@ void keep_impulses(const Layout &layout, Impulses &impulses) {
 class DirectJointSolver final : public JointSolver {
 public:
     explicit DirectJointSolver(const phy_allocator &allocator)
-        : layouts_(allocator), impulses_(allocator), report_by_slot_(allocator), plan_(allocator),
-          workspaces_(allocator), anchored_(allocator), awake_(allocator), bundles_(allocator),
-          bundles_by_batch_(allocator) {}
+        : layouts_(allocator), kept_(allocator), report_by_slot_(allocator), plan_(allocator), workspaces_(allocator),
+          anchored_(allocator), awake_(allocator), bundles_(allocator), bundles_by_batch_(allocator) {}
 
     void commit(const phy_scene &scene, const phy_changes &changes) override;
     void begin_step(const JointStep &step) override;
@@ -76,7 +61,7 @@ private:
 
     // By slot. A slot with no active joint has an empty layout.
     Array<Layout> layouts_;
-    Array<Impulses> impulses_;
+    Array<Kept> kept_;
     Array<uint32_t> report_by_slot_;
 
     Plan plan_;
@@ -92,7 +77,7 @@ private:
 
 void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &changes) {
     grow(layouts_, scene.joint_slots);
-    grow(impulses_, scene.joint_slots);
+    grow(kept_, scene.joint_slots);
     grow(report_by_slot_, scene.joint_slots);
     for (uint32_t index = 0; index < changes.joint_count; ++index) {
         const auto [slot, what] = changes.joints[index];
@@ -103,8 +88,13 @@ void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &change
         const Layout layout = what == PHY_CHANGE_REMOVED ? Layout{} : layout_of(scene, scene.joints[slot]);
         if (replaced || !(layout == layouts_[slot])) {
             layouts_[slot] = layout;
-            keep_impulses(replaced ? Layout{} : layout, impulses_[slot]);
+            kept_[slot] = {};
             planned_ = false;
+        }
+        for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
+            if (layout.effects[coordinate] != 0) {
+                kept_[slot].coordinates[coordinate].limits = limit_of(scene.joints[slot], coordinate).range;
+            }
         }
     }
 }
@@ -172,7 +162,7 @@ void DirectJointSolver::prepare(const Batch &batch, uint32_t worker) {
     }
     for_each_bundle(batch, [&](Bundle &bundle) {
         workspaces_[worker].furnish(bundle);
-        load_bundle(bundle, *step_.scene, step_.bodies, impulses_.data(), step_.clock.substep);
+        load_bundle(bundle, *step_.scene, step_.bodies, kept_.data(), step_.clock.substep);
         prepare_bundle(bundle, step_.bodies, step_.clock);
         for (uint32_t body = 0; bundle.pattern->anchored && body < bundle.pattern->dynamic_count; ++body) {
             for (const uint32_t index : bundle.bodies[body].indices) {
@@ -211,7 +201,7 @@ void DirectJointSolver::finish(const Batch &batch) {
     for_each_bundle(batch, [&](Bundle &bundle) {
         tally_reactions(bundle);
         tally_drives(bundle);
-        store_impulses(bundle, impulses_.data());
+        store_impulses(bundle, kept_.data());
         write_reports(bundle, *step_.scene, step_.bodies, step_.clock.dt, report_by_slot_.data(), step_.reports);
     });
 }
@@ -219,22 +209,22 @@ void DirectJointSolver::finish(const Batch &batch) {
 size_t DirectJointSolver::saved_size(const phy_scene &scene) const {
     size_t size = 0;
     for (uint32_t slot = 0; slot < std::min(scene.joint_slots, count_of(layouts_)); ++slot) {
-        for_each_impulse(layouts_[slot], impulses_[slot], [&](float impulse) { size += sizeof impulse; });
+        for_each_saved(layouts_[slot], kept_[slot], [&](float impulse) { size += sizeof impulse; });
     }
     return size;
 }
 
 void DirectJointSolver::save(const phy_scene &scene, Writer &writer) const {
     for (uint32_t slot = 0; slot < std::min(scene.joint_slots, count_of(layouts_)); ++slot) {
-        for_each_impulse(layouts_[slot], impulses_[slot], [&](float impulse) { writer.write(impulse); });
+        for_each_saved(layouts_[slot], kept_[slot], [&](float impulse) { writer.write(impulse); });
     }
 }
 
 bool DirectJointSolver::restore(const phy_scene &scene, Reader &reader) {
     bool fits = true;
     for (uint32_t slot = 0; slot < std::min(scene.joint_slots, count_of(layouts_)); ++slot) {
-        for_each_impulse(layouts_[slot], impulses_[slot],
-                         [&](float &impulse) { fits = fits && reader.read(impulse) && std::isfinite(impulse); });
+        for_each_saved(layouts_[slot], kept_[slot],
+                       [&](float &impulse) { fits = fits && reader.read(impulse) && std::isfinite(impulse); });
     }
     return fits;
 }
