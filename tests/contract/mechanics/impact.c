@@ -141,7 +141,22 @@ static void a_ball_rebounds_from_a_moving_bat(void) {
     measure("parting speed error", relative_error(speed_of(world, ball) - speed, restitution * speed), 0.05f, SHARE);
 }
 
+static void a_swung_bat_strikes_with_the_speed_of_its_tip(void) {
+    phy_world *world = make_weightless_world();
+    const phy_body bat = ADD(world, .type = PHY_KINEMATIC, .offset = {5, 0, 0});
+    const phy_body ball = ADD(world, .at = {5, 1.1f, 0}, .friction = FRICTIONLESS);
+    for (int i = 1; i <= 12; i++) {
+        expect_ok(phy_body_move_to(world, bat,
+                                   phy_pose_make(ORIGIN, phy_quat_from_axis_angle(Z_AXIS, 0.4f * STEP * (float)i))));
+        step(world, 1);
+    }
+    expect_vector(position_of(world, bat), ORIGIN, 1e-5f);
+    measure("speed error", relative_vector_error(phy_body_linear_velocity(world, ball), vec(0, 2, 0)), 0.1f,
+            SHARE); /* w r */
+}
+
 TOPIC(impact, CROWDED_CASE(a_ball_rebounds_to_e_squared_of_its_height),
       CASE(a_perfect_ball_still_bounces_after_15_times), CASE(a_head_on_collision_keeps_momentum_and_restitution),
       CASE(bodies_born_overlapping_part_gently), CASE(a_box_dropped_flat_rebounds_flat),
-      CASE(a_glancing_blow_sends_balls_off_at_a_right_angle), CASE(a_ball_rebounds_from_a_moving_bat));
+      CASE(a_glancing_blow_sends_balls_off_at_a_right_angle), CASE(a_ball_rebounds_from_a_moving_bat),
+      CASE(a_swung_bat_strikes_with_the_speed_of_its_tip));

@@ -128,19 +128,6 @@ static void a_target_given_before_a_step_is_reached_in_that_step(void) {
     expect_near(speed_of(world, lift), 1, 1e-4);
 }
 
-static void a_kinematic_body_swings_an_off_centre_collider_with_its_true_speed(void) {
-    phy_world *world = make_weightless_world();
-    const phy_body bat = ADD(world, .type = PHY_KINEMATIC, .offset = {5, 0, 0});
-    const phy_body ball = ADD(world, .at = {5, 1.1f, 0}, .friction = FRICTIONLESS);
-    for (int i = 1; i <= 12; i++) {
-        expect_ok(phy_body_move_to(world, bat,
-                                   phy_pose_make(ORIGIN, phy_quat_from_axis_angle(Z_AXIS, 0.4f * STEP * (float)i))));
-        step(world, 1);
-    }
-    expect_vector(position_of(world, bat), ORIGIN, 1e-5f);
-    expect_vector(phy_body_linear_velocity(world, ball), vec(0, 2, 0), 0.2f); /* w r */
-}
-
 static void a_body_crushed_by_a_kinematic_one_does_not_explode(void) {
     phy_world *world = make_world();
     add_ground(world);
@@ -163,5 +150,4 @@ TOPIC(kinematics, CASE(a_target_is_reached_by_the_end_of_the_next_step),
       CASE(a_turning_kinematic_body_drags_what_rests_on_it), CASE(a_teleported_kinematic_body_gives_no_speed),
       CASE(a_rising_plane_lifts_a_ball_and_a_sinking_one_lets_it_down),
       CASE(a_target_given_before_a_step_is_reached_in_that_step),
-      CASE(a_kinematic_body_swings_an_off_centre_collider_with_its_true_speed),
       CASE(a_body_crushed_by_a_kinematic_one_does_not_explode));

@@ -41,24 +41,28 @@ static void what_is_made_and_destroyed_between_steps_leaves_no_trace(void) {
 }
 
 static void a_stream_of_new_bodies_does_not_disturb_the_old(void) {
-    phy_world *world = make_world();
-    add_ground(world);
-    const phy_body roller = ADD(world, .at = {0, 0.5f, -5}, .velocity = {1, 0, 0}, .spin = {0, 0, -2});
-    const phy_body bouncer = ADD(world, .at = {0, 1.5f, -9}, .restitution = 1);
+    phy_world *worlds[] = {make_world(), make_world()};
+    phy_body roller = NO_BODY; /* the same calls issue the same ids in both worlds */
+    phy_body bouncer = NO_BODY;
+    for (size_t i = 0; i < COUNT(worlds); i++) {
+        add_ground(worlds[i]);
+        roller = ADD(worlds[i], .at = {0, 0.5f, -5}, .velocity = {1, 0, 0}, .spin = {0, 0, -2});
+        bouncer = ADD(worlds[i], .at = {0, 1.5f, -9}, .restitution = 1);
+    }
+    phy_world *crowded = worlds[1];
     phy_body stream[40] = {{0}};
-    float peak = 0;
     for (size_t i = 0; i < 120; i++) {
         phy_body *slot = &stream[i % COUNT(stream)];
         if (slot->id) {
-            expect_near(height_of(world, *slot), 0.5, 0.01);
-            expect_ok(phy_body_destroy(world, *slot));
+            expect_near(height_of(crowded, *slot), 0.5, 0.01);
+            expect_ok(phy_body_destroy(crowded, *slot));
         }
-        *slot = ADD(world, .at = {2 * (float)(i % COUNT(stream)), 0.6f, 0});
-        step(world, 1);
-        peak = i > 80 ? fmaxf(peak, height_of(world, bouncer)) : 0;
+        *slot = ADD(crowded, .at = {2 * (float)(i % COUNT(stream)), 0.6f, 0});
+        step(worlds[0], 1);
+        step(crowded, 1);
+        expect_vector(position_of(crowded, roller), position_of(worlds[0], roller), 0.01f);
+        expect_vector(position_of(crowded, bouncer), position_of(worlds[0], bouncer), 0.01f);
     }
-    expect_vector(position_of(world, roller), vec(2, 0.5f, -5), 0.02f);
-    expect_above(peak, 1.2);
 }
 
 static void a_body_changes_from_any_shape_to_any_other(void) {
@@ -104,7 +108,26 @@ static void bodies_born_at_one_point_part_without_exploding(void) {
     }
 }
 
+static void a_thousand_bodies_at_one_point_step_or_meet_a_stated_limit(void) {
+    phy_world *world = make_world();
+    add_ground(world);
+    const phy_shape shape = CHOOSE("spheres", "boxes") ? cube(0.5f) : phy_shape_sphere(0.5f);
+    const phy_node crowd = add_node(world, NO_NODE, phy_pose_at(0, 5, 0));
+    const phy_body bystander = ADD(world, .at = {50, 1, 0});
+    for (int i = 0; i < 1000; i++) {
+        ADD(world, .shape = shape, .parent = crowd);
+    }
+    for (int i = 0; i < 2; i++) {
+        const phy_status status = phy_world_step(world);
+        expect_ok(status == PHY_ERROR_LIMIT ? PHY_OK : status);
+    }
+    expect_ok(phy_node_destroy(world, crowd));
+    run(world, 1);
+    expect_near(height_of(world, bystander), 0.5, 0.005);
+}
+
 TOPIC(spawning, CASE(a_new_body_inherits_nothing_from_the_one_that_it_replaces),
       CASE(what_is_made_and_destroyed_between_steps_leaves_no_trace),
       CASE(a_stream_of_new_bodies_does_not_disturb_the_old), CASE(a_body_changes_from_any_shape_to_any_other),
-      CASE(a_static_body_gains_and_loses_colliders), CASE(bodies_born_at_one_point_part_without_exploding));
+      CASE(a_static_body_gains_and_loses_colliders), CASE(bodies_born_at_one_point_part_without_exploding),
+      CASE(a_thousand_bodies_at_one_point_step_or_meet_a_stated_limit));
