@@ -13,6 +13,7 @@ extern "C" {
 #endif
 
 enum {
+    PHY_ROBOT_MAX_MJCF_WRITTEN = 15000,  /* elements in a model's files; MuJoCo parses them in quadratic time */
     PHY_ROBOT_MAX_MJCF_ELEMENTS = 50000, /* once includes, attachments and replications are expanded */
     PHY_ROBOT_MAX_MJCF_FILES = 128       /* XML files that one model is read from */
 };

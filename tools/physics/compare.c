@@ -9,9 +9,11 @@ enum {
 static const double degrees_per_radian = 180 / PHY_PI;
 
 static void print_costs(const comparison *result) {
-    printf("%-12s %16s\n", "backend", "median step (ms)");
+    printf("%-16s %10s %10s %10s\n", "step cost (ms)", "median", "mean", "slowest");
     for (size_t i = 0; i < result->contender_count; i++) {
-        printf("%-12s %16.4f\n", result->contenders[i].name, 1000 * comparison_step_cost(result, i));
+        const contender *each = &result->contenders[i];
+        printf("%-16s %10.4f %10.4f %10.4f\n", each->name, 1000 * comparison_step_cost(result, i),
+               1000 * each->total_seconds / fmax(1, (double)result->steps), 1000 * each->slowest_seconds);
     }
 }
 

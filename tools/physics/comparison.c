@@ -76,7 +76,10 @@ static const contender *step_all(comparison *result, double weight) {
         if (stage_step(&each->loaded) != PHY_OK) {
             return each;
         }
-        each->step_seconds[sample] += weight * phy_world_stats(each->loaded.world).step_seconds;
+        const double cost = phy_world_stats(each->loaded.world).step_seconds;
+        each->step_seconds[sample] += weight * cost;
+        each->total_seconds += cost;
+        each->slowest_seconds = fmax(each->slowest_seconds, cost);
     }
     result->sample_times[sample] = phy_world_time(result->contenders[0].loaded.world);
     for (size_t i = 0; i < result->body_count; i++) {
@@ -102,6 +105,7 @@ exit_code comparison_run(comparison *result, double seconds) {
     const uint64_t stride = (steps + MAX_SAMPLES - 1) / MAX_SAMPLES;
     progress_bar bar = progress_start(steps);
     const contender *failed = NULL;
+    result->steps = steps;
     result->sample_times[result->sample_count++] = phy_world_time(result->contenders[0].loaded.world);
     for (uint64_t done = 0; done < steps && !failed; result->sample_count++) {
         const uint64_t batch = steps - done < stride ? steps - done : stride;

@@ -26,6 +26,7 @@ typedef struct contender {
     stage loaded;
     phy_body *bodies;
     double step_seconds[MAX_SAMPLES + 1]; /* the mean over the steps before each sample, from the second */
+    double total_seconds, slowest_seconds;
 } contender;
 
 typedef struct comparison {
@@ -36,6 +37,7 @@ typedef struct comparison {
     float *sample_storage;
     double sample_times[MAX_SAMPLES + 1];
     size_t sample_count;
+    uint64_t steps;
     double distance_tolerance, angle_tolerance; /* m and rad; set by the caller */
 } comparison;
 

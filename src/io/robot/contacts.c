@@ -17,6 +17,11 @@ typedef struct pair_search {
     size_t pairs;
 } pair_search;
 
+bool robot_collides_with_parent(const robot_model *model, size_t link) {
+    const size_t parent_group = robot_link_at(model, robot_link_at(model, link)->parent)->group;
+    return parent_group == ROBOT_WORLD ? model->contact.with_fixed_parent : model->contact.with_parent;
+}
+
 static void count_pairs(pair_search *search, size_t count) {
     search->pairs += count;
     if (search->pairs > MAX_PAIRS) {
@@ -50,20 +55,32 @@ static void list_members(pair_search *search) {
     }
 }
 
-/* The joint itself already parts the two bodies that it joins, unless carriers stand between them. */
-static void exclude_from_parent(pair_search *search, size_t group) {
+static void exclude_groups(pair_search *search, size_t first, size_t second) {
+    for (size_t a = search->first_member[first]; a != IMPORT_NONE; a = search->next_member[a]) {
+        for (size_t b = search->first_member[second]; b != IMPORT_NONE; b = search->next_member[b]) {
+            count_pairs(search, 1);
+            exclude(search->model, a, b);
+        }
+    }
+}
+
+static bool is_alone(const pair_search *search, size_t group) {
+    const size_t first = search->first_member[group];
+    return first == IMPORT_NONE || search->next_member[first] == IMPORT_NONE;
+}
+
+static void exclude_from_ancestors(pair_search *search, size_t group) {
     const robot_model *model = search->model;
     const robot_link *head = robot_link_at(model, group), *parent = robot_link_at(model, head->parent);
-    if (parent->group == ROBOT_WORLD ? model->contact.with_fixed_parent : model->contact.with_parent) {
-        return;
+    const robot_link *parent_head = robot_link_at(model, parent->group);
+    const bool joint_parts_them = head->axis_count == 1 && is_alone(search, group) && is_alone(search, parent->group) &&
+                                  search->first_member[group] == head->host &&
+                                  search->first_member[parent->group] == parent->host;
+    if (!joint_parts_them && !robot_collides_with_parent(model, group)) {
+        exclude_groups(search, group, parent->group);
     }
-    for (size_t a = search->first_member[group]; a != IMPORT_NONE; a = search->next_member[a]) {
-        for (size_t b = search->first_member[parent->group]; b != IMPORT_NONE; b = search->next_member[b]) {
-            count_pairs(search, 1);
-            if (head->axis_count > 1 || a != head->host || b != parent->host) {
-                exclude(model, a, b);
-            }
-        }
+    if (!model->contact.with_grandparent && parent_head->axis_count > 0) {
+        exclude_groups(search, group, robot_link_at(model, parent_head->parent)->group);
     }
 }
 
@@ -87,8 +104,7 @@ static void exclude_near(pair_search *search, const robot_shape *shape) {
     const robot_model *model = search->model;
     const phy_world *world = model->job->world;
     const robot_link *link = robot_link_at(model, shape->link);
-    const bool is_alone = search->next_member[search->first_member[link->group]] == IMPORT_NONE;
-    if (!robot_is_dynamic(model, shape->link) || (is_alone && model->contact.when_close)) {
+    if (!robot_is_dynamic(model, shape->link) || (is_alone(search, link->group) && model->contact.when_close)) {
         return;
     }
     const size_t count = find_near(search, shape->collider);
@@ -109,7 +125,7 @@ void robot_exclude_pairs(robot_model *model) {
     list_members(&search);
     for (size_t i = 1; i < model->links.count; i++) {
         if (robot_link_at(model, i)->axis_count > 0) {
-            exclude_from_parent(&search, i);
+            exclude_from_ancestors(&search, i);
         }
     }
     for (size_t i = 0; i < model->shapes.count; i++) {

@@ -95,8 +95,7 @@ static void create_axes(robot_model *model, size_t index) {
         phy_joint_def def = phy_joint_def_default(axis->type);
         def.frame_a = phy_pose_multiply(robot_move_along(before, axis, -axis->reference), frame);
         def.frame_b = phy_pose_multiply(after, frame);
-        def.collide_connected =
-            parent->group == ROBOT_WORLD ? model->contact.with_fixed_parent : model->contact.with_parent;
+        def.collide_connected = robot_collides_with_parent(model, index);
         robot_at_axis(model, axis);
         set_resistance(model, axis, &def);
         axis->joint = join(model, def, base, moved);

@@ -74,8 +74,10 @@ static void read_options(robot_model *model, const mjModel *compiled) {
     model->name = compiled->names; /* the model's own comes first */
     model->has_gravity = true;
     model->gravity = is_enabled(compiled, mjDSBL_GRAVITY) ? robot_mjcf_vector(compiled->opt.gravity) : phy_vec3_zero();
-    model->contact = (robot_contact_rules){
-        .with_parent = !is_enabled(compiled, mjDSBL_FILTERPARENT), .with_fixed_parent = true, .when_close = true};
+    model->contact = (robot_contact_rules){.with_parent = !is_enabled(compiled, mjDSBL_FILTERPARENT),
+                                           .with_fixed_parent = true,
+                                           .with_grandparent = true,
+                                           .when_close = true};
     import_at(model->job, "<option>");
     if (compiled->opt.density > 0 || compiled->opt.viscosity > 0) {
         import_note(model->job, PHY_IMPORT_LEFT_OUT, "the medium's density and viscosity give no drag or lift");

@@ -15,8 +15,9 @@
 
 /* How large the model is growing, over all of its files. */
 typedef struct mjcf_budget {
-    double elements;
-    double copies; /* the most times that the next file may be repeated; starts at 1 */
+    size_t written;
+    double elements; /* with their copies */
+    double copies;   /* the most times that the next file may be repeated; starts at 1 */
 } mjcf_budget;
 
 /* mjcf_screen.c. The text that MuJoCo gets for a document: line for line the same, but without what is only for looks,

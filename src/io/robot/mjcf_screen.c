@@ -87,10 +87,10 @@ static double charge(screening *screen, const xml_element *element, double copie
     } else if (strcasecmp(element->name, "include") == 0) {
         screen->inserted = fmax(screen->inserted, copies);
     }
-    if (!(budget->elements <= PHY_ROBOT_MAX_MJCF_ELEMENTS)) {
+    if (++budget->written > PHY_ROBOT_MAX_MJCF_WRITTEN || !(budget->elements <= PHY_ROBOT_MAX_MJCF_ELEMENTS)) {
         robot_xml_at(screen->job, element, screen->file);
-        import_fail(screen->job, PHY_ERROR_LIMIT, "with its copies, the model is past the limit of %d elements",
-                    PHY_ROBOT_MAX_MJCF_ELEMENTS);
+        import_fail(screen->job, PHY_ERROR_LIMIT, "the model is past the limit of %d elements, or %d with their copies",
+                    PHY_ROBOT_MAX_MJCF_WRITTEN, PHY_ROBOT_MAX_MJCF_ELEMENTS);
     }
     if (strcmp(element->name, "hfield") == 0 || robot_xml_attribute(element, "builtin")) {
         const double triangles =
@@ -122,7 +122,7 @@ static void write_element(screening *screen, const xml_element *element, double 
     }
     copies = charge(screen, element, copies);
     if (strcmp(element->name, "texture") == 0) { /* something harmless, with a name of its own, takes its place */
-        write_text(screen, import_format(screen->job, "<material name=\"#%.0f\"/>", screen->budget->elements));
+        write_text(screen, import_format(screen->job, "<material name=\"#%zu\"/>", screen->budget->written));
         return;
     }
     write_text(screen, "<");

@@ -81,6 +81,7 @@ typedef struct robot_link_pair {
 typedef struct robot_contact_rules {
     bool with_parent;       /* a link and the one that it moves on */
     bool with_fixed_parent; /* the same, where that one is fixed to the world */
+    bool with_grandparent;  /* links two joints apart: at a wrist, their hulls meet where the real parts do not */
     bool when_close;        /* links that start out touching or nearly so */
 } robot_contact_rules;
 
@@ -146,6 +147,7 @@ void robot_settle_starts(robot_model *model);
 void robot_create_joints(robot_model *model);
 
 /* contacts.c */
+bool robot_collides_with_parent(const robot_model *model, size_t link);
 void robot_exclude_pairs(robot_model *model);
 
 #endif

@@ -139,6 +139,16 @@ static void links_that_start_in_each_other_do_not_collide_and_those_apart_do(voi
     expect_near(height_of(world, body_named(world, "high")), 0.4f, 0.01f);
 }
 
+static void links_two_joints_apart_pass_through_each_other(void) {
+    phy_world *world = make_world();
+    load_text(world, ROBOT(HEAVY_BALL("arm") LINK("wrist") HEAVY_BALL("hand")
+                               JOINT("fixed", "world", "arm", "") "<link name='world'/>" JOINT(
+                                   "continuous", "arm", "wrist", "<axis xyz='0 0 1'/>")
+                                   JOINT("prismatic", "wrist", "hand", "<origin xyz='0 0 1'/><axis xyz='0 0 1'/>")));
+    run(world, 1);
+    expect_near(height_of(world, body_named(world, "hand")), 1 - GRAVITY / 2, 0.1f);
+}
+
 static const char obj_corner[] = "# a corner\r\nv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nv 0 0 1\r\nvn 0 0 1\r\n"
                                  "f 1//1 3//1 2//1\r\nf 1 2 4\r\nf 1 4 3\r\nf -3 -2 -1\r\n";
 
@@ -271,6 +281,7 @@ MAIN(CASE(z_becomes_up_and_roll_pitch_and_yaw_are_about_the_parents_axes),
      CASE(links_without_mass_ride_on_a_body_as_nodes_with_their_shapes),
      CASE(missing_and_impossible_inertias_are_replaced_and_reported),
      CASE(links_that_start_in_each_other_do_not_collide_and_those_apart_do),
+     CASE(links_two_joints_apart_pass_through_each_other),
      CASE(meshes_are_read_in_each_format_and_by_each_kind_of_path),
      CASE(each_object_of_an_obj_file_is_a_hull_of_its_own), CASE(a_mesh_that_is_outside_or_damaged_is_refused),
      CASE(a_file_as_people_save_it_loads), CASE(a_flaw_is_named_by_its_line),
