@@ -3,13 +3,22 @@
 namespace phy_bullet {
 namespace {
 
-constexpr uint32_t pairs_per_task = 128;
+constexpr uint32_t pairs_per_task = 64, new_pairs_per_task = 16;
 
 // Solids that do not overlap have fewer than the first number of contacts each, on average. Beyond that, a contact is
 // left out if both bodies have the second number already, or if it is deep and either has the third. A raft under a
 // thousand crates keeps them all, since each crate has few.
 constexpr size_t usual_contacts = 8;
 constexpr uint32_t most_contacts = 20, most_deep_contacts = 10;
+
+// Contacts lie in the order in which they began, so the processor cannot guess the next one.
+constexpr uint32_t prefetch_distance = 6;
+
+void prefetch(const Contact &contact) {
+    for (size_t offset = 0; offset < sizeof contact; offset += 64) {
+        __builtin_prefetch(reinterpret_cast<const char *>(&contact) + offset, 1);
+    }
+}
 
 bool still_collide(const phy_scene &scene, const Pair &pair) {
     const auto active = [&scene](uint32_t slot) { return slot < scene.collider_slots && scene.colliders[slot].active; };
@@ -25,34 +34,65 @@ void drop_contact(Contacts &contacts, Pair &pair) {
     pair.point_counts = 0;
 }
 
-// Gives a pair a contact exactly while its bounds overlap. False when the pair is over.
-bool review(World &world, const phy_scene &scene, Pair &pair) {
+// A pair has a contact exactly while its bounds overlap. Safe for several pairs at once.
+Errand review(World &world, const phy_scene &scene, Pair &pair) {
     const bool doubtful = !pair.checked || world.colliders[pair.a].edited || world.colliders[pair.b].edited;
     if (doubtful && !still_collide(scene, pair)) {
-        return false;
+        return Errand::end_pair;
     }
     const Collider &a = world.colliders[pair.a], &b = world.colliders[pair.b];
     const Body &body_a = world.bodies[a.body], &body_b = world.bodies[b.body];
     if (!body_a.moving && !body_b.moving) {
-        return false;
+        return Errand::end_pair;
     }
+    pair.checked = pair.updated = true;
     pair.anchored = body_a.type != PHY_DYNAMIC && !body_a.moving;
     pair.meets_sleeper = body_a.sleeps() || body_b.sleeps();
-    pair.checked = true;
     pair.body_a = a.body;
     pair.body_b = b.body;
     if (!phy_aabb_overlaps(a.bounds, b.bounds)) {
-        drop_contact(world.contacts, pair);
-        return phy_aabb_overlaps(a.padded, b.padded);
+        if (!phy_aabb_overlaps(a.padded, b.padded)) {
+            return Errand::end_pair;
+        }
+        return pair.contact == none ? Errand::nothing : Errand::drop_contact;
     }
-    const bool is_new = pair.contact == none;
-    if (is_new) {
-        pair.contact = world.contacts.acquire(pair.a, pair.b);
+    if (pair.contact == none || doubtful) {
+        return Errand::equip;
     }
-    if ((is_new || doubtful) && !(a.convex && b.convex)) {
-        world.contacts.make_room_for_patches(pair.contact);
+    update_patches(world, scene, pair);
+    return Errand::nothing;
+}
+
+void review_pairs(World &world, const phy_scene &scene, uint32_t first, uint32_t last) {
+    Array<Pair> &pairs = world.contacts.pairs;
+    for (uint32_t i = first; i < last; i++) {
+        if (i + prefetch_distance < last && pairs[i + prefetch_distance].contact != none) {
+            prefetch(world.contacts[pairs[i + prefetch_distance].contact]);
+        }
+        pairs[i].errand = pairs[i].updated ? Errand::nothing : review(world, scene, pairs[i]);
     }
-    return true;
+}
+
+// Lists the pairs that it has equipped.
+void run_errands(World &world) {
+    Contacts &contacts = world.contacts;
+    contacts.equipped.clear();
+    uint32_t kept = 0;
+    for (Pair &pair : contacts.pairs) {
+        if (pair.errand == Errand::equip) {
+            pair.contact = pair.contact == none ? contacts.acquire(pair.a, pair.b) : pair.contact;
+            if (!world.colliders[pair.a].convex || !world.colliders[pair.b].convex) {
+                contacts.make_room_for_patches(pair.contact);
+            }
+            contacts.equipped.push_back(kept);
+        } else if (pair.errand != Errand::nothing) {
+            drop_contact(contacts, pair);
+        }
+        if (pair.errand != Errand::end_pair && &contacts.pairs[kept++] != &pair) {
+            contacts.pairs[kept - 1] = pair;
+        }
+    }
+    contacts.pairs.resize(kept);
 }
 
 } // namespace
@@ -81,6 +121,7 @@ void Contacts::merge_offers() {
     if (merged_.capacity() < pairs.size() + offers_.size()) {
         merged_.reserve(with_headroom(pairs.size() + offers_.size()));
         pairs.reserve(merged_.capacity());
+        equipped.reserve(merged_.capacity());
     }
     auto known = pairs.begin();
     for (const Pair &offer : offers_) {
@@ -178,24 +219,13 @@ void thin_out_crowds(World &world) {
 }
 
 void update_contacts(World &world, const phy_scene &scene) {
-    Array<Pair> &pairs = world.contacts.pairs;
-    size_t kept = 0;
-    for (Pair &pair : pairs) {
-        if (pair.updated || review(world, scene, pair)) {
-            pairs[kept++] = pair;
-        } else {
-            drop_contact(world.contacts, pair);
-        }
-    }
-    pairs.resize(kept);
-
-    world.tasks.split(0, count_of(pairs), pairs_per_task, [&](uint32_t first, uint32_t last) {
+    Contacts &contacts = world.contacts;
+    world.tasks.split(0, count_of(contacts.pairs), pairs_per_task,
+                      [&](uint32_t first, uint32_t last) { review_pairs(world, scene, first, last); });
+    run_errands(world);
+    world.tasks.split(0, count_of(contacts.equipped), new_pairs_per_task, [&](uint32_t first, uint32_t last) {
         for (uint32_t i = first; i < last; i++) {
-            Pair &pair = pairs[i];
-            if (!pair.updated && pair.contact != none) {
-                update_patches(world, scene, pair);
-            }
-            pair.updated = true;
+            update_patches(world, scene, contacts.pairs[contacts.equipped[i]]);
         }
     });
 }

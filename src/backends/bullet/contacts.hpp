@@ -35,11 +35,19 @@ struct ContactState {
 };
 
 // Kept for two colliders whose bounds overlap.
-struct Contact {
+struct alignas(64) Contact {
     ContactState state;
     uint32_t next; // in a sleeper's parked contacts, or among the free ones
     uint32_t more; // its block of further patches, or none
     Patch first;
+};
+
+// What a pair needs that only one thread at a time can do.
+enum class Errand : uint8_t {
+    nothing,
+    equip, // with a contact that has room for its patches
+    drop_contact,
+    end_pair
 };
 
 // Two colliders whose leaves overlap, of which at least one moves. Collider b's body is dynamic.
@@ -53,6 +61,7 @@ struct Pair {
     bool anchored = false;     // body a is static, or kinematic and still
     bool meets_sleeper = false;
     bool belt = false; // a surface is moving
+    Errand errand = Errand::nothing;
 
     uint64_t key() const {
         return static_cast<uint64_t>(b) << 32 | a;
@@ -71,9 +80,11 @@ inline bool comes_first(const phy_scene &scene, uint32_t a, uint32_t b) {
 class Contacts {
 public:
     explicit Contacts(const phy_allocator &allocator)
-        : pairs(allocator), offers_(allocator), merged_(allocator), pool_(allocator), blocks_(allocator) {}
+        : pairs(allocator), equipped(allocator), offers_(allocator), merged_(allocator), pool_(allocator),
+          blocks_(allocator) {}
 
     Array<Pair> pairs;
+    Array<uint32_t> equipped; // pairs that wait for their first patches
 
     // Proposes a pair, perhaps with a contact that was kept for it. It may be known already.
     void offer(uint32_t a, uint32_t b, uint32_t contact) {

@@ -82,8 +82,7 @@ void stop_tunnelling(World &world, const phy_scene &scene) {
         const phy_vec3 end = carry(stop.obstacle, stop.time, motion.translation * stop.time);
         motion.translation = phy_vec3_multiply(end, freedom(scene.bodies[slot].locks));
         motion.turn = motion.turn * stop.time;
-        world.solver.placements[index].rotation = phy_quat_normalize(
-            phy_quat_multiply(phy_quat_from_rotation_vector(motion.turn), world.bodies[slot].rotation));
+        world.solver.placements[index].rotation = turned(world.bodies[slot].rotation, motion.turn);
     }
 }
 

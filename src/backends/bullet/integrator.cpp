@@ -106,15 +106,6 @@ void limit_speeds(Motion &motion, const Forcing &forcing) {
     motion.angular = limit_length(motion.angular, forcing.max_angular_speed);
 }
 
-// The turn's quaternion is (tan(angle / 2) axis, 1) before it is normalised, and three terms give the tangent.
-phy_quat turned(phy_quat rotation, phy_vec3 turn) {
-    const float squared = dot(turn, turn);
-    const phy_vec3 v = turn * (0.5f + squared * (1.0f / 24 + squared * (1.0f / 240)));
-    const phy_quat q = phy_quat_multiply({v.x, v.y, v.z, 1}, rotation);
-    const float scale = 1 / std::sqrt(phy_quat_dot(q, q));
-    return {q.x * scale, q.y * scale, q.z * scale, q.w * scale};
-}
-
 void advance(const SolverBodies &bodies, const Forcing *forcings, float substep, uint32_t first, uint32_t last) {
     for (uint32_t i = first; i < last; i++) {
         Motion &motion = bodies.motions[i];

@@ -33,7 +33,16 @@ void advance(const SolverBodies &bodies, const Forcing *forcings, float substep,
 // Keeps the directions.
 void limit_speeds(Motion &motion, const Forcing &forcing);
 
-// A rotation after a turn by a rotation vector of up to about a radian.
-phy_quat turned(phy_quat rotation, phy_vec3 turn);
+// A rotation after a turn by a rotation vector. Up to a radian, series for the sine and cosine are exact to rounding,
+// and one step of Newton's method keeps the length at one.
+inline phy_quat turned(phy_quat rotation, phy_vec3 turn) {
+    const float x = dot(turn, turn);
+    const phy_vec3 v = turn * (0.5f - x * (1.0f / 48 - x * (1.0f / 3840 - x * (1.0f / 645120))));
+    const float w = 1 - x * (1.0f / 8 - x * (1.0f / 384 - x * (1.0f / 46080)));
+    const phy_quat q =
+        phy_quat_multiply(x < 1 ? phy_quat{v.x, v.y, v.z, w} : phy_quat_from_rotation_vector(turn), rotation);
+    const float scale = 1.5f - 0.5f * phy_quat_dot(q, q);
+    return {q.x * scale, q.y * scale, q.z * scale, q.w * scale};
+}
 
 } // namespace phy_bullet

@@ -321,8 +321,19 @@ inline Rows &rows_of(const KernelStep &step, uint32_t bundle) {
     return static_cast<Rows *>(step.rows)[bundle];
 }
 
+inline void prefetch_patches(const Bundle &bundle) {
+    for (uint32_t lane = 0; lane < bundle.count; lane++) {
+        for (size_t offset = 0; offset < sizeof(Patch); offset += 64) {
+            __builtin_prefetch(reinterpret_cast<const char *>(bundle.links[lane].patch) + offset);
+        }
+    }
+}
+
 inline void prepare(const KernelStep &step, uint32_t first, uint32_t last) {
     for (uint32_t i = first; i < last; i++) {
+        if (i + 1 < last) {
+            prefetch_patches(step.bundles[i + 1]);
+        }
         (step.bundles[i].anchored ? prepare_rows<true> : prepare_rows<false>)(step, step.bundles[i], rows_of(step, i));
     }
 }

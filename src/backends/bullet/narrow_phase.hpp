@@ -15,10 +15,10 @@ struct Encounter {
     float swing;      // m: the most that turning adds to the motion of a surface
     float thickness;  // of the thinner
     bool convex;      // both
-    bool smooth; // one is a sphere or a capsule
+    bool smooth;      // one is a sphere or a capsule
     bool a_is_fixed;  // static or kinematic
     uint32_t bearing; // how many patches bore a load in the last step
-    phy_vec3 bearing_normals[max_patches];
+    const phy_vec3 *bearing_normals;
 };
 
 // A manifold as it will be when b has moved by `shift`.

@@ -14,6 +14,14 @@ constexpr float reuse_share = 0.02f;
 // The cosine within which a new patch carries on from an old one.
 constexpr float same_normal = 0.9f;
 
+constexpr Patch blank_patch = [] {
+    Patch patch{};
+    for (PatchPoint &point : patch.points) {
+        point.base = absent;
+    }
+    return patch;
+}();
+
 struct Sides {
     const Collider &collider_a, &collider_b;
     const Body &a, &b;
@@ -44,13 +52,13 @@ float angle_between(phy_quat p, phy_quat q) {
 }
 
 uint64_t signature(const phy_scene &scene, const Pair &pair) {
-    const float masses[2] = {scene.bodies[pair.body_a].type == PHY_DYNAMIC ? scene.bodies[pair.body_a].mass.mass : 1,
-                             scene.bodies[pair.body_b].mass.mass};
-    uint64_t result = scene.colliders[pair.a].id * 0x9e3779b97f4a7c15u + scene.colliders[pair.b].id;
-    for (const float mass : masses) { // only the exponent counts, so a body that slowly changes keeps its impulses
-        result = result * 1021 + static_cast<uint64_t>(std::ilogb(mass));
-    }
-    return result;
+    const auto exponent = [&scene](uint32_t body) { // so that a mass that slowly changes keeps its impulses
+        uint32_t bits = 0;
+        std::memcpy(&bits, &scene.bodies[body].mass.mass, sizeof bits);
+        return scene.bodies[body].type == PHY_DYNAMIC ? bits >> 23 : 0;
+    };
+    const uint64_t ids = scene.colliders[pair.a].id * 0x9e3779b97f4a7c15u + scene.colliders[pair.b].id;
+    return (ids * 1021 + exponent(pair.body_a)) * 1021 + exponent(pair.body_b);
 }
 
 // A one-way collider's patches stop a body that they already hold, however deep it is pressed.
@@ -86,16 +94,12 @@ void mix_materials(const Encounter &encounter, const phy_material *of_triangle, 
 Patch make_patch(const Encounter &encounter, const Sides &sides, const Touch &touch) {
     const phy_manifold &manifold = touch.manifold;
     const btMatrix3x3 basis_b(to_bullet(sides.b.rotation));
-    Patch patch{};
+    Patch patch = blank_patch;
     patch.normal = manifold.normal;
     patch.local_normal = phy_quat_unrotate(sides.a.rotation, manifold.normal);
     patch.point_count = manifold.point_count;
     uint32_t nearest = 0;
-    for (uint32_t i = 0; i < max_points; i++) {
-        if (i >= manifold.point_count) {
-            patch.points[i].base = absent;
-            continue;
-        }
+    for (uint32_t i = 0; i < manifold.point_count; i++) {
         const phy_manifold_point &point = manifold.points[i];
         const phy_vec3 arm = point.position + manifold.normal * (point.separation / 2) - touch.shift;
         patch.points[i] = {from_bullet(to_bullet(arm) * basis_b), touch.separation(i) - dot(arm, manifold.normal)};
@@ -167,7 +171,7 @@ Encounter describe(const World &world, const phy_scene &scene, const Pair &pair,
             is_smooth(a.shape) || is_smooth(b.shape),
             sides.a.type != PHY_DYNAMIC,
             0,
-            {}};
+            nullptr};
 }
 
 void find_patches(World &world, const phy_scene &scene, Pair &pair, const Sides &sides, phy_vec3 travel) {
@@ -178,10 +182,12 @@ void find_patches(World &world, const phy_scene &scene, Pair &pair, const Sides 
     state.signature = present;
 
     Encounter encounter = describe(world, scene, pair, sides, travel);
+    phy_vec3 bearing_normals[max_patches];
+    encounter.bearing_normals = bearing_normals;
     for (uint32_t i = 0; i < old_count; i++) {
         const Patch &old = world.contacts.patch(contact, i);
         if (load_on(old) > 0) {
-            encounter.bearing_normals[encounter.bearing++] = phy_quat_rotate(sides.a.rotation, old.local_normal);
+            bearing_normals[encounter.bearing++] = phy_quat_rotate(sides.a.rotation, old.local_normal);
         }
     }
     Touches touches;

@@ -158,9 +158,11 @@ void report_contacts(World &world, phy_step_output &output) {
     output.contact_count = count;
 }
 
-// Adding zero makes a negative zero positive. The sign of a zero can depend on which patches shared a vector.
+// Rounds what is all but zero to a positive zero. The sign of a zero can depend on which patches shared a vector, and a
+// speed that decayed into subnormal numbers would be slow to compute with.
 phy_vec3 canonical(phy_vec3 v) {
-    return v + phy_vec3{};
+    constexpr phy_vec3 tiny = {1e-10f, 1e-10f, 1e-10f};
+    return v + tiny - tiny;
 }
 
 // Returns whether the body's state is finite.
