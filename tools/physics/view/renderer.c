@@ -9,6 +9,7 @@ enum {
 static const color haze = {0.80f, 0.86f, 0.92f, 1};
 static const phy_vec3 toward_sun = {-0.48f, 0.76f, 0.44f};
 static const float line_pixels = 2;
+static const float marker_share = 0.01f;   /* of the camera's distance */
 static const float least_ground_width = 8; /* m: a flat static box as wide as this is drawn as ground */
 
 /* In multiples of the camera's distance: the half width of what is shadowed, and the depths that are drawn. */
@@ -76,12 +77,15 @@ static color paint_of(const phy_drawn_shape *drawn, const picture *wanted) {
                                   {0.86f, 0.33f, 0.33f, 1},
                                   {0.95f, 0.57f, 0.30f, 1},
                                   {0.90f, 0.78f, 0.45f, 1}};
-    const float wall_alpha = wanted->see_through_walls && !is_ground(drawn) ? 0.2f : 1;
+    const float wall_alpha = wanted->see_through_walls ? 0.2f : 1;
     if (drawn->is_trigger) {
         return (color){0.55f, 0.95f, 0.35f, 0.3f};
     }
+    if (is_ground(drawn)) {
+        return (color){0.76f, 0.77f, 0.76f, 1};
+    }
     if (drawn->body_type != PHY_DYNAMIC) {
-        return drawn->body_type == PHY_STATIC ? (color){0.74f, 0.75f, 0.76f, wall_alpha}
+        return drawn->body_type == PHY_STATIC ? (color){0.56f, 0.57f, 0.6f, wall_alpha}
                                               : (color){0.25f, 0.72f, 0.68f, wall_alpha};
     }
     if (drawn->body.id == wanted->held.id) {
@@ -142,7 +146,7 @@ static void collect(renderer *painter, const picture *wanted) {
     collector frame = {painter, wanted};
     phy_debug_draw_def def = phy_debug_draw_def_default();
     def.layers = wanted->layers;
-    def.marker_size = wanted->eye.distance / 50;
+    def.marker_size = wanted->eye.distance * marker_share;
     def.shape = collect_shape;
     def.line = collect_line;
     def.context = &frame;
@@ -207,7 +211,7 @@ static void draw_shapes(const renderer *painter, const camera *eye, const matrix
     set_vector(program, "sun", phy_vec3_normalize(toward_sun));
     set_vector(program, "haze", phy_vec3_make(haze.red, haze.green, haze.blue));
     gl.Uniform1f(gl.GetUniformLocation(program, "reach"), shadow_reach * eye->distance);
-    gl.Uniform1f(gl.GetUniformLocation(program, "square"), powf(10, roundf(log10f(eye->distance / 12))));
+    gl.Uniform1f(gl.GetUniformLocation(program, "square"), exp2f(roundf(log2f(eye->distance / 16))));
     gl.BindTexture(GL_TEXTURE_2D, painter->shadow_map);
     models_draw(&painter->shapes, false);
     gl.DepthMask(GL_FALSE);
