@@ -48,13 +48,13 @@ static void the_mouse_carries_the_point_that_it_grabbed_on_both_engines(void **s
         const phy_vec3 local = phy_pose_untransform(phy_body_pose(world_of(0), held), grabbed);
         const ray line = toward(phy_vec3_add(grabbed, (phy_vec3){0, 1, 0}));
         session_pull(&viewer, line);
-        run(60);
+        run(90);
         phy_vec3 target = phy_vec3_add_scaled(line.origin, line.direction, viewer.hold_distance);
         target.z = strcmp(scenes[s], "2d") == 0 ? grabbed.z : target.z;
         for (size_t i = 0; i < 2; i++) {
-            /* One body sags by g / 18^2 = 3 cm on the hand's spring, and a swinging figure by several times that. */
-            assert_true(phy_vec3_distance(phy_pose_transform(phy_body_pose(world_of(i), held), local), target) <
-                        (s < 2 ? 0.05F : 0.25F));
+            /* It sags by g / 18^2 = 3 cm on the hand's spring, and a figure that swings below pulls up to twice as
+             * hard. */
+            assert_true(phy_vec3_distance(phy_pose_transform(phy_body_pose(world_of(i), held), local), target) < 0.06F);
         }
         session_close(&viewer);
     }

@@ -18,7 +18,7 @@ camera camera_framing(const stage *loaded) {
     if (loaded->built_in.type) {
         return looking(loaded->built_in.type->camera.eye, loaded->built_in.type->camera.target);
     }
-    /* What moves is what there is to see; a level counts only if nothing does. */
+    /* What moves is what there is to see; a level counts if nothing does, or if it is hardly larger. */
     phy_aabb boxes[2] = {{{0, 0, 0}, {0, 0, 0}}, {{0, 0, 0}, {0, 0, 0}}};
     size_t counts[2] = {0, 0};
     size_t count;
@@ -33,11 +33,11 @@ camera camera_framing(const stage *loaded) {
     free(bodies);
     phy_aabb box = boxes[counts[1] > 0];
     const float size = phy_vec3_distance(box.lower, box.upper);
-    if (counts[0] > 0 && phy_vec3_distance(boxes[0].lower, boxes[0].upper) < 8 * size) {
+    if (counts[0] > 0 && phy_vec3_distance(boxes[0].lower, boxes[0].upper) < 1.5f * size) {
         box = phy_aabb_union(box, boxes[0]);
     }
     const float radius = fmaxf(phy_vec3_distance(box.lower, box.upper) / 2, 0.05f);
-    return (camera){phy_vec3_lerp(box.lower, box.upper, 0.5f), 0.6f, 0.35f, 1.3f * radius / spread_up};
+    return (camera){phy_vec3_lerp(box.lower, box.upper, 0.5f), 0.6f, 0.35f, 1.15f * radius / spread_up};
 }
 
 phy_pose camera_pose(const camera *eye) {

@@ -34,8 +34,8 @@ static void draw_figures(overlay *sheet, const session *state, const pane *view,
     const phy_stats stats = phy_world_stats(view->loaded.world);
     const char *mode = state->paused ? "  paused" : "";
     char lines[3][96];
-    snprintf(lines[0], sizeof lines[0], "%.28s at %.2f s%s",
-             state->options.scene + (strlen(state->options.scene) > 28 ? strlen(state->options.scene) - 28 : 0),
+    const char *folder_end = strrchr(state->options.scene, '/');
+    snprintf(lines[0], sizeof lines[0], "%.40s at %.2f s%s", folder_end ? folder_end + 1 : state->options.scene,
              phy_world_time(view->loaded.world), state->rewinding ? "  rewinding" : mode);
     snprintf(lines[1], sizeof lines[1], "%u bodies, %u awake", stats.bodies, stats.awake_bodies);
     snprintf(lines[2], sizeof lines[2], "%u joints, %u contacts", stats.joints, stats.contacts);

@@ -11,8 +11,11 @@ static const double smoothing = 0.05;
 /* Marks the mouse's joint, which a save may have caught. */
 static const uint64_t hand_mark = UINT64_MAX;
 
-/* The hand is a critically damped spring (rad/s) that can pull with this acceleration (m/s^2) on all that moves. */
+/* The hand is a critically damped spring (rad/s) that can pull with this acceleration (m/s^2) . */
 static const float hand_frequency = 18, hand_strength = 60;
+
+/* The rate (1/s) at which the hand damps a held body's turning, which would otherwise swing for ever. */
+static const float hand_steadying = 20;
 
 exit_code pane_open(pane *view, const stage_options *options, const phy_backend *backend) {
     *view = (pane){0};
@@ -93,21 +96,30 @@ phy_status pane_copy(pane *view, pane *source) {
     return status;
 }
 
-static float moving_mass(const phy_world *world, phy_body held) {
-    /* A jointed body may have a whole figure to carry. */
-    if (phy_body_joints(world, held, NULL, 0) == 0) {
-        return phy_body_mass(world, held);
-    }
-    size_t count;
-    phy_body *bodies = scene_list_bodies(world, &count);
-    float heaviest = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (phy_body_type_of(world, bodies[i]) == PHY_DYNAMIC && phy_body_joints(world, bodies[i], NULL, 0) > 0) {
-            heaviest = fmaxf(heaviest, phy_body_mass(world, bodies[i]));
+enum {
+    MOST_CARRIED = 256
+};
+
+/* The mass of a body and of the dynamic bodies that are joined to it, directly or through each other. */
+static float carried_mass(const phy_world *world, phy_body held) {
+    phy_body carried[MOST_CARRIED] = {held};
+    size_t count = 1;
+    float mass = 0;
+    for (size_t next = 0; next < count; next++) {
+        mass += phy_body_mass(world, carried[next]);
+        phy_joint joints[MOST_CARRIED];
+        const size_t joint_count = phy_body_joints(world, carried[next], joints, MOST_CARRIED);
+        for (size_t j = 0; j < joint_count && j < MOST_CARRIED && count < MOST_CARRIED; j++) {
+            const phy_joint_def def = phy_joint_definition(world, joints[j]);
+            carried[count] = def.body_a.id == carried[next].id ? def.body_b : def.body_a;
+            size_t first = 0;
+            while (carried[first].id != carried[count].id) {
+                first++;
+            }
+            count += first == count && carried[count].id && phy_body_type_of(world, carried[count]) == PHY_DYNAMIC;
         }
     }
-    free(bodies);
-    return heaviest + phy_body_mass(world, held);
+    return mass;
 }
 
 static bool is_dynamic(const phy_world *world, phy_collider collider, void *context) {
@@ -128,7 +140,7 @@ float pane_grab(pane *view, ray line) {
     if (!phy_query_ray(world, line.origin, line.direction, INFINITY, &filter, &hit)) {
         return 0;
     }
-    const float mass = moving_mass(world, hit.body);
+    const float mass = carried_mass(world, hit.body);
     phy_joint_def def =
         phy_joint_def_generic(world, (phy_body){0}, hit.body, phy_pose_make(hit.point, phy_quat_identity()));
     for (int dof = PHY_DOF_X; dof < PHY_DOF_COUNT; dof++) {
@@ -148,6 +160,12 @@ float pane_grab(pane *view, ray line) {
     drive.max_force = mass * hand_strength;
     for (int dof = PHY_DOF_X; dof <= last_hand_dof(world); dof++) {
         phy_joint_set_drive(world, view->hand, (phy_dof)dof, &drive);
+    }
+    phy_drive_def steadying = phy_drive_def_default();
+    steadying.model = PHY_DRIVE_ACCELERATION;
+    steadying.damping = hand_steadying;
+    for (int dof = last_hand_dof(world) == PHY_DOF_Z ? PHY_DOF_RX : PHY_DOF_RZ; dof < PHY_DOF_COUNT; dof++) {
+        phy_joint_set_drive(world, view->hand, (phy_dof)dof, &steadying);
     }
     view->held = hit.body;
     view->grabbed_at = hit.point;
@@ -174,7 +192,7 @@ void pane_let_go(pane *view) {
 
 phy_status pane_shoot(const pane *view, ray line, float distance) {
     phy_world *world = view->loaded.world;
-    const float flight_seconds = 0.2f * sqrtf(distance) / 2 + 0.1f;
+    const float flight_seconds = 0.1f * (sqrtf(distance) + 1); /* a shallow arc at any scale */
     phy_body_def body = phy_body_def_default(PHY_DYNAMIC);
     body.name = "ball";
     body.ccd = (phy_backend_capabilities(pane_backend(view), NULL).features & PHY_FEATURE_CCD) != 0;
