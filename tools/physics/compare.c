@@ -68,11 +68,11 @@ exit_code command_compare(int argc, char **argv) {
     stage_options scene = {0};
     text_list names = {0};
     const char *plot = NULL;
-    double seconds = -1, metres = 0.01, degrees = 5;
+    double seconds = -1, metres = 0.05, degrees = 5;
     const command_option options[] = {
         {"seconds", "S", "how long to simulate (default: 5, or a built-in scene's own)", .number = &seconds},
         {"plot", "FILE.svg", "draw the gaps and the step times", .text = &plot},
-        {"distance", "METRES", "the gap at which a body has parted ways (default: 0.01)", .number = &metres},
+        {"distance", "METRES", "the gap at which a body has parted ways (default: 0.05)", .number = &metres},
         {"angle", "DEGREES", "the same for its rotation (default: 5)", .number = &degrees},
         {"backend", "NAME", "use this backend, by name or path, instead of all; repeat it", .list = &names},
         STAGE_OPTIONS(scene)};

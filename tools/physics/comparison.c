@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static exit_code open_contender(comparison *result, const stage_options *options, const phy_backend *backend) {
     contender *added = &result->contenders[result->contender_count++];
@@ -68,15 +69,23 @@ static void measure_gap(const comparison *result, body_gap *gap, double time) {
     }
 }
 
+/* Unlike the time on the wall, this leaves out what other programs take. */
+static double processor_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 /* Steps every backend once. `weight` is this step's share of the sample that it belongs to. */
 static const contender *step_all(comparison *result, double weight) {
     const size_t sample = result->sample_count;
     for (size_t i = 0; i < result->contender_count; i++) {
         contender *each = &result->contenders[i];
+        const double start = processor_seconds();
         if (stage_step(&each->loaded) != PHY_OK) {
             return each;
         }
-        const double cost = phy_world_stats(each->loaded.world).step_seconds;
+        const double cost = processor_seconds() - start;
         each->step_seconds[sample] += weight * cost;
         each->total_seconds += cost;
         each->slowest_seconds = fmax(each->slowest_seconds, cost);
