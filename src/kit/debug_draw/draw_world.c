@@ -64,9 +64,10 @@ static bool gather(const phyi_pen *pen, const phy_allocator *allocator, lists *a
     all->colliders.count = layers & (PHY_DRAW_SHAPES | PHY_DRAW_BOUNDS) ? counts.colliders : 0;
     all->joints.count = layers & JOINT_LAYERS ? counts.joints : 0;
     all->bodies.count = layers & PHY_DRAW_CONTACTS ? counts.bodies : 0;
-    if (!PHYI_RESERVE(allocator, all->colliders, all->colliders.count + 1) ||
-        !PHYI_RESERVE(allocator, all->joints, all->joints.count + 1) ||
-        !PHYI_RESERVE(allocator, all->bodies, all->bodies.count + 1)) {
+    all->colliders.items = phyi_allocate(allocator, all->colliders.count, sizeof(phy_collider));
+    all->joints.items = phyi_allocate(allocator, all->joints.count, sizeof(phy_joint));
+    all->bodies.items = phyi_allocate(allocator, all->bodies.count, sizeof(phy_body));
+    if (!all->colliders.items || !all->joints.items || !all->bodies.items) {
         return false;
     }
     phy_world_colliders(pen->world, all->colliders.items, all->colliders.count);
