@@ -34,7 +34,7 @@ static void draw_collider(const phyi_pen *pen, phy_collider collider) {
         return;
     }
     const phy_collider_def def = phy_collider_definition(pen->world, collider);
-    if (pen->def.layers & PHY_DRAW_SHAPES) {
+    if (pen->def.shape && (pen->def.layers & PHY_DRAW_SHAPES)) {
         const phy_body_type type = phy_body_type_of(pen->world, body);
         const phy_drawn_shape drawn = {.shape = def.shape,
                                        .pose = phy_pose_multiply(phyi_pen_pose(pen, body), def.pose),
@@ -120,7 +120,6 @@ phy_status phy_world_debug_draw(const phy_world *world, const phy_debug_draw_def
     if (!read_pen(&pen, def)) {
         return phyi_kit_report(world, "debug drawing", NULL);
     }
-    pen.def.layers &= (pen.def.shape ? PHY_DRAW_SHAPES : 0u) | (pen.def.line ? PHY_DRAW_ALL - PHY_DRAW_SHAPES : 0u);
     const phy_allocator allocator = phy_world_definition(world).allocator;
     lists all = {0};
     const bool gathered = gather(&pen, &allocator, &all);

@@ -6,12 +6,12 @@
 
 typedef struct phyi_pen {
     const phy_world *world;
-    phy_debug_draw_def def; /* with no layer that lacks its callback */
+    phy_debug_draw_def def;
 } phyi_pen;
 
-/* Does nothing unless the layer was asked for. */
+/* Does nothing unless the layer was asked for, with a callback. */
 static inline void phyi_pen_line(const phyi_pen *pen, phy_vec3 from, phy_vec3 to, phy_draw_layer layer) {
-    if (pen->def.layers & layer) {
+    if (pen->def.line && (pen->def.layers & layer)) {
         pen->def.line(from, to, layer, pen->def.context);
     }
 }
