@@ -1,0 +1,274 @@
+/* The joint coordinates, and what Bullet's joint solver promises beyond the contract. */
+#include "scene.h"
+
+#include <physics/backend/coordinates.h>
+#include <physics/bullet.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+enum {
+    MOST_PARTS = 256
+};
+
+/* A world whose bodies touch nothing. */
+typedef struct assembly {
+    phy_world *world;
+    phy_body bodies[MOST_PARTS];
+    phy_joint joints[2 * MOST_PARTS];
+    size_t body_count, joint_count;
+} assembly;
+
+static assembly *make_assembly(phy_world *world) {
+    assembly *parts = allocate_for_trial(1, sizeof *parts);
+    parts->world = world;
+    return parts;
+}
+
+static phy_body add_bar(assembly *parts, phy_vec3 from, phy_vec3 span, float mass) {
+    const float length = phy_vec3_length(span);
+    const phy_body bar = ADD(parts->world, .shape = box(0.5f * length, 0.08f * length, 0.08f * length), .mass = mass,
+                             .at = phy_vec3_add_scaled(from, span, 0.5f), .restless = true,
+                             .turn = phy_quat_between(X_AXIS, phy_vec3_normalize(span)));
+    expect_ok(phy_collider_set_filter(parts->world, collider_of(parts->world, bar), (phy_filter){1, 0}));
+    return parts->bodies[parts->body_count++] = bar;
+}
+
+static phy_joint join(assembly *parts, phy_joint_def def) {
+    return parts->joints[parts->joint_count++] = add_joint(parts->world, def);
+}
+
+static float total_energy(const assembly *parts) {
+    float energy = 0;
+    for (size_t i = 0; i < parts->body_count; i++) {
+        energy += energy_of(parts->world, parts->bodies[i]);
+    }
+    return energy;
+}
+
+static float widest_gap(const assembly *parts) {
+    float widest = 0;
+    for (size_t i = 0; i < parts->joint_count; i++) {
+        const phy_joint_def def = phy_joint_definition(parts->world, parts->joints[i]);
+        const float length = def.type == PHY_DISTANCE ? def.limits[PHY_DOF_MAIN].upper : 0;
+        widest = fmaxf(gap_of(parts->world, parts->joints[i]) - length, widest);
+    }
+    return widest;
+}
+
+/* Nothing drives the assembly, so its energy must not rise by more than `gain`. */
+static void expect_to_hold(const assembly *parts, int steps, float gap, float gain) {
+    const float start = total_energy(parts);
+    for (int i = 0; i < steps; i++) {
+        step(parts->world, 1);
+        expect_below(widest_gap(parts), gap);
+        expect_below(total_energy(parts) - start, gain);
+    }
+}
+
+static void every_angles_gradient_is_its_derivative(void) {
+    const unsigned locked = CHOOSE("none", "RY", "RZ");
+    phy_scene_joint joint = {.type = PHY_GENERIC};
+    joint.axes[PHY_DOF_RY].limits.upper = locked == 1 ? 0 : INFINITY;
+    joint.axes[PHY_DOF_RZ].limits.upper = locked == 2 ? 0 : INFINITY;
+    const float time = 1e-3f;
+    for (int i = 0; i < 200; i++) {
+        const phy_quat now = phy_quat_from_axis_angle(random_direction(), random_between(0, 1.2f));
+        const phy_vec3 spin = random_direction();
+        const phy_joint_angles before = phy_joint_angles_at(&joint, now);
+        const phy_joint_angles after =
+            phy_joint_angles_at(&joint, phy_quat_multiply(phy_quat_from_axis_angle(spin, time), now));
+        for (int axis = 0; axis < 3; axis++) {
+            expect_near((after.about[axis].value - before.about[axis].value) / time,
+                        phy_vec3_dot(before.about[axis].gradient, spin), 0.01);
+        }
+    }
+}
+
+static void a_generic_joint_with_one_swing_is_a_hinge_through_whole_turns(void) {
+    const bool about_y = CHOOSE("RZ", "RY");
+    const phy_dof dof = about_y ? PHY_DOF_RY : PHY_DOF_RZ;
+    const float speed = vary("speed", 6, 2, 15);
+    assembly *parts = make_assembly(make_weightless_world());
+    const phy_body bar = add_bar(parts, ORIGIN, X_AXIS, 1);
+    phy_joint_def def = phy_joint_def_generic(parts->world, NO_BODY, bar, phy_pose_identity());
+    def.limits[dof] = (phy_range){-INFINITY, INFINITY};
+    const phy_joint hinge = join(parts, def);
+    const phy_vec3 spin = phy_vec3_scale(about_y ? Y_AXIS : Z_AXIS, speed);
+    expect_ok(phy_body_set_angular_velocity(parts->world, bar, spin));
+    expect_ok(phy_body_set_linear_velocity(parts->world, bar, phy_vec3_cross(spin, vec(0.5f, 0, 0))));
+    for (int i = 1; i <= 200; i++) {
+        step(parts->world, 1);
+        const float turned = speed * STEP * (float)i;
+        expect_near(phy_angle_wrap(phy_joint_position(parts->world, hinge, dof) - turned), 0, 0.002f * turned);
+        expect_near(phy_joint_position(parts->world, hinge, PHY_DOF_RX), 0, 1e-3);
+    }
+}
+
+static void a_pendulum_from_level_keeps_its_energy(void) {
+    assembly *parts = make_assembly(make_world());
+    const float length = vary("length", 1, 0.4f, 3);
+    const phy_body bar = add_bar(parts, ORIGIN, vec(length, 0, 0), 1);
+    join(parts, phy_joint_def_revolute(parts->world, NO_BODY, bar, ORIGIN, Z_AXIS));
+    run(parts->world, 10);
+    expect_near(total_energy(parts), 0, 0.03f * GRAVITY * length / 2); /* of m g l / 2 */
+}
+
+static void a_chain_carries_1000_times_a_link_and_gains_no_energy(void) {
+    const unsigned type = CHOOSE("spherical", "revolute", "rods");
+    const int count = (int)vary("links", 20, 5, 40);
+    const phy_quat turn = yaw(vary("heading", 0.6f, -1, 2));
+    const phy_vec3 link = phy_quat_rotate(turn, vec(0.25f, 0, 0));
+    assembly *parts = make_assembly(make_world());
+    phy_body last = NO_BODY;
+    for (int i = 0; i < count; i++) {
+        const phy_vec3 pin = phy_vec3_scale(link, (float)i);
+        const phy_body bar = add_bar(parts, pin, link, i == count - 1 ? 1000 : 1);
+        phy_joint_def def = phy_joint_def_default(type == 0 ? PHY_SPHERICAL : PHY_REVOLUTE);
+        phy_joint_def_set_axis(&def, parts->world, last, bar, pin, phy_quat_rotate(turn, Z_AXIS));
+        const phy_vec3 centre = position_of(parts->world, bar);
+        join(parts,
+             type == 2 ? phy_joint_def_distance(parts->world, last, bar, phy_vec3_sub(centre, link), centre) : def);
+        last = bar;
+    }
+    expect_to_hold(parts, 180, 0.002f, 0.02f * 1000 * GRAVITY * 0.25f * (float)count);
+}
+
+static void a_bridge_that_is_built_straight_holds(void) {
+    assembly *parts = make_assembly(make_world());
+    const phy_quat turn = yaw(vary("heading", 0.6f, -1, 2));
+    const phy_vec3 plank = phy_quat_rotate(turn, vec(0.5f, 0, 0)), across = phy_quat_rotate(turn, Z_AXIS);
+    const float load = vary("middle plank's mass", 1, 1, 100);
+    phy_body last = NO_BODY;
+    for (int i = 0; i < 20; i++) {
+        const phy_vec3 pin = phy_vec3_scale(plank, (float)i);
+        const phy_body next = add_bar(parts, pin, plank, i == 10 ? load : 1);
+        join(parts, phy_joint_def_revolute(parts->world, last, next, pin, across));
+        last = next;
+    }
+    join(parts, phy_joint_def_revolute(parts->world, NO_BODY, last, phy_vec3_scale(plank, 20), across));
+    expect_to_hold(parts, 120, 0.0025f, 0.1f);
+}
+
+static void two_hinges_on_a_door_do_not_fight(void) {
+    assembly *parts = make_assembly(make_world());
+    const phy_vec3 axis = vary_direction("axis", Y_AXIS);
+    const phy_vec3 width = phy_quat_rotate(phy_quat_between(Y_AXIS, axis), X_AXIS);
+    const phy_body door = add_bar(parts, ORIGIN, width, 10);
+    for (int side = -1; side <= 1; side += 2) {
+        join(parts,
+             phy_joint_def_revolute(parts->world, NO_BODY, door, phy_vec3_scale(axis, 0.5f * (float)side), axis));
+    }
+    for (int i = 0; i < 180; i++) {
+        step(parts->world, 1);
+        /* A bar that swings down from upright pulls with 4 m g. */
+        expect_below(phy_vec3_length(phy_joint_force(parts->world, parts->joints[0])), 1.5f * 4 * 10 * GRAVITY);
+    }
+}
+
+static void a_hub_with_too_many_spokes_to_factor_stays_together(void) {
+    assembly *parts = make_assembly(make_world());
+    const phy_body hub = add_bar(parts, vec(-2, 0, 0), vec(4, 0, 0), 50);
+    join(parts, phy_joint_def_revolute(parts->world, NO_BODY, hub, ORIGIN, Y_AXIS));
+    for (int i = 0; i < 100; i++) {
+        const phy_vec3 out = phy_quat_rotate(yaw((float)i), vec(0.5f, 0, 0));
+        join(parts, phy_joint_def_spherical(parts->world, hub, add_bar(parts, out, out, 1), out, out));
+    }
+    expect_to_hold(parts, 60, 0.02f, 0.25f * 100 * GRAVITY * 0.25f); /* a quarter of what the spokes can fall by */
+}
+
+static void a_strand_that_is_whipped_does_not_stretch(void) {
+    assembly *parts = make_assembly(make_world());
+    const float length = vary("link length", 0.06f, 0.03f, 0.2f), speed = vary("speed", 20, 10, 60);
+    const phy_body root = add_bare_body(parts->world, PHY_KINEMATIC, ORIGIN);
+    const phy_vec3 link = vec(0, -length, 0);
+    for (int i = 0; i < 8; i++) {
+        const phy_vec3 pin = phy_vec3_scale(link, (float)i);
+        const phy_body last = i == 0 ? root : parts->bodies[i - 1];
+        phy_joint_def def = phy_joint_def_spherical(parts->world, last, add_bar(parts, pin, link, 0.02f), pin, link);
+        def.swing_limit = 0.7f;
+        def.limits[PHY_DOF_RX] = (phy_range){-0.3f, 0.3f};
+        const phy_joint joint = join(parts, def);
+        for (phy_dof dof = PHY_DOF_RX; dof <= PHY_DOF_RZ; dof++) {
+            DRIVE(parts->world, joint, .dof = dof, .model = PHY_DRIVE_ACCELERATION, .stiffness = 400, .damping = 40);
+        }
+    }
+    for (int i = 0; i < 120; i++) {
+        const phy_vec3 velocity = i % 10 < 5 ? phy_vec3_scale(random_direction(), speed) : ORIGIN;
+        expect_ok(phy_body_set_linear_velocity(parts->world, root, velocity));
+        step(parts->world, 1);
+        expect_below(widest_gap(parts), 0.03f * length);
+    }
+}
+
+/* Any type, with limits that hold where it stands, and with friction and dampers, which can only take energy. */
+static void join_at_random(assembly *parts, phy_body a, phy_body b, phy_vec3 anchor) {
+    static const phy_joint_type types[] = {PHY_FIXED, PHY_REVOLUTE, PHY_PRISMATIC, PHY_SPHERICAL, PHY_GENERIC};
+    phy_joint_def def = phy_joint_def_default(types[(size_t)random_between(0, 4.99f)]);
+    phy_joint_def_set_axis(&def, parts->world, a, b, anchor, random_direction());
+    const bool has_main = def.type == PHY_REVOLUTE || def.type == PHY_PRISMATIC;
+    const bool turns_freely = def.type == PHY_SPHERICAL || def.type == PHY_GENERIC;
+    const int first = has_main ? PHY_DOF_MAIN : def.type == PHY_GENERIC ? PHY_DOF_X : PHY_DOF_RX;
+    const int end = has_main ? PHY_DOF_X : turns_freely ? PHY_DOF_COUNT : 0;
+    for (int dof = first; dof < end; dof++) {
+        if (random_between(0, 1) < 0.7f) {
+            def.limits[dof] = (phy_range){random_between(-0.6f, -0.05f), random_between(0.05f, 0.6f)};
+        }
+        def.friction[dof] = fmaxf(random_between(-10, 3), 0);
+    }
+    def.swing_limit = turns_freely ? random_between(0.2f, 1.5f) : INFINITY;
+    const phy_joint joint = add_joint(parts->world, def);
+    if (first < end && random_between(0, 1) < 0.3f) {
+        DRIVE(parts->world, joint, .dof = (phy_dof)first, .damping = 50, .max_force = random_between(0.1f, 20));
+    }
+}
+
+static void a_random_mechanism_gains_no_energy(void) {
+    const int loops = CHOOSE("tree", "with loops") ? 3 : 0;
+    const float spread = vary("mass spread", 3, 1, 10);
+    assembly *parts = make_assembly(make_world());
+    float mass = 0;
+    for (size_t i = 0; i < 12; i++) {
+        const phy_body parent = i == 0 ? NO_BODY : parts->bodies[(size_t)random_between(0, (float)i - 0.01f)];
+        const phy_vec3 from = i == 0 ? ORIGIN : position_of(parts->world, parent);
+        const phy_vec3 anchor = phy_vec3_add_scaled(from, random_direction(), 0.25f);
+        const phy_vec3 span = phy_vec3_scale(random_direction(), 0.5f);
+        const phy_body bar = add_bar(parts, anchor, span, powf(spread, random_between(-1, 1)));
+        join_at_random(parts, parent, bar, anchor);
+        mass += phy_body_mass(parts->world, bar);
+    }
+    for (int i = 0; i < loops; i++) {
+        const phy_body a = parts->bodies[i], b = parts->bodies[11 - i];
+        join_at_random(parts, a, b, phy_vec3_lerp(position_of(parts->world, a), position_of(parts->world, b), 0.5f));
+    }
+    expect_to_hold(parts, 180, INFINITY, 0.02f * mass * GRAVITY); /* a rise of 2 cm */
+}
+
+static const test_case cases[] = {
+    CASE(every_angles_gradient_is_its_derivative),
+    CASE(a_generic_joint_with_one_swing_is_a_hinge_through_whole_turns),
+    CASE(a_pendulum_from_level_keeps_its_energy),
+    CASE(a_chain_carries_1000_times_a_link_and_gains_no_energy),
+    CASE(a_bridge_that_is_built_straight_holds),
+    CASE(two_hinges_on_a_door_do_not_fight),
+    CASE(a_hub_with_too_many_spokes_to_factor_stays_together),
+    CASE(a_strand_that_is_whipped_does_not_stretch),
+    COSTLY_CASE(a_random_mechanism_gains_no_energy, 20),
+};
+
+static void run_case(void **state) {
+    const trial_plan plan = {.subject = {phy_backend_bullet(), NULL}, .seed = 1, .only = -1};
+    assert_int_equal(run_trials(*state, &plan).failed, 0);
+}
+
+int main(void) {
+    struct CMUnitTest tests[COUNT(cases)];
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        tests[i] =
+            (struct CMUnitTest){.name = cases[i].name, .test_func = run_case, .initial_state = (void *)&cases[i]};
+    }
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
