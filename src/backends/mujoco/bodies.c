@@ -5,6 +5,9 @@
 
 static const pmj_spatial still = {{0, 0, 0}, {0, 0, 0}};
 
+/* The gaps that an edit makes close in well under this, in seconds, unless they cannot. */
+static const double longest_closing = 0.5;
+
 static void read_velocity(pmj_body *body, const phy_scene_body *record) {
     const pmj_spatial velocity = {vec_widen(record->state.linear_velocity), vec_widen(record->state.angular_velocity)};
     body->velocity = body->dynamic ? velocity : still;
@@ -102,6 +105,46 @@ static void add_joint(pmj_instance *instance, uint32_t slot) {
     }
 }
 
+static void displace_joint(pmj_instance *instance, uint32_t slot) {
+    for (int end = 0; end < PMJ_JOINT_ENDS; end++) {
+        if (instance->joints.items[slot].bodies[end] != PHY_NO_SLOT) {
+            instance->bodies.items[instance->joints.items[slot].bodies[end]].closing_time = longest_closing;
+        }
+    }
+}
+
+static void displace_joints_of(pmj_instance *instance, uint32_t body) {
+    const phy_scene *scene = instance->scene;
+    for (uint32_t end = instance->bodies.items[body].first_end; end != PHY_NO_SLOT; end = pmj_next_end(instance, end)) {
+        find_joint_frames(instance, end / PMJ_JOINT_ENDS);
+        displace_joint(instance, end / PMJ_JOINT_ENDS);
+    }
+    for (uint32_t slot = 0; scene->bodies[body].type == PHY_STATIC && slot < scene->joint_slots; slot++) {
+        if (instance->joints.items[slot].active &&
+            (scene->joints[slot].body_a == body || scene->joints[slot].body_b == body)) {
+            displace_joint(instance, slot);
+        }
+    }
+}
+
+static void change_joints(pmj_instance *instance, const phy_changes *changes) {
+    for (uint32_t i = 0; i < changes->joint_count; i++) {
+        const phy_change change = changes->joints[i];
+        if (change.what & PHY_CHANGE_ADDED) {
+            add_joint(instance, change.slot);
+        }
+        if ((change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_LIMITS)) && instance->joints.items[change.slot].active) {
+            displace_joint(instance, change.slot);
+        }
+    }
+    for (uint32_t i = 0; i < changes->body_count; i++) {
+        const phy_change change = changes->bodies[i];
+        if ((change.what & (PHY_CHANGE_POSE | PHY_CHANGE_MASS)) && instance->bodies.items[change.slot].active) {
+            displace_joints_of(instance, change.slot);
+        }
+    }
+}
+
 static void reserve(pmj_instance *instance) {
     const phy_scene *scene = instance->scene;
     PMJ_RESIZE(instance->allocator, instance->bodies, scene->body_slots);
@@ -186,18 +229,7 @@ void pmj_commit(pmj_instance *instance, const phy_changes *changes) {
     for (uint32_t i = 0; i < changes->body_count; i++) {
         change_body(instance, changes->bodies[i]);
     }
-    for (uint32_t i = 0; i < changes->body_count; i++) {
-        const phy_change change = changes->bodies[i];
-        for (uint32_t end = instance->bodies.items[change.slot].first_end;
-             (change.what & PHY_CHANGE_MASS) && end != PHY_NO_SLOT; end = pmj_next_end(instance, end)) {
-            find_joint_frames(instance, end / PMJ_JOINT_ENDS);
-        }
-    }
-    for (uint32_t i = 0; i < changes->joint_count; i++) {
-        if (changes->joints[i].what & PHY_CHANGE_ADDED) {
-            add_joint(instance, changes->joints[i].slot);
-        }
-    }
+    change_joints(instance, changes);
     change_colliders(instance, changes);
     if (instance->populated) {
         wake_neighbours(instance, changes);

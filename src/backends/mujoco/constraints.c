@@ -9,6 +9,9 @@ enum {
 /* No row is stiffer than this, relative to its links as free bodies, so that the Hessian keeps its rank in doubles. */
 static const double greatest_stiffness = 1e8;
 
+/* A lock is softer. A chain that is strung straight would otherwise need a tension without bound to carry anything. */
+static const double greatest_lock_stiffness = 1e6;
+
 void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *allocator) {
     PMJ_RELEASE(allocator, constraints->contacts);
     PMJ_RELEASE(allocator, constraints->row_integers);
@@ -61,7 +64,9 @@ static int add_constraint(pmj_constraints *constraints, pmj_model *model, mjtCon
 static double row_softness(const pmj_row *row, const pmj_jacobian *jacobian, const pmj_stiffness *stiffness, double h) {
     const double rigid =
         jacobian->inverse_mass / (row->kind == PMJ_ROW_ONE_SIDED ? stiffness->limit : stiffness->joint);
-    return greater(1 / (h * row->damping), greater(rigid, jacobian->free_inverse_mass / greatest_stiffness));
+    const bool lock = row->places && row->kind == PMJ_ROW_EQUALITY;
+    return greater(1 / (h * row->damping),
+                   greater(rigid, jacobian->free_inverse_mass / (lock ? greatest_lock_stiffness : greatest_stiffness)));
 }
 
 static int write_rows(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows,

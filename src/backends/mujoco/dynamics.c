@@ -14,6 +14,9 @@ static const double widest_turn = 1.0;
 /* An explicit step of a spring is stable while h * h * stiffness / inertia is under 4. */
 static const double stable_stiffness = 2.0;
 
+/* When a chain ripples in a zigzag, each link has this share of the inertia that its joint has when it turns alone. */
+static const double zigzag_share = 0.25;
+
 void pmj_update_poses(pmj_model *model) {
     mj_kinematics(&model->m, &model->d);
     mj_comPos(&model->m, &model->d);
@@ -165,17 +168,15 @@ void pmj_find_reactions(pmj_model *model) {
     }
 }
 
-static pmj_vec anchor_of(const pmj_model *model, int link) {
-    const mjModel *m = &model->m;
-    return vec_load(m->body_jntnum[link] ? model->d.xanchor + 3 * m->body_jntadr[link] : model->d.xpos + 3 * link);
-}
-
 /* A force F that pulls on a lever r resists turning about an axis like a spring of stiffness F . r, taking only the
  * part of r that is square to the axis. */
 static void add_tension(pmj_model *model, int pulled, pmj_vec force, pmj_vec point) {
     const mjModel *m = &model->m;
     const int link = m->body_weldid[pulled];
     const pmj_vec lever = vec_sub(point, vec_load(model->d.xpos + 3 * link));
+    pmj_link *own = &model->links.items[link];
+    own->tension_stiffness += vec_dot(force, lever);
+    own->tension = vec_add_scaled(own->tension, force, vec_dot(force, own->tension) < 0 ? -1 : 1);
     for (int dof = m->body_dofadr[link]; dof < m->body_dofadr[link] + m->body_dofnum[link]; dof++) {
         model->scratch.items[dof] += vec_dot(force, vec_reject(lever, vec_load(model->d.cdof + 6 * dof)));
     }
@@ -185,9 +186,13 @@ static void find_tensions(pmj_model *model, const pmj_rows *rows) {
     const mjModel *m = &model->m;
     const pmj_link *links = model->links.items;
     mju_zero(model->scratch.items, (int)m->nv);
+    for (int link = 0; link < m->nbody; link++) {
+        model->links.items[link].tension_stiffness = 0;
+        model->links.items[link].tension = PMJ_ZERO;
+    }
     for (int link = 1; link < m->nbody; link++) {
         if (links[link].joint != PHY_NO_SLOT) {
-            const pmj_vec force = links[link].support.linear, anchor = anchor_of(model, link);
+            const pmj_vec force = links[link].support.linear, anchor = pmj_link_anchor(model, link);
             add_tension(model, link, force, anchor);
             add_tension(model, m->body_parentid[link], vec_scale(force, -1), anchor);
         }
@@ -213,8 +218,10 @@ bool pmj_stiffen_joints(pmj_model *model, const pmj_rows *rows) {
         if (pmj_dof_turns(m, dof)) {
             double *added = &model->stiffening.items[dof];
             const double needed = m->opt.timestep * m->opt.timestep * model->scratch.items[dof];
-            const double inertia = 1 / model->d.qLDiagInv[dof], lacking = greater(0, needed - (inertia - *added));
-            unstable |= needed > stable_stiffness * inertia;
+            const double inertia = 1 / model->d.qLDiagInv[dof], rippling = zigzag_share * (inertia - *added);
+            const double lacking = greater(0, needed - rippling);
+            unstable |= needed > stable_stiffness * (rippling + *added);
+
             pmj_model_add_armature(model, dof, lacking - *added);
             *added = lacking;
         }

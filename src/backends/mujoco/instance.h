@@ -21,6 +21,7 @@ typedef struct pmj_body {
     pmj_frame frame;      /* the same in the world */
     pmj_spatial velocity;
     double rest_time;     /* how long it has been slow enough to sleep */
+    double closing_time;  /* how much longer gaps in its joints are put down to an edit; s */
     double energy_credit; /* see pmj_link */
     double radius;        /* of a ball about the centre of mass that holds its colliders */
     uint32_t first_end;   /* its list of joint ends, each joint * PMJ_JOINT_ENDS + end, in rising order */

@@ -6,12 +6,13 @@
  * supplies the centripetal force without losing energy. */
 static const double error_share = 0.8;
 
-/* That accounts for errors up to this, in metres or radians, plus this share of the distance that the joint's bodies
- * move in a substep. Speed given to close a larger one would be left in the bodies. */
-static const double resting_error = 0.001, moving_error_share = 0.25;
+/* In m/s or rad/s. It bounds the fight between joints that cannot all be satisfied. */
+static const double fastest_correction = 5;
 
-/* A larger error is closed without speed, at this rate in 1/s. */
-static const double closing_rate = 40;
+/* Speed given to close a gap that an edit made would be left in the bodies. So after an edit, an error is closed
+ * without speed, at this rate in 1/s, if it is more than this many metres or radians plus this share of a step's
+ * motion. */
+static const double closing_rate = 40, resting_error = 0.001, moving_error_share = 0.25;
 
 /* A coordinate of a joint, ready to have rows put on it. */
 typedef struct coordinate {
@@ -79,6 +80,7 @@ static pmj_row *add_row(const pmj_task *task, const coordinate *own, pmj_row_kin
                      .sign = sign,
                      .target = target - sign * own->drift,
                      .damping = damping,
+
                      .joint = own->joint,
                      .drive = -1};
     return row;
@@ -89,12 +91,13 @@ static void add_rigid_row(pmj_task *task, const coordinate *own, pmj_row_kind ki
     const double h = task->model->m.opt.timestep;
     const double expected = resting_error + moving_error_share * task->instance->dt * own->motion;
     const bool slack = kind == PMJ_ROW_ONE_SIDED && error > 0;
-    const double taken_back = fabs(error) <= expected ? error : copysign(resting_error * h / task->instance->dt, error);
-    const double target = slack ? -error / h : -error_share * taken_back / h;
+    const bool displaced = task->closing && !slack && fabs(error) > expected;
+    const double fastest = displaced ? resting_error / task->instance->dt : fastest_correction;
+    const double target = slack ? -error / h : clamped(-error_share * error / h, -fastest, fastest);
     pmj_row *row = add_row(task, own, kind, sign, target, INFINITY);
     row->places = true;
     row->correction = slack ? -error : -error * lesser(1, closing_rate * task->instance->dt);
-    if (!slack && fabs(error) > expected && task->solver->rows.jacobians.items[own->jacobian].inverse_mass > 0) {
+    if (displaced && task->solver->rows.jacobians.items[own->jacobian].inverse_mass > 0) {
         task->has_gaps = true;
         task->widest_gap = greater(task->widest_gap, own->is_angle ? 0 : fabs(error));
     }
@@ -259,6 +262,32 @@ static void add_rotation_lock(const pmj_task *task, uint32_t body) {
     }
 }
 
+/* Armature steadies a chain's sharpest ripples. A closed loop can be pulled tight enough to need it in the smooth ones
+ * too, so there the spring that tension makes of each link is stepped implicitly: as a damper of h times its stiffness,
+ * less what the link's own inertia can follow. */
+static void add_tension_rows(const pmj_task *task, int link) {
+    const double followed_share = 0.5;
+    const pmj_model *model = task->model;
+    const pmj_link *own = &model->links.items[link], *root = &model->links.items[model->m.body_rootid[link]];
+    const pmj_vec moments = vec_load(model->m.body_inertia + 3 * link);
+    const pmj_vec lever = vec_sub(pmj_link_anchor(model, link), vec_load(model->d.xpos + 3 * link));
+    const double inertia =
+        greater(moments.x, greater(moments.y, moments.z)) + model->m.body_mass[link] * vec_dot(lever, lever);
+    const double h = model->m.opt.timestep, excess = h * h * own->tension_stiffness - followed_share * inertia;
+    if (own->body == PHY_NO_SLOT || excess <= 0) {
+        return;
+    }
+    const pmj_vec along = vec_scale(own->tension, 1 / vec_length(own->tension)), first = vec_tangent(along);
+    const pmj_vec axes[2] = {first, vec_cross(along, first)};
+    for (int i = 0; i < 2; i++) {
+        const pmj_term term = {link, {PMJ_ZERO, axes[i]}, PMJ_ZERO};
+        const coordinate turn = {.joint = PHY_NO_SLOT,
+                                 .jacobian = pmj_rows_add_jacobian(&task->solver->rows, task->model, &term, 1, false)};
+        const double base_spin = root->body == PHY_NO_SLOT ? vec_dot(root->velocity.angular, axes[i]) : 0;
+        add_row(task, &turn, PMJ_ROW_EQUALITY, 1, base_spin, excess / h);
+    }
+}
+
 void pmj_add_joint_rows(pmj_task *task) {
     pmj_rows_clear(&task->solver->rows);
     task->has_gaps = false;
@@ -276,6 +305,9 @@ void pmj_add_joint_rows(pmj_task *task) {
     task->solver->rows.lock_count = task->solver->rows.rows.count;
     for (uint32_t i = 0; i < task->island->joints.count; i++) {
         add_freedoms(task, task->joints[i]);
+    }
+    for (int link = 1; task->solver->rows.lock_count > 0 && link < task->model->m.nbody; link++) {
+        add_tension_rows(task, link);
     }
 }
 

@@ -212,6 +212,15 @@ void pmj_model_add_armature(pmj_model *model, int dof, double armature) {
     model->m.dof_M0[dof] += armature;
 }
 
+void pmj_model_set_inertia(pmj_model *model, int link, pmj_vec inertia) {
+    mjModel *m = &model->m;
+    vec_store(m->body_inertia + 3 * link, inertia);
+    if (m->body_dofnum[link] == DOFS_PER_LINK) {
+        const int first = m->body_dofadr[link] + 3;
+        vec_store(m->dof_M0 + first, vec_add(inertia, vec_load(m->dof_armature + first)));
+    }
+}
+
 void pmj_model_reserve_arena(pmj_model *model, size_t size) {
     PMJ_RESERVE(model->allocator, model->arena, size);
     mjData *d = &model->d;

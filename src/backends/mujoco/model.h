@@ -25,7 +25,9 @@ typedef struct pmj_link {
     pmj_spatial support;  /* what its parent does to it, about the centre of mass of its tree */
     pmj_spatial kicked;   /* its velocity after this substep's forces, before it moves */
     pmj_spatial scratch;
-    double energy_credit; /* what the tree that it heads has lost to the integrator's error; J */
+    double tension_stiffness; /* with which its joints' forces resist its turning; N m/rad */
+    pmj_vec tension;          /* along which they pull */
+    double energy_credit;     /* what the tree that it heads has lost to the integrator's error; J */
 } pmj_link;
 
 /* What a tree may have after a substep, and has. */
@@ -73,6 +75,9 @@ void pmj_model_finish(pmj_model *model);
 /* Adds to the inertia of one degree of freedom of a finished model. */
 void pmj_model_add_armature(pmj_model *model, int dof, double armature);
 
+/* Changes the principal moments of a link of a finished model. */
+void pmj_model_set_inertia(pmj_model *model, int link, pmj_vec inertia);
+
 /* Gives MuJoCo an arena of at least this many bytes. Its contents are lost. */
 void pmj_model_reserve_arena(pmj_model *model, size_t size);
 
@@ -90,6 +95,12 @@ static inline pmj_vec pmj_link_offset(const pmj_model *model, int link) {
 static inline pmj_spatial pmj_link_velocity(const pmj_model *model, int link) {
     const pmj_spatial velocity = spatial_load(model->d.cvel + 6 * link);
     return (pmj_spatial){velocity_at(velocity, pmj_link_offset(model, link)), velocity.angular};
+}
+
+/* Where a link's joints are; its centre of mass if it has none. */
+static inline pmj_vec pmj_link_anchor(const pmj_model *model, int link) {
+    const mjModel *m = &model->m;
+    return vec_load(m->body_jntnum[link] ? model->d.xanchor + 3 * m->body_jntadr[link] : model->d.xpos + 3 * link);
 }
 
 /* About the link's own centre of mass. */

@@ -74,11 +74,12 @@ static bool is_small_and_sliding(const pmj_task *task) {
     return false;
 }
 
-/* How many substeps a time needs, at the speeds after `lead` seconds of qacc. */
-static int count_substeps(const pmj_task *task, double time, double lead) {
+/* How many substeps the rest of the step needs, at the speeds after `lead` seconds of qacc. */
+static int count_substeps(const pmj_task *task, double lead) {
     const int most = task->method == mjSOL_NEWTON ? most_newton_substeps : most_iterative_substeps;
-    const double share = time / task->instance->dt;
-    return (int)lesser(ceil(pmj_fastest_turn(task->model, lead) * time / substep_turn), ceil(most * share));
+    const double time = task->instance->dt - task->time;
+    const double rate = pmj_fastest_turn(task->model, lead) / substep_turn;
+    return (int)ceil(time * lesser(rate, most / task->instance->dt));
 }
 
 static void take_points(pmj_task *task) {
@@ -138,29 +139,36 @@ static void accept_substep(pmj_task *task) {
     task->time += h;
 }
 
+/* Returns how many substeps should be left, the one just solved included, or 0 if that one can stand. */
+static int review_substep(pmj_task *task, int left) {
+    if (task->island->joints.count == 0) {
+        return 0;
+    }
+    const int wanted = count_substeps(task, task->model->m.opt.timestep);
+    if (wanted > 2 * left) {
+        return wanted;
+    }
+    return pmj_stiffen_joints(task->model, &task->solver->rows) ? left : 0;
+}
+
 /* A substep is solved again, shorter or with stiffer joints, if its solution shows that it has to be. */
 static void run_substeps(pmj_task *task, int left) {
-    const int most_retries = 3;
-    pmj_model *model = task->model;
+    const int most_retries = 2;
     for (int retries = 0;;) {
         solve_substep(task);
-        const double remaining = task->instance->dt - task->time;
-        const bool jointed = task->island->joints.count > 0;
-        const int wanted = jointed ? count_substeps(task, remaining, model->m.opt.timestep) : 0;
-        if (retries < most_retries && wanted > 2 * left) {
+        const int wanted = retries < most_retries ? review_substep(task, left) : 0;
+        if (wanted > 0) {
             left = wanted;
-            retries++;
-        } else if (jointed && pmj_stiffen_joints(model, &task->solver->rows) && retries < most_retries) {
             retries++;
         } else {
             accept_substep(task);
-            retries = most_retries - 1;
+            retries = 0;
             if (--left == 0) {
                 return;
             }
         }
-        model->m.opt.timestep = (task->instance->dt - task->time) / left;
-        pmj_update_inertia(model);
+        task->model->m.opt.timestep = (task->instance->dt - task->time) / left;
+        pmj_update_inertia(task->model);
         pmj_add_joint_rows(task);
     }
 }
@@ -170,7 +178,16 @@ static void close_gaps(pmj_task *task) {
     pmj_update_poses(task->model);
     pmj_update_inertia(task->model);
     pmj_add_joint_rows(task);
-    task->restless = true;
+    task->restless = task->closed_gaps = true;
+}
+
+static bool was_displaced(const pmj_task *task) {
+    for (uint32_t i = 0; i < task->island->bodies.count; i++) {
+        if (task->instance->bodies.items[task->bodies[i]].closing_time > 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void check_finite(const pmj_task *task) {
@@ -191,6 +208,7 @@ static void simulate(void *context) {
     pmj_model *model = task->model;
     const bool jointed = task->island->joints.count > 0;
     task->time = 0;
+    task->closing = jointed && was_displaced(task);
     pmj_build_model(task);
     vec_store(model->m.opt.gravity, vec_widen(task->scene->gravity));
     model->m.opt.timestep = task->instance->dt;
@@ -205,7 +223,7 @@ static void simulate(void *context) {
     if (jointed) {
         pmj_project_velocities(model);
         pmj_collect_supports(task, 1);
-        substeps = (int)greater(substeps, count_substeps(task, task->instance->dt, 0));
+        substeps = (int)greater(substeps, count_substeps(task, 0));
     }
     model->m.opt.timestep = task->instance->dt / substeps;
     pmj_add_joint_rows(task);
@@ -236,6 +254,7 @@ static void return_bodies(const pmj_task *task) {
         pmj_body *body = &instance->bodies.items[task->bodies[i]];
         const phy_scene_body *record = &task->scene->bodies[task->bodies[i]];
         const pmj_spatial velocity = task->model->links.items[body->link].velocity;
+        body->closing_time = task->closed_gaps ? greater(0, body->closing_time - instance->dt) : 0;
         body->energy_credit = task->model->links.items[body->link].energy_credit;
         body->frame = pmj_link_frame(task->model, body->link);
         body->frame.position = vec_keep_locked(body->frame.position, body->start.position, record->locks);

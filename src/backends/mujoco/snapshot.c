@@ -9,7 +9,7 @@
 typedef struct saved_body {
     pmj_frame frame;
     pmj_spatial velocity;
-    double rest_time, energy_credit;
+    double rest_time, closing_time, energy_credit;
     uint64_t awake;
 } saved_body;
 
@@ -27,8 +27,8 @@ size_t pmj_save(const pmj_instance *instance, void *bytes) {
     for (uint32_t slot = 0; slot < instance->bodies.count; slot++) {
         const pmj_body *body = &instance->bodies.items[slot];
         if (is_saved(body)) {
-            *next++ = (saved_body){body->frame, body->velocity, body->rest_time, body->energy_credit,
-                                   pmj_is_awake(instance, slot)};
+            *next++ = (saved_body){body->frame,        body->velocity,      body->rest_time,
+                                   body->closing_time, body->energy_credit, pmj_is_awake(instance, slot)};
             size += sizeof *next;
         }
     }
@@ -45,7 +45,7 @@ static bool is_sound(const saved_body *saved) {
     return vec_dot(saved->frame.position, saved->frame.position) < largest_square &&
            fabs(rotation.w * rotation.w + vec_dot(rotation.v, rotation.v) - 1) < unit_tolerance &&
            spatial_dot(saved->velocity, saved->velocity) < largest_square && saved->rest_time >= 0 &&
-           saved->energy_credit >= 0 && saved->awake <= 1;
+           saved->closing_time >= 0 && saved->energy_credit >= 0 && saved->awake <= 1;
 }
 
 static void restore_body(pmj_instance *instance, uint32_t slot, const char *bytes) {
@@ -59,6 +59,7 @@ static void restore_body(pmj_instance *instance, uint32_t slot, const char *byte
     body->frame = saved.frame;
     body->velocity = saved.velocity;
     body->rest_time = saved.rest_time;
+    body->closing_time = saved.closing_time;
     body->energy_credit = saved.energy_credit;
     pmj_set_awake(instance, slot, saved.awake != 0);
 }

@@ -320,14 +320,18 @@ void pmj_solver_accept(pmj_solver *solver) {
     }
 }
 
-/* Pulled across a gap that is wider than its lever, a link would spin by radians. The inertia that its mass would have
- * at that distance keeps it to a turn that the linear rows still describe. */
+/* The least motion that closes a gap would spin light links by radians, or fold a taut chain into a zigzag, where the
+ * linear rows no longer describe it. So each link resists turning as if all the island's mass were at its tips, or as
+ * far out as the gap is wide. Its own inertia is kept in its scratch. */
 static void resist_turning(pmj_model *model, double reach) {
+    const double tips_per_gyration = 12; /* a rod's squared length, over its inertia for each kg */
     const mjModel *m = &model->m;
-    for (int dof = 0; dof < m->nv; dof++) {
-        if (pmj_dof_turns(m, dof)) {
-            pmj_model_add_armature(model, dof, m->body_subtreemass[m->dof_bodyid[dof]] * reach * reach);
-        }
+    for (int link = 1; link < m->nbody; link++) {
+        const pmj_vec own = vec_load(m->body_inertia + 3 * link);
+        const double size = m->body_mass[link] > 0 ? greater(own.x, greater(own.y, own.z)) / m->body_mass[link] : 0;
+        const double added = m->body_subtreemass[0] * (tips_per_gyration * size + reach * reach);
+        model->links.items[link].scratch.angular = own;
+        pmj_model_set_inertia(model, link, vec_add(own, (pmj_vec){added, added, added}));
     }
 }
 
@@ -338,7 +342,7 @@ void pmj_solver_close_gaps(pmj_solver *solver, double reach) {
     mjData *d = &model->d;
     const int nv = (int)m->nv;
     const double h = m->opt.timestep;
-    mju_copy(model->path.items, m->dof_armature, nv);
+
     resist_turning(model, reach);
     pmj_update_inertia(model);
     mju_zero(d->qfrc_smooth, nv);
@@ -357,7 +361,9 @@ void pmj_solver_close_gaps(pmj_solver *solver, double reach) {
     for (int dof = 0; dof < nv; dof++) {
         time =
             pmj_dof_turns(m, dof) && time * fabs(d->qacc[dof]) > widest_turn ? widest_turn / fabs(d->qacc[dof]) : time;
-        pmj_model_add_armature(model, dof, model->path.items[dof] - m->dof_armature[dof]);
+    }
+    for (int link = 1; link < m->nbody; link++) {
+        pmj_model_set_inertia(model, link, model->links.items[link].scratch.angular);
     }
     mj_integratePos(m, d->qpos, d->qacc, time);
     for (int row = solver->constraints.row_count; row < d->nefc; row++) {

@@ -15,6 +15,8 @@ typedef struct pmj_task {
     mjtSolver method;
     double time;       /* since the start of the step */
     bool restless;     /* something keeps the island awake however slow it is */
+    bool closing;      /* an edit may have put its joints out of line */
+    bool closed_gaps;  /* in this step */
     bool has_gaps;     /* a joint is too far out of line to be closed by speed alone */
     double widest_gap; /* the largest such error of a length, in metres */
 } pmj_task;
