@@ -27,14 +27,10 @@ static chain add_chain(phy_world *world, phy_joint_type type, int count, phy_vec
     return made;
 }
 
-static float energy_of(const phy_world *world, const chain *links) {
+static float chain_energy(const phy_world *world, const chain *links) {
     float energy = 0;
     for (int i = 0; i < links->count; i++) {
-        const phy_body body = links->links[i];
-        const phy_vec3 center = phy_body_center_of_mass(world, body);
-        energy += phy_vec3_dot(momentum_of(world, body), phy_body_linear_velocity(world, body)) / 2 +
-                  phy_vec3_dot(angular_momentum_of(world, body, center), phy_body_angular_velocity(world, body)) / 2 -
-                  phy_body_mass(world, body) * phy_vec3_dot(phy_world_gravity(world), center);
+        energy += energy_of(world, links->links[i]);
     }
     return energy;
 }
@@ -62,9 +58,8 @@ static void a_whipping_chain_gains_no_energy(void) {
     float gained = 0;
     for (int i = 0; i < 300; i++) {
         step(world, 1);
-        gained = worse(gained, energy_of(world, &whip) / fall);
+        gained = worse(gained, chain_energy(world, &whip) / fall);
     }
-    trial_note("kept %g", (double)(1 + energy_of(world, &whip) / fall));
     measure("energy gained, of the fall's", gained, 0.1f, SHARE);
 }
 
@@ -77,7 +72,7 @@ static void a_struck_chain_in_space_keeps_its_momentum(void) {
     const phy_vec3 point = vec(length * (float)count, 0, 0);
     expect_ok(phy_body_apply_impulse_at(world, loose.links[count - 1], impulse, point));
     step(world, 1);
-    const float energy = energy_of(world, &loose);
+    const float energy = chain_energy(world, &loose);
     run(world, 3);
     phy_vec3 linear = ORIGIN, angular = ORIGIN, center = ORIGIN;
     for (int i = 0; i < count; i++) {
@@ -87,11 +82,10 @@ static void a_struck_chain_in_space_keeps_its_momentum(void) {
         linear = phy_vec3_add(linear, momentum_of(world, loose.links[i]));
         angular = phy_vec3_add(angular, angular_momentum_of(world, loose.links[i], center));
     }
-    trial_note("kept %g", (double)(energy_of(world, &loose) / energy));
     measure("linear change", relative_vector_error(linear, impulse), 0.01f, SHARE);
     measure("angular change", relative_vector_error(angular, phy_vec3_cross(phy_vec3_scale(point, 0.5f), impulse)),
             0.01f, SHARE);
-    measure("energy gained", energy_of(world, &loose) / energy - 1, 0.1f, SHARE);
+    measure("energy gained", chain_energy(world, &loose) / energy - 1, 0.1f, SHARE);
 }
 
 static void a_chain_too_long_for_one_tree_holds_together(void) {
@@ -116,7 +110,7 @@ static void a_strand_follows_a_kinematic_base_that_stops_dead(void) {
         expect_ok(phy_body_move_to(world, bone, phy_pose_make(vec(speed * time, 0, 0), yaw(10 * time))));
         step(world, 1);
         gap = worse(gap, widest_gap(world, &strand));
-        fastest = worse(fastest, energy_of(world, &strand));
+        fastest = worse(fastest, chain_energy(world, &strand));
     }
     measure("gap", gap, 0.001f, METRES);
     /* Relative to the base the strand starts with at most m v^2 / 2, and leaves it at twice the base's speed at most.
