@@ -22,6 +22,10 @@ extern const bench_duel bench_duels[];
 void bench_run_duel(const bench_duel *duel);
 void bench_joint_gap(void);
 
+/* dancer.c */
+void bench_dancer(void);
+void bench_mujoco_dancer(void);
+
 /* queries.c */
 void bench_rays(void);
 void bench_mesh_build(void);

@@ -13,6 +13,7 @@ static const struct {
     {"rays", bench_rays},
     {"mesh-build", bench_mesh_build},
     {"save", bench_save},
+    {"dancer", bench_dancer},
     {"threads", bench_threads},
     {"scale-awake", bench_scale_awake},
     {"scale-asleep", bench_scale_asleep},
@@ -21,6 +22,7 @@ static const struct {
     {"mujoco-spawn", bench_mujoco_spawn},
     {"mujoco-respawn", bench_mujoco_respawn},
     {"mujoco-save", bench_mujoco_save},
+    {"mujoco-dancer", bench_mujoco_dancer},
     {"mujoco-allocations", bench_mujoco_allocations},
 };
 

@@ -24,7 +24,7 @@ static void report_allocations(const char *backend, const char *title) {
     static const struct {
         const char *scene;
         int size;
-    } cases[] = {{"pile", 4}, {"stacks", 20}, {"drum", 64}, {"terrain", 50}, {"ragdolls", 9}};
+    } cases[] = {{"pile", 4}, {"stacks", 20}, {"drum", 64}, {"terrain", 50}, {"ragdolls", 9}, {"dancer", 1}};
     for (size_t index = 0; index < sizeof cases / sizeof cases[0]; ++index) {
         char figure[128];
         snprintf(figure, sizeof figure, "%s: allocations in %d warm steps of `%s`", title, COUNTED_STEPS,

@@ -10,7 +10,7 @@
 static const scene_type *const scenes[] = {
     &scene_wrecking_ball, &scene_pile,   &scene_stacks, &scene_pyramid, &scene_sleepers,  &scene_spheres,
     &scene_capsules,      &scene_hulls,  &scene_mixed,  &scene_drum,    &scene_terrain,   &scene_ragdolls,
-    &scene_car,           &scene_pulley, &scene_gears,  &scene_flat,    &scene_character,
+    &scene_car,           &scene_pulley, &scene_gears,  &scene_flat,    &scene_character, &scene_dancer,
 #ifdef SCENES_CAN_DECOMPOSE
     &scene_decomposition,
 #endif

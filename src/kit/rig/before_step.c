@@ -1,0 +1,223 @@
+/* Before a step: move the root's frame, send the limbs after the animation, and load the cloth.
+ *
+ * The backend simulates in the world's frame. Cloth is made to feel only a share of the root's motion by giving it the
+ * rest: of each change in the frame's velocity at once, and of the frame's turning as a force. */
+#include "record.h"
+
+#include "check.h"
+
+enum {
+    MAX_SLOWINGS = 6 /* each scales the limbs' motion by how far it is over; arcs make that inexact */
+};
+
+/* Of a step. A lead this near to one step is one step, rounded. */
+static const float LEAD_ROUNDING = 1e-3f;
+
+/* Limbs keep to this share of the speed limits, which leaves the cloth that they carry room to swing. */
+static const float LIMB_SHARE = 0.6f;
+
+/* Limbs that are too fast aim this far under their limit, so that one slowing is usually enough. */
+static const float HEADROOM = 0.98f;
+
+static phy_pose toward(phy_pose from, phy_pose to, float share) {
+    return share >= 1 || phyi_same_pose(from, to) ? to : phy_pose_lerp(from, to, share);
+}
+
+/* The share of the way to the animated pose that this step covers. */
+static float spend_lead(phyi_rig_header *header, float dt) {
+    const float share = header->lead > (1 + LEAD_ROUNDING) * dt ? dt / header->lead : 1;
+    header->lead = share < 1 ? header->lead - dt : 0;
+    return share;
+}
+
+static phy_status carry_body(phy_world *world, phy_body body, phy_pose from, phy_pose to) {
+    if (body.id == 0) {
+        return PHY_OK;
+    }
+    const phy_quat turn = phy_quat_multiply(to.rotation, phy_quat_inverse(from.rotation));
+    return phyi_rig_place(world, body, phyi_pose_chain(to, phy_pose_relative(from, phy_body_pose(world, body))),
+                          phy_quat_rotate(turn, phy_body_linear_velocity(world, body)),
+                          phy_quat_rotate(turn, phy_body_angular_velocity(world, body)));
+}
+
+/* Puts the whole rig one step of its present motion short of `goal`, so that it arrives having felt nothing. */
+static phy_status teleport(phy_world *world, const phyi_rig *rig, phy_pose goal, float dt) {
+    phyi_rig_frame *frame = &rig->header->frame;
+    const phy_pose from = frame->pose;
+    const phy_quat spin = phy_quat_from_rotation_vector(phy_vec3_scale(frame->angular_velocity, dt));
+    const phy_quat turn = phy_quat_multiply(goal.rotation, phy_quat_inverse(phy_quat_multiply(spin, from.rotation)));
+    frame->linear_velocity = phy_quat_rotate(turn, frame->linear_velocity);
+    frame->angular_velocity = phy_quat_rotate(turn, frame->angular_velocity);
+    frame->pose = phy_pose_make(phy_vec3_add_scaled(goal.position, frame->linear_velocity, -dt),
+                                phy_quat_normalize(phy_quat_multiply(turn, from.rotation)));
+    phy_status status = PHY_OK;
+    for (uint32_t i = 0; status == PHY_OK && i < rig->header->bone_count; i++) {
+        status = carry_body(world, rig->bones[i].body, from, frame->pose);
+        status = status == PHY_OK ? carry_body(world, rig->bones[i].anchor, from, frame->pose) : status;
+    }
+    return status;
+}
+
+static bool is_teleport(const phyi_rig_header *header, phy_pose goal) {
+    const phy_pose from = header->frame.pose;
+    return phy_vec3_distance(from.position, goal.position) > header->settings.teleport_distance ||
+           phy_vec3_length(phyi_turn_between(from.rotation, goal.rotation)) > header->settings.teleport_angle;
+}
+
+/* How many times its limits a guided body would move, from where it is to a model pose. */
+static float overspeed(const phy_rig_settings *settings, const phyi_rig_bone *bone, phy_pose to, float dt) {
+    const phy_pose from = bone->anchor_model;
+    const float travel =
+        fmaxf(phy_vec3_distance(from.position, to.position),
+              phy_vec3_distance(phy_pose_transform(from, bone->center), phy_pose_transform(to, bone->center)));
+    const float turn = phy_vec3_length(phyi_turn_between(from.rotation, to.rotation));
+    return fmaxf(travel / settings->max_linear_speed, turn / settings->max_angular_speed) / (LIMB_SHARE * dt);
+}
+
+static phy_pose guided_pose(const phyi_rig *rig, const phyi_rig_bone *bone, float share) {
+    return phyi_pose_chain(rig->bones[bone->parent].model, toward(bone->animated, bone->target, share));
+}
+
+/* Poses the bones that are not cloth a share of the way to their targets, and returns the worst overspeed. */
+static float pose_limbs(const phyi_rig *rig, float share, float dt) {
+    float worst = 0;
+    for (uint32_t i = 1; i < rig->header->bone_count; i++) {
+        phyi_rig_bone *bone = &rig->bones[i];
+        if (bone->mode != PHY_BONE_SIMULATE) {
+            const phy_pose pose = guided_pose(rig, bone, share);
+            bone->model = phyi_bone_is_cloth(bone) ? bone->model : pose;
+            worst = phyi_bone_guide(bone).id ? fmaxf(worst, overspeed(&rig->header->settings, bone, pose, dt)) : worst;
+        }
+    }
+    return worst;
+}
+
+/* A strand goes along with a jerk of what it hangs from, and feels no more of it than of one of the root's. */
+static void move_anchor(const phyi_rig *rig, phyi_rig_bone *bone, float share, float dt) {
+    const phyi_rig_bone *parent = &rig->bones[bone->parent];
+    if (!phyi_bone_is_cloth(bone)) {
+        bone->anchor_model = bone->model;
+    } else if (phyi_bone_is_cloth(parent)) {
+        bone->jerk = parent->jerk;
+    } else {
+        const phy_pose pose = guided_pose(rig, bone, share);
+        const phy_vec3 velocity = phy_vec3_scale(phy_vec3_sub(pose.position, bone->anchor_model.position), 1 / dt);
+        const phy_vec3 change = phy_vec3_sub(velocity, bone->anchor_velocity);
+        bone->jerk = phy_vec3_sub(change, phyi_limited(change, rig->header->settings.max_jolt));
+        bone->anchor_velocity = velocity;
+        bone->anchor_model = pose;
+    }
+}
+
+/* An animation that is too fast is slowed as a whole, so that the figure keeps its shape while it catches up. */
+static phy_status move_limbs(phy_world *world, const phyi_rig *rig, float share, float dt) {
+    float worst = pose_limbs(rig, share, dt);
+    for (int i = 0; i < MAX_SLOWINGS && worst > 1; i++) {
+        share *= HEADROOM / worst;
+        worst = pose_limbs(rig, share, dt);
+    }
+    phy_status status = PHY_OK;
+    for (uint32_t i = 0; status == PHY_OK && i < rig->header->bone_count; i++) {
+        phyi_rig_bone *bone = &rig->bones[i];
+        if (i > 0) {
+            move_anchor(rig, bone, share, dt);
+            status = phyi_bone_animate(world, bone, toward(bone->animated, bone->target, share));
+        }
+        if (status == PHY_OK && phyi_bone_guide(bone).id != 0) {
+            status = phy_body_move_to(world, phyi_bone_guide(bone),
+                                      phyi_pose_chain(rig->header->frame.pose, bone->anchor_model));
+        }
+    }
+    return status;
+}
+
+/* What all of the cloth meets in one step. */
+typedef struct weather {
+    phyi_rig_frame motion; /* the frame's in this step, about where it starts */
+    phyi_rig_frame gift;   /* the part of the change in that which cloth does not feel */
+    phy_quat half_turn;    /* of the frame: a steady force is right for the middle of the step */
+    phy_vec3 gravity;
+    float unfelt; /* share of the frame's motion */
+    float drag;   /* the force, for each kg and m/s, that slows it at the settings' rate */
+} weather;
+
+static float cloth_reach(const phyi_rig *rig, phy_vec3 axis) {
+    float reach = 0;
+    for (uint32_t i = 0; i < rig->header->bone_count; i++) {
+        if (phyi_bone_is_cloth(&rig->bones[i])) {
+            reach = fmaxf(reach, phy_vec3_length(phy_vec3_cross(axis, rig->bones[i].model.position)));
+        }
+    }
+    return reach;
+}
+
+static weather forecast(const phy_world *world, const phyi_rig *rig, const phyi_rig_frame *before, float dt) {
+    const phy_rig_settings *settings = &rig->header->settings;
+    const phyi_rig_frame *now = &rig->header->frame;
+    const phy_vec3 linear = phy_vec3_sub(now->linear_velocity, before->linear_velocity);
+    const phy_vec3 angular = phy_vec3_sub(now->angular_velocity, before->angular_velocity);
+    const float jolt = phy_vec3_length(linear) + cloth_reach(rig, phy_quat_unrotate(before->pose.rotation, angular));
+    const float felt =
+        jolt * settings->motion_share > settings->max_jolt ? settings->max_jolt / jolt : settings->motion_share;
+    const phy_quat half_turn = phy_quat_from_rotation_vector(phy_vec3_scale(now->angular_velocity, dt / 2));
+    const phy_vec3 local = phy_quat_rotate(phy_quat_multiply(half_turn, before->pose.rotation), settings->gravity);
+    return (weather){.motion = {before->pose, now->linear_velocity, now->angular_velocity},
+                     .gift = {before->pose, phy_vec3_scale(linear, 1 - felt), phy_vec3_scale(angular, 1 - felt)},
+                     .half_turn = half_turn,
+                     .gravity = settings->flags & PHY_RIG_LOCAL_GRAVITY ? local : phy_world_gravity(world),
+                     .unfelt = 1 - settings->motion_share,
+                     .drag = -expm1f(-settings->drag * dt) / dt};
+}
+
+static phy_status load_cloth(phy_world *world, const phyi_rig_bone *bone, const weather *step) {
+    const phy_vec3 center = phy_body_center_of_mass(world, bone->body);
+    const phy_vec3 gift = phy_vec3_add(phyi_frame_velocity_at(&step->gift, center),
+                                       phy_quat_rotate(step->motion.pose.rotation, bone->jerk));
+    const phy_vec3 velocity = phy_vec3_add(phy_body_linear_velocity(world, bone->body), gift);
+    if (!phyi_is_zero(gift) || !phyi_is_zero(step->gift.angular_velocity)) {
+        const phy_vec3 spin = phy_vec3_add(phy_body_angular_velocity(world, bone->body), step->gift.angular_velocity);
+        if (phy_body_set_linear_velocity(world, bone->body, velocity) != PHY_OK ||
+            phy_body_set_angular_velocity(world, bone->body, spin) != PHY_OK) {
+            return phy_last_error().status;
+        }
+    }
+    /* Centripetal and Coriolis: w x (w x r) + 2 w x (v - frame's) */
+    const phy_vec3 carried = phyi_frame_velocity_at(&step->motion, center);
+    const phy_vec3 round = phy_vec3_sub(carried, step->motion.linear_velocity);
+    const phy_vec3 inward =
+        phy_vec3_cross(step->motion.angular_velocity, phy_vec3_add_scaled(round, phy_vec3_sub(velocity, carried), 2));
+    const phy_vec3 wind = phy_vec3_sub(phy_vec3_scale(carried, step->unfelt), velocity);
+    const phy_vec3 acceleration = phy_vec3_add_scaled(
+        phy_vec3_add_scaled(step->gravity, phy_quat_rotate(step->half_turn, inward), step->unfelt), wind, step->drag);
+    return phy_body_apply_force(world, bone->body, phy_vec3_scale(acceleration, phy_body_mass(world, bone->body)));
+}
+
+static phy_status prepare(phy_world *world, const phyi_rig *rig, float dt) {
+    phyi_rig_header *header = rig->header;
+    phyi_rig_bone *root = &rig->bones[0];
+    const float share = spend_lead(header, dt);
+    phyi_rig_read_targets(world, rig);
+    root->animated = toward(root->animated, root->target, share);
+    const phy_pose goal = phyi_rig_root_pose(world, rig, root->animated);
+    phy_status status = is_teleport(header, goal) ? teleport(world, rig, goal, dt) : PHY_OK;
+    if (status != PHY_OK) {
+        return status;
+    }
+
+    const phyi_rig_frame before = header->frame;
+    header->frame = (phyi_rig_frame){goal, phy_vec3_scale(phy_vec3_sub(goal.position, before.pose.position), 1 / dt),
+                                     phy_vec3_scale(phyi_turn_between(before.pose.rotation, goal.rotation), 1 / dt)};
+    const weather step = forecast(world, rig, &before, dt);
+    status = move_limbs(world, rig, share, dt);
+    for (uint32_t i = 0; status == PHY_OK && i < header->bone_count; i++) {
+        status = phyi_bone_is_cloth(&rig->bones[i]) ? load_cloth(world, &rig->bones[i], &step) : PHY_OK;
+    }
+    return status;
+}
+
+phy_status phy_rig_before_step(phy_world *world, phy_rig handle) {
+    phyi_rig rig;
+    phy_status status = phyi_rig_open(world, handle, &rig);
+    status = status == PHY_OK ? phyi_rig_follow_world(world, &rig) : status;
+    return status == PHY_OK ? prepare(world, &rig, (float)phy_world_definition(world).fixed_dt) : status;
+}

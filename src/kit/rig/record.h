@@ -1,0 +1,174 @@
+/* A rig's state, as it is kept in its node's attachment: a header, then the bones, then the cross-links. It has no
+ * padding and no bool, so that equal states are equal bytes and any bytes can be checked.
+ *
+ * "Local" poses are relative to the parent bone and "model" poses to the root, both in metres. */
+#ifndef PHYSICS_KIT_RIG_RECORD_H
+#define PHYSICS_KIT_RIG_RECORD_H
+
+#include <physics/physics.h>
+
+/* The last byte is the version of the layout. */
+#define PHYI_RIG_TAG 0x80524701u
+
+/* How the root moves. */
+typedef struct phyi_rig_frame {
+    phy_pose pose;                              /* at the end of the step */
+    phy_vec3 linear_velocity, angular_velocity; /* during it */
+} phyi_rig_frame;
+
+typedef struct phyi_rig_header {
+    uint64_t step_count; /* the world's, when the rig last knew where its bodies were */
+    uint32_t bone_count, link_count;
+    phy_rig_settings settings;
+    phyi_rig_frame frame;
+    float lead; /* s: how far the animated pose is ahead of the simulation */
+} phyi_rig_header;
+
+typedef struct phyi_rig_bone {
+    phy_node node;
+    phy_body body;   /* none if it has no shape */
+    phy_body anchor; /* the kinematic body that a pinned bone hangs from */
+    phy_joint joint; /* cloth's */
+    uint32_t parent, mode;
+    float scale; /* metres in a unit of its node's local position */
+    float mass, hertz, damping_ratio, cone;
+    float thickness; /* from the line of the cloth to its surface */
+    float reach;     /* from the centre of its shape to a corner of the box around that */
+    uint32_t unused;
+    phy_vec3 center;          /* of its shape */
+    phy_pose rest;            /* local, at creation */
+    phy_pose target;          /* local: the newest animated pose */
+    phy_pose animated;        /* local: how far toward that the simulation has come */
+    phy_pose model;           /* the body's; cloth's lags until after the step */
+    phy_pose anchor_model;    /* the animation's, for a limb and for the first piece of a strand */
+    phy_vec3 anchor_velocity; /* of that, in the last step */
+    phy_vec3 jerk;            /* the part of the change in its strand's anchor_velocity that it does not feel */
+    phy_quat turn, old_turn;  /* cloth's local rotation after the last two steps */
+} phyi_rig_bone;
+
+/* A rig during one call. The pointers are into the attachment. */
+typedef struct phyi_rig {
+    phy_node node;
+    phyi_rig_header *header;
+    phyi_rig_bone *bones;
+    phy_cross_link *links;
+} phyi_rig;
+
+static inline bool phyi_bone_is_cloth(const phyi_rig_bone *bone) {
+    return bone->mode == PHY_BONE_SIMULATE || bone->mode == PHY_BONE_PINNED;
+}
+
+/* The kinematic body that the animation moves for a bone, or none. */
+static inline phy_body phyi_bone_guide(const phyi_rig_bone *bone) {
+    return bone->mode == PHY_BONE_FOLLOW ? bone->body : bone->anchor;
+}
+
+/* The velocity of the point of the root's frame that is at a world position. */
+static inline phy_vec3 phyi_frame_velocity_at(const phyi_rig_frame *frame, phy_vec3 point) {
+    return phy_vec3_add(frame->linear_velocity,
+                        phy_vec3_cross(frame->angular_velocity, phy_vec3_sub(point, frame->pose.position)));
+}
+
+/* A product of poses whose rotation keeps its unit length down a long chain. */
+static inline phy_pose phyi_pose_chain(phy_pose parent, phy_pose child) {
+    const phy_pose product = phy_pose_multiply(parent, child);
+    return phy_pose_make(product.position, phy_quat_normalize(product.rotation));
+}
+
+static inline phy_vec3 phyi_turn_between(phy_quat from, phy_quat to) {
+    return phy_quat_to_rotation_vector(phy_quat_multiply(to, phy_quat_inverse(from)));
+}
+
+/* The same direction, and at most this long. */
+static inline phy_vec3 phyi_limited(phy_vec3 v, float limit) {
+    const float length = phy_vec3_length(v);
+    return length > limit ? phy_vec3_scale(v, limit / length) : v;
+}
+
+/* record.c */
+
+/* Records the field, the value and the rule, and normalises the floor. */
+bool phyi_rig_check_settings(phy_rig_settings *settings);
+
+/* Gives a node a zeroed record. */
+phy_status phyi_rig_attach(phy_world *world, phy_node node, uint32_t bone_count, uint32_t link_count, phyi_rig *rig);
+
+/* Finds and checks a rig, or reports why it cannot. */
+phy_status phyi_rig_open(const phy_world *world, phy_rig handle, phyi_rig *rig);
+
+/* Reports the recorded failure under the rig's name. */
+phy_status phyi_rig_report(const phy_world *world, const phyi_rig *rig);
+
+/* The rotation from a joint's frame to its bone's: X runs along the cloth. */
+phy_quat phyi_bone_joint_axes(const phyi_rig_bone *bone);
+
+/* definition.c: records what is wrong with a def, and otherwise normalises its settings. */
+bool phyi_rig_check_def(const phy_world *world, phy_rig_def *def);
+
+/* The place of a bone's parent in a def's list, or its own if that is not an earlier bone. */
+uint32_t phyi_rig_find_parent(const phy_world *world, const phy_bone *bones, uint32_t index);
+
+/* Puts a bone's place and name before the recorded reason, and is false. */
+bool phyi_rig_blame_bone(const phy_world *world, uint32_t index, phy_node node);
+
+/* fit.c */
+
+phy_collider phyi_bone_collider(const phy_world *world, const phyi_rig_bone *bone);
+
+/* Gives a bone's body its collider, larger all round by a margin that may be negative. */
+phy_status phyi_rig_add_collider(phy_world *world, phy_body body, const phy_bone *bone, float margin,
+                                 phy_filter filter);
+
+/* Keeps the parts that overlap at rest from fighting, and measures the shapes. */
+phy_status phyi_rig_fit(phy_world *world, const phyi_rig *rig);
+
+/* animation.c */
+
+/* Takes the targets of bones that are not cloth from their nodes. */
+void phyi_rig_read_targets(const phy_world *world, const phyi_rig *rig);
+
+/* The root's world pose, if its local one were this. */
+phy_pose phyi_rig_root_pose(const phy_world *world, const phyi_rig *rig, phy_pose local);
+
+/* Sets a bone's animated pose, and the target of its spring. */
+phy_status phyi_bone_animate(phy_world *world, phyi_rig_bone *bone, phy_pose animated);
+
+/* Derives cloth's local rotations from the model poses, and writes them to its nodes. */
+phy_status phyi_rig_write_bones(phy_world *world, const phyi_rig *rig);
+
+/* after_step.c: takes in a step or a reset of the world, if the rig has not yet. */
+phy_status phyi_rig_follow_world(phy_world *world, const phyi_rig *rig);
+
+/* limbs.c */
+
+enum {
+    PHYI_MAX_GUARDED_LIMBS = 64 /* any more are left to the backend alone */
+};
+
+typedef struct phyi_limb {
+    uint32_t bone;
+    phy_collider collider;
+    phy_aabb bounds;
+    float travel; /* the most that any of it moved in the last step, relative to the root */
+} phyi_limb;
+
+typedef struct phyi_limbs {
+    phyi_limb items[PHYI_MAX_GUARDED_LIMBS];
+    uint32_t count;
+} phyi_limbs;
+
+void phyi_rig_list_limbs(const phy_world *world, const phyi_rig *rig, float dt, phyi_limbs *limbs);
+
+/* Swings a new model pose of a piece of cloth out of the limbs that it has sunk into. Returns whether it had. */
+bool phyi_bone_leave_limbs(const phy_world *world, const phyi_rig *rig, const phyi_limbs *limbs,
+                           const phyi_rig_bone *cloth, phy_pose *model);
+
+/* reset.c */
+
+/* Puts the rig at rest in its animated pose. */
+phy_status phyi_rig_snap(phy_world *world, const phyi_rig *rig);
+
+/* Teleports a body, if there is one, and gives it velocities. */
+phy_status phyi_rig_place(phy_world *world, phy_body body, phy_pose pose, phy_vec3 linear, phy_vec3 angular);
+
+#endif
