@@ -64,8 +64,8 @@ phy_status phyi_worker_post(phy_worker *worker, const phyi_command *command);
 /* Records the failure for a NULL worker. */
 bool phyi_worker_exists(const phy_worker *worker);
 
-/* loop.c: the worker's thread. */
-void phyi_worker_run(void *worker);
+/* loop.c: the thread of the worker that is the context. */
+void phyi_worker_run(void *context);
 
 /* commands.c */
 
