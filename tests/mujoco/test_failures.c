@@ -1,6 +1,8 @@
 /* MuJoCo's errors and warnings become a status, and the game's own handler is left alone. */
 #include "cases.h"
 
+#include <physics/mujoco.h>
+
 #include <mujoco/mujoco.h>
 
 #include <stdlib.h>
@@ -95,5 +97,5 @@ int main(int argc, char **argv) {
     static const test_case cases[] = {CASE(a_full_arena_grows_without_a_word),
                                       CASE(a_body_that_leaves_the_range_of_numbers_is_named_and_nothing_is_lost),
                                       CASE(each_allocation_of_a_step_can_fail_and_the_step_be_retried)};
-    return run_cases(cases, COUNT(cases), argc, argv);
+    return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);
 }

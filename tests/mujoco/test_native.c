@@ -1,5 +1,8 @@
 /* The model that callers of MuJoCo's own API get, and that nothing else compiles. */
+#include "bar.h"
 #include "cases.h"
+
+#include <physics/mujoco.h>
 
 #include <mujoco/mujoco.h>
 
@@ -112,5 +115,5 @@ int main(int argc, char **argv) {
                                       CASE(what_has_no_counterpart_is_an_error),
                                       CASE(asking_for_the_model_does_not_change_the_simulation),
                                       CASE(spawning_joining_and_destroying_compile_nothing)};
-    return run_cases(cases, COUNT(cases), argc, argv);
+    return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);
 }

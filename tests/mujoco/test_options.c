@@ -1,6 +1,8 @@
 /* phy_mujoco_options. */
 #include "cases.h"
 
+#include <physics/mujoco.h>
+
 #include <stddef.h>
 
 static phy_world *make_world_with(const phy_mujoco_options *options) {
@@ -122,5 +124,5 @@ int main(int argc, char **argv) {
         CASE(every_solver_holds_a_stack_and_a_pendulum), CASE(each_option_changes_the_result),
         CASE(substeps_shorten_the_error_of_a_fall),      CASE(soft_contacts_let_a_landing_ball_sink_in),
         CASE(an_option_out_of_range_is_refused_by_name), CASE(shorter_options_get_defaults_for_the_rest)};
-    return run_cases(cases, COUNT(cases), argc, argv);
+    return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);
 }

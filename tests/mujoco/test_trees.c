@@ -1,5 +1,8 @@
 /* What joint coordinates make hard: fast turns, long branches, moving bases and joints that point either way. */
+#include "bar.h"
 #include "cases.h"
+
+#include <physics/mujoco.h>
 
 enum {
     MOST_LINKS = 120
@@ -169,5 +172,5 @@ int main(int argc, char **argv) {
                                       CASE(a_strand_follows_a_kinematic_base_that_stops_dead),
                                       COSTLY_CASE(a_generic_joint_reaches_its_targets_from_either_parent, 16),
                                       CASE(an_acceleration_drive_on_a_loop_moves_the_whole_linkage)};
-    return run_cases(cases, COUNT(cases), argc, argv);
+    return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);
 }
