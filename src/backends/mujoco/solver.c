@@ -21,6 +21,9 @@ static const double carried_mass_ratio = 10;
 /* The share of an overlap that a substep removes. More makes piles jitter; less lets them sink. */
 static const double push_out_share = 0.4;
 
+/* In m/s, with room for the speed that bodies keep and for the overshoot of soft contacts. */
+static const double fastest_push = PHY_PUSH_OUT_SPEED - 0.25;
+
 /* A push out of overlap that is faster than this, in m/s, moves the bodies but is not left in their velocities. */
 static const double kept_push_speed = 0.25;
 
@@ -205,8 +208,7 @@ static void solve_softly(pmj_solver *solver) {
             d->efc_aref[row + k] = -damping * d->efc_vel[row + k];
         }
         const double gap = solver->rows.points.items[i].gap;
-        d->efc_aref[row] =
-            gap > 0 ? -mjMAXVAL : d->efc_aref[row] + lesser(-stiffness * gap, damping * PHY_PUSH_OUT_SPEED);
+        d->efc_aref[row] = gap > 0 ? -mjMAXVAL : d->efc_aref[row] + lesser(-stiffness * gap, damping * fastest_push);
         solver->aims.items[i].target = 0;
     }
     run_solver(solver);
@@ -261,7 +263,7 @@ static void aim_to_land(pmj_solver *solver) {
                 pmj_constraints_set_friction(d, &d->contact[i], rolling_grip * point->friction);
             }
             const double gap = point->gap;
-            const double push = lesser(push_out_share * -gap / h, PHY_PUSH_OUT_SPEED - kept_push_speed);
+            const double push = lesser(push_out_share * -gap / h, fastest_push);
             solver->aims.items[i] = (pmj_aim){gap > 0 ? -gap / h : push, slip_after(solver, &d->contact[i], 0), 0};
         }
     }
