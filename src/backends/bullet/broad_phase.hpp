@@ -20,7 +20,7 @@ inline bool is_smooth(const phy_shape &shape) {
     return shape.type == PHY_SPHERE || shape.type == PHY_CAPSULE;
 }
 
-struct alignas(64) Collider {
+struct Collider {
     phy_aabb bounds{}; // around the shape, its motion in this step and half the contact margin
     phy_aabb padded{}; // its leaf's box
     btDbvtNode *leaf = nullptr;

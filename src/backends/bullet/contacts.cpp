@@ -77,6 +77,10 @@ void review_pairs(World &world, const phy_scene &scene, uint32_t first, uint32_t
 void run_errands(World &world) {
     Contacts &contacts = world.contacts;
     contacts.equipped.clear();
+    if (contacts.pairs.size() > contacts.contact_capacity() * 2) { // a scene that has just been loaded
+        const auto lacks = [](const Pair &pair) { return pair.errand == Errand::equip && pair.contact == none; };
+        contacts.expect(static_cast<size_t>(std::count_if(contacts.pairs.begin(), contacts.pairs.end(), lacks)));
+    }
     uint32_t kept = 0;
     for (Pair &pair : contacts.pairs) {
         if (pair.errand == Errand::equip) {
@@ -175,6 +179,18 @@ void Contacts::release(uint32_t contact) {
     }
     released.next = free_contact_;
     free_contact_ = contact;
+}
+
+void Contacts::expect(size_t count) {
+    if (free_contact_ == none && pool_.size() + count > pool_.capacity()) {
+        pool_.reserve(with_headroom(pool_.size() + count));
+    }
+}
+
+void Contacts::trim() {
+    discard(equipped, merged_);
+    pairs.shrink_to_fit();
+    offers_.shrink_to_fit();
 }
 
 void Contacts::release_all() {

@@ -35,7 +35,7 @@ struct ContactState {
 };
 
 // Kept for two colliders whose bounds overlap.
-struct alignas(64) Contact {
+struct Contact {
     ContactState state;
     uint32_t next; // in a sleeper's parked contacts, or among the free ones
     uint32_t more; // its block of further patches, or none
@@ -100,6 +100,12 @@ public:
     uint32_t acquire(uint32_t a, uint32_t b);
     void make_room_for_patches(uint32_t contact);
     void release(uint32_t contact);
+
+    // Makes room for this many more contacts at once.
+    void expect(size_t count);
+
+    // Gives back the room for pairs that there no longer are.
+    void trim();
 
     // Keeps the pairs, but no contact, not even a parked one.
     void release_all();

@@ -82,6 +82,12 @@ void grow(Array<T> &items, size_t count) {
     }
 }
 
+// Gives arrays' memory back.
+template <typename... Arrays>
+void discard(Arrays &...arrays) {
+    (Arrays(arrays.get_allocator()).swap(arrays), ...);
+}
+
 // Destroys an object that `make` made.
 struct Disposer {
     const phy_allocator *hooks = nullptr;

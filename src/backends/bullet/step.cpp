@@ -10,6 +10,9 @@ namespace {
 
 constexpr uint32_t bodies_per_task = 128, reports_per_task = 256;
 
+// Room for more bodies than this is given back when it is this many times what is in use.
+constexpr size_t least_trimmed = 16384, idle_factor = 16;
+
 // Adds the time since the last lap to a total.
 class Stopwatch {
 public:
@@ -43,6 +46,19 @@ void prune_awake(World &world) {
         return !body.listed;
     };
     world.awake.erase(std::remove_if(world.awake.begin(), world.awake.end(), has_stopped), world.awake.end());
+}
+
+// A large level needs room for all its bodies until they first fall asleep, and may never need it again.
+void trim_idle_memory(World &world) {
+    Solver &solver = world.solver;
+    const size_t busy = world.awake.size() + world.contacts.pairs.size();
+    if (solver.motions.size() < std::max(least_trimmed, idle_factor * busy)) {
+        return;
+    }
+    discard(solver.motions, solver.responses, solver.placements, solver.forcings, solver.taken_colors, solver.burdens,
+            solver.links, solver.bins, solver.bundles, solver.outcomes, solver.colorings, solver.rows);
+    discard(world.moved, world.contact_reports, world.islands.all, world.islands.slots, world.islands.touching);
+    world.contacts.trim();
 }
 
 void start_movers(World &world, const phy_scene &scene, const phy_step_input &input) {
@@ -208,6 +224,7 @@ phy_status step(World &world, const phy_scene &scene, const phy_step_input &inpu
         world.bodies[input.loads[i].body].load = i;
     }
     prune_awake(world);
+    trim_idle_memory(world);
     start_movers(world, scene, input);
     find_contacts(world, scene, watch, output.profile);
     thin_out_crowds(world);
