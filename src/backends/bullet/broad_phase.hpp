@@ -102,7 +102,7 @@ private:
 };
 
 // Sets a collider's bounds, and whether it has escaped. Safe for several colliders at once.
-void measure_bounds(World &world, const phy_scene &scene, uint32_t collider);
+void measure_bounds(World &world, const phy_scene &scene, uint32_t slot);
 
 // Brings the leaves of a body's colliders up to date with their bounds.
 void move_escaped(World &world, const phy_scene &scene, uint32_t body);

@@ -14,7 +14,7 @@ struct Island {
     uint32_t first_body; // by slot
     uint32_t weight;     // roughly, its cost
     uint32_t batch;
-    float heaviest; // kg; set only where masses differ greatly
+    float heaviest;   // kg; set only where masses differ greatly
     bool constrained; // has a contact or a joint
     bool restless;    // cannot sleep
 };

@@ -16,13 +16,13 @@ namespace {
 
 // A direction in which locks leave less than this share of the inverse mass is treated as locked. Pushing along it
 // would fling the body along its free axes, like a wedge of under 2 degrees.
-constexpr float least_freedom = 1e-3f;
+inline constexpr float least_freedom = 1e-3f;
 
 // m: until a patch bears a load, its centre is drawn to the points within about this of its nearest one.
-constexpr float center_falloff = 0.002f;
+inline constexpr float center_falloff = 0.002f;
 
 // m/s: a slower impact leaves no spin to see, however roughly it is solved.
-constexpr float strike_speed = 0.5f;
+inline constexpr float strike_speed = 0.5f;
 
 struct Side {
     Wide3 arm; // from the centre of mass to the patch's centre
@@ -80,8 +80,8 @@ constexpr uint32_t float_index(size_t bytes) {
     return static_cast<uint32_t>(bytes / sizeof(float));
 }
 
-constexpr uint32_t velocity_at = float_index(offsetof(Motion, linear));
-constexpr uint32_t displacement_at = float_index(offsetof(Motion, translation));
+inline constexpr uint32_t velocity_at = float_index(offsetof(Motion, linear));
+inline constexpr uint32_t displacement_at = float_index(offsetof(Motion, translation));
 
 PHY_WIDE_INLINE Twist gather_twist(const float *const *motions, uint32_t at) {
     const Wide4 first = gather(motions, at), second = gather(motions, at + 4);

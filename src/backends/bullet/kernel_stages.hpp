@@ -12,10 +12,10 @@ namespace {
 
 // The integrator's velocities lag its positions by half a substep, so a mirrored velocity loses a substep's worth of
 // gravity. The bounce gives back a little less than that, so that it never gains height.
-constexpr float lag_before_bounce = 0.5f, lag_after_bounce = 0.375f;
+inline constexpr float lag_before_bounce = 0.5f, lag_after_bounce = 0.375f;
 
 // One sweep over a patch's points leaves a body that lands flat with a spin. Each of these cuts it to about a third.
-constexpr int impact_sweeps = 6;
+inline constexpr int impact_sweeps = 6;
 
 // Impulses on b, in the terms of kernel_rows.hpp.
 struct Impulses {
@@ -367,16 +367,16 @@ inline bool can_bounce(const KernelStep &step, uint32_t first, uint32_t last) {
     return false;
 }
 
-constexpr Kernel this_kernel = {lanes,
-                                sizeof(Rows),
-                                prepare,
-                                run_stage<warm_start_rows<true>, warm_start_rows<false>>,
-                                run_stage<solve_rows<true, true>, solve_rows<false, true>>,
-                                run_stage<solve_rows<true, false>, solve_rows<false, false>>,
-                                run_stage<bounce_rows<true>, bounce_rows<false>>,
-                                run_stage<bounce_friction_rows<true>, bounce_friction_rows<false>>,
-                                finish,
-                                can_bounce};
+inline constexpr Kernel this_kernel = {lanes,
+                                       sizeof(Rows),
+                                       prepare,
+                                       run_stage<warm_start_rows<true>, warm_start_rows<false>>,
+                                       run_stage<solve_rows<true, true>, solve_rows<false, true>>,
+                                       run_stage<solve_rows<true, false>, solve_rows<false, false>>,
+                                       run_stage<bounce_rows<true>, bounce_rows<false>>,
+                                       run_stage<bounce_friction_rows<true>, bounce_friction_rows<false>>,
+                                       finish,
+                                       can_bounce};
 
 } // namespace
 } // namespace phy_bullet

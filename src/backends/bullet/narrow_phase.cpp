@@ -58,11 +58,10 @@ public:
         float time = absent;
         for (uint32_t i = 0; i < found_count_; i++) {
             const phy_manifold &manifold = found_[i];
-            if (flat || !is_doubtful(manifold)) {
-                keep(manifold, {});
-            } else if (closes_in_step(manifold)) {
+            const bool doubtful = !flat && is_doubtful(manifold);
+            if (doubtful && closes_in_step(manifold)) {
                 time = std::min(time, time_to_press(manifold));
-            } else if (may_be_a_seam(manifold)) {
+            } else if (doubtful && may_be_a_seam(manifold)) {
                 press_along_normal(manifold);
                 return;
             } else {

@@ -12,7 +12,7 @@
 namespace phy_bullet {
 namespace {
 
-constexpr uint32_t lanes = PHY_LANES;
+inline constexpr uint32_t lanes = PHY_LANES;
 
 using Wide = float __attribute__((vector_size(4 * PHY_LANES)));
 using Mask = int32_t __attribute__((vector_size(4 * PHY_LANES)));
