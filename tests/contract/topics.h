@@ -36,7 +36,8 @@ typedef struct topic {
     X(joints)                                                                                                          \
     X(joint_input)                                                                                                     \
     X(joint_drives)                                                                                                    \
-    X(events) X(triggers) X(queries) X(saved_state) X(swapping) X(recovery) X(threads) X(memory) X(jointed_bodies)     \
+    X(events)                                                                                                          \
+    X(triggers) X(queries) X(saved_state) X(swapping) X(recovery) X(threads) X(memory) X(jointed_bodies)               \
         X(awkward_joints) X(spawning)
 
 #define DECLARE_TOPIC(name) extern const topic name##_topic;

@@ -79,6 +79,7 @@ static void a_skidding_ball_rolls_on_at_five_sevenths_of_its_speed(void) {
     const phy_vec3 velocity = phy_quat_rotate(yaw(vary("heading", 0, -1, 2.4f)), vec(speed, 0, 0));
     add_ground(world);
     const phy_body ball = ADD(world, .shape = phy_shape_sphere(radius), .at = {0, radius, 0}, .velocity = velocity);
+    expect_ok(phy_body_set_speed_limits(world, ball, INFINITY, INFINITY)); /* a small one spins past the default */
     run(world, 3);
     const phy_vec3 expected = phy_vec3_scale(velocity, 5.0f / 7);
     measure("speed error", relative_vector_error(phy_body_linear_velocity(world, ball), expected), 0.02f, SHARE);
