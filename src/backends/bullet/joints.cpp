@@ -220,11 +220,12 @@ void DirectJointSolver::save(const phy_scene &scene, Writer &writer) const {
     }
 }
 
+// Any number is taken: joints that fight each other can overflow an impulse, and a replay must fail as the original
+// does.
 bool DirectJointSolver::restore(const phy_scene &scene, Reader &reader) {
     bool fits = true;
     for (uint32_t slot = 0; slot < std::min(scene.joint_slots, count_of(layouts_)); ++slot) {
-        for_each_saved(layouts_[slot], kept_[slot],
-                       [&](float &impulse) { fits = fits && reader.read(impulse) && std::isfinite(impulse); });
+        for_each_saved(layouts_[slot], kept_[slot], [&](float &impulse) { fits = fits && reader.read(impulse); });
     }
     return fits;
 }
