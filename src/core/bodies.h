@@ -46,11 +46,6 @@ static inline bool phyi_body_is_moving(const phy_scene_body *body) {
     return !phyi_is_zero(body->state.linear_velocity) || !phyi_is_zero(body->state.angular_velocity);
 }
 
-/* What moves a body that has no target. */
-static inline phyi_guide phyi_body_own_guide(const phy_scene_body *body) {
-    return body->type == PHY_KINEMATIC && phyi_body_is_moving(body) ? PHYI_BY_VELOCITY : PHYI_AT_REST;
-}
-
 /* sleep.c */
 
 /* Does nothing unless the body is dynamic and enabled. PHY_NO_SLOT is allowed. */
@@ -71,7 +66,17 @@ void phyi_body_weigh(phy_world *world, uint32_t body, uint32_t added);
 
 /* kinematics.c */
 
-void phyi_body_guide(phy_world *world, uint32_t body, phyi_guide guide);
+/* Leaves a body to go on at its present velocities, which a kinematic one keeps from now on. */
+void phyi_body_coast(phy_world *world, uint32_t body);
+
+/* Sends a kinematic body to its node. If the node was moved from above, given velocities go on as well. */
+void phyi_body_aim(phy_world *world, uint32_t body, bool is_own_target);
+
+/* phyi_body_coast, and then phyi_body_aim if its node has been moved from above. */
+void phyi_body_resume(phy_world *world, uint32_t body);
+
+/* Takes out of a kinematic body's velocities whatever came of a target.  */
+void phyi_body_drop_target(phyi_store *store, uint32_t body);
 
 /* Whether a body may be given a pose as its node's: in a 2D world, a kinematic one may not leave its plane. */
 bool phyi_body_can_reach(const phyi_store *store, uint32_t body, phy_pose target);

@@ -89,7 +89,7 @@ static void set_going(phy_world *world, uint32_t slot) {
     phy_scene_body *body = &world->store.scene_bodies.items[slot];
     phyi_body_obey_locks(body);
     body->awake = body->active && body->type == PHY_DYNAMIC;
-    phyi_body_guide(world, slot, phyi_body_own_guide(body));
+    phyi_body_coast(world, slot);
     phyi_world_mark(world, PHYI_BODY, slot, PHYI_REPLACED);
 }
 
@@ -106,6 +106,7 @@ static phy_body add_body(phy_world *world, const phy_body_def *def) {
     made.slot = phyi_id_slot(made.body.id);
     made.body.state.pose = store->nodes.items[made.own.node].world.pose;
     store->nodes.items[made.own.node].body = made.slot;
+    store->nodes.items[made.own.node].initial = made.body.state.pose;
     store->trails.items[made.slot] = (phyi_trail){.previous = made.body.state.pose};
     store_draft(world, &made);
     phyi_body_weigh(world, made.slot, PHY_NO_SLOT);
@@ -243,8 +244,9 @@ static void recast(phy_world *world, uint32_t slot, phy_body_type type, bool ena
     if (type == PHY_STATIC) {
         phyi_body_stop(body);
     }
+    phyi_body_weigh(world, slot, PHY_NO_SLOT);
     set_going(world, slot);
-    phyi_hierarchy_follow_body(world, store->bodies.items[slot].node, body->state.pose);
+    phyi_hierarchy_follow_body(world, store->bodies.items[slot].node, body->state.pose, PHYI_TRAVEL);
     PHYI_EACH_COLLIDER (collider, store, slot) {
         store->scene_colliders.items[collider].active = enabled && !store->colliders.items[collider].is_trigger;
         phyi_world_mark(world, PHYI_COLLIDER, collider, PHYI_REPLACED);
@@ -294,9 +296,7 @@ phy_status phy_body_set_enabled(phy_world *world, phy_body body, bool enabled) {
     }
     const uint32_t slot = phyi_id_slot(body.id);
     if (record->active != enabled) {
-        if (record->type == PHY_KINEMATIC && world->store.bodies.items[slot].guide != PHYI_BY_VELOCITY) {
-            phyi_body_stop(&world->store.scene_bodies.items[slot]); /* the velocity was only that of a target */
-        }
+        phyi_body_drop_target(&world->store, slot);
         recast(world, slot, record->type, enabled);
     }
     return PHY_OK;

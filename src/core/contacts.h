@@ -24,6 +24,9 @@ void phyi_contacts_drop(phyi_store *store, uint32_t body, uint32_t collider);
 /* The same for those that a body can no longer have, being disabled or not dynamic. */
 void phyi_contacts_drop_impossible(phyi_store *store, uint32_t body);
 
+/* The same for those that edits have parted, of a body that will not be simulated to find that out. */
+void phyi_contacts_drop_parted(phyi_store *store, uint32_t body);
+
 /* Makes room for taking a step's reports, and adds the most events that they could cause to `event_room`. */
 bool phyi_contacts_prepare(phy_world *world, const phy_step_output *output, size_t *event_room);
 

@@ -148,16 +148,16 @@ bool phyi_hierarchy_fits(phy_world *world, uint32_t node, const phyi_frame *fram
 }
 
 /* A node has moved: a kinematic body sets out for it, and any other jumps to it. */
-static void bring_body(phy_world *world, const phyi_node *node) {
+static void bring_body(phy_world *world, const phyi_node *node, phyi_passage passage, bool is_own_move) {
     const phy_scene_body *body = &world->store.scene_bodies.items[node->body];
-    if (body->type == PHY_KINEMATIC && body->active) {
-        phyi_body_guide(world, node->body, world->stepping ? PHYI_TO_TARGET_NOW : PHYI_TO_TARGET);
+    if (body->type == PHY_KINEMATIC && body->active && passage == PHYI_TRAVEL) {
+        phyi_body_aim(world, node->body, is_own_move);
     } else if (!phyi_same_pose(body->state.pose, node->world.pose)) {
         phyi_body_place(world, node->body, node->world.pose);
     }
 }
 
-static void pass_down(phy_world *world, uint32_t root, bool rescaled) {
+static void pass_down(phy_world *world, uint32_t root, phyi_passage passage, bool rescaled) {
     phyi_store *store = &world->store;
     uint32_t at = phyi_hierarchy_next(store, root, root, true);
     while (at != PHY_NO_SLOT) {
@@ -165,7 +165,7 @@ static void pass_down(phy_world *world, uint32_t root, bool rescaled) {
         const phyi_frame parent = phyi_node_frame(store, node->parent), before = phyi_node_frame(store, at);
         node->world = frame_under(store, at, &parent, rescaled);
         if (node->body != PHY_NO_SLOT && !phyi_same_pose(before.pose, node->world.pose)) {
-            bring_body(world, node);
+            bring_body(world, node, passage, false);
         }
         at = phyi_hierarchy_next(store, root, at, rescaled || !is_dynamic(store, node));
     }
@@ -178,15 +178,28 @@ void phyi_hierarchy_move(phy_world *world, uint32_t node, phy_pose local, const 
     record->local = local;
     record->world = *frame;
     if (record->body != PHY_NO_SLOT && moved) {
-        bring_body(world, record);
+        bring_body(world, record, PHYI_TRAVEL, true);
     }
-    pass_down(world, node, rescaled);
+    pass_down(world, node, PHYI_TRAVEL, rescaled);
 }
 
-void phyi_hierarchy_follow_body(phy_world *world, uint32_t node, phy_pose pose) {
+void phyi_hierarchy_follow_body(phy_world *world, uint32_t node, phy_pose pose, phyi_passage passage) {
     phyi_node *record = &world->store.nodes.items[node];
     const phyi_frame parent = phyi_node_frame(&world->store, record->parent);
     record->local = phyi_frame_local(&parent, pose);
     record->world.pose = pose;
-    pass_down(world, node, false);
+    pass_down(world, node, passage, false);
+}
+
+phyi_frame phyi_node_initial_frame(const phyi_store *store, uint32_t node) {
+    phyi_frame frame = phyi_node_frame(store, node);
+    frame.pose = phy_pose_identity();
+    for (uint32_t at = node; at != PHY_NO_SLOT;) {
+        const phyi_node *record = &store->nodes.items[at];
+        at = record->body == PHY_NO_SLOT ? record->parent : PHY_NO_SLOT;
+        const phy_vec3 offset = phy_vec3_multiply(record->initial.position, phyi_node_frame(store, at).scale);
+        frame.pose = (phy_pose){phy_vec3_add(offset, phy_quat_rotate(record->initial.rotation, frame.pose.position)),
+                                compose(record->initial.rotation, frame.pose.rotation)};
+    }
+    return frame;
 }

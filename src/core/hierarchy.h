@@ -25,8 +25,17 @@ bool phyi_hierarchy_fits(phy_world *world, uint32_t node, const phyi_frame *fram
 /* Puts a node at a frame, with its body, and passes that down. */
 void phyi_hierarchy_move(phy_world *world, uint32_t node, phy_pose local, const phyi_frame *frame);
 
+/* How the kinematic bodies beneath a node get to where it takes them. */
+typedef enum phyi_passage {
+    PHYI_TRAVEL,
+    PHYI_JUMP
+} phyi_passage;
+
 /* The same for a node whose body is, or will be, at `pose` by other means. */
-void phyi_hierarchy_follow_body(phy_world *world, uint32_t node, phy_pose pose);
+void phyi_hierarchy_follow_body(phy_world *world, uint32_t node, phy_pose pose, phyi_passage passage);
+
+/* Where a reset would put a node. */
+phyi_frame phyi_node_initial_frame(const phyi_store *store, uint32_t node);
 
 /* Checks a def and adds its node, or records why not. */
 phy_status phyi_node_add(phy_world *world, const phy_node_def *def, uint32_t *slot);

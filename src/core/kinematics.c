@@ -6,10 +6,48 @@
 /* How far, in metres and radians, a target may stray from a 2D world's plane: room for rounding in a hierarchy. */
 #define PLANE_TOLERANCE 1e-4f
 
-void phyi_body_guide(phy_world *world, uint32_t body, phyi_guide guide) {
-    world->store.bodies.items[body].guide = guide;
-    if (guide != PHYI_AT_REST) {
+static void guide(phy_world *world, uint32_t body, phyi_guide how) {
+    world->store.bodies.items[body].guide = how;
+    if (how != PHYI_AT_REST) {
         phyi_set_add(&world->lists[PHYI_GUIDED_BODIES], body);
+    }
+}
+
+void phyi_body_coast(phy_world *world, uint32_t body) {
+    const phy_scene_body *record = &world->store.scene_bodies.items[body];
+    phyi_body *own = &world->store.bodies.items[body];
+    const bool coasts = record->type == PHY_KINEMATIC && phyi_body_is_moving(record);
+    own->given_velocity = coasts ? record->state.linear_velocity : phy_vec3_zero();
+    own->given_spin = coasts ? record->state.angular_velocity : phy_vec3_zero();
+    own->has_own_target = false;
+    guide(world, body, coasts ? PHYI_BY_VELOCITY : PHYI_AT_REST);
+}
+
+void phyi_body_aim(phy_world *world, uint32_t body, bool is_own_target) {
+    phyi_body *own = &world->store.bodies.items[body];
+    const bool is_under_way = own->guide == PHYI_TO_TARGET || own->guide == PHYI_TO_TARGET_NOW;
+    own->has_own_target = is_own_target || (is_under_way && own->has_own_target);
+    if (is_own_target || own->guide != PHYI_BY_VELOCITY) {
+        own->given_velocity = own->given_spin = phy_vec3_zero();
+        guide(world, body, world->stepping ? PHYI_TO_TARGET_NOW : PHYI_TO_TARGET);
+    }
+}
+
+void phyi_body_resume(phy_world *world, uint32_t body) {
+    const phyi_store *store = &world->store;
+    const phy_scene_body *record = &store->scene_bodies.items[body];
+    phyi_body_coast(world, body);
+    if (record->type == PHY_KINEMATIC &&
+        !phyi_same_pose(record->state.pose, store->nodes.items[store->bodies.items[body].node].world.pose)) {
+        phyi_body_aim(world, body, false);
+    }
+}
+
+void phyi_body_drop_target(phyi_store *store, uint32_t body) {
+    phy_scene_body *record = &store->scene_bodies.items[body];
+    if (record->type == PHY_KINEMATIC) {
+        record->state.linear_velocity = store->bodies.items[body].given_velocity;
+        record->state.angular_velocity = store->bodies.items[body].given_spin;
     }
 }
 
@@ -44,20 +82,21 @@ phy_status phy_body_move_to(phy_world *world, phy_body kinematic, phy_pose targe
     }
     const phy_status status = phy_node_set_world_pose(world, (phy_node){world->store.nodes.items[node].id}, target);
     if (status == PHY_OK && record->active) { /* a target where it already is still ends a velocity */
-        phyi_body_guide(world, slot, world->stepping ? PHYI_TO_TARGET_NOW : PHYI_TO_TARGET);
+        phyi_body_aim(world, slot, true);
     }
     return status;
 }
 
-/* The centre of mass moves in a line while the body turns about it. */
-static phy_pose advance(const phy_scene_body *body, float dt) {
-    const phy_body_state *state = &body->state;
-    phy_pose end = {phy_vec3_add_scaled(state->pose.position, state->linear_velocity, dt), state->pose.rotation};
-    if (!phyi_is_zero(state->angular_velocity)) {
-        const phy_quat turn = phy_quat_from_rotation_vector(phy_vec3_scale(state->angular_velocity, dt));
-        end.rotation = phy_quat_normalize(phy_quat_multiply(turn, state->pose.rotation));
-        end.position = phy_vec3_add(end.position, phy_vec3_sub(phy_quat_rotate(state->pose.rotation, body->mass.center),
-                                                               phy_quat_rotate(end.rotation, body->mass.center)));
+/* Where a body's given velocities take it from a pose: its centre of mass moves in a line while it turns about that. */
+static phy_pose advance(const phyi_store *store, uint32_t body, phy_pose start) {
+    const phyi_body *own = &store->bodies.items[body];
+    const phy_vec3 center = store->scene_bodies.items[body].mass.center;
+    phy_pose end = {phy_vec3_add_scaled(start.position, own->given_velocity, (float)store->dt), start.rotation};
+    if (!phyi_is_zero(own->given_spin)) {
+        const phy_quat turn = phy_quat_from_rotation_vector(phy_vec3_scale(own->given_spin, (float)store->dt));
+        end.rotation = phy_quat_normalize(phy_quat_multiply(turn, start.rotation));
+        end.position = phy_vec3_add(
+            end.position, phy_vec3_sub(phy_quat_rotate(start.rotation, center), phy_quat_rotate(end.rotation, center)));
     }
     return end;
 }
@@ -90,6 +129,10 @@ static void plan_body(phy_world *world, uint32_t slot, int steps_left) {
     } else if (own->guide != PHYI_BY_VELOCITY) {
         aim_at(store, body, end);
         own->guide = PHYI_ARRIVED;
+    } else if (phyi_same_pose(end, advance(store, slot, body->state.pose))) {
+        phyi_body_drop_target(store, slot);
+    } else { /* it is being carried as well */
+        aim_at(store, body, end);
     }
     if (own->guide == PHYI_BY_VELOCITY || !phyi_same_pose(body->state.pose, end)) {
         world->moves.items[world->moves.count++] = (phy_kinematic_move){slot, end};
@@ -113,8 +156,9 @@ void phyi_kinematics_plan(phy_world *world, int steps_left) {
     for (uint32_t i = 0; i < guided->slots.count; i++) {
         const uint32_t slot = guided->slots.items[i];
         if (store->bodies.items[slot].guide == PHYI_BY_VELOCITY) {
-            phyi_hierarchy_follow_body(world, store->bodies.items[slot].node,
-                                       advance(&store->scene_bodies.items[slot], (float)store->dt));
+            const uint32_t node = store->bodies.items[slot].node;
+            phyi_hierarchy_follow_body(world, node, advance(store, slot, store->nodes.items[node].world.pose),
+                                       PHYI_TRAVEL);
         }
     }
     phyi_set_sort(guided);
@@ -139,7 +183,7 @@ void phyi_kinematics_abandon(phy_world *world) {
         const uint32_t slot = guided->slots.items[i];
         if (store->bodies.items[slot].guide == PHYI_BY_VELOCITY) {
             phyi_hierarchy_follow_body(world, store->bodies.items[slot].node,
-                                       store->scene_bodies.items[slot].state.pose);
+                                       store->scene_bodies.items[slot].state.pose, PHYI_TRAVEL);
         }
     }
 }

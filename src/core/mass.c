@@ -41,16 +41,32 @@ static phy_mass_properties derive(const phyi_mass *sum, float asked) {
     return properties;
 }
 
+static phyi_mass sum_colliders(const phyi_store *store, uint32_t body) {
+    phyi_mass sum = {0};
+    PHYI_EACH_COLLIDER (collider, store, body) {
+        add_collider(store, collider, &sum);
+    }
+    return sum;
+}
+
+/* A level may be one static body of thousands of colliders. Its mass moves nothing, so it is derived when it is read.
+ */
+static bool is_weighed_on_demand(const phyi_store *store, uint32_t body) {
+    const phy_scene_body *record = &store->scene_bodies.items[body];
+    return record->type == PHY_STATIC && record->first_collider != PHY_NO_SLOT;
+}
+
 void phyi_body_weigh(phy_world *world, uint32_t body, uint32_t added) {
     phyi_store *store = &world->store;
     phyi_body *own = &store->bodies.items[body];
+    if (is_weighed_on_demand(store, body)) {
+        own->mass_sum_known = false;
+        return;
+    }
     if (added != PHY_NO_SLOT && own->mass_sum_known) {
         add_collider(store, added, &own->mass_sum);
     } else {
-        own->mass_sum = (phyi_mass){0};
-        PHYI_EACH_COLLIDER (collider, store, body) {
-            add_collider(store, collider, &own->mass_sum);
-        }
+        own->mass_sum = sum_colliders(store, body);
         own->mass_sum_known = true;
     }
     if (!own->mass_overridden) {
@@ -64,13 +80,22 @@ float phy_body_mass(const phy_world *world, phy_body body) {
 }
 
 phy_mass_properties phy_body_mass_properties(const phy_world *world, phy_body body) {
-    const phy_scene_body *record = phyi_body_of(world, body);
-    return record ? record->mass : (phy_mass_properties){.inertia_rotation = phy_quat_identity()};
+    const uint32_t slot = phyi_resolve(world, PHYI_BODY, body.id);
+    if (slot == PHY_NO_SLOT) {
+        return (phy_mass_properties){.inertia_rotation = phy_quat_identity()};
+    }
+    const phyi_store *store = &world->store;
+    if (store->bodies.items[slot].mass_overridden || !is_weighed_on_demand(store, slot)) {
+        return store->scene_bodies.items[slot].mass;
+    }
+    const phyi_mass sum = sum_colliders(store, slot);
+    return derive(&sum, store->bodies.items[slot].mass);
 }
 
 phy_vec3 phy_body_center_of_mass(const phy_world *world, phy_body body) {
     const phy_scene_body *record = phyi_body_of(world, body);
-    return record ? phyi_body_center(record) : phy_vec3_zero();
+    return record ? phy_pose_transform(record->state.pose, phy_body_mass_properties(world, body).center)
+                  : phy_vec3_zero();
 }
 
 phy_status phy_body_set_mass(phy_world *world, phy_body body, float mass) {
@@ -83,6 +108,7 @@ phy_status phy_body_set_mass(phy_world *world, phy_body body, float mass) {
     }
     world->store.bodies.items[slot].mass = mass;
     world->store.bodies.items[slot].mass_overridden = false;
+    world->store.scene_bodies.items[slot].mass = derive(&(phyi_mass){0}, mass); /* no infinite inertia stays behind */
     phyi_body_weigh(world, slot, PHY_NO_SLOT);
     phyi_body_wake(world, slot);
     return PHY_OK;

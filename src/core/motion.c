@@ -46,6 +46,8 @@ phy_vec3 phy_body_velocity_at(const phy_world *world, phy_body body, phy_vec3 po
 
 static void put(phy_world *world, uint32_t body, phy_pose pose) {
     phyi_body_wake_around(world, body);
+    phyi_body_drop_target(&world->store, body);
+    phyi_body_coast(world, body);
     world->store.scene_bodies.items[body].state.pose = pose;
     world->store.trails.items[body].previous = pose;
     phyi_world_mark(world, PHYI_BODY, body, PHY_CHANGE_POSE);
@@ -56,15 +58,6 @@ static void put(phy_world *world, uint32_t body, phy_pose pose) {
 void phyi_body_place(phy_world *world, uint32_t body, phy_pose pose) {
     put(world, body, pose);
     phyi_joints_recount(&world->store, body);
-}
-
-/* Ends a kinematic body's travel to a target, and the velocity that came of it. */
-static void drop_target(phy_world *world, uint32_t body) {
-    phy_scene_body *record = &world->store.scene_bodies.items[body];
-    if (record->type == PHY_KINEMATIC && world->store.bodies.items[body].guide != PHYI_BY_VELOCITY) {
-        phyi_body_stop(record);
-        phyi_body_guide(world, body, PHYI_AT_REST);
-    }
 }
 
 static bool can_teleport(phy_world *world, uint32_t body, phy_pose *pose) {
@@ -79,8 +72,7 @@ static bool can_teleport(phy_world *world, uint32_t body, phy_pose *pose) {
 
 static void teleport(phy_world *world, uint32_t body, phy_pose pose) {
     put(world, body, pose);
-    drop_target(world, body);
-    phyi_hierarchy_follow_body(world, world->store.bodies.items[body].node, pose);
+    phyi_hierarchy_follow_body(world, world->store.bodies.items[body].node, pose, PHYI_JUMP);
 }
 
 phy_status phy_body_teleport(phy_world *world, phy_body body, phy_pose pose) {
@@ -195,11 +187,14 @@ static phy_status set_velocity(phy_world *world, phy_body body, phy_vec3 velocit
     if (!phyi_check_velocities(&world->store, record->type, angular ? none : velocity, angular ? velocity : none)) {
         return phyi_report_object(world, PHYI_BODY, slot);
     }
-    drop_target(world, slot);
+    phyi_body_drop_target(&world->store, slot);
     *(angular ? &record->state.angular_velocity : &record->state.linear_velocity) = velocity;
     if (record->type == PHY_KINEMATIC) {
-        phyi_hierarchy_follow_body(world, world->store.bodies.items[slot].node, record->state.pose);
-        phyi_body_guide(world, slot, phyi_body_own_guide(record));
+        const phyi_body *own = &world->store.bodies.items[slot];
+        if (own->has_own_target) {
+            phyi_hierarchy_follow_body(world, own->node, record->state.pose, PHYI_TRAVEL);
+        }
+        phyi_body_resume(world, slot);
     } else if (record->type == PHY_DYNAMIC) {
         phyi_body_obey_locks(record);
         phyi_world_mark(world, PHYI_BODY, slot, PHY_CHANGE_VELOCITY);

@@ -236,10 +236,15 @@ phy_status phy_node_set_parent(phy_world *world, phy_node node, phy_node parent,
     if (!phyi_check_scale("the local scale", scale) || !can_move(world, slot, &frame)) {
         return phyi_report_object(world, PHYI_NODE, slot);
     }
+    if (keep == PHY_KEEP_WORLD && record->body == PHY_NO_SLOT) {
+        const phyi_frame initial_parent = phyi_node_initial_frame(store, parent_slot);
+        const phy_pose initial = phyi_frame_local(&initial_parent, phyi_node_initial_frame(store, slot).pose);
+        record->initial = phyi_is_pose(initial) ? initial : local;
+    }
     phyi_hierarchy_unlink(store, slot);
     phyi_hierarchy_link(store, slot, parent_slot);
     record->scale = scale;
-    record->initial = local; /* the old one was relative to the old parent */
+
     phyi_hierarchy_move(world, slot, local, &frame);
     return PHY_OK;
 }

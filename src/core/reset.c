@@ -18,7 +18,7 @@ static void reset_body(phy_world *world, uint32_t slot, bool committed) {
         phyi_body_stop(body);
     }
     phyi_body_obey_locks(body);
-    own->guide = phyi_body_own_guide(body);
+
     own->call_load = own->step_load = (phyi_wrench){0};
     world->store.trails.items[slot].previous = body->state.pose;
     world->store.trails.items[slot].moved_step = 0;
@@ -34,8 +34,12 @@ static void reset_node(phy_world *world, uint32_t slot) {
         node->world = phyi_frame_child(&parent, node->local, node->scale);
     } else {
         reset_body(world, node->body, node->committed);
-        node->world.pose = store->scene_bodies.items[node->body].state.pose;
+        const phy_scene_body *body = &store->scene_bodies.items[node->body];
+        if (body->type != PHY_KINEMATIC || node->committed) { /* a kinematic body gets back the target that it had */
+            node->world.pose = body->type == PHY_KINEMATIC && body->active ? node->initial : body->state.pose;
+        }
         node->local = phyi_frame_local(&parent, node->world.pose);
+        phyi_body_resume(world, node->body);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Waking bodies after an edit, and putting them to sleep on request. The backend decides the rest. */
 #include "bodies.h"
 #include "check.h"
+#include "contacts.h"
 
 void phyi_body_wake(phy_world *world, uint32_t body) {
     phy_scene_body *record = body == PHY_NO_SLOT ? NULL : &world->store.scene_bodies.items[body];
@@ -72,6 +73,7 @@ phy_status phy_body_sleep(phy_world *world, phy_body body) {
                   "only a dynamic body can sleep, and only if both it and its world have allow_sleep");
         return phyi_report_object(world, PHYI_BODY, slot);
     }
+    phyi_contacts_drop_parted(&world->store, slot);
     record->awake = false;
     phyi_body_stop(record);
     phyi_world_mark(world, PHYI_BODY, slot, PHY_CHANGE_AWAKE | PHY_CHANGE_VELOCITY);

@@ -22,7 +22,8 @@ static void keep_initial_state(phy_world *world) {
         phyi_node *node = &store->nodes.items[nodes->slots.items[i]];
         if (node->id != 0) {
             node->committed = true;
-            node->initial = node->local;
+            node->initial =
+                node->body == PHY_NO_SLOT ? node->local : phyi_node_frame(store, nodes->slots.items[i]).pose;
         }
         if (node->id != 0 && node->body != PHY_NO_SLOT) {
             store->bodies.items[node->body].initial = store->scene_bodies.items[node->body].state;
@@ -112,7 +113,7 @@ static void carry_nodes(phy_world *world, const phy_step_output *output) {
     for (uint32_t i = 0; i < output->body_count; i++) {
         const phy_moved_body *moved = &output->bodies[i];
         if (store->trails.items[moved->body].has_children) {
-            phyi_hierarchy_follow_body(world, store->bodies.items[moved->body].node, moved->state.pose);
+            phyi_hierarchy_follow_body(world, store->bodies.items[moved->body].node, moved->state.pose, PHYI_TRAVEL);
         }
     }
 }
@@ -182,6 +183,9 @@ static phy_status step_once(phy_world *world, int steps_left) {
     phyi_joints_take_reports(world, &output);
     carry_nodes(world, &output);
     keep_stats(world, &output, times);
+    if (steps_left == 1) {
+        phyi_loads_clear(world, PHYI_FOR_CALL); /* now, so that a save in the callback does not hold them */
+    }
     if (world->def.after_step) {
         world->def.after_step(world, world->store.dt, world->def.context);
     }
@@ -222,14 +226,18 @@ static phy_status advance(phy_world *world, int steps, double remainder, float b
                                 "world: it has no backend to step with; attach one with phy_world_set_backend");
     }
     begin_call(world);
+    const double old_remainder = world->store.remainder;
+    const float old_blend = world->store.blend;
+    world->store.remainder = remainder;
+    world->store.blend = blend;
     phy_status status = steps == 0 ? phyi_world_commit(world) : PHY_OK;
     for (int left = steps; left > 0 && status == PHY_OK; left--) {
         status = step_once(world, left);
     }
     world->stepping = false;
-    if (status == PHY_OK) {
-        world->store.remainder = remainder;
-        world->store.blend = blend;
+    if (status != PHY_OK) {
+        world->store.remainder = old_remainder;
+        world->store.blend = old_blend;
     }
     if (status == PHY_OK || status == PHY_ERROR_DIVERGED) { /* a force that caused a divergence would cause it again */
         phyi_loads_clear(world, PHYI_FOR_CALL);

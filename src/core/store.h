@@ -61,7 +61,7 @@ typedef struct phyi_node {
     phy_vec3 scale;
     phyi_frame world;
     bool committed;
-    phy_pose initial; /* `local` when first committed */
+    phy_pose initial; /* when first committed: the local pose of a plain node, and the world pose of a body's */
     uint64_t user_data;
     phyi_bytes name; /* terminated, beyond its count */
     phyi_bytes attachment;
@@ -71,7 +71,7 @@ typedef struct phyi_node {
 /* What moves a kinematic body. */
 typedef enum phyi_guide {
     PHYI_AT_REST = 0,
-    PHYI_BY_VELOCITY,
+    PHYI_BY_VELOCITY,   /* its given velocities move its node, which its parent may carry too */
     PHYI_TO_TARGET,     /* to its node, by the end of the next call that steps */
     PHYI_TO_TARGET_NOW, /* the same in the next step */
     PHYI_ARRIVED        /* its velocity is that of the last step */
@@ -93,6 +93,8 @@ typedef struct phyi_body {
     uint32_t last_collider;
     uint32_t locks; /* as asked for */
     phyi_guide guide;
+    bool has_own_target; /* and not one that came from above its node */
+    phy_vec3 given_velocity, given_spin;
     bool stay_events;
     float hit_speed;
     float mass; /* as asked for */

@@ -144,6 +144,19 @@ void phyi_triggers_note_user_data(phyi_store *store, phy_body body, uint64_t use
     }
 }
 
+static uint32_t first_overlap_of(const phyi_overlaps *overlaps, phy_collider trigger) {
+    uint32_t low = 0;
+    for (uint32_t high = overlaps->count; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (overlaps->items[middle].trigger.id < trigger.id) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
 size_t phy_trigger_bodies(const phy_world *world, phy_collider trigger, phy_body *out, size_t capacity) {
     const uint32_t slot =
         phyi_list_fits(world, out, capacity) ? phyi_resolve(world, PHYI_COLLIDER, trigger.id) : PHY_NO_SLOT;
@@ -157,9 +170,9 @@ size_t phy_trigger_bodies(const phy_world *world, phy_collider trigger, phy_body
         return 0;
     }
     phyi_ranking ranking = {out, capacity, sizeof *out, phyi_id_precedes, 0};
-    for (uint32_t i = 0; i < store->overlaps.count && store->overlaps.items[i].trigger.id <= trigger.id; i++) {
-        if (store->overlaps.items[i].trigger.id == trigger.id &&
-            phy_body_is_valid(world, store->overlaps.items[i].body)) {
+    for (uint32_t i = first_overlap_of(&store->overlaps, trigger);
+         i < store->overlaps.count && store->overlaps.items[i].trigger.id == trigger.id; i++) {
+        if (phy_body_is_valid(world, store->overlaps.items[i].body)) {
             phyi_ranking_offer(&ranking, &store->overlaps.items[i].body);
         }
     }

@@ -17,7 +17,8 @@ void player_expect(const player *p, bool condition, const char *rule) {
 
 unsigned pick(player *p, unsigned count) {
     p->random++;
-    return (unsigned)(XXH3_64bits_withSeed(&p->random, sizeof p->random, p->seed) % count);
+    const uint64_t share = XXH3_64bits_withSeed(&p->random, sizeof p->random, p->seed);
+    return count > 1 ? (unsigned)(share % count) : 0;
 }
 
 bool chance(player *p, unsigned one_in) {

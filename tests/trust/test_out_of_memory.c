@@ -19,7 +19,7 @@ static player now;
 /* For the calls that the player does not make. */
 static void expect_success_or_no_change(phy_status status, uint64_t before) {
     now.out_of_memory += status == PHY_ERROR_OUT_OF_MEMORY;
-    assert_true(status == PHY_OK || status == PHY_ERROR_OUT_OF_MEMORY);
+    player_expect(&now, status == PHY_OK || status == PHY_ERROR_OUT_OF_MEMORY, "only a lack of memory fails it");
     assert_true(fingerprint(now.world) == before);
 }
 

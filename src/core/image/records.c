@@ -58,6 +58,9 @@ void phyi_pass_body(phyi_codec *codec, phyi_store *store, uint32_t slot) {
     PHYI_PASS(codec, body->max_angular_speed, 4);
     PHYI_PASS(codec, own->hit_speed, 4);
     PHYI_PASS(codec, own->guide, 4);
+    phyi_pass_flag(codec, &own->has_own_target);
+    PHYI_PASS_UNUSUAL(codec, own->given_velocity, zeros, 12);
+    PHYI_PASS_UNUSUAL(codec, own->given_spin, zeros, 12);
     PHYI_PASS_UNUSUAL(codec, own->call_load, no_load, 24);
     PHYI_PASS_UNUSUAL(codec, own->step_load, no_load, 24);
     PHYI_PASS(codec, own->user_data, 8);

@@ -63,7 +63,8 @@ static bool verify_body(phyi_store *store, uint32_t slot) {
     return phyi_body_check(body, own) &&
            ((moves_as_its_type && is_state(&body->state) && is_state(&own->initial) &&
              is_pose(store->trails.items[slot].previous) && store->trails.items[slot].moved_step <= store->step_count &&
-             is_mass(&body->mass) && is_wrench(own->call_load) && is_wrench(own->step_load)) ||
+             is_mass(&body->mass) && is_finite(own->given_velocity) && is_finite(own->given_spin) &&
+             is_wrench(own->call_load) && is_wrench(own->step_load)) ||
             PHYI_REFUSE("its motion, mass or load is impossible"));
 }
 

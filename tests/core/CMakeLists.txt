@@ -1,0 +1,1 @@
+physics_add_tests(EACH_BACKEND LINK physics_test_support)
