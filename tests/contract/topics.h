@@ -37,8 +37,9 @@ typedef struct topic {
     X(joint_input)                                                                                                     \
     X(joint_drives)                                                                                                    \
     X(events)                                                                                                          \
-    X(triggers) X(queries) X(saved_state) X(swapping) X(recovery) X(threads) X(memory) X(jointed_bodies)               \
-        X(awkward_joints) X(spawning)
+    X(triggers)                                                                                                        \
+    X(queries)                                                                                                         \
+    X(saved_state) X(swapping) X(recovery) X(threads) X(memory) X(jointed_bodies) X(awkward_joints) X(spawning)
 
 #define DECLARE_TOPIC(name) extern const topic name##_topic;
 MECHANICS_TOPICS(DECLARE_TOPIC)
