@@ -64,6 +64,10 @@ void measure_mobility(Bundle &bundle) {
     }
 }
 
+Real error_of(const Row &row) {
+    return row.value - clamp(row.value, row.lower, row.upper);
+}
+
 Real stop_gain(const Pattern::Row &shape, const Row &row, Effect effect) {
     return (shape.closes_loop ? loop_gain : effect == Effect::lock ? lock_gain : limit_gain) / row.mobility;
 }
@@ -135,10 +139,6 @@ void aim_hard_limit(Action &action, const Row &row, float recovery, float subste
     const Real allowance = select(stop.clearance > 0, stop.clearance, recovery * max(stop.clearance, -loop_stretch));
     push_only(action, stop);
     action.target -= stop.side * allowance * (1 / substep);
-}
-
-Real error_of(const Row &row) {
-    return row.value - clamp(row.value, row.lower, row.upper);
 }
 
 // Only a gap that the step began with, as after a teleport, is closed gradually.
@@ -234,7 +234,7 @@ bool has_gaps(const Bundle &bundle, float distance, float angle) {
     return any(open);
 }
 
-// For a solve whose velocities are displacements. Only locks and hard limits take part.
+// For a solve whose velocities are displacements. Springs resist it, or a stiff one would be wound up for free.
 void aim_at_gaps(Bundle &bundle, bool mend_angles) {
     for_each_action(bundle, [&](const Pattern::Row &shape, Row &row, Effect effect, uint32_t index) {
         const Real error = error_of(row);
@@ -251,6 +251,9 @@ void aim_at_gaps(Bundle &bundle, bool mend_angles) {
             const Stop stop = nearer_stop(row, Real{});
             correction.target = left - stop.side * stop.clearance;
             push_only(correction, stop);
+        } else if (effect == Effect::drive || effect == Effect::soft_limit) {
+            correction.most = select(bundle.actions[index].free, infinite, Real{});
+            correction.least = -correction.most;
         }
     });
 }

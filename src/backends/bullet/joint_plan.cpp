@@ -16,6 +16,11 @@ bool is_dynamic(const phy_scene &scene, uint32_t body) {
     return body != PHY_NO_SLOT && scene.bodies[body].type == PHY_DYNAMIC;
 }
 
+// Those of a 2D world agree with its joints.
+bool is_held_by_locks(const phy_scene_body &body) {
+    return body.locks != 0 && body.locks != (PHY_LOCK_Z | PHY_LOCK_RX | PHY_LOCK_RY);
+}
+
 // Couplings come last, then joints that hold nothing rigidly.
 uint32_t firmness_of(const Layout &layout) {
     if (layout.geometry == Geometry::gear || layout.geometry == Geometry::pulley) {
@@ -94,11 +99,19 @@ void Plan::sort_by_firmness(Slots &slots) const {
     });
 }
 
-// Everything that is not dynamic counts as one body here, so a bridge between two banks is a loop.
-void Plan::find_loops(Slots slots) {
+// Everything that is not dynamic counts as one body here, so a bridge between two banks is a loop. Axis locks tie a
+// body to it too.
+void Plan::find_loops(const phy_scene &scene, Slots slots) {
     const uint32_t ground = count_of(parents_) - 1;
     separate(slots);
     parents_[ground] = ground;
+    for (const uint32_t slot : slots) {
+        for (const uint32_t body : edges_[slot].bodies) {
+            if (body != none && is_held_by_locks(scene.bodies[body])) {
+                parents_[body] = ground;
+            }
+        }
+    }
     sort_by_firmness(slots);
     for (const uint32_t slot : slots) {
         Edge &edge = edges_[slot];
@@ -214,7 +227,7 @@ void Plan::build(const phy_scene &scene, const Array<Layout> &layouts) {
     slots_.clear();
     Slots pending = list_edges(scene, layouts);
     slots_.reserve(pending.size()); // the mechanisms point into it
-    find_loops(pending);
+    find_loops(scene, pending);
     for (uint32_t layer = 0; !pending.empty(); ++layer) {
         Slots rest(allocator_);
         for_each_component(pending, [&](const Slots &whole) {

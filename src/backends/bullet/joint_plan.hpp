@@ -55,7 +55,7 @@ private:
 
     Slots list_edges(const phy_scene &scene, const Array<Layout> &layouts);
     void sort_by_firmness(Slots &slots) const;
-    void find_loops(Slots slots);
+    void find_loops(const phy_scene &scene, Slots slots);
     template <typename Visit>
     void for_each_component(const Slots &slots, Visit visit);
     Slots take_trees(Slots slots, Slots &rest);

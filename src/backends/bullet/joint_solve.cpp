@@ -180,36 +180,28 @@ void doubt_curves(Bundle &bundle) {
     }
 }
 
-// Leaves in the bodies' velocities the displacements that meet the corrections' targets.
-void solve_corrections(Bundle &bundle) {
+// Leaves in the bodies' velocities the displacements that close the gaps. That is a heavy load too, under which light
+// links would turn too far without added inertia. If `sliding`, bodies turn only where they must: that leaves angles as
+// they are, but makes the problem linear, so that one solve is exact however wide the gaps.
+void find_displacements(Bundle &bundle, bool sliding) {
     const Pattern &pattern = *bundle.pattern;
-    set_inertia(bundle);
-    assemble_matrix(bundle);
-    std::for_each_n(bundle.bodies, pattern.bodies.size(), [](Body &body) { body.velocity = Screw{}; });
-
-    std::for_each_n(bundle.corrections, pattern.actions.size(), [](Action &action) { action.impulse = Real{}; });
-    solve_actions(bundle, bundle.corrections);
-}
-
-// Closing a wide gap is a heavy load too: without added inertia, light links would turn too far.
-void close_by_least_motion(Bundle &bundle) {
-    aim_at_gaps(bundle, true);
+    aim_at_gaps(bundle, !sliding);
     forget_loads(bundle);
-    solve_corrections(bundle);
-    for (uint32_t attempt = 0; attempt < most_repeats &&
-                               weigh_corrections(bundle, correction_margin, correction_margin * tolerated_shortfall);
-         ++attempt) {
-        solve_corrections(bundle);
+    for (uint32_t attempt = 0;; ++attempt) {
+        if (sliding) {
+            std::for_each_n(bundle.bodies, pattern.dynamic_count,
+                            [](Body &body) { body.wanted_inertia += body.inertia * splat(sliding_inertia); });
+        }
+        set_inertia(bundle);
+        assemble_matrix(bundle);
+        std::for_each_n(bundle.bodies, pattern.bodies.size(), [](Body &body) { body.velocity = Screw{}; });
+        std::for_each_n(bundle.corrections, pattern.actions.size(), [](Action &action) { action.impulse = Real{}; });
+        solve_actions(bundle, bundle.corrections);
+        if (attempt == most_repeats ||
+            !weigh_corrections(bundle, correction_margin, correction_margin * tolerated_shortfall)) {
+            return;
+        }
     }
-}
-
-// Without turning, the problem is linear, and one solve is exact however wide the gaps are.
-void close_by_sliding(Bundle &bundle) {
-    aim_at_gaps(bundle, false);
-    forget_loads(bundle);
-    std::for_each_n(bundle.bodies, bundle.pattern->dynamic_count,
-                    [](Body &body) { body.wanted_inertia = body.inertia * splat(sliding_inertia); });
-    solve_corrections(bundle);
 }
 
 } // namespace
@@ -282,7 +274,7 @@ void close_gaps(Bundle &bundle, const SolverBodies &bodies, const StepClock &clo
     const auto [distance, angle, rounds] = substep + 1 == clock.substep_count ? after_a_step : within_a_step;
     uint32_t round = 0;
     for (; round < rounds && has_gaps(bundle, distance, angle); ++round) {
-        close_by_least_motion(bundle);
+        find_displacements(bundle, false);
         displace_bodies(bundle, bodies);
         follow_bodies(bundle, bodies);
     }
@@ -290,7 +282,7 @@ void close_gaps(Bundle &bundle, const SolverBodies &bodies, const StepClock &clo
         return;
     }
     if (has_gaps(bundle, distance, INFINITY)) {
-        close_by_sliding(bundle);
+        find_displacements(bundle, true);
         displace_bodies(bundle, bodies);
         follow_bodies(bundle, bodies);
     }

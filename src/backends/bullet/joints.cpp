@@ -79,6 +79,8 @@ void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &change
     grow(layouts_, scene.joint_slots);
     grow(kept_, scene.joint_slots);
     grow(report_by_slot_, scene.joint_slots);
+    planned_ = planned_ && std::none_of(changes.bodies, changes.bodies + changes.body_count,
+                                        [](const phy_change &change) { return (change.what & PHY_CHANGE_LOCKS) != 0; });
     for (uint32_t index = 0; index < changes.joint_count; ++index) {
         const auto [slot, what] = changes.joints[index];
         if (what == PHY_CHANGE_TARGET) {
