@@ -20,13 +20,14 @@ typedef struct replay {
     size_t *step;
 } replay;
 
-static replay record_dance(size_t *step) {
+static replay record_dance(void) {
     const bench_run pilot = start_dancers("bullet", 1);
     size_t body_count = 0, joint_count = 0;
     phy_body *bodies = scene_list_bodies(pilot.world, &body_count);
     phy_joint *joints = scene_list_joints(pilot.world, &joint_count);
     const replay dance = {bench_stock_rig_create(pilot.world, bodies, body_count, joints, joint_count),
-                          bench_allocate(STEPS * body_count, sizeof(phy_pose)), body_count, step};
+                          bench_allocate(STEPS * body_count, sizeof(phy_pose)), body_count,
+                          bench_allocate(1, sizeof(size_t))};
     for (size_t i = 0; i < STEPS * body_count; ++i) {
         if (i % body_count == 0) {
             bench_step(&pilot);
@@ -45,8 +46,7 @@ static void step_replay(const void *context) {
 }
 
 static void race_stock_bullet(const char *backend, const char *figure, double target) {
-    size_t step = 0;
-    const replay dance = record_dance(&step);
+    const replay dance = record_dance();
     const bench_run ours = start_dancers(backend, 1);
     bench_comparison steps =
         bench_race(bench_stepping(&ours), (bench_task){step_replay, &dance}, STEPS, bench_thread_seconds);
@@ -54,6 +54,7 @@ static void race_stock_bullet(const char *backend, const char *figure, double ta
     bench_report_comparison(figure, steps, "stock Bullet, 4 substeps", target);
     bench_stop(&ours);
     bench_stock_rig_destroy(dance.rig);
+    free(dance.step);
     free(dance.poses);
 }
 

@@ -161,7 +161,7 @@ static void teleported_it_keeps_its_shape(void) {
     dance(who, 30);
     const shape before = shape_of(who);
     who->poses[DANCER_ROOT] = phy_pose_make(phy_vec3_scale(vary_direction("way", X_AXIS), vary("distance", 50, 2, 200)),
-                                            yaw(vary("turn", 0, 3, -2)));
+                                            yaw(vary("turn", 0, -2, 3)));
     for (int i = 0; i < 20; i++) {
         dance(who, 1);
         measure("change of shape", distance_from(who, &before), 0.001f, METRES);

@@ -225,6 +225,34 @@ static void cloth_comes_to_rest_on_a_floor_that_follows_the_root(void) {
     expect_below(tips[8].y, level + 0.05f);
 }
 
+static void a_strand_of_any_size_and_weight_survives_a_random_animation(void) {
+    phy_world_def settings = world_def();
+    settings.fixed_dt = 1 / vary("steps a second", 60, 30, 120);
+    strand *hair = describe_strand(make_world_from(&settings), 0);
+    const float length = vary("link", 0.1f, 0.01f, 0.3f);
+    for (size_t i = 0; i < 10; i++) {
+        add_bone(hair, i, i == 0 ? PHY_BONE_PINNED : PHY_BONE_SIMULATE, phy_pose_at(0, -length, 0),
+                 phy_shape_capsule(length / 10, length / 2))
+            ->shape_pose.position.y = -length / 2;
+    }
+    hair->bones[10].mass = vary("mass of the tip", 0.05f, 0.001f, 5);
+    create(hair);
+    for (int i = 0; i < 120; i++) {
+        const size_t bone = (size_t)random_between(0, 3);
+        hair->poses[bone] = phy_pose_make(phy_vec3_scale(random_direction(), random_between(0, 1)),
+                                          phy_quat_from_axis_angle(random_direction(), random_between(0, 3)));
+        play(hair, 1);
+        for (size_t j = 2; j < hair->count; j++) {
+            const phy_pose parent = phy_body_pose(hair->world, body_of(hair, j - 1));
+            expect_vector(position_of(hair->world, body_of(hair, j)), phy_pose_transform(parent, vec(0, -length, 0)),
+                          0.03f * length);
+        }
+    }
+    hair->poses[0] = hair->poses[1] = hair->poses[2] = phy_pose_identity();
+    play(hair, (int)(6 / settings.fixed_dt));
+    expect_vector(position_of(hair->world, body_of(hair, 10)), vec(0, -9 * length, 0), 0.1f * length);
+}
+
 static void before_step(phy_world *world, double dt, void *context) {
     (void)dt;
     expect_ok(phy_rig_before_step(world, ((const strand *)context)->rig));
@@ -434,7 +462,8 @@ MAIN(CASE(a_spring_reaches_the_animated_pose_at_its_frequency_whatever_the_mass)
      CASE(cloth_that_is_partly_in_a_limb_at_rest_lies_still_and_is_still_pushed),
      CASE(cloth_comes_to_rest_on_a_floor_that_follows_the_root), CASE(it_swings_the_same_at_any_frame_rate),
      CASE(the_poses_read_back_are_the_nodes_under_any_even_scale), CASE(a_reset_settles_it_without_moving_the_world_on),
-     CASE(it_follows_a_reset_of_the_world), CASE(beneath_a_character_it_is_carried_and_is_not_in_the_way),
+     CASE(a_strand_of_any_size_and_weight_survives_a_random_animation), CASE(it_follows_a_reset_of_the_world),
+     CASE(beneath_a_character_it_is_carried_and_is_not_in_the_way),
      CASE(it_rolls_back_with_the_world_and_its_handle_works_in_another),
      CASE(a_pose_with_nan_is_refused_and_the_rig_keeps_its_last),
      CASE(a_bad_def_is_refused_by_name_and_creates_nothing),

@@ -83,6 +83,11 @@ static phy_status check_handle(const phy_world *world, phy_rig handle) {
     return phyi_kit_check_handle(world, "rig", handle.id, phy_rig_is_valid(world, handle));
 }
 
+static void report_damage(const phy_world *world, phy_node node) {
+    phyi_fail(PHY_ERROR_FORMAT, "its saved state is damaged; destroy it and create it again");
+    phyi_rig_report(world, &(phyi_rig){.node = node});
+}
+
 phy_status phyi_rig_open(const phy_world *world, phy_rig handle, phyi_rig *rig) {
     *rig = (phyi_rig){.node = {handle.id}};
     const phy_status status = check_handle(world, handle);
@@ -95,8 +100,8 @@ phy_status phyi_rig_open(const phy_world *world, phy_rig handle, phyi_rig *rig) 
         *rig = view_of(rig->node, header);
     }
     if (!rig->header || !has_sound_parts(rig)) {
-        phyi_fail(PHY_ERROR_FORMAT, "its saved state is damaged; destroy it and create it again");
-        return phyi_rig_report(world, rig);
+        report_damage(world, rig->node);
+        return PHY_ERROR_FORMAT;
     }
     for (uint32_t i = 0; i < header->bone_count; i++) {
         if (!is_whole(world, &rig->bones[i])) {
@@ -148,12 +153,14 @@ phy_body phy_rig_body(const phy_world *world, phy_rig handle, size_t bone) {
     /* Games call this for each bone in turn, so it does not check the others. */
     phyi_rig_header *header = phy_node_attachment(world, node, PHYI_RIG_TAG, &size);
     if (!has_sound_header(header, size)) {
-        phyi_fail(PHY_ERROR_FORMAT, "its saved state is damaged; destroy it and create it again");
-    } else if (bone >= header->bone_count) {
-        phyi_fail(PHY_ERROR_INVALID, "there is no bone %zu; it has %" PRIu32, bone, header->bone_count);
-    } else {
-        return view_of(node, header).bones[bone].body;
+        report_damage(world, node);
+        return (phy_body){0};
     }
-    phyi_rig_report(world, &(phyi_rig){.node = node});
-    return (phy_body){0};
+    const phyi_rig rig = view_of(node, header);
+    if (bone >= header->bone_count) {
+        phyi_fail(PHY_ERROR_INVALID, "there is no bone %zu; it has %" PRIu32, bone, header->bone_count);
+        phyi_rig_report(world, &rig);
+        return (phy_body){0};
+    }
+    return rig.bones[bone].body;
 }

@@ -94,11 +94,12 @@ static phy_rig_settings settling_settings(const phy_world *world, const phyi_rig
     return settings;
 }
 
-static phy_status copy_rig(const phy_world *world, const phyi_rig *rig, phy_world *room, phyi_rig *copy) {
+static bool copy_rig(const phy_world *world, const phyi_rig *rig, phy_world *room, phyi_rig *copy) {
     const phy_allocator allocator = phy_world_definition(world).allocator;
     phy_bone *bones = phyi_allocate(&allocator, rig->header->bone_count, sizeof *bones);
     if (!bones) {
-        return phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for a copy to settle");
+        phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for a copy to settle");
+        return false;
     }
     phy_rig_def def = phy_rig_def_default(bones, rig->header->bone_count);
     def.links = rig->links;
@@ -106,24 +107,23 @@ static phy_status copy_rig(const phy_world *world, const phyi_rig *rig, phy_worl
     def.settings = settling_settings(world, rig);
     const phy_rig handle = copy_bones(world, rig, room, bones, &def) ? phy_rig_create(room, &def) : (phy_rig){0};
     phyi_free(&allocator, bones);
-    phy_status status = handle.id != 0 ? phyi_rig_open(room, handle, copy) : phy_last_error().status;
-    for (uint32_t i = 1; status == PHY_OK && i < def.bone_count; i++) {
+    bool good = handle.id != 0 && phyi_rig_open(room, handle, copy) == PHY_OK;
+    for (uint32_t i = 1; good && i < def.bone_count; i++) {
         copy->bones[i].target = rig->bones[i].target;
         copy->bones[i].thickness = rig->bones[i].thickness;
-        status = phy_node_set_local_pose(room, copy->bones[i].node, rig->bones[i].target);
+        good = phy_node_set_local_pose(room, copy->bones[i].node, rig->bones[i].target) == PHY_OK;
     }
-    return status == PHY_OK ? phyi_rig_snap(room, copy) : status;
+    return good && phyi_rig_snap(room, copy) == PHY_OK;
 }
 
-static phy_status settle(const phy_world *world, const phyi_rig *rig, phy_world *room, int steps, phyi_rig *copy) {
-    phy_status status = copy_rig(world, rig, room, copy);
+static bool settle(const phy_world *world, const phyi_rig *rig, phy_world *room, int steps, phyi_rig *copy) {
+    bool good = copy_rig(world, rig, room, copy);
     const phy_rig handle = {copy->node.id};
-    for (int i = 0; status == PHY_OK && i < steps; i++) {
-        status = phy_rig_before_step(room, handle);
-        status = status == PHY_OK ? phy_world_step(room) : status;
-        status = status == PHY_OK ? phy_rig_after_step(room, handle) : status;
+    for (int i = 0; good && i < steps; i++) {
+        good = phy_rig_before_step(room, handle) == PHY_OK && phy_world_step(room) == PHY_OK &&
+               phy_rig_after_step(room, handle) == PHY_OK;
     }
-    return status;
+    return good;
 }
 
 static phy_world *create_room(const phy_world *world) {
@@ -150,8 +150,8 @@ phy_status phy_rig_reset(phy_world *world, phy_rig handle, int settling_steps) {
     phyi_rig_read_targets(world, &rig);
     phy_world *room = create_room(world);
     phyi_rig copy = {0};
-    status = room && settle(world, &rig, room, settling_steps, &copy) == PHY_OK ? snap_to(world, &rig, &copy)
-                                                                                : phyi_rig_report(world, &rig);
+    status = room && settle(world, &rig, room, settling_steps, &copy) ? snap_to(world, &rig, &copy)
+                                                                      : phyi_rig_report(world, &rig);
     phy_world_destroy(room);
     return status;
 }
