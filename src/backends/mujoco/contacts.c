@@ -143,6 +143,17 @@ static bool passes(const pair *self, const pmj_manifold *manifold) {
     return pmj_passes(self->instance, self->colliders, nearest->normal, nearest->gap + (self->time > 0 ? graze : 0));
 }
 
+/* Takes the pair on to a time at the given velocities, and stores its colliders' frames. */
+static void move_pair(pair *self, double time, pmj_spatial velocity_a, pmj_spatial velocity_b, pmj_frame frames[2]) {
+    self->time = time;
+    for (int side = 0; side < 2; side++) {
+        const pmj_body *body = self->bodies[side];
+        const pmj_frame frame = frame_advance(body->frame, side ? velocity_b : velocity_a, time);
+        self->centers[side] = frame.position;
+        frames[side] = frame_multiply(pmj_body_origin(body, frame), frame_widen(self->records[side]->pose));
+    }
+}
+
 static void add_impact(pair *self, double margin) {
     pmj_instance *instance = self->instance;
     phy_motion motions[2];
@@ -156,13 +167,7 @@ static void add_impact(pair *self, double margin) {
         return;
     }
     pmj_frame frames[2];
-    self->time = impact.time * instance->dt;
-    for (int side = 0; side < 2; side++) {
-        const pmj_body *body = self->bodies[side];
-        const pmj_frame frame = frame_advance(body->frame, body->expected, self->time);
-        self->centers[side] = frame.position;
-        frames[side] = frame_multiply(pmj_body_origin(body, frame), frame_widen(self->records[side]->pose));
-    }
+    move_pair(self, impact.time * instance->dt, self->bodies[0]->expected, self->bodies[1]->expected, frames);
     const pmj_vec where = vec_add(self->origin, vec_widen(impact.point));
     pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
     int count = pmj_collide(instance->shapes, self->shapes, frames, where, margin, manifolds);
@@ -175,6 +180,37 @@ static void add_impact(pair *self, double margin) {
             add_patch(self, &manifolds[i]);
         }
     }
+}
+
+/* How fast a point closes at the bodies' present velocities, in which a supported body has no gravity. */
+static double closing_speed(const pair *self, const pmj_touch *touch) {
+    const pmj_vec a = velocity_at(self->bodies[0]->velocity, vec_sub(touch->position, self->centers[0]));
+    const pmj_vec b = velocity_at(self->bodies[1]->velocity, vec_sub(touch->position, self->centers[1]));
+    return vec_dot(vec_sub(a, b), touch->normal);
+}
+
+/* A body that slides over a floor of separate blocks seems to run into the edge of each. It does not if, at the end of
+ * the step, the two only graze on a plane that the motion runs along. Adds that patch and returns true if so. */
+static bool add_flush_patch(const pair *start, const pmj_manifold *ahead, double margin) {
+    const double dt = start->instance->dt, least_overlap = 1e-4, same_normal = 0.9999;
+    const pmj_touch *edge = nearest_point(ahead);
+    if (edge->gap < -least_overlap || dt * closing_speed(start, edge) < edge->gap + least_overlap) {
+        return false;
+    }
+    pair end = *start;
+    pmj_frame frames[2];
+    move_pair(&end, dt, start->bodies[0]->velocity, start->bodies[1]->velocity, frames);
+    pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
+    if (pmj_collide(start->instance->shapes, end.shapes, frames, edge->position, margin, manifolds) != 1) {
+        return false;
+    }
+    const pmj_touch *level = nearest_point(manifolds);
+    if (vec_dot(level->normal, edge->normal) > same_normal ||
+        level->gap + lesser(dt * closing_speed(&end, level), 0) < -graze) {
+        return false;
+    }
+    add_patch(&end, manifolds);
+    return true;
 }
 
 /* Twice the area of a patch, whose points may be in any order; next to nothing for a line or a point. */
@@ -250,6 +286,10 @@ bool pmj_add_contacts(pmj_instance *instance, uint32_t collider_a, uint32_t coll
     pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
     const int count = pmj_collide(instance->shapes, self.shapes, frames, self.origin, margin, manifolds);
 
+    if (count == 1 && widest == widest_margin && self.shapes[1]->type != PHY_PLANE && !self.bodies[1]->dynamic &&
+        !pmj_is_one_way(instance->scene, self.colliders) && add_flush_patch(&self, manifolds, margin)) {
+        return true;
+    }
     const bool boxes = self.shapes[0]->type == PHY_BOX && self.shapes[1]->type == PHY_BOX;
     const bool one_patch = self.shapes[0]->type != PHY_MESH && self.shapes[1]->type != PHY_MESH;
     bool sweep = travel > (boxes ? blind_travel : widest) && (count == 0 || !one_patch);
