@@ -25,8 +25,9 @@ typedef struct pair {
     const phy_scene_collider *records[2];
     const pmj_body *bodies[2];
     const phy_shape *shapes[2];
-    pmj_vec origin; /* the smaller collider's */
-    double time;    /* at which the bodies are taken */
+    pmj_vec origin;         /* the smaller collider's */
+    double time;            /* at which the bodies are taken */
+    pmj_spatial motions[2]; /* the velocities that took them there */
     pmj_vec centers[2];
 } pair;
 
@@ -44,6 +45,12 @@ phy_motion pmj_collider_motion(const pmj_instance *instance, uint32_t collider, 
 static double advance_of(const pair *self, int side, const pmj_touch *touch) {
     const pmj_vec velocity = velocity_at(self->bodies[side]->expected, vec_sub(touch->position, self->centers[side]));
     return (side ? -1 : 1) * vec_dot(velocity, touch->normal);
+}
+
+static double closing_speed(const pair *self, const pmj_spatial velocities[2], const pmj_touch *touch) {
+    const pmj_vec a = velocity_at(velocities[0], vec_sub(touch->position, self->centers[0]));
+    const pmj_vec b = velocity_at(velocities[1], vec_sub(touch->position, self->centers[1]));
+    return vec_dot(vec_sub(a, b), touch->normal);
 }
 
 /* Whether a point may touch in this step, even if one of the two is stopped dead by something else. */
@@ -128,7 +135,7 @@ static void add_patch(const pair *self, const pmj_manifold *manifold) {
                                                              velocity_at(self->bodies[1]->velocity, point.offsets[1])));
         point.gap = touch->gap;
         if (self->time > 0) {
-            point.gap += self->time * greater(advance_of(self, 0, touch) + advance_of(self, 1, touch), 0);
+            point.gap += self->time * greater(closing_speed(self, self->motions, touch), 0);
         }
         patch->gap = lesser(patch->gap, point.gap);
         *PMJ_APPEND(instance->allocator, instance->points) = point;
@@ -144,11 +151,12 @@ static bool passes(const pair *self, const pmj_manifold *manifold) {
 }
 
 /* Takes the pair on to a time at the given velocities, and stores its colliders' frames. */
-static void move_pair(pair *self, double time, pmj_spatial velocity_a, pmj_spatial velocity_b, pmj_frame frames[2]) {
+static void move_pair(pair *self, double time, const pmj_spatial velocities[2], pmj_frame frames[2]) {
     self->time = time;
     for (int side = 0; side < 2; side++) {
         const pmj_body *body = self->bodies[side];
-        const pmj_frame frame = frame_advance(body->frame, side ? velocity_b : velocity_a, time);
+        const pmj_frame frame = frame_advance(body->frame, velocities[side], time);
+        self->motions[side] = velocities[side];
         self->centers[side] = frame.position;
         frames[side] = frame_multiply(pmj_body_origin(body, frame), frame_widen(self->records[side]->pose));
     }
@@ -167,7 +175,8 @@ static void add_impact(pair *self, double margin) {
         return;
     }
     pmj_frame frames[2];
-    move_pair(self, impact.time * instance->dt, self->bodies[0]->expected, self->bodies[1]->expected, frames);
+    const pmj_spatial expected[2] = {self->bodies[0]->expected, self->bodies[1]->expected};
+    move_pair(self, impact.time * instance->dt, expected, frames);
     const pmj_vec where = vec_add(self->origin, vec_widen(impact.point));
     pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
     int count = pmj_collide(instance->shapes, self->shapes, frames, where, margin, manifolds);
@@ -182,31 +191,25 @@ static void add_impact(pair *self, double margin) {
     }
 }
 
-/* How fast a point closes at the bodies' present velocities, in which a supported body has no gravity. */
-static double closing_speed(const pair *self, const pmj_touch *touch) {
-    const pmj_vec a = velocity_at(self->bodies[0]->velocity, vec_sub(touch->position, self->centers[0]));
-    const pmj_vec b = velocity_at(self->bodies[1]->velocity, vec_sub(touch->position, self->centers[1]));
-    return vec_dot(vec_sub(a, b), touch->normal);
-}
-
 /* A body that slides over a floor of separate blocks seems to run into the edge of each. It does not if, at the end of
  * the step, the two only graze on a plane that the motion runs along. Adds that patch and returns true if so. */
 static bool add_flush_patch(const pair *start, const pmj_manifold *ahead, double margin) {
-    const double dt = start->instance->dt, least_overlap = 1e-4, same_normal = 0.9999;
+    const double dt = start->instance->dt, least_overlap = 1e-4, same_normal = 0.999999;
+    const pmj_spatial present[2] = {start->bodies[0]->velocity, start->bodies[1]->velocity}; /* with no gravity */
     const pmj_touch *edge = nearest_point(ahead);
-    if (edge->gap < -least_overlap || dt * closing_speed(start, edge) < edge->gap + least_overlap) {
+    if (edge->gap < -least_overlap || dt * closing_speed(start, present, edge) < edge->gap + least_overlap / 10) {
         return false;
     }
     pair end = *start;
     pmj_frame frames[2];
-    move_pair(&end, dt, start->bodies[0]->velocity, start->bodies[1]->velocity, frames);
+    move_pair(&end, dt, present, frames);
     pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
     if (pmj_collide(start->instance->shapes, end.shapes, frames, edge->position, margin, manifolds) != 1) {
         return false;
     }
     const pmj_touch *level = nearest_point(manifolds);
     if (vec_dot(level->normal, edge->normal) > same_normal ||
-        level->gap + lesser(dt * closing_speed(&end, level), 0) < -graze) {
+        level->gap + lesser(dt * closing_speed(&end, present, level), 0) < -graze) {
         return false;
     }
     add_patch(&end, manifolds);
