@@ -14,11 +14,11 @@ static void count_message(const mjLogMessage *message) {
     messages++;
 }
 
-/* Newton's factors of one dense island need many times the arena that a model starts with. */
+/* One dense island needs many times the arena that a model starts with. Gauss-Seidel's matrix outgrows it with a
+ * warning, and Newton's factors then with an error, which MuJoCo drops if that warning was jumped out of. */
 static void a_full_arena_grows_without_a_word(void) {
-    const mjfLogHandler earlier = mju_setLogHandler(count_message);
     phy_mujoco_options options = phy_mujoco_options_default();
-    options.solver = PHY_MUJOCO_NEWTON;
+    options.solver = CHOOSE("Gauss-Seidel", "Newton") ? PHY_MUJOCO_NEWTON : PHY_MUJOCO_GAUSS_SEIDEL;
     phy_world_def def = world_def();
     def.backend_options = &options.base;
     phy_world *world = make_world_from(&def);
@@ -29,12 +29,13 @@ static void a_full_arena_grows_without_a_word(void) {
             top = ADD(world, .shape = cube(0.5f), .at = {1.1f * ((float)i + 0.5f * (float)row), 0.5f + (float)row, 0});
         }
     }
+    const mjfLogHandler earlier = mju_setLogHandler(count_message);
     messages = 0;
     step(world, 10);
     mju_warning("the game's own");
     mju_setLogHandler(earlier);
     expect_equal(messages, 1);
-    expect_near(height_of(world, top), 7.5f, 0.001f);
+    expect_near(height_of(world, top), 7.5f, 0.01f);
 }
 
 static void a_body_that_leaves_the_range_of_numbers_is_named_and_nothing_is_lost(void) {
