@@ -13,6 +13,9 @@ namespace {
 // The most that one correction of position may turn a body (rad), since it is linear in the turn.
 constexpr float largest_correction = 0.7f;
 
+// Joints that fight can raise each other's load, and with it the inertia, without end. This keeps both finite (N s).
+constexpr float heaviest_pull = 1e12f;
+
 template <typename Record, typename Field>
 auto gather_field(const Record *records, const Body &body, Field Record::*field) {
     return gather(records[body.indices[0]].*field, records[body.indices[1]].*field, records[body.indices[2]].*field,
@@ -67,7 +70,7 @@ Real pull_of(const Pattern &pattern, const Pattern::Joint &joint, const Action *
         const Real impulse = total_impulse(pattern.rows[row], actions);
         squared += impulse * impulse;
     }
-    return sqrt(squared);
+    return min(sqrt(squared), splat(heaviest_pull));
 }
 
 // Takes from `root` whatever would turn the body about a world axis, in the lanes that lock it. `row` is that axis's.

@@ -66,7 +66,7 @@ struct Row {
     Real mobility;     // rate for each unit of impulse, were its bodies free of all else
     Real scale;        // an upper bound on that, which says what is negligible
     Real lower, upper; // its limits
-    Real tolerated;    // the part of its error that is left for later steps
+    Real tolerated;    // the size of error that is left for later steps
 };
 
 // One effect along one row. Its impulse obeys clamp(offset + gain * (target - rate), least, most).
@@ -140,15 +140,17 @@ void read_poses(Bundle &bundle, const SolverBodies &bodies);
 void read_velocities(Bundle &bundle, const SolverBodies &bodies);
 void write_velocities(Bundle &bundle, const SolverBodies &bodies);
 void displace_bodies(const Bundle &bundle, const SolverBodies &bodies); // by what is in their velocities
-void follow_loads(Bundle &bundle, float retention);
-bool weigh_loads(Bundle &bundle, float time,
-                 float tolerance); // true if they lack much of the inertia that the links' loads call for
-bool weigh_corrections(Bundle &bundle, float margin, float tolerance); // the same for the corrections
-void forget_loads(Bundle &bundle);
-void set_inertia(Bundle &bundle);
-void share_momentum(Bundle &bundle); // with the inertia that set_inertia is about to add
 void measure_rates(Bundle &bundle, const Array<uint32_t> &rows);
 void apply_impulses(Bundle &bundle);
+
+// The next three set the inertia that the bodies want: their own, or what the links' loads or the corrections call for.
+// They return whether a body has less than that by more than a factor of `tolerance`.
+void forget_loads(Bundle &bundle);
+bool weigh_loads(Bundle &bundle, float time, float tolerance);
+bool weigh_corrections(Bundle &bundle, float margin, float tolerance);
+void follow_loads(Bundle &bundle, float retention);
+void share_momentum(Bundle &bundle); // with the inertia that set_inertia is about to add
+void set_inertia(Bundle &bundle);    // to what they want
 
 // joint_rows.cpp: values and Jacobians at the bodies' poses.
 void measure_rows(Bundle &bundle);
