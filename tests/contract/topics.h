@@ -16,30 +16,18 @@ typedef struct topic {
     static const test_case cases[] = {__VA_ARGS__};                                                                    \
     const topic name##_topic = {#name, cases, COUNT(cases)}
 
-#define MECHANICS_TOPICS(X)                                                                                            \
-    X(flight)                                                                                                          \
-    X(support)                                                                                                         \
-    X(friction)                                                                                                        \
-    X(impact)                                                                                                          \
-    X(drives) X(linkages) X(fast_bodies) X(terrain) X(surfaces) X(planar) X(statics) X(heaps) X(mechanisms) X(extremes)
+/* clang-format off */
+#define MECHANICS_TOPICS(X) \
+    X(flight) X(support) X(friction) X(impact) X(drives) X(linkages) \
+    X(fast_bodies) X(terrain) X(surfaces) X(planar) X(statics) X(heaps) \
+    X(mechanisms) X(extremes)
 
-#define RULE_TOPICS(X)                                                                                                 \
-    X(capabilities)                                                                                                    \
-    X(stepping)                                                                                                        \
-    X(errors)                                                                                                          \
-    X(nodes)                                                                                                           \
-    X(bodies)                                                                                                          \
-    X(mass)                                                                                                            \
-    X(kinematics)                                                                                                      \
-    X(sleep)                                                                                                           \
-    X(contact)                                                                                                         \
-    X(joints)                                                                                                          \
-    X(joint_input)                                                                                                     \
-    X(joint_drives)                                                                                                    \
-    X(events)                                                                                                          \
-    X(triggers)                                                                                                        \
-    X(queries)                                                                                                         \
-    X(saved_state) X(swapping) X(recovery) X(threads) X(memory) X(jointed_bodies) X(awkward_joints) X(spawning)
+#define RULE_TOPICS(X) \
+    X(capabilities) X(stepping) X(errors) X(nodes) X(bodies) X(mass) \
+    X(kinematics) X(sleep) X(contact) X(joints) X(joint_input) X(joint_drives) \
+    X(events) X(triggers) X(queries) X(saved_state) X(swapping) X(recovery) \
+    X(threads) X(memory) X(jointed_bodies) X(awkward_joints) X(spawning)
+/* clang-format on */
 
 #define DECLARE_TOPIC(name) extern const topic name##_topic;
 MECHANICS_TOPICS(DECLARE_TOPIC)
