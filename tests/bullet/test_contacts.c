@@ -124,6 +124,24 @@ static void a_light_box_holds_up_a_heavy_one_and_stays_put_when_that_goes(void *
     }
 }
 
+/* n bodies at one point make n (n - 1) / 2 pairs, which for 2200 is past 2^21 + 32 n. */
+static void too_many_overlaps_are_refused_and_the_world_goes_on_without_them(void **state) {
+    (void)state;
+    phy_body crowd[2200];
+    const size_t count = sizeof crowd / sizeof crowd[0];
+    phy_world *world = make_world(NULL);
+    for (size_t i = 0; i < count; i++) {
+        crowd[i] = add_shape(world, PHY_DYNAMIC, phy_shape_sphere(0.5f), phy_vec3_zero());
+    }
+    assert_int_equal(phy_world_step(world), PHY_ERROR_LIMIT);
+    for (size_t i = 1; i < count; i++) {
+        phy_body_destroy(world, crowd[i]);
+    }
+    step(world, 1);
+    assert_near(phy_body_linear_velocity(world, crowd[0]).y, -GRAVITY / 60, 1e-5f);
+    phy_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_frictionless_body_keeps_its_speed_over_the_seams_of_a_tiled_floor),
@@ -132,6 +150,7 @@ int main(void) {
         cmocka_unit_test(a_raft_carries_more_bodies_than_there_are_colours),
         cmocka_unit_test(a_slow_body_far_from_the_origin_still_moves),
         cmocka_unit_test(a_light_box_holds_up_a_heavy_one_and_stays_put_when_that_goes),
+        cmocka_unit_test(too_many_overlaps_are_refused_and_the_world_goes_on_without_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -84,6 +84,24 @@ void disturb_sleepers(World &world, const phy_scene &scene, uint32_t slot, const
     });
 }
 
+// The core wakes the bodies that it has seen touch an edited collider. It has seen nothing of those that the game put
+// to sleep, which are in no ring, so they count as disturbed if they are within the bounds that the collider had.
+void find_unproven_sleepers(World &world, uint32_t slot) {
+    const Collider &collider = world.colliders[slot];
+    if (collider.leaf == nullptr ||
+        (world.bodies[collider.body].type == PHY_DYNAMIC && world.bodies[collider.body].moving)) {
+        return;
+    }
+    world.broad_phase.query(collider.bounds, false, [&](uint32_t other_slot) {
+        const Collider &other = world.colliders[other_slot];
+        const Body &body = world.bodies[other.body];
+        if (other.body != collider.body && body.sleeps() && body.next_sleeper == none &&
+            phy_aabb_overlaps(collider.bounds, other.bounds)) {
+            world.disturbed.push_back(other.body);
+        }
+    });
+}
+
 void remove_objects(World &world, const Changes &bodies, const Changes &colliders, const Changes &joints) {
     for (const phy_change &change : joints) {
         if ((change.what & PHY_CHANGE_REMOVED) != 0) {
@@ -191,13 +209,6 @@ void commit(World &world, const phy_scene &scene, const phy_changes &changes) {
     const Changes joints = {changes.joints, changes.joint_count};
     grow(world.bodies, scene.body_slots);
     grow(world.colliders, scene.collider_slots);
-    remove_objects(world, bodies, colliders, joints);
-
-    for (const phy_change &change : bodies) {
-        if (change.what != PHY_CHANGE_REMOVED) {
-            change_body(world, scene, change);
-        }
-    }
     // Visits the colliders that a change concerns, of itself or of its body.
     const auto for_each_changed = [&](uint32_t of_collider, uint32_t of_body, auto visit) {
         for (const phy_change &change : colliders) {
@@ -212,6 +223,20 @@ void commit(World &world, const phy_scene &scene, const phy_changes &changes) {
             }
         }
     };
+    constexpr uint32_t unsupporting = PHY_CHANGE_POSE | PHY_CHANGE_FILTER;
+    world.disturbed.clear();
+    for_each_changed(unsupporting | PHY_CHANGE_REMOVED | PHY_CHANGE_SHAPE | PHY_CHANGE_MATERIAL, unsupporting,
+                     [&](uint32_t slot) { find_unproven_sleepers(world, slot); });
+    for (const uint32_t slot : world.disturbed) {
+        wake(world, slot);
+    }
+    remove_objects(world, bodies, colliders, joints);
+
+    for (const phy_change &change : bodies) {
+        if (change.what != PHY_CHANGE_REMOVED) {
+            change_body(world, scene, change);
+        }
+    }
     constexpr uint32_t any_change = ~uint32_t{PHY_CHANGE_REMOVED};
     for_each_changed(any_change, PHY_CHANGE_POSE | PHY_CHANGE_MASS | PHY_CHANGE_FILTER,
                      [&](uint32_t slot) { revise_collider(world, scene, slot); });

@@ -85,6 +85,16 @@ void start_movers(World &world, const phy_scene &scene, const phy_step_input &in
     }
 }
 
+// So that between steps their bounds follow from the store alone, as they do after a restore.
+void settle_movers(World &world, const phy_scene &scene, const phy_step_input &input) {
+    for (uint32_t i = 0; i < input.move_count; i++) {
+        Body &body = world.bodies[input.moves[i].body];
+        body.place(input.moves[i].end);
+        body.travel = body.spin = {};
+        refresh_bounds(world, scene, input.moves[i].body);
+    }
+}
+
 // Readies the awake bodies from `first` on, and the sleepers that are joined to them.
 void start_bodies(World &world, const phy_scene &scene, uint32_t first) {
     for (uint32_t i = first; i < count_of(world.awake); i++) {
@@ -236,6 +246,7 @@ phy_status step(World &world, const phy_scene &scene, const phy_step_input &inpu
     if (diverged != none) {
         return world.host.fail(&world.host, PHY_ERROR_DIVERGED, diverged, "its motion is no longer finite");
     }
+    settle_movers(world, scene, input);
     put_islands_to_sleep(world, scene);
     watch.lap(output.profile.solver_seconds);
 

@@ -29,6 +29,8 @@ struct World {
     Array<uint32_t> movers{allocator}; // kinematic bodies that move in this step, or between steps did in the last
     Array<uint32_t> edited{allocator}; // colliders
 
+    Array<uint32_t> disturbed{allocator}; // within a commit: sleepers that it wakes
+
     // Within a step: the awake bodies that have joints, those with `ccd`, and which of all have left their leaves.
     Array<uint32_t> jointed{allocator}, continuous{allocator};
     Array<uint8_t> escaped{allocator};
