@@ -15,6 +15,9 @@ constexpr float least_precessing_turn = 1e-4f;
 // fingers hold at full stiffness.
 constexpr float loose_grip_stiffness = 0.5f;
 
+// Of the greatest moment to the least: a rod about four times as long as it is thick.
+constexpr float slender_ratio = 10;
+
 constexpr uint32_t angular_locks = PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ;
 
 float retention(float rate, float time) {
@@ -41,6 +44,23 @@ phy_vec3 precess(phy_vec3 angular, phy_quat principal, phy_vec3 moments, float s
     return std::isfinite(ratio) ? angular + phy_quat_rotate(principal, end * std::sqrt(ratio) - start) : angular;
 }
 
+// Contacts use the inertia of the step's first pose. A slender body takes a fast spin about its long axis for almost no
+// energy, and once it has swung by an angle that spin lies partly across it, where it is worth I_most * angle^2. So
+// against contacts no moment is less than that, for the angle by which the body is swinging or an impact may swing it.
+phy_vec3 moments_for_contacts(const phy_scene_body &record, const Body &body) {
+    const phy_vec3 moments = record.mass.inertia;
+    const float least = std::min({moments.x, moments.y, moments.z}), most = std::max({moments.x, moments.y, moments.z});
+    if (most < slender_ratio * least || most == INFINITY || body.reach == 0 || body.first_joint_end != none) {
+        return moments;
+    }
+    const phy_vec3 spin = phy_quat_unrotate(phy_quat_multiply(body.rotation, record.mass.inertia_rotation), body.spin);
+    const phy_vec3 across = phy_vec3_multiply(spin, moments) * (1 / most);
+    const float rolled = length(spin) * std::sqrt(2 * least / record.mass.mass); // the radius of a rod
+    const float angle = std::min(length(across) + std::max(length(body.travel) - rolled, 0.0f) / body.reach, 1.0f);
+    const float floor = most * angle * angle;
+    return {std::max(moments.x, floor), std::max(moments.y, floor), std::max(moments.z, floor)};
+}
+
 void load_dynamic(const World &world, const phy_scene &scene, const phy_step_input &input, uint32_t slot,
                   Motion &motion, Response &response, Forcing &forcing) {
     const phy_scene_body &record = scene.bodies[slot];
@@ -64,6 +84,12 @@ void load_dynamic(const World &world, const phy_scene &scene, const phy_step_inp
         const phy_body_load &load = input.loads[world.bodies[slot].load];
         forcing.linear_gain += phy_vec3_multiply(load.force, response.inverse_mass) * substep;
         forcing.angular_gain = response.inverse_inertia * load.torque * substep;
+    }
+    const phy_vec3 moments = moments_for_contacts(record, world.bodies[slot]);
+    if (!is_zero(moments - record.mass.inertia) && std::isfinite(dot(moments, moments))) {
+        const phy_quat principal = phy_quat_multiply(response.start_rotation, record.mass.inertia_rotation);
+        response.inverse_inertia =
+            world_inverse_inertia(principal, {1 / moments.x, 1 / moments.y, 1 / moments.z}, record.locks);
     }
 }
 

@@ -12,10 +12,17 @@ constexpr float time_to_sleep = 0.5f; // s
 // m: a smaller body counts as this large, since its spin is plain to see however slowly its surface moves.
 constexpr float least_reach = 0.1f;
 
-// Whether a drive means to keep its coordinate moving, however slowly.
-bool keeps_moving(const phy_scene_joint &joint) {
-    return std::any_of(std::begin(joint.axes), std::end(joint.axes),
-                       [](const phy_scene_axis &axis) { return axis.driven && axis.target.velocity != 0; });
+// rad/s: a servo that stopped at the speed at which a small body may sleep would be visibly short of its target.
+constexpr float servo_rest_rate = 0.02f;
+
+// Whether a drive means to keep its coordinate moving, however slowly, or is still turning toward its target.
+bool keeps_moving(const SolverBodies &bodies, const phy_scene_joint &joint) {
+    const phy_vec3 rate =
+        bodies.motions[bodies.index_of(joint.body_b)].angular - bodies.motions[bodies.index_of(joint.body_a)].angular;
+    const bool turns = length(rate) > servo_rest_rate;
+    return std::any_of(std::begin(joint.axes), std::end(joint.axes), [turns](const phy_scene_axis &axis) {
+        return axis.driven && (axis.target.velocity != 0 || (turns && axis.stiffness > 0));
+    });
 }
 
 // Returns whether any island may sleep.
@@ -29,7 +36,7 @@ bool find_restless_islands(World &world, const phy_scene &scene) {
     }
     for (const uint32_t joint : islands.joints) {
         Island &island = islands.of(islands.first_dynamic_body(world, joint));
-        island.restless = island.restless || keeps_moving(scene.joints[joint]);
+        island.restless = island.restless || keeps_moving(world.solver.bodies, scene.joints[joint]);
     }
     return std::any_of(islands.all.begin(), islands.all.end(), [](const Island &island) { return !island.restless; });
 }
