@@ -87,6 +87,7 @@ static void it_crouches_under_a_beam_and_has_no_room_to_stand_there(void) {
 static void a_launch_follows_its_parabola_and_a_teleport_ends_it(void) {
     phy_world *world = make_world();
     const walker who = add_walker(world, ORIGIN);
+    expect_ok(phy_world_update(world, 0)); /* a reset returns to here, and not to the target of the first move */
     expect_ok(phy_character_launch(world, who.character, vec(3, 8, 0)));
     expect_ok(phy_character_set_rotation(world, who.character, yaw(1)));
     expect_vector(stand(who, 1).end, vec(3, 8 - GRAVITY / 2, 0), 1e-3f);
