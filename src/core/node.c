@@ -105,7 +105,7 @@ bool phy_node_is_valid(const phy_world *world, phy_node node) {
 /* NULL, with the failure reported, if there is no such node. */
 static const phyi_node *node_of(const phy_world *world, phy_node node) {
     const uint32_t slot = phyi_resolve(world, PHYI_NODE, node.id);
-    return slot == PHY_NO_SLOT ? NULL : &world->store.nodes.items[slot];
+    return world && slot != PHY_NO_SLOT ? &world->store.nodes.items[slot] : NULL;
 }
 
 static phy_node handle_at(const phy_world *world, uint32_t slot) {
