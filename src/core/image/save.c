@@ -24,7 +24,7 @@ static size_t most_store_bytes(const phyi_store *store) {
 static size_t mesh_bytes(const phyi_mesh_shelf *shelf, bool light) {
     size_t size = 0;
     for (uint32_t i = 0; i < shelf->meshes.count; i++) {
-        size += 2 * sizeof(uint64_t) + (light ? 0 : phyi_mesh_encoded_size(shelf->meshes.items[i]));
+        size += 2 * sizeof(uint64_t) + (light ? 0 : phyi_mesh_encoded_size(shelf->meshes.items[i].mesh));
     }
     return size;
 }
@@ -32,7 +32,7 @@ static size_t mesh_bytes(const phyi_mesh_shelf *shelf, bool light) {
 static void write_meshes(phyi_codec *codec, const phyi_mesh_shelf *shelf, bool light) {
     phyi_write_u32(codec, shelf->meshes.count);
     for (uint32_t i = 0; i < shelf->meshes.count; i++) {
-        const phy_mesh *mesh = shelf->meshes.items[i];
+        const phy_mesh *mesh = shelf->meshes.items[i].mesh;
         const size_t size = light ? 0 : phyi_mesh_encoded_size(mesh);
         phyi_write_u64(codec, phyi_mesh_hash(mesh));
         phyi_write_u64(codec, size);

@@ -4,9 +4,13 @@
 
 #include "containers/table.h"
 
+typedef struct phyi_shelved {
+    phy_mesh *mesh;
+} phyi_shelved;
+
 typedef struct phyi_mesh_shelf {
     phyi_table table;
-    PHYI_ARRAY(phy_mesh *) meshes;
+    PHYI_ARRAY(phyi_shelved) meshes;
 } phyi_mesh_shelf;
 
 /* Does nothing for NULL, or for a mesh like one that is there. False if there is no memory. */
