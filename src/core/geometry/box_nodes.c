@@ -107,18 +107,20 @@ void phyi_box_nodes_search(const phyi_box_node *nodes, uint32_t root, const phyi
         if (top.entry > limit) {
             continue;
         }
-        const uint32_t *children = nodes[top.node].children;
-        if (children[1] == PHYI_NO_NODE) {
-            limit = lesser(visit(children[0], limit, context), limit);
-            continue;
+        /* Goes down to the nearer child without the stack, whose round trip would lie on the search's critical path. */
+        const phyi_box_node *node = &nodes[top.node];
+        while (node && node->children[1] != PHYI_NO_NODE) {
+            const uint32_t left = node->children[0], right = node->children[1];
+            const double to_left = entry_of(&prepared, &nodes[left].box),
+                         to_right = entry_of(&prepared, &nodes[right].box);
+            const bool right_first = to_right < to_left;
+            stack[count] = (pending_node){greater(to_left, to_right), right_first ? left : right};
+            count += greater(to_left, to_right) <= limit;
+            node = lesser(to_left, to_right) <= limit ? &nodes[right_first ? right : left] : NULL;
         }
-        const double entries[2] = {entry_of(&prepared, &nodes[children[0]].box),
-                                   entry_of(&prepared, &nodes[children[1]].box)};
-        const int nearer = entries[1] < entries[0];
-        stack[count] = (pending_node){entries[1 - nearer], children[1 - nearer]};
-        count += entries[1 - nearer] <= limit;
-        stack[count] = (pending_node){entries[nearer], children[nearer]};
-        count += entries[nearer] <= limit;
+        if (node) {
+            limit = lesser(visit(node->children[0], limit, context), limit);
+        }
     }
 }
 
