@@ -33,10 +33,10 @@ endfunction()
 
 # physics_add_build_id(<target> <folder>...)
 #
-# Gives the target "build_id.h". Its PHY_BUILD_ID changes with the code in those folders, the public headers, the
+# Gives the target "build_id.h". Its PHY_BUILD_ID changes with the code in those folders, the shared headers, the
 # compilers and their flags, so that a saved solver state is never offered to a solver that would read it differently.
 function(physics_add_build_id target)
-    set(patterns "${PHYSICS_INCLUDE_DIR}/*.h")
+    set(patterns "${PHYSICS_INCLUDE_DIR}/*.h" "${PROJECT_SOURCE_DIR}/src/common/*.h")
     foreach(folder IN LISTS ARGN)
         list(APPEND patterns "${folder}/*.[ch]" "${folder}/*.[ch]pp" "${folder}/CMakeLists.txt")
     endforeach()

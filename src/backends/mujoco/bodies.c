@@ -9,14 +9,14 @@ static const pmj_spatial still = {{0, 0, 0}, {0, 0, 0}};
 static const double longest_closing = 0.5;
 
 static void read_velocity(pmj_body *body, const phy_scene_body *record) {
-    const pmj_spatial velocity = {vec_widen(record->state.linear_velocity), vec_widen(record->state.angular_velocity)};
+    const pmj_spatial velocity = {vec_from(record->state.linear_velocity), vec_from(record->state.angular_velocity)};
     body->velocity = body->dynamic ? velocity : still;
 }
 
 void pmj_read_state(pmj_instance *instance, uint32_t body) {
     pmj_body *own = &instance->bodies.items[body];
     const phy_scene_body *record = &instance->scene->bodies[body];
-    own->frame = frame_multiply(frame_widen(record->state.pose), own->principal);
+    own->frame = frame_multiply(frame_from(record->state.pose), own->principal);
     own->expected = still;
     read_velocity(own, record);
 }
@@ -40,7 +40,7 @@ static void change_body(pmj_instance *instance, phy_change change) {
     }
     /* A static body lists no joints to keep in step with its centre of mass, so its frame is its origin. */
     if ((change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_MASS)) && record->type != PHY_STATIC) {
-        body->principal = frame_widen((phy_pose){record->mass.center, record->mass.inertia_rotation});
+        body->principal = frame_from((phy_pose){record->mass.center, record->mass.inertia_rotation});
     }
     if (change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_MASS | PHY_CHANGE_POSE)) {
         pmj_read_state(instance, change.slot);

@@ -6,8 +6,8 @@
  * seldom moved. */
 static const double leaf_padding = 0.1;
 
-phy_aabb pmj_sweep_box(phy_aabb box, pmj_vec travel, double margin) {
-    const phy_vec3 shift = vec_narrow(travel);
+phy_aabb pmj_sweep_box(phy_aabb box, vec travel, double margin) {
+    const phy_vec3 shift = vec_rounded(travel);
     const phy_aabb moved = {phy_vec3_add(box.lower, shift), phy_vec3_add(box.upper, shift)};
     return phy_aabb_expand(phy_aabb_union(box, moved), (float)margin);
 }
@@ -22,12 +22,12 @@ static void place_collider(pmj_instance *instance, uint32_t slot, pmj_frame orig
     const phy_scene_collider *record = &instance->scene->colliders[slot];
     const pmj_body *body = &instance->bodies.items[record->body];
     pmj_collider *collider = &instance->colliders.items[slot];
-    collider->frame = frame_multiply(origin, frame_widen(record->pose));
+    collider->frame = frame_multiply(origin, frame_from(record->pose));
     collider->burials = 0;
 
-    const pmj_vec travel = vec_scale(body->expected.linear, instance->dt);
+    const vec travel = vec_scale(body->expected.linear, instance->dt);
     const double turn = lesser(vec_length(body->expected.angular) * instance->dt, 2);
-    const phy_aabb box = geometry->bounds(&record->shape, frame_narrow(collider->frame, PMJ_ZERO));
+    const phy_aabb box = geometry->bounds(&record->shape, frame_rounded(collider->frame, PMJ_ZERO));
     collider->box = pmj_sweep_box(box, travel, PMJ_CONTACT_MARGIN / 2 + turn * collider->turn_radius);
     if (collider->active && contains(geometry->tree_box(instance->tree, collider->leaf), collider->box)) {
         return;
@@ -57,8 +57,8 @@ static double shape_radius(const phy_geometry_services *geometry, const phy_shap
         return shape->radius;
     }
     const phy_aabb box = geometry->bounds(shape, phy_pose_identity());
-    const pmj_vec corner = {greater(-box.lower.x, box.upper.x), greater(-box.lower.y, box.upper.y),
-                            greater(-box.lower.z, box.upper.z)};
+    const vec corner = {greater(-box.lower.x, box.upper.x), greater(-box.lower.y, box.upper.y),
+                        greater(-box.lower.z, box.upper.z)};
     return vec_length(corner);
 }
 
@@ -67,7 +67,7 @@ void pmj_measure_collider(pmj_instance *instance, uint32_t collider) {
     const pmj_body *body = &instance->bodies.items[record->body];
     pmj_collider *own = &instance->colliders.items[collider];
     own->radius = shape_radius(instance->host->geometry, &record->shape);
-    own->turn_radius = vec_length(vec_sub(vec_widen(record->pose.position), body->principal.position)) +
+    own->turn_radius = vec_length(vec_sub(vec_from(record->pose.position), body->principal.position)) +
                        (record->shape.type == PHY_SPHERE    ? 0
                         : record->shape.type == PHY_CAPSULE ? record->shape.half_height
                                                             : own->radius);

@@ -20,6 +20,6 @@ void pmj_place_colliders(pmj_instance *instance, uint32_t body);
 void pmj_find_candidates(pmj_instance *instance, uint32_t collider, phy_aabb box, uint32_t first_order);
 
 /* A box stretched over a motion of its centre. */
-phy_aabb pmj_sweep_box(phy_aabb box, pmj_vec travel, double margin);
+phy_aabb pmj_sweep_box(phy_aabb box, vec travel, double margin);
 
 #endif

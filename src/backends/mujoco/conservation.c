@@ -28,7 +28,7 @@ static pmj_spatial tree_momentum(const pmj_model *model, int tree) {
     pmj_spatial sum = {PMJ_ZERO, PMJ_ZERO};
     const int root = model->m.tree_bodyadr[tree];
     for (int link = root; link < root + model->m.tree_bodynum[tree]; link++) {
-        sum = spatial_add_scaled(sum, pmj_link_momentum(model, link, model->links.items[link].velocity), 1);
+        sum = spatial_along(sum, pmj_link_momentum(model, link, model->links.items[link].velocity), 1);
     }
     return sum;
 }
@@ -44,7 +44,7 @@ static double tree_energy(const pmj_model *model, int tree) {
         pmj_spatial velocity = model->links.items[link].velocity;
         velocity.linear = vec_sub(velocity.linear, base.linear);
         const pmj_spatial momentum = pmj_link_own_momentum(model, link, velocity);
-        const pmj_vec lever = vec_sub(vec_load(model->d.xpos + 3 * link), vec_load(model->d.xpos + 3 * root));
+        const vec lever = vec_sub(vec_load(model->d.xpos + 3 * link), vec_load(model->d.xpos + 3 * root));
         energy += spatial_dot(momentum, velocity) / 2 - vec_dot(base.angular, wrench_from(momentum, lever).angular);
     }
     return energy;
@@ -54,11 +54,11 @@ static pmj_spatial expected_momentum(const pmj_model *model, int tree) {
     const mjModel *m = &model->m;
     const int root = m->tree_bodyadr[tree];
     pmj_spatial force = model->links.items[root].support;
-    force.linear = vec_add_scaled(force.linear, vec_load(m->opt.gravity), m->body_subtreemass[root]);
+    force.linear = vec_along(force.linear, vec_load(m->opt.gravity), m->body_subtreemass[root]);
     for (int link = root; link < root + m->tree_bodynum[tree]; link++) {
-        force = spatial_add_scaled(force, spatial_load(model->d.cfrc_ext + 6 * link), 1);
+        force = spatial_along(force, spatial_load(model->d.cfrc_ext + 6 * link), 1);
     }
-    return spatial_add_scaled(tree_momentum(model, tree), force, m->opt.timestep);
+    return spatial_along(tree_momentum(model, tree), force, m->opt.timestep);
 }
 
 /* Gives the links the velocities that the substep's true forces would, leaving out velocity products, which do no work.
@@ -102,8 +102,7 @@ static void restore_tree_momentum(pmj_model *model, int tree) {
     const mjModel *m = &model->m;
     mjData *d = &model->d;
     const int first = m->tree_dofadr[tree], count = m->body_dofnum[m->tree_bodyadr[tree]];
-    const pmj_spatial missing =
-        spatial_add_scaled(model->accounts.items[tree].momentum, tree_momentum(model, tree), -1);
+    const pmj_spatial missing = spatial_along(model->accounts.items[tree].momentum, tree_momentum(model, tree), -1);
     double inertia[36], change[6];
     for (int i = 0; i < count; i++) {
         mju_copy(inertia + i * count, d->M + m->M_rowadr[first + i], i + 1);

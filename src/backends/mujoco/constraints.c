@@ -111,7 +111,7 @@ static void write_point_jacobian(pmj_constraints *constraints, pmj_model *model,
     mjData *d = &model->d;
     const int first = d->efc_J_rowadr[contact->efc_address], count = d->efc_J_rownnz[contact->efc_address];
     int cursors[2];
-    pmj_vec levers[2];
+    vec levers[2];
     for (int side = 0; side < 2; side++) {
         cursors[side] = pmj_link_last_dof(m, point->links[side]);
         levers[side] = vec_add(pmj_link_offset(model, point->links[side]), point->offsets[side]);
@@ -127,7 +127,7 @@ static void write_point_jacobian(pmj_constraints *constraints, pmj_model *model,
             constraints->values.items[first + k * count + entry] =
                 vec_dot(vec_load(contact->frame + 3 * (k % 3)), k < 3 ? motion.linear : motion.angular);
         }
-        velocity = spatial_add_scaled(velocity, motion, d->qvel[dof]);
+        velocity = spatial_along(velocity, motion, d->qvel[dof]);
         cursors[side] = m->dof_parentid[dof];
     }
     for (int k = 0; k < contact->dim; k++) {
@@ -167,7 +167,7 @@ static void write_point(pmj_constraints *constraints, pmj_model *model, const pm
         return;
     }
     const bool rough = purpose == PMJ_FOR_MOTION && point->friction >= mjMINMU;
-    const pmj_vec tangent = vec_tangent(point->normal);
+    const vec tangent = vec_tangent(point->normal);
     contact->dim = !rough ? 1 : point->rolling >= mjMINMU ? MOST_POINT_ROWS : 3;
     vec_store(contact->frame, point->normal);
     vec_store(contact->frame + 3, tangent);

@@ -25,31 +25,31 @@ typedef struct pair {
     const phy_scene_collider *records[2];
     const pmj_body *bodies[2];
     const phy_shape *shapes[2];
-    pmj_vec origin;         /* the smaller collider's */
+    vec origin;             /* the smaller collider's */
     double time;            /* at which the bodies are taken */
     pmj_spatial motions[2]; /* the velocities that took them there */
-    pmj_vec centers[2];
+    vec centers[2];
 } pair;
 
 phy_motion pmj_collider_motion(const pmj_instance *instance, uint32_t collider, pmj_frame frame, pmj_spatial velocity,
-                               pmj_vec origin) {
+                               vec origin) {
     const phy_scene_collider *record = &instance->scene->colliders[collider];
     const pmj_frame start =
-        frame_multiply(pmj_body_origin(&instance->bodies.items[record->body], frame), frame_widen(record->pose));
-    return (phy_motion){frame_narrow(start, origin), vec_narrow(vec_sub(frame.position, origin)),
-                        vec_narrow(vec_scale(velocity.linear, instance->dt)),
-                        vec_narrow(vec_scale(velocity.angular, instance->dt))};
+        frame_multiply(pmj_body_origin(&instance->bodies.items[record->body], frame), frame_from(record->pose));
+    return (phy_motion){frame_rounded(start, origin), vec_rounded(vec_sub(frame.position, origin)),
+                        vec_rounded(vec_scale(velocity.linear, instance->dt)),
+                        vec_rounded(vec_scale(velocity.angular, instance->dt))};
 }
 
 /* The expected speed of one side's surface towards the other. */
 static double advance_of(const pair *self, int side, const pmj_touch *touch) {
-    const pmj_vec velocity = velocity_at(self->bodies[side]->expected, vec_sub(touch->position, self->centers[side]));
+    const vec velocity = velocity_at(self->bodies[side]->expected, vec_sub(touch->position, self->centers[side]));
     return (side ? -1 : 1) * vec_dot(velocity, touch->normal);
 }
 
 static double closing_speed(const pair *self, const pmj_spatial velocities[2], const pmj_touch *touch) {
-    const pmj_vec a = velocity_at(velocities[0], vec_sub(touch->position, self->centers[0]));
-    const pmj_vec b = velocity_at(velocities[1], vec_sub(touch->position, self->centers[1]));
+    const vec a = velocity_at(velocities[0], vec_sub(touch->position, self->centers[0]));
+    const vec b = velocity_at(velocities[1], vec_sub(touch->position, self->centers[1]));
     return vec_dot(vec_sub(a, b), touch->normal);
 }
 
@@ -93,15 +93,15 @@ static bool needs_sweep(const pair *self, const pmj_manifold *manifold) {
  * the chord of the point's arc, so that a rider does not spiral off a turntable. */
 static pmj_spatial drift_of(const pair *self, int side, const phy_material *material, const pmj_point *point) {
     const pmj_body *body = self->bodies[side];
-    pmj_vec along = vec_widen(material->surface_velocity);
+    vec along = vec_from(material->surface_velocity);
     if (vec_dot(along, along) > 0) {
         along = quat_rotate(self->instance->colliders.items[self->colliders[side]].frame.rotation, along);
     }
     if (!body->kinematic_moves) {
         return (pmj_spatial){vec_reject(along, point->normal), PMJ_ZERO};
     }
-    const pmj_vec offset = point->offsets[side], spin = body->velocity.angular;
-    along = vec_add_scaled(along, vec_cross(spin, vec_cross(spin, offset)), self->instance->dt / 2);
+    const vec offset = point->offsets[side], spin = body->velocity.angular;
+    along = vec_along(along, vec_cross(spin, vec_cross(spin, offset)), self->instance->dt / 2);
     return (pmj_spatial){vec_add(velocity_at(body->velocity, offset), vec_reject(along, point->normal)), spin};
 }
 
@@ -127,10 +127,10 @@ static void add_patch(const pair *self, const pmj_manifold *manifold) {
     for (int i = 0; i < manifold->point_count; i++) {
         const pmj_touch *touch = &manifold->points[i];
         point.normal = touch->normal;
-        point.offsets[0] = vec_sub(vec_add_scaled(touch->position, touch->normal, -touch->gap / 2), self->centers[0]);
-        point.offsets[1] = vec_sub(vec_add_scaled(touch->position, touch->normal, touch->gap / 2), self->centers[1]);
+        point.offsets[0] = vec_sub(vec_along(touch->position, touch->normal, -touch->gap / 2), self->centers[0]);
+        point.offsets[1] = vec_sub(vec_along(touch->position, touch->normal, touch->gap / 2), self->centers[1]);
         point.drift =
-            spatial_add_scaled(drift_of(self, 1, materials[1], &point), drift_of(self, 0, materials[0], &point), -1);
+            spatial_along(drift_of(self, 1, materials[1], &point), drift_of(self, 0, materials[0], &point), -1);
         point.approach_speed = vec_dot(point.normal, vec_sub(velocity_at(self->bodies[0]->velocity, point.offsets[0]),
                                                              velocity_at(self->bodies[1]->velocity, point.offsets[1])));
         point.gap = touch->gap;
@@ -158,7 +158,7 @@ static void move_pair(pair *self, double time, const pmj_spatial velocities[2], 
         const pmj_frame frame = frame_advance(body->frame, velocities[side], time);
         self->motions[side] = velocities[side];
         self->centers[side] = frame.position;
-        frames[side] = frame_multiply(pmj_body_origin(body, frame), frame_widen(self->records[side]->pose));
+        frames[side] = frame_multiply(pmj_body_origin(body, frame), frame_from(self->records[side]->pose));
     }
 }
 
@@ -177,12 +177,11 @@ static void add_impact(pair *self, double margin) {
     pmj_frame frames[2];
     const pmj_spatial expected[2] = {self->bodies[0]->expected, self->bodies[1]->expected};
     move_pair(self, impact.time * instance->dt, expected, frames);
-    const pmj_vec where = vec_add(self->origin, vec_widen(impact.point));
+    const vec where = vec_add(self->origin, vec_from(impact.point));
     pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
     int count = pmj_collide(instance->shapes, self->shapes, frames, where, margin, manifolds);
     if (count == 0) {
-        manifolds[count++] =
-            (pmj_manifold){{{where, vec_widen(impact.normal), 0}}, 1, impact.triangle, impact.material};
+        manifolds[count++] = (pmj_manifold){{{where, vec_from(impact.normal), 0}}, 1, impact.triangle, impact.material};
     }
     for (int i = 0; i < count; i++) {
         if ((count == 1 || nearest_point(&manifolds[i])->gap < 2 * graze) && !passes(self, &manifolds[i])) {
@@ -220,9 +219,9 @@ static bool add_flush_patch(const pair *start, const pmj_manifold *ahead, double
 static double spread_of(const pmj_point *points, uint32_t count) {
     double widest = 1e-12;
     for (uint32_t i = 1; count > 2 && i < count; i++) {
-        const pmj_vec one = vec_sub(points[i].offsets[0], points[0].offsets[0]);
-        const pmj_vec other = vec_sub(points[i % (count - 1) + 1].offsets[0],
-                                      points[count > 3 ? (i + 1) % (count - 1) + 1 : 0].offsets[0]);
+        const vec one = vec_sub(points[i].offsets[0], points[0].offsets[0]);
+        const vec other = vec_sub(points[i % (count - 1) + 1].offsets[0],
+                                  points[count > 3 ? (i + 1) % (count - 1) + 1 : 0].offsets[0]);
         widest = greater(widest, vec_length(vec_cross(one, other)));
     }
     return widest;
@@ -334,11 +333,11 @@ static void report_patch(pmj_instance *instance, const pmj_patch *patch) {
     const pmj_point *points = instance->points.items + patch->first_point, *nearest = points;
     const int side = instance->bodies.items[patch->bodies[0]].dynamic ? 0 : 1;
     double impulse = 0, approach_speed = 0;
-    pmj_vec moment = PMJ_ZERO;
+    vec moment = PMJ_ZERO;
     for (uint32_t i = 0; i < patch->point_count; i++) {
         nearest = points[i].gap < nearest->gap ? &points[i] : nearest;
         impulse += points[i].impulse;
-        moment = vec_add_scaled(moment, points[i].offsets[side], points[i].impulse);
+        moment = vec_along(moment, points[i].offsets[side], points[i].impulse);
         if (points[i].impulse > 0 || points[i].gap < PHY_PART_DISTANCE) {
             approach_speed = greater(approach_speed, points[i].approach_speed);
         }
@@ -347,12 +346,12 @@ static void report_patch(pmj_instance *instance, const pmj_patch *patch) {
     if (impulse <= 0 && separation >= PHY_PART_DISTANCE) {
         return;
     }
-    const pmj_vec offset = impulse > 0 ? vec_scale(moment, 1 / impulse) : nearest->offsets[side];
+    const vec offset = impulse > 0 ? vec_scale(moment, 1 / impulse) : nearest->offsets[side];
     *PMJ_APPEND(instance->allocator, instance->contact_reports) = (phy_contact_report){
         .collider_a = patch->colliders[0],
         .collider_b = patch->colliders[1],
-        .point = vec_narrow(vec_add(instance->bodies.items[patch->bodies[side]].frame.position, offset)),
-        .normal = vec_narrow(nearest->normal),
+        .point = vec_rounded(vec_add(instance->bodies.items[patch->bodies[side]].frame.position, offset)),
+        .normal = vec_rounded(nearest->normal),
         .separation = (float)separation,
         .impulse = (float)impulse,
         .approach_speed = (float)approach_speed,

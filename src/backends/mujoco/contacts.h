@@ -15,6 +15,6 @@ void pmj_report_contacts(pmj_instance *instance);
 
 /* A collider's motion over a step that its body starts at `frame`, measured from `origin`. */
 phy_motion pmj_collider_motion(const pmj_instance *instance, uint32_t collider, pmj_frame frame, pmj_spatial velocity,
-                               pmj_vec origin);
+                               vec origin);
 
 #endif

@@ -32,7 +32,7 @@ static void sum_subtrees(pmj_model *model) {
     pmj_link *links = model->links.items;
     for (int link = (int)model->m.nbody - 1; link > 0; link--) {
         pmj_link *parent = &links[model->m.body_parentid[link]];
-        parent->scratch = spatial_add_scaled(parent->scratch, links[link].scratch, 1);
+        parent->scratch = spatial_along(parent->scratch, links[link].scratch, 1);
     }
 }
 
@@ -61,7 +61,7 @@ void pmj_project_velocities(pmj_model *model) {
     /* What the projection changed, the joints did. */
     for (int link = 1; link < m->nbody; link++) {
         const pmj_spatial velocity = pmj_link_velocity(model, link);
-        links[link].scratch = pmj_link_momentum(model, link, spatial_add_scaled(velocity, links[link].velocity, -1));
+        links[link].scratch = pmj_link_momentum(model, link, spatial_along(velocity, links[link].velocity, -1));
         links[link].velocity = velocity;
     }
     sum_subtrees(model);
@@ -128,7 +128,7 @@ static void find_bias(const mjModel *m, mjData *d) {
 static void apply_loads(pmj_model *model) {
     for (int link = 1; link < model->m.nbody; link++) {
         const pmj_link *own = &model->links.items[link];
-        const pmj_spatial total = spatial_add_scaled(own->applied, own->load, 1);
+        const pmj_spatial total = spatial_along(own->applied, own->load, 1);
         vec_store(model->d.xfrc_applied + 6 * link, total.linear);
         vec_store(model->d.xfrc_applied + 6 * link + 3, total.angular);
     }
@@ -170,13 +170,13 @@ void pmj_find_reactions(pmj_model *model) {
 
 /* A force F that pulls on a lever r resists turning about an axis like a spring of stiffness F . r, taking only the
  * part of r that is square to the axis. */
-static void add_tension(pmj_model *model, int pulled, pmj_vec force, pmj_vec point) {
+static void add_tension(pmj_model *model, int pulled, vec force, vec point) {
     const mjModel *m = &model->m;
     const int link = m->body_weldid[pulled];
-    const pmj_vec lever = vec_sub(point, vec_load(model->d.xpos + 3 * link));
+    const vec lever = vec_sub(point, vec_load(model->d.xpos + 3 * link));
     pmj_link *own = &model->links.items[link];
     own->tension_stiffness += vec_dot(force, lever);
-    own->tension = vec_add_scaled(own->tension, force, vec_dot(force, own->tension) < 0 ? -1 : 1);
+    own->tension = vec_along(own->tension, force, vec_dot(force, own->tension) < 0 ? -1 : 1);
     for (int dof = m->body_dofadr[link]; dof < m->body_dofadr[link] + m->body_dofnum[link]; dof++) {
         model->scratch.items[dof] += vec_dot(force, vec_reject(lever, vec_load(model->d.cdof + 6 * dof)));
     }
@@ -192,7 +192,7 @@ static void find_tensions(pmj_model *model, const pmj_rows *rows) {
     }
     for (int link = 1; link < m->nbody; link++) {
         if (links[link].joint != PHY_NO_SLOT) {
-            const pmj_vec force = links[link].support.linear, anchor = pmj_link_anchor(model, link);
+            const vec force = links[link].support.linear, anchor = pmj_link_anchor(model, link);
             add_tension(model, link, force, anchor);
             add_tension(model, m->body_parentid[link], vec_scale(force, -1), anchor);
         }
@@ -232,11 +232,11 @@ bool pmj_stiffen_joints(pmj_model *model, const pmj_rows *rows) {
 /* Turns a lone link along its path, and takes that turn out of the velocity that MuJoCo will integrate. */
 static void turn_lone_link(pmj_model *model, int link, double *path_velocity) {
     const mjModel *m = &model->m;
-    const pmj_vec inertia = vec_load(m->body_inertia + 3 * link);
+    const vec inertia = vec_load(m->body_inertia + 3 * link);
     double *rotation = model->d.qpos + m->jnt_qposadr[m->body_jntadr[link]] + 3;
     double *velocity = model->d.qvel + m->body_dofadr[link] + 3, *along_path = path_velocity + m->body_dofadr[link] + 3;
     const bool same = velocity[0] == along_path[0] && velocity[1] == along_path[1] && velocity[2] == along_path[2];
-    pmj_vec spin = vec_load(along_path);
+    vec spin = vec_load(along_path);
     quat_store(rotation, quat_multiply(quat_load(rotation), pmj_spin_freely(inertia, &spin, m->opt.timestep)));
     if (!same) {
         spin = vec_load(velocity);

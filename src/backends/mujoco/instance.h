@@ -153,7 +153,7 @@ static inline pmj_frame pmj_body_origin(const pmj_body *body, pmj_frame frame) {
 
 /* A frame on a body, restated in the body's principal frame. */
 static inline pmj_frame pmj_principal_local(pmj_frame principal, phy_pose pose) {
-    return frame_multiply(frame_inverse(principal), frame_widen(pose));
+    return frame_multiply(frame_inverse(principal), frame_from(pose));
 }
 
 /* Follows and shortens a body's chain of leaders. One that ends in PHY_NO_SLOT gives that. */

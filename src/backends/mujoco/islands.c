@@ -20,7 +20,7 @@ void pmj_enlist(pmj_instance *instance, uint32_t body) {
         pmj_place_colliders(instance, body);
     }
     own->start = own->frame;
-    own->applied = (pmj_spatial){vec_scale(vec_widen(instance->scene->gravity), extra_mass), PMJ_ZERO};
+    own->applied = (pmj_spatial){vec_scale(vec_from(instance->scene->gravity), extra_mass), PMJ_ZERO};
     own->order = (uint32_t)instance->simulated.count;
     own->leader = body;
     own->island = PHY_NO_SLOT;

@@ -36,25 +36,25 @@ static placement place_joint(const pmj_task *task, uint32_t slot) {
     const pmj_frame *frames = task->instance->joints.items[slot].frames;
     placement self = {.stances = {pmj_stance_of(task, joint->body_a), pmj_stance_of(task, joint->body_b)}};
     const pmj_stance *a = &self.stances[0], *b = &self.stances[1];
-    const pmj_vec origin = joint->type == PHY_PULLEY ? PMJ_ZERO : b->frame.position; /* wheels are world points */
-    self.at.frame_a = frame_narrow(frame_multiply(a->frame, frames[0]), origin);
-    self.at.frame_b = frame_narrow(frame_multiply(b->frame, frames[1]), origin);
-    self.at.center_a = vec_narrow(vec_sub(a->frame.position, origin));
-    self.at.center_b = vec_narrow(vec_sub(b->frame.position, origin));
+    const vec origin = joint->type == PHY_PULLEY ? PMJ_ZERO : b->frame.position; /* wheels are world points */
+    self.at.frame_a = frame_rounded(frame_multiply(a->frame, frames[0]), origin);
+    self.at.frame_b = frame_rounded(frame_multiply(b->frame, frames[1]), origin);
+    self.at.center_a = vec_rounded(vec_sub(a->frame.position, origin));
+    self.at.center_b = vec_rounded(vec_sub(b->frame.position, origin));
     return self;
 }
 
 /* Stores the two terms of a row times a factor, and adds them to a coordinate's drift and motion. */
 static void take_terms(const placement *place, const phy_joint_row *row, double factor, pmj_term terms[2],
                        coordinate *own) {
-    const pmj_spatial weights[2] = {{vec_widen(row->linear_a), vec_widen(row->angular_a)},
-                                    {vec_widen(row->linear_b), vec_widen(row->angular_b)}};
+    const pmj_spatial weights[2] = {{vec_from(row->linear_a), vec_from(row->angular_a)},
+                                    {vec_from(row->linear_b), vec_from(row->angular_b)}};
     const phy_vec3 levers[2] = {phy_vec3_sub(place->at.frame_a.position, place->at.center_a),
                                 phy_vec3_sub(place->at.frame_b.position, place->at.center_b)};
     for (int side = 0; side < 2; side++) {
         const pmj_spatial velocity = place->stances[side].velocity;
         const pmj_spatial scaled = {vec_scale(weights[side].linear, factor), vec_scale(weights[side].angular, factor)};
-        terms[side] = (pmj_term){place->stances[side].link, scaled, vec_widen(levers[side])};
+        terms[side] = (pmj_term){place->stances[side].link, scaled, vec_from(levers[side])};
         own->drift += terms[side].link == 0 ? spatial_dot(scaled, velocity) : 0;
         own->motion += vec_length(scaled.linear) * vec_length(velocity.linear) +
                        vec_length(scaled.angular) * vec_length(velocity.angular);
@@ -269,16 +269,16 @@ static void add_tension_rows(const pmj_task *task, int link) {
     const double followed_share = 0.5;
     const pmj_model *model = task->model;
     const pmj_link *own = &model->links.items[link], *root = &model->links.items[model->m.body_rootid[link]];
-    const pmj_vec moments = vec_load(model->m.body_inertia + 3 * link);
-    const pmj_vec lever = vec_sub(pmj_link_anchor(model, link), vec_load(model->d.xpos + 3 * link));
+    const vec moments = vec_load(model->m.body_inertia + 3 * link);
+    const vec lever = vec_sub(pmj_link_anchor(model, link), vec_load(model->d.xpos + 3 * link));
     const double inertia =
         greater(moments.x, greater(moments.y, moments.z)) + model->m.body_mass[link] * vec_dot(lever, lever);
     const double h = model->m.opt.timestep, excess = h * h * own->tension_stiffness - followed_share * inertia;
     if (own->body == PHY_NO_SLOT || excess <= 0) {
         return;
     }
-    const pmj_vec along = vec_scale(own->tension, 1 / vec_length(own->tension)), first = vec_tangent(along);
-    const pmj_vec axes[2] = {first, vec_cross(along, first)};
+    const vec along = vec_scale(own->tension, 1 / vec_length(own->tension)), first = vec_tangent(along);
+    const vec axes[2] = {first, vec_cross(along, first)};
     for (int i = 0; i < 2; i++) {
         const pmj_term term = {link, {PMJ_ZERO, axes[i]}, PMJ_ZERO};
         const coordinate turn = {.joint = PHY_NO_SLOT,
@@ -324,13 +324,13 @@ void pmj_begin_joints(const pmj_task *task) {
 }
 
 /* Adds a wrench on body b, stated about `center`, to a joint's impulse. */
-static void add_impulse(const pmj_task *task, uint32_t slot, pmj_spatial wrench, const pmj_vec *center, double factor) {
+static void add_impulse(const pmj_task *task, uint32_t slot, pmj_spatial wrench, const vec *center, double factor) {
     const phy_scene_joint *record = &task->scene->joints[slot];
     const pmj_stance b = pmj_stance_of(task, record->body_b);
-    const pmj_vec local = task->instance->joints.items[slot].frames[1].position;
-    const pmj_vec lever = vec_sub(center ? *center : b.frame.position, frame_apply(b.frame, local));
+    const vec local = task->instance->joints.items[slot].frames[1].position;
+    const vec lever = vec_sub(center ? *center : b.frame.position, frame_apply(b.frame, local));
     pmj_spatial *impulse = &task->instance->joints.items[slot].impulse;
-    *impulse = spatial_add_scaled(*impulse, wrench_from(wrench, lever), factor);
+    *impulse = spatial_along(*impulse, wrench_from(wrench, lever), factor);
 }
 
 void pmj_collect_supports(const pmj_task *task, double factor) {
@@ -338,7 +338,7 @@ void pmj_collect_supports(const pmj_task *task, double factor) {
     for (int i = 1; i < model->m.nbody; i++) {
         const pmj_link *link = &model->links.items[i];
         if (link->joint != PHY_NO_SLOT) {
-            const pmj_vec center = vec_load(model->d.subtree_com + 3 * model->m.body_rootid[i]);
+            const vec center = vec_load(model->d.subtree_com + 3 * model->m.body_rootid[i]);
             const bool on_b = task->scene->joints[link->joint].body_b == link->body;
             add_impulse(task, link->joint, link->support, &center, on_b ? factor : -factor);
         }
@@ -366,8 +366,8 @@ void pmj_report_joints(const pmj_task *task) {
         const pmj_joint *joint = &task->instance->joints.items[task->joints[i]];
         phy_joint_report *report = &task->instance->joint_reports.items[task->island->joints.first + i];
         report->joint = task->joints[i];
-        report->force = vec_narrow(vec_scale(joint->impulse.linear, rate));
-        report->torque = vec_narrow(vec_scale(joint->impulse.angular, rate));
+        report->force = vec_rounded(vec_scale(joint->impulse.linear, rate));
+        report->torque = vec_rounded(vec_scale(joint->impulse.angular, rate));
         for (int dof = 0; dof < PHY_DOF_COUNT; dof++) {
             report->drive_force[dof] = (float)(joint->drive_impulses[dof] * rate);
         }

@@ -91,7 +91,7 @@ void pmj_model_begin(pmj_model *model, size_t link_count) {
     model->links.items[0] = (pmj_link){.body = PHY_NO_SLOT, .joint = PHY_NO_SLOT};
 }
 
-int pmj_model_add_link(pmj_model *model, int parent, pmj_frame rest, double mass, pmj_vec inertia) {
+int pmj_model_add_link(pmj_model *model, int parent, pmj_frame rest, double mass, vec inertia) {
     mjModel *m = &model->m;
     const int link = (int)m->nbody++;
     if (parent == 0) {
@@ -132,7 +132,7 @@ static void add_dof(pmj_model *model, int link, int joint) {
     model->d.qvel[dof] = model->stiffening.items[dof] = 0;
 }
 
-double *pmj_model_add_joint(pmj_model *model, mjtJoint type, pmj_vec anchor, pmj_vec axis) {
+double *pmj_model_add_joint(pmj_model *model, mjtJoint type, vec anchor, vec axis) {
     static const int dof_counts[] = {[mjJNT_FREE] = 6, [mjJNT_BALL] = 3, [mjJNT_SLIDE] = 1, [mjJNT_HINGE] = 1};
     static const int position_counts[] = {[mjJNT_FREE] = 7, [mjJNT_BALL] = 4, [mjJNT_SLIDE] = 1, [mjJNT_HINGE] = 1};
     mjModel *m = &model->m;
@@ -212,7 +212,7 @@ void pmj_model_add_armature(pmj_model *model, int dof, double armature) {
     model->m.dof_M0[dof] += armature;
 }
 
-void pmj_model_set_inertia(pmj_model *model, int link, pmj_vec inertia) {
+void pmj_model_set_inertia(pmj_model *model, int link, vec inertia) {
     mjModel *m = &model->m;
     vec_store(m->body_inertia + 3 * link, inertia);
     if (m->body_dofnum[link] == DOFS_PER_LINK) {

@@ -26,7 +26,7 @@ typedef struct pmj_link {
     pmj_spatial kicked;   /* its velocity after this substep's forces, before it moves */
     pmj_spatial scratch;
     double tension_stiffness; /* with which its joints' forces resist its turning; N m/rad */
-    pmj_vec tension;          /* along which they pull */
+    vec tension;              /* along which they pull */
     double energy_credit;     /* what the tree that it heads has lost to the integrator's error; J */
 } pmj_link;
 
@@ -63,11 +63,11 @@ void pmj_model_begin(pmj_model *model, size_t link_count);
 
 /* Adds a link that is at `rest` in its parent's frame while its joints are at zero. A tree's links are added together,
  * parents first. */
-int pmj_model_add_link(pmj_model *model, int parent, pmj_frame rest, double mass, pmj_vec inertia);
+int pmj_model_add_link(pmj_model *model, int parent, pmj_frame rest, double mass, vec inertia);
 
 /* Adds a joint to the last link, and returns its entries of qpos for the caller to fill. The anchor and axis are in the
  * link's frame. A link has at most three slides and one joint of another type. */
-double *pmj_model_add_joint(pmj_model *model, mjtJoint type, pmj_vec anchor, pmj_vec axis);
+double *pmj_model_add_joint(pmj_model *model, mjtJoint type, vec anchor, vec axis);
 
 /* Derives what MuJoCo's compiler would: subtree masses and the pattern of the mass matrix. */
 void pmj_model_finish(pmj_model *model);
@@ -76,7 +76,7 @@ void pmj_model_finish(pmj_model *model);
 void pmj_model_add_armature(pmj_model *model, int dof, double armature);
 
 /* Changes the principal moments of a link of a finished model. */
-void pmj_model_set_inertia(pmj_model *model, int link, pmj_vec inertia);
+void pmj_model_set_inertia(pmj_model *model, int link, vec inertia);
 
 /* Gives MuJoCo an arena of at least this many bytes. Its contents are lost. */
 void pmj_model_reserve_arena(pmj_model *model, size_t size);
@@ -86,7 +86,7 @@ static inline pmj_frame pmj_link_frame(const pmj_model *model, int link) {
 }
 
 /* From the centre of mass of a link's tree, about which MuJoCo states its spatial vectors, to the link's own. */
-static inline pmj_vec pmj_link_offset(const pmj_model *model, int link) {
+static inline vec pmj_link_offset(const pmj_model *model, int link) {
     const double *center = model->d.subtree_com + 3 * model->m.body_rootid[link];
     return vec_sub(vec_load(model->d.xpos + 3 * link), vec_load(center));
 }
@@ -98,7 +98,7 @@ static inline pmj_spatial pmj_link_velocity(const pmj_model *model, int link) {
 }
 
 /* Where a link's joints are; its centre of mass if it has none. */
-static inline pmj_vec pmj_link_anchor(const pmj_model *model, int link) {
+static inline vec pmj_link_anchor(const pmj_model *model, int link) {
     const mjModel *m = &model->m;
     return vec_load(m->body_jntnum[link] ? model->d.xanchor + 3 * m->body_jntadr[link] : model->d.xpos + 3 * link);
 }
@@ -106,7 +106,7 @@ static inline pmj_vec pmj_link_anchor(const pmj_model *model, int link) {
 /* About the link's own centre of mass. */
 static inline pmj_spatial pmj_link_own_momentum(const pmj_model *model, int link, pmj_spatial velocity) {
     const pmj_quat rotation = quat_load(model->d.xquat + 4 * link);
-    const pmj_vec inertia = vec_load(model->m.body_inertia + 3 * link);
+    const vec inertia = vec_load(model->m.body_inertia + 3 * link);
     return (pmj_spatial){vec_scale(velocity.linear, model->m.body_mass[link]),
                          quat_rotate(rotation, vec_multiply(inertia, quat_unrotate(rotation, velocity.angular)))};
 }

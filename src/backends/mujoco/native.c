@@ -264,7 +264,7 @@ static void copy_state(pmj_instance *instance, pmj_mirror *mirror) {
     for (int link = 1; link < mirror->worker.solver.model.m.nbody; link++) {
         copy_link(mirror, link);
     }
-    vec_store(m->opt.gravity, vec_widen(instance->scene->gravity));
+    vec_store(m->opt.gravity, vec_from(instance->scene->gravity));
     mj_fwdKinematics(m, d);
     mj_makeM(m, d);
     mj_factorM(m, d);

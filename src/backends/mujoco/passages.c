@@ -18,13 +18,13 @@ bool pmj_is_one_way(const phy_scene *scene, const uint32_t colliders[2]) {
     return has_side(&scene->colliders[colliders[0]]) || has_side(&scene->colliders[colliders[1]]);
 }
 
-static bool stops_newcomer(const pmj_instance *instance, uint32_t collider, pmj_vec normal, double gap) {
+static bool stops_newcomer(const pmj_instance *instance, uint32_t collider, vec normal, double gap) {
     const phy_scene_collider *record = &instance->scene->colliders[collider];
-    const pmj_vec side = quat_rotate(instance->colliders.items[collider].frame.rotation, vec_widen(record->one_way));
-    return !has_side(record) || phy_one_way_stops(vec_narrow(side), vec_narrow(normal), (float)gap);
+    const vec side = quat_rotate(instance->colliders.items[collider].frame.rotation, vec_from(record->one_way));
+    return !has_side(record) || phy_one_way_stops(vec_rounded(side), vec_rounded(normal), (float)gap);
 }
 
-bool pmj_passes(pmj_instance *instance, const uint32_t colliders[2], pmj_vec normal, double gap) {
+bool pmj_passes(pmj_instance *instance, const uint32_t colliders[2], vec normal, double gap) {
     const uint64_t a = instance->scene->colliders[colliders[0]].id, b = instance->scene->colliders[colliders[1]].id;
     pmj_passage passage = {{a < b ? a : b, a < b ? b : a}, 0};
     const pmj_passages *known = &instance->passages;

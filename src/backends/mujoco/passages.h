@@ -5,7 +5,7 @@
 #include "instance.h"
 
 /* Whether two colliders pass through each other, given their nearest point. The normal is from a to b. */
-bool pmj_passes(pmj_instance *instance, const uint32_t colliders[2], pmj_vec normal, double gap);
+bool pmj_passes(pmj_instance *instance, const uint32_t colliders[2], vec normal, double gap);
 
 /* Whether either collider is one-way. */
 bool pmj_is_one_way(const phy_scene *scene, const uint32_t colliders[2]);

@@ -93,7 +93,7 @@ static double inverse_mass_when_free(const pmj_model *model, const pmj_jacobian 
         const pmj_term *term = &jacobian->terms[i];
         if (term->link != 0) {
             const double *inertia = model->m.body_inertia + 3 * term->link;
-            const pmj_vec turn = quat_unrotate(quat_load(model->d.xquat + 4 * term->link), term->weights.angular);
+            const vec turn = quat_unrotate(quat_load(model->d.xquat + 4 * term->link), term->weights.angular);
             sum += vec_dot(term->weights.linear, term->weights.linear) / model->m.body_mass[term->link] +
                    turn.x * turn.x / inertia[0] + turn.y * turn.y / inertia[1] + turn.z * turn.z / inertia[2];
         }
@@ -172,7 +172,7 @@ void pmj_rows_load_links(const pmj_rows *rows, pmj_model *model) {
         const pmj_jacobian *jacobian = &rows->jacobians.items[row->jacobian];
         for (int k = 0; row->force != 0 && k < jacobian->term_count; k++) {
             pmj_spatial *load = &links[jacobian->terms[k].link].load;
-            *load = spatial_add_scaled(*load, jacobian->terms[k].weights, row->sign * row->force);
+            *load = spatial_along(*load, jacobian->terms[k].weights, row->sign * row->force);
         }
     }
 }

@@ -12,7 +12,7 @@ enum {
 typedef struct pmj_term {
     int link; /* 0 for a body that the island does not move */
     pmj_spatial weights;
-    pmj_vec lever; /* from the centre of mass to where the linear part acts */
+    vec lever; /* from the centre of mass to where the linear part acts */
 } pmj_term;
 
 typedef struct pmj_entry {
@@ -52,10 +52,10 @@ typedef struct pmj_row {
 
 typedef struct pmj_point {
     int links[2];
-    pmj_vec offsets[2]; /* from the centres of mass */
-    pmj_vec normal;     /* from the first to the second */
-    pmj_spatial drift;  /* what kinematic bodies and moving surfaces add to the relative velocity */
-    double gap;         /* negative in overlap */
+    vec offsets[2];    /* from the centres of mass */
+    vec normal;        /* from the first to the second */
+    pmj_spatial drift; /* what kinematic bodies and moving surfaces add to the relative velocity */
+    double gap;        /* negative in overlap */
     double friction, restitution;
     double rolling;        /* the greatest torque against rolling, per unit of normal force; m */
     double approach_speed; /* at the start of the step */
@@ -73,7 +73,7 @@ typedef struct pmj_rows {
 } pmj_rows;
 
 /* That of the second side relative to the first, at the links' velocities. */
-static inline pmj_vec pmj_point_velocity(const pmj_point *point, const pmj_model *model) {
+static inline vec pmj_point_velocity(const pmj_point *point, const pmj_model *model) {
     const pmj_link *links = model->links.items;
     return vec_sub(vec_add(point->drift.linear, velocity_at(links[point->links[1]].velocity, point->offsets[1])),
                    velocity_at(links[point->links[0]].velocity, point->offsets[0]));

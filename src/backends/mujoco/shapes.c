@@ -37,12 +37,12 @@ static bool has_closed_form(mjtGeom first, mjtGeom second) {
 pmj_geom pmj_geom_of(const phy_shape *shape, pmj_frame frame) {
     const pmj_quat z_to_y = {sqrt(0.5), {-sqrt(0.5), 0, 0}};
     if (shape->type == PHY_BOX) {
-        return (pmj_geom){mjGEOM_BOX, frame, vec_widen(shape->half_extents)};
+        return (pmj_geom){mjGEOM_BOX, frame, vec_from(shape->half_extents)};
     }
-    const pmj_vec endless = {0, 0, 1};
+    const vec endless = {0, 0, 1};
     return (pmj_geom){geom_type(shape),
                       {frame.position, quat_multiply(frame.rotation, z_to_y)},
-                      shape->type == PHY_PLANE ? endless : (pmj_vec){shape->radius, shape->half_height, 0}};
+                      shape->type == PHY_PLANE ? endless : (vec){shape->radius, shape->half_height, 0}};
 }
 
 static void set_geom(pmj_shapes *shapes, int index, const phy_shape *shape, pmj_frame frame) {
@@ -54,7 +54,7 @@ static void set_geom(pmj_shapes *shapes, int index, const phy_shape *shape, pmj_
     vec_store(shapes->sizes[index], geom.size);
 }
 
-static double triangle_area(pmj_vec a, pmj_vec b, pmj_vec c) {
+static double triangle_area(vec a, vec b, vec c) {
     return vec_length(vec_cross(vec_sub(b, a), vec_sub(c, a))) / 2;
 }
 
@@ -107,7 +107,7 @@ static int collide_primitives(pmj_shapes *shapes, const phy_shape *const pair[2]
     return count > 0;
 }
 
-int pmj_collide(pmj_shapes *shapes, const phy_shape *const pair[2], const pmj_frame frames[2], pmj_vec origin,
+int pmj_collide(pmj_shapes *shapes, const phy_shape *const pair[2], const pmj_frame frames[2], vec origin,
                 double margin, pmj_manifold manifolds[PHY_MAX_MANIFOLDS]) {
     const int first = geom_type(pair[0]) > geom_type(pair[1]);
     if (has_closed_form(geom_type(pair[first]), geom_type(pair[!first]))) {
@@ -115,16 +115,16 @@ int pmj_collide(pmj_shapes *shapes, const phy_shape *const pair[2], const pmj_fr
     }
     phy_manifold found[PHY_MAX_MANIFOLDS];
     const uint32_t count =
-        shapes->geometry->collide(pair[0], frame_narrow(frames[0], origin), pair[1], frame_narrow(frames[1], origin),
+        shapes->geometry->collide(pair[0], frame_rounded(frames[0], origin), pair[1], frame_rounded(frames[1], origin),
                                   (float)margin, found, PHY_MAX_MANIFOLDS);
     for (uint32_t i = 0; i < count; i++) {
-        const pmj_vec normal = vec_widen(found[i].normal);
+        const vec normal = vec_from(found[i].normal);
         manifolds[i].point_count = (int)found[i].point_count;
         manifolds[i].triangle = found[i].points[0].triangle;
         manifolds[i].material = found[i].material;
         for (uint32_t k = 0; k < found[i].point_count; k++) {
             const phy_manifold_point *point = &found[i].points[k];
-            manifolds[i].points[k] = (pmj_touch){vec_add(origin, vec_widen(point->position)),
+            manifolds[i].points[k] = (pmj_touch){vec_add(origin, vec_from(point->position)),
                                                  vec_scale(normal, 1 / vec_length(normal)), point->separation};
         }
     }

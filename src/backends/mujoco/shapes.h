@@ -21,7 +21,7 @@ typedef struct pmj_shapes {
 } pmj_shapes;
 
 typedef struct pmj_touch {
-    pmj_vec position, normal; /* midway between the surfaces; from a to b */
+    vec position, normal; /* midway between the surfaces; from a to b */
     double gap;
 } pmj_touch;
 
@@ -36,7 +36,7 @@ typedef struct pmj_manifold {
 typedef struct pmj_geom {
     mjtGeom type;
     pmj_frame frame;
-    pmj_vec size;
+    vec size;
 } pmj_geom;
 
 pmj_geom pmj_geom_of(const phy_shape *shape, pmj_frame frame);
@@ -48,7 +48,7 @@ bool pmj_shape_is_concave(const phy_geometry_services *geometry, const phy_shape
 
 /* Finds where two shapes are at most `margin` apart, and returns the number of manifolds. `origin` is any point near
  * there. */
-int pmj_collide(pmj_shapes *shapes, const phy_shape *const pair[2], const pmj_frame frames[2], pmj_vec origin,
+int pmj_collide(pmj_shapes *shapes, const phy_shape *const pair[2], const pmj_frame frames[2], vec origin,
                 double margin, pmj_manifold manifolds[PHY_MAX_MANIFOLDS]);
 
 #endif

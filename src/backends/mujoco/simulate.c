@@ -210,7 +210,7 @@ static void simulate(void *context) {
     task->time = 0;
     task->closing = jointed && was_displaced(task);
     pmj_build_model(task);
-    vec_store(model->m.opt.gravity, vec_widen(task->scene->gravity));
+    vec_store(model->m.opt.gravity, vec_from(task->scene->gravity));
     model->m.opt.timestep = task->instance->dt;
     take_points(task);
     pmj_solver_choose(task->solver, task->method);

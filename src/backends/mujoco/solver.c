@@ -284,13 +284,12 @@ static void load_links(pmj_solver *solver) {
         }
         pmj_spatial wrench = {PMJ_ZERO, PMJ_ZERO};
         for (int k = 0; k < contact->dim; k++) {
-            pmj_vec *part = k < 3 ? &wrench.linear : &wrench.angular;
-            *part =
-                vec_add_scaled(*part, vec_load(contact->frame + 3 * (k % 3)), d->efc_force[contact->efc_address + k]);
+            vec *part = k < 3 ? &wrench.linear : &wrench.angular;
+            *part = vec_along(*part, vec_load(contact->frame + 3 * (k % 3)), d->efc_force[contact->efc_address + k]);
         }
         for (int side = 0; side < 2; side++) {
             pmj_spatial *load = &links[point->links[side]].load;
-            *load = spatial_add_scaled(*load, wrench_from(wrench, point->offsets[side]), side ? 1 : -1);
+            *load = spatial_along(*load, wrench_from(wrench, point->offsets[side]), side ? 1 : -1);
         }
     }
 }
@@ -329,11 +328,11 @@ static void resist_turning(pmj_model *model, double reach) {
     const double tips_per_gyration = 12; /* a rod's squared length, over its inertia for each kg */
     const mjModel *m = &model->m;
     for (int link = 1; link < m->nbody; link++) {
-        const pmj_vec own = vec_load(m->body_inertia + 3 * link);
+        const vec own = vec_load(m->body_inertia + 3 * link);
         const double size = m->body_mass[link] > 0 ? greater(own.x, greater(own.y, own.z)) / m->body_mass[link] : 0;
         const double added = m->body_subtreemass[0] * (tips_per_gyration * size + reach * reach);
         model->links.items[link].scratch.angular = own;
-        pmj_model_set_inertia(model, link, vec_add(own, (pmj_vec){added, added, added}));
+        pmj_model_set_inertia(model, link, vec_add(own, (vec){added, added, added}));
     }
 }
 

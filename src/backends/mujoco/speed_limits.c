@@ -46,7 +46,7 @@ static void limit_tree(const pmj_task *task, int tree) {
         }
         pmj_spatial velocity = {PMJ_ZERO, PMJ_ZERO};
         for (int dof = pmj_link_last_dof(m, link); dof >= 0; dof = m->dof_parentid[dof]) {
-            velocity = spatial_add_scaled(velocity, spatial_load(d->cdof + 6 * dof), d->qvel[dof] + h * path[dof]);
+            velocity = spatial_along(velocity, spatial_load(d->cdof + 6 * dof), d->qvel[dof] + h * path[dof]);
         }
         const double speed = vec_length(velocity_at(velocity, pmj_link_offset(task->model, link)));
         scale = speed > limit ? lesser(scale, limit / speed) : scale;

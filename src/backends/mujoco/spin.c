@@ -5,7 +5,7 @@
 
 typedef struct top {
     pmj_quat turn;
-    pmj_vec momentum; /* in the body's axes */
+    vec momentum; /* in the body's axes */
 } top;
 
 static void turn_about(top *body, int axis, double rate_per_momentum) {
@@ -14,7 +14,7 @@ static void turn_about(top *body, int axis, double rate_per_momentum) {
     body->momentum = quat_unrotate(turn, body->momentum);
 }
 
-pmj_quat pmj_spin_freely(pmj_vec inertia, pmj_vec *spin, double time) {
+pmj_quat pmj_spin_freely(vec inertia, vec *spin, double time) {
     const double inverse[3] = {1 / inertia.x, 1 / inertia.y, 1 / inertia.z};
     int middle = 0;
     while (middle < 2 &&
@@ -22,7 +22,7 @@ pmj_quat pmj_spin_freely(pmj_vec inertia, pmj_vec *spin, double time) {
         middle++;
     }
     const int first = (middle + 1) % 3, second = (middle + 2) % 3;
-    const pmj_vec momentum = vec_multiply(inertia, *spin);
+    const vec momentum = vec_multiply(inertia, *spin);
     top body = {quat_from_turn(vec_scale(momentum, time * inverse[middle])), momentum};
     if (inverse[first] != inverse[second]) {
         turn_about(&body, first, time / 2 * (inverse[first] - inverse[middle]));

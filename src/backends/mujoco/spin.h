@@ -6,6 +6,6 @@
 
 /* Returns how the body turns in a time, in its own principal axes, and updates its spin in those axes. Angular momentum
  * is kept exactly. So is energy if two of the moments are equal, at any speed; otherwise its error is bounded. */
-pmj_quat pmj_spin_freely(pmj_vec inertia, pmj_vec *spin, double time);
+pmj_quat pmj_spin_freely(vec inertia, vec *spin, double time);
 
 #endif

@@ -17,7 +17,7 @@ static void start_kinematic_moves(pmj_instance *instance, const phy_step_input *
         const phy_body_state *state = &instance->scene->bodies[slot].state;
         pmj_body *body = &instance->bodies.items[slot];
         pmj_read_state(instance, slot);
-        body->velocity = (pmj_spatial){vec_widen(state->linear_velocity), vec_widen(state->angular_velocity)};
+        body->velocity = (pmj_spatial){vec_from(state->linear_velocity), vec_from(state->angular_velocity)};
         body->expected = body->velocity;
         body->kinematic_moves = spatial_dot(body->velocity, body->velocity) > 0;
         pmj_place_colliders(instance, slot);
@@ -32,7 +32,7 @@ static void start_kinematic_moves(pmj_instance *instance, const phy_step_input *
 static void finish_kinematic_moves(pmj_instance *instance, const phy_step_input *input) {
     for (uint32_t i = 0; i < input->move_count; i++) {
         pmj_body *body = &instance->bodies.items[input->moves[i].body];
-        body->frame = frame_multiply(frame_widen(input->moves[i].end), body->principal);
+        body->frame = frame_multiply(frame_from(input->moves[i].end), body->principal);
         body->velocity = body->expected = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
         body->kinematic_moves = false;
         pmj_place_colliders(instance, input->moves[i].body);
@@ -57,8 +57,7 @@ static void enlist_bodies(pmj_instance *instance, const phy_step_input *input) {
         const phy_body_load *load = &input->loads[i];
         pmj_body *body = &instance->bodies.items[load->body];
         pmj_enlist(instance, load->body);
-        body->applied =
-            spatial_add_scaled(body->applied, (pmj_spatial){vec_widen(load->force), vec_widen(load->torque)}, 1);
+        body->applied = spatial_along(body->applied, (pmj_spatial){vec_from(load->force), vec_from(load->torque)}, 1);
         body->rest_time = 0;
     }
 }
@@ -74,10 +73,9 @@ static void foresee_motion(pmj_instance *instance) {
             body->velocity.linear = vec_scale(body->velocity.linear, exp(-dt * record->linear_damping));
             body->velocity.angular = vec_scale(body->velocity.angular, exp(-dt * record->angular_damping));
         }
-        const pmj_vec acceleration =
-            vec_add_scaled(vec_widen(instance->scene->gravity), body->applied.linear, 1 / (double)record->mass.mass);
-        body->expected.linear =
-            vec_limit(vec_add_scaled(body->velocity.linear, acceleration, dt), record->max_linear_speed);
+        const vec acceleration =
+            vec_along(vec_from(instance->scene->gravity), body->applied.linear, 1 / (double)record->mass.mass);
+        body->expected.linear = vec_limit(vec_along(body->velocity.linear, acceleration, dt), record->max_linear_speed);
         body->expected.angular = vec_limit(body->velocity.angular, record->max_angular_speed);
         pmj_place_colliders(instance, slot);
     }
@@ -146,8 +144,8 @@ static void report_bodies(pmj_instance *instance) {
             body->velocity = body->expected;
             pmj_place_colliders(instance, moved->body);
         }
-        moved->state = (phy_body_state){frame_narrow(pmj_body_origin(body, body->frame), PMJ_ZERO),
-                                        vec_narrow(body->velocity.linear), vec_narrow(body->velocity.angular)};
+        moved->state = (phy_body_state){frame_rounded(pmj_body_origin(body, body->frame), PMJ_ZERO),
+                                        vec_rounded(body->velocity.linear), vec_rounded(body->velocity.angular)};
     }
 }
 

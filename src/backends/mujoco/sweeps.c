@@ -32,13 +32,13 @@ typedef struct first_impact {
 static void sweep_collider(pmj_instance *instance, uint32_t collider, path own, first_impact *first) {
     const phy_geometry_services *geometry = instance->host->geometry;
     const phy_scene_collider *records = instance->scene->colliders;
-    const pmj_vec origin = own.start.position;
+    const vec origin = own.start.position;
     const double safe_depth = safe_depth_share * geometry->inner_radius(&records[collider].shape);
     const phy_motion motion = pmj_collider_motion(instance, collider, own.start, own.velocity, origin);
     const pmj_collider *bounds = &instance->colliders.items[collider];
-    const phy_aabb box = geometry->bounds(&records[collider].shape, frame_narrow(bounds->frame, PMJ_ZERO));
+    const phy_aabb box = geometry->bounds(&records[collider].shape, frame_rounded(bounds->frame, PMJ_ZERO));
     const double turn = lesser(phy_vec3_length(motion.rotation), 2) * bounds->turn_radius;
-    pmj_find_candidates(instance, collider, pmj_sweep_box(box, vec_widen(motion.translation), turn), 0);
+    pmj_find_candidates(instance, collider, pmj_sweep_box(box, vec_from(motion.translation), turn), 0);
     for (size_t i = 0; i < instance->candidates.count; i++) {
         const uint32_t pair[2] = {collider, instance->candidates.items[i]};
         const path other = path_of(instance, &instance->bodies.items[records[pair[1]].body]);
@@ -48,7 +48,7 @@ static void sweep_collider(pmj_instance *instance, uint32_t collider, path own, 
                                      (float)safe_depth, &impact) &&
             impact.time < first->time &&
             !(pmj_is_one_way(instance->scene, pair) &&
-              (impact.time == 0 || pmj_passes(instance, pair, vec_widen(impact.normal), PMJ_CONTACT_MARGIN)))) {
+              (impact.time == 0 || pmj_passes(instance, pair, vec_from(impact.normal), PMJ_CONTACT_MARGIN)))) {
             *first = (first_impact){impact.time, other};
         }
     }

@@ -118,7 +118,7 @@ static int add_link(const pmj_task *task, uint32_t body, int parent, pmj_frame r
     pmj_body *own = &task->instance->bodies.items[body];
     const phy_mass_properties *mass = &task->scene->bodies[body].mass;
     double inertia[3];
-    vec_store(inertia, vec_widen(mass->inertia));
+    vec_store(inertia, vec_from(mass->inertia));
     for (int axis = 0; axis < 3; axis++) {
         inertia[axis] = isinf(inertia[axis]) ? mass->mass : inertia[axis];
     }
@@ -146,7 +146,7 @@ static void add_unlocked_joints(pmj_model *model, const pmj_body *body, uint32_t
     const int turns = 3 - count_bits(locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ));
     for (int i = 0; i < 6; i++) {
         if (!(locks & 1u << i) && (i < 3 || turns == 1)) {
-            const pmj_vec axis = vec_axis(i % 3);
+            const vec axis = vec_axis(i % 3);
             *pmj_model_add_joint(model, i < 3 ? mjJNT_SLIDE : mjJNT_HINGE, PMJ_ZERO,
                                  quat_unrotate(body->frame.rotation, axis)) = 0;
             model->d.qvel[model->m.nv - 1] = vec_dot(axis, i < 3 ? body->velocity.linear : body->velocity.angular);
@@ -161,13 +161,13 @@ static void add_unlocked_joints(pmj_model *model, const pmj_body *body, uint32_t
 static void hold_infinite_axes(pmj_model *model, const phy_scene_body *record) {
     mjModel *m = &model->m;
     const phy_vec3 inertia = record->mass.inertia;
-    const pmj_vec infinite = {isinf(inertia.x) != 0, isinf(inertia.y) != 0, isinf(inertia.z) != 0};
+    const vec infinite = {isinf(inertia.x) != 0, isinf(inertia.y) != 0, isinf(inertia.z) != 0};
     const int last = (int)m->nv - 1;
     if (m->body_dofnum[m->nbody - 1] == 0 || !pmj_dof_turns(m, last)) {
         return;
     }
     if (m->jnt_type[m->njnt - 1] == mjJNT_HINGE) {
-        const pmj_vec held = vec_multiply(infinite, vec_load(m->jnt_axis + 3 * (m->njnt - 1)));
+        const vec held = vec_multiply(infinite, vec_load(m->jnt_axis + 3 * (m->njnt - 1)));
         m->dof_armature[last] = vec_length(held) > snap_angle ? immovable * record->mass.mass : 0;
     } else {
         vec_store(m->dof_armature + last - 2, vec_scale(infinite, immovable * record->mass.mass));
@@ -198,7 +198,7 @@ static int add_stand_in(const pmj_task *task, const pmj_body *kinematic, double 
     return link;
 }
 
-static void add_slides(pmj_model *model, uint32_t absorbed, pmj_frame frame, pmj_vec travel) {
+static void add_slides(pmj_model *model, uint32_t absorbed, pmj_frame frame, vec travel) {
     for (int axis = 0; axis < 3; axis++) {
         if (!(absorbed & 1u << (PHY_DOF_X + axis))) {
             *pmj_model_add_joint(model, mjJNT_SLIDE, frame.position, quat_rotate(frame.rotation, vec_axis(axis))) =
