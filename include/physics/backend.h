@@ -35,9 +35,8 @@ typedef struct phy_backend_host {
     phy_task_runner tasks;   /* nor is this one's; results must not depend on its thread_count */
     double (*seconds)(void); /* a clock, for phy_step_profile */
     void (*log)(const struct phy_backend_host *host, phy_log_level level, const char *message);
-    /* Records why the present call fails, and returns `status`. Call it once, on the thread that the core called on,
-     * before returning anything but PHY_OK. The core adds the backend's name, and the body's unless it is PHY_NO_SLOT.
-     */
+    /* Records why the present call fails, and returns `status`. Call it once, on the core's thread, before returning
+     * anything but PHY_OK. The core adds the backend's name, and the body's unless it is PHY_NO_SLOT. */
     phy_status (*fail)(const struct phy_backend_host *host, phy_status status, uint32_t body, const char *message);
 } phy_backend_host;
 

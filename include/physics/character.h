@@ -22,13 +22,12 @@ typedef struct phy_character {
 } phy_character;
 
 typedef struct phy_character_settings {
-    float radius;        /* 0.3 m; from 1 cm to 100 m */
-    float height;        /* 1.8 m, from feet to crown; at least twice the radius */
-    float step_height;   /* 0.3 m: the highest ledge that it walks onto; not negative */
-    float snap_distance; /* 0.3 m: the deepest drop that it walks down without falling; not negative */
-    float max_slope;     /* pi/4 rad: the steepest ground; from 0.01 to 1.5 */
-    float
-        gravity_scale; /* 1; not negative. At 0 it flies, swims or climbs: it has no ground and moves along all axes */
+    float radius;         /* 0.3 m; from 1 cm to 100 m */
+    float height;         /* 1.8 m, from feet to crown; at least twice the radius */
+    float step_height;    /* 0.3 m: the highest ledge that it walks onto; not negative */
+    float snap_distance;  /* 0.3 m: the deepest drop that it walks down without falling; not negative */
+    float max_slope;      /* pi/4 rad: the steepest ground; from 0.01 to 1.5 */
+    float gravity_scale;  /* 1; not negative. At 0 it flies, swims or climbs: no ground, and motion along all axes */
     float max_fall_speed; /* 55 m/s; positive, and infinite for no limit */
     float mass;           /* 80 kg: what it weighs on a dynamic body; not negative */
     float push_force;     /* 500 N: the most that it pushes a dynamic body with; not negative */

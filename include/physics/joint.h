@@ -225,8 +225,7 @@ PHY_API phy_status phy_joint_set_target(phy_world *world, phy_joint joint, phy_d
  * relative to frame a. With a drive on each of the three, that powers a ragdoll's joint. */
 PHY_API phy_status phy_joint_set_target_rotation(phy_world *world, phy_joint joint, phy_quat rotation);
 
-/* Whether the coordinate has a drive. If so, it is stored in `def`, which is NULL or comes from its default function.
- */
+/* Whether the coordinate has a drive. If so, it is stored in `def`, which is NULL or from its default function. */
 PHY_API bool phy_joint_drive(const phy_world *world, phy_joint joint, phy_dof dof, phy_drive_def *def);
 PHY_API phy_drive_target phy_joint_target(const phy_world *world, phy_joint joint, phy_dof dof);
 

@@ -14,17 +14,17 @@ PHY_API const phy_backend *phy_backend_mujoco(void);
 
 /* Which of MuJoCo's constraint solvers an island of touching or jointed bodies gets. */
 typedef enum phy_mujoco_solver {
-    PHY_MUJOCO_AUTOMATIC = 0, /* Newton for mechanisms, stacks and small heaps; conjugate gradients for piles */
-    PHY_MUJOCO_NEWTON,        /* the most exact; slow in a large pile */
-    PHY_MUJOCO_CONJUGATE_GRADIENT,
-    PHY_MUJOCO_GAUSS_SEIDEL
+    PHY_MUJOCO_SOLVER_AUTOMATIC = 0, /* Newton for mechanisms, stacks and small heaps; conjugate gradients for piles */
+    PHY_MUJOCO_SOLVER_NEWTON,        /* the most exact; slow in a large pile */
+    PHY_MUJOCO_SOLVER_CONJUGATE_GRADIENT,
+    PHY_MUJOCO_SOLVER_GAUSS_SEIDEL
 } phy_mujoco_solver;
 
 /* Pass &options.base as a world's backend options. A value out of range is refused with PHY_ERROR_INVALID when the
  * backend is attached. The mechanics in the docs are those of the defaults. */
 typedef struct phy_mujoco_options {
     phy_backend_options base;
-    phy_mujoco_solver solver; /* PHY_MUJOCO_AUTOMATIC */
+    phy_mujoco_solver solver; /* PHY_MUJOCO_SOLVER_AUTOMATIC */
     int iterations;           /* 50; the most for one solve, from 1 to 10,000 */
     double tolerance;         /* 1e-5; mjOption's, from 0 to 1 */
     int substeps;             /* 1; the fewest in a step, from 1 to 64. Fast joints get more as they need them */
@@ -38,7 +38,7 @@ typedef struct phy_mujoco_options {
 /* The values that the comments above give. */
 static inline phy_mujoco_options phy_mujoco_options_default(void) {
     const phy_mujoco_options options = {
-        {(uint32_t)sizeof(phy_mujoco_options), "mujoco"}, PHY_MUJOCO_AUTOMATIC, 50, 1e-5, 1, 1, 0, false};
+        {(uint32_t)sizeof(phy_mujoco_options), "mujoco"}, PHY_MUJOCO_SOLVER_AUTOMATIC, 50, 1e-5, 1, 1, 0, false};
     return options;
 }
 
@@ -58,38 +58,38 @@ struct mjModel_;
 struct mjData_;
 
 /* The `kind` of phy_world_native. */
-typedef enum phy_mujoco_native {
-    PHY_MUJOCO_MODEL = 0,
-    PHY_MUJOCO_DATA,
-    PHY_MUJOCO_BODY, /* these three give the address of an int */
-    PHY_MUJOCO_GEOM,
-    PHY_MUJOCO_JOINT
-} phy_mujoco_native;
+typedef enum phy_mujoco_native_kind {
+    PHY_MUJOCO_NATIVE_MODEL = 0,
+    PHY_MUJOCO_NATIVE_DATA,
+    PHY_MUJOCO_NATIVE_BODY, /* these three give the address of an int */
+    PHY_MUJOCO_NATIVE_GEOM,
+    PHY_MUJOCO_NATIVE_JOINT
+} phy_mujoco_native_kind;
 
 static inline struct mjModel_ *phy_mujoco_model(phy_world *world) {
-    return (struct mjModel_ *)phy_world_native(world, "mujoco", PHY_MUJOCO_MODEL, 0);
+    return (struct mjModel_ *)phy_world_native(world, "mujoco", PHY_MUJOCO_NATIVE_MODEL, 0);
 }
 
 /* Its kinematics, mass matrix, velocities and qfrc_bias have been computed. */
 static inline struct mjData_ *phy_mujoco_data(phy_world *world) {
-    return (struct mjData_ *)phy_world_native(world, "mujoco", PHY_MUJOCO_DATA, 0);
+    return (struct mjData_ *)phy_world_native(world, "mujoco", PHY_MUJOCO_NATIVE_DATA, 0);
 }
 
 static inline int phy_mujoco_body_id(phy_world *world, phy_body body) {
-    const int *id = (const int *)phy_world_native(world, "mujoco", PHY_MUJOCO_BODY, body.id);
+    const int *id = (const int *)phy_world_native(world, "mujoco", PHY_MUJOCO_NATIVE_BODY, body.id);
     return id ? *id : -1;
 }
 
 /* A hull set has a geom for each hull, from this id on. */
 static inline int phy_mujoco_geom_id(phy_world *world, phy_collider collider) {
-    const int *id = (const int *)phy_world_native(world, "mujoco", PHY_MUJOCO_GEOM, collider.id);
+    const int *id = (const int *)phy_world_native(world, "mujoco", PHY_MUJOCO_NATIVE_GEOM, collider.id);
     return id ? *id : -1;
 }
 
 /* The first of the slides and the hinge or ball that a joint became. Where body_b is the parent in the tree, they
  * measure body_a from it. A fixed joint has none. */
 static inline int phy_mujoco_joint_id(phy_world *world, phy_joint joint) {
-    const int *id = (const int *)phy_world_native(world, "mujoco", PHY_MUJOCO_JOINT, joint.id);
+    const int *id = (const int *)phy_world_native(world, "mujoco", PHY_MUJOCO_NATIVE_JOINT, joint.id);
     return id ? *id : -1;
 }
 

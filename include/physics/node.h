@@ -89,8 +89,7 @@ PHY_API uint64_t phy_node_user_data(const phy_world *world, phy_node node);
 PHY_API phy_status phy_node_attach(phy_world *world, phy_node node, uint32_t tag, size_t size);
 
 /* The node's block, if it has one with this tag; otherwise NULL, with no error. It may be written, is aligned as
- * malloc's memory is, and lasts until it is replaced, the node is destroyed or the world restored. `size` may be NULL.
- */
+ * malloc's is, and lasts until it is replaced, the node is destroyed or the world restored. `size` may be NULL. */
 PHY_API void *phy_node_attachment(const phy_world *world, phy_node node, uint32_t tag, size_t *size);
 
 /* Lists such as this one return how many there are, and store the first `capacity`; `out` may be NULL if that is 0. */

@@ -64,8 +64,8 @@ PHY_API phy_vec3 phy_collider_closest_point(const phy_world *world, phy_collider
 
 /* Whether a shape, which is not a plane or a concave mesh, is within max_distance of a collider. If so, `hit`, which
  * may be NULL, gets the collider's nearest point, the normal toward the shape and the gap. In overlap the distance is
- * negative, and moving the shape that far along the normal takes it out of the triangle or hull that it is deepest in.
- */
+ * negative, and moving the shape that far along the normal frees it from the triangle or hull that it is deepest
+ * in. */
 PHY_API bool phy_collider_distance(const phy_world *world, phy_collider collider, phy_shape shape, phy_pose pose,
                                    float max_distance, phy_hit *hit);
 

@@ -33,8 +33,8 @@ typedef struct phy_bone {
     phy_node node;
     phy_bone_mode mode;
     phy_shape shape; /* in metres, whatever the node's scale; not a plane or a concave mesh */
-    phy_pose
-        shape_pose; /* in the bone's axes. Cloth runs from the bone's origin through the shape's, to twice as far */
+    /* In the bone's axes. Cloth runs from the bone's origin through the shape's, to twice as far. */
+    phy_pose shape_pose;
     /* The rest is for cloth. The spring pulls toward the animated rotation; its frequency is that at which the bone
      * would swing with all that hangs from it held rigid. */
     float mass;          /* 0.05 kg; positive */
@@ -57,7 +57,8 @@ enum {
     PHY_RIG_FLOOR = 2          /* cloth stays above the settings' floor */
 };
 
-/* Speeds are relative to the root bone, and are limited without a change of direction. */
+/* Speeds are relative to the root bone, and are limited without a change of direction. Every limit is positive, and may
+ * be infinite for none. */
 typedef struct phy_rig_settings {
     uint32_t flags;     /* 0; PHY_RIG_* */
     float motion_share; /* 0.5: how much of the root's motion cloth feels, from 0 to 1 */
@@ -69,7 +70,7 @@ typedef struct phy_rig_settings {
     float teleport_angle;    /* 1.5 rad ... turns farther, carries the rig along undisturbed */
     phy_vec3 gravity;        /* 0, -9.81, 0 m/s^2, in the root's axes */
     phy_pose floor;          /* identity: the plane y = 0 of this pose in the root's frame. Nothing else meets it */
-} phy_rig_settings;          /* Every limit is positive, and may be infinite for none. */
+} phy_rig_settings;
 
 typedef struct phy_rig_def {
     uint32_t size;

@@ -55,17 +55,17 @@ typedef struct phy_material {
     /* 0. Rolling meets a torque of up to this times the normal force times the smaller collider's rolling radius, so a
      * value of tan(slope) holds a ball on that slope. A pair uses the larger value. */
     float rolling_resistance;
-    phy_vec3
-        surface_velocity; /* 0; m/s in the collider's axes: a conveyor belt. Only its part along the surface acts */
+    /* 0. In m/s and the collider's axes: a conveyor belt. Only its part along the surface acts. */
+    phy_vec3 surface_velocity;
 } phy_material;
+
+/* The values that the comments above give. */
+PHY_API phy_material phy_material_default(void);
 
 /* Two colliders meet if (a.membership & b.mask) && (b.membership & a.mask). */
 typedef struct phy_filter {
     uint32_t membership, mask;
 } phy_filter;
-
-/* The values that the comments above give. */
-PHY_API phy_material phy_material_default(void);
 
 #ifdef __cplusplus
 }

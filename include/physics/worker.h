@@ -19,8 +19,7 @@ typedef struct phy_worker phy_worker;
 typedef struct phy_worker_def {
     uint32_t size;
     uint32_t queue_capacity; /* 4096 commands that wait to run; from 1 to 2^24 */
-    /* 2^20; at least 1. With this many events and results unread, the worker waits for the reader rather than lose any.
-     */
+    /* 2^20; at least 1. With this many events and results unread, the worker waits for the reader. */
     uint32_t max_unread;
     bool paused;             /* false */
     phy_allocator allocator; /* the C library's; called from the worker's thread and from those that spawn */
@@ -72,8 +71,7 @@ PHY_API phy_status phy_worker_set_target(phy_worker *worker, uint64_t tag, phy_j
 PHY_API phy_status phy_worker_destroy_body(phy_worker *worker, uint64_t tag, phy_body body);
 
 /* Creates a body with its colliders, or nothing if any is refused; the result has the handle. The defs and the name are
- * copied and meshes retained, so posting may also fail for a def that is not from its default function, or for memory.
- */
+ * copied and meshes retained, so posting may also fail for memory, or a def not from its default function. */
 PHY_API phy_status phy_worker_spawn(phy_worker *worker, uint64_t tag, const phy_body_def *body,
                                     const phy_collider_def *colliders, size_t collider_count);
 
@@ -89,8 +87,8 @@ PHY_API phy_status phy_worker_resume(phy_worker *worker, uint64_t tag);
 PHY_API phy_status phy_worker_step(phy_worker *worker, uint64_t tag);
 
 /* Waits until the commands posted so far have run and a frame shows them. It gives up with PHY_ERROR_LIMIT if the
- * worker is waiting for the reader, and PHY_ERROR_OUT_OF_MEMORY if for memory. PHY_ERROR_BUSY on the worker's thread.
- */
+ * worker is waiting for the reader, and PHY_ERROR_OUT_OF_MEMORY if for memory. On the worker's own thread it fails
+ * with PHY_ERROR_BUSY. */
 PHY_API phy_status phy_worker_flush(phy_worker *worker);
 
 /* Frames. */

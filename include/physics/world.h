@@ -31,8 +31,8 @@ typedef void (*phy_step_fn)(phy_world *world, double dt, void *context);
 
 typedef struct phy_world_def {
     uint32_t size;
-    const phy_backend *backend;                 /* NULL is refused, so that a failed load is noticed, unless ... */
-    bool detached;                              /* ... this is set: author and query now, attach a backend later */
+    const phy_backend *backend;                 /* NULL is refused unless `detached`, so a failed load is noticed */
+    bool detached;                              /* false; true: author and query now, and attach a backend later */
     const phy_backend_options *backend_options; /* NULL: its defaults */
     phy_capabilities required;                  /* none; a backend that offers less is refused */
     phy_dimension dimension;                    /* PHY_3D */

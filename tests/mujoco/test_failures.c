@@ -18,7 +18,7 @@ static void count_message(const mjLogMessage *message) {
  * warning, and Newton's factors then with an error, which MuJoCo drops if that warning was jumped out of. */
 static void a_full_arena_grows_without_a_word(void) {
     phy_mujoco_options options = phy_mujoco_options_default();
-    options.solver = CHOOSE("Gauss-Seidel", "Newton") ? PHY_MUJOCO_NEWTON : PHY_MUJOCO_GAUSS_SEIDEL;
+    options.solver = CHOOSE("Gauss-Seidel", "Newton") ? PHY_MUJOCO_SOLVER_NEWTON : PHY_MUJOCO_SOLVER_GAUSS_SEIDEL;
     phy_world_def def = world_def();
     def.backend_options = &options.base;
     phy_world *world = make_world_from(&def);

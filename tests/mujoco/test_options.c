@@ -46,7 +46,7 @@ static void each_option_changes_the_result(void) {
     phy_mujoco_options options = usual;
     switch (CHOOSE("solver", "iterations", "tolerance", "substeps", "impratio", "noslip", "soft")) {
     case 0:
-        options.solver = PHY_MUJOCO_CONJUGATE_GRADIENT;
+        options.solver = PHY_MUJOCO_SOLVER_CONJUGATE_GRADIENT;
         break;
     case 1:
         options.iterations = 1;

@@ -34,10 +34,6 @@ test_subject subject(void) {
     return trial.plan->subject;
 }
 
-const char *trial_case_name(void) {
-    return trial.test->name;
-}
-
 bool trial_is_crowded(void) {
     return trial.is_crowded;
 }

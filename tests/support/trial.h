@@ -53,7 +53,6 @@ trial_tally run_trials(const test_case *test, const trial_plan *plan);
 /* For use inside a trial. */
 
 test_subject subject(void);
-const char *trial_case_name(void);
 bool trial_is_crowded(void);
 
 /* A number of the scene. Variation 0 gives `usual`, 1 the least, 2 the most, and later ones a seeded value between:

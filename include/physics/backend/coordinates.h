@@ -115,8 +115,7 @@ static inline phy_joint_angles phy_twist_swing_angles(phy_quat relative, phy_swi
 }
 
 /* For a joint that swings about only one of Y and Z, `pivot`: the rotation as a twist, then a tilt out of the plane of
- * the swing, then the swing. Where the tilt is zero these are RX, RY and RZ, and they stay regular through whole turns.
- */
+ * the swing, then the swing. With no tilt these are RX, RY and RZ, and they stay regular through whole turns. */
 static inline phy_joint_angles phy_planar_swing_angles(phy_quat relative, phy_dof pivot) {
     const bool about_y = pivot == PHY_DOF_RY;
     const phy_vec3 normal = about_y ? phy_vec3_make(0, 1, 0) : phy_vec3_make(0, 0, 1);

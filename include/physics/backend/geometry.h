@@ -121,8 +121,7 @@ typedef struct phy_geometry_services {
     void (*tree_remove)(phy_tree *tree, uint32_t leaf);
     /* Gives a leaf a new box and a new place. Boxes are kept as given: pad them to move them less often. */
     void (*tree_move)(phy_tree *tree, uint32_t leaf, phy_aabb box);
-    /* Gives a leaf a new box and nothing more: cheaper when most leaves move. Call tree_rebuild before the next query.
-     */
+    /* Only sets a leaf's box: cheaper when most leaves move. Call tree_rebuild before the next query. */
     void (*tree_set_box)(phy_tree *tree, uint32_t leaf, phy_aabb box);
     void (*tree_rebuild)(phy_tree *tree);
     phy_aabb (*tree_box)(const phy_tree *tree, uint32_t leaf);

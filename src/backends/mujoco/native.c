@@ -294,14 +294,14 @@ void *pmj_native(pmj_instance *instance, uint32_t kind, uint32_t slot) {
     }
     pmj_mirror *mirror = instance->mirror;
     int *id = NULL;
-    if (kind == PHY_MUJOCO_MODEL || kind == PHY_MUJOCO_DATA) {
-        return kind == PHY_MUJOCO_MODEL ? (void *)mirror->model : (void *)mirror->data;
+    if (kind == PHY_MUJOCO_NATIVE_MODEL || kind == PHY_MUJOCO_NATIVE_DATA) {
+        return kind == PHY_MUJOCO_NATIVE_MODEL ? (void *)mirror->model : (void *)mirror->data;
     }
-    if (kind == PHY_MUJOCO_BODY && slot < mirror->bodies.count) {
+    if (kind == PHY_MUJOCO_NATIVE_BODY && slot < mirror->bodies.count) {
         id = &mirror->bodies.items[slot].id;
-    } else if (kind == PHY_MUJOCO_GEOM && slot < mirror->geoms.count) {
+    } else if (kind == PHY_MUJOCO_NATIVE_GEOM && slot < mirror->geoms.count) {
         id = &mirror->geoms.items[slot].id;
-    } else if (kind == PHY_MUJOCO_JOINT && slot < mirror->joint_ids.count) {
+    } else if (kind == PHY_MUJOCO_NATIVE_JOINT && slot < mirror->joint_ids.count) {
         id = &mirror->joint_ids.items[slot];
     }
     return id && *id >= 0 ? id : NULL;

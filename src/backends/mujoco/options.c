@@ -12,7 +12,7 @@ enum {
 static const struct {
     const char *name;
     double lower, upper;
-} rules[OPTION_COUNT] = {{"solver", PHY_MUJOCO_AUTOMATIC, PHY_MUJOCO_GAUSS_SEIDEL},
+} rules[OPTION_COUNT] = {{"solver", PHY_MUJOCO_SOLVER_AUTOMATIC, PHY_MUJOCO_SOLVER_GAUSS_SEIDEL},
                          {"iterations", 1, 10000},
                          {"tolerance", 0, 1},
                          {"substeps", 1, 64},

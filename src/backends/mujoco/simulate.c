@@ -32,10 +32,10 @@ static const double least_sleep_radius = 0.2;
 static const size_t largest_arena = (size_t)1 << 31;
 
 static mjtSolver choose_method(const pmj_instance *instance, const pmj_island *island) {
-    static const mjtSolver methods[] = {[PHY_MUJOCO_NEWTON] = mjSOL_NEWTON,
-                                        [PHY_MUJOCO_CONJUGATE_GRADIENT] = mjSOL_CG,
-                                        [PHY_MUJOCO_GAUSS_SEIDEL] = mjSOL_PGS};
-    if (instance->options.solver != PHY_MUJOCO_AUTOMATIC) {
+    static const mjtSolver methods[] = {[PHY_MUJOCO_SOLVER_NEWTON] = mjSOL_NEWTON,
+                                        [PHY_MUJOCO_SOLVER_CONJUGATE_GRADIENT] = mjSOL_CG,
+                                        [PHY_MUJOCO_SOLVER_GAUSS_SEIDEL] = mjSOL_PGS};
+    if (instance->options.solver != PHY_MUJOCO_SOLVER_AUTOMATIC) {
         return methods[instance->options.solver];
     }
     const bool sparse = island->patches.count <= island->bodies.count + few_cycles;
