@@ -81,14 +81,17 @@ void phyi_body_drop_target(phyi_store *store, uint32_t body);
 /* Whether a body may be given a pose as its node's: in a 2D world, a kinematic one may not leave its plane. */
 bool phyi_body_can_reach(const phyi_store *store, uint32_t body, phy_pose target);
 
-/* Fills world->moves for a step, and gives those bodies their velocities. If the step fails, it is abandoned. */
-void phyi_kinematics_plan(phy_world *world, int steps_left);
-void phyi_kinematics_abandon(phy_world *world);
+/* The rotation vector from one rotation to another, which is exactly zero if they are equal. */
+static inline phy_vec3 phyi_exact_turn(phy_quat from, phy_quat to) {
+    return phyi_same_rotation(from, to) ? phy_vec3_zero()
+                                        : phy_quat_to_rotation_vector(phy_quat_multiply(to, phy_quat_inverse(from)));
+}
 
 /* forces.c */
 
-/* Fills world->loads for a step, and wakes those bodies. */
+/* Fills world->loads for a step, and wakes those bodies. If the step fails, abandoning it lets them sleep on. */
 void phyi_loads_gather(phy_world *world);
+void phyi_loads_abandon(phy_world *world);
 
 /* Loads given in a callback last for one step, and the others for a whole step or update call. */
 typedef enum phyi_load_span {

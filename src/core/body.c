@@ -384,6 +384,6 @@ phy_status phy_body_set_user_data(phy_world *world, phy_body body, uint64_t user
         return phyi_last_status();
     }
     world->store.bodies.items[slot].user_data = user_data;
-    phyi_triggers_note_user_data(&world->store, body, user_data);
+    phyi_triggers_note_user_data(world, body, user_data);
     return PHY_OK;
 }

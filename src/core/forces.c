@@ -66,8 +66,9 @@ phy_status phy_body_apply_force_at(phy_world *world, phy_body body, phy_vec3 for
 }
 
 void phyi_loads_gather(phy_world *world) {
-    phyi_set *loaded = &world->lists[PHYI_LOADED_BODIES];
+    phyi_set *loaded = &world->lists[PHYI_LOADED_BODIES], *sleepers = &world->lists[PHYI_PICKED_BODIES];
     phyi_set_sort(loaded);
+    phyi_set_clear(sleepers);
     world->loads.count = 0;
     for (uint32_t i = 0; i < loaded->slots.count; i++) {
         const uint32_t slot = loaded->slots.items[i];
@@ -76,8 +77,19 @@ void phyi_loads_gather(phy_world *world) {
         const phyi_wrench total = add_wrenches(own->call_load, own->step_load);
         if (body->active && body->type == PHY_DYNAMIC && !is_zero_wrench(total)) {
             world->loads.items[world->loads.count++] = (phy_body_load){slot, total.force, total.torque};
+            if (!body->awake) {
+                phyi_set_add(sleepers, slot);
+            }
             phyi_body_wake(world, slot);
         }
+    }
+}
+
+/* The backend has not kept their waking: it either refused the commit, or is built anew. */
+void phyi_loads_abandon(phy_world *world) {
+    const phyi_set *sleepers = &world->lists[PHYI_PICKED_BODIES];
+    for (uint32_t i = 0; i < sleepers->slots.count; i++) {
+        world->store.scene_bodies.items[sleepers->slots.items[i]].awake = false;
     }
 }
 

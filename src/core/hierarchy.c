@@ -49,17 +49,13 @@ uint32_t phyi_hierarchy_next(const phyi_store *store, uint32_t root, uint32_t no
     return node == root ? PHY_NO_SLOT : nodes[node].next;
 }
 
-static bool is_dynamic(const phyi_store *store, const phyi_node *node) {
-    return node->body != PHY_NO_SLOT && store->scene_bodies.items[node->body].type == PHY_DYNAMIC;
-}
-
 phyi_frame phyi_node_frame(const phyi_store *store, uint32_t node) {
     if (node == PHY_NO_SLOT) {
         return (phyi_frame){phy_pose_identity(), {1, 1, 1}, false};
     }
     const phyi_node *record = &store->nodes.items[node];
     phyi_frame frame = record->world;
-    if (is_dynamic(store, record)) {
+    if (phyi_node_is_dynamic(store, node)) {
         frame.pose = store->scene_bodies.items[record->body].state.pose;
     }
     return frame;
@@ -67,7 +63,7 @@ phyi_frame phyi_node_frame(const phyi_store *store, uint32_t node) {
 
 phy_pose phyi_node_local(const phyi_store *store, uint32_t node) {
     const phyi_node *record = &store->nodes.items[node];
-    if (!is_dynamic(store, record)) {
+    if (!phyi_node_is_dynamic(store, node)) {
         return record->local;
     }
     const phyi_frame parent = phyi_node_frame(store, record->parent);
@@ -108,7 +104,7 @@ phy_pose phyi_frame_local(const phyi_frame *parent, phy_pose pose) {
 /* Where a node goes when its parent is at a new frame. A dynamic body stays, and takes only a change of scale. */
 static phyi_frame frame_under(const phyi_store *store, uint32_t node, const phyi_frame *parent, bool rescaled) {
     const phyi_node *record = &store->nodes.items[node];
-    if (!is_dynamic(store, record)) {
+    if (!phyi_node_is_dynamic(store, node)) {
         return phyi_frame_child(parent, record->local, record->scale);
     }
     const phyi_frame now = phyi_node_frame(store, node);
@@ -137,7 +133,7 @@ bool phyi_hierarchy_fits(phy_world *world, uint32_t node, const phyi_frame *fram
     phyi_frame *trial = world->trial_frames.items;
     trial[node] = *frame;
     for (uint32_t at = phyi_hierarchy_next(store, node, node, true); at != PHY_NO_SLOT;
-         at = phyi_hierarchy_next(store, node, at, rescaled || !is_dynamic(store, &store->nodes.items[at]))) {
+         at = phyi_hierarchy_next(store, node, at, rescaled || !phyi_node_is_dynamic(store, at))) {
         trial[at] = frame_under(store, at, &trial[store->nodes.items[at].parent], rescaled);
         if (!check_frame(trial[at])) {
             phyi_blame(store, PHYI_NODE, at);
@@ -167,7 +163,7 @@ static void pass_down(phy_world *world, uint32_t root, phyi_passage passage, boo
         if (node->body != PHY_NO_SLOT && !phyi_same_pose(before.pose, node->world.pose)) {
             bring_body(world, node, passage, false);
         }
-        at = phyi_hierarchy_next(store, root, at, rescaled || !is_dynamic(store, node));
+        at = phyi_hierarchy_next(store, root, at, rescaled || !phyi_node_is_dynamic(store, at));
     }
 }
 

@@ -3,7 +3,7 @@
 #include "world.h"
 
 static phyi_kind kind_listed(phyi_list list) {
-    return list == PHYI_NEW_NODES                                  ? PHYI_NODE
+    return list == PHYI_NEW_NODES || list == PHYI_CARRIED_NODES    ? PHYI_NODE
            : list == PHYI_NEW_JOINTS || list == PHYI_PICKED_JOINTS ? PHYI_JOINT
                                                                    : PHYI_BODY;
 }
@@ -23,6 +23,7 @@ bool phyi_world_reserve(phy_world *world, phyi_kind kind, uint32_t slot_count) {
            (kind != PHYI_BODY ||
             (PHYI_RESERVE(allocator, world->loads, slot_count) && PHYI_RESERVE(allocator, world->moves, slot_count) &&
              PHYI_RESERVE(allocator, world->guide_undo, slot_count) &&
+             PHYI_RESERVE(allocator, world->labels, slot_count) &&
              (slot_count <= world->moved.capacity || PHYI_RESERVE(allocator, world->next_moved, slot_count))));
 }
 

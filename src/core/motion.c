@@ -91,7 +91,7 @@ phy_status phy_body_teleport(phy_world *world, phy_body body, phy_pose pose) {
 /* The body, then the dynamic bodies that its working joints lead to. */
 static const phyi_set *find_assembly(phy_world *world, uint32_t body) {
     const phyi_store *store = &world->store;
-    phyi_set *assembly = &world->lists[PHYI_CARRIED_BODIES];
+    phyi_set *assembly = &world->lists[PHYI_PICKED_BODIES];
     phyi_set_clear(assembly);
     phyi_set_add(assembly, body);
     for (uint32_t i = 0; i < assembly->slots.count; i++) {

@@ -6,6 +6,7 @@
 #include "contacts.h"
 #include "hierarchy.h"
 #include "joints.h"
+#include "kinematics_step.h"
 #include "platform/clock.h"
 #include "triggers.h"
 
@@ -62,25 +63,21 @@ static void trade_states(phy_world *world) {
     }
 }
 
-static void list_arrivals(phy_world *world, const phy_step_output *output) {
-    phy_moved_body *arrivals = world->arrivals.items;
+static bool list_arrivals(phy_world *world, const phy_step_output *output) {
+    if (!PHYI_RESERVE(&world->allocator, world->arrivals, output->body_count)) {
+        return false;
+    }
     if (output->body_count > 0) {
-        memcpy(arrivals, output->bodies, output->body_count * sizeof *arrivals);
+        memcpy(world->arrivals.items, output->bodies, output->body_count * sizeof *output->bodies);
     }
     world->arrivals.count = output->body_count;
-    for (uint32_t i = 0; i < world->moves.count; i++) {
-        const phy_kinematic_move *move = &world->moves.items[i];
-        phy_body_state state = world->store.scene_bodies.items[move->body].state;
-        state.pose = move->end;
-        arrivals[world->arrivals.count++] = (phy_moved_body){move->body, false, state};
-    }
+    return phyi_kinematics_list_arrivals(world, output);
 }
 
 /* The last thing that can fail. Triggers must see the new poses before the room for their events is known. */
 static phy_status try_new_states(phy_world *world, const phy_step_output *output) {
     size_t event_room = (size_t)world->events.count + output->joint_count;
-    if (PHYI_RESERVE(&world->allocator, world->arrivals, (size_t)output->body_count + world->moves.count)) {
-        list_arrivals(world, output);
+    if (list_arrivals(world, output)) {
         trade_states(world);
         if (phyi_contacts_prepare(world, output, &event_room) && phyi_triggers_sense(world, &event_room) &&
             PHYI_RESERVE(&world->allocator, world->events, event_room)) {
@@ -104,17 +101,6 @@ static void record_motion(phy_world *world) {
         trail->moved_step = store->step_count;
         phyi_set_add(stepped, before->body);
         phyi_set_add(&world->lists[PHYI_REDRAWN_BODIES], before->body);
-    }
-}
-
-/* Nodes ride on dynamic bodies; those on kinematic ones went ahead when the step was planned. */
-static void carry_nodes(phy_world *world, const phy_step_output *output) {
-    const phyi_store *store = &world->store;
-    for (uint32_t i = 0; i < output->body_count; i++) {
-        const phy_moved_body *moved = &output->bodies[i];
-        if (store->trails.items[moved->body].has_children) {
-            phyi_hierarchy_follow_body(world, store->bodies.items[moved->body].node, moved->state.pose, PHYI_TRAVEL);
-        }
     }
 }
 
@@ -142,18 +128,14 @@ static void keep_stats(phy_world *world, const phy_step_output *output, step_tim
 
 /* Everything up to the point from which the step cannot fail. */
 static phy_status simulate(phy_world *world, int steps_left, phy_step_output *output, step_times *times) {
-    phyi_loads_gather(world);
     phy_status status = phyi_world_commit(world);
     if (status != PHY_OK) {
         return status;
     }
     phyi_kinematics_plan(world, steps_left);
-    status = phyi_world_commit(world); /* planning may have moved static bodies that ride on kinematic ones */
     times->committed = phyi_clock_seconds();
-    if (status == PHY_OK) {
-        const phy_step_input input = {world->loads.items, world->moves.items, world->loads.count, world->moves.count};
-        status = phyi_engine_step(world->engine, &world->store, &input, output);
-    }
+    const phy_step_input input = {world->loads.items, world->moves.items, world->loads.count, world->moves.count};
+    status = phyi_engine_step(world->engine, &world->store, &input, output);
     times->simulated = phyi_clock_seconds();
     if (status == PHY_OK) {
         status = try_new_states(world, output);
@@ -170,9 +152,11 @@ static phy_status step_once(phy_world *world, int steps_left) {
     }
     step_times times = {.start = phyi_clock_seconds()};
     phy_step_output output;
+    phyi_loads_gather(world);
     const phy_status status = simulate(world, steps_left, &output, &times);
     phyi_loads_clear(world, PHYI_FOR_STEP);
     if (status != PHY_OK) {
+        phyi_loads_abandon(world);
         return status;
     }
     world->store.step_count++;
@@ -181,7 +165,7 @@ static phy_status step_once(phy_world *world, int steps_left) {
     phyi_contacts_update(world, &output);
     phyi_triggers_update(world);
     phyi_joints_take_reports(world, &output);
-    carry_nodes(world, &output);
+    phyi_kinematics_settle(world, &output);
     keep_stats(world, &output, times);
     if (steps_left == 1) {
         phyi_loads_clear(world, PHYI_FOR_CALL); /* now, so that a save in the callback does not hold them */

@@ -109,8 +109,37 @@ static bool has_ended(const phy_world *world, const phyi_overlap *overlap) {
            phyi_set_has(changed, store->scene_colliders.items[phyi_id_slot(overlap->trigger.id)].body);
 }
 
+/* Of the bodies that have had a slot since the overlaps were relabelled, only the first can be in one. */
+void phyi_triggers_note_user_data(phy_world *world, phy_body body, uint64_t user_data) {
+    phyi_set *relabelled = &world->lists[PHYI_RELABELLED_BODIES];
+    const uint32_t slot = phyi_id_slot(body.id);
+    if (!phyi_set_has(relabelled, slot) || world->labels.items[slot].body == body.id) {
+        world->labels.items[slot] = (phyi_label){body.id, user_data};
+        phyi_set_add(relabelled, slot);
+    }
+}
+
+static void take_label(const phy_world *world, phy_body body, uint64_t *user_data) {
+    const uint32_t slot = phyi_id_slot(body.id);
+    if (slot < world->store.slots[PHYI_BODY].count && phyi_set_has(&world->lists[PHYI_RELABELLED_BODIES], slot) &&
+        world->labels.items[slot].body == body.id) {
+        *user_data = world->labels.items[slot].user_data;
+    }
+}
+
+void phyi_triggers_relabel(phy_world *world) {
+    phyi_set *relabelled = &world->lists[PHYI_RELABELLED_BODIES];
+    for (uint32_t i = 0; i < world->store.overlaps.count && relabelled->slots.count > 0; i++) {
+        phyi_overlap *overlap = &world->store.overlaps.items[i];
+        take_label(world, overlap->owner, &overlap->owner_data);
+        take_label(world, overlap->body, &overlap->body_data);
+    }
+    phyi_set_clear(relabelled);
+}
+
 /* Merges two ordered lists. A body that is in with several colliders is in the found one several times. */
 void phyi_triggers_update(phy_world *world) {
+    phyi_triggers_relabel(world);
     const phyi_overlaps old = world->store.overlaps, found = world->found_overlaps;
     phyi_overlaps next = world->next_overlaps;
     next.count = 0;
@@ -134,14 +163,6 @@ void phyi_triggers_update(phy_world *world) {
     world->store.overlaps = next;
     world->next_overlaps = old;
     phyi_set_clear(&world->lists[PHYI_UNSENSED_BODIES]);
-}
-
-void phyi_triggers_note_user_data(phyi_store *store, phy_body body, uint64_t user_data) {
-    for (uint32_t i = 0; i < store->overlaps.count; i++) {
-        phyi_overlap *overlap = &store->overlaps.items[i];
-        overlap->owner_data = overlap->owner.id == body.id ? user_data : overlap->owner_data;
-        overlap->body_data = overlap->body.id == body.id ? user_data : overlap->body_data;
-    }
 }
 
 static uint32_t first_overlap_of(const phyi_overlaps *overlaps, phy_collider trigger) {

@@ -11,8 +11,10 @@ bool phyi_triggers_sense(phy_world *world, size_t *event_room);
 /* Takes what was sensed into the store, and emits the events. */
 void phyi_triggers_update(phy_world *world);
 
-/* Keeps a body's user data with its overlaps, for the exits that its destruction brings. */
-void phyi_triggers_note_user_data(phyi_store *store, phy_body body, uint64_t user_data);
+/* Overlaps keep their bodies' user data, for the exits that destruction brings. A change is only noted, and reaches
+ * them all in one pass when they are next updated or saved. */
+void phyi_triggers_note_user_data(phy_world *world, phy_body body, uint64_t user_data);
+void phyi_triggers_relabel(phy_world *world);
 
 bool phyi_overlap_precedes(const void *left, const void *right);
 

@@ -15,13 +15,15 @@
 typedef enum phyi_list {
     PHYI_NEW_NODES = 0, /* not yet committed */
     PHYI_NEW_JOINTS,
-    PHYI_LOADED_BODIES,   /* with a force or torque */
-    PHYI_GUIDED_BODIES,   /* kinematic, and not at rest */
-    PHYI_STEPPED_BODIES,  /* moved by the last step */
-    PHYI_REDRAWN_BODIES,  /* for the next list of moved bodies */
-    PHYI_UNSENSED_BODIES, /* moved or edited since triggers last looked */
-    PHYI_CARRIED_BODIES,  /* scratch */
-    PHYI_PICKED_JOINTS,   /* scratch */
+    PHYI_LOADED_BODIES,     /* with a force or torque */
+    PHYI_GUIDED_BODIES,     /* kinematic, and not at rest */
+    PHYI_STEPPED_BODIES,    /* moved by the last step */
+    PHYI_REDRAWN_BODIES,    /* for the next list of moved bodies */
+    PHYI_UNSENSED_BODIES,   /* moved or edited since triggers last looked */
+    PHYI_RELABELLED_BODIES, /* given new user data that their overlaps do not have yet */
+    PHYI_CARRIED_NODES,     /* within a step: those that have a trial frame */
+    PHYI_PICKED_BODIES,     /* scratch */
+    PHYI_PICKED_JOINTS,     /* scratch */
     PHYI_LIST_COUNT
 } phyi_list;
 
@@ -37,6 +39,11 @@ typedef struct phyi_pair_key {
     uint32_t pair;
 } phyi_pair_key;
 
+/* A body's user data, which may outlive it. */
+typedef struct phyi_label {
+    uint64_t body, user_data;
+} phyi_label;
+
 typedef PHYI_ARRAY(phy_body) phyi_body_list;
 
 struct phy_world {
@@ -51,7 +58,8 @@ struct phy_world {
     phyi_set lists[PHYI_LIST_COUNT];
     phyi_bounds *bounds;
     uint32_t trigger_count;
-    bool has_listeners; /* some body has, or had, stay or hit events */
+    PHYI_ARRAY(phyi_label) labels; /* by slot, for PHYI_RELABELLED_BODIES */
+    bool has_listeners;            /* some body has, or had, stay or hit events */
 
     /* What a step is told, and what it leaves for the game. */
     PHYI_ARRAY(phy_body_load) loads;

@@ -3,6 +3,7 @@
 
 #include "hierarchy.h"
 #include "step.h"
+#include "triggers.h"
 
 #include <xxhash.h>
 
@@ -196,6 +197,7 @@ static phy_status save(phy_world *world, phy_buffer *out, bool light) {
     if (!out || (!out->data && out->capacity > 0)) {
         return phy_report_error(world, PHY_ERROR_INVALID, "save: the buffer is NULL, or did not start zeroed");
     }
+    phyi_triggers_relabel(world);
     phy_status status = phyi_world_commit(world);
     if (status == PHY_OK) {
         const bool shelved = phyi_shelve_meshes(&world->image_meshes, &world->allocator, &world->store) &&

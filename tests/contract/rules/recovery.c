@@ -51,6 +51,30 @@ static void a_commit_that_fails_names_the_object_and_can_be_tried_again(void) {
     expect_vector(phy_body_linear_velocity(world, ball), vec(1, -GRAVITY * STEP, 0), 1e-4f);
 }
 
+static void a_failed_step_leaves_sleepers_asleep_and_riders_in_place(void) {
+    stand_in *faulty = make_stand_in(subject().backend, subject().options);
+    phy_world *world = make_world_on(faulty);
+    const phy_node deck = add_node(world, NO_NODE, phy_pose_identity());
+    const phy_body crane =
+        ADD(world, .type = PHY_KINEMATIC, .parent = deck, .velocity = {0.3f, 1, 0}, .spin = {1, 2, 3});
+    const phy_node jib = phy_body_node(world, crane);
+    ADD(world, .type = PHY_STATIC, .parent = jib, .at = {3.3f, 0, 0});
+    ADD(world, .type = PHY_KINEMATIC, .parent = jib, .at = {0, 3.3f, 0});
+    const phy_body crate = ADD(world, .at = {20, 0, 0}, .mass = 1);
+    step(world, 3);
+    expect_ok(phy_node_set_local_pose(world, deck, phy_pose_at(0, 0, 1)));
+    expect_ok(phy_body_apply_force(world, crate, X_AXIS));
+    expect_ok(phy_body_sleep(world, crate));
+    const phy_pose aim = phy_node_world_pose(world, jib);
+    const bool commit_fails = CHOOSE("the solver fails", "the commit fails");
+    *(commit_fails ? &faulty->commit_result : &faulty->step_result) = PHY_ERROR_LIMIT;
+    ADD(world, .type = PHY_STATIC, .at = {-20, 0, 0}, .name = "last straw");
+    const uint64_t before = phy_world_checksum(world);
+    expect_status(phy_world_step(world), PHY_ERROR_LIMIT);
+    expect_equal(phy_world_checksum(world), before);
+    expect_pose(phy_node_world_pose(world, jib), aim, 0);
+}
+
 static bool is_finite(phy_vec3 vector) {
     return isfinite(vector.x) && isfinite(vector.y) && isfinite(vector.z);
 }
@@ -84,4 +108,5 @@ static void the_largest_input_allowed_steps_or_diverges_and_never_leaves_NaN(voi
 
 TOPIC(recovery, CASE(a_step_that_diverges_names_the_body_and_leaves_the_last_good_state),
       CASE(a_commit_that_fails_names_the_object_and_can_be_tried_again),
+      CASE(a_failed_step_leaves_sleepers_asleep_and_riders_in_place),
       CASE(the_largest_input_allowed_steps_or_diverges_and_never_leaves_NaN));

@@ -113,10 +113,29 @@ static void whatever_empties_a_trigger_brings_one_exit_with_the_next_step(void) 
     expect_equal(run_counting_events(world, 0.1f).total, 0);
 }
 
+static void an_exit_has_the_last_user_data_of_a_destroyed_body(void) {
+    phy_world *world = make_weightless_world();
+    const phy_body zone = ADD(world, .type = PHY_STATIC, .is_trigger = true), ball = ADD(world, .mass = 1);
+    step(world, 1);
+    expect_ok(phy_body_set_user_data(world, zone, 7));
+    expect_ok(phy_body_set_user_data(world, ball, 8));
+    expect_ok(phy_body_destroy(world, ball));
+    expect_ok(phy_body_set_user_data(world, ADD(world, .at = {9, 0, 0}), 9)); /* in the ball's slot */
+    expect_ok(phy_body_destroy(world, zone));
+    if (CHOOSE("at once", "after a save and a restore")) {
+        phy_buffer *image = make_buffer();
+        expect_ok(phy_world_save(world, image));
+        expect_ok(phy_world_restore(world, image->data, image->size));
+    }
+    const phy_event exit = run_until_event(world, PHY_TRIGGER_EXIT);
+    expect_equal(exit.user_data_a, 7);
+    expect_equal(exit.user_data_b, 8);
+}
+
 TOPIC(triggers, CASE(a_trigger_reports_a_passing_body_and_does_not_push_it),
       CASE(a_trigger_follows_the_true_shape_and_not_its_bounds),
       CASE(a_body_of_several_colliders_enters_and_exits_once), CASE(a_trigger_ignores_its_own_body_and_other_triggers),
       CASE(only_a_static_trigger_ignores_static_bodies),
       CASE(a_moving_trigger_finds_sleepers_and_the_ground_without_waking_them),
-      CASE(a_trigger_obeys_masks_but_not_exclusions),
+      CASE(a_trigger_obeys_masks_but_not_exclusions), CASE(an_exit_has_the_last_user_data_of_a_destroyed_body),
       CASE(whatever_empties_a_trigger_brings_one_exit_with_the_next_step));
