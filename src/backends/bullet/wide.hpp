@@ -38,61 +38,82 @@ PHY_WIDE_INLINE Wide splat(float value) {
     return value - Wide{};
 }
 
-PHY_WIDE_INLINE bool any(Mask mask) {
-    int32_t all = 0;
-    for (uint32_t lane = 0; lane < lanes; lane++) {
-        all |= mask[lane];
-    }
-    return all != 0;
+#ifdef __SSE2__
+#if PHY_LANES == 16
+// The forms that mask nothing out, since GCC 12 warns of an undefined vector inside the plain ones.
+#define PHY_INTRINSIC(name, ...) _mm512_maskz_##name##_ps(0xffff, __VA_ARGS__)
+
+PHY_WIDE_INLINE uint32_t bits_of(Mask mask) {
+    return _mm512_movepi32_mask(reinterpret_cast<__m512i>(mask));
 }
 
-#ifdef __SSE2__
-#if PHY_LANES == 8
-#define PHY_INTRINSIC(name) _mm256_##name##_ps
-
-// Eight lanes transpose as two sets of four.
 PHY_WIDE_INLINE Wide load_row(const float *const *records, uint32_t lane, uint32_t at) {
-    return _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_load_ps(records[lane] + at)),
-                                _mm_load_ps(records[lane + 4] + at), 1);
+    Wide row = _mm512_castps128_ps512(_mm_loadu_ps(records[lane] + at));
+    row = _mm512_insertf32x4(row, _mm_loadu_ps(records[lane + 4] + at), 1);
+    row = _mm512_insertf32x4(row, _mm_loadu_ps(records[lane + 8] + at), 2);
+    return _mm512_insertf32x4(row, _mm_loadu_ps(records[lane + 12] + at), 3);
 }
 
 PHY_WIDE_INLINE void store_row(float *const *records, uint32_t lane, uint32_t at, Wide row) {
-    _mm_store_ps(records[lane] + at, _mm256_castps256_ps128(row));
-    _mm_store_ps(records[lane + 4] + at, _mm256_extractf128_ps(row, 1));
+    _mm_storeu_ps(records[lane] + at, _mm512_maskz_extractf32x4_ps(0xf, row, 0));
+    _mm_storeu_ps(records[lane + 4] + at, _mm512_maskz_extractf32x4_ps(0xf, row, 1));
+    _mm_storeu_ps(records[lane + 8] + at, _mm512_maskz_extractf32x4_ps(0xf, row, 2));
+    _mm_storeu_ps(records[lane + 12] + at, _mm512_maskz_extractf32x4_ps(0xf, row, 3));
+}
+#elif PHY_LANES == 8
+#define PHY_INTRINSIC(name, ...) _mm256_##name##_ps(__VA_ARGS__)
+
+PHY_WIDE_INLINE uint32_t bits_of(Mask mask) {
+    return static_cast<uint32_t>(_mm256_movemask_ps(reinterpret_cast<Wide>(mask)));
+}
+
+// Lanes transpose in sets of four.
+PHY_WIDE_INLINE Wide load_row(const float *const *records, uint32_t lane, uint32_t at) {
+    return _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(records[lane] + at)),
+                                _mm_loadu_ps(records[lane + 4] + at), 1);
+}
+
+PHY_WIDE_INLINE void store_row(float *const *records, uint32_t lane, uint32_t at, Wide row) {
+    _mm_storeu_ps(records[lane] + at, _mm256_castps256_ps128(row));
+    _mm_storeu_ps(records[lane + 4] + at, _mm256_extractf128_ps(row, 1));
 }
 #else
-#define PHY_INTRINSIC(name) _mm_##name##_ps
+#define PHY_INTRINSIC(name, ...) _mm_##name##_ps(__VA_ARGS__)
+
+PHY_WIDE_INLINE uint32_t bits_of(Mask mask) {
+    return static_cast<uint32_t>(_mm_movemask_ps(reinterpret_cast<Wide>(mask)));
+}
 
 PHY_WIDE_INLINE Wide load_row(const float *const *records, uint32_t lane, uint32_t at) {
-    return _mm_load_ps(records[lane] + at);
+    return _mm_loadu_ps(records[lane] + at);
 }
 
 PHY_WIDE_INLINE void store_row(float *const *records, uint32_t lane, uint32_t at, Wide row) {
-    _mm_store_ps(records[lane] + at, row);
+    _mm_storeu_ps(records[lane] + at, row);
 }
 #endif
 
 PHY_WIDE_INLINE Wide min(Wide a, Wide b) {
-    return PHY_INTRINSIC(min)(a, b);
+    return PHY_INTRINSIC(min, a, b);
 }
 
 PHY_WIDE_INLINE Wide max(Wide a, Wide b) {
-    return PHY_INTRINSIC(max)(a, b);
+    return PHY_INTRINSIC(max, a, b);
 }
 
 PHY_WIDE_INLINE Wide sqrt(Wide a) {
-    return PHY_INTRINSIC(sqrt)(a);
+    return PHY_INTRINSIC(sqrt, a);
 }
 
 PHY_WIDE_INLINE Wide4 transpose(Wide a, Wide b, Wide c, Wide d) {
-    const Wide low_ab = PHY_INTRINSIC(unpacklo)(a, b), high_ab = PHY_INTRINSIC(unpackhi)(a, b);
-    const Wide low_cd = PHY_INTRINSIC(unpacklo)(c, d), high_cd = PHY_INTRINSIC(unpackhi)(c, d);
-    return {{PHY_INTRINSIC(shuffle)(low_ab, low_cd, 0x44), PHY_INTRINSIC(shuffle)(low_ab, low_cd, 0xee),
-             PHY_INTRINSIC(shuffle)(high_ab, high_cd, 0x44)},
-            PHY_INTRINSIC(shuffle)(high_ab, high_cd, 0xee)};
+    const Wide low_ab = PHY_INTRINSIC(unpacklo, a, b), high_ab = PHY_INTRINSIC(unpackhi, a, b);
+    const Wide low_cd = PHY_INTRINSIC(unpacklo, c, d), high_cd = PHY_INTRINSIC(unpackhi, c, d);
+    return {{PHY_INTRINSIC(shuffle, low_ab, low_cd, 0x44), PHY_INTRINSIC(shuffle, low_ab, low_cd, 0xee),
+             PHY_INTRINSIC(shuffle, high_ab, high_cd, 0x44)},
+            PHY_INTRINSIC(shuffle, high_ab, high_cd, 0xee)};
 }
 
-// The four floats from index `at` of each lane's record, where they are aligned to 16 bytes.
+// The four floats from index `at` of each lane's record.
 PHY_WIDE_INLINE Wide4 gather(const float *const *records, uint32_t at) {
     return transpose(load_row(records, 0, at), load_row(records, 1, at), load_row(records, 2, at),
                      load_row(records, 3, at));
@@ -106,6 +127,11 @@ PHY_WIDE_INLINE void scatter(float *const *records, uint32_t at, const Wide4 &va
     store_row(records, 3, at, rows.w);
 }
 #else
+PHY_WIDE_INLINE uint32_t bits_of(Mask mask) {
+    const Mask bits = mask & Mask{1, 2, 4, 8};
+    return static_cast<uint32_t>(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+
 PHY_WIDE_INLINE Wide min(Wide a, Wide b) {
     return a < b ? a : b;
 }
@@ -134,6 +160,10 @@ PHY_WIDE_INLINE void scatter(float *const *records, uint32_t at, const Wide4 &va
     }
 }
 #endif
+
+PHY_WIDE_INLINE bool any(Mask mask) {
+    return bits_of(mask) != 0;
+}
 
 PHY_WIDE_INLINE Wide abs(Wide a) {
     return max(a, -a);
