@@ -25,9 +25,9 @@ static void model_frame(phy_vec3 vertices[VERTICES], uint32_t indices[3 * TRIANG
     }
 }
 
-static phy_body add_body(phy_world *world, phy_body_type type, phy_shape shape, phy_pose pose) {
+static phy_body add_body(phy_world *world, phy_body_type type, phy_shape shape, float x, float y) {
     phy_body_def def = phy_body_def_default(type);
-    def.pose = pose;
+    def.pose = phy_pose_at(x, y, 0);
     const phy_body body = phy_body_create(world, &def);
     const phy_collider_def collider = phy_collider_def_default(shape);
     phy_collider_create(world, body, &collider);
@@ -39,12 +39,11 @@ static bool drop_cube(const phy_backend *backend, const char *label, phy_mesh *f
     const phy_world_def def = phy_world_def_default(backend);
     phy_world *world = phy_world_create(&def);
     const phy_shape trestle = phy_shape_box((phy_vec3){0.1f, 0.5f, 1.2f});
-    add_body(world, PHY_STATIC, phy_shape_plane(), phy_pose_identity());
-    add_body(world, PHY_STATIC, trestle, phy_pose_at(-0.85f, 0.5f, 0));
-    add_body(world, PHY_STATIC, trestle, phy_pose_at(0.85f, 0.5f, 0));
-    add_body(world, PHY_DYNAMIC, phy_shape_mesh(frame), phy_pose_at(0, 1.1f, 0));
-    const phy_body cube =
-        add_body(world, PHY_DYNAMIC, phy_shape_box((phy_vec3){0.25f, 0.25f, 0.25f}), phy_pose_at(0, 2, 0));
+    add_body(world, PHY_STATIC, phy_shape_plane(), 0, 0);
+    add_body(world, PHY_STATIC, trestle, -0.85f, 0.5f);
+    add_body(world, PHY_STATIC, trestle, 0.85f, 0.5f);
+    add_body(world, PHY_DYNAMIC, phy_shape_mesh(frame), 0, 1.1f);
+    const phy_body cube = add_body(world, PHY_DYNAMIC, phy_shape_box((phy_vec3){0.25f, 0.25f, 0.25f}), 0, 2);
 
     phy_status status = PHY_OK;
     for (int step = 0; step < 180 && status == PHY_OK; ++step) {

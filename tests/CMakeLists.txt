@@ -1,2 +1,3 @@
 physics_needs("the tests" cmocka::cmocka)
+include_directories(.)
 physics_add_folders(*)

@@ -33,7 +33,18 @@ physics_add_test(contract.marbles physics-contract "$<TARGET_FILE:marbles>" ${de
 # With a flaw added, it must fail.
 physics_add_program(flawed-contract SOURCES flawed/flawed.c LINK physics_contract_cases)
 add_dependencies(flawed-contract marbles)
-foreach(flaw IN ITEMS ignores-friction drops-contacts claims-locks claims-sleep)
-    physics_add_test(contract.catches.${flaw} flawed-contract ${flaw} "$<TARGET_FILE:marbles>")
-    set_tests_properties(contract.catches.${flaw} PROPERTIES PASS_REGULAR_EXPRESSION "as declared, [1-9][0-9]* failed")
-endforeach()
+function(add_flaws backend)
+    foreach(flaw IN LISTS ARGN)
+        set(test contract.catches.${flaw})
+        physics_add_test(${test} flawed-contract ${flaw} "${backend}")
+        set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION "as declared, [1-9][0-9]* failed")
+    endforeach()
+endfunction()
+add_flaws("$<TARGET_FILE:marbles>" ignores-friction ignores-restitution drops-contacts drops-impacts
+          claims-2D claims-sleep claims-locks claims-surfaces claims-capsules claims-ropes)
+if(TARGET physics::bullet) # these need a backend that has the feature to lose
+    add_flaws(bullet ignores-ccd ignores-drives drops-reactions)
+    foreach(lack IN ITEMS lacks-loops lacks-loops-for-gears lacks-hinges)
+        physics_add_test(contract.spares.${lack} flawed-contract ${lack} bullet)
+    endforeach()
+endif()

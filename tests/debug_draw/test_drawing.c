@@ -1,3 +1,5 @@
+#include "backend_argument.h"
+
 #include <physics/physics.h>
 
 #include <setjmp.h>
@@ -12,7 +14,6 @@ enum {
     MAX_SHAPES = 8
 };
 
-static const float PI = 3.14159265F;
 static const phy_backend *backend;
 
 typedef struct canvas {
@@ -111,10 +112,10 @@ static void limits_and_ropes_end_where_their_joints_do(void **state) {
     phy_joint_def defs[] = {phy_joint_def_default(PHY_REVOLUTE), phy_joint_def_default(PHY_PRISMATIC),
                             phy_joint_def_default(PHY_SPHERICAL),
                             phy_joint_def_distance(world, none, body, (phy_vec3){0, 3, 0}, origin)};
-    defs[0].limits[PHY_DOF_MAIN] = (phy_range){-0.5F, PI / 2};
+    defs[0].limits[PHY_DOF_MAIN] = (phy_range){-0.5F, PHY_PI / 2};
     defs[1].limits[PHY_DOF_MAIN] = (phy_range){-2, INFINITY};
-    defs[2].swing_limit = PI / 3;
-    const phy_vec3 expected[] = {{0, 0, 1}, {-2, 0, 0}, {0.5F, sinf(PI / 3), 0}, {0, 3, 0}};
+    defs[2].swing_limit = PHY_PI / 3;
+    const phy_vec3 expected[] = {{0, 0, 1}, {-2, 0, 0}, {0.5F, sinf(PHY_PI / 3), 0}, {0, 3, 0}};
     for (size_t i = 0; i < 4; i++) {
         defs[i].body_b = body;
         const phy_joint joint = phy_joint_create(world, &defs[i]);
@@ -134,7 +135,7 @@ static void triangles_enclose_each_shapes_volume_and_face_outward(void **state) 
     phy_mesh *corner = phy_mesh_create_hull((const phy_vec3[]){{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, 4);
     const phy_shape shapes[] = {phy_shape_sphere(2), phy_shape_box((phy_vec3){1, 2, 3}), phy_shape_capsule(1, 2),
                                 phy_shape_cylinder(1, 2), phy_shape_mesh(corner)};
-    const float volumes[] = {32 * PI / 3, 48, 4 * PI + 4 * PI / 3, 4 * PI, 1.0F / 6};
+    const float volumes[] = {32 * PHY_PI / 3, 48, 4 * PHY_PI + 4 * PHY_PI / 3, 4 * PHY_PI, 1.0F / 6};
     for (size_t i = 0; i < 5; i++) {
         const size_t count = phy_shape_triangulate(shapes[i], 64, NULL, 0);
         phy_drawn_triangle *triangles = calloc(count, sizeof *triangles);
@@ -170,11 +171,7 @@ static void bad_requests_are_refused_by_name(void **state) {
 }
 
 int main(int argc, char **argv) {
-    backend = argc > 1 ? phy_backend_load(argv[1]) : NULL;
-    if (!backend) {
-        print_error("usage: %s BACKEND. %s\n", argv[0], phy_last_error().message);
-        return 1;
-    }
+    backend = backend_from_arguments(argc, argv);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_resting_ball_is_drawn_asleep_with_its_contact_and_bounds_and_not_when_disabled),
         cmocka_unit_test(a_shape_is_drawn_at_its_interpolated_pose),

@@ -1,4 +1,5 @@
 /* Each query against a loop over every collider, while the world is stepped and edited. */
+#include "backend_argument.h"
 #include "clutter.h"
 
 enum {
@@ -167,11 +168,7 @@ static void every_query_agrees_with_brute_force_through_steps_edits_and_a_restor
 }
 
 int main(int argc, char **argv) {
-    backend = argc > 1 ? phy_backend_load(argv[1]) : NULL;
-    if (!backend) {
-        print_error("usage: %s BACKEND. %s\n", argv[0], phy_last_error().message);
-        return 1;
-    }
+    backend = backend_from_arguments(argc, argv);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_query_agrees_with_brute_force_through_steps_edits_and_a_restore),
     };

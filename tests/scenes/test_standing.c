@@ -1,4 +1,5 @@
 /* Every built-in scene, played to its end on the backend that the argument names. */
+#include "backend_argument.h"
 #include "scene.h"
 
 #include <setjmp.h>
@@ -34,11 +35,7 @@ static void the_scene_ends_as_mechanics_would_leave_it(void **state) {
 }
 
 int main(int argc, char **argv) {
-    backend = phy_backend_load(argc > 1 ? argv[1] : "bullet");
-    if (!backend) {
-        fprintf(stderr, "%s\n", phy_last_error().message);
-        return EXIT_FAILURE;
-    }
+    backend = backend_from_arguments(argc, argv);
     int failures = 0;
     for (size_t index = 0; index < scene_count(); ++index) {
         const struct CMUnitTest tests[] = {

@@ -1,5 +1,7 @@
 #include "scene.h"
 
+#include <string.h>
+
 enum {
     PATIENCE = 300, /* steps to wait for something that should happen in a second or two */
     PILE_WIDTH = 5,
@@ -222,6 +224,9 @@ float energy_of(const phy_world *world, phy_body body) {
 phy_joint add_joint(phy_world *world, phy_joint_def def) {
     require_joint(def.type);
     const phy_joint joint = phy_joint_create(world, &def);
+    if (!joint.id && strstr(phy_last_error().message, phy_feature_name(PHY_FEATURE_JOINT_LOOPS))) {
+        require_feature(PHY_FEATURE_JOINT_LOOPS); /* only the core knows the whole graph */
+    }
     expect_created(joint.id);
     return joint;
 }

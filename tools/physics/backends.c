@@ -60,24 +60,20 @@ static const char *determinism_of(const phy_backend *backend) {
 }
 
 static void print_table(const backend_list *backends) {
-    static const char *const shapes[] = {
-        [PHY_SPHERE] = "spheres",     [PHY_BOX] = "boxes",    [PHY_CAPSULE] = "capsules",
-        [PHY_CYLINDER] = "cylinders", [PHY_PLANE] = "planes", [PHY_MESH] = "convex hulls"};
-    static const char *const joints[] = {
-        [PHY_FIXED] = "fixed joints",         [PHY_REVOLUTE] = "revolute joints", [PHY_PRISMATIC] = "prismatic joints",
-        [PHY_SPHERICAL] = "spherical joints", [PHY_DISTANCE] = "distance joints", [PHY_GENERIC] = "generic joints",
-        [PHY_PULLEY] = "pulley joints",       [PHY_GEAR] = "gear joints"};
+    char label[32];
     print_text_row(backends, "backend", phy_backend_name);
     print_text_row(backends, "engine version", phy_backend_engine_version);
     print_text_row(backends, "determinism", determinism_of);
     for (uint64_t feature = 1; phy_feature_name(feature); feature <<= 1) {
         print_capability_row(backends, phy_feature_name(feature), (phy_capabilities){.features = feature});
     }
-    for (size_t type = 0; type < COUNT_OF(shapes); type++) {
-        print_capability_row(backends, shapes[type], (phy_capabilities){.shapes = 1u << type});
+    for (phy_shape_type type = PHY_SPHERE; phy_shape_type_name(type); type++) {
+        snprintf(label, sizeof label, "%s shapes", phy_shape_type_name(type));
+        print_capability_row(backends, label, (phy_capabilities){.shapes = 1u << type});
     }
-    for (size_t type = 0; type < COUNT_OF(joints); type++) {
-        print_capability_row(backends, joints[type], (phy_capabilities){.joints = 1u << type});
+    for (phy_joint_type type = PHY_FIXED; phy_joint_type_name(type); type++) {
+        snprintf(label, sizeof label, "%s joints", phy_joint_type_name(type));
+        print_capability_row(backends, label, (phy_capabilities){.joints = 1u << type});
     }
 }
 

@@ -1,4 +1,5 @@
-/* Runs the suite on a sound backend with one flaw added, which the suite must catch: flawed-contract FLAW BACKEND. */
+/* Runs the suite on a sound backend with one flaw added: flawed-contract FLAW BACKEND. The suite must catch each flaw,
+ * except the lack of a capability that is not declared either. */
 #include "contract.h"
 
 #include <physics/backend.h>
@@ -7,33 +8,93 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum flaw {
-    IGNORES_FRICTION,
-    DROPS_CONTACTS,
-    CLAIMS_LOCKS,
-    CLAIMS_SLEEP,
-    FLAW_COUNT
-} flaw;
-
 enum {
     DROP_INTERVAL = 50 /* steps; each loss makes the core see an end and a begin that did not happen */
 };
 
+/* Each function may be NULL. The first three change a record before the backend reads it. */
+typedef struct flaw {
+    const char *name;
+    char filter[32]; /* the cases that should notice */
+    phy_capabilities claims, lacks;
+    void (*misread_body)(phy_scene_body *body);
+    void (*misread_collider)(phy_scene_collider *collider);
+    void (*misread_joint)(phy_scene_joint *joint);
+    void (*misreport)(phy_step_output *output);
+} flaw;
+
+static void ignore_ccd(phy_scene_body *body) {
+    body->ccd = false;
+}
+
+static void ignore_friction(phy_scene_collider *collider) {
+    collider->material.friction = 0;
+}
+
+static void ignore_restitution(phy_scene_collider *collider) {
+    collider->material.restitution = 0;
+}
+
+static void ignore_drives(phy_scene_joint *joint) {
+    for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
+        joint->axes[dof].driven = false;
+    }
+}
+
+static void drop_reactions(phy_step_output *output) {
+    output->joint_count = 0;
+}
+
+static void drop_contacts_now_and_then(phy_step_output *output) {
+    static _Thread_local unsigned steps;
+    output->contact_count = ++steps % DROP_INTERVAL == 0 ? 0 : output->contact_count;
+}
+
+/* A bounce that is over within the step then has no event at all. */
+static void drop_impacts(phy_step_output *output) {
+    if (output->contact_count > 0 && output->contacts[0].approach_speed > PHY_BOUNCE_SPEED) {
+        output->contact_count = 0;
+    }
+}
+
+static flaw flaws[] = {
+    {"ignores-friction", "mechanics/friction/", .misread_collider = ignore_friction},
+    {"ignores-restitution", "mechanics/impact/", .misread_collider = ignore_restitution},
+    {"ignores-ccd", "mechanics/fast_bodies/", .misread_body = ignore_ccd},
+    {"ignores-drives", "mechanics/drives/", .misread_joint = ignore_drives},
+    {"drops-reactions", "rules/joints/", .misreport = drop_reactions},
+    {"drops-contacts", "rules/events/", .misreport = drop_contacts_now_and_then},
+    {"drops-impacts", "rules/events/", .misreport = drop_impacts},
+    {"claims-2D", "mechanics/planar/", .claims.features = PHY_FEATURE_2D},
+    {"claims-sleep", "rules/sleep/", .claims.features = PHY_FEATURE_SLEEP},
+    {"claims-locks", "rules/bodies/", .claims.features = PHY_FEATURE_AXIS_LOCKS},
+    {"claims-surfaces", "mechanics/surfaces/", .claims.features = PHY_FEATURE_SURFACES},
+    {"claims-capsules", "rules/contact/", .claims.shapes = 1u << PHY_CAPSULE},
+    {"claims-ropes", "mechanics/linkages/", .claims.joints = 1u << PHY_DISTANCE},
+    {"lacks-loops", "rules/swapping/", .lacks.features = PHY_FEATURE_JOINT_LOOPS},
+    {"lacks-loops-for-gears", "gear", .lacks.features = PHY_FEATURE_JOINT_LOOPS},
+    {"lacks-hinges", "rules/swapping/", .lacks.joints = 1u << PHY_REVOLUTE},
+};
+
 /* The backend's tables take no context, and several worlds may step at once, so these are only read after main sets
  * them. */
-static flaw chosen;
+static flaw *chosen;
 static const phy_backend *sound;
 
 static phy_capabilities capabilities(const phy_backend_options *options) {
     phy_capabilities claimed = sound->capabilities(options);
-    claimed.features |= chosen == CLAIMS_LOCKS ? PHY_FEATURE_AXIS_LOCKS : 0;
-    claimed.features |= chosen == CLAIMS_SLEEP ? PHY_FEATURE_SLEEP : 0;
+    claimed.features = (claimed.features | chosen->claims.features) & ~chosen->lacks.features;
+    claimed.shapes = (claimed.shapes | chosen->claims.shapes) & ~chosen->lacks.shapes;
+    claimed.joints = (claimed.joints | chosen->claims.joints) & ~chosen->lacks.joints;
     return claimed;
 }
 
 typedef struct misread_scene {
     phy_scene scene;
     const phy_scene *original;
+    phy_scene_body *bodies;
+    phy_scene_collider *colliders;
+    phy_scene_joint *joints;
 } misread_scene;
 
 static bool excluded(const phy_scene *scene, uint32_t body_a, uint32_t body_b) {
@@ -41,55 +102,78 @@ static bool excluded(const phy_scene *scene, uint32_t body_a, uint32_t body_b) {
     return original->excluded(original, body_a, body_b);
 }
 
-static phy_status step_without_friction(phy_backend_instance *instance, const phy_scene *scene,
-                                        const phy_step_input *input, phy_step_output *output) {
-    phy_scene_collider *colliders = calloc(scene->collider_slots + 1, sizeof *colliders);
-    if (!colliders) {
-        return PHY_ERROR_OUT_OF_MEMORY;
+static const char *body_name(const phy_scene *scene, uint32_t body) {
+    const phy_scene *original = ((const misread_scene *)scene)->original;
+    return original->body_name(original, body);
+}
+
+static void *copy_records(const void *records, uint32_t count, size_t size) {
+    void *copy = calloc(count + 1, size);
+    if (!copy) {
+        abort();
     }
-    for (uint32_t slot = 0; slot < scene->collider_slots; slot++) {
-        colliders[slot] = scene->colliders[slot];
-        colliders[slot].material.friction = 0;
-    }
-    misread_scene copy = {*scene, scene};
-    copy.scene.colliders = colliders;
+    return count > 0 ? memcpy(copy, records, count * size) : copy;
+}
+
+static misread_scene misread(const phy_scene *scene) {
+    misread_scene copy = {.scene = *scene, .original = scene};
+    copy.scene.bodies = copy.bodies = copy_records(scene->bodies, scene->body_slots, sizeof *copy.bodies);
+    copy.scene.colliders = copy.colliders =
+        copy_records(scene->colliders, scene->collider_slots, sizeof *copy.colliders);
+    copy.scene.joints = copy.joints = copy_records(scene->joints, scene->joint_slots, sizeof *copy.joints);
     copy.scene.excluded = excluded;
-    const phy_status status = sound->world->step(instance, &copy.scene, input, output);
-    free(colliders);
+    copy.scene.body_name = body_name;
+    for (uint32_t slot = 0; chosen->misread_body && slot < scene->body_slots; slot++) {
+        chosen->misread_body(&copy.bodies[slot]);
+    }
+    for (uint32_t slot = 0; chosen->misread_collider && slot < scene->collider_slots; slot++) {
+        chosen->misread_collider(&copy.colliders[slot]);
+    }
+    for (uint32_t slot = 0; chosen->misread_joint && slot < scene->joint_slots; slot++) {
+        chosen->misread_joint(&copy.joints[slot]);
+    }
+    return copy;
+}
+
+static void free_misread(const misread_scene *copy) {
+    free(copy->bodies);
+    free(copy->colliders);
+    free(copy->joints);
+}
+
+static phy_status commit(phy_backend_instance *instance, const phy_scene *scene, const phy_changes *changes) {
+    const misread_scene copy = misread(scene);
+    const phy_status status = sound->world->commit(instance, &copy.scene, changes);
+    free_misread(&copy);
     return status;
 }
 
 static phy_status step(phy_backend_instance *instance, const phy_scene *scene, const phy_step_input *input,
                        phy_step_output *output) {
-    static _Thread_local unsigned steps;
-    const phy_status status =
-        (chosen == IGNORES_FRICTION ? step_without_friction : sound->world->step)(instance, scene, input, output);
-    if (chosen == DROPS_CONTACTS && ++steps % DROP_INTERVAL == 0) {
-        output->contact_count = 0;
+    const misread_scene copy = misread(scene);
+    const phy_status status = sound->world->step(instance, &copy.scene, input, output);
+    free_misread(&copy);
+    if (status == PHY_OK && chosen->misreport) {
+        chosen->misreport(output);
     }
     return status;
 }
 
 int main(int argc, char **argv) {
-    static struct {
-        const char *name;
-        char filter[24]; /* the cases that should notice */
-    } flaws[] = {[IGNORES_FRICTION] = {"ignores-friction", "mechanics/friction/"},
-                 [DROPS_CONTACTS] = {"drops-contacts", "rules/events/"},
-                 [CLAIMS_LOCKS] = {"claims-locks", "rules/bodies/"},
-                 [CLAIMS_SLEEP] = {"claims-sleep", "rules/sleep/"}};
-    while (argc == 3 && chosen < FLAW_COUNT && strcmp(argv[1], flaws[chosen].name) != 0) {
-        chosen++;
+    for (size_t i = 0; argc == 3 && i < sizeof flaws / sizeof *flaws; i++) {
+        chosen = strcmp(argv[1], flaws[i].name) == 0 ? &flaws[i] : chosen;
     }
-    sound = argc == 3 && chosen < FLAW_COUNT ? phy_backend_load(argv[2]) : NULL;
+    sound = chosen ? phy_backend_load(argv[2]) : NULL;
     if (!sound) {
         fprintf(stderr, "usage: flawed-contract FLAW BACKEND\n%s\n", phy_last_error().message);
         return 2;
     }
     phy_backend_world_table table = *sound->world;
+    table.commit = commit;
     table.step = step;
     phy_backend flawed = *sound;
     flawed.capabilities = capabilities;
     flawed.world = &table;
-    return contract_main(2, (char *[]){argv[0], flaws[chosen].filter, NULL}, &flawed, NULL, CONTRACT_EVERYTHING);
+    char *arguments[] = {argv[0], chosen->filter, (char[]){"--variations"}, (char[]){"1"}, NULL};
+    return contract_main(4, arguments, &flawed, NULL, CONTRACT_EVERYTHING);
 }

@@ -27,11 +27,14 @@ static axle choose_axle(void) {
 
 static void a_spring_drive_sags_by_mg_over_k(void) {
     phy_world *world = make_world();
-    const float stiffness = 100 * powf(10, (float)CHOOSE("k 1e2", "k 1e3", "k 1e4", "k 1e5", "k 1e6"));
+    const unsigned decade = CHOOSE("k 1e2", "k 1e3", "k 1e4", "k 1e5", "k 1e6");
+    const float stiffness = fminf(100 * powf(10, (float)decade) * vary("times k", 1, 1, 9), 1e6f);
     const float mass = vary("mass", 10, 0.5f, 20);
     const float tilt = vary("tilt", 0, -0.3f, 1);
-    const phy_body weight = ADD(world, .mass = mass, .restless = vary_flag("awake"));
-    const phy_joint slider = add_slider(world, NO_BODY, weight, vec(sinf(tilt), cosf(tilt), 0));
+    const phy_vec3 axis = phy_quat_rotate(yaw(vary("heading", 0, -1, 2)), vec(sinf(tilt), cosf(tilt), 0));
+    const phy_shape shape = phy_shape_sphere(vary("radius", 0.5f, 0.05f, 1.5f));
+    const phy_body weight = ADD(world, .shape = shape, .mass = mass, .restless = vary_flag("awake"));
+    const phy_joint slider = add_slider(world, NO_BODY, weight, axis);
     DRIVE(world, slider, .stiffness = stiffness, .damping = 2 * sqrtf(stiffness * mass));
     run(world, 5);
     const float sag = mass * GRAVITY * cosf(tilt) / stiffness;
@@ -107,11 +110,13 @@ static void a_driven_joint_between_free_bodies_keeps_their_momentum(void) {
     phy_world *world = make_weightless_world();
     const float mass = vary("mass", 2, 0.2f, 100);
     const float ratio = vary("mass ratio", 3, 0.2f, 10);
-    const phy_vec3 apart = phy_vec3_scale(vary_direction("line", X_AXIS), 1.2f);
+    const float radius = vary("radius", 0.5f, 0.2f, 1.5f);
+    const phy_shape shape = phy_shape_sphere(radius);
+    const phy_vec3 apart = phy_vec3_scale(vary_direction("line", X_AXIS), 2.4f * radius);
     const phy_vec3 spin = vary_direction("spin axis", Y_AXIS);
-    const phy_vec3 drift = vec(0.5f, 0.2f, -0.3f);
-    const phy_body a = ADD(world, .mass = mass, .velocity = drift, .spin = spin);
-    const phy_body b = ADD(world, .mass = mass * ratio, .at = apart, .spin = spin,
+    const phy_vec3 drift = phy_vec3_scale(vary_direction("drift", vec(0.5f, 0.2f, -0.3f)), 0.6f);
+    const phy_body a = ADD(world, .shape = shape, .mass = mass, .velocity = drift, .spin = spin);
+    const phy_body b = ADD(world, .shape = shape, .mass = mass * ratio, .at = apart, .spin = spin,
                            .velocity = phy_vec3_add(drift, phy_vec3_cross(spin, apart)));
     drive_every_coordinate(world, a, b, vary("rad/s", 5, 2, 10));
     phy_vec3 linear[2];

@@ -4,13 +4,14 @@
 /* A ball flies along the X of `turn` at a wall that stands across the origin. */
 typedef struct shot {
     phy_quat turn;
-    float radius, thickness, speed, distance;
+    float radius, mass, thickness, speed, distance;
 } shot;
 
 static shot vary_shot(void) {
     shot made;
     made.turn = phy_quat_between(X_AXIS, vary_direction("line", X_AXIS));
     made.radius = vary("radius", 0.025f, 0.01f, 0.2f);
+    made.mass = vary("mass", 0.1f, 0.005f, 1);
     made.thickness = vary("wall", 0.05f, 0.02f, 0.2f);
     made.speed = vary("speed", 200, 30, 400);
     made.distance = 0.5f + made.speed * STEP * vary("steps away", 2.3f, 0.1f, 3.9f);
@@ -18,8 +19,8 @@ static shot vary_shot(void) {
 }
 
 static phy_body fire(phy_world *world, const shot *aim, float height, float restitution) {
-    return ADD(world, .shape = phy_shape_sphere(aim->radius), .ccd = true, .restitution = restitution, .mass = 0.1f,
-               .at = phy_quat_rotate(aim->turn, vec(-aim->distance, height, 0)),
+    return ADD(world, .shape = phy_shape_sphere(aim->radius), .ccd = true, .restitution = restitution,
+               .mass = aim->mass, .at = phy_quat_rotate(aim->turn, vec(-aim->distance, height, 0)),
                .velocity = phy_quat_rotate(aim->turn, vec(aim->speed, 0, 0)));
 }
 
@@ -28,13 +29,12 @@ static void a_fast_ball_rebounds_from_a_thin_wall(void) {
     const unsigned kind = CHOOSE("dynamic wall", "static wall", "kinematic wall", "mesh wall");
     const shot aim = vary_shot();
     const float restitution = vary("e", 0.5f, 0.2f, 1);
-    const float wall_mass = 1000;
     object wall = {.type = (phy_body_type)kind, .shape = box(aim.thickness / 2, 1, 1), .turn = aim.turn};
     if (kind > PHY_KINEMATIC) {
         wall = (object){.type = PHY_STATIC, .shape = flat_mesh(4, 0.5f)};
         wall.turn = phy_quat_multiply(aim.turn, phy_quat_between(Y_AXIS, X_AXIS));
     }
-    wall.mass = wall_mass;
+    wall.mass = 10000 * aim.mass;
     const phy_body target = add_object(world, &wall);
     const phy_body ball = fire(world, &aim, 0.1f, restitution);
     bool has_passed = false;
@@ -71,8 +71,10 @@ static void a_ball_stays_in_a_shaken_box(void) {
         add_shape(world, shaker, box(span, span, wall), vec(0, 0, out));
     }
     const float radius = vary("radius", 0.025f, 0.015f, 0.1f);
-    const phy_body ball =
-        ADD(world, .shape = phy_shape_sphere(radius), .ccd = true, .restitution = vary("e", 0.5f, 0, 0.9f));
+    const float mass = vary("mass", 0.1f, 0.005f, 10);
+    const phy_body ball = ADD(world, .shape = phy_shape_sphere(radius), .mass = mass, .ccd = true,
+                              .restitution = vary("e", 0.5f, 0, 0.9f));
+    const phy_quat way = phy_quat_between(X_AXIS, vary_direction("way", X_AXIS));
     const float reach = vary("reach", 0.5f, 0.2f, 0.8f);
     const float rate = 2 * PHY_PI * vary("hertz", 3, 1, 5);
     const float rocking = vary("rocking", 0, 0, 0.5f);
@@ -81,7 +83,7 @@ static void a_ball_stays_in_a_shaken_box(void) {
         const float phase = rate * STEP * (float)i;
         const phy_vec3 at = vec(reach * sinf(phase), reach * sinf(0.77f * phase), reach * sinf(0.59f * phase));
         const phy_quat turn = phy_quat_from_axis_angle(vec(1, 1, 2), rocking * sinf(0.43f * phase));
-        expect_ok(phy_body_move_to(world, shaker, phy_pose_make(at, turn)));
+        expect_ok(phy_body_move_to(world, shaker, phy_pose_make(phy_quat_rotate(way, at), turn)));
         step(world, 1);
         const phy_vec3 inside = phy_pose_untransform(phy_body_pose(world, shaker), position_of(world, ball));
         has_left = has_left || fmaxf(fabsf(inside.x), fmaxf(fabsf(inside.y), fabsf(inside.z))) > room + 2 * wall;

@@ -19,7 +19,9 @@ static void damping_slows_a_body_at_its_rate(void) {
     const float angular = vary("angular rate", 2, 0.05f, 4);
     const phy_vec3 velocity = phy_vec3_scale(vary_direction("heading", X_AXIS), 10);
     const phy_vec3 spin = phy_vec3_scale(vary_direction("axis", Y_AXIS), 10);
-    const phy_body ball = ADD(world, .mass = vary("mass", 1, 0.01f, 5000), .velocity = velocity, .spin = spin);
+    const phy_shape shape = phy_shape_sphere(vary("radius", 0.5f, 0.02f, 3));
+    const phy_body ball =
+        ADD(world, .shape = shape, .mass = vary("mass", 1, 0.01f, 5000), .velocity = velocity, .spin = spin);
     expect_ok(phy_body_set_damping(world, ball, linear, angular));
     run(world, 1);
     /* v0 exp(-rate t) */

@@ -11,9 +11,12 @@ static dropped_ball drop_ball(float restitution) {
     dropped_ball ball = {.world = make_world()};
     ball.radius = vary("radius", 0.25f, 0.03f, 1);
     ball.height = vary("height", 2, 0.5f, 6);
+    const float mass = vary("mass", 1, 0.05f, 500);
+    const float drift = vary("sideways speed", 0, 0, 3);
     add_ground(ball.world);
     ball.body = ADD(ball.world, .shape = phy_shape_sphere(ball.radius), .at = {0, ball.radius + ball.height, 0},
-                    .restitution = restitution, .mass = vary("mass", 1, 0.05f, 500));
+                    .velocity = phy_quat_rotate(yaw(vary("heading", 0, -1, 2)), vec(drift, 0, 0)),
+                    .restitution = restitution, .mass = mass);
     return ball;
 }
 
@@ -35,8 +38,8 @@ static float next_rebound(const dropped_ball *ball) {
 }
 
 static void a_ball_rebounds_to_e_squared_of_its_height(void) {
-    const float restitutions[] = {0.5f, 0.2f, 0.8f, 1};
-    const float restitution = restitutions[CHOOSE("e 0.5", "e 0.2", "e 0.8", "e 1")];
+    const float restitutions[] = {vary("other e", 0.5f, 0.25f, 0.95f), 0.2f, 0.8f, 1};
+    const float restitution = restitutions[CHOOSE("the other e", "e 0.2", "e 0.8", "e 1")];
     const dropped_ball ball = drop_ball(restitution);
     measure("error, of the drop", fabsf(next_rebound(&ball) / ball.height - restitution * restitution), 0.05f, SHARE);
 }

@@ -74,7 +74,10 @@ static void a_rope_is_slack_and_then_taut(void) {
     const float length = vary("length", 2, 0.5f, 6);
     const float slack = length * vary("slack share", 0.5f, 0.2f, 0.8f);
     const float mass = vary("mass", 3, 0.05f, 1000);
-    const phy_body weight = ADD(world, .shape = phy_shape_sphere(0.1f), .at = {0, slack - length, 0}, .mass = mass);
+    const phy_shape shape = phy_shape_sphere(vary("radius", 0.1f, 0.02f, 1));
+    const phy_vec3 down = vary_direction("down", vec(0, -1, 0));
+    expect_ok(phy_world_set_gravity(world, phy_vec3_scale(down, GRAVITY)));
+    const phy_body weight = ADD(world, .shape = shape, .at = phy_vec3_scale(down, length - slack), .mass = mass);
     phy_joint_def def = joint_between(world, PHY_DISTANCE, NO_BODY, weight);
     def.limits[PHY_DOF_MAIN] = (phy_range){0, length};
     const phy_joint rope = add_joint(world, def);
@@ -84,12 +87,13 @@ static void a_rope_is_slack_and_then_taut(void) {
     float longest = 0;
     for (int i = 0; i < 120; i++) {
         step(world, 1);
-        longest = worse(longest, -height_of(world, weight));
+        longest = worse(longest, phy_vec3_length(position_of(world, weight)));
     }
-    measure("length error", worse(longest - length, fabsf(height_of(world, weight) + length)), 0.005f, METRES);
+    const float off_the_end = phy_vec3_distance(position_of(world, weight), phy_vec3_scale(down, length));
+    measure("length error", worse(longest - length, off_the_end), 0.005f, METRES);
     require_feature(PHY_FEATURE_JOINT_REACTIONS);
-    measure("tension error", relative_vector_error(phy_joint_force(world, rope), vec(0, mass * GRAVITY, 0)), 0.02f,
-            SHARE);
+    const phy_vec3 tension = phy_vec3_scale(down, -mass * GRAVITY);
+    measure("tension error", relative_vector_error(phy_joint_force(world, rope), tension), 0.02f, SHARE);
 }
 
 static void a_pulley_shares_the_weights_by_its_ratio(void) {
@@ -98,14 +102,18 @@ static void a_pulley_shares_the_weights_by_its_ratio(void) {
     const float ratio = vary("ratio", 1, 0.4f, 3);
     const float mass_a = vary("mass", 2, 0.1f, 300);
     const float mass_b = mass_a * ratio * vary("share of balance", 0.5f, 0.1f, 0.8f);
-    const phy_body a = ADD(world, .at = {-1, 0, 0}, .mass = mass_a);
-    const phy_body b = ADD(world, .at = {1, 0, 0}, .mass = mass_b);
+    const float radius = vary("radius", 0.5f, 0.05f, 1.5f);
+    const phy_vec3 at_b = phy_quat_rotate(yaw(vary("heading", 0, -1, 2)), vec(2 * radius, 0, 0));
+    const phy_vec3 at_a = phy_vec3_negate(at_b);
+    const phy_vec3 rope = vec(0, vary("wheel height", 15, 12, 30), 0); /* b rises by up to 10 m */
+    const phy_body a = ADD(world, .shape = phy_shape_sphere(radius), .at = at_a, .mass = mass_a);
+    const phy_body b = ADD(world, .shape = phy_shape_sphere(radius), .at = at_b, .mass = mass_b);
     if (on_sliders) {
         add_slider(world, NO_BODY, a, Y_AXIS);
         add_slider(world, NO_BODY, b, Y_AXIS);
     }
     add_joint(world,
-              phy_joint_def_pulley(world, a, b, vec(-1, 0, 0), vec(1, 0, 0), vec(-1, 15, 0), vec(1, 15, 0), ratio));
+              phy_joint_def_pulley(world, a, b, at_a, at_b, phy_vec3_add(at_a, rope), phy_vec3_add(at_b, rope), ratio));
     float stretch = 0;
     for (int i = 0; i < 60; i++) {
         step(world, 1);
@@ -125,14 +133,18 @@ static void gears_do_not_slip(void) {
     const float mass = vary("mass", 2, 0.1f, 100);
     const float other_mass = mass * vary("mass ratio", 3, 0.1f, 10);
     const phy_vec3 axis = vary_direction("axis", Z_AXIS);
-    const phy_body a = ADD(world, .mass = mass);
-    const phy_body b = ADD(world, .mass = other_mass, .at = {0, 3, 0});
+    const phy_vec3 level = phy_quat_rotate(yaw(vary("other heading", 0, -1, 2)), X_AXIS);
+    const phy_vec3 other_axis = vary_direction("other axis", Z_AXIS);
+    const float radius = vary("radius", 0.5f, 0.1f, 1.2f);
+    const phy_body a = ADD(world, .shape = phy_shape_sphere(radius), .mass = mass);
+    const phy_body b = ADD(world, .shape = phy_shape_sphere(radius), .mass = other_mass, .at = {0, 3, 0});
     const phy_joint first = add_hinge(world, NO_BODY, a, ORIGIN, axis);
     const phy_joint second =
-        is_rack ? add_slider(world, NO_BODY, b, X_AXIS) : add_hinge(world, NO_BODY, b, vec(0, 3, 0), Z_AXIS);
+        is_rack ? add_slider(world, NO_BODY, b, level) : add_hinge(world, NO_BODY, b, vec(0, 3, 0), other_axis);
     add_joint(world, phy_joint_def_gear(world, first, second, ratio));
-    /* I_a + I_b / ratio^2, where a ball of radius 0.5 has I = m / 10. */
-    const float inertia = 0.1f * mass + (is_rack ? 1 : 0.1f) * other_mass / (ratio * ratio);
+    /* I_a + I_b / ratio^2, where a ball has I = 2/5 m r^2. */
+    const float per_kg = 0.4f * radius * radius;
+    const float inertia = per_kg * mass + (is_rack ? 1 : per_kg) * other_mass / (ratio * ratio);
     const float acceleration = 4;
     float slip = 0;
     for (int i = 0; i < 180; i++) {

@@ -52,13 +52,18 @@ static float distance_moved_in_10_s(phy_world *world, phy_body body) {
     return phy_vec3_distance(position_of(world, body), start);
 }
 
-static void a_stack_of_10_stands(void) {
-    phy_world *world = make_world();
-    const float size = vary("size", 1, 0.25f, 2);
+static object vary_brick(float size) {
     object brick = {.shape = cube(size / 2)};
     brick.mass = vary("mass", 1, 0.1f, 1000);
     brick.turn = yaw(vary("yaw", 0, -1, 2));
     brick.restless = vary_flag("awake");
+    return brick;
+}
+
+static void a_stack_of_10_stands(void) {
+    phy_world *world = make_world();
+    const float size = vary("size", 1, 0.25f, 2);
+    object brick = vary_brick(size);
     add_floor(world);
     phy_body top = NO_BODY;
     for (int level = 0; level < 10; level++) {
@@ -72,10 +77,7 @@ static void a_pyramid_with_15_at_the_base_stands(void) {
     phy_world *world = make_world();
     const float size = vary("size", 1, 0.25f, 2);
     const float spacing = size * vary("spacing", 1, 1.05f, 1.1f);
-    object brick = {.shape = cube(size / 2)};
-    brick.mass = vary("mass", 1, 0.1f, 1000);
-    brick.turn = yaw(vary("yaw", 0, -1, 2));
-    brick.restless = vary_flag("awake");
+    object brick = vary_brick(size);
     add_floor(world);
     phy_body top = NO_BODY;
     for (int level = 0; level < 15; level++) {
@@ -116,7 +118,8 @@ static void a_kinematic_platform_carries_its_load(void) {
     const phy_vec3 way = phy_quat_rotate(yaw(vary("heading", 0, -3, 2)), vec(reach, vary("rise", 0.5f, 0.1f, 1), 0));
     const phy_body platform = ADD(world, .type = PHY_KINEMATIC, .shape = box(3, 0.25f, 3));
     const phy_vec3 seat = vec(0.5f, 0.25f + half, 0);
-    const phy_body load = ADD(world, .shape = cube(half), .at = seat, .mass = vary("mass", 1000, 1, 5000));
+    const float mass = vary("mass", 1000, 1, 5000);
+    const phy_body load = ADD(world, .shape = cube(half), .at = seat, .turn = yaw(vary("yaw", 0, -1, 2)), .mass = mass);
     run(world, 1);
     float lag = 0;
     float slip = 0;
@@ -135,6 +138,7 @@ static void a_kinematic_platform_carries_its_load(void) {
 
 static void remove_support(phy_world *world, phy_body support, phy_body sleeper, unsigned way) {
     const phy_collider collider = collider_of(world, support);
+    const phy_pose lowered = phy_pose_at(0, -50, 0);
     switch (way) {
     case 0:
         expect_ok(phy_body_destroy(world, support));
@@ -143,7 +147,7 @@ static void remove_support(phy_world *world, phy_body support, phy_body sleeper,
         expect_ok(phy_collider_destroy(world, collider));
         break;
     case 2:
-        expect_ok(phy_body_teleport(world, support, phy_pose_at(0, -50, 0)));
+        expect_ok(phy_body_teleport(world, support, phy_pose_multiply(phy_body_pose(world, support), lowered)));
         break;
     case 3:
         expect_ok(phy_body_set_enabled(world, support, false));
@@ -152,7 +156,7 @@ static void remove_support(phy_world *world, phy_body support, phy_body sleeper,
         expect_ok(phy_collider_set_filter(world, collider, (phy_filter){1, 0}));
         break;
     case 5:
-        expect_ok(phy_collider_set_pose(world, collider, phy_pose_at(0, -50, 0)));
+        expect_ok(phy_collider_set_pose(world, collider, lowered));
         break;
     default:
         expect_ok(phy_body_set_pair_excluded(world, support, sleeper, true));
@@ -164,14 +168,18 @@ static void a_sleeper_falls_at_once_when_its_support_goes(void) {
     const unsigned way =
         CHOOSE("destroyed", "collider destroyed", "teleported", "disabled", "filtered", "collider moved", "excluded");
     const float radius = vary("radius", 0.5f, 0.05f, 2);
-    const phy_body ground = add_ground(world);
-    const phy_body ball =
-        ADD(world, .shape = phy_shape_sphere(radius), .at = {0, radius, 0}, .mass = vary("mass", 1, 0.01f, 1000));
+    const float mass = vary("mass", 1, 0.01f, 1000);
+    const phy_vec3 up = vary_direction("up", Y_AXIS);
+    expect_ok(phy_world_set_gravity(world, phy_vec3_scale(up, -GRAVITY)));
+    const phy_body ground =
+        ADD(world, .type = PHY_STATIC, .shape = phy_shape_plane(), .turn = phy_quat_between(Y_AXIS, up));
+    const phy_body ball = ADD(world, .shape = phy_shape_sphere(radius), .at = phy_vec3_scale(up, radius), .mass = mass);
     run_until_asleep(world, ball);
     remove_support(world, ground, ball, way);
     step(world, 6);
     /* g t, to the tolerance of free fall: a delay of one step would be 17%. */
-    measure("speed error", relative_error(-phy_body_linear_velocity(world, ball).y, GRAVITY * 6 * STEP), 0.002f, SHARE);
+    const phy_vec3 expected = phy_vec3_scale(up, -GRAVITY * 6 * STEP);
+    measure("speed error", relative_vector_error(phy_body_linear_velocity(world, ball), expected), 0.002f, SHARE);
 }
 
 TOPIC(support, CASE(a_body_at_rest_stays_where_it_is), CASE(a_stack_of_10_stands),

@@ -34,8 +34,9 @@ static void a_frictionless_body_glides_over_seams(void) {
     const phy_vec3 way = phy_quat_rotate(yaw(vary("heading", 0.3f, 0, 2.4f)), X_AXIS);
     const phy_vec3 velocity = phy_vec3_scale(way, vary("speed", 8, 2, 12));
     const phy_quat turn = phy_quat_multiply(yaw(vary("yaw", 0, -1, 2)), phy_quat_between(Y_AXIS, Z_AXIS));
-    const phy_body body = ADD(world, .shape = shapes[kind], .turn = turn, .friction = FRICTIONLESS,
-                              .at = phy_vec3_add_scaled(vec(0, half, 0), way, -9));
+    const phy_body body =
+        ADD(world, .shape = shapes[kind], .turn = turn, .friction = FRICTIONLESS, .mass = vary("mass", 10, 0.05f, 2000),
+            .at = phy_vec3_add_scaled(vec(0, half, 0), way, -9));
     run(world, 0.25f);
     expect_ok(phy_body_set_linear_velocity(world, body, velocity));
     float hop = 0;

@@ -98,10 +98,12 @@ static void a_backend_that_lacks_something_is_refused_and_the_old_one_goes_on(vo
     stand_in *lesser = make_stand_in(subject().backend, subject().options);
     const unsigned lack = CHOOSE("planes", "revolute joints", "drives", "concave meshes", "room for the bodies");
     const char *const words[] = {"plane", "revolute", "drive", "mesh", "stand-in"};
+    if (lack == 1 || lack == 2) {
+        require_joint(PHY_REVOLUTE); /* the world's drive is on a hinge */
+    }
     if (lack == 0) {
         lesser->capabilities.shapes &= ~(1u << PHY_PLANE);
     } else if (lack == 1) {
-        require_joint(PHY_REVOLUTE);
         lesser->capabilities.joints &= ~(1u << PHY_REVOLUTE);
     } else if (lack < 4) {
         const uint64_t feature = lack == 2 ? PHY_FEATURE_DRIVES : PHY_FEATURE_CONCAVE_MESHES;
