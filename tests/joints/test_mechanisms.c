@@ -1,14 +1,7 @@
 /* The joint coordinates, and what Bullet's joint solver promises beyond the contract. */
-#include "scene.h"
+#include "cases.h"
 
 #include <physics/backend/coordinates.h>
-#include <physics/bullet.h>
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
 
 enum {
     MOST_PARTS = 256
@@ -259,16 +252,6 @@ static const test_case cases[] = {
     COSTLY_CASE(a_random_mechanism_gains_no_energy, 20),
 };
 
-static void run_case(void **state) {
-    const trial_plan plan = {.subject = {phy_backend_bullet(), NULL}, .seed = 1, .only = -1};
-    assert_int_equal(run_trials(*state, &plan).failed, 0);
-}
-
-int main(void) {
-    struct CMUnitTest tests[COUNT(cases)];
-    for (size_t i = 0; i < COUNT(cases); i++) {
-        tests[i] =
-            (struct CMUnitTest){.name = cases[i].name, .test_func = run_case, .initial_state = (void *)&cases[i]};
-    }
-    return cmocka_run_group_tests(tests, NULL, NULL);
+int main(int argc, char **argv) {
+    return run_cases_on_bullet(cases, COUNT(cases), argc, argv);
 }

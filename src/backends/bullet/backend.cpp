@@ -168,7 +168,8 @@ const phy_backend backend = {PHY_CONTRACT_VERSION, "bullet",     engine_version,
 } // namespace
 
 World::World(const phy_backend_setup &setup, const phy_bullet_options &options)
-    : host(*setup.host), clock(make_clock(setup.dt, options.substeps)), solver(allocator, options) {}
+    : host(*setup.host), clock(make_clock(setup.dt, options.substeps)),
+      joints(make_joint_solver(allocator, options.simd)), solver(allocator, options) {}
 
 } // namespace phy_bullet
 

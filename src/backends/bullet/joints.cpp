@@ -1,7 +1,8 @@
-// Keeps the joints' state between steps, and packs each step's awake mechanisms into bundles.
+// Keeps the joints' state between steps, and packs each step's awake mechanisms for the kernels.
 #include "joints.hpp"
 
-#include "joint_workspace.hpp"
+#include "joints/kernel.hpp"
+#include "joints/plan.hpp"
 
 #include <tuple>
 #include <utility>
@@ -10,6 +11,39 @@ namespace phy_bullet {
 namespace {
 
 using namespace joints;
+
+struct alignas(64) CacheLine {
+    char bytes[64];
+};
+
+// A worker's memory grows by this factor more than it must, so that islands may split and merge without allocating.
+// Only what is needed is ever touched.
+constexpr size_t memory_headroom = 4;
+
+uint32_t most_lanes([[maybe_unused]] phy_bullet_simd simd) {
+#ifdef PHY_BULLET_AVX2
+    if (simd == PHY_BULLET_SIMD_BEST && __builtin_cpu_supports("avx2")) {
+        const bool wider = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                           __builtin_cpu_supports("avx512vl");
+        return wider ? avx512_kernel.lanes : avx2_kernel.lanes;
+    }
+#endif
+    return portable_kernel.lanes;
+}
+
+// Even one mechanism is faster with AVX2 than without.
+const Kernel &choose_kernel([[maybe_unused]] uint32_t lanes, [[maybe_unused]] uint32_t count) {
+#ifdef PHY_BULLET_AVX2
+    if (lanes >= avx2_kernel.lanes) {
+        return count > avx2_kernel.lanes ? avx512_kernel : avx2_kernel;
+    }
+#endif
+    return portable_kernel;
+}
+
+size_t lines_of(const Pack &pack) {
+    return pack.kernel->size_of(*pack.mechanisms[0]->pattern) / sizeof(CacheLine);
+}
 
 // Visits the numbers that a snapshot holds for a joint with this layout.
 template <typename Record, typename Visit>
@@ -28,9 +62,9 @@ void for_each_saved(const Layout &layout, Record &kept, Visit visit) {
 
 class DirectJointSolver final : public JointSolver {
 public:
-    explicit DirectJointSolver(const phy_allocator &allocator)
-        : layouts_(allocator), kept_(allocator), report_by_slot_(allocator), plan_(allocator), workspaces_(allocator),
-          anchored_(allocator), awake_(allocator), bundles_(allocator), bundles_by_batch_(allocator) {}
+    DirectJointSolver(const phy_allocator &allocator, phy_bullet_simd simd)
+        : lanes_(most_lanes(simd)), layouts_(allocator), kept_(allocator), plan_(allocator), memories_(allocator),
+          anchored_(allocator), awake_(allocator), packs_(allocator), packs_by_batch_(allocator) {}
 
     void commit(const phy_scene &scene, const phy_changes &changes) override;
     void begin_step(const JointStep &step) override;
@@ -51,34 +85,35 @@ public:
     bool restore(const phy_scene &scene, Reader &reader) override;
 
 private:
-    Needs pack(const Batch &batch);
+    size_t pack(const Batch &batch);
+    void mark_anchored(const Mechanism &mechanism);
 
     template <typename Visit>
-    void for_each_bundle(const Batch &batch, Visit visit) {
-        const Span span = bundles_by_batch_[batch.index];
-        std::for_each(bundles_.begin() + span.first, bundles_.begin() + span.end, visit);
+    void for_each_pack(const Batch &batch, Visit visit) {
+        const Span span = packs_by_batch_[batch.index];
+        std::for_each(packs_.begin() + span.first, packs_.begin() + span.end, visit);
     }
+
+    uint32_t lanes_; // the most that this processor has
 
     // By slot. A slot with no active joint has an empty layout.
     Array<Layout> layouts_;
     Array<Kept> kept_;
-    Array<uint32_t> report_by_slot_;
 
     Plan plan_;
     bool planned_ = false;
 
     JointStep step_ = {};
-    Array<Workspace> workspaces_;
-    Array<uint8_t> anchored_; // by index in the solver
+    Array<Array<CacheLine>> memories_; // by worker. Each batch uses one afresh, so it stays in the cache
+    Array<uint8_t> anchored_;          // by index in the solver
     Array<const Mechanism *> awake_;
-    Array<Bundle> bundles_;
-    Array<Span> bundles_by_batch_;
+    Array<Pack> packs_;
+    Array<Span> packs_by_batch_;
 };
 
 void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &changes) {
     grow(layouts_, scene.joint_slots);
     grow(kept_, scene.joint_slots);
-    grow(report_by_slot_, scene.joint_slots);
     planned_ = planned_ && std::none_of(changes.bodies, changes.bodies + changes.body_count,
                                         [](const phy_change &change) { return (change.what & PHY_CHANGE_LOCKS) != 0; });
     for (uint32_t index = 0; index < changes.joint_count; ++index) {
@@ -101,36 +136,31 @@ void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &change
     }
 }
 
-// Later layers are solved first, which leaves the trees exact.
-Needs DirectJointSolver::pack(const Batch &batch) {
-    awake_.clear();
+// Later layers are solved first, which leaves the trees exact. Returns the lines of memory that the batch needs.
+size_t DirectJointSolver::pack(const Batch &batch) {
+    const uint32_t first_mechanism = count_of(awake_), first_pack = count_of(packs_);
     for (uint32_t index = batch.first_joint; index < batch.first_joint + batch.joint_count; ++index) {
         if (const Mechanism *mechanism = plan_.led_by(step_.joints[index])) {
             awake_.push_back(mechanism);
         }
     }
-    std::sort(awake_.begin(), awake_.end(), [](const Mechanism *a, const Mechanism *b) {
+    std::sort(awake_.begin() + first_mechanism, awake_.end(), [](const Mechanism *a, const Mechanism *b) {
         return std::tie(b->layer, a->pattern->serial, a->slots[0]) <
                std::tie(a->layer, b->pattern->serial, b->slots[0]);
     });
-    const uint32_t first = count_of(bundles_);
-    Needs needs = {};
-    for (const Mechanism *mechanism : awake_) {
-        Bundle *last = count_of(bundles_) > first ? &bundles_.back() : nullptr;
-        if (last != nullptr && last->pattern == mechanism->pattern && last->layer == mechanism->layer &&
-            last->lanes < lane_count) {
-            last->slots[last->lanes++] = mechanism->slots;
-        } else {
-            Bundle &bundle = bundles_.emplace_back();
-            bundle.pattern = mechanism->pattern;
-            bundle.slots.fill(mechanism->slots);
-            bundle.lanes = 1;
-            bundle.layer = mechanism->layer;
-            needs.add(*mechanism->pattern);
+    size_t lines = 0;
+    for (uint32_t index = first_mechanism; index < count_of(awake_); index += packs_.back().count) {
+        const Mechanism *const *alike = &awake_[index];
+        uint32_t count = 1;
+        while (count < std::min(lanes_, count_of(awake_) - index) && alike[count]->pattern == alike[0]->pattern &&
+               alike[count]->layer == alike[0]->layer) {
+            ++count;
         }
+        packs_.push_back({&choose_kernel(lanes_, count), alike, count, nullptr});
+        lines += lines_of(packs_.back());
     }
-    bundles_by_batch_[batch.index] = {first, count_of(bundles_)};
-    return needs;
+    packs_by_batch_[batch.index] = {first_pack, count_of(packs_)};
+    return lines;
 }
 
 void DirectJointSolver::begin_step(const JointStep &step) {
@@ -139,60 +169,66 @@ void DirectJointSolver::begin_step(const JointStep &step) {
         plan_.build(*step.scene, layouts_);
         planned_ = true;
     }
-    bundles_.clear();
-    bundles_.reserve(plan_.mechanism_count());
-    awake_.reserve(plan_.mechanism_count());
-    grow(anchored_, step.bodies.dynamic_count);
-    bundles_by_batch_.reserve(anchored_.size());
-    grow(bundles_by_batch_, step.batch_count);
-    Needs most = {};
-    std::for_each_n(step.batches, step.batch_count, [&](const Batch &batch) { most.cover(pack(batch)); });
-    while (workspaces_.size() < step.worker_count) {
-        workspaces_.emplace_back(workspaces_.get_allocator().hooks());
+    packs_.clear();
+    awake_.clear();
+    if (plan_.mechanism_count() > awake_.capacity()) {
+        packs_.reserve(with_headroom(plan_.mechanism_count()));
+        awake_.reserve(packs_.capacity()); // the packs point into it
     }
-    for (Workspace &workspace : workspaces_) {
-        workspace.reserve(most);
+    grow(anchored_, step.bodies.dynamic_count);
+    packs_by_batch_.reserve(anchored_.capacity());
+    grow(packs_by_batch_, step.batch_count);
+    size_t lines = 0;
+    std::for_each_n(step.batches, step.batch_count, [&](const Batch &batch) { lines = std::max(lines, pack(batch)); });
+    while (memories_.size() < step.worker_count) {
+        memories_.emplace_back(memories_.get_allocator());
+    }
+    for (Array<CacheLine> &memory : memories_) {
+        if (lines > memory.capacity()) {
+            memory.clear();
+            memory.reserve(memory_headroom * lines);
+        }
+        grow(memory, lines);
     }
 }
 
 void DirectJointSolver::prepare(const Batch &batch, uint32_t worker) {
-    workspaces_[worker].clear();
     std::fill_n(anchored_.begin() + batch.first_body, batch.body_count, 0);
     for (uint32_t index = batch.first_joint; index < batch.first_joint + batch.joint_count; ++index) {
-        report_by_slot_[step_.joints[index]] = index;
+        kept_[step_.joints[index]].report = index;
         step_.reports[index] = {step_.joints[index], {}, {}, {}};
     }
-    for_each_bundle(batch, [&](Bundle &bundle) {
-        workspaces_[worker].furnish(bundle);
-        load_bundle(bundle, *step_.scene, step_.bodies, kept_.data(), step_.clock.substep);
-        prepare_bundle(bundle, step_.bodies, step_.clock);
-        for (uint32_t body = 0; bundle.pattern->anchored && body < bundle.pattern->dynamic_count; ++body) {
-            for (const uint32_t index : bundle.bodies[body].indices) {
-                anchored_[index] = 1;
-            }
-        }
+    CacheLine *memory = memories_[worker].data();
+    for_each_pack(batch, [&](Pack &pack) {
+        pack.memory = std::exchange(memory, memory + lines_of(pack));
+        pack.kernel->prepare(pack, step_, kept_.data());
+        std::for_each_n(pack.mechanisms, pack.count, [&](const Mechanism *mechanism) { mark_anchored(*mechanism); });
     });
 }
 
+void DirectJointSolver::mark_anchored(const Mechanism &mechanism) {
+    const Pattern &pattern = *mechanism.pattern;
+    for (uint32_t body = 0; pattern.anchored && body < pattern.dynamic_count; ++body) {
+        const phy_scene_joint &joint = step_.scene->joints[mechanism.slots[pattern.bodies[body].member]];
+        anchored_[step_.bodies.index_of(body_at(*step_.scene, joint, pattern.bodies[body].end))] = 1;
+    }
+}
+
 void DirectJointSolver::warm_start(const Batch &batch, uint32_t substep) {
-    for_each_bundle(batch, [&](Bundle &bundle) { warm_start_bundle(bundle, step_.bodies, step_.clock, substep); });
+    for_each_pack(batch, [&](const Pack &pack) { pack.kernel->warm_start(pack, step_, substep); });
 }
 
 // This takes the layers in the opposite order to relax. Going round them in one direction can make their impulses
 // spiral.
 void DirectJointSolver::solve(const Batch &batch, uint32_t /*substep*/) {
-    const Span span = bundles_by_batch_[batch.index];
+    const Span span = packs_by_batch_[batch.index];
     for (uint32_t index = span.end; index-- > span.first;) {
-        solve_bundle(bundles_[index], step_.bodies, step_.clock);
+        packs_[index].kernel->solve(packs_[index], step_);
     }
 }
 
 void DirectJointSolver::relax(const Batch &batch, uint32_t substep) {
-    for_each_bundle(batch, [&](Bundle &bundle) {
-        follow_bodies(bundle, step_.bodies);
-        close_gaps(bundle, step_.bodies, step_.clock, substep);
-        relax_bundle(bundle, step_.bodies, step_.clock);
-    });
+    for_each_pack(batch, [&](const Pack &pack) { pack.kernel->relax(pack, step_, substep); });
 }
 
 void DirectJointSolver::rebound(const Batch &batch) {
@@ -200,12 +236,7 @@ void DirectJointSolver::rebound(const Batch &batch) {
 }
 
 void DirectJointSolver::finish(const Batch &batch) {
-    for_each_bundle(batch, [&](Bundle &bundle) {
-        tally_reactions(bundle);
-        tally_drives(bundle);
-        store_impulses(bundle, kept_.data());
-        write_reports(bundle, *step_.scene, step_.bodies, step_.clock.dt, report_by_slot_.data(), step_.reports);
-    });
+    for_each_pack(batch, [&](const Pack &pack) { pack.kernel->finish(pack, step_, kept_.data()); });
 }
 
 size_t DirectJointSolver::saved_size(const phy_scene &scene) const {
@@ -234,8 +265,8 @@ bool DirectJointSolver::restore(const phy_scene &scene, Reader &reader) {
 
 } // namespace
 
-Owned<JointSolver> make_joint_solver(const phy_allocator &allocator) {
-    return make<DirectJointSolver>(allocator, allocator);
+Owned<JointSolver> make_joint_solver(const phy_allocator &allocator, phy_bullet_simd simd) {
+    return make<DirectJointSolver>(allocator, allocator, simd);
 }
 
 } // namespace phy_bullet

@@ -5,6 +5,8 @@
 #include "memory.hpp"
 #include "solver_body.hpp"
 
+#include <physics/bullet.h>
+
 namespace phy_bullet {
 
 // What the joints are given for one step. It lasts until the step ends.
@@ -54,6 +56,6 @@ public:
     virtual bool restore(const phy_scene &scene, Reader &reader) = 0;
 };
 
-Owned<JointSolver> make_joint_solver(const phy_allocator &allocator);
+Owned<JointSolver> make_joint_solver(const phy_allocator &allocator, phy_bullet_simd simd);
 
 } // namespace phy_bullet

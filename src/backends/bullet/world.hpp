@@ -38,7 +38,7 @@ struct World {
     BroadPhase broad_phase{allocator};
     Contacts contacts{allocator};
     JointGraph joint_graph{allocator};
-    Owned<JointSolver> joints = make_joint_solver(allocator);
+    Owned<JointSolver> joints;
     Islands islands{allocator};
     Solver solver;
     Owned<Mirror> mirror; // made when the game first asks for one of Bullet's objects

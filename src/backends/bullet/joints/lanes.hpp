@@ -1,38 +1,21 @@
-// Arithmetic on four mechanisms at once, one in each lane.
+// What joints add to the wide arithmetic. Like it, this is private to the including file.
 #pragma once
 
-#include <physics/math.h>
-
-#include <cmath>
-#include <cstdint>
+#include "joints/kernel.hpp"
+#include "wide.hpp"
 
 namespace phy_bullet::joints {
+namespace {
 
-constexpr uint32_t lane_count = 4;
+using Real = Wide;
+using Vector = Wide3;
 
-using Real = float __attribute__((vector_size(16)));
-using Mask = int32_t __attribute__((vector_size(16))); // a lane is all ones or all zeros
+using phy_bullet::max, phy_bullet::operator*, phy_bullet::operator-;
 
-inline Real splat(float value) {
-    return Real{value, value, value, value};
-}
+inline constexpr Real infinite = INFINITY - Real{};
 
 inline Real select(Mask mask, Real yes, Real no) {
     return mask ? yes : no;
-}
-
-inline bool any(Mask mask) {
-    using Halves = uint64_t __attribute__((vector_size(16)));
-    const Halves halves = reinterpret_cast<Halves>(mask);
-    return (halves[0] | halves[1]) != 0;
-}
-
-inline Real min(Real a, Real b) {
-    return a < b ? a : b;
-}
-
-inline Real max(Real a, Real b) {
-    return a > b ? a : b;
 }
 
 inline Real max(Real a, float b) {
@@ -41,14 +24,6 @@ inline Real max(Real a, float b) {
 
 inline Real clamp(Real value, Real lower, Real upper) {
     return min(max(value, lower), upper);
-}
-
-inline Real abs(Real value) {
-    return max(value, -value);
-}
-
-inline Real sqrt(Real value) {
-    return Real{std::sqrt(value[0]), std::sqrt(value[1]), std::sqrt(value[2]), std::sqrt(value[3])};
 }
 
 // 1 or -1.
@@ -69,61 +44,33 @@ inline Real quadrant_angle(Real y, Real x) {
     return select(y > x, PHY_PI / 2 - angle, angle);
 }
 
+// The nearest whole number of turns, in radians.
+inline Real nearest_turns(Real angle) {
+    const float rounder = 12582912; // 1.5 * 2^23: adding it leaves no fraction
+    return ((angle * (0.5f / PHY_PI) + rounder) - rounder) * (2 * PHY_PI);
+}
+
 // The same direction, within half a turn of 0.
 inline Real wrap(Real angle) {
-    const float rounder = 12582912; // 1.5 * 2^23: adding it leaves no fraction
-    return angle - ((angle * (0.5f / PHY_PI) + rounder) - rounder) * (2 * PHY_PI);
+    return angle - nearest_turns(angle);
 }
 
-struct Vector {
-    Real x, y, z;
-
-    void set(uint32_t lane, phy_vec3 v) {
-        x[lane] = v.x;
-        y[lane] = v.y;
-        z[lane] = v.z;
-    }
-
-    phy_vec3 get(uint32_t lane) const {
-        return {x[lane], y[lane], z[lane]};
-    }
-};
-
-inline Vector gather(const phy_vec3 &a, const phy_vec3 &b, const phy_vec3 &c, const phy_vec3 &d) {
-    return {Real{a.x, b.x, c.x, d.x}, Real{a.y, b.y, c.y, d.y}, Real{a.z, b.z, c.z, d.z}};
+inline void set_lane(Vector &v, uint32_t lane, phy_vec3 value) {
+    v.x[lane] = value.x;
+    v.y[lane] = value.y;
+    v.z[lane] = value.z;
 }
 
-inline Vector operator+(const Vector &a, const Vector &b) {
-    return {a.x + b.x, a.y + b.y, a.z + b.z};
-}
-
-inline Vector operator-(const Vector &a, const Vector &b) {
-    return {a.x - b.x, a.y - b.y, a.z - b.z};
+inline phy_vec3 lane_of(const Vector &v, uint32_t lane) {
+    return {v.x[lane], v.y[lane], v.z[lane]};
 }
 
 inline Vector operator-(const Vector &v) {
     return {-v.x, -v.y, -v.z};
 }
 
-inline Vector operator*(const Vector &v, Real factor) {
-    return {v.x * factor, v.y * factor, v.z * factor};
-}
-
-// Component by component.
-inline Vector operator*(const Vector &a, const Vector &b) {
-    return {a.x * b.x, a.y * b.y, a.z * b.z};
-}
-
 inline void operator+=(Vector &a, const Vector &b) {
     a = a + b;
-}
-
-inline Real dot(const Vector &a, const Vector &b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-inline Vector cross(const Vector &a, const Vector &b) {
-    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
 inline Real length(const Vector &v) {
@@ -148,22 +95,15 @@ inline Vector project(const Basis &m, const Vector &v) {
     return {dot(m.x, v), dot(m.y, v), dot(m.z, v)};
 }
 
-struct Rotation {
-    Vector v;
-    Real w;
+using Rotation = Wide4;
 
-    void set(uint32_t lane, phy_quat q) {
-        v.set(lane, {q.x, q.y, q.z});
-        w[lane] = q.w;
-    }
+inline void set_lane(Rotation &q, uint32_t lane, phy_quat value) {
+    set_lane(q.v, lane, {value.x, value.y, value.z});
+    q.w[lane] = value.w;
+}
 
-    phy_quat get(uint32_t lane) const {
-        return {v.x[lane], v.y[lane], v.z[lane], w[lane]};
-    }
-};
-
-inline Rotation gather(const phy_quat &a, const phy_quat &b, const phy_quat &c, const phy_quat &d) {
-    return {{Real{a.x, b.x, c.x, d.x}, Real{a.y, b.y, c.y, d.y}, Real{a.z, b.z, c.z, d.z}}, Real{a.w, b.w, c.w, d.w}};
+inline phy_quat lane_of(const Rotation &q, uint32_t lane) {
+    return {q.v.x[lane], q.v.y[lane], q.v.z[lane], q.w[lane]};
 }
 
 // b, then a.
@@ -188,4 +128,24 @@ inline Basis basis_of(const Rotation &q) {
             {xz + spin.y, yz - spin.x, 1 - (square.x + square.y)}};
 }
 
+// A record for each lane, whose floats are moved four at a time from an offset in bytes.
+template <typename Float>
+struct Records {
+    Float *starts[lanes];
+
+    template <typename Record>
+    void set(uint32_t lane, Record *record) {
+        starts[lane] = reinterpret_cast<Float *>(record);
+    }
+
+    PHY_WIDE_INLINE Wide4 read(size_t offset) const {
+        return gather(starts, static_cast<uint32_t>(offset / sizeof(float)));
+    }
+
+    PHY_WIDE_INLINE void write(size_t offset, const Wide4 &values) const {
+        scatter(starts, static_cast<uint32_t>(offset / sizeof(float)), values);
+    }
+};
+
+} // namespace
 } // namespace phy_bullet::joints

@@ -1,4 +1,4 @@
-#include "joint_pattern.hpp"
+#include "pattern.hpp"
 
 #include <functional>
 #include <iterator>

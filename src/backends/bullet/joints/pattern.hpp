@@ -3,7 +3,7 @@
 // A mechanism is a set of joints that is solved as one linear system, J M^-1 J^T plus a diagonal.
 #pragma once
 
-#include "joint_layout.hpp"
+#include "layout.hpp"
 #include "memory.hpp"
 
 namespace phy_bullet::joints {
@@ -88,6 +88,12 @@ struct Pattern {
     uint32_t entry_count() const {
         return count_of(entry_rows);
     }
+};
+
+struct Mechanism {
+    const Pattern *pattern;
+    const uint32_t *slots; // of its members
+    uint32_t layer;
 };
 
 // False, leaving the pattern unfit for use, if it would cost more than `budget`.

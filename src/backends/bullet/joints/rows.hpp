@@ -1,5 +1,7 @@
 // The coordinates of physics/backend/coordinates.h, in lanes: their values, their rows of J, and how they curve.
-#include "joint_bundle.hpp"
+#pragma once
+
+#include "bundle.hpp"
 
 namespace phy_bullet::joints {
 namespace {
@@ -13,11 +15,11 @@ struct Gradient {
 // RX, RY, RZ and the cone's angle.
 using Angles = std::array<Gradient, 4>;
 
-const Vector &column(const Basis &basis, uint32_t index) {
+inline const Vector &column(const Basis &basis, uint32_t index) {
     return index == 0 ? basis.x : index == 1 ? basis.y : basis.z;
 }
 
-Real twist_of(const Rotation &q) {
+inline Real twist_of(const Rotation &q) {
     return 2 * quadrant_angle(abs(q.v.x), abs(q.w)) * sign(q.v.x * q.w);
 }
 
@@ -26,7 +28,7 @@ struct Swing {
     Real half_sine, half_cosine;
 };
 
-Swing swing_of(const Rotation &q) {
+inline Swing swing_of(const Rotation &q) {
     const Real sine = sqrt(q.v.y * q.v.y + q.v.z * q.v.z), cosine = sqrt(q.w * q.w + q.v.x * q.v.x);
     const Mask regular = sine * cosine > 1e-12f, reversed = sine > 0.5f;
     const Real scale = 1 / max(sine * cosine, 1e-12f);
@@ -36,35 +38,34 @@ Swing swing_of(const Rotation &q) {
             max(cosine, PHY_LEAST_DIVISOR)};
 }
 
-void place_link(Link &link, const Body &a, const Body &b) {
+inline void place_link(Link &link, const Body &a, const Body &b) {
     link.lever_a = a.axes * link.arm_a;
     link.lever_b = b.axes * link.arm_b;
     link.span = (link.start_b + (b.translation - a.translation)) + (link.lever_b - link.lever_a);
 }
 
 // Lets a revolute joint's angle run on past half a turn.
-Real follow_twist(Link &link, Real twist) {
-    const Real jump = link.angle - twist;
-    return link.angle = twist + (jump - wrap(jump));
+inline Real follow_twist(Link &link, Real twist) {
+    return link.angle = twist + nearest_turns(link.angle - twist);
 }
 
-void set_push(Screw &term, const Vector &lever, const Vector &force) {
+inline void set_push(Screw &term, const Vector &lever, const Vector &force) {
     term = {force, cross(lever, force)};
 }
 
 // Both forces act at frame b.
-void set_travel(Screw *terms, const Link &link, const Vector &direction) {
+inline void set_travel(Screw *terms, const Link &link, const Vector &direction) {
     set_push(terms[0], link.lever_a + link.span, -direction);
     set_push(terms[1], link.lever_b, direction);
 }
 
-void set_turn(Screw *terms, const Vector &direction) {
+inline void set_turn(Screw *terms, const Vector &direction) {
     terms[0].angular = -direction;
     terms[1].angular = direction;
 }
 
-void measure_any_swing(Angles &angles, Link &link, const Layout &layout, const Basis &axes, const Rotation &relative,
-                       const Swing &swing) {
+inline void measure_any_swing(Angles &angles, Link &link, const Layout &layout, const Basis &axes,
+                              const Rotation &relative, const Swing &swing) {
     const Vector sideways = axes.z * swing.y - axes.y * swing.z;
     angles[0] = {twist_of(relative), axes.x - sideways * link.half_tangent};
     if (layout.effects[PHY_DOF_RY] != 0 || layout.effects[PHY_DOF_RZ] != 0) {
@@ -77,13 +78,15 @@ void measure_any_swing(Angles &angles, Link &link, const Layout &layout, const B
 }
 
 // These joints are rare enough to take a lane at a time.
-void measure_planar_swing(Angles &angles, Link &link, Geometry geometry, const Basis &axes, const Rotation &relative) {
+inline void measure_planar_swing(Angles &angles, Link &link, Geometry geometry, const Basis &axes,
+                                 const Rotation &relative) {
     const bool about_y = geometry == Geometry::swing_about_y;
-    for (uint32_t lane = 0; lane < lane_count; ++lane) {
-        const phy_joint_angles found = phy_planar_swing_angles(relative.get(lane), about_y ? PHY_DOF_RY : PHY_DOF_RZ);
+    for (uint32_t lane = 0; lane < lanes; ++lane) {
+        const phy_joint_angles found =
+            phy_planar_swing_angles(lane_of(relative, lane), about_y ? PHY_DOF_RY : PHY_DOF_RZ);
         for (uint32_t axis = 0; axis < 3; ++axis) {
             angles[axis].value[lane] = found.about[axis].value;
-            angles[axis].direction.set(lane, found.about[axis].gradient);
+            set_lane(angles[axis].direction, lane, found.about[axis].gradient);
         }
     }
     for (uint32_t axis = 0; axis < 3; ++axis) {
@@ -93,11 +96,11 @@ void measure_planar_swing(Angles &angles, Link &link, Geometry geometry, const B
 }
 
 // As phy_joint_angle_error has it, which is regular at any swing.
-Gradient locked_twist(const Basis &axes, const Rotation &relative, Real held) {
+inline Gradient locked_twist(const Basis &axes, const Rotation &relative, Real held) {
     Rotation untwist = {{}, splat(1)};
     if (any(held != 0)) {
-        for (uint32_t lane = 0; lane < lane_count; ++lane) {
-            untwist.set(lane, phy_quat_from_axis_angle({1, 0, 0}, -held[lane]));
+        for (uint32_t lane = 0; lane < lanes; ++lane) {
+            set_lane(untwist, lane, phy_quat_from_axis_angle({1, 0, 0}, -held[lane]));
         }
     }
     const Rotation q = relative * untwist;
@@ -107,7 +110,8 @@ Gradient locked_twist(const Basis &axes, const Rotation &relative, Real held) {
             select(size > 1e-6f, axes * gradient * (sign(q.w) / max(size, 1e-6f)), axes.x)};
 }
 
-void measure_angles(Angles &angles, Link &link, const Layout &layout, const Basis &axes, const Rotation &relative) {
+inline void measure_angles(Angles &angles, Link &link, const Layout &layout, const Basis &axes,
+                           const Rotation &relative) {
     const Swing swing = swing_of(relative);
     link.axis = axes.x;
     link.swing_axis = axes.y * swing.y + axes.z * swing.z;
@@ -126,13 +130,13 @@ void measure_angles(Angles &angles, Link &link, const Layout &layout, const Basi
 }
 
 // The turn of a wrapping angle that is nearest its limits.
-Real near_limits(const Row &row, Real angle) {
+inline Real near_limits(const Row &row, Real angle) {
     const Mask limited = abs(row.lower) < INFINITY;
     const Real middle = select(limited, 0.5f * (row.lower + row.upper), Real{});
     return middle + wrap(angle - middle);
 }
 
-void measure_frames(Bundle &bundle, const Pattern::Joint &joint, Link &link, const Body &a, const Body &b) {
+inline void measure_frames(Bundle &bundle, const Pattern::Joint &joint, Link &link, const Body &a, const Body &b) {
     const Pattern &pattern = *bundle.pattern;
     const Rotation frame_a = a.rotation * link.frame_a;
     const Rotation relative = inverse(frame_a) * (b.rotation * link.frame_b);
@@ -160,19 +164,19 @@ void measure_frames(Bundle &bundle, const Pattern::Joint &joint, Link &link, con
     }
 }
 
-Gradient measure_rope(const Vector &rope, const Vector &fallback) {
+inline Gradient measure_rope(const Vector &rope, const Vector &fallback) {
     const Real size = length(rope);
     return {size, select(size > 1e-9f, rope * (1 / max(size, 1e-9f)), fallback)};
 }
 
-void measure_distance(Row &row, Screw *terms, Link &link, const Body &a) {
+inline void measure_distance(Row &row, Screw *terms, Link &link, const Body &a) {
     const Gradient rope = measure_rope(link.span, basis_of(a.rotation * link.frame_a).x);
     row.value = link.length_a = link.length_b = rope.value;
     set_push(terms[0], link.lever_a, -rope.direction);
     set_push(terms[1], link.lever_b, rope.direction);
 }
 
-void measure_pulley(Row &row, Screw *terms, Link &link, const Body &a, const Body &b) {
+inline void measure_pulley(Row &row, Screw *terms, Link &link, const Body &a, const Body &b) {
     const Gradient rope_a = measure_rope(link.start_a + a.translation + link.lever_a, Vector{});
     const Gradient rope_b = measure_rope(link.start_b + b.translation + link.lever_b, Vector{});
     link.length_a = rope_a.value;
@@ -183,7 +187,7 @@ void measure_pulley(Row &row, Screw *terms, Link &link, const Body &a, const Bod
 }
 
 // One joint's share of a gear's value.
-Real measure_geared(Screw *terms, Link &link, uint32_t coordinate, const Body &a, const Body &b) {
+inline Real measure_geared(Screw *terms, Link &link, uint32_t coordinate, const Body &a, const Body &b) {
     const Rotation frame_a = a.rotation * link.frame_a;
     const Vector direction = basis_of(frame_a).x * link.weight;
     if (is_angle(coordinate)) {
@@ -204,21 +208,21 @@ struct Sweep {
 
 // A substep that turns through more than about half a radian is not described by its second derivative. There the curve
 // fades out, which loses energy rather than gaining it.
-Real trust_in_turn(Real squared_turn) {
+inline Real trust_in_turn(Real squared_turn) {
     return 1 / (1 + 4 * squared_turn * squared_turn);
 }
 
 // That of a rope's length, from the relative motion of its ends.
-Real rope_curve(const Vector &direction, Real length, const Vector &velocity, const Vector &acceleration,
-                float substep) {
+inline Real rope_curve(const Vector &direction, Real length, const Vector &velocity, const Vector &acceleration,
+                       float substep) {
     const Vector sideways = cross(direction, velocity);
     const Real inverse_length = 1 / max(length, 1e-6f), centripetal = dot(sideways, sideways) * inverse_length;
     return dot(direction, acceleration) + centripetal * trust_in_turn(centripetal * inverse_length * substep * substep);
 }
 
 // What an angle's gradient adds by turning within frame a. It matters where a joint is held while it swings.
-Real swing_curve(const Layout &layout, uint32_t coordinate, const Link &link, const Vector &gradient,
-                 const Vector &spin) {
+inline Real swing_curve(const Layout &layout, uint32_t coordinate, const Link &link, const Vector &gradient,
+                        const Vector &spin) {
     if (layout.geometry == Geometry::any_swing &&
         (coordinate == cone || (coordinate == PHY_DOF_RX && !layout.has(PHY_DOF_RX, Effect::lock)))) {
         const Real tangent = max(link.half_tangent, PHY_LEAST_DIVISOR);
@@ -234,8 +238,8 @@ Real swing_curve(const Layout &layout, uint32_t coordinate, const Link &link, co
     return Real{};
 }
 
-Real curve_of(const Layout &layout, uint32_t coordinate, const Link &link, const Screw *terms, const Sweep &sweep,
-              float substep) {
+inline Real curve_of(const Layout &layout, uint32_t coordinate, const Link &link, const Screw *terms,
+                     const Sweep &sweep, float substep) {
     if (is_angle(coordinate)) {
         return dot(cross(sweep.spin_a, terms[1].angular), sweep.spin) +
                swing_curve(layout, coordinate, link, terms[1].angular, sweep.spin);
@@ -257,9 +261,7 @@ Real curve_of(const Layout &layout, uint32_t coordinate, const Link &link, const
     }
 }
 
-} // namespace
-
-void measure_rows(Bundle &bundle) {
+inline void measure_rows(Bundle &bundle) {
     const Pattern &pattern = *bundle.pattern;
     for (const Pattern::Joint &joint : pattern.joints) {
         Row &row = bundle.rows[joint.rows.first];
@@ -287,7 +289,7 @@ void measure_rows(Bundle &bundle) {
     }
 }
 
-void measure_curves(Bundle &bundle, float substep) {
+inline void measure_curves(Bundle &bundle, float substep) {
     const Pattern &pattern = *bundle.pattern;
     for (const Pattern::Joint &joint : pattern.joints) {
         const Link &link = bundle.links[joint.first_link];
@@ -306,4 +308,5 @@ void measure_curves(Bundle &bundle, float substep) {
     }
 }
 
+} // namespace
 } // namespace phy_bullet::joints

@@ -1,4 +1,4 @@
-#include "joint_plan.hpp"
+#include "plan.hpp"
 
 #include <utility>
 

@@ -3,55 +3,48 @@
 // A light link under a heavy load swings about its line of tension faster than a substep can follow, and would shake
 // itself apart. Such a link is given just enough added inertia to slow that swing. The addition resists only changes of
 // velocity, whatever their cause, so it alters no balance of forces and no steady motion.
-#include "joint_bundle.hpp"
+#pragma once
 
-#include "vectors.hpp"
+#include "bundle.hpp"
 
 namespace phy_bullet::joints {
 namespace {
 
 // The most that one correction of position may turn a body (rad), since it is linear in the turn.
-constexpr float largest_correction = 0.7f;
+inline constexpr float largest_correction = 0.7f;
 
 // Joints that fight can raise each other's load, and with it the inertia, without end. This keeps both finite (N s).
-constexpr float heaviest_pull = 1e12f;
+inline constexpr float heaviest_pull = 1e12f;
 
-template <typename Record, typename Field>
-auto gather_field(const Record *records, const Body &body, Field Record::*field) {
-    return gather(records[body.indices[0]].*field, records[body.indices[1]].*field, records[body.indices[2]].*field,
-                  records[body.indices[3]].*field);
-}
-
-Vector turn_by(const Body &body, const Vector &angular_impulse) {
+inline Vector turn_by(const Body &body, const Vector &angular_impulse) {
     return body.root_inverse_inertia * project(body.root_inverse_inertia, angular_impulse);
 }
 
 // Takes a share of `excess` out of the velocity: one share of its linear part, and one about each principal axis.
-void hold_back(Body &body, const Screw &excess, Real linear_share, const Vector &angular_shares) {
+inline void hold_back(Body &body, const Screw &excess, Real linear_share, const Vector &angular_shares) {
     body.velocity.linear += excess.linear * body.freedom.linear * -linear_share;
     body.velocity.angular +=
         -(body.axes * (project(body.axes, excess.angular) * angular_shares)) * body.freedom.angular;
 }
 
 // How much of a velocity is lost when an inertia that grows keeps its momentum.
-Real share_lost(Real before, Real after) {
+inline Real share_lost(Real before, Real after) {
     return 1 - before / max(before, after);
 }
 
-Vector share_lost(const Vector &before, const Vector &after) {
+inline Vector share_lost(const Vector &before, const Vector &after) {
     return {share_lost(before.x, after.x), share_lost(before.y, after.y), share_lost(before.z, after.z)};
 }
 
 // Whatever else changed the velocity knew nothing of the added inertia, which takes its share now.
-void share_change(Body &body) {
+inline void share_change(Body &body) {
     const Screw change = {body.velocity.linear - body.left_velocity.linear,
                           body.velocity.angular - body.left_velocity.angular};
-    hold_back(body, change, share_lost(body.mass, body.mass + body.added_mass),
-              share_lost(body.inertia, body.inertia + body.added_inertia));
+    hold_back(body, change, share_lost(body.mass, body.whole_mass), share_lost(body.inertia, body.whole_inertia));
 }
 
 // A pull at the end of a lever is a spring against turning, of stiffness pull * length, except about the lever itself.
-void add_lever_load(Body &body, const Vector &lever, Real pull) {
+inline void add_lever_load(Body &body, const Vector &lever, Real pull) {
     const Vector along = project(body.axes, lever), square = along * along;
     const Real scale = pull / sqrt(max(square.x + square.y + square.z, 1e-20f));
     body.wanted_inertia += Vector{square.y + square.z, square.x + square.z, square.x + square.y} * scale;
@@ -59,12 +52,12 @@ void add_lever_load(Body &body, const Vector &lever, Real pull) {
 
 // A rope's tension is a spring against moving sideways, of stiffness tension / length, which both ends may feel at
 // once. On a rope shorter than a centimetre, such as a spring of no length, the direction is not followed that closely.
-void add_rope_load(Body &body, Real length, Real pull) {
+inline void add_rope_load(Body &body, Real length, Real pull) {
     body.wanted_mass += 2 * pull / max(length, 0.01f);
 }
 
 // The size of the force in a joint's rows, whose directions are at right angles.
-Real pull_of(const Pattern &pattern, const Pattern::Joint &joint, const Action *actions) {
+inline Real pull_of(const Pattern &pattern, const Pattern::Joint &joint, Slice<Action> actions) {
     Real squared = {};
     for (uint32_t row = joint.rows.first; row < joint.rows.end && !is_angle(pattern.rows[row].coordinate); ++row) {
         const Real impulse = total_impulse(pattern.rows[row], actions);
@@ -74,37 +67,45 @@ Real pull_of(const Pattern &pattern, const Pattern::Joint &joint, const Action *
 }
 
 // Takes from `root` whatever would turn the body about a world axis, in the lanes that lock it. `row` is that axis's.
-void lock_turning(Basis &root, const Vector &row, Real freedom) {
+inline void lock_turning(Basis &root, const Vector &row, Real freedom) {
     const Real squared = dot(row, row), whole = dot(root.x, root.x) + dot(root.y, root.y) + dot(root.z, root.z);
     const Mask locks = (freedom == 0) & (squared > 1e-10f * whole);
     const Vector column = (root * row) * select(locks, -1 / max(squared, 1e-37f), Real{});
     root = {root.x + column * row.x, root.y + column * row.y, root.z + column * row.z};
 }
 
-void apply_turning_locks(Basis &root, const Vector &freedom) {
+inline void apply_turning_locks(Basis &root, const Vector &freedom) {
     lock_turning(root, {root.x.x, root.y.x, root.z.x}, freedom.x);
     lock_turning(root, {root.x.y, root.y.y, root.z.y}, freedom.y);
     lock_turning(root, {root.x.z, root.y.z, root.z.z}, freedom.z);
     root = {root.x * freedom, root.y * freedom, root.z * freedom};
 }
 
-Mask exceeds(const Vector &a, const Vector &b) {
+inline Mask exceeds(const Vector &a, const Vector &b) {
     return (a.x > b.x) | (a.y > b.y) | (a.z > b.z);
 }
 
 // Whether a body turns about a joint's anchor, which something immovable holds.
-bool is_pivot(const Pattern &pattern, const Pattern::Joint &joint, uint32_t other_body) {
+inline bool is_pivot(const Pattern &pattern, const Pattern::Joint &joint, uint32_t other_body) {
     return other_body >= pattern.dynamic_count && joint.layout.has(PHY_DOF_X, Effect::lock) &&
            joint.layout.has(PHY_DOF_Y, Effect::lock) && joint.layout.has(PHY_DOF_Z, Effect::lock);
 }
 
 // A body on a pivot has m r^2 more to resist with.
-void add_end_load(Body &body, const Vector &lever, Real pull, bool pivot) {
+inline void add_end_load(Body &body, const Vector &lever, Real pull, bool pivot) {
     add_lever_load(body, lever, pivot ? max(pull - body.mass * length(lever), Real{}) : pull);
 }
 
+inline void forget_loads(Bundle &bundle) {
+    for (Body &body : bundle.bodies) {
+        body.wanted_mass = Real{};
+        body.wanted_inertia = Vector{};
+    }
+}
+
+// Sets the inertia that the bodies want. Returns the lanes where one has less, by more than a factor of `tolerance`.
 template <typename Pull>
-bool weigh(Bundle &bundle, float tolerance, Pull pull_in) {
+Mask weigh(Bundle &bundle, float tolerance, Pull pull_in) {
     const Pattern &pattern = *bundle.pattern;
     forget_loads(bundle);
     for (const Pattern::Joint &joint : pattern.joints) {
@@ -129,92 +130,87 @@ bool weigh(Bundle &bundle, float tolerance, Pull pull_in) {
         }
     }
     Mask lacking = {};
-    std::for_each_n(bundle.bodies, pattern.dynamic_count, [&](const Body &body) {
-        lacking |= body.wanted_mass > (body.mass + body.added_mass) * tolerance;
-        lacking |= exceeds(body.wanted_inertia, (body.inertia + body.added_inertia) * splat(tolerance));
-    });
-    return any(lacking);
+    for (const Body &body : bundle.dynamic_bodies) {
+        lacking |= body.wanted_mass > body.whole_mass * tolerance;
+        lacking |= exceeds(body.wanted_inertia, body.whole_inertia * splat(tolerance));
+    }
+    return lacking;
 }
 
 // That of what the mechanism hangs from, or else of its centre of mass.
-Vector resting_velocity(const Bundle &bundle) {
+inline Vector resting_velocity(const Bundle &bundle) {
     const Pattern &pattern = *bundle.pattern;
     if (pattern.bodies.size() > pattern.dynamic_count) {
         return bundle.bodies[pattern.dynamic_count].velocity.linear;
     }
     Vector momentum = {};
     Real mass = {};
-    std::for_each_n(bundle.bodies, pattern.dynamic_count, [&](const Body &body) {
+    for (const Body &body : bundle.dynamic_bodies) {
         momentum += body.velocity.linear * body.mass;
         mass += body.mass;
-    });
+    }
     return momentum * (1 / mass);
 }
 
-} // namespace
+// A Motion has its velocities in six floats and then two to spare, and likewise its displacements.
+inline Screw read_screw(const Records<float> &motions, size_t offset) {
+    const Wide4 first = motions.read(offset), second = motions.read(offset + 4 * sizeof(float));
+    return {first.v, {first.w, second.v.x, second.v.y}};
+}
 
-void read_poses(Bundle &bundle, const SolverBodies &bodies) {
-    for (uint32_t index = 0; index < count_of(bundle.pattern->bodies); ++index) {
-        Body &body = bundle.bodies[index];
-        body.rotation = gather_field(bodies.placements, body, &Placement::rotation) * body.principal;
+inline void write_screw(const Records<float> &motions, size_t offset, const Screw &screw) {
+    motions.write(offset, {screw.linear, screw.angular.x});
+    motions.write(offset + 4 * sizeof(float), {{screw.angular.y, screw.angular.z, Real{}}, Real{}});
+}
+
+inline void read_poses(Bundle &bundle) {
+    for (Body &body : bundle.bodies) {
+        body.rotation = body.placements.read(offsetof(Placement, rotation)) * body.principal;
         body.axes = basis_of(body.rotation);
-        body.translation = gather_field(bodies.motions, body, &Motion::translation);
+        body.translation = body.motions.read(offsetof(Motion, translation)).v;
     }
 }
 
-void read_velocities(Bundle &bundle, const SolverBodies &bodies) {
-    for (uint32_t index = 0; index < count_of(bundle.pattern->bodies); ++index) {
-        Body &body = bundle.bodies[index];
-        body.velocity = {gather_field(bodies.motions, body, &Motion::linear),
-                         gather_field(bodies.motions, body, &Motion::angular)};
+inline void read_velocities(Bundle &bundle) {
+    for (Body &body : bundle.bodies) {
+        body.velocity = read_screw(body.motions, offsetof(Motion, linear));
         if (body.has_added_inertia) {
             share_change(body);
         }
     }
 }
 
-void write_velocities(Bundle &bundle, const SolverBodies &bodies) {
-    for (uint32_t index = 0; index < bundle.pattern->dynamic_count; ++index) {
-        Body &body = bundle.bodies[index];
+inline void write_velocities(Bundle &bundle) {
+    for (Body &body : bundle.dynamic_bodies) {
         body.left_velocity = body.velocity;
-        for (uint32_t lane = 0; lane < bundle.lanes; ++lane) {
-            Motion &motion = bodies.motions[body.indices[lane]];
-            motion.linear = body.velocity.linear.get(lane);
-            motion.angular = body.velocity.angular.get(lane);
-        }
+        write_screw(body.targets, offsetof(Motion, linear), body.velocity);
     }
 }
 
-void displace_bodies(const Bundle &bundle, const SolverBodies &bodies) {
+// By what is in their velocities.
+inline void displace_bodies(const Bundle &bundle, Mask moving) {
     Real largest = splat(largest_correction * largest_correction);
-    for (uint32_t index = 0; index < bundle.pattern->dynamic_count; ++index) {
-        const Vector &turn = bundle.bodies[index].velocity.angular;
-        largest = max(largest, dot(turn, turn));
+    for (const Body &body : bundle.dynamic_bodies) {
+        largest = max(largest, dot(body.velocity.angular, body.velocity.angular));
     }
     const Real share = largest_correction / sqrt(largest);
-    for (uint32_t index = 0; index < bundle.pattern->dynamic_count; ++index) {
-        const Body &body = bundle.bodies[index];
-        const Vector shift = body.velocity.linear * share, turn = body.velocity.angular * share;
-        const Rotation rotation = normalize(Rotation{turn * splat(0.5f), splat(1)} *
-                                            gather_field(bodies.placements, body, &Placement::rotation));
-        for (uint32_t lane = 0; lane < bundle.lanes; ++lane) {
-            Motion &motion = bodies.motions[body.indices[lane]];
-            motion.translation = motion.translation + shift.get(lane);
-            motion.turn = motion.turn + turn.get(lane);
-            bodies.placements[body.indices[lane]].rotation = rotation.get(lane);
+    for (const Body &body : bundle.dynamic_bodies) {
+        const Vector shift = select(moving, body.velocity.linear * share, Vector{});
+        const Vector turn = select(moving, body.velocity.angular * share, Vector{});
+        const Screw moved = read_screw(body.motions, offsetof(Motion, translation));
+        write_screw(body.targets, offsetof(Motion, translation), {moved.linear + shift, moved.angular + turn});
+        const Rotation rotation =
+            normalize(Rotation{turn * splat(0.5f), splat(1)} * body.placements.read(offsetof(Placement, rotation)));
+        for (uint32_t lane = 0; lane < bundle.count; ++lane) {
+            if (moving[lane] != 0) {
+                reinterpret_cast<Placement *>(body.placements.starts[lane])->rotation = lane_of(rotation, lane);
+            }
         }
     }
-}
-
-void forget_loads(Bundle &bundle) {
-    std::for_each_n(bundle.bodies, bundle.pattern->dynamic_count, [](Body &body) {
-        body.wanted_mass = Real{};
-        body.wanted_inertia = Vector{};
-    });
 }
 
 // A load is remembered for a while, so that the inertia does not flicker with it.
-void follow_loads(Bundle &bundle, float retention) {
+inline void follow_loads(Bundle &bundle, float retention) {
     for (const Pattern::Joint &joint : bundle.pattern->joints) {
         Link &link = bundle.links[joint.first_link];
         link.load = max(retention * link.load, pull_of(*bundle.pattern, joint, bundle.actions));
@@ -222,38 +218,36 @@ void follow_loads(Bundle &bundle, float retention) {
 }
 
 // A spring of stiffness k needs an inertia of about k h^2 to be followed in steps of h, which is `time` * impulse.
-bool weigh_loads(Bundle &bundle, float time, float tolerance) {
+inline Mask weigh_loads(Bundle &bundle, float time, float tolerance) {
     return weigh(bundle, tolerance,
                  [&](const Pattern::Joint &joint) { return bundle.links[joint.first_link].load * time; });
 }
 
-bool weigh_corrections(Bundle &bundle, float margin, float tolerance) {
+inline Mask weigh_corrections(Bundle &bundle, float margin, float tolerance) {
     return weigh(bundle, tolerance, [&](const Pattern::Joint &joint) {
         return margin * pull_of(*bundle.pattern, joint, bundle.corrections);
     });
 }
 
-// Inertia that joined a body at its speed would bring energy with it, so it joins at rest.
-void share_momentum(Bundle &bundle) {
+// Comes before set_inertia. Inertia that joined a body at its speed would bring energy with it, so it joins at rest.
+inline void share_momentum(Bundle &bundle, Mask changing) {
     const Vector rest = resting_velocity(bundle);
-    std::for_each_n(bundle.bodies, bundle.pattern->dynamic_count, [&](Body &body) {
-        const Real mass = body.mass + body.added_mass;
-        const Vector inertia = body.inertia + body.added_inertia;
-        if (any((body.wanted_mass > mass) | exceeds(body.wanted_inertia, inertia))) {
-            hold_back(body, {body.velocity.linear - rest, body.velocity.angular}, share_lost(mass, body.wanted_mass),
-                      share_lost(inertia, body.wanted_inertia));
+    for (Body &body : bundle.dynamic_bodies) {
+        if (any(changing & ((body.wanted_mass > body.whole_mass) | exceeds(body.wanted_inertia, body.whole_inertia)))) {
+            hold_back(body, {body.velocity.linear - rest, body.velocity.angular},
+                      select(changing, share_lost(body.whole_mass, body.wanted_mass), Real{}),
+                      select(changing, share_lost(body.whole_inertia, body.wanted_inertia), Vector{}));
         }
-    });
+    }
 }
 
-void set_inertia(Bundle &bundle) {
-    for (uint32_t index = 0; index < bundle.pattern->dynamic_count; ++index) {
-        Body &body = bundle.bodies[index];
-        const Real mass = max(body.mass, body.wanted_mass);
-        const Vector inertia = {max(body.inertia.x, body.wanted_inertia.x), max(body.inertia.y, body.wanted_inertia.y),
-                                max(body.inertia.z, body.wanted_inertia.z)};
-        body.added_mass = mass - body.mass;
-        body.added_inertia = inertia - body.inertia;
+// To what the bodies want.
+inline void set_inertia(Bundle &bundle, Mask changing) {
+    for (Body &body : bundle.dynamic_bodies) {
+        const Vector most = {max(body.inertia.x, body.wanted_inertia.x), max(body.inertia.y, body.wanted_inertia.y),
+                             max(body.inertia.z, body.wanted_inertia.z)};
+        const Real mass = body.whole_mass = select(changing, max(body.mass, body.wanted_mass), body.whole_mass);
+        const Vector inertia = body.whole_inertia = select(changing, most, body.whole_inertia);
         body.has_added_inertia = any((mass > body.mass) | exceeds(inertia, body.inertia));
         body.inverse_mass = body.freedom.linear * (1 / mass);
         body.root_inverse_inertia = {body.axes.x * (1 / sqrt(inertia.x)), body.axes.y * (1 / sqrt(inertia.y)),
@@ -264,7 +258,7 @@ void set_inertia(Bundle &bundle) {
     }
 }
 
-void measure_rates(Bundle &bundle, const Array<uint32_t> &rows) {
+inline void measure_rates(Bundle &bundle, const Array<uint32_t> &rows) {
     const Pattern &pattern = *bundle.pattern;
     for (const uint32_t index : rows) {
         const Span terms = pattern.rows[index].terms;
@@ -284,7 +278,7 @@ void measure_rates(Bundle &bundle, const Array<uint32_t> &rows) {
     }
 }
 
-void apply_impulses(Bundle &bundle) {
+inline void apply_impulses(Bundle &bundle) {
     const Pattern &pattern = *bundle.pattern;
     for (uint32_t index = 0; index < pattern.dynamic_count; ++index) {
         const Pattern::Body &shape = pattern.bodies[index];
@@ -303,4 +297,5 @@ void apply_impulses(Bundle &bundle) {
     }
 }
 
+} // namespace
 } // namespace phy_bullet::joints

@@ -5,17 +5,11 @@
 // share no dynamic body, and the layers take turns, as contacts do.
 #pragma once
 
-#include "joint_pattern.hpp"
+#include "pattern.hpp"
 
 #include <map>
 
 namespace phy_bullet::joints {
-
-struct Mechanism {
-    const Pattern *pattern;
-    const uint32_t *slots; // of its members
-    uint32_t layer;
-};
 
 class Plan {
 public:

@@ -1,33 +1,33 @@
 // Turns drives, friction, limits and locks into actions: impulses that are clamped linear functions of a row's rate.
-#include "joint_bundle.hpp"
+#pragma once
+
+#include "matrix.hpp"
 
 namespace phy_bullet::joints {
 namespace {
 
 // Gains times the row's mobility. A lock is as rigid as the matrix can hold. A limit and friction give a little, in
 // that order, so that it is settled which of them yields where they and a lock contradict each other.
-constexpr float lock_gain = 1e13f;
-constexpr float limit_gain = 1e7f;
-constexpr float friction_gain = 1e5f;
+inline constexpr float lock_gain = 1e13f;
+inline constexpr float limit_gain = 1e7f;
+inline constexpr float friction_gain = 1e5f;
 
 // The rows of a loop may repeat or contradict each other, and a straight bridge would need an infinite tension. So the
 // joint that closes a loop is a stiff spring, which takes back this share of its stretch in each substep, up to a
 // stretch (m or rad) beyond which it is moved back instead.
-constexpr float loop_gain = 1e4f;
-constexpr float loop_recovery = 0.2f;
-constexpr float loop_stretch = 0.002f;
+inline constexpr float loop_gain = 1e4f;
+inline constexpr float loop_recovery = 0.2f;
+inline constexpr float loop_stretch = 0.002f;
 
 // A gap closes at this rate (1/s), and at least at these speeds (m/s and rad/s): 100 m closes in a quarter of a second.
-constexpr float closing_rate = 40;
-constexpr float closing_speed = 6;
-constexpr float closing_turn_speed = 12;
+inline constexpr float closing_rate = 40;
+inline constexpr float closing_speed = 6;
+inline constexpr float closing_turn_speed = 12;
 
 // Shares of a row's scale: the least mobility that it is taken to have, and the gain of a row that is only being
 // probed.
-constexpr float least_mobility = 1e-6f;
-constexpr float probe_gain = 1e-6f;
-
-constexpr Real infinite = {INFINITY, INFINITY, INFINITY, INFINITY};
+inline constexpr float least_mobility = 1e-6f;
+inline constexpr float probe_gain = 1e-6f;
 
 // Visits each action as (the pattern's row, the row, the effect, the action's index).
 template <typename Visit>
@@ -41,7 +41,7 @@ void for_each_action(Bundle &bundle, Visit visit) {
     }
 }
 
-void measure_mobility(Bundle &bundle) {
+inline void measure_mobility(Bundle &bundle) {
     const Pattern &pattern = *bundle.pattern;
     for (uint32_t row = 0; row < count_of(pattern.rows); ++row) {
         bundle.rows[row].scale = splat(1e-15f);
@@ -60,20 +60,20 @@ void measure_mobility(Bundle &bundle) {
     }
     for (uint32_t index = 0; index < count_of(pattern.rows); ++index) {
         Row &row = bundle.rows[index];
-        row.mobility = max(__builtin_convertvector(bundle.matrix[index].lanes, Real), least_mobility * row.scale);
+        row.mobility = max(diagonal_of(bundle, index), least_mobility * row.scale);
     }
 }
 
-Real error_of(const Row &row) {
+inline Real error_of(const Row &row) {
     return row.value - clamp(row.value, row.lower, row.upper);
 }
 
-Real stop_gain(const Pattern::Row &shape, const Row &row, Effect effect) {
+inline Real stop_gain(const Pattern::Row &shape, const Row &row, Effect effect) {
     return (shape.closes_loop ? loop_gain : effect == Effect::lock ? lock_gain : limit_gain) / row.mobility;
 }
 
 // The inertia of a coordinate is what it meets with every lock held and all else free.
-void scale_acceleration_drives(Bundle &bundle) {
+inline void scale_acceleration_drives(Bundle &bundle) {
     for_each_action(bundle, [](const Pattern::Row &shape, Row &row, Effect effect, uint32_t) {
         row.gain = effect == Effect::lock ? stop_gain(shape, row, effect) : probe_gain / row.scale;
     });
@@ -90,11 +90,11 @@ void scale_acceleration_drives(Bundle &bundle) {
 
 // A spring that acts on where its coordinate will be is stable at any stiffness, but loses energy; one that acts on
 // where it is keeps its energy, but only up to k h^2 / m = 4. This goes from the second to the first well before that.
-Real anticipation_of(const Spring &spring, const Row &row, float substep) {
+inline Real anticipation_of(const Spring &spring, const Row &row, float substep) {
     return min(4 * substep * substep * spring.stiffness * row.mobility, splat(1));
 }
 
-Real spring_gain(const Spring &spring, Real damping, float substep) {
+inline Real spring_gain(const Spring &spring, Real damping, float substep) {
     return substep * (damping + substep * spring.anticipation * spring.stiffness);
 }
 
@@ -105,25 +105,25 @@ struct Stop {
     Real clearance; // negative past it
 };
 
-Stop nearer_stop(const Row &row, Real motion) {
+inline Stop nearer_stop(const Row &row, Real motion) {
     const Real above = row.value - row.lower, below = row.upper - row.value;
     const Mask lower = above + motion < below - motion;
     return {lower, select(lower, splat(1), splat(-1)), select(lower, above, below)};
 }
 
-void push_only(Action &action, const Stop &stop) {
+inline void push_only(Action &action, const Stop &stop) {
     action.least = select(stop.lower, Real{}, -infinite);
     action.most = select(stop.lower, infinite, Real{});
 }
 
-void aim_drive(Action &action, const Spring &spring, const Pattern::Row &shape, const Row &row, float substep) {
+inline void aim_drive(Action &action, const Spring &spring, const Pattern::Row &shape, const Row &row, float substep) {
     const Real error = spring.position - row.value;
     action.offset = substep * (spring.stiffness * (shape.wraps ? wrap(error) : error) +
                                spring.damping * spring.velocity + spring.effort);
 }
 
 // It damps only once the limit is passed. With equal limits it pulls both ways.
-void aim_soft_limit(Action &action, const Spring &spring, const Row &row, float substep) {
+inline void aim_soft_limit(Action &action, const Spring &spring, const Row &row, float substep) {
     const Stop stop = nearer_stop(row, substep * row.rate);
     const Mask both_ways = row.lower == row.upper;
     push_only(action, stop);
@@ -134,7 +134,7 @@ void aim_soft_limit(Action &action, const Spring &spring, const Row &row, float 
 }
 
 // The rate may use up the clearance within the substep, and no more.
-void aim_hard_limit(Action &action, const Row &row, float recovery, float substep) {
+inline void aim_hard_limit(Action &action, const Row &row, float recovery, float substep) {
     const Stop stop = nearer_stop(row, substep * row.rate);
     const Real allowance = select(stop.clearance > 0, stop.clearance, recovery * max(stop.clearance, -loop_stretch));
     push_only(action, stop);
@@ -142,16 +142,14 @@ void aim_hard_limit(Action &action, const Row &row, float recovery, float subste
 }
 
 // Only a gap that the step began with, as after a teleport, is closed gradually.
-Real tolerated_error(const Pattern::Row &shape, const Row &row, float dt) {
+inline Real tolerated_error(const Pattern::Row &shape, const Row &row, float dt) {
     const Real size = abs(error_of(row));
     const float speed = is_angle(shape.coordinate) ? closing_turn_speed : closing_speed;
     return max(min(size * (1 / (1 + closing_rate * dt)), size - speed * dt), shape.closes_loop ? loop_stretch : 0);
 }
 
-} // namespace
-
 // Once in a step, after the matrix is assembled. Steady gains let one factoring serve two solves.
-void set_gains(Bundle &bundle, const StepClock &clock) {
+inline void set_gains(Bundle &bundle, const StepClock &clock) {
     const float substep = clock.substep;
     measure_mobility(bundle);
     if (bundle.has_acceleration_drives) {
@@ -176,7 +174,7 @@ void set_gains(Bundle &bundle, const StepClock &clock) {
 
 // For the solve before the bodies move. Aiming off by the curve lands them on it, and keeps their energy. A rigid
 // action is offset by its present impulse, so that its finite gain lets nothing creep.
-void aim_at_motion(Bundle &bundle, float substep) {
+inline void aim_at_motion(Bundle &bundle, float substep) {
     for_each_action(bundle, [&](const Pattern::Row &shape, Row &row, Effect effect, uint32_t index) {
         Action &action = bundle.actions[index];
         const float recovery = bundle.pattern->has_loop ? loop_recovery : 0;
@@ -208,7 +206,7 @@ void aim_at_motion(Bundle &bundle, float substep) {
 }
 
 // For the solve after they have moved, which makes their velocities agree with the joints where they now are.
-void aim_at_rest(Bundle &bundle, float substep) {
+inline void aim_at_rest(Bundle &bundle, float substep) {
     for_each_action(bundle, [&](const Pattern::Row &, Row &row, Effect effect, uint32_t index) {
         Action &action = bundle.actions[index];
         action.target = Real{};
@@ -221,8 +219,8 @@ void aim_at_rest(Bundle &bundle, float substep) {
     });
 }
 
-// Whether a lock or hard limit is out by more than it may be and this much besides (m, and rad).
-bool has_gaps(const Bundle &bundle, float distance, float angle) {
+// Where a lock or hard limit is out by more than it may be and this much besides (m, and rad).
+inline Mask has_gaps(const Bundle &bundle, float distance, float angle) {
     const Pattern &pattern = *bundle.pattern;
     Mask open = {};
     for (uint32_t index = 0; index < count_of(pattern.rows); ++index) {
@@ -231,11 +229,11 @@ bool has_gaps(const Bundle &bundle, float distance, float angle) {
             open |= abs(error_of(row)) > row.tolerated + (is_angle(pattern.rows[index].coordinate) ? angle : distance);
         }
     }
-    return any(open);
+    return open & bundle.used;
 }
 
 // For a solve whose velocities are displacements. Springs resist it, or a stiff one would be wound up for free.
-void aim_at_gaps(Bundle &bundle, bool mend_angles) {
+inline void aim_at_gaps(Bundle &bundle, bool mend_angles) {
     for_each_action(bundle, [&](const Pattern::Row &shape, Row &row, Effect effect, uint32_t index) {
         const Real error = error_of(row);
         const Real left =
@@ -258,4 +256,5 @@ void aim_at_gaps(Bundle &bundle, bool mend_angles) {
     });
 }
 
+} // namespace
 } // namespace phy_bullet::joints

@@ -1,4 +1,4 @@
-#include "joint_layout.hpp"
+#include "layout.hpp"
 
 #include <algorithm>
 

@@ -1,0 +1,11 @@
+// The joint solver in sixteen lanes.
+#ifdef PHY_BULLET_AVX2
+#include "kernel.hpp"
+
+#define PHY_LANES 16
+PHY_BEGIN_TARGET("avx512f,avx512dq,avx512vl")
+#include "stages.hpp"
+PHY_END_TARGET
+
+const phy_bullet::joints::Kernel phy_bullet::joints::avx512_kernel = this_kernel;
+#endif

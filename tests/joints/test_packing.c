@@ -1,0 +1,131 @@
+/* Alike mechanisms share vectors. What one does must not depend on which others there are, or on the vectors' width. */
+#include "cases.h"
+
+enum {
+    PARTS = 7,
+    MOST_COPIES = 21,
+    STEPS = 40
+};
+
+/* What all copies have in common. */
+typedef struct blueprint {
+    struct {
+        phy_joint_type type;
+        int parent; /* -1 for the world */
+        bool limited, sprung, driven, rough;
+    } joints[PARTS + 1];
+    int joint_count;
+} blueprint;
+
+static bool chance(float share) {
+    return random_between(0, 1) < share;
+}
+
+/* A tree, and perhaps a joint that closes a loop. */
+static blueprint draw_blueprint(void) {
+    static const phy_joint_type types[] = {PHY_FIXED,   PHY_REVOLUTE, PHY_PRISMATIC, PHY_SPHERICAL,
+                                           PHY_GENERIC, PHY_DISTANCE, PHY_PULLEY,    PHY_SPHERICAL};
+    blueprint plan = {.joint_count = chance(0.5f) ? PARTS + 1 : PARTS};
+    for (int i = 0; i < plan.joint_count; i++) {
+        plan.joints[i].type = types[(size_t)random_between(0, 7.99f)];
+        plan.joints[i].parent = i == 0 || i == PARTS ? i / PARTS - 1 : (int)random_between(0, (float)i - 0.01f);
+        plan.joints[i].limited = chance(0.7f);
+        plan.joints[i].sprung = chance(0.2f);
+        plan.joints[i].driven = chance(0.3f);
+        plan.joints[i].rough = chance(0.3f);
+    }
+    return plan;
+}
+
+/* The numbers of one copy. Masses that differ greatly, fast starts and gaps send copies down different paths. */
+typedef struct copy {
+    object parts[PARTS];
+    phy_vec3 shift; /* of its last part, after it is joined */
+    float reach, strength;
+    phy_drive_model model;
+} copy;
+
+static copy draw_copy(void) {
+    copy made = {.shift = phy_vec3_scale(random_direction(), chance(0.3f) ? 0.5f : 0),
+                 .reach = random_between(0.05f, 0.8f),
+                 .strength = random_between(1, 50),
+                 .model = chance(0.5f) ? PHY_DRIVE_ACCELERATION : PHY_DRIVE_FORCE};
+    const float spread = random_between(1, 30), speed = random_between(0, 8);
+    for (int i = 0; i < PARTS; i++) {
+        made.parts[i] = (object){.shape = box(0.2f, 0.05f, 0.1f),
+                                 .at = phy_vec3_scale(random_direction(), 0.6f),
+                                 .velocity = phy_vec3_scale(random_direction(), speed),
+                                 .spin = phy_vec3_scale(random_direction(), speed),
+                                 .mass = powf(spread, random_between(-1, 1)),
+                                 .restless = true};
+    }
+    return made;
+}
+
+static void join_parts(phy_world *world, const blueprint *plan, int index, const copy *numbers, const phy_body *parts) {
+    const phy_joint_type type = plan->joints[index].type;
+    const int parent = plan->joints[index].parent;
+    phy_joint_def def =
+        joint_between(world, type, parent < 0 ? NO_BODY : parts[parent], parts[index < PARTS ? index : PARTS - 1]);
+    const phy_dof dof = type == PHY_SPHERICAL || type == PHY_GENERIC ? PHY_DOF_RX : PHY_DOF_MAIN;
+    const bool is_free = type != PHY_FIXED && type != PHY_DISTANCE && type != PHY_PULLEY;
+    if (is_free && plan->joints[index].limited) {
+        def.limits[dof] = (phy_range){-numbers->reach, numbers->reach};
+        def.limit_springs[dof].stiffness = plan->joints[index].sprung ? numbers->strength : 0;
+        def.swing_limit = type == PHY_SPHERICAL ? numbers->reach : def.swing_limit;
+    }
+    def.friction[dof] = is_free && plan->joints[index].rough ? 0.1f * numbers->strength : 0;
+    const phy_joint joint = add_joint(world, def);
+    if (is_free && plan->joints[index].driven) {
+        DRIVE(world, joint, .dof = dof, .model = numbers->model, .stiffness = 100, .damping = 5,
+              .max_force = numbers->strength, .position = numbers->reach);
+    }
+}
+
+/* Builds the copies in one world, and returns where the last part of each ends. */
+static void simulate(const blueprint *plan, const copy *copies, int count, phy_bullet_simd simd, phy_pose *ends) {
+    phy_bullet_options options = phy_bullet_options_default();
+    options.simd = simd;
+    phy_world_def def = world_def();
+    def.backend_options = &options.base;
+    phy_world *world = make_world_from(&def);
+    phy_body parts[MOST_COPIES][PARTS];
+    for (int c = 0; c < count; c++) {
+        for (int i = 0; i < PARTS; i++) {
+            parts[c][i] = add_object(world, &copies[c].parts[i]);
+            expect_ok(phy_collider_set_filter(world, collider_of(world, parts[c][i]), (phy_filter){1, 0}));
+        }
+        for (int i = 0; i < plan->joint_count; i++) {
+            join_parts(world, plan, i, &copies[c], parts[c]);
+        }
+        const phy_vec3 moved = phy_vec3_add(copies[c].parts[PARTS - 1].at, copies[c].shift);
+        expect_ok(phy_body_teleport(world, parts[c][PARTS - 1], pose_at(moved)));
+    }
+    step(world, STEPS);
+    for (int c = 0; c < count; c++) {
+        ends[c] = phy_body_pose(world, parts[c][PARTS - 1]);
+    }
+}
+
+static void a_mechanism_moves_alike_alone_and_among_others(void) {
+    const int count = (int)vary("copies", 12, 3, MOST_COPIES);
+    const blueprint plan = draw_blueprint();
+    copy copies[MOST_COPIES];
+    for (int c = 0; c < count; c++) {
+        copies[c] = draw_copy();
+    }
+    phy_pose together[MOST_COPIES], alone;
+    simulate(&plan, copies, count, PHY_BULLET_SIMD_BEST, together);
+    for (int c = 0; c < count; c++) {
+        simulate(&plan, &copies[c], 1, PHY_BULLET_SIMD_PORTABLE, &alone);
+        expect_near(phy_vec3_distance(alone.position, together[c].position), 0, 0);
+    }
+}
+
+static const test_case cases[] = {
+    COSTLY_CASE(a_mechanism_moves_alike_alone_and_among_others, 12),
+};
+
+int main(int argc, char **argv) {
+    return run_cases_on_bullet(cases, COUNT(cases), argc, argv);
+}
