@@ -108,6 +108,7 @@ function(physics_install_package)
     install(EXPORT physicsTargets NAMESPACE physics:: DESTINATION "${destination}")
     install(FILES "${PROJECT_BINARY_DIR}/physicsConfig.cmake" "${PROJECT_BINARY_DIR}/physicsConfigVersion.cmake"
                   cmake/FindBulletPhysics.cmake cmake/FindJansson.cmake cmake/FindxxHash.cmake
+                  cmake/PhysicsPlainPackage.cmake
             DESTINATION "${destination}")
     install(DIRECTORY include/physics TYPE INCLUDE)
     install(FILES LICENSE TYPE DOC)

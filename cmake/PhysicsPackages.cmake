@@ -55,7 +55,7 @@ if(PHYSICS_TOOLS)
     physics_find(PNG "" PNG::PNG "Debian: apt install libpng-dev")
 endif()
 if(PHYSICS_TESTS)
-    physics_find(cmocka "" cmocka::cmocka "conda-forge: cmocka")
+    physics_find(cmocka "" cmocka::cmocka "Debian: apt install libcmocka-dev")
 endif()
 
 physics_missing(missing Qhull::qhull_r xxHash::xxhash)
