@@ -60,7 +60,7 @@ static bool check(const scene_instance *instance) {
 
 const scene_type scene_dancer = {
     .name = "dancer",
-    .description = "Dancers with 160 links of hair and a skirt of 72 panels each; the size counts them",
+    .description = "Size dancer, with 160 links of hair and a skirt of 72 panels",
     .default_size = 1,
     .seconds = BAR,
     .camera = {{1.4f, 1.6f, 2.4f}, {0, 0.95f, 0}},

@@ -60,6 +60,13 @@ const scene_type *scene_at(size_t index);
 /* NULL for an unknown name. */
 const scene_type *scene_find(const char *name);
 
+typedef struct scene_text {
+    char text[160];
+} scene_text;
+
+/* Its description, with its default size in place of the word "size". */
+scene_text scene_describe(const scene_type *type);
+
 /* Builds the scene into an empty world of its dimension. The same size always gives the same scene. On failure the
  * reason is in instance->error, and the world holds a part of the scene. */
 phy_status scene_build(scene_instance *instance, const scene_type *type, phy_world *world, int size);

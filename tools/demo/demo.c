@@ -151,7 +151,7 @@ int main(int argc, char **argv) {
     if (!scene) {
         fprintf(stderr, "demo: there is no scene \"%s\". The scenes are:\n", argv[1]);
         for (size_t index = 0; index < scene_count(); ++index) {
-            fprintf(stderr, "  %-14s %s\n", scene_at(index)->name, scene_at(index)->description);
+            fprintf(stderr, "  %-14s %s\n", scene_at(index)->name, scene_describe(scene_at(index)).text);
         }
         return EXIT_FAILURE;
     }
@@ -172,7 +172,7 @@ int main(int argc, char **argv) {
         fail("there is no backend to run on; CMake's output says which engines it could not find");
     }
 
-    printf("\n%s: %g s at 60 Hz\n\n", scene->description, scene->seconds);
+    printf("\n%s: %g s at 60 Hz\n\n", scene_describe(scene).text, scene->seconds);
     print_table(outcomes, count);
     return as_expected ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -45,6 +45,10 @@ static exit_code store(const command_option *option, const char *value) {
             return command_fail(CODE_USAGE, "--%s takes a number of 0 or more, such as 2.5, not \"%s\"", option->name,
                                 value);
         }
+        if (option->most > 0 && (*option->number < option->least || *option->number > option->most)) {
+            return command_fail(CODE_USAGE, "--%s takes a number from %g to %g, not %s", option->name, option->least,
+                                option->most, value);
+        }
     } else if (option->list->count < MAX_REPEATS) {
         option->list->items[option->list->count++] = value;
     } else {

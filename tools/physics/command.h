@@ -23,7 +23,7 @@ typedef enum exit_code {
     CODE_DISPLAY  /* the viewer has no display or no OpenGL */
 } exit_code;
 
-/* Prints "physics: <message>" as a line on standard error, and returns `code`. */
+/* Prints "physics: <message>" as a line on standard error, and returns `code`, which is CODE_OK for a warning. */
 exit_code command_fail(exit_code code, const char *format, ...) COMMAND_PRINTF(2);
 
 enum {
@@ -45,6 +45,7 @@ typedef struct command_option {
     const char **text;
     double *number; /* finite and not negative */
     text_list *list;
+    double least, most; /* a number's range, unless `most` is 0 */
 } command_option;
 
 typedef struct command_syntax {

@@ -36,7 +36,7 @@ static void print_help(FILE *out) {
     }
     fputs("\nSCENE is a .gltf, .glb, .urdf, .xml or .mjcf file, a saved world, or one of:\n", out);
     for (size_t i = 0; i < scene_count(); i++) {
-        fprintf(out, "  %-15s %s\n", scene_at(i)->name, scene_at(i)->description);
+        fprintf(out, "  %-15s %s\n", scene_at(i)->name, scene_describe(scene_at(i)).text);
     }
     fputs("\nExit codes: 0 done; 1 the simulation failed; 2 bad arguments; 3 the scene cannot be loaded;\n"
           "4 the backend cannot be loaded; 5 a result cannot be written; 6 there is no display or OpenGL.\n",

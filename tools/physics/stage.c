@@ -159,9 +159,6 @@ static exit_code check_options(const stage_options *options) {
     if (options->base && strcmp(options->base, "fixed") != 0 && strcmp(options->base, "floating") != 0) {
         return command_fail(CODE_USAGE, "--base takes fixed or floating, not \"%s\"", options->base);
     }
-    if (options->hollow != 0 && (options->hollow < 0.005 || options->hollow > 0.5)) {
-        return command_fail(CODE_USAGE, "--hollow takes a share from 0.005 to 0.5, not %g", options->hollow);
-    }
     if (options->base && !is_robot(options->scene)) {
         return command_fail(CODE_USAGE, "--base is for URDF and MJCF files, and %s is neither", options->scene);
     }

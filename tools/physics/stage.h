@@ -21,7 +21,7 @@ typedef struct stage_options {
     {"base", "fixed|floating", "hold a robot's base, or free it (default: as the file says)", \
      .text = &(options).base}, \
     {"hollow", "SHARE", "the deepest hollow that decomposing a mesh may fill, by its size (default: 0.1)", \
-     .number = &(options).hollow}, \
+     .number = &(options).hollow, .least = 0.005, .most = 0.5}, \
     {"floor", NULL, "put a floor under the scene's lowest point", .flag = &(options).floor}, \
     {"strict", NULL, "refuse a file if any of it would be approximated or left out", .flag = &(options).strict}
 // clang-format on

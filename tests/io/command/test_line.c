@@ -116,6 +116,7 @@ static void each_kind_of_failure_has_its_exit_code_and_keeps_old_files(void) {
                     {"fly", 2, "unknown command"},
                     {"run", 2, "name a scene"},
                     {"run pile --seconds 1,5", 2, "--seconds takes a number"},
+                    {"run pile --hollow 0", 2, "from 0.005 to 0.5"},
                     {"run pile --seconds", 2, "needs a value"},
                     {"run pile --fast", 2, "unknown option --fast"},
                     {"run pile --base fixed", 2, "is for URDF"},
@@ -136,7 +137,7 @@ static void each_kind_of_failure_has_its_exit_code_and_keeps_old_files(void) {
 
 static void help_version_and_backends_print_to_standard_output(void) {
     enter_temporary_folder();
-    expect(physics("--help") == 0 && has("out", "compare") && has("out", "pyramid"));
+    expect(physics("--help") == 0 && has("out", "compare") && has("out", "with 15 boxes at its base"));
     expect(physics("run --help") == 0 && has("out", "--seconds S"));
     expect(physics("--version") == 0 && has("out", phy_version()));
     expect(physics("backends") == 0 && has("out", backend()) && has("out", "revolute joints"));

@@ -99,20 +99,6 @@ static rectangle menu_area(float width, float height) {
                        menu_height};
 }
 
-/* A description says "size" where the scene's default size belongs. */
-static void describe(const scene_type *scene, char *text, size_t capacity) {
-    size_t used = 0;
-    for (const char *next = scene->description; *next && used + 16 < capacity;) {
-        if (scene->default_size > 0 && (strncmp(next, "size ", 5) == 0 || strncmp(next, "Size ", 5) == 0)) {
-            used += (size_t)snprintf(text + used, capacity - used, "%d", scene->default_size);
-            next += 4;
-        } else {
-            text[used++] = *next++;
-        }
-    }
-    text[used] = '\0';
-}
-
 static void draw_menu(overlay *sheet, size_t choice, float width, float height) {
     const rectangle area = menu_area(width, height);
     const float row_height = area.height / (float)scene_count(), right = area.x + area.width;
@@ -123,10 +109,9 @@ static void draw_menu(overlay *sheet, size_t choice, float width, float height) 
                   (color){1, 1, 1, 0.16f});
     for (size_t i = 0; i < scene_count(); i++) {
         const float y = area.y + (float)i * row_height + 3;
-        char description[160];
-        describe(scene_at(i), description, sizeof description);
+        const scene_text description = scene_describe(scene_at(i));
         overlay_text(sheet, area.x + padding, y, right, text_height, i == choice ? accent : ink, scene_at(i)->name);
-        overlay_text(sheet, area.x + padding + 8 * text_height, y, right, text_height, faint, description);
+        overlay_text(sheet, area.x + padding + 8 * text_height, y, right, text_height, faint, description.text);
     }
 }
 
