@@ -52,6 +52,7 @@ static void a_commit_that_fails_names_the_object_and_can_be_tried_again(void) {
 }
 
 static void a_failed_step_leaves_sleepers_asleep_and_riders_in_place(void) {
+    require_feature(PHY_FEATURE_SLEEP);
     stand_in *faulty = make_stand_in(subject().backend, subject().options);
     phy_world *world = make_world_on(faulty);
     const phy_node deck = add_node(world, NO_NODE, phy_pose_identity());
