@@ -13,6 +13,11 @@ foreach(source IN LISTS sources)
     physics_add_backend_tests(example.${name} example_${name})
 endforeach()
 
+get_property(backends GLOBAL PROPERTY PHYSICS_BACKENDS)
+if(PHYSICS_TESTS AND backends)
+    list(TRANSFORM backends PREPEND example.worker. OUTPUT_VARIABLE timed_tests)
+    set_tests_properties(${timed_tests} PROPERTIES RUN_SERIAL ON) # it measures a frame rate by the clock
+endif()
 if(TARGET example_decomposition)
     target_link_libraries(example_decomposition PRIVATE physics::decompose)
 endif()

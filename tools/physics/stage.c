@@ -13,6 +13,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const double default_seconds = 5;
 
@@ -46,6 +47,10 @@ static phy_mesh *decompose(const phy_mesh *triangles, void *context) {
     const stage_options *options = context;
     phy_decompose_def def = phy_decompose_def_default();
     def.tolerance = options->hollow > 0 ? (float)options->hollow : default_hollow;
+    if (isatty(STDERR_FILENO)) {
+        command_fail(CODE_OK, "decomposing a mesh of %zu triangles; a larger --hollow is quicker",
+                     phy_mesh_definition(triangles).triangle_count);
+    }
     return phy_mesh_decompose(triangles, &def);
 }
 #endif
