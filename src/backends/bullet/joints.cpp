@@ -31,10 +31,10 @@ uint32_t most_lanes([[maybe_unused]] phy_bullet_simd simd) {
     return portable_kernel.lanes;
 }
 
-// Even one mechanism is faster with AVX2 than without.
-const Kernel &choose_kernel([[maybe_unused]] uint32_t lanes, [[maybe_unused]] uint32_t count) {
+// The narrowest that has room.
+const Kernel &choose_kernel([[maybe_unused]] uint32_t count) {
 #ifdef PHY_BULLET_AVX2
-    if (lanes >= avx2_kernel.lanes) {
+    if (count > portable_kernel.lanes) {
         return count > avx2_kernel.lanes ? avx512_kernel : avx2_kernel;
     }
 #endif
@@ -156,7 +156,7 @@ size_t DirectJointSolver::pack(const Batch &batch) {
                alike[count]->layer == alike[0]->layer) {
             ++count;
         }
-        packs_.push_back({&choose_kernel(lanes_, count), alike, count, nullptr});
+        packs_.push_back({&choose_kernel(count), alike, count, nullptr});
         lines += lines_of(packs_.back());
     }
     packs_by_batch_[batch.index] = {first_pack, count_of(packs_)};

@@ -119,9 +119,8 @@ inline void take_impulses(Bundle &bundle, Slice<Action> actions, Mask going) {
     }
 }
 
-// Locks need no guess, and are measured only when a solve follows.
-inline void measure_locks(Bundle &bundle, Slice<Action> actions) {
-    measure_rates(bundle, bundle.pattern->locked_rows);
+// Locks need no guess.
+inline void sum_locks(Bundle &bundle, Slice<Action> actions) {
     for (const uint32_t index : bundle.pattern->locked_rows) {
         Row &row = bundle.rows[index];
         const Action &action = actions[bundle.pattern->rows[index].actions.first];
@@ -131,16 +130,16 @@ inline void measure_locks(Bundle &bundle, Slice<Action> actions) {
     }
 }
 
-// The rates of the bounded rows must be up to date, and are left so.
+// The rows' rates must be up to date, and are left so.
 inline void solve_actions(Bundle &bundle, Slice<Action> actions, Mask going) {
     guess_bounds(bundle, actions, 0, going);
     for (uint32_t pass = 1; pass <= most_passes && any(going); ++pass) {
         sum_actions(bundle, actions, going);
-        measure_locks(bundle, actions);
+        sum_locks(bundle, actions);
         solve_matrix(bundle, going);
         take_impulses(bundle, actions, going);
         apply_impulses(bundle);
-        measure_rates(bundle, bundle.pattern->bounded_rows);
+        measure_rates(bundle);
         going &= guess_bounds(bundle, actions, pass, going);
     }
 }

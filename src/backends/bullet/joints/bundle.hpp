@@ -5,7 +5,7 @@
 // they would be without it.
 #pragma once
 
-#include "lanes.hpp"
+#include "precision.hpp"
 
 namespace phy_bullet::joints {
 namespace {
@@ -17,6 +17,7 @@ struct Screw {
 
 struct Body {
     Screw velocity;
+    Screw impulse;       // being summed
     Screw left_velocity; // as the joints last left it
 
     // How it yields, with its locks and added inertia. Its inverse inertia is root_inverse_inertia times its own
@@ -53,6 +54,8 @@ struct Link {
     Real load; // the impulse that it has lately carried
 
     Vector lever_a, lever_b; // the arms, now
+    Vector reach_a;          // from a's centre to where forces act on it: its rope's end, or else frame b
+    Vector rope_a;           // the direction of a pulley's force on a; other links push a as they push b, reversed
     Vector span;             // from frame a to frame b
     Real length_a, length_b; // of a pulley's ropes; both are a distance joint's length
     Vector axis, swing_axis; // frame a's X, and what frame b has swung about
@@ -92,15 +95,6 @@ struct Spring {
 // What a joint has put on its body b so far in this step, about frame b.
 using Reaction = Screw;
 
-// Heavy loads on light links make the matrix too ill-conditioned for floats. A vector of doubles holds half the lanes,
-// so each half has a matrix of its own, and is worked on only if one of its lanes needs that.
-using Entry = double __attribute__((vector_size(sizeof(Real))));
-inline constexpr uint32_t half_lanes = lanes / 2;
-
-struct Half {
-    Entry *matrix, *factors;
-};
-
 template <typename T>
 struct Slice {
     T *first;
@@ -124,9 +118,11 @@ struct alignas(64) Bundle {
     const Pattern *pattern;
     const uint32_t *slots[lanes]; // spare lanes repeat the last mechanism
     uint32_t count;
-    Mask used;   // the halves that have a mechanism
-    Mask stale;  // the factors are not those of the matrix and the gains
-    Mask locked; // has a body with axis locks, or of infinite inertia
+    Mask used;     // the halves that have a mechanism
+    Mask precise;  // needs doubles, for the rest of the step
+    Mask outdated; // the matrix is not that of the rows and the inertia
+    Mask stale;    // the factors are not those of the matrix and the gains
+    Mask locked;   // has a body with axis locks, or of infinite inertia
     bool has_acceleration_drives;
 
     // Parallel to the pattern's arrays.
@@ -134,12 +130,11 @@ struct alignas(64) Bundle {
     Slice<Link> links;
     Slice<Reaction> reactions;
     Slice<Row> rows;
-    Slice<Screw> terms;
+    Slice<Vector> directions;           // for each pair of terms: the force or torque on b
     Slice<Action> actions, corrections; // of velocities, and of positions
     Slice<Spring> springs;
-    Half halves[2];
-    Entry *unknowns, *scratch;
-    Screw *weighed_terms; // of one body
+    Singles singles;
+    Doubles doubles[2];
 };
 
 // Gives a bundle the arrays that its pattern calls for, from the bytes that follow it. Returns the size of all that.
@@ -156,18 +151,35 @@ inline size_t lay_out(Bundle &bundle, const Pattern &pattern, char *memory) {
     take_slice(bundle.links, pattern.links.size());
     take_slice(bundle.reactions, pattern.joints.size());
     take_slice(bundle.rows, pattern.rows.size());
-    take_slice(bundle.terms, pattern.terms.size());
+    take_slice(bundle.directions, pattern.terms.size() / 2);
     take_slice(bundle.actions, pattern.actions.size());
     take_slice(bundle.corrections, pattern.actions.size());
     take_slice(bundle.springs, pattern.actions.size());
-    take(bundle.unknowns, pattern.rows.size());
-    take(bundle.scratch, pattern.scratch_count);
-    take(bundle.weighed_terms, pattern.scratch_count / 6);
-    for (Half &half : bundle.halves) {
-        take(half.matrix, pattern.entry_count() + pattern.doubled_rows.size());
-        take(half.factors, pattern.entry_count());
+    const auto take_matrix = [&](auto &numbers) {
+        take(numbers.matrix, pattern.entry_count() + pattern.doubled_rows.size());
+        take(numbers.factors, pattern.entry_count());
+        take(numbers.unknowns, pattern.rows.size());
+        take(numbers.scratch, pattern.scratch_count);
+    };
+    take_matrix(bundle.singles);
+    for (uint32_t half = 0; half < 2; ++half) {
+        bundle.doubles[half].half = half;
+        take_matrix(bundle.doubles[half]);
     }
     return (size + 63) / 64 * 64;
+}
+
+// A body's share of a row of J.
+PHY_WIDE_INLINE Screw term_of(const Bundle &bundle, uint32_t index) {
+    const Pattern::Term &term = bundle.pattern->terms[index];
+    const Link &link = bundle.links[term.link];
+    const bool on_b = index % 2 != 0;
+    Vector direction = bundle.directions[index / 2];
+    if (!on_b) {
+        direction = bundle.pattern->links[term.link].is_pulley ? link.rope_a : -direction;
+    }
+    return term.only_turns ? Screw{{}, direction}
+                           : Screw{direction, cross(on_b ? link.lever_b : link.reach_a, direction)};
 }
 
 // The sum of a row's actions.

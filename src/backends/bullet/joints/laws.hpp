@@ -43,6 +43,7 @@ void for_each_action(Bundle &bundle, Visit visit) {
 
 inline void measure_mobility(Bundle &bundle) {
     const Pattern &pattern = *bundle.pattern;
+    assemble_singles(bundle);
     for (uint32_t row = 0; row < count_of(pattern.rows); ++row) {
         bundle.rows[row].scale = splat(1e-15f);
     }
@@ -53,14 +54,14 @@ inline void measure_mobility(Bundle &bundle) {
         const Real moving = max(max(body.inverse_mass.x, body.inverse_mass.y), body.inverse_mass.z);
         for (uint32_t place = pattern.bodies[index].terms.first; place < pattern.bodies[index].terms.end; ++place) {
             const Pattern::Term &shape = pattern.terms[pattern.terms_by_body[place]];
-            const Screw &term = bundle.terms[pattern.terms_by_body[place]];
-            bundle.rows[shape.row].scale += turning * dot(term.angular, term.angular) +
-                                            (shape.only_turns ? Real{} : moving * dot(term.linear, term.linear));
+            const Screw term = term_of(bundle, pattern.terms_by_body[place]);
+            bundle.rows[shape.row].scale +=
+                turning * dot(term.angular, term.angular) + moving * dot(term.linear, term.linear);
         }
     }
     for (uint32_t index = 0; index < count_of(pattern.rows); ++index) {
         Row &row = bundle.rows[index];
-        row.mobility = max(diagonal_of(bundle, index), least_mobility * row.scale);
+        row.mobility = max(bundle.singles.matrix[index], least_mobility * row.scale);
     }
 }
 
@@ -148,7 +149,7 @@ inline Real tolerated_error(const Pattern::Row &shape, const Row &row, float dt)
     return max(min(size * (1 / (1 + closing_rate * dt)), size - speed * dt), shape.closes_loop ? loop_stretch : 0);
 }
 
-// Once in a step, after the matrix is assembled. Steady gains let one factoring serve two solves.
+// Once in a step. Steady gains let one factoring serve two solves.
 inline void set_gains(Bundle &bundle, const StepClock &clock) {
     const float substep = clock.substep;
     measure_mobility(bundle);

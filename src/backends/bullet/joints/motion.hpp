@@ -114,7 +114,7 @@ Mask weigh(Bundle &bundle, float tolerance, Pull pull_in) {
             continue;
         }
         const Link &link = bundle.links[joint.first_link];
-        const auto [a, b] = pattern.links[joint.first_link];
+        const uint32_t a = pattern.links[joint.first_link].body_a, b = pattern.links[joint.first_link].body_b;
         const Real pull = pull_in(joint);
         const bool rope = geometry == Geometry::distance || geometry == Geometry::pulley;
         if (a < pattern.dynamic_count) {
@@ -243,6 +243,7 @@ inline void share_momentum(Bundle &bundle, Mask changing) {
 
 // To what the bodies want.
 inline void set_inertia(Bundle &bundle, Mask changing) {
+    bundle.outdated |= changing;
     for (Body &body : bundle.dynamic_bodies) {
         const Vector most = {max(body.inertia.x, body.wanted_inertia.x), max(body.inertia.y, body.wanted_inertia.y),
                              max(body.inertia.z, body.wanted_inertia.z)};
@@ -258,42 +259,60 @@ inline void set_inertia(Bundle &bundle, Mask changing) {
     }
 }
 
-inline void measure_rates(Bundle &bundle, const Array<uint32_t> &rows) {
-    const Pattern &pattern = *bundle.pattern;
-    for (const uint32_t index : rows) {
-        const Span terms = pattern.rows[index].terms;
-        Real rate = {};
-        for (uint32_t term = terms.first; term < terms.end; term += 2) {
-            const Screw &a = bundle.bodies[pattern.terms[term].body].velocity;
-            const Screw &b = bundle.bodies[pattern.terms[term + 1].body].velocity;
-            const Screw &on_a = bundle.terms[term], &on_b = bundle.terms[term + 1];
-            if (pattern.terms[term].only_turns) {
-                rate += dot(on_b.angular, b.angular - a.angular);
-            } else {
-                rate += (dot(on_a.linear, a.linear) + dot(on_b.linear, b.linear)) +
-                        (dot(on_a.angular, a.angular) + dot(on_b.angular, b.angular));
-            }
+// Visits each link as (its joint, which of the joint's it is, the pattern's link, the link).
+template <typename Visit>
+PHY_WIDE_INLINE void for_each_link(const Bundle &bundle, Visit visit) {
+    for (const Pattern::Joint &joint : bundle.pattern->joints) {
+        for (uint32_t index = 0; index < joint.layout.link_count(); ++index) {
+            visit(joint, index, bundle.pattern->links[joint.first_link + index],
+                  bundle.links[joint.first_link + index]);
         }
-        bundle.rows[index].rate = rate;
     }
+}
+
+inline void measure_rates(Bundle &bundle) {
+    const Pattern &pattern = *bundle.pattern;
+    for_each_link(bundle, [&](const Pattern::Joint &joint, uint32_t index, Pattern::Link ends, const Link &link) {
+        const Screw &a = bundle.bodies[ends.body_a].velocity, &b = bundle.bodies[ends.body_b].velocity;
+        const Vector at_a = a.linear + cross(a.angular, link.reach_a), at_b = b.linear + cross(b.angular, link.lever_b);
+        const Vector velocity = at_b - at_a, spin = b.angular - a.angular;
+        for (uint32_t row = joint.rows.first; row < joint.rows.end; ++row) {
+            const uint32_t term = pattern.rows[row].terms.first + 2 * index;
+            const Vector &direction = bundle.directions[term / 2];
+            const Real rate = ends.is_pulley                   ? dot(link.rope_a, at_a) + dot(direction, at_b)
+                              : pattern.terms[term].only_turns ? dot(direction, spin)
+                                                               : dot(direction, velocity);
+            bundle.rows[row].rate = index == 0 ? rate : bundle.rows[row].rate + rate;
+        }
+    });
 }
 
 inline void apply_impulses(Bundle &bundle) {
     const Pattern &pattern = *bundle.pattern;
-    for (uint32_t index = 0; index < pattern.dynamic_count; ++index) {
-        const Pattern::Body &shape = pattern.bodies[index];
-        Screw total = {};
-        for (uint32_t place = shape.terms.first; place < shape.terms.end; ++place) {
-            const uint32_t term = pattern.terms_by_body[place];
-            const Real impulse = bundle.rows[pattern.terms[term].row].impulse;
-            total.angular += bundle.terms[term].angular * impulse;
-            if (place < shape.terms.first + shape.pushing_terms) {
-                total.linear += bundle.terms[term].linear * impulse;
+    for (Body &body : bundle.bodies) {
+        body.impulse = Screw{};
+    }
+    for_each_link(bundle, [&](const Pattern::Joint &joint, uint32_t index, Pattern::Link ends, const Link &link) {
+        Vector force = {}, torque = {};
+        for (uint32_t row = joint.rows.first; row < joint.rows.end; ++row) {
+            const uint32_t term = pattern.rows[row].terms.first + 2 * index;
+            const Vector impulse = bundle.directions[term / 2] * bundle.rows[row].impulse;
+            if (pattern.terms[term].only_turns) {
+                torque += impulse;
+            } else {
+                force += impulse;
             }
         }
-        Body &body = bundle.bodies[index];
-        body.velocity.linear += total.linear * body.inverse_mass;
-        body.velocity.angular += turn_by(body, total.angular);
+        const Vector force_on_a = ends.is_pulley ? link.rope_a * bundle.rows[joint.rows.first].impulse : -force;
+        Screw &a = bundle.bodies[ends.body_a].impulse, &b = bundle.bodies[ends.body_b].impulse;
+        a.linear += force_on_a;
+        a.angular += cross(link.reach_a, force_on_a) - torque;
+        b.linear += force;
+        b.angular += cross(link.lever_b, force) + torque;
+    });
+    for (Body &body : bundle.dynamic_bodies) {
+        body.velocity.linear += body.impulse.linear * body.inverse_mass;
+        body.velocity.angular += turn_by(body, body.impulse.angular);
     }
 }
 

@@ -102,8 +102,10 @@ void add_row(Pattern &pattern, const Member &member, uint32_t first_link, uint32
     const uint32_t first_term = count_of(pattern.terms), first_action = count_of(pattern.actions);
     for (uint32_t link = 0; link < layout.link_count(); ++link) {
         const bool only_turns = is_angle(layout.geometry == Geometry::gear ? layout.geared[link] : coordinate);
-        pattern.terms.push_back({count_of(pattern.rows), pattern.links[first_link + link].body_a, only_turns});
-        pattern.terms.push_back({count_of(pattern.rows), pattern.links[first_link + link].body_b, only_turns});
+        pattern.terms.push_back(
+            {count_of(pattern.rows), first_link + link, pattern.links[first_link + link].body_a, only_turns});
+        pattern.terms.push_back(
+            {count_of(pattern.rows), first_link + link, pattern.links[first_link + link].body_b, only_turns});
     }
     for (uint32_t index = 0; index < effect_count; ++index) {
         const auto effect = static_cast<Effect>(index);
@@ -126,8 +128,9 @@ void add_joint(Pattern &pattern, const Array<Member> &members, uint32_t member) 
     const Layout &layout = members[member].layout;
     const uint32_t first_link = count_of(pattern.links), first_row = count_of(pattern.rows);
     for (uint32_t link = 0; link < layout.link_count(); ++link) {
-        pattern.links.push_back(
-            {add_body(pattern, members, member, 2 * link), add_body(pattern, members, member, 2 * link + 1)});
+        pattern.links.push_back({add_body(pattern, members, member, 2 * link),
+                                 add_body(pattern, members, member, 2 * link + 1),
+                                 layout.geometry == Geometry::pulley});
     }
     for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
         if (layout.effects[coordinate] != 0) {

@@ -31,6 +31,7 @@ struct Pattern {
 
     struct Link {
         uint32_t body_a, body_b;
+        bool is_pulley;
     };
 
     struct Joint {
@@ -47,9 +48,9 @@ struct Pattern {
         Span terms, actions;
     };
 
-    // One body's share of a row of J.
+    // One body's share of a row of J. They come in pairs: a link's body a, then its body b.
     struct Term {
-        uint32_t row, body;
+        uint32_t row, link, body;
         bool only_turns;
     };
 

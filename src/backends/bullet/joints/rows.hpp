@@ -42,26 +42,12 @@ inline void place_link(Link &link, const Body &a, const Body &b) {
     link.lever_a = a.axes * link.arm_a;
     link.lever_b = b.axes * link.arm_b;
     link.span = (link.start_b + (b.translation - a.translation)) + (link.lever_b - link.lever_a);
+    link.reach_a = link.lever_a + link.span;
 }
 
 // Lets a revolute joint's angle run on past half a turn.
 inline Real follow_twist(Link &link, Real twist) {
     return link.angle = twist + nearest_turns(link.angle - twist);
-}
-
-inline void set_push(Screw &term, const Vector &lever, const Vector &force) {
-    term = {force, cross(lever, force)};
-}
-
-// Both forces act at frame b.
-inline void set_travel(Screw *terms, const Link &link, const Vector &direction) {
-    set_push(terms[0], link.lever_a + link.span, -direction);
-    set_push(terms[1], link.lever_b, direction);
-}
-
-inline void set_turn(Screw *terms, const Vector &direction) {
-    terms[0].angular = -direction;
-    terms[1].angular = direction;
 }
 
 inline void measure_any_swing(Angles &angles, Link &link, const Layout &layout, const Basis &axes,
@@ -148,11 +134,10 @@ inline void measure_frames(Bundle &bundle, const Pattern::Joint &joint, Link &li
     for (uint32_t index = joint.rows.first; index < joint.rows.end; ++index) {
         const Pattern::Row &shape = pattern.rows[index];
         Row &row = bundle.rows[index];
-        Screw *terms = &bundle.terms[shape.terms.first];
+        Vector &direction = bundle.directions[shape.terms.first / 2];
         if (!is_angle(shape.coordinate)) {
-            const Vector &direction = column(axes, shape.coordinate - PHY_DOF_X);
+            direction = column(axes, shape.coordinate - PHY_DOF_X);
             row.value = dot(direction, link.span);
-            set_travel(terms, link, direction);
             continue;
         }
         const bool free_to_reverse = shape.coordinate == PHY_DOF_RX && joint.layout.geometry == Geometry::any_swing &&
@@ -160,7 +145,7 @@ inline void measure_frames(Bundle &bundle, const Pattern::Joint &joint, Link &li
         const Gradient angle =
             free_to_reverse ? locked_twist(axes, relative, row.lower) : angles[shape.coordinate - PHY_DOF_RX];
         row.value = shape.wraps && shape.coordinate != cone ? near_limits(row, angle.value) : angle.value;
-        set_turn(terms, angle.direction);
+        direction = angle.direction;
     }
 }
 
@@ -169,32 +154,31 @@ inline Gradient measure_rope(const Vector &rope, const Vector &fallback) {
     return {size, select(size > 1e-9f, rope * (1 / max(size, 1e-9f)), fallback)};
 }
 
-inline void measure_distance(Row &row, Screw *terms, Link &link, const Body &a) {
+inline void measure_distance(Row &row, Vector &direction, Link &link, const Body &a) {
     const Gradient rope = measure_rope(link.span, basis_of(a.rotation * link.frame_a).x);
     row.value = link.length_a = link.length_b = rope.value;
-    set_push(terms[0], link.lever_a, -rope.direction);
-    set_push(terms[1], link.lever_b, rope.direction);
+    link.reach_a = link.lever_a;
+    direction = rope.direction;
 }
 
-inline void measure_pulley(Row &row, Screw *terms, Link &link, const Body &a, const Body &b) {
+inline void measure_pulley(Row &row, Vector &direction, Link &link, const Body &a, const Body &b) {
     const Gradient rope_a = measure_rope(link.start_a + a.translation + link.lever_a, Vector{});
     const Gradient rope_b = measure_rope(link.start_b + b.translation + link.lever_b, Vector{});
     link.length_a = rope_a.value;
     link.length_b = rope_b.value;
     row.value = rope_a.value + link.weight * rope_b.value;
-    set_push(terms[0], link.lever_a, rope_a.direction);
-    set_push(terms[1], link.lever_b, rope_b.direction * link.weight);
+    link.reach_a = link.lever_a;
+    link.rope_a = rope_a.direction;
+    direction = rope_b.direction * link.weight;
 }
 
 // One joint's share of a gear's value.
-inline Real measure_geared(Screw *terms, Link &link, uint32_t coordinate, const Body &a, const Body &b) {
+inline Real measure_geared(Vector &direction, Link &link, uint32_t coordinate, const Body &a, const Body &b) {
     const Rotation frame_a = a.rotation * link.frame_a;
-    const Vector direction = basis_of(frame_a).x * link.weight;
+    direction = basis_of(frame_a).x * link.weight;
     if (is_angle(coordinate)) {
-        set_turn(terms, direction);
         return link.weight * follow_twist(link, twist_of(inverse(frame_a) * (b.rotation * link.frame_b)));
     }
-    set_travel(terms, link, direction);
     return dot(direction, link.span);
 }
 
@@ -238,11 +222,11 @@ inline Real swing_curve(const Layout &layout, uint32_t coordinate, const Link &l
     return Real{};
 }
 
-inline Real curve_of(const Layout &layout, uint32_t coordinate, const Link &link, const Screw *terms,
+inline Real curve_of(const Layout &layout, uint32_t coordinate, const Link &link, const Vector &direction,
                      const Sweep &sweep, float substep) {
     if (is_angle(coordinate)) {
-        return dot(cross(sweep.spin_a, terms[1].angular), sweep.spin) +
-               swing_curve(layout, coordinate, link, terms[1].angular, sweep.spin);
+        return dot(cross(sweep.spin_a, direction), sweep.spin) +
+               swing_curve(layout, coordinate, link, direction, sweep.spin);
     }
     const Vector velocity = sweep.velocity_b - sweep.velocity_a;
     const Vector acceleration = sweep.acceleration_b - sweep.acceleration_a;
@@ -250,37 +234,38 @@ inline Real curve_of(const Layout &layout, uint32_t coordinate, const Link &link
     case Geometry::gear:
         return Real{};
     case Geometry::distance:
-        return rope_curve(terms[1].linear, link.length_b, velocity, acceleration, substep);
+        return rope_curve(direction, link.length_b, velocity, acceleration, substep);
     case Geometry::pulley:
-        return rope_curve(terms[0].linear, link.length_a, sweep.velocity_a, sweep.acceleration_a, substep) +
-               link.weight * rope_curve(terms[1].linear * (1 / link.weight), link.length_b, sweep.velocity_b,
+        return rope_curve(link.rope_a, link.length_a, sweep.velocity_a, sweep.acceleration_a, substep) +
+               link.weight * rope_curve(direction * (1 / link.weight), link.length_b, sweep.velocity_b,
                                         sweep.acceleration_b, substep);
     default: // the centrifugal and Coriolis terms of frame a
-        return dot(terms[1].linear,
+        return dot(direction,
                    acceleration + cross(sweep.spin_a, cross(sweep.spin_a, link.span) - (velocity + velocity)));
     }
 }
 
 inline void measure_rows(Bundle &bundle) {
     const Pattern &pattern = *bundle.pattern;
+    bundle.outdated = bundle.used;
     for (const Pattern::Joint &joint : pattern.joints) {
         Row &row = bundle.rows[joint.rows.first];
         for (uint32_t index = 0; index < joint.layout.link_count(); ++index) {
             Link &link = bundle.links[joint.first_link + index];
             const Body &a = bundle.bodies[pattern.links[joint.first_link + index].body_a];
             const Body &b = bundle.bodies[pattern.links[joint.first_link + index].body_b];
-            Screw *terms = &bundle.terms[pattern.rows[joint.rows.first].terms.first + 2 * index];
+            Vector &direction = bundle.directions[pattern.rows[joint.rows.first].terms.first / 2 + index];
             place_link(link, a, b);
             switch (joint.layout.geometry) {
             case Geometry::distance:
-                measure_distance(row, terms, link, a);
+                measure_distance(row, direction, link, a);
                 break;
             case Geometry::pulley:
-                measure_pulley(row, terms, link, a, b);
+                measure_pulley(row, direction, link, a, b);
                 break;
             case Geometry::gear:
-                row.value =
-                    (index == 0 ? Real{} : row.value) + measure_geared(terms, link, joint.layout.geared[index], a, b);
+                row.value = (index == 0 ? Real{} : row.value) +
+                            measure_geared(direction, link, joint.layout.geared[index], a, b);
                 break;
             default:
                 measure_frames(bundle, joint, link, a, b);
@@ -302,8 +287,8 @@ inline void measure_curves(Bundle &bundle, float substep) {
         const Real time = 0.5f * substep * trust_in_turn(fastest * substep * substep);
         for (uint32_t row = joint.rows.first; row < joint.rows.end; ++row) {
             const Pattern::Row &shape = pattern.rows[row];
-            bundle.rows[row].curve =
-                time * curve_of(joint.layout, shape.coordinate, link, &bundle.terms[shape.terms.first], sweep, substep);
+            bundle.rows[row].curve = time * curve_of(joint.layout, shape.coordinate, link,
+                                                     bundle.directions[shape.terms.first / 2], sweep, substep);
         }
     }
 }

@@ -59,7 +59,6 @@ inline void find_displacements(Bundle &bundle, bool sliding, Mask going) {
             body.wanted_inertia += body.inertia * splat(sliding ? sliding_inertia : 0);
         }
         set_inertia(bundle, going);
-        assemble_matrix(bundle, going);
         for (Body &body : bundle.bodies) {
             body.velocity = {select(going, Vector{}, body.velocity.linear),
                              select(going, Vector{}, body.velocity.angular)};
@@ -67,7 +66,7 @@ inline void find_displacements(Bundle &bundle, bool sliding, Mask going) {
         for (Action &correction : bundle.corrections) {
             correction.impulse = Real{};
         }
-        measure_rates(bundle, bundle.pattern->bounded_rows);
+        measure_rates(bundle);
         solve_actions(bundle, bundle.corrections, going);
         going &= weigh_corrections(bundle, correction_margin, correction_margin * tolerated_shortfall);
     }
@@ -138,16 +137,13 @@ inline void prepare(const Pack &pack, const JointStep &step, const Kept *kept) {
     }
     read_poses(bundle);
     measure_rows(bundle);
-    measure_rates(bundle, bundle.pattern->locked_rows);
-    measure_rates(bundle, bundle.pattern->bounded_rows);
+    measure_rates(bundle);
     forget_loads(bundle);
     set_inertia(bundle, bundle.used);
-    assemble_matrix(bundle, bundle.used);
     set_gains(bundle, step.clock);
     const Mask lacking = bundle.used & weigh_loads(bundle, inertia_margin * step.clock.substep, 1);
     if (any(lacking)) {
         set_inertia(bundle, lacking);
-        assemble_matrix(bundle, lacking);
     }
 }
 
@@ -178,7 +174,7 @@ inline void solve(const Pack &pack, const JointStep &step) {
     Bundle &bundle = bundle_of(pack);
     Mask going = bundle.used;
     read_velocities(bundle);
-    measure_rates(bundle, bundle.pattern->bounded_rows);
+    measure_rates(bundle);
     for (uint32_t attempt = 0;; ++attempt) {
         solve_actions(bundle, bundle.actions, going);
         follow_loads(bundle, attempt == 0 ? load_retention : 1);
@@ -188,8 +184,7 @@ inline void solve(const Pack &pack, const JointStep &step) {
         }
         share_momentum(bundle, going);
         set_inertia(bundle, going);
-        assemble_matrix(bundle, going);
-        measure_rates(bundle, bundle.pattern->bounded_rows);
+        measure_rates(bundle);
         aim_again(bundle, step.clock.substep, going);
     }
     write_velocities(bundle);
@@ -204,8 +199,7 @@ inline void relax(const Pack &pack, const JointStep &step, uint32_t substep) {
     weigh_loads(bundle, inertia_margin * step.clock.substep, tolerated_shortfall);
     share_momentum(bundle, bundle.used);
     set_inertia(bundle, bundle.used);
-    assemble_matrix(bundle, bundle.used);
-    measure_rates(bundle, bundle.pattern->bounded_rows);
+    measure_rates(bundle);
     aim_at_rest(bundle, step.clock.substep);
     solve_actions(bundle, bundle.actions, bundle.used);
     write_velocities(bundle);

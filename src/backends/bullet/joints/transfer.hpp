@@ -233,6 +233,7 @@ inline Bundle &load_bundle(const Pack &pack, const JointStep &step, const Kept *
     for (const Pattern::Joint &joint : pattern.joints) {
         load_joint(bundle, joint, step, kept);
     }
+    bundle.precise = pattern.has_loop ? bundle.used : bundle.used & bundle.locked;
     for (Reaction &reaction : bundle.reactions) {
         reaction = Reaction{};
     }
@@ -275,9 +276,9 @@ inline void tally_reactions(Bundle &bundle) {
             const Real impulse = bundle.rows[row].unreported;
             bundle.rows[row].unreported = Real{};
             if (pattern.terms[term].only_turns) {
-                reaction.angular += bundle.terms[term].angular * impulse;
+                reaction.angular += bundle.directions[term / 2] * impulse;
             } else {
-                reaction.linear += bundle.terms[term].linear * impulse;
+                reaction.linear += bundle.directions[term / 2] * impulse;
             }
         }
     }
