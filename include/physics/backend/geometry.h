@@ -64,6 +64,14 @@ typedef struct phy_manifold {
     phy_manifold_point points[PHY_MANIFOLD_POINTS];
 } phy_manifold;
 
+/* Where the search between two convex shapes last ended. It starts as zeros, and must be zeroed again when either shape
+ * changes. Results depend on it slightly, so a backend that replays exactly must save it. */
+typedef struct phy_contact_hint {
+    phy_vec3 normal;
+    uint32_t point_count; /* of each of the next two that are in use */
+    phy_vec3 on_a[3], on_b[3];
+} phy_contact_hint;
+
 /* Steady motion from time 0 to time 1: a point of the shape moves in a line while the shape turns about it. */
 typedef struct phy_motion {
     phy_pose start;
@@ -127,6 +135,12 @@ typedef struct phy_geometry_services {
     phy_aabb (*tree_box)(const phy_tree *tree, uint32_t leaf);
     /* Visits the leaves that meet a box, in an order that depends on the tree's history. Queries may run together. */
     void (*tree_query)(const phy_tree *tree, phy_aabb box, phy_tree_fn visit, void *context);
+
+    /* `collide`, for a pair that is asked about in every step. With a hint, which it updates, two convex shapes that
+     * have moved little take about half the time; a shallow overlap then keeps to the way out that it had, even if
+     * another has become shorter. The hint may be NULL. */
+    uint32_t (*collide_again)(const phy_shape *a, const phy_pose *pose_a, const phy_shape *b, const phy_pose *pose_b,
+                              float margin, phy_contact_hint *hint, phy_manifold *manifolds, uint32_t capacity);
 } phy_geometry_services;
 
 #ifdef __cplusplus

@@ -1,6 +1,7 @@
 /* Contact manifolds between any two shapes. */
 #include "pair.h"
 #include "patches.h"
+#include "rounds.h"
 
 static void write_manifold(const phyi_pair *pair, const phyi_contact *contact, const phy_material *material,
                            phy_manifold *manifold) {
@@ -16,15 +17,6 @@ static void write_manifold(const phyi_pair *pair, const phyi_contact *contact, c
     }
 }
 
-static bool collide_pieces(const phyi_convex *a, const phyi_convex *b, double margin, phyi_contact *contact) {
-    phyi_gap gap;
-    if (!phyi_convex_gap(a, b, margin, &gap)) {
-        return false;
-    }
-    phyi_contact_across(a, b, &gap, margin, contact);
-    return true;
-}
-
 typedef struct piece_search {
     const phyi_convex *body;
     uint32_t piece;
@@ -34,8 +26,10 @@ typedef struct piece_search {
 
 static double add_piece(const phyi_convex *piece, uint32_t index, double limit, void *context) {
     const piece_search *search = context;
-    phyi_contact contact;
-    if (collide_pieces(piece, search->body, search->margin, &contact)) {
+    phyi_gap gap;
+    if (phyi_convex_gap(piece, search->body, search->margin, &gap)) {
+        phyi_contact contact;
+        phyi_contact_across(piece, search->body, &gap, search->margin, &contact);
         for (uint32_t i = 0; index > 0 && i < contact.count; i++) {
             contact.points[i].feature = phyi_feature_pair(contact.points[i].feature, index);
         }
@@ -65,10 +59,16 @@ static uint32_t collide_many(const phyi_pair *pair, double margin, phy_manifold 
     return set.count;
 }
 
-uint32_t phyi_collide(const phy_shape *a, phy_pose pose_a, const phy_shape *b, phy_pose pose_b, float margin,
-                      phy_manifold *manifolds, uint32_t capacity) {
+uint32_t phyi_collide_again(const phy_shape *a, const phy_pose *pose_a, const phy_shape *b, const phy_pose *pose_b,
+                            float margin, phy_contact_hint *hint, phy_manifold *manifolds, uint32_t capacity) {
+    if (capacity == 0) {
+        return 0;
+    }
+    if (phyi_collide_rounds(a, pose_a, b, pose_b, margin, manifolds)) {
+        return manifolds->point_count > 0;
+    }
     phyi_pair pair;
-    if (capacity == 0 || !phyi_pair_init(&pair, a, pose_a, b, pose_b)) {
+    if (!phyi_pair_init(&pair, a, *pose_a, b, *pose_b)) {
         return 0;
     }
     if (phyi_convex_count(pair.a) != 1 || phyi_convex_count(pair.b) != 1) {
@@ -76,13 +76,21 @@ uint32_t phyi_collide(const phy_shape *a, phy_pose pose_a, const phy_shape *b, p
     }
     const phyi_convex first = phyi_convex_piece(pair.a, 0, &pair.place_a);
     const phyi_convex second = phyi_convex_piece(pair.b, 0, &pair.place_b);
-    phyi_contact contact;
-    if (!collide_pieces(&first, &second, margin, &contact)) {
+    phyi_gap gap;
+    if (!(hint ? phyi_convex_track(&first, &second, margin, hint, &gap)
+               : phyi_convex_gap(&first, &second, margin, &gap))) {
         return 0;
     }
+    phyi_contact contact;
+    phyi_contact_across(&first, &second, &gap, margin, &contact);
     if (contact.count > PHY_MANIFOLD_POINTS) {
         phyi_contact_reduce(&contact);
     }
     write_manifold(&pair, &contact, NULL, manifolds);
     return 1;
+}
+
+uint32_t phyi_collide(const phy_shape *a, phy_pose pose_a, const phy_shape *b, phy_pose pose_b, float margin,
+                      phy_manifold *manifolds, uint32_t capacity) {
+    return phyi_collide_again(a, &pose_a, b, &pose_b, margin, NULL, manifolds, capacity);
 }

@@ -1,14 +1,10 @@
 /* One piece's side is clipped to the other's, as seen along the normal. */
 #include "contact.h"
 
-/* Shares of the thinner piece. A corner may overhang by the first without being cut, so that equal boxes in a stack
- * keep their four corners. Edges within the second of each other lie side by side. A contact within the third of the
- * gap has found the nearest point. */
+/* A corner may overhang by this share of the thinner piece without being cut, so that equal boxes in a stack keep their
+ * four corners. */
 static const double OVERHANG = 2e-3;
-static const double SIDE_BY_SIDE = 0.1;
-static const double NEAR_ENOUGH = 2e-4;
 
-static const uint32_t NEAREST_POINT_FEATURE = 0x7FFFFFFFU;
 static const uint32_t CUT_EDGE = 0x80000000U; /* marks an edge that a cut made, beside those named for a corner */
 
 enum {
@@ -140,7 +136,7 @@ static void meet_edges(const pairing *pair, const phyi_side *side_a, const phyi_
         const vec on_a =
             vec_along(side_a->corners[0], edge, vec_height(on_b, side_a->corners[0], level) / vec_square(level));
         const double separation = vec_height(on_b, on_a, normal);
-        if (vec_length(vec_along(vec_sub(on_b, on_a), normal, -separation)) <= SIDE_BY_SIDE * pair->thickness) {
+        if (vec_length(vec_along(vec_sub(on_b, on_a), normal, -separation)) <= PHYI_SIDE_BY_SIDE * pair->thickness) {
             add_point(pair, on_a, separation, shape->corners[i].name);
         }
     }
@@ -168,7 +164,7 @@ void phyi_contact_with_side(const phyi_convex *a, const phyi_convex *b, const ph
 }
 
 void phyi_contact_include_gap(const phyi_convex *a, const phyi_convex *b, const phyi_gap *gap, phyi_contact *contact) {
-    const double near_enough = gap->separation + NEAR_ENOUGH * lesser(a->thickness, b->thickness);
+    const double near_enough = gap->separation + PHYI_NEAR_ENOUGH * lesser(a->thickness, b->thickness);
     bool found = false;
     for (uint32_t i = 0; i < contact->count; i++) {
         /* An overhanging corner is measured to a plane that does not reach it. */
@@ -176,7 +172,7 @@ void phyi_contact_include_gap(const phyi_convex *a, const phyi_convex *b, const 
         found = found || contact->points[i].separation <= near_enough;
     }
     if (!found) {
-        const uint32_t feature = b->kind == PHYI_POINT ? 0 : NEAREST_POINT_FEATURE;
+        const uint32_t feature = b->kind == PHYI_POINT ? 0 : PHYI_NEAREST_POINT_FEATURE;
         contact->points[contact->count++] = (phyi_contact_point){gap->point_a, gap->separation, feature, 0};
     }
 }

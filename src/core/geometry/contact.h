@@ -4,6 +4,14 @@
 
 #include "side.h"
 
+/* Shares of the thinner piece. Edges within the first of each other lie side by side. A contact within the second of
+ * the gap has found the nearest point. */
+#define PHYI_SIDE_BY_SIDE 0.1
+#define PHYI_NEAR_ENOUGH 2e-4
+
+/* The name of a point that is neither a corner nor a cut. */
+#define PHYI_NEAREST_POINT_FEATURE 0x7FFFFFFFU
+
 typedef struct phyi_contact_point {
     vec on_a;
     double separation;

@@ -93,7 +93,20 @@ typedef struct phyi_gap {
     double separation; /* b's point is this far along the normal from a's */
 } phyi_gap;
 
+/* Turns the gap between two cores into that between their surfaces. */
+static inline void phyi_gap_add_radii(const phyi_convex *a, const phyi_convex *b, phyi_gap *gap) {
+    gap->point_a = vec_along(gap->point_a, gap->normal, a->radius);
+    gap->separation -= a->radius + b->radius;
+}
+
+/* Whether the pair has no closed form. */
+bool phyi_gap_needs_search(const phyi_convex *a, const phyi_convex *b);
+
 /* False if they are more than max_separation apart. */
 bool phyi_convex_gap(const phyi_convex *a, const phyi_convex *b, double max_separation, phyi_gap *gap);
+
+/* The same for two pieces of shapes, a little less exactly, from where the last search ended. */
+bool phyi_convex_track(const phyi_convex *a, const phyi_convex *b, double max_separation, phy_contact_hint *hint,
+                       phyi_gap *gap);
 
 #endif

@@ -43,10 +43,7 @@ static vec away_from(const phyi_simplex *simplex) {
 /* Makes the simplex a tetrahedron. If the origin turns out to be on the surface, gives the normal there instead. */
 static bool inflate(const phyi_convex *a, const phyi_convex *b, phyi_simplex *simplex, double tolerance,
                     phyi_gap *gap) {
-    gap->point_a = vec_splat(0);
-    for (int i = 0; i < simplex->count; i++) {
-        gap->point_a = vec_along(gap->point_a, simplex->vertices[i].on_a, simplex->weights[i]);
-    }
+    gap->point_a = phyi_simplex_point_on_a(simplex);
     while (simplex->count < 4) {
         gap->normal = away_from(simplex);
         if (vec_height(phyi_convex_center(b), phyi_convex_center(a), gap->normal) < 0) {
@@ -191,5 +188,8 @@ phyi_gap phyi_core_depth(const phyi_convex *a, const phyi_convex *b, phyi_simple
     } while (-gap.separation - nearest.distance > DEPTH_TOLERANCE * tolerance &&
              expand(&shape, vertex, 1e-3 * tolerance));
     gap.point_a = deepest_point(&shape, &nearest, &gap, DEPTH_TOLERANCE * tolerance);
+    for (simplex->count = 0; simplex->count < 3; simplex->count++) {
+        simplex->vertices[simplex->count] = shape.vertices[nearest.corners[simplex->count]];
+    }
     return gap;
 }

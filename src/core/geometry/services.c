@@ -20,4 +20,5 @@ const phy_geometry_services phyi_geometry_services = {
     .tree_rebuild = phyi_tree_rebuild,
     .tree_box = phyi_tree_box,
     .tree_query = phyi_tree_query,
+    .collide_again = phyi_collide_again,
 };

@@ -123,7 +123,18 @@ static phy_aabb extended(phy_aabb box, vec direction) {
 }
 
 phy_aabb phyi_shape_surface_bounds(const phy_shape *shape, phy_pose pose) {
+    if (shape->type == PHY_SPHERE) {
+        return region_rounded((region){vec_from(pose.position), vec_splat(shape->radius)});
+    }
     const rigid_frame place = frame_from(pose);
+    if (shape->type == PHY_BOX) {
+        return region_rounded(
+            (region){place.origin, region_placed(&place, (region){{0, 0, 0}, vec_from(shape->half_extents)}).half});
+    }
+    if (shape->type == PHY_CAPSULE) {
+        return region_rounded(
+            (region){place.origin, vec_along(vec_splat(shape->radius), vec_abs(place.y), shape->half_height)});
+    }
     if (shape->type == PHY_PLANE) {
         const vec within = vec_add(vec_abs(place.x), vec_abs(place.z));
         const phy_aabb sheet = extended(extended((phy_aabb){pose.position, pose.position}, within), vec_negate(within));

@@ -19,8 +19,8 @@ static void add_corner(phyi_side *side, vec point, uint32_t name) {
 }
 
 static void add_axis(phyi_side *side, vec middle, const phyi_convex *convex) {
-    add_corner(side, vec_along(middle, convex->place.y, -convex->half.y), 2 * PHYI_FACE_CORNERS);
-    add_corner(side, vec_along(middle, convex->place.y, convex->half.y), 2 * PHYI_FACE_CORNERS + 1);
+    add_corner(side, vec_along(middle, convex->place.y, -convex->half.y), PHYI_AXIS_END);
+    add_corner(side, vec_along(middle, convex->place.y, convex->half.y), PHYI_AXIS_END + 1);
 }
 
 /* A corner's name has a bit for each axis on whose positive side it lies. */

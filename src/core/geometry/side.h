@@ -5,7 +5,8 @@
 #include "convex.h"
 
 enum {
-    PHYI_FACE_CORNERS = 16 /* a face with more is thinned; a circle drawn with these is 2% short between them */
+    PHYI_FACE_CORNERS = 16, /* a face with more is thinned; a circle drawn with these is 2% short between them */
+    PHYI_AXIS_END = 2 * PHYI_FACE_CORNERS /* the name of the lower end of a line along an axis; the upper is next */
 };
 
 /* A point, an edge or a polygon of the core. A half-space has a normal and one point, and no bounds. */
