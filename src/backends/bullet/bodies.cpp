@@ -31,6 +31,29 @@ void mark_edited(World &world, uint32_t slot) {
     }
 }
 
+// From the shape's own origin to its farthest point. `half` is that of the box around it.
+float outer_radius(const World &world, const phy_shape &shape, phy_vec3 half) {
+    if (shape.type == PHY_CYLINDER) {
+        return std::hypot(shape.radius, shape.half_height);
+    }
+    if (shape.type != PHY_MESH || world.geometry.mesh_type(shape.mesh) != PHY_MESH_HULL) {
+        return is_smooth(shape) ? half.y : length(half);
+    }
+    uint32_t count = 0;
+    const phy_hull &hull = *world.geometry.mesh_hulls(shape.mesh, &count);
+    float squared = 0;
+    for (uint32_t i = 0; i < hull.vertex_count; i++) {
+        squared = std::max(squared, dot(hull.vertices[i], hull.vertices[i]));
+    }
+    return std::sqrt(squared);
+}
+
+// The half extents of a box about the origin that holds a shape.
+phy_vec3 half_extents(const World &world, const phy_shape &shape, phy_pose pose) {
+    const phy_aabb box = world.geometry.bounds(&shape, pose);
+    return phy_aabb_union(box, {-box.upper, -box.lower}).upper;
+}
+
 void measure_shape(World &world, const phy_scene_collider &record, Collider &collider) {
     const phy_shape &shape = record.shape;
     const phy_pose pose = {record.pose.position - world.bodies[record.body].local_center, record.pose.rotation};
@@ -42,9 +65,10 @@ void measure_shape(World &world, const phy_scene_collider &record, Collider &col
         collider.swing_radius = length(pose.position) + (shape.type == PHY_CAPSULE ? shape.half_height : 0);
         collider.reach = collider.swing_radius + shape.radius;
     } else {
-        const phy_aabb box = world.geometry.bounds(&shape, pose);
-        collider.reach = collider.swing_radius = length(phy_aabb_union(box, {-box.upper, -box.lower}).upper);
+        collider.reach = collider.swing_radius = length(half_extents(world, shape, pose));
     }
+    collider.half = half_extents(world, shape, phy_pose_identity());
+    collider.radius = outer_radius(world, shape, collider.half);
 }
 
 // Has a collider's pairs and contacts found again.
@@ -57,6 +81,7 @@ void revise_collider(World &world, const phy_scene &scene, uint32_t slot) {
         world.broad_phase.insert(collider, slot, world.bodies[collider.body]);
     } else {
         world.broad_phase.move(collider, slot, world.bodies[collider.body]);
+        world.broad_phase.request_search(collider, slot);
     }
     mark_edited(world, slot);
 }

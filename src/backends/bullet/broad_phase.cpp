@@ -61,10 +61,15 @@ void BroadPhase::remove(Collider &collider) {
 void BroadPhase::move(Collider &collider, uint32_t slot, const Body &body) {
     btDbvtVolume volume = pad(collider, body);
     tree_of(collider).tree.update(collider.leaf, volume);
-    request_search(collider, slot);
+    enlist(collider, slot);
 }
 
 void BroadPhase::request_search(Collider &collider, uint32_t slot) {
+    collider.knows_pairs = false;
+    enlist(collider, slot);
+}
+
+void BroadPhase::enlist(Collider &collider, uint32_t slot) {
     if (!collider.searches) {
         searchers_.push_back(slot);
         collider.searches = true;
@@ -75,10 +80,12 @@ void measure_bounds(World &world, const phy_scene &scene, uint32_t slot) {
     const phy_scene_collider &record = scene.colliders[slot];
     Collider &collider = world.colliders[slot];
     const Body &body = world.bodies[collider.body];
-    const phy_pose pose = phy_pose_multiply(body.pose_from({}), record.pose);
-    const float swing = collider.swing(body.spin);
+    collider.pose =
+        phy_pose_multiply({{}, body.rotation}, {record.pose.position - body.local_center, record.pose.rotation});
+    collider.slack = contact_margin / 2 + collider.swing(body.spin);
+    const phy_pose pose = {to_vector(body.center + collider.pose.position), collider.pose.rotation};
     const bool limited = body.type == PHY_DYNAMIC && !body.ccd;
-    const phy_aabb box = phy_aabb_expand(world.geometry.bounds(&record.shape, pose), contact_margin / 2 + swing);
+    const phy_aabb box = phy_aabb_expand(world.geometry.bounds(&record.shape, pose), collider.slack);
     collider.bounds = sweep(box, limited ? limit_length(body.travel, longest_look_ahead) : body.travel);
     collider.escaped = !contains(collider.padded, collider.bounds);
 }
@@ -108,7 +115,8 @@ void search_pairs(World &world, const phy_scene &scene) {
             const Collider &other = world.colliders[other_slot];
             const bool other_finds_it =
                 other.searches && other_slot < slot && !other.in_static_tree && !collider.in_static_tree;
-            if (!other_finds_it && (body.moving || world.bodies[other.body].moving) &&
+            const bool known = collider.knows_pairs && other.knows_pairs && overlap(collider.searched, other.searched);
+            if (!other_finds_it && !known && (body.moving || world.bodies[other.body].moving) &&
                 phy_scene_collides(&scene, slot, other_slot)) {
                 const bool first = comes_first(scene, slot, other_slot);
                 world.contacts.offer(first ? slot : other_slot, first ? other_slot : slot, none);
@@ -119,7 +127,10 @@ void search_pairs(World &world, const phy_scene &scene) {
         }
     }
     for (const uint32_t slot : searchers) {
-        world.colliders[slot].searches = false;
+        Collider &collider = world.colliders[slot];
+        collider.searches = false;
+        collider.knows_pairs = true;
+        collider.searched = collider.padded;
     }
     searchers.clear();
 }

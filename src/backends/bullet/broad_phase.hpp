@@ -23,12 +23,19 @@ inline bool is_smooth(const phy_shape &shape) {
 struct Collider {
     phy_aabb bounds{}; // around the shape, its motion in this step and half the contact margin
     phy_aabb padded{}; // its leaf's box
-    btDbvtNode *leaf = nullptr;
+    phy_pose pose{};   // in world axes, from its body's centre of mass
+    float slack = 0;   // half the contact margin, and the most that turning advances its surface in this step
+    phy_vec3 half{};   // of a box around the shape, at its pose
+    float radius = 0;  // of a ball around the shape, at its pose
     uint32_t body = none;
     bool in_static_tree = false;
     bool edited = false;   // since the last step
     bool searches = false; // waits in the list of those that look for new pairs
     bool escaped = false;  // its bounds have left its leaf
+
+    btDbvtNode *leaf = nullptr;
+    phy_aabb searched{};      // the leaf's box when it last looked for pairs
+    bool knows_pairs = false; // it has only escaped since then, so the pairs that it found are still listed
 
     float reach = 0;        // from its body's centre of mass to its farthest point
     float swing_radius = 0; // the most that its surface advances for a radian of its body's turn
@@ -42,6 +49,12 @@ struct Collider {
     }
 };
 
+// With one branch in place of six, since the answer is hard to guess.
+inline bool overlap(const phy_aabb &a, const phy_aabb &b) {
+    const phy_vec3 first = a.lower - b.upper, second = b.lower - a.upper;
+    return std::max({first.x, first.y, first.z, second.x, second.y, second.z}) <= 0;
+}
+
 btDbvtVolume to_volume(phy_aabb box);
 
 class BroadPhase {
@@ -54,7 +67,7 @@ public:
     // Gives a collider that has escaped a new leaf box.
     void move(Collider &collider, uint32_t slot, const Body &body);
 
-    // Has a collider look for pairs in the next search.
+    // Has a collider look for all its pairs in the next search.
     void request_search(Collider &collider, uint32_t slot);
 
     Array<uint32_t> &searchers() {
@@ -95,6 +108,8 @@ private:
     Tree &tree_of(const Collider &collider) {
         return collider.in_static_tree ? static_ : movable_;
     }
+
+    void enlist(Collider &collider, uint32_t slot);
 
     Tree static_, movable_;
     Array<uint32_t> searchers_;

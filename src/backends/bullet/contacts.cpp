@@ -11,6 +11,9 @@ constexpr uint32_t pairs_per_task = 64, new_pairs_per_task = 16;
 constexpr size_t usual_contacts = 8;
 constexpr uint32_t most_contacts = 20, most_deep_contacts = 10;
 
+// Times the radius.
+constexpr float much_larger = 2;
+
 // Contacts lie in the order in which they began, so the processor cannot guess the next one.
 constexpr uint32_t prefetch_distance = 6;
 
@@ -34,7 +37,25 @@ void drop_contact(Contacts &contacts, Pair &pair) {
     pair.point_counts = 0;
 }
 
-// A pair has a contact exactly while its bounds overlap. Safe for several pairs at once.
+// Bounds are loose around a ball or a turned box. This tries a ball around the smaller shape against the larger one's
+// ball or, if that is much larger, its own box.
+bool may_meet(const Collider &a, const Body &body_a, const Collider &b, const Body &body_b) {
+    const phy_vec3 offset = to_vector(body_b.center - body_a.center) + (b.pose.position - a.pose.position);
+    const bool a_is_larger = a.radius > b.radius;
+    const Collider &larger = a_is_larger ? a : b;
+    const float smaller = std::min(a.radius, b.radius);
+    const float reach = smaller + a.slack + b.slack + length(body_b.travel - body_a.travel);
+    if (larger.radius < much_larger * smaller) {
+        return dot(offset, offset) <= (reach + larger.radius) * (reach + larger.radius);
+    }
+    const phy_vec3 local = phy_quat_unrotate(larger.pose.rotation, offset);
+    const phy_vec3 beyond = {std::max(std::abs(local.x) - larger.half.x, 0.0f),
+                             std::max(std::abs(local.y) - larger.half.y, 0.0f),
+                             std::max(std::abs(local.z) - larger.half.z, 0.0f)};
+    return dot(beyond, beyond) <= reach * reach;
+}
+
+// A pair has a contact exactly while its bounds overlap and its shapes may meet. Safe for several pairs at once.
 Errand review(World &world, const phy_scene &scene, Pair &pair) {
     const bool doubtful = !pair.checked || world.colliders[pair.a].edited || world.colliders[pair.b].edited;
     if (doubtful && !still_collide(scene, pair)) {
@@ -45,13 +66,14 @@ Errand review(World &world, const phy_scene &scene, Pair &pair) {
     if (!body_a.moving && !body_b.moving) {
         return Errand::end_pair;
     }
-    pair.checked = pair.updated = true;
+    pair.checked = true;
+    pair.reviewed = world.contacts.tick;
     pair.anchored = body_a.type != PHY_DYNAMIC && !body_a.moving;
     pair.meets_sleeper = body_a.sleeps() || body_b.sleeps();
     pair.body_a = a.body;
     pair.body_b = b.body;
-    if (!phy_aabb_overlaps(a.bounds, b.bounds)) {
-        if (!phy_aabb_overlaps(a.padded, b.padded)) {
+    if (!overlap(a.bounds, b.bounds) || !may_meet(a, body_a, b, body_b)) {
+        if (!overlap(a.padded, b.padded)) {
             return Errand::end_pair;
         }
         return pair.contact == none ? Errand::nothing : Errand::drop_contact;
@@ -69,11 +91,11 @@ void review_pairs(World &world, const phy_scene &scene, uint32_t first, uint32_t
         if (i + prefetch_distance < last && pairs[i + prefetch_distance].contact != none) {
             prefetch(world.contacts[pairs[i + prefetch_distance].contact]);
         }
-        pairs[i].errand = pairs[i].updated ? Errand::nothing : review(world, scene, pairs[i]);
+        pairs[i].errand = pairs[i].reviewed == world.contacts.tick ? Errand::nothing : review(world, scene, pairs[i]);
     }
 }
 
-// Lists the pairs that it has equipped.
+// Lists the pairs that it has equipped, and as touching both those and the ones that have patches.
 void run_errands(World &world) {
     Contacts &contacts = world.contacts;
     contacts.equipped.clear();
@@ -81,22 +103,28 @@ void run_errands(World &world) {
         const auto lacks = [](const Pair &pair) { return pair.errand == Errand::equip && pair.contact == none; };
         contacts.expect(static_cast<size_t>(std::count_if(contacts.pairs.begin(), contacts.pairs.end(), lacks)));
     }
-    uint32_t kept = 0;
+    contacts.touching.resize(contacts.pairs.size());
+    uint32_t kept = 0, touching = 0;
     for (Pair &pair : contacts.pairs) {
+        contacts.touching[touching] = kept;
         if (pair.errand == Errand::equip) {
             pair.contact = pair.contact == none ? contacts.acquire(pair.a, pair.b) : pair.contact;
             if (!world.colliders[pair.a].convex || !world.colliders[pair.b].convex) {
                 contacts.make_room_for_patches(pair.contact);
             }
             contacts.equipped.push_back(kept);
+            touching++;
         } else if (pair.errand != Errand::nothing) {
             drop_contact(contacts, pair);
+        } else {
+            touching += pair.point_counts != 0 ? 1 : 0;
         }
         if (pair.errand != Errand::end_pair && &contacts.pairs[kept++] != &pair) {
             contacts.pairs[kept - 1] = pair;
         }
     }
     contacts.pairs.resize(kept);
+    contacts.touching.resize(touching);
 }
 
 } // namespace
@@ -106,7 +134,7 @@ void Contacts::merge_duplicate(Pair &kept, const Pair &offer) {
     if (offer.contact == none) {
         return;
     }
-    if (kept.contact == none && !kept.updated) {
+    if (kept.contact == none && kept.reviewed != tick) {
         kept = offer;
     } else {
         release(offer.contact);
@@ -126,6 +154,7 @@ void Contacts::merge_offers() {
         merged_.reserve(with_headroom(pairs.size() + offers_.size()));
         pairs.reserve(merged_.capacity());
         equipped.reserve(merged_.capacity());
+        touching.reserve(merged_.capacity());
     }
     auto known = pairs.begin();
     for (const Pair &offer : offers_) {
@@ -143,6 +172,11 @@ void Contacts::merge_offers() {
     offers_.clear();
 }
 
+void Contacts::prune_touching() {
+    const auto is_apart = [this](uint32_t pair) { return pairs[pair].point_counts == 0; };
+    touching.erase(std::remove_if(touching.begin(), touching.end(), is_apart), touching.end());
+}
+
 uint32_t Contacts::acquire(uint32_t a, uint32_t b) {
     uint32_t index = free_contact_;
     if (index == none) {
@@ -152,8 +186,9 @@ uint32_t Contacts::acquire(uint32_t a, uint32_t b) {
         free_contact_ = pool_[index].next;
     }
     Contact &contact = pool_[index];
-    contact.state = {{}, phy_quat_identity(), 0, 0, a, b, 0, 0};
+    contact.state = {{}, phy_quat_identity(), 0, 0, a, b, 0, 0, 0};
     contact.next = contact.more = none;
+    contact.hint = {};
     return index;
 }
 
@@ -188,7 +223,7 @@ void Contacts::expect(size_t count) {
 }
 
 void Contacts::trim() {
-    discard(equipped, merged_);
+    discard(equipped, touching, merged_);
     pairs.shrink_to_fit();
     offers_.shrink_to_fit();
 }
@@ -205,18 +240,16 @@ void Contacts::release_all() {
 }
 
 void thin_out_crowds(World &world) {
-    Array<Pair> &pairs = world.contacts.pairs;
-    const auto touches = [](const Pair &pair) { return pair.point_counts != 0; };
-    const size_t usual = usual_contacts * world.awake.size();
-    if (pairs.size() <= usual || static_cast<size_t>(std::count_if(pairs.begin(), pairs.end(), touches)) <= usual) {
+    if (world.contacts.touching.size() <= usual_contacts * world.awake.size()) {
         return;
     }
     for (const uint32_t slot : world.awake) {
         world.bodies[slot].crowding = 0;
     }
-    for (Pair &pair : pairs) {
+    for (const uint32_t index : world.contacts.touching) {
+        Pair &pair = world.contacts.pairs[index];
         Body &a = world.bodies[pair.body_a], &b = world.bodies[pair.body_b];
-        if (!touches(pair) || a.type != PHY_DYNAMIC) {
+        if (a.type != PHY_DYNAMIC) {
             continue;
         }
         Contact &contact = world.contacts[pair.contact];
@@ -232,6 +265,7 @@ void thin_out_crowds(World &world) {
             b.crowding++;
         }
     }
+    world.contacts.prune_touching();
 }
 
 void update_contacts(World &world, const phy_scene &scene) {
@@ -241,9 +275,14 @@ void update_contacts(World &world, const phy_scene &scene) {
     run_errands(world);
     world.tasks.split(0, count_of(contacts.equipped), new_pairs_per_task, [&](uint32_t first, uint32_t last) {
         for (uint32_t i = first; i < last; i++) {
-            update_patches(world, scene, contacts.pairs[contacts.equipped[i]]);
+            Pair &pair = contacts.pairs[contacts.equipped[i]];
+            forget_what_changed(world, scene, pair);
+            update_patches(world, scene, pair);
         }
     });
+    if (!contacts.equipped.empty()) {
+        contacts.prune_touching();
+    }
 }
 
 } // namespace phy_bullet

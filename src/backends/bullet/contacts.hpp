@@ -31,15 +31,17 @@ struct ContactState {
     float tolerance;    // m: how far b may move from there before they are found again
     uint32_t a, b;      // colliders
     uint16_t patch_count;
-    uint16_t passing; // 1 while one goes through the other's one-way side
+    uint8_t passing; // 1 while one goes through the other's one-way side
+    uint8_t hinted;  // in a snapshot only: 1 if the contact's hint follows
 };
 
-// Kept for two colliders whose bounds overlap.
+// Kept for two colliders that may meet in the step.
 struct Contact {
     ContactState state;
     uint32_t next; // in a sleeper's parked contacts, or among the free ones
     uint32_t more; // its block of further patches, or none
     Patch first;
+    phy_contact_hint hint;
 };
 
 // What a pair needs that only one thread at a time can do.
@@ -57,7 +59,7 @@ struct Pair {
     uint32_t body_a = none, body_b = none;
     uint32_t point_counts = 0; // four bits for each patch
     bool checked = false;      // against the filters
-    bool updated = false;      // in this step
+    uint8_t reviewed = 0;      // equals Contacts::tick once it has been in this step
     bool anchored = false;     // body a is static, or kinematic and still
     bool meets_sleeper = false;
     bool belt = false; // a surface is moving
@@ -80,11 +82,13 @@ inline bool comes_first(const phy_scene &scene, uint32_t a, uint32_t b) {
 class Contacts {
 public:
     explicit Contacts(const phy_allocator &allocator)
-        : pairs(allocator), equipped(allocator), offers_(allocator), merged_(allocator), pool_(allocator),
-          blocks_(allocator) {}
+        : pairs(allocator), equipped(allocator), touching(allocator), offers_(allocator), merged_(allocator),
+          pool_(allocator), blocks_(allocator) {}
 
     Array<Pair> pairs;
     Array<uint32_t> equipped; // pairs that wait for their first patches
+    Array<uint32_t> touching; // within a step: the pairs that have patches, in order
+    uint8_t tick = 1;         // 1 and 2 by turns, from step to step
 
     // Proposes a pair, perhaps with a contact that was kept for it. It may be known already.
     void offer(uint32_t a, uint32_t b, uint32_t contact) {
@@ -96,6 +100,13 @@ public:
     }
 
     void merge_offers();
+
+    // Takes the pairs that have no patches out of `touching`.
+    void prune_touching();
+
+    void end_step() {
+        tick ^= 3;
+    }
 
     uint32_t acquire(uint32_t a, uint32_t b);
     void make_room_for_patches(uint32_t contact);
@@ -146,6 +157,9 @@ void update_contacts(World &world, const phy_scene &scene);
 
 // Where bodies are heaped into one another, leaves each only some of its contacts for this step.
 void thin_out_crowds(World &world);
+
+// Drops what a pair's contact keeps that no longer holds, after an edit or a time out of the list of pairs.
+void forget_what_changed(World &world, const phy_scene &scene, const Pair &pair);
 
 // Finds or reuses the patches of a pair that has a contact. Safe for several pairs at once.
 void update_patches(World &world, const phy_scene &scene, Pair &pair);

@@ -8,9 +8,6 @@ namespace {
 // Moments that differ by less than this share are equal, but for rounding.
 constexpr float even_moments = 1e-4f;
 
-// rad: a body that turns less than this in a substep changes its spin by about a millionth through precession.
-constexpr float least_precessing_turn = 1e-4f;
-
 // Between bodies with no joints friction is this much softer, which deep piles need to come to rest. A gripper's
 // fingers hold at full stiffness.
 constexpr float loose_grip_stiffness = 0.5f;
@@ -28,20 +25,6 @@ bool precesses(const phy_scene_body &record) {
     const phy_vec3 moments = record.mass.inertia;
     const float least = std::min({moments.x, moments.y, moments.z}), most = std::max({moments.x, moments.y, moments.z});
     return (record.locks & angular_locks) == 0 && most < INFINITY && most - least > even_moments * most;
-}
-
-// Euler's equations over one substep, by the implicit midpoint rule, which keeps both energy and angular momentum. Two
-// rounds of iteration nearly solve it, and the energy is then set exactly so that no spin can grow.
-phy_vec3 precess(phy_vec3 angular, phy_quat principal, phy_vec3 moments, float substep) {
-    const phy_vec3 start = phy_quat_unrotate(principal, angular);
-    const phy_vec3 rates = {(moments.y - moments.z) / moments.x * substep,
-                            (moments.z - moments.x) / moments.y * substep,
-                            (moments.x - moments.y) / moments.z * substep};
-    const auto change = [&rates](phy_vec3 w) { return phy_vec3_multiply(rates, {w.y * w.z, w.z * w.x, w.x * w.y}); };
-    const auto energy = [&moments](phy_vec3 w) { return dot(phy_vec3_multiply(moments, w), w); };
-    const phy_vec3 end = start + change(start + change(start + change(start) * 0.5f) * 0.5f);
-    const float ratio = energy(start) / energy(end);
-    return std::isfinite(ratio) ? angular + phy_quat_rotate(principal, end * std::sqrt(ratio) - start) : angular;
 }
 
 // Contacts use the inertia of the step's first pose. A slender body takes a fast spin about its long axis for almost no
@@ -71,15 +54,16 @@ void load_dynamic(const World &world, const phy_scene &scene, const phy_step_inp
     response.inverse_mass = free * (1 / record.mass.mass);
     response.inverse_inertia = world_inverse_inertia(record, response.start_rotation);
     forcing = {phy_vec3_multiply(scene.gravity, free) * (record.gravity_scale * substep),
-               {},
                retention(record.linear_damping, substep),
+               {},
                retention(record.angular_damping, substep),
+               record.mass.inertia,
+               precesses(record) ? 1.0f : 0.0f,
+               record.mass.inertia_rotation,
                record.max_linear_speed,
                record.max_angular_speed,
                record.mass.mass,
-               precesses(record),
-               record.mass.inertia,
-               record.mass.inertia_rotation};
+               0};
     if (world.bodies[slot].load != none) {
         const phy_body_load &load = input.loads[world.bodies[slot].load];
         forcing.linear_gain += phy_vec3_multiply(load.force, response.inverse_mass) * substep;
@@ -113,36 +97,9 @@ void load_body(const World &world, const phy_scene &scene, const phy_step_input 
     }
 }
 
-void accelerate(const SolverBodies &bodies, const Forcing *forcings, float substep, uint32_t first, uint32_t last) {
-    const float least_spin = least_precessing_turn / substep;
-    for (uint32_t i = first; i < last; i++) {
-        const Forcing &forcing = forcings[i];
-        Motion &motion = bodies.motions[i];
-        motion.linear = motion.linear * forcing.linear_retention + forcing.linear_gain;
-        motion.angular = motion.angular * forcing.angular_retention + forcing.angular_gain;
-        if (forcing.precesses && dot(motion.angular, motion.angular) > least_spin * least_spin) {
-            const phy_quat principal = phy_quat_multiply(bodies.placements[i].rotation, forcing.principal);
-            motion.angular = precess(motion.angular, principal, forcing.moments, substep);
-        }
-    }
-}
-
 void limit_speeds(Motion &motion, const Forcing &forcing) {
     motion.linear = limit_length(motion.linear, forcing.max_linear_speed);
     motion.angular = limit_length(motion.angular, forcing.max_angular_speed);
-}
-
-void advance(const SolverBodies &bodies, const Forcing *forcings, float substep, uint32_t first, uint32_t last) {
-    for (uint32_t i = first; i < last; i++) {
-        Motion &motion = bodies.motions[i];
-        limit_speeds(motion, forcings[i]);
-        const phy_vec3 turn = motion.angular * substep;
-        motion.translation += motion.linear * substep;
-        motion.turn += turn;
-        if (!is_zero(turn)) {
-            bodies.placements[i].rotation = turned(bodies.placements[i].rotation, turn);
-        }
-    }
 }
 
 } // namespace phy_bullet

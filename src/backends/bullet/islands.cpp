@@ -7,12 +7,9 @@ namespace {
 constexpr uint32_t batch_weight = 1024;
 constexpr uint32_t joint_weight = 2;
 
+// Of a pair that touches.
 uint32_t patch_count(const Pair &pair) {
-    uint32_t count = 0;
-    for (uint32_t counts = pair.point_counts; counts != 0; counts >>= 4) {
-        count++;
-    }
-    return count;
+    return static_cast<uint32_t>(35 - __builtin_clz(pair.point_counts)) / 4;
 }
 
 // Gives each batch's run its start, after `first`, and empties it to be filled again. Returns the end of the last.
@@ -65,8 +62,9 @@ void Islands::connect(const World &world) {
             island_by_slot_[slot] = none;
         }
     }
-    for (const Pair &pair : world.contacts.pairs) {
-        if (pair.point_counts != 0 && !pair.anchored) {
+    for (const uint32_t index : world.contacts.touching) {
+        const Pair &pair = world.contacts.pairs[index];
+        if (!pair.anchored) {
             unite(pair.body_a, pair.body_b);
         }
     }
@@ -92,7 +90,7 @@ void Islands::number_islands(const World &world) {
         uint32_t &island = island_by_slot_[root_of(slot)];
         if (island == none) {
             island = count_of(all);
-            all.push_back({slot, 0, 0, 0, false, false});
+            all.push_back({slot, 0, 0, 0, 0, 0, false, false});
         }
         island_by_slot_[slot] = island;
         all[island].weight++;
@@ -103,13 +101,14 @@ void Islands::number_islands(const World &world) {
             of(slot).restless = true;
         }
     }
-    for (const Pair &pair : world.contacts.pairs) {
-        if (pair.point_counts != 0) {
-            Island &island = of(pair.body_b);
-            island.weight++;
-            island.constrained = true;
-            island.restless = island.restless || pair.belt;
-        }
+    for (const uint32_t index : world.contacts.touching) {
+        const Pair &pair = world.contacts.pairs[index];
+        Island &island = of(pair.body_b);
+        island.weight++;
+        island.pairs++;
+        island.links += patch_count(pair);
+        island.constrained = true;
+        island.restless = island.restless || pair.belt;
     }
     for (const uint32_t joint : joints) {
         Island &island = of(first_dynamic_body(world, joint));
@@ -136,6 +135,8 @@ void Islands::form_batches() {
         }
         island.batch = count_of(batches) - 1;
         contents.back().weight += island.weight;
+        contents.back().touching.count += island.pairs;
+        contents.back().links.count += island.links;
     }
 }
 
@@ -192,24 +193,13 @@ void Islands::place_joints(const World &world) {
 }
 
 void Islands::place_contacts(const World &world) {
-    const Array<Pair> &pairs = world.contacts.pairs;
-    for (const Pair &pair : pairs) {
-        if (pair.point_counts != 0) {
-            BatchContents &batch = contents[of(pair.body_b).batch];
-            batch.touching.count++;
-            batch.links.count += patch_count(pair);
-        }
-    }
     grow(touching, lay_out(contents, 0, &BatchContents::touching));
-    lay_out(contents, 0, &BatchContents::links);
-    link_count = 0;
-    for (uint32_t i = 0; i < count_of(pairs); i++) {
-        if (pairs[i].point_counts != 0) {
-            BatchContents &batch = contents[of(pairs[i].body_b).batch];
-            touching[batch.touching.first + batch.touching.count++] = {i, link_count};
-            batch.links.count += patch_count(pairs[i]);
-            link_count += patch_count(pairs[i]);
-        }
+    link_count = lay_out(contents, 0, &BatchContents::links);
+    for (const uint32_t index : world.contacts.touching) {
+        const Pair &pair = world.contacts.pairs[index];
+        BatchContents &batch = contents[of(pair.body_b).batch];
+        touching[batch.touching.first + batch.touching.count++] = {index, batch.links.end()};
+        batch.links.count += patch_count(pair);
     }
 }
 

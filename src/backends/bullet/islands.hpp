@@ -14,9 +14,10 @@ struct Island {
     uint32_t first_body; // by slot
     uint32_t weight;     // roughly, its cost
     uint32_t batch;
-    float heaviest;   // kg; set only where masses differ greatly
-    bool constrained; // has a contact or a joint
-    bool restless;    // cannot sleep
+    uint32_t pairs, links; // those that touch, and their patches
+    float heaviest;        // kg; set only where masses differ greatly
+    bool constrained;      // has a contact or a joint
+    bool restless;         // cannot sleep
 };
 
 // A run of an array.
@@ -55,8 +56,8 @@ public:
     Array<uint32_t> slots, index_by_slot;
     uint32_t dynamic_count = 0, world_index = 0;
 
-    Array<uint32_t> joints; // awake, island by island
-    Array<Touching> touching;
+    Array<uint32_t> joints;   // awake, island by island
+    Array<Touching> touching; // batch by batch
     uint32_t link_count = 0;
 
     void build(const World &world);

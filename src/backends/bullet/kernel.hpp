@@ -72,8 +72,21 @@ struct Softness {
     float mass_scale, impulse_scale;
 };
 
+// What acts on a dynamic body in each substep. Fields come in fours, as they load.
+struct Forcing {
+    phy_vec3 linear_gain; // of velocity
+    float linear_retention;
+    phy_vec3 angular_gain;
+    float angular_retention;
+    phy_vec3 moments;
+    float precesses;    // 1 if its moments differ and nothing holds its axes, or else 0
+    phy_quat principal; // from the principal axes to the body's
+    float max_linear_speed, max_angular_speed, mass, padding;
+};
+
 struct KernelStep {
     SolverBodies bodies;
+    const Forcing *forcings;
     StepClock clock;
     Softness softness;
     float gravity; // m/s^2
@@ -81,12 +94,13 @@ struct KernelStep {
     void *rows; // Kernel::row_size bytes for each bundle, aligned to 64
 };
 
-// Each stage takes the bundles from `first` up to `last`, in order.
+// Each stage takes the bodies or the bundles from `first` up to `last`, in order.
 struct Kernel {
     using Stage = void (*)(const KernelStep &step, uint32_t first, uint32_t last);
 
     uint32_t lanes;
     size_t row_size;
+    Stage accelerate, advance; // of bodies
     Stage prepare, warm_start, solve, relax, bounce, bounce_friction, finish;
     bool (*can_bounce)(const KernelStep &step, uint32_t first, uint32_t last);
 };

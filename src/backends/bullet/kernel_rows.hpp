@@ -88,9 +88,18 @@ PHY_WIDE_INLINE Twist gather_twist(const float *const *motions, uint32_t at) {
     return {first.v, {first.w, second.v.x, second.v.y}};
 }
 
+PHY_WIDE_INLINE void scatter_twist(float *const *motions, uint32_t at, const Twist &twist) {
+    scatter(motions, at, {twist.linear, twist.angular.x});
+    scatter(motions, at + 4, {{twist.angular.y, twist.angular.z, Wide{}}, Wide{}});
+}
+
 PHY_WIDE_INLINE void scatter_velocity(float *const *motions, const Twist &velocity) {
-    scatter(motions, velocity_at, {velocity.linear, velocity.angular.x});
-    scatter(motions, velocity_at + 4, {{velocity.angular.y, velocity.angular.z, Wide{}}, Wide{}});
+    scatter_twist(motions, velocity_at, velocity);
+}
+
+// The share of a vector that lies within a limit.
+PHY_WIDE_INLINE Wide share_within(Wide squared_length, Wide limit) {
+    return squared_length > limit * limit ? limit / sqrt(squared_length) : splat(1);
 }
 
 // The motion of b relative to a, at the patch's centre.

@@ -5,6 +5,7 @@
 // only limits the approach to what closes its gap. Bounces come last.
 #pragma once
 
+#include "kernel_bodies.hpp"
 #include "kernel_rows.hpp"
 
 namespace phy_bullet {
@@ -73,11 +74,6 @@ PHY_WIDE_INLINE void add_point_impulse(const PointRow &point, Wide impulse, Wide
 struct Load {
     Wide total, moment;
 };
-
-// The share of a vector that lies within a limit.
-PHY_WIDE_INLINE Wide share_within(Wide squared_length, Wide limit) {
-    return squared_length > limit * limit ? limit / sqrt(squared_length) : splat(1);
-}
 
 PHY_WIDE_INLINE Wide3 slip_of(const Rows &rows, const Twist &velocity) {
     return {dot(velocity.linear, rows.tangent_1) + rows.belt_1, dot(velocity.linear, rows.tangent_2) + rows.belt_2,
@@ -369,6 +365,8 @@ inline bool can_bounce(const KernelStep &step, uint32_t first, uint32_t last) {
 
 inline constexpr Kernel this_kernel = {lanes,
                                        sizeof(Rows),
+                                       accelerate,
+                                       advance,
                                        prepare,
                                        run_stage<warm_start_rows<true>, warm_start_rows<false>>,
                                        run_stage<solve_rows<true, true>, solve_rows<false, true>>,

@@ -35,16 +35,6 @@ float least_separation(const phy_manifold &manifold) {
     return least;
 }
 
-// The commonest round pair, without the set-up of the general routine. Returns how many manifolds it found.
-uint32_t collide_spheres(float radius_a, phy_vec3 a, float radius_b, phy_vec3 b, float margin, phy_manifold &manifold) {
-    const float distance = length(b - a), separation = distance - radius_a - radius_b;
-    manifold.normal = distance > 1e-6f * radius_a ? (b - a) * (1 / distance) : phy_vec3{0, 1, 0};
-    manifold.point_count = 1;
-    manifold.material = nullptr;
-    manifold.points[0] = {b - manifold.normal * (radius_b + separation / 2), separation, 0, 0};
-    return separation <= margin ? 1 : 0;
-}
-
 class Search {
 public:
     Search(const Encounter &encounter, Touches &touches)
@@ -81,18 +71,19 @@ private:
         const phy_pose pose_b = {e_.pose_b.position + shift, e_.pose_b.rotation};
         const float margin = contact_margin + e_.swing + look_ahead;
         const phy_shape &a = e_.a.shape, &b = e_.b.shape;
-        if (a.type == PHY_SPHERE && b.type == PHY_SPHERE) {
-            found_count_ = collide_spheres(a.radius, e_.pose_a.position, b.radius, pose_b.position, margin, found_[0]);
-            return;
+        if (!is_zero(shift)) { // a probe looks for another way out than the one that the hint would keep to
+            e_.hint = {};
         }
         const BoxContact boxes =
             a.type == PHY_BOX && b.type == PHY_BOX
                 ? collide_boxes(a.half_extents, e_.pose_a, b.half_extents, pose_b, margin, found_[0])
                 : BoxContact::unknown;
         if (boxes == BoxContact::unknown) {
-            found_count_ = e_.geometry.collide(&a, e_.pose_a, &b, pose_b, margin, found_, e_.convex ? 1 : max_patches);
+            found_count_ = e_.geometry.collide_again(&a, &e_.pose_a, &b, &pose_b, margin, &e_.hint, found_,
+                                                     e_.convex ? 1 : max_patches);
         } else {
             found_count_ = boxes == BoxContact::on_face ? 1 : 0;
+            e_.hint = {};
         }
     }
 

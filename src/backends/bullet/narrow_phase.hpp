@@ -10,6 +10,7 @@ namespace phy_bullet {
 struct Encounter {
     const phy_geometry_services &geometry;
     const phy_scene_collider &a, &b;
+    phy_contact_hint &hint;
     phy_pose pose_a, pose_b;
     phy_vec3 travel;  // of b's centre in this step
     float swing;      // m: the most that turning adds to the motion of a surface

@@ -43,12 +43,14 @@ bool find_restless_islands(World &world, const phy_scene &scene) {
 
 // Moves contacts out of the list of pairs, to keep their impulses for when the island wakes.
 void park_contacts(World &world) {
-    for (Pair &pair : world.contacts.pairs) {
-        if (pair.point_counts == 0 || !world.bodies[pair.body_b].sleeps()) {
+    for (const uint32_t index : world.contacts.touching) {
+        Pair &pair = world.contacts.pairs[index];
+        if (!world.bodies[pair.body_b].sleeps()) {
             continue;
         }
         Contact &contact = world.contacts[pair.contact];
         contact.state.tolerance = 0; // its colliders may be edited meanwhile
+        contact.hint = {};
         contact.next = std::exchange(world.bodies[pair.body_b].first_parked, pair.contact);
         pair.contact = none;
         pair.point_counts = 0;
@@ -90,8 +92,9 @@ void wake_joined(World &world, uint32_t slot) {
 
 bool wake_touched(World &world) {
     const size_t before = world.awake.size();
-    for (const Pair &pair : world.contacts.pairs) {
-        if (pair.point_counts == 0 || !pair.meets_sleeper) {
+    for (const uint32_t index : world.contacts.touching) {
+        const Pair &pair = world.contacts.pairs[index];
+        if (!pair.meets_sleeper) {
             continue;
         }
         for (const uint32_t slot : {pair.body_a, pair.body_b}) {

@@ -1,5 +1,6 @@
 // The layout: for each dynamic body in the order of slots, a SavedBody and its parked contacts; the count of the other
-// contacts, and those in the order of their keys; then the joints. A contact is a ContactState and its SavedPatches.
+// contacts, and those in the order of their keys; then the joints. A contact is a ContactState, its hint if it has one,
+// and its patches.
 #include "snapshot.hpp"
 #include "world.hpp"
 
@@ -26,7 +27,11 @@ void save_contact(World &world, uint32_t index, bool edited, Writer &writer) {
     Contact &contact = world.contacts[index];
     ContactState state = contact.state;
     state.tolerance = edited ? 0 : state.tolerance;
+    state.hinted = edited || is_zero(contact.hint.normal) ? 0 : 1;
     writer.write(state);
+    if (state.hinted != 0) {
+        writer.write(contact.hint);
+    }
     for (uint32_t i = 0; i < state.patch_count; i++) {
         writer.write(reinterpret_cast<const std::array<char, saved_patch_size> &>(world.contacts.patch(contact, i)));
     }
@@ -62,6 +67,9 @@ uint32_t restore_contact(World &world, Reader &reader) {
     }
     Contact &contact = world.contacts[index];
     contact.state = state;
+    if (state.hinted != 0 && !reader.read(contact.hint)) {
+        return none;
+    }
     for (uint32_t i = 0; i < state.patch_count; i++) {
         Patch &patch = world.contacts.patch(contact, i);
         if (!reader.read(reinterpret_cast<std::array<char, saved_patch_size> &>(patch)) || !is_sound(patch)) {
@@ -152,7 +160,7 @@ bool restore_contacts(World &world, Reader &reader) {
 
 size_t snapshot_size(const World &world, const phy_scene &scene) {
     return scene.body_slots * sizeof(SavedBody) + sizeof(uint32_t) +
-           world.contacts.contact_capacity() * sizeof(ContactState) +
+           world.contacts.contact_capacity() * (sizeof(ContactState) + sizeof(phy_contact_hint)) +
            world.contacts.patch_capacity() * saved_patch_size + world.joints->saved_size(scene);
 }
 

@@ -42,6 +42,7 @@ public:
         : solver_(world.solver), joints_(*world.joints), batch_(world.islands.batches[index]),
           contents_(world.islands.contents[index]), starts_(solver_.colorings[index].starts),
           tasks_(tasks), step_{solver_.bodies,
+                               solver_.forcings.data(),
                                world.clock,
                                contact_softness(world.clock.substep),
                                length(scene.gravity),
@@ -55,7 +56,7 @@ public:
         on_joints(&JointSolver::prepare, worker);
         const uint32_t sweeps = count_sweeps();
         for (uint32_t substep = 0; substep < step_.clock.substep_count; substep++) {
-            on_bodies(accelerate);
+            on_bodies(solver_.kernel.accelerate);
             by_color(kernel.warm_start);
             on_joints(&JointSolver::warm_start, substep);
             for (uint32_t sweep = 0; sweep < sweeps; sweep++) {
@@ -81,7 +82,7 @@ public:
         sequential.prepare(solver_.bodies, solver_.links.data() + contents_.links.first, contents_.links.count);
         on_joints(&JointSolver::prepare, 0u);
         for (uint32_t substep = 0; substep < step_.clock.substep_count; substep++) {
-            on_bodies(accelerate);
+            on_bodies(solver_.kernel.accelerate);
             on_joints(&JointSolver::warm_start, substep);
             sequential.solve(step_.clock.substep);
             on_joints(&JointSolver::solve, substep);
@@ -118,17 +119,14 @@ private:
         }
     }
 
-    void on_bodies(decltype(advance) stage) {
+    void on_bodies(Kernel::Stage stage) {
         tasks_.split(batch_.first_body, batch_.first_body + batch_.body_count, bodies_per_task,
-                     [&](uint32_t first, uint32_t last) {
-                         stage(step_.bodies, solver_.forcings.data(), step_.clock.substep, first, last);
-                     });
+                     [&](uint32_t first, uint32_t last) { stage(step_, first, last); });
     }
 
     void move() {
-        on_bodies(advance);
-        advance(step_.bodies, solver_.forcings.data(), step_.clock.substep, contents_.movers.first,
-                contents_.movers.end());
+        on_bodies(solver_.kernel.advance);
+        solver_.kernel.advance(step_, contents_.movers.first, contents_.movers.end());
     }
 
     void on_bundles(Kernel::Stage stage, uint32_t begin, uint32_t end) {
@@ -136,8 +134,18 @@ private:
                      [&](uint32_t first, uint32_t last) { stage(step_, first, last); });
     }
 
+    // Each thread takes the share of every colour that it also solves, so that rows stay in one cache.
     void in_any_order(Kernel::Stage stage) {
-        on_bundles(stage, 0, starts_[color_count]);
+        const uint64_t parts = tasks_.threads();
+        tasks_.each(tasks_.threads(), [&](uint64_t part, uint32_t /*worker*/) {
+            for (uint32_t color = 0; color < color_count; color++) {
+                const uint32_t first = starts_[color], count = starts_[color + 1] - first;
+                if (count > 0) {
+                    stage(step_, first + static_cast<uint32_t>(count * part / parts),
+                          first + static_cast<uint32_t>(count * (part + 1) / parts));
+                }
+            }
+        });
     }
 
     void by_color(Kernel::Stage stage) {
@@ -160,7 +168,7 @@ private:
     KernelStep step_;
 };
 
-void load_bodies(World &world, const phy_scene &scene, const phy_step_input &input) {
+void make_room(World &world) {
     Solver &solver = world.solver;
     const Islands &islands = world.islands;
     const uint32_t count = count_of(islands.slots);
@@ -170,24 +178,29 @@ void load_bodies(World &world, const phy_scene &scene, const phy_step_input &inp
     grow(solver.forcings, count);
     solver.bodies = {solver.motions.data(),        solver.responses.data(), solver.placements.data(),
                      islands.index_by_slot.data(), islands.dynamic_count,   islands.world_index};
-    world.tasks.split(0, count, bodies_per_task, [&](uint32_t first, uint32_t last) {
-        for (uint32_t i = first; i < last; i++) {
-            load_body(world, scene, input, islands.slots[i], solver.bodies, i, solver.forcings[i]);
-        }
-    });
-}
-
-void color_batches(World &world) {
-    Solver &solver = world.solver;
-    const Islands &islands = world.islands;
     grow(solver.taken_colors, islands.dynamic_count);
     grow(solver.links, islands.link_count);
     grow(solver.bins, islands.link_count);
     grow(solver.bundles, islands.link_count);
     grow(solver.outcomes, islands.link_count);
     grow(solver.colorings, islands.batches.size());
-    world.tasks.each(count_of(islands.batches),
-                     [&](uint32_t batch, uint32_t /*worker*/) { color_batch(world, batch); });
+}
+
+// In one loop, so that while a thread colours a large batch the others load the bodies. Both kinds of task are spread
+// evenly through it, so that a thread mostly gets those of the batches that it then solves.
+void color_batches_and_load_bodies(World &world, const phy_scene &scene, const phy_step_input &input) {
+    Solver &solver = world.solver;
+    const Islands &islands = world.islands;
+    const uint64_t bodies = islands.slots.size(), batches = islands.batches.size();
+    const uint64_t parts = std::max<uint64_t>({batches, bodies / bodies_per_task, 1});
+    world.tasks.each(static_cast<uint32_t>(parts), [&](uint64_t part, uint32_t /*worker*/) {
+        for (uint64_t batch = (batches * part + parts - 1) / parts; batch * parts < batches * (part + 1); batch++) {
+            color_batch(world, static_cast<uint32_t>(batch));
+        }
+        for (auto i = static_cast<uint32_t>(bodies * part / parts); i < bodies * (part + 1) / parts; i++) {
+            load_body(world, scene, input, islands.slots[i], solver.bodies, i, solver.forcings[i]);
+        }
+    });
 }
 
 void begin_joints(World &world, const phy_scene &scene) {
@@ -240,8 +253,8 @@ Solver::Solver(const phy_allocator &hooks, const phy_bullet_options &options)
                                                           : make_sequential_solver(hooks, options.iterations)) {}
 
 void solve(World &world, const phy_scene &scene, const phy_step_input &input) {
-    load_bodies(world, scene, input);
-    color_batches(world);
+    make_room(world);
+    color_batches_and_load_bodies(world, scene, input);
     add_ballast(world);
     begin_joints(world, scene);
     if (!world.solver.sequential) {

@@ -34,7 +34,7 @@ struct Solver {
     Array<Link> links{allocator}; // batch by batch, as are the next two
     Array<uint8_t> bins{allocator};
     Array<Bundle> bundles{allocator};
-    Array<Outcome> outcomes{allocator}; // in the order of the pairs
+    Array<Outcome> outcomes{allocator}; // in the order of Islands::touching
     Array<Coloring> colorings{allocator};
     Array<CacheLine> rows{allocator};
 };

@@ -1,14 +1,13 @@
 #include "step.hpp"
 #include "continuous.hpp"
+#include "reports.hpp"
 #include "sleep.hpp"
 #include "world.hpp"
-
-#include <atomic>
 
 namespace phy_bullet {
 namespace {
 
-constexpr uint32_t bodies_per_task = 128, reports_per_task = 256;
+constexpr uint32_t bodies_per_task = 128;
 
 // Room for more bodies than this is given back when it is this many times what is in use.
 constexpr size_t least_trimmed = 16384, idle_factor = 16;
@@ -154,75 +153,7 @@ void find_contacts(World &world, const phy_scene &scene, Stopwatch &watch, phy_s
         }
     }
     clear_edits(world);
-}
-
-// Also ends each pair's step.
-void report_contacts(World &world, phy_step_output &output) {
-    grow(world.contact_reports, world.islands.link_count);
-    const Outcome *outcome = world.solver.outcomes.data();
-    uint32_t count = 0;
-    for (Pair &pair : world.contacts.pairs) {
-        pair.updated = false;
-        for (uint32_t counts = pair.point_counts; counts != 0; counts >>= 4, outcome++) {
-            output.profile.contacts += counts & 15;
-            if (outcome->impulse <= 0 && outcome->separation > PHY_PART_DISTANCE) {
-                continue;
-            }
-            const uint32_t b = world.islands.index_by_slot[pair.body_b];
-            const phy_vec3 moved = world.solver.motions[b].translation;
-            world.contact_reports[count++] = {pair.a,
-                                              pair.b,
-                                              world.solver.placements[b].start_center + outcome->arm + moved,
-                                              outcome->normal,
-                                              outcome->separation,
-                                              outcome->impulse,
-                                              outcome->approach_speed,
-                                              outcome->triangle};
-        }
-    }
-    output.contacts = world.contact_reports.data();
-    output.contact_count = count;
-}
-
-// Rounds what is all but zero to a positive zero. The sign of a zero can depend on which patches shared a vector, and a
-// speed that decayed into subnormal numbers would be slow to compute with.
-phy_vec3 canonical(phy_vec3 v) {
-    constexpr phy_vec3 tiny = {1e-10f, 1e-10f, 1e-10f};
-    return v + tiny - tiny;
-}
-
-// Returns whether the body's state is finite.
-bool store_body(World &world, const phy_scene &scene, uint32_t slot, phy_moved_body &report) {
-    const uint32_t index = world.islands.index_by_slot[slot];
-    Motion &motion = world.solver.motions[index];
-    limit_speeds(motion, world.solver.forcings[index]);
-    const phy_quat q = world.solver.placements[index].rotation;
-    Body &body = world.bodies[slot];
-    body.center = body.center + canonical(motion.translation);
-    body.rotation = {q.x + 0.0f, q.y + 0.0f, q.z + 0.0f, q.w + 0.0f};
-    report = {slot, true, {body.pose_from({}), canonical(motion.linear), canonical(motion.angular)}};
-
-    const float dt = world.clock.dt;
-    const float speed = std::max(length(motion.linear), length(motion.translation) / dt);
-    time_rest(body, scene.bodies[slot], speed, length(motion.angular), dt);
-    body.load = none;
-    return std::isfinite(dot(motion.linear + motion.angular + report.state.pose.position, {1, 1, 1}) + q.w);
-}
-
-// Returns the first body whose state is not finite, or none.
-uint32_t store_bodies(World &world, const phy_scene &scene) {
-    world.moved.resize(world.awake.size());
-    std::atomic<bool> diverged{false};
-    world.tasks.split(0, count_of(world.awake), reports_per_task, [&](uint32_t first, uint32_t last) {
-        for (uint32_t i = first; i < last; i++) {
-            if (!store_body(world, scene, world.awake[i], world.moved[i])) {
-                world.moved[i].awake = false;
-                diverged = true;
-            }
-        }
-    });
-    const auto failed = [](const phy_moved_body &report) { return !report.awake; };
-    return diverged ? std::find_if(world.moved.begin(), world.moved.end(), failed)->body : none;
+    world.contacts.end_step();
 }
 
 } // namespace

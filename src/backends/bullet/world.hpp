@@ -45,6 +45,7 @@ struct World {
 
     Array<phy_moved_body> moved{allocator};
     Array<phy_contact_report> contact_reports{allocator};
+    Array<Run> report_runs{allocator}; // of those, as threads wrote them
     Array<phy_joint_report> joint_reports{allocator};
 };
 
