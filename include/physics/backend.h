@@ -168,7 +168,8 @@ typedef struct phy_backend_world_table {
     phy_status (*step)(phy_backend_instance *instance, const phy_scene *scene, const phy_step_input *input,
                        phy_step_output *output);
 
-    /* May be NULL. Answers phy_world_native with the engine's object, or NULL; `slot` is PHY_NO_SLOT for the world. */
+    /* May be NULL. Answers phy_world_native with the engine's object, or NULL; `slot` is PHY_NO_SLOT for the world. If
+     * it fails, rather than has no such object, it also tells the host. */
     void *(*native)(phy_backend_instance *instance, const phy_scene *scene, uint32_t kind, uint32_t slot);
 } phy_backend_world_table;
 

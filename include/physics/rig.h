@@ -2,7 +2,8 @@
  *
  * The skeleton is a tree of the game's nodes. The rig makes bodies and joints for it, which the backend simulates. Its
  * state is saved and restored with the world. A call fails with PHY_ERROR_STALE_HANDLE if one of its bones or bodies
- * has been destroyed, and with PHY_ERROR_FORMAT if a restored image has damaged its state. */
+ * has been destroyed, with PHY_ERROR_INVALID while one of those bodies has been given another type, and with
+ * PHY_ERROR_FORMAT if a restored image has damaged its state. */
 #ifndef PHYSICS_RIG_H
 #define PHYSICS_RIG_H
 

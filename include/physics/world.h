@@ -16,8 +16,9 @@ extern "C" {
 #endif
 
 enum {
-    PHY_MAX_OBJECTS = 1 << 24, /* of each kind in a world: nodes, bodies, colliders, joints */
-    PHY_MAX_THREADS = 64       /* more are not used */
+    PHY_MAX_OBJECTS = 1 << 24,         /* of each kind in a world: nodes, bodies, colliders, joints */
+    PHY_MAX_BODIES_AT_ONE_POINT = 256, /* that collide, and were created or teleported there for one step */
+    PHY_MAX_THREADS = 64               /* more are not used */
 };
 
 typedef enum phy_dimension {
@@ -88,7 +89,7 @@ PHY_API phy_status phy_world_set_allow_sleep(phy_world *world, bool allow);
 
 /* Takes one fixed step, whole or not at all. If the backend cannot take an edit, the error names the object, and the
  * step can be tried again once that is changed or destroyed. After PHY_ERROR_DIVERGED the world is as it was before
- * the step. A world with no backend is refused. */
+ * the step. A world with no backend is refused, and with PHY_ERROR_LIMIT a crowd past PHY_MAX_BODIES_AT_ONE_POINT. */
 PHY_API phy_status phy_world_step(phy_world *world);
 
 /* Takes as many steps as fit in `elapsed` seconds, up to max_steps_per_update, keeps the remainder and drops the

@@ -2,6 +2,7 @@
 #include "bodies.h"
 #include "check.h"
 #include "contacts.h"
+#include "crowds.h"
 #include "exclusions.h"
 #include "hierarchy.h"
 #include "joints.h"
@@ -89,6 +90,7 @@ static void set_going(phy_world *world, uint32_t slot) {
     phy_scene_body *body = &world->store.scene_bodies.items[slot];
     phyi_body_obey_locks(body);
     body->awake = body->active && body->type == PHY_DYNAMIC;
+    phyi_crowds_note(world, slot);
     phyi_body_coast(world, slot);
     phyi_world_mark(world, PHYI_BODY, slot, PHYI_REPLACED);
 }

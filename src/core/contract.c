@@ -226,7 +226,7 @@ static bool allows_object(const phyi_offer *offer, const phyi_store *store, phyi
     return phyi_offer_allows_joint(offer, &store->scene_joints.items[slot], &store->joints.items[slot]);
 }
 
-bool phyi_offer_allows_store(const phyi_offer *offer, const phyi_store *store, const phy_allocator *allocator) {
+bool phyi_offer_allows_objects(const phyi_offer *offer, const phyi_store *store) {
     if (!phyi_offer_has(offer, store->dimension == PHY_2D ? PHY_FEATURE_2D : 0u)) {
         return false;
     }
@@ -238,5 +238,5 @@ bool phyi_offer_allows_store(const phyi_offer *offer, const phyi_store *store, c
             }
         }
     }
-    return phyi_offer_allows_loops(offer, store, allocator, PHY_NO_SLOT, PHY_NO_SLOT);
+    return true;
 }

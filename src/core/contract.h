@@ -28,7 +28,7 @@ bool phyi_offer_allows_joint(const phyi_offer *offer, const phy_scene_joint *joi
 bool phyi_offer_allows_loops(const phyi_offer *offer, const phyi_store *store, const phy_allocator *allocator,
                              uint32_t body_a, uint32_t body_b);
 
-/* All of the above for every object, naming the first that is refused. */
-bool phyi_offer_allows_store(const phyi_offer *offer, const phyi_store *store, const phy_allocator *allocator);
+/* The dimension, and each body, collider and joint by itself, naming the first that is refused. */
+bool phyi_offer_allows_objects(const phyi_offer *offer, const phyi_store *store);
 
 #endif

@@ -64,7 +64,8 @@ phyi_engine *phyi_engine_create(const phy_world *world, const phy_backend *backe
                                 const phyi_store *store) {
     phyi_offer offer;
     if (!phyi_offer_make(backend, options, &offer) || !phyi_offer_meets(&offer, world->def.required) ||
-        !phyi_offer_allows_store(&offer, store, &world->allocator)) {
+        !phyi_offer_allows_objects(&offer, store) ||
+        !phyi_offer_allows_loops(&offer, store, &world->allocator, PHY_NO_SLOT, PHY_NO_SLOT)) {
         return NULL;
     }
     phyi_engine *engine = phyi_allocate(&world->allocator, 1, sizeof *engine);
@@ -255,6 +256,16 @@ phy_status phyi_engine_step(phyi_engine *engine, const phyi_store *store, const 
         phyi_engine_discard(engine);
     }
     return end_call(engine, status);
+}
+
+void *phyi_engine_native(phyi_engine *engine, const phyi_store *store, uint32_t kind, uint32_t slot) {
+    const phy_backend *backend = engine->offer.backend;
+    const phyi_view view = begin_call(engine, store);
+    void *native = backend->world->native ? backend->world->native(engine->instance, &view.scene, kind, slot) : NULL;
+    if (!native && !engine->failure_recorded) {
+        phyi_fail(PHY_ERROR_UNSUPPORTED, "backend \"%s\" has no object of its own for that one", backend->name);
+    }
+    return native;
 }
 
 static uint64_t hash_text(const char *text, uint64_t seed) {

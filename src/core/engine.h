@@ -55,6 +55,9 @@ phy_status phyi_engine_restore(phyi_engine *engine, const phyi_store *store, con
 phy_status phyi_engine_step(phyi_engine *engine, const phyi_store *store, const phy_step_input *input,
                             phy_step_output *output);
 
+/* Nothing must be left to commit. */
+void *phyi_engine_native(phyi_engine *engine, const phyi_store *store, uint32_t kind, uint32_t slot);
+
 /* Tells whose snapshots the engine can restore; 0 if it has none. */
 uint64_t phyi_engine_snapshot_tag(const phyi_engine *engine);
 

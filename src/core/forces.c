@@ -85,7 +85,7 @@ void phyi_loads_gather(phy_world *world) {
     }
 }
 
-/* The backend has not kept their waking: it either refused the commit, or is built anew. */
+/* The backend has not kept their waking: it either has not taken the commit, or is built anew. */
 void phyi_loads_abandon(phy_world *world) {
     const phyi_set *sleepers = &world->lists[PHYI_PICKED_BODIES];
     for (uint32_t i = 0; i < sleepers->slots.count; i++) {

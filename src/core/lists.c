@@ -1,5 +1,6 @@
 /* Room for objects, and the lists that a world keeps of them. */
 #include "containers/sort.h"
+#include "crowds.h"
 #include "world.h"
 
 static phyi_kind kind_listed(phyi_list list) {
@@ -54,6 +55,7 @@ static void relist_body(phy_world *world, uint32_t slot) {
     }
     phyi_set_add(&world->lists[PHYI_LOADED_BODIES], slot);
     phyi_set_add(&world->lists[PHYI_REDRAWN_BODIES], slot);
+    phyi_crowds_note(world, slot);
     phyi_world_displace(world, slot);
     world->has_listeners = world->has_listeners || own->stay_events || own->hit_speed < INFINITY;
 }

@@ -45,6 +45,7 @@ phy_vec3 phy_body_velocity_at(const phy_world *world, phy_body body, phy_vec3 po
 }
 
 static void put(phy_world *world, uint32_t body, phy_pose pose) {
+    world->store.trails.items[body].moved_step = 0;
     phyi_body_wake_around(world, body);
     phyi_body_drop_target(&world->store, body);
     phyi_body_coast(world, body);

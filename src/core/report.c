@@ -10,6 +10,15 @@ enum {
 };
 
 static _Thread_local const phy_world *reporting;
+static _Thread_local unsigned hushes;
+
+void phyi_hush_begin(void) {
+    hushes++;
+}
+
+void phyi_hush_end(void) {
+    hushes--;
+}
 
 bool phyi_is_reporting(const phy_world *world) {
     return reporting == world;
@@ -17,7 +26,7 @@ bool phyi_is_reporting(const phy_world *world) {
 
 phy_status phyi_report(const phy_world *world) {
     const phy_error error = phy_last_error();
-    if (!world || !world->def.on_error || reporting == world) {
+    if (!world || !world->def.on_error || reporting == world || hushes > 0) {
         return error.status;
     }
     /* The callback may itself fail, or clear the record with a query. */

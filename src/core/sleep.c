@@ -2,11 +2,13 @@
 #include "bodies.h"
 #include "check.h"
 #include "contacts.h"
+#include "crowds.h"
 
 void phyi_body_wake(phy_world *world, uint32_t body) {
     phy_scene_body *record = body == PHY_NO_SLOT ? NULL : &world->store.scene_bodies.items[body];
     if (record && record->active && record->type == PHY_DYNAMIC) {
         record->awake = true;
+        phyi_crowds_note(world, body);
         phyi_world_mark(world, PHYI_BODY, body, PHY_CHANGE_AWAKE);
     }
 }

@@ -4,6 +4,7 @@
 #include "bodies.h"
 #include "check.h"
 #include "contacts.h"
+#include "crowds.h"
 #include "hierarchy.h"
 #include "joints.h"
 #include "kinematics_step.h"
@@ -128,7 +129,8 @@ static void keep_stats(phy_world *world, const phy_step_output *output, step_tim
 
 /* Everything up to the point from which the step cannot fail. */
 static phy_status simulate(phy_world *world, int steps_left, phy_step_output *output, step_times *times) {
-    phy_status status = phyi_world_commit(world);
+    phy_status status = phyi_crowds_check(world);
+    status = status == PHY_OK ? phyi_world_commit(world) : status;
     if (status != PHY_OK) {
         return status;
     }

@@ -85,7 +85,7 @@ typedef struct phyi_wrench {
 typedef struct phyi_trail {
     phy_pose previous;   /* at the start of that step */
     bool has_children;   /* its node does */
-    uint64_t moved_step; /* the step count after the last step that simulated or moved it */
+    uint64_t moved_step; /* the step count after the last step that simulated or moved it; 0 after a teleport */
 } phyi_trail;
 
 typedef struct phyi_body {

@@ -63,13 +63,11 @@ static void free_world(phy_world *world) {
     for (int i = 0; i < PHYI_LIST_COUNT; i++) {
         phyi_set_free(&world->lists[i], &allocator);
     }
-    void *const blocks[] = {world->loads.items,         world->moves.items,
-                            world->guide_undo.items,    world->labels.items,
-                            world->arrivals.items,      world->events.items,
-                            world->moved.items,         world->next_moved.items,
-                            world->trial_frames.items,  world->pair_order.items,
-                            world->reported.items,      world->found_overlaps.items,
-                            world->next_overlaps.items, world};
+    void *const blocks[] = {world->loads.items,          world->moves.items,         world->guide_undo.items,
+                            world->labels.items,         world->arrivals.items,      world->events.items,
+                            world->moved.items,          world->next_moved.items,    world->trial_frames.items,
+                            world->pair_order.items,     world->crowd_keys.items,    world->reported.items,
+                            world->found_overlaps.items, world->next_overlaps.items, world};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
         phyi_free(&allocator, blocks[i]);
     }
@@ -272,12 +270,7 @@ void *phy_world_native(phy_world *world, const char *backend, uint32_t kind, uin
     if (!running || !backend || strcmp(running->name, backend) != 0) {
         phyi_fail(PHY_ERROR_INVALID, "world: it does not run on backend \"%.60s\"", backend ? backend : "");
     } else if (phyi_world_commit(world) == PHY_OK) {
-        const phyi_view view = phyi_store_view(&world->store);
-        native =
-            running->world->native ? running->world->native(world->engine->instance, &view.scene, kind, slot) : NULL;
-        if (!native) {
-            phyi_fail(PHY_ERROR_UNSUPPORTED, "backend \"%s\" has no object of its own for that one", running->name);
-        }
+        native = phyi_engine_native(world->engine, &world->store, kind, slot);
     }
     if (!native) {
         phyi_report(world);

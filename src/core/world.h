@@ -17,6 +17,7 @@ typedef enum phyi_list {
     PHYI_NEW_JOINTS,
     PHYI_LOADED_BODIES,     /* with a force or torque */
     PHYI_GUIDED_BODIES,     /* kinematic, and not at rest */
+    PHYI_PLACED_BODIES,     /* awake, and not yet simulated where they were put */
     PHYI_STEPPED_BODIES,    /* moved by the last step */
     PHYI_REDRAWN_BODIES,    /* for the next list of moved bodies */
     PHYI_UNSENSED_BODIES,   /* moved or edited since triggers last looked */
@@ -74,6 +75,7 @@ struct phy_world {
     /* Scratch. */
     PHYI_ARRAY(phyi_frame) trial_frames; /* by node */
     PHYI_ARRAY(phyi_pair_key) pair_order;
+    PHYI_ARRAY(uint64_t) crowd_keys;
     PHYI_ARRAY(uint32_t) reported; /* the touches of this step */
     phyi_overlaps found_overlaps, next_overlaps;
 
@@ -108,7 +110,6 @@ size_t phyi_world_list(const phy_world *world, phyi_kind kind, void *out, size_t
  * these, which put the object's name before it and tell on_error. Each returns the recorded status. */
 
 phy_status phyi_report(const phy_world *world);
-phy_status phyi_report_about(const phy_world *world, const char *kind, const char *name);
 phy_status phyi_report_object(const phy_world *world, phyi_kind kind, uint32_t slot);
 
 /* Puts the object's name before the recorded reason, and no more. */

@@ -1,6 +1,5 @@
 #include "check.h"
 #include "memory.h"
-#include "report.h"
 
 #include <physics/physics.h>
 
@@ -12,12 +11,16 @@ static const float SHELTER_SHARE = 0.999f;
 /* m: a shelter must start this far from the centre, so that the surface that a grenade lies on is not one. */
 static const float SHELTER_START = 0.001f;
 
+/* m/s and rad/s: half of the range of numbers, which leaves room for rounding. */
+static const float GREATEST_SPEED = PHYI_LARGEST / 2;
+
 /* A collider that the blast reaches. */
 typedef struct target {
     phy_body body;
     phy_vec3 point;
     float distance;
-    size_t order; /* among the colliders, to settle ties */
+    size_t order;     /* among the colliders, to settle ties */
+    phy_vec3 impulse; /* zero unless it is the one that takes its body's */
 } target;
 
 void phy_explosion_def_init(phy_explosion_def *def, size_t size, phy_vec3 center, float radius, float impulse) {
@@ -74,45 +77,65 @@ static int by_body_then_distance(const void *left, const void *right) {
     return (a->order > b->order) - (a->order < b->order);
 }
 
-static void blast(phy_world *world, const phy_world_def *settings, const phy_explosion_def *def,
-                  const target *reached) {
+static void aim(const phy_world *world, const phy_world_def *settings, const phy_explosion_def *def, target *reached) {
     const phy_vec3 middle = phy_body_center_of_mass(world, reached->body);
     phy_vec3 away = phy_vec3_sub(middle, def->center);
-    phy_vec3 point = reached->point;
     if (settings->dimension == PHY_2D) {
         away.z = 0;
-        point.z = middle.z;
+        reached->point.z = middle.z;
     }
     const phy_vec3 direction = phy_vec3_normalize(phyi_is_zero(away) ? phy_vec3_negate(settings->gravity) : away);
     const float share = reached->distance <= def->inner_radius
                             ? 1
                             : (def->radius - reached->distance) / (def->radius - def->inner_radius);
     const float strength = fminf(share * fabsf(def->impulse), def->max_speed * phy_body_mass(world, reached->body));
-    if (strength > 0) {
-        phy_body_apply_impulse_at(world, reached->body, phy_vec3_scale(direction, copysignf(strength, def->impulse)),
-                                  point);
-    }
+    reached->impulse = phy_vec3_scale(direction, copysignf(fmaxf(strength, 0), def->impulse));
 }
 
-static void blast_all(phy_world *world, const phy_world_def *settings, const phy_explosion_def *def,
-                      const phy_collider *colliders, target *targets, size_t count) {
+/* Whether the body is sure to take its impulse, so that either all do or none. */
+static bool can_take(const phy_world *world, const target *reached) {
+    const phy_mass_properties mass = phy_body_mass_properties(world, reached->body);
+    const float impulse = phy_vec3_length(reached->impulse);
+    const float arm = phy_vec3_distance(reached->point, phy_body_center_of_mass(world, reached->body));
+    const float least_moment = fminf(mass.inertia.x, fminf(mass.inertia.y, mass.inertia.z));
+    const float speed = phy_vec3_length(phy_body_linear_velocity(world, reached->body)) + impulse / mass.mass;
+    const float spin = phy_vec3_length(phy_body_angular_velocity(world, reached->body)) + impulse * arm / least_moment;
+    return (phyi_is_vector(reached->impulse) && phyi_is_vector(reached->point) && speed + spin <= GREATEST_SPEED) ||
+           PHYI_REFUSE(
+               "it could give body \"%.120s\", of %g kg, a speed of %g m/s and %g rad/s; they must stay under %g",
+               phy_body_name(world, reached->body), (double)mass.mass, (double)speed, (double)spin,
+               (double)GREATEST_SPEED);
+}
+
+static phy_status blast_all(phy_world *world, const phy_world_def *settings, const phy_explosion_def *def,
+                            const phy_collider *colliders, target *targets, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const phy_vec3 point = phy_collider_closest_point(world, colliders[i], def->center);
-        targets[i] = (target){phy_collider_body(world, colliders[i]), point, phy_vec3_distance(point, def->center), i};
+        targets[i] = (target){phy_collider_body(world, colliders[i]), point, phy_vec3_distance(point, def->center), i,
+                              phy_vec3_zero()};
     }
     qsort(targets, count, sizeof *targets, by_body_then_distance);
     for (size_t i = 0; i < count; i++) {
         const bool nearest = i == 0 || targets[i].body.id != targets[i - 1].body.id;
         if (nearest && !is_sheltered(world, def, &targets[i])) {
-            blast(world, settings, def, &targets[i]);
+            aim(world, settings, def, &targets[i]);
+            if (!can_take(world, &targets[i])) {
+                return phyi_report_about(world, "explosion", NULL);
+            }
         }
     }
+    for (size_t i = 0; i < count; i++) {
+        if (!phyi_is_zero(targets[i].impulse)) {
+            phy_body_apply_impulse_at(world, targets[i].body, targets[i].impulse, targets[i].point);
+        }
+    }
+    return PHY_OK;
 }
 
 phy_status phy_world_explode(phy_world *world, const phy_explosion_def *given) {
     phy_explosion_def def = phy_explosion_def_default(phy_vec3_zero(), 0, 0);
     if (!phyi_read_def(&def, sizeof def, given, "phy_explosion_def_default") || !check_def(&def)) {
-        return phyi_kit_report(world, "explosion", NULL);
+        return phyi_report_about(world, "explosion", NULL);
     }
     phy_query_filter filter = phy_query_filter_default();
     filter.filter = def.filter;
@@ -130,10 +153,10 @@ phy_status phy_world_explode(phy_world *world, const phy_explosion_def *given) {
     phy_status status = PHY_OK;
     if (colliders && targets) {
         phy_query_overlap(world, reach, pose, &filter, colliders, count);
-        blast_all(world, &settings, &def, colliders, targets, count);
+        status = blast_all(world, &settings, &def, colliders, targets, count);
     } else {
         phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory to list %zu colliders", count);
-        status = phyi_kit_report(world, "explosion", NULL);
+        status = phyi_report_about(world, "explosion", NULL);
     }
     phyi_free(&settings.allocator, targets);
     phyi_free(&settings.allocator, colliders);

@@ -110,14 +110,15 @@ phy_status take_step(phy_backend_instance *instance, const phy_scene *scene, con
 
 void *find_native(phy_backend_instance *instance, const phy_scene *scene, uint32_t kind, uint32_t slot) {
     World &world = world_of(instance);
-    try {
+    void *object = nullptr;
+    guarded(world.host, [&] {
         if (!world.mirror) {
             world.mirror = make_mirror(world.host);
         }
-        return world.mirror->find(*scene, kind, slot);
-    } catch (const std::exception &) {
-        return nullptr;
-    }
+        object = world.mirror->find(*scene, kind, slot);
+        return PHY_OK;
+    });
+    return object;
 }
 
 size_t measure_snapshot(phy_backend_instance *instance, const phy_scene *scene) {

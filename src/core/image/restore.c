@@ -45,7 +45,7 @@ static bool move_backend(phy_world *world, const void *hidden, size_t size) {
     const phyi_store *next = &world->spare;
     if (hidden && phyi_engine_has_same_objects(old, &world->store) &&
         phyi_stores_have_same_objects(&world->store, next)) {
-        if (!phyi_offer_allows_store(&old->offer, next, &world->allocator)) {
+        if (!phyi_offer_allows_objects(&old->offer, next)) { /* the same joints close no new loop */
             return false;
         }
         phyi_mark_differences(old, &world->store, next);

@@ -1,7 +1,6 @@
 /* Making, changing and reading characters. */
 #include "mover.h"
 
-#include "../report.h"
 #include "check.h"
 
 /* Of the radius: 9 mm for a person. Its collider is this much thinner than it is, so that the solver does not press on
@@ -40,18 +39,13 @@ static phy_body create_body(phy_world *world, const phy_character_def *def) {
     return phy_body_create(world, &body);
 }
 
-phy_character phy_character_create(phy_world *world, const phy_character_def *given) {
-    phy_character_def def = phy_character_def_default();
-    if (!phyi_read_def(&def, sizeof def, given, "phy_character_def_default") ||
-        !phyi_character_check_settings(&def.settings) || !phyi_check_pose("pose", &def.pose)) {
-        phyi_kit_report(world, "character", def.name);
-        return (phy_character){0};
-    }
-    phyi_character character = {.body = create_body(world, &def), .pose = def.pose, .record.settings = def.settings};
+/* Leaves nothing behind if it fails. */
+static phy_character add_character(phy_world *world, const phy_character_def *def) {
+    phyi_character character = {.body = create_body(world, def), .pose = def->pose, .record.settings = def->settings};
     if (character.body.id == 0) {
         return (phy_character){0};
     }
-    const phy_collider_def capsule = capsule_def(&def.settings);
+    const phy_collider_def capsule = capsule_def(&def->settings);
     character.node = phy_body_node(world, character.body);
     character.record.capsule = phy_collider_create(world, character.body, &capsule);
     if (character.record.capsule.id == 0 ||
@@ -61,6 +55,19 @@ phy_character phy_character_create(phy_world *world, const phy_character_def *gi
     }
     phyi_character_store(world, &character);
     return (phy_character){character.body.id};
+}
+
+phy_character phy_character_create(phy_world *world, const phy_character_def *given) {
+    phy_character_def def = phy_character_def_default();
+    phyi_hush_begin();
+    const bool good = phyi_read_def(&def, sizeof def, given, "phy_character_def_default") &&
+                      phyi_character_check_settings(&def.settings) && phyi_check_pose("pose", &def.pose);
+    const phy_character character = good ? add_character(world, &def) : (phy_character){0};
+    phyi_hush_end();
+    if (character.id == 0) {
+        phyi_report_about(world, "character", def.name);
+    }
+    return character;
 }
 
 phy_status phy_character_destroy(phy_world *world, phy_character character) {

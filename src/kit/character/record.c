@@ -1,6 +1,6 @@
 #include "record.h"
 
-#include "../report.h"
+#include "../checks.h"
 #include "check.h"
 
 #include <physics/physics.h>
@@ -107,7 +107,7 @@ void phyi_character_forget_motion(phyi_character_record *record) {
 }
 
 phy_status phyi_character_report(const phy_world *world, const phyi_character *character) {
-    return phyi_kit_report(world, "character", phy_node_name(world, character->node));
+    return phyi_report_about(world, "character", phy_node_name(world, character->node));
 }
 
 phyi_character_touch phyi_character_touch_of(const phy_hit *hit) {

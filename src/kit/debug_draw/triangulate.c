@@ -122,7 +122,11 @@ size_t phy_shape_triangulate(phy_shape shape, int segments, phy_drawn_triangle *
                   MAX_SEGMENTS);
         return 0;
     }
-    surface mesh = {out, 0, out ? capacity : 0, segments};
+    if (!out && capacity > 0) {
+        phyi_fail(PHY_ERROR_INVALID, "triangulation: the list to fill is NULL, but its capacity is %zu", capacity);
+        return 0;
+    }
+    surface mesh = {out, 0, capacity, segments};
     if (shape.type == PHY_BOX) {
         add_box(&mesh, shape.half_extents);
     } else if (shape.type == PHY_CYLINDER) {

@@ -96,14 +96,17 @@ phy_status phy_rig_set_poses(phy_world *world, phy_rig handle, const phy_pose *p
           PHYI_REFUSE("elapsed is %g; it must be from 0 to 1e12 seconds", elapsed))) {
         return phyi_rig_report(world, &rig);
     }
-    for (size_t i = 0; status == PHY_OK && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         status = set_pose(world, &rig.bones[i], poses[i]);
+        if (status != PHY_OK) {
+            return status;
+        }
     }
     /* As the world's own accumulator does: less than a step is left over, and a surplus of steps is dropped. */
     const phy_world_def settings = phy_world_definition(world);
     const double lead = fmin((double)rig.header->lead, settings.fixed_dt) + elapsed;
     rig.header->lead = (float)fmin(lead, settings.fixed_dt * settings.max_steps_per_update);
-    return status;
+    return PHY_OK;
 }
 
 phy_status phy_rig_read_poses(const phy_world *world, phy_rig handle, phy_pose *poses, size_t count) {

@@ -1,7 +1,6 @@
 /* Building a rig's bodies and joints. They are all beneath the rig's own node, and go with it. */
 #include "record.h"
 
-#include "../report.h"
 #include "check.h"
 
 /* Of the way from a centre to an edge. It leaves a thread long enough to have a steady direction. */
@@ -162,23 +161,29 @@ static bool build(phy_world *world, const phyi_rig *rig, const phy_rig_def *def)
     return good && phyi_rig_fit(world, rig) == PHY_OK;
 }
 
-phy_rig phy_rig_create(phy_world *world, const phy_rig_def *given) {
-    phy_rig_def def = phy_rig_def_default(NULL, 0);
-    if (!phyi_read_def(&def, sizeof def, given, "phy_rig_def_default") || !phyi_rig_check_def(world, &def)) {
-        phyi_kit_report(world, "rig", def.name);
-        return (phy_rig){0};
-    }
+/* Leaves nothing behind if it fails. */
+static phy_rig add_rig(phy_world *world, const phy_rig_def *def) {
     phy_node_def node_def = phy_node_def_default();
-    node_def.name = def.name;
+    node_def.name = def->name;
     const phy_node node = phy_node_create(world, &node_def);
-    if (node.id == 0) {
-        return (phy_rig){0};
-    }
     phyi_rig rig;
-    if (phyi_rig_attach(world, node, (uint32_t)def.bone_count, (uint32_t)def.link_count, &rig) != PHY_OK ||
-        !build(world, &rig, &def)) {
+    if (node.id != 0 &&
+        (phyi_rig_attach(world, node, (uint32_t)def->bone_count, (uint32_t)def->link_count, &rig) != PHY_OK ||
+         !build(world, &rig, def))) {
         phy_node_destroy(world, node);
         return (phy_rig){0};
     }
     return (phy_rig){node.id};
+}
+
+phy_rig phy_rig_create(phy_world *world, const phy_rig_def *given) {
+    phy_rig_def def = phy_rig_def_default(NULL, 0);
+    phyi_hush_begin();
+    const bool good = phyi_read_def(&def, sizeof def, given, "phy_rig_def_default") && phyi_rig_check_def(world, &def);
+    const phy_rig rig = good ? add_rig(world, &def) : (phy_rig){0};
+    phyi_hush_end();
+    if (rig.id == 0) {
+        phyi_report_about(world, "rig", def.name);
+    }
+    return rig;
 }

@@ -1,7 +1,7 @@
 /* A rig's def: its defaults and its rules. */
 #include "record.h"
 
-#include "../report.h"
+#include "../checks.h"
 #include "check.h"
 
 #include <inttypes.h>

@@ -1,7 +1,6 @@
 /* Fitting a rig's colliders: padding limbs, thinning cloth, and settling what overlaps at rest. */
 #include "record.h"
 
-#include "../report.h"
 #include "check.h"
 #include "memory.h"
 
@@ -51,7 +50,7 @@ static phy_status resize(const phy_world *world, phy_shape *shape, float margin)
     shape->half_extents = resized_extents(shape->half_extents, margin);
     shape->radius = resized(shape->radius, margin);
     shape->half_height = resized(shape->half_height, shape->type == PHY_CYLINDER ? margin : 0);
-    return mesh && !shape->mesh ? phyi_kit_report(world, "rig", NULL) : PHY_OK;
+    return mesh && !shape->mesh ? phy_last_error().status : PHY_OK;
 }
 
 /* Without friction, cloth always finds its way back to the same rest. */

@@ -1,6 +1,6 @@
 #include "record.h"
 
-#include "../report.h"
+#include "../checks.h"
 #include "check.h"
 
 #include <inttypes.h>
@@ -74,6 +74,11 @@ static bool is_whole(const phy_world *world, const phyi_rig_bone *bone) {
            (bone->mode != PHY_BONE_PINNED || phy_body_is_valid(world, bone->anchor));
 }
 
+static bool has_its_type(const phy_world *world, const phyi_rig_bone *bone) {
+    return bone->mode == PHY_BONE_ANIMATED ||
+           phy_body_type_of(world, bone->body) == (phyi_bone_is_cloth(bone) ? PHY_DYNAMIC : PHY_KINEMATIC);
+}
+
 bool phy_rig_is_valid(const phy_world *world, phy_rig rig) {
     const phy_node node = {rig.id};
     return phy_node_is_valid(world, node) && phy_node_attachment(world, node, PHYI_RIG_TAG, NULL);
@@ -108,12 +113,17 @@ phy_status phyi_rig_open(const phy_world *world, phy_rig handle, phyi_rig *rig) 
             phyi_fail(PHY_ERROR_STALE_HANDLE, "the node or body of bone %" PRIu32 " was destroyed; destroy the rig", i);
             return phyi_rig_report(world, rig);
         }
+        if (!has_its_type(world, &rig->bones[i])) {
+            phyi_fail(PHY_ERROR_INVALID,
+                      "the body of bone %" PRIu32 " was given another type; change it back with phy_body_set_type", i);
+            return phyi_rig_report(world, rig);
+        }
     }
     return PHY_OK;
 }
 
 phy_status phyi_rig_report(const phy_world *world, const phyi_rig *rig) {
-    return phyi_kit_report(world, "rig", phy_node_name(world, rig->node));
+    return phyi_report_about(world, "rig", phy_node_name(world, rig->node));
 }
 
 phy_quat phyi_bone_joint_axes(const phyi_rig_bone *bone) {

@@ -1,7 +1,6 @@
 /* Putting a rig at rest in its animated pose, and letting a copy of it settle there. */
 #include "record.h"
 
-#include "../report.h"
 #include "check.h"
 #include "memory.h"
 

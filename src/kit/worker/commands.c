@@ -1,7 +1,6 @@
 /* The commands: how each is posted, and what it does to the world. */
 #include "worker.h"
 
-#include "../report.h"
 #include "check.h"
 
 #include <physics/physics.h>
@@ -104,7 +103,7 @@ phy_status phy_worker_spawn(phy_worker *worker, uint64_t tag, const phy_body_def
         .type = PHY_COMMAND_SPAWN, .tag = tag, .spawn = copy_body(&worker->def.allocator, body, collider_count)};
     const phy_status status = command.spawn && copy_colliders(command.spawn, colliders, collider_count)
                                   ? phyi_worker_post(worker, &command)
-                                  : phyi_kit_report(NULL, "worker: the body to spawn", NULL);
+                                  : phyi_report_about(NULL, "worker: the body to spawn", NULL);
     if (status != PHY_OK) {
         phyi_command_release(&command, &worker->def.allocator);
     }

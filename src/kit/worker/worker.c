@@ -2,7 +2,6 @@
  * on_error, which belongs to the worker's thread. */
 #include "worker.h"
 
-#include "../report.h"
 #include "check.h"
 #include "platform/clock.h"
 
@@ -54,7 +53,7 @@ static phy_status start(phy_worker *worker) {
 phy_worker *phy_worker_create(phy_world *world, const phy_worker_def *given) {
     phy_worker_def def = phy_worker_def_default();
     if (!phyi_read_def(&def, sizeof def, given, "phy_worker_def_default") || !check_def(world, &def)) {
-        phyi_kit_report(world, "worker", NULL);
+        phyi_report_about(world, "worker", NULL);
         return NULL;
     }
     phy_worker *worker = phyi_allocate(&def.allocator, 1, sizeof *worker);
@@ -70,7 +69,7 @@ phy_worker *phy_worker_create(phy_world *world, const phy_worker_def *given) {
     phyi_frames_init(&worker->frames, def.allocator);
     if (start(worker) != PHY_OK) {
         free_worker(worker);
-        phyi_kit_report(world, "worker", NULL);
+        phyi_report_about(world, "worker", NULL);
         return NULL;
     }
     return worker;

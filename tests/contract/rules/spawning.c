@@ -108,26 +108,47 @@ static void bodies_born_at_one_point_part_without_exploding(void) {
     }
 }
 
-static void a_thousand_bodies_at_one_point_step_or_meet_a_stated_limit(void) {
+static void a_thousand_bodies_at_one_point_are_refused_until_they_are_spread_out(void) {
     phy_world *world = make_world();
     add_ground(world);
     const phy_shape shape = CHOOSE("spheres", "boxes") ? cube(0.5f) : phy_shape_sphere(0.5f);
-    const phy_node crowd = add_node(world, NO_NODE, phy_pose_at(0, 5, 0));
-    const phy_body bystander = ADD(world, .at = {50, 1, 0});
-    for (int i = 0; i < 1000; i++) {
-        ADD(world, .shape = shape, .parent = crowd);
+    const bool is_teleported = CHOOSE("born there", "teleported there");
+    const phy_body bystander = ADD(world, .at = {-50, 1, 0});
+    phy_body sparks[1000];
+    for (size_t i = 0; i < COUNT(sparks); i++) {
+        sparks[i] = ADD(world, .shape = shape, .at = {is_teleported ? 2 * (float)i : 0, 5, 0}, .name = "spark");
     }
-    for (int i = 0; i < 2; i++) {
-        const phy_status status = phy_world_step(world);
-        expect_ok(status == PHY_ERROR_LIMIT ? PHY_OK : status);
+    step(world, is_teleported);
+    for (size_t i = 0; i < COUNT(sparks) && is_teleported; i++) {
+        expect_ok(phy_body_teleport(world, sparks[i], phy_pose_at(0, 5, 0)));
     }
-    expect_ok(phy_node_destroy(world, crowd));
-    run(world, 1);
-    expect_near(height_of(world, bystander), 0.5, 0.005);
+    const uint64_t before = phy_world_checksum(world);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        expect_status(phy_world_step(world), PHY_ERROR_LIMIT);
+        expect_message("\"spark\": it is one of 1000");
+        expect_equal(phy_world_checksum(world), before);
+    }
+    for (size_t i = 0; i < COUNT(sparks); i++) {
+        expect_ok(phy_body_teleport(world, sparks[i], phy_pose_at(2 * (float)i, 5, 0)));
+    }
+    step(world, 1);
+    expect_near(phy_body_linear_velocity(world, bystander).y, -GRAVITY * phy_world_time(world), 1e-4);
+}
+
+static void any_number_of_bodies_that_do_not_collide_may_share_a_point(void) {
+    phy_world *world = make_world();
+    phy_body last = NO_BODY;
+    for (int i = 0; i <= PHY_MAX_BODIES_AT_ONE_POINT; i++) {
+        last = ADD(world, .mass = 1);
+        expect_ok(phy_collider_set_filter(world, collider_of(world, last), (phy_filter){2, 1}));
+    }
+    step(world, 1);
+    expect_vector(phy_body_linear_velocity(world, last), vec(0, -GRAVITY * STEP, 0), 1e-4f);
 }
 
 TOPIC(spawning, CASE(a_new_body_inherits_nothing_from_the_one_that_it_replaces),
       CASE(what_is_made_and_destroyed_between_steps_leaves_no_trace),
       CASE(a_stream_of_new_bodies_does_not_disturb_the_old), CASE(a_body_changes_from_any_shape_to_any_other),
       CASE(a_static_body_gains_and_loses_colliders), CASE(bodies_born_at_one_point_part_without_exploding),
-      CASE(a_thousand_bodies_at_one_point_step_or_meet_a_stated_limit));
+      CASE(a_thousand_bodies_at_one_point_are_refused_until_they_are_spread_out),
+      CASE(any_number_of_bodies_that_do_not_collide_may_share_a_point));

@@ -1,20 +1,8 @@
-#include "report.h"
+#include "checks.h"
 
 #include "check.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-
-phy_status phyi_kit_report(const phy_world *world, const char *kind, const char *name) {
-    const phy_error reason = phy_last_error();
-    char message[PHYI_MESSAGE_SIZE];
-    if (name && *name) {
-        snprintf(message, sizeof message, "%s \"%.120s\": %s", kind, name, reason.message);
-    } else {
-        snprintf(message, sizeof message, "%s: %s", kind, reason.message);
-    }
-    return phy_report_error(world, reason.status, message);
-}
 
 bool phyi_kit_check_range(const char *field, float value, float least, float most) {
     return (value >= least && value <= most) ||
@@ -31,5 +19,5 @@ phy_status phyi_kit_check_handle(const phy_world *world, const char *kind, uint6
     } else {
         phyi_fail(PHY_ERROR_INVALID, "the world is NULL");
     }
-    return phyi_kit_report(world, kind, NULL);
+    return phyi_report_about(world, kind, NULL);
 }
