@@ -1,1 +1,7 @@
 physics_add_tests(EACH_BACKEND LINK physics::physics xxHash::xxhash Threads::Threads)
+
+if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    add_test(NAME trust.every_function_is_called
+             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/uncalled" "${CMAKE_NM}" "$<TARGET_FILE:physics>"
+                     "$<TARGET_FILE:test_trust_random_calls>")
+endif()

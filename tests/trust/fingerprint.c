@@ -8,7 +8,7 @@
 #include <xxhash.h>
 
 enum {
-    MOST_OBJECTS = 2048
+    MOST_OBJECTS = 4096
 };
 
 /* For values with no padding. */
@@ -16,6 +16,30 @@ enum {
 
 static void expect_finite(phy_vec3 v) {
     assert_true(isfinite(v.x) && isfinite(v.y) && isfinite(v.z));
+}
+
+/* One that has lost a part gives the same for all its states. */
+static uint64_t add_rig(const phy_world *world, phy_rig rig, uint64_t hash) {
+    phy_pose poses[BONES] = {0};
+    const phy_rig_settings settings = phy_rig_settings_of(world, rig);
+    phy_rig_read_poses(world, rig, poses, BONES);
+    for (size_t i = 0; i < BONES; i++) {
+        expect_finite((phy_vec3){poses[i].position.x, poses[i].rotation.x, poses[i].rotation.w});
+    }
+    ADD(settings);
+    return ADD(poses);
+}
+
+static uint64_t add_character(const phy_world *world, phy_character character, uint64_t hash) {
+    const phy_character_settings settings = phy_character_settings_of(world, character);
+    const phy_character_state state = phy_character_state_of(world, character);
+    const phy_vec3 values[] = {
+        state.velocity, state.ground_velocity, state.ground.point, {state.turn, state.landing_speed, 0}};
+    const uint64_t counts[] = {state.ground.collider.id, state.crushed, phy_character_hits(world, character, NULL, 0)};
+    assert_true(settings.radius > 0); /* as it is unless the state has been damaged */
+    ADD(settings);
+    ADD(values);
+    return ADD(counts);
 }
 
 static uint64_t add_node(const phy_world *world, phy_node node, uint64_t hash) {
@@ -33,6 +57,7 @@ static uint64_t add_node(const phy_world *world, phy_node node, uint64_t hash) {
                             attached,
                             strlen(phy_node_name(world, node))};
     expect_finite(poses[1].position);
+    hash = phy_rig_is_valid(world, (phy_rig){node.id}) ? add_rig(world, (phy_rig){node.id}, hash) : hash;
     ADD(poses);
     ADD(scales);
     return ADD(ids);
@@ -58,6 +83,8 @@ static uint64_t add_body(const phy_world *world, phy_body body, uint64_t hash) {
     expect_finite(phy_body_center_of_mass(world, body));
     expect_finite(def.linear_velocity);
     expect_finite(def.angular_velocity);
+    const phy_character character = phy_body_character(world, body);
+    hash = character.id != 0 ? add_character(world, character, hash) : hash;
     ADD(mass);
     ADD(values);
     return ADD(counts);

@@ -1,48 +1,24 @@
 #include "player.h"
 
+#include "arguments.h"
+#include "backends.h"
+#include "calls.h"
+
 #include <inttypes.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include <cmocka.h>
 #include <xxhash.h>
 
 void player_expect(const player *p, bool condition, const char *rule) {
-    if (!condition) {
-        fail_msg("seed %" PRIu64 ", call %" PRIu64 " (%s): %s. Last error: %s", p->seed, p->calls, p->call_name, rule,
-                 phy_last_error().message);
+    if (!condition) { /* printed here, since cmocka loses a message from the worker's thread */
+        fprintf(stderr, "seed %" PRIu64 ", call %" PRIu64 " (%s): %s. Last error: %s\n", p->seed, p->calls,
+                p->now.call ? p->now.call->name : "none", rule, phy_last_error().message);
+        fail();
     }
-}
-
-unsigned pick(player *p, unsigned count) {
-    p->random++;
-    const uint64_t share = XXH3_64bits_withSeed(&p->random, sizeof p->random, p->seed);
-    return count > 1 ? (unsigned)(share % count) : 0;
-}
-
-bool chance(player *p, unsigned one_in) {
-    return pick(p, one_in) == 0;
-}
-
-float number(player *p, float least, float most) {
-    static const float odd[] = {NAN, INFINITY, -INFINITY, -1, 0, 0, 2e12f, 1e-30f, 1e-6f, 3e4f, 1e11f};
-    if (p->spoils && chance(p, 6)) {
-        return odd[pick(p, COUNT(odd))];
-    }
-    return least + (most - least) * (float)pick(p, 1001) / 1000;
-}
-
-phy_vec3 vector(player *p, float size) {
-    phy_vec3 v;
-    v.x = number(p, -size, size);
-    v.y = number(p, -size, size);
-    v.z = p->is_flat && !p->spoils ? 0 : number(p, -size, size);
-    return v;
-}
-
-int choice(player *p, int count) {
-    return p->spoils && chance(p, 6) ? count : (int)pick(p, (unsigned)count);
 }
 
 static bool is_valid(const phy_world *world, handle_kind kind, uint64_t id) {
@@ -55,19 +31,23 @@ static bool is_valid(const phy_world *world, handle_kind kind, uint64_t id) {
         return phy_collider_is_valid(world, (phy_collider){id});
     case JOINT:
         return phy_joint_is_valid(world, (phy_joint){id});
-    default:
+    case CHARACTER:
         return phy_character_is_valid(world, (phy_character){id});
+    default:
+        return phy_rig_is_valid(world, (phy_rig){id});
     }
 }
 
 uint64_t some_id(player *p, handle_kind kind) {
+    const uint64_t *known = p->handles[spoiled(p, 10) ? pick(p, KIND_COUNT) : kind];
     const unsigned first = pick(p, REMEMBERED);
-    uint64_t id = p->handles[kind][first];
-    for (unsigned i = 1; i < REMEMBERED && !p->spoils && !is_valid(p->world, kind, id); i++) {
-        id = p->handles[kind][(first + i) % REMEMBERED];
+    const bool takes_any = spoiled(p, 2);
+    uint64_t id = known[first];
+    for (unsigned i = 1; i < REMEMBERED && !takes_any && !is_valid(p->world, kind, id); i++) {
+        id = known[(first + i) % REMEMBERED];
     }
     id = id != 0 ? id : UINT64_MAX - pick(p, 1000); /* "none" has a meaning to some calls */
-    p->used_stale = p->used_stale || !is_valid(p->world, kind, id);
+    p->now.must_fail = p->now.must_fail || !is_valid(p->world, kind, id);
     return id;
 }
 
@@ -81,7 +61,7 @@ void remember(player *p, handle_kind kind, uint64_t id) {
     }
 }
 
-static void add_history(player *p, const void *bytes, size_t size) {
+void player_note(player *p, const void *bytes, size_t size) {
     p->history = XXH3_64bits_withSeed(bytes, size, p->history);
 }
 
@@ -103,84 +83,158 @@ static void pair_up(player *p, const phy_event *event) {
     }
 }
 
-void read_events(player *p) {
+void player_note_event(player *p, const phy_event *event) {
+    const uint64_t ids[] = {event->type,          event->body_a.id, event->body_b.id,   event->collider_a.id,
+                            event->collider_b.id, event->joint.id,  event->user_data_a, event->user_data_b};
+    const float values[] = {event->point.x, event->point.y, event->normal.y, event->impulse, event->approach_speed};
+    player_expect(p, isfinite(values[0] + values[1] + values[2] + values[4]) && event->impulse >= 0,
+                  "an event's values are numbers");
+    player_note(p, ids, sizeof ids);
+    player_note(p, values, sizeof values);
+    pair_up(p, event);
+}
+
+void player_read_events(player *p) {
     for (size_t i = 0; i < phy_world_event_count(p->world); i++) {
-        const phy_event *event = phy_world_event(p->world, i);
-        const uint64_t ids[] = {event->type,          event->body_a.id,     event->body_b.id,
-                                event->collider_a.id, event->collider_b.id, event->joint.id};
-        const float values[] = {event->point.x, event->point.y, event->normal.y, event->impulse, event->approach_speed};
-        player_expect(p, isfinite(values[0] + values[1] + values[2] + values[4]) && event->impulse >= 0,
-                      "an event's values are numbers");
-        add_history(p, ids, sizeof ids);
-        add_history(p, values, sizeof values);
-        pair_up(p, event);
+        player_note_event(p, phy_world_event(p->world, i));
     }
 }
 
-static const random_call *some_call(player *p) {
-    unsigned total = 0;
-    for (size_t i = 0; i < random_call_count; i++) {
-        total += random_calls[i].weight;
+void player_get_set(player *p) {
+    p->out_of_memory += recorded() == PHY_ERROR_OUT_OF_MEMORY;
+    p->is_in_library = false;
+    p->now.fingerprint = p->now.audited ? fingerprint(p->world) : 0;
+    p->now.step_count = phy_world_step_count(p->world);
+    p->now.calls = p->calls;
+    p->now.errors_heard = p->errors_heard;
+    p->is_in_library = true;
+    phy_clear_error();
+}
+
+/* Callbacks, and the steps of an update before the one that failed, change the world in their own right. */
+static bool owes_no_change(const player *p, phy_error error) {
+    const attempt *now = &p->now;
+    return now->audited && p->calls == now->calls && phy_world_step_count(p->world) == now->step_count &&
+           !((now->call->traits & ANIMATES) && strstr(error.message, "at most 1e12"));
+}
+
+static void judge(player *p, phy_status status) {
+    const attempt *now = &p->now;
+    const unsigned traits = now->call->traits;
+    const phy_error error = phy_last_error();
+    player_expect(p, status == error.status, "a call returns the status that it records");
+    player_expect(p, !now->must_fail || status != PHY_OK, "a stale handle or a NULL pointer is refused");
+    player_expect(p, !(traits & ADVANCES) || p->origin == FROM_GAME || status != PHY_OK,
+                  "a callback cannot advance the world");
+    player_expect(p, (traits & READS_BYTES) || status != PHY_ERROR_FORMAT, "no call damages a character or a rig");
+    if (status != PHY_OK) {
+        const bool unheard = now->unheard || (traits & WORLDLESS) || p->origin == FROM_ON_ERROR;
+        player_expect(p, strlen(error.message) > 10 && (unheard || p->errors_heard > now->errors_heard),
+                      "a failure has a message, and on_error hears it");
+        char rule[256]; /* with the error, which a getter may replace */
+        snprintf(rule, sizeof rule, "a failed call changes nothing (%s)", error.message);
+        player_expect(p, !owes_no_change(p, error) || fingerprint(p->world) == now->fingerprint, rule);
     }
-    const random_call *call = random_calls;
+}
+
+static phy_status make(player *p, const random_call *call, bool spoils) {
+    const size_t meshes_before = p->mesh_count;
+    p->calls++;
+    p->now = (attempt){call, spoils, .audited = spoils || p->audits_all || (call->traits & ADVANCES)};
+    phy_clear_error();
+    player_get_set(p);
+    const phy_status status = call->make(p);
+    p->is_in_library = false;
+    judge(p, status);
+    player_note(p, &status, sizeof status);
+    p->out_of_memory += status == PHY_ERROR_OUT_OF_MEMORY;
+    while (p->mesh_count > meshes_before) {
+        phy_mesh_release(p->meshes[--p->mesh_count]);
+    }
+    return status;
+}
+
+phy_status player_make(player *p, const random_call *call) {
+    return make(p, call, false);
+}
+
+/* Each seed favours one topic, so that rare calls also come close together. */
+static const random_call *some_call(player *p) {
+    const call_topic *topic = call_topics[chance(p, 4) ? p->seed / 2 % call_topic_count : pick(p, call_topic_count)];
+    while (!chance(p, topic->rarity)) {
+        topic = call_topics[pick(p, call_topic_count)];
+    }
+    unsigned total = 0;
+    for (size_t i = 0; i < topic->count; i++) {
+        total += topic->calls[i].weight;
+    }
+    const random_call *call = topic->calls;
     for (unsigned left = pick(p, total); left >= call->weight; call++) {
         left -= call->weight;
     }
     return call;
 }
 
-void player_call(player *p) {
+phy_status player_call(player *p) {
     const random_call *call = some_call(p);
-    p->calls++;
-    p->call_name = call->name;
-    p->spoils = chance(p, 10);
-    p->used_stale = false;
-    const bool audited = (p->spoils || p->audits_all) && (!call->advances || p->in_callback);
-    const uint64_t before = audited ? fingerprint(p->world) : 0;
-    const unsigned errors_before = p->errors_heard;
+    while (p->origin == FROM_WORKER && (call->traits & ADVANCES)) { /* it is the game's part not to */
+        call = some_call(p);
+    }
+    return make(p, call, chance(p, 10));
+}
+
+void player_call_from(player *p, origin from) {
+    const attempt outer = p->now;
+    const origin outer_origin = p->origin;
+    p->origin = from;
+    player_call(p);
+    p->origin = outer_origin;
+    p->now = outer;
+    p->is_in_library = true;
     phy_clear_error();
-    call->make(p);
-    const phy_error error = phy_last_error();
-    add_history(p, &error.status, sizeof error.status);
-    p->out_of_memory += error.status == PHY_ERROR_OUT_OF_MEMORY;
-    if (call->advances && !p->in_callback) {
-        return;
-    }
-    player_expect(p, !p->used_stale || error.status != PHY_OK, "a stale handle is refused");
-    player_expect(p, !call->advances || error.status == PHY_ERROR_BUSY, "a callback cannot advance the world");
-    if (error.status != PHY_OK) {
-        player_expect(p, strlen(error.message) > 10 && p->errors_heard > errors_before,
-                      "a failure has a message, and on_error hears it");
-        player_expect(p, !audited || fingerprint(p->world) == before, "a failed call changes nothing");
-    }
 }
 
 static void hear_error(phy_error error, void *context) {
     (void)error;
-    ((player *)context)->errors_heard++;
-}
-
-static void play_in_step(phy_world *world, double dt, void *context) {
-    (void)world;
-    (void)dt;
     player *p = context;
-    if (p->plays_in_steps && chance(p, 2)) {
-        p->in_callback = true;
-        player_call(p);
-        p->in_callback = false;
-        phy_clear_error();
+    p->errors_heard++;
+    if (p->plays_in_callbacks && p->is_in_library && chance(p, 4)) {
+        player_call_from(p, FROM_ON_ERROR);
     }
 }
 
-bool player_start(player *p, const phy_backend *backend, uint64_t seed, phy_allocator allocator) {
-    *p = (player){.seed = seed, .call_name = "start", .is_flat = seed % 8 == 7};
-    phy_world_def def = phy_world_def_default(backend);
+void player_visit_step(phy_world *world, double dt, void *context) {
+    (void)world;
+    (void)dt;
+    player *p = context;
+    if (p->plays_in_callbacks && chance(p, 2)) {
+        player_call_from(p, FROM_STEP);
+    }
+}
+
+phy_world *player_create_world(player *p) {
+    static const double rates[] = {60, 60, 60, 30, 240};
+    const backend_options options = options_for(p->backend, p->options);
+    phy_world_def def = phy_world_def_default(p->backend);
+    def.backend_options = options_base(&options);
     def.dimension = p->is_flat ? PHY_2D : PHY_3D;
-    def.before_step = def.after_step = play_in_step;
+    def.fixed_dt = 1 / rates[p->seed % COUNT(rates)];
+    def.before_step = p->before_step;
+    def.after_step = p->after_step;
     def.on_error = hear_error;
     def.context = p;
-    def.allocator = allocator;
-    p->world = phy_world_create(&def);
+    def.allocator = p->allocator;
+    return phy_world_create(&def);
+}
+
+bool player_start(player *p, const phy_backend *backend, uint64_t seed, phy_allocator allocator) {
+    *p = (player){.allocator = allocator,
+                  .backend = backend,
+                  .before_step = player_visit_step,
+                  .after_step = player_visit_step,
+                  .seed = seed,
+                  .is_flat = seed % 7 == 6};
+    p->world = player_create_world(p);
     if (!p->world) {
         return false;
     }

@@ -1,6 +1,6 @@
-/* Fails each allocation of a game in turn. Usage: test_trust_out_of_memory BACKEND [SEED] */
+/* Fails each allocation in turn. Usage: test_trust_out_of_memory BACKEND [SEED] */
+#include "calls.h"
 #include "heap.h"
-#include "player.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -9,55 +9,43 @@
 #include <cmocka.h>
 
 enum {
-    CALLS = 150
+    CALLS_IN_A_GAME = 80,
+    MOST_TRIES = 200 /* for random arguments that a call accepts */
 };
 
 static const phy_backend *backend;
 static uint64_t seed = 3;
-static player now;
+static player now, furnished;
+static counted_heap heap;
 
-/* For the calls that the player does not make. */
-static void expect_success_or_no_change(phy_status status, uint64_t before) {
-    now.out_of_memory += status == PHY_ERROR_OUT_OF_MEMORY;
-    player_expect(&now, status == PHY_OK || status == PHY_ERROR_OUT_OF_MEMORY, "only a lack of memory fails it");
-    assert_true(fingerprint(now.world) == before);
-}
-
-static void play(void) {
-    now.audits_all = true;
-    for (int i = 0; i < CALLS; i++) {
-        player_call(&now);
-    }
-    phy_buffer image = {0};
-    const uint64_t before = fingerprint(now.world);
-    expect_success_or_no_change(phy_world_save(now.world, &image), before);
-    expect_success_or_no_change(phy_world_set_backend(now.world, backend, NULL), before);
-    if (image.size > 0) {
-        expect_success_or_no_change(phy_world_restore(now.world, image.data, image.size), before);
-    }
-    phy_buffer_free(&image);
-}
-
-/* Returns whether the game got as far as the failing request. */
-static bool play_with_failure(size_t request) {
-    counted_heap heap = {.failing_request = request};
-    if (player_start(&now, backend, seed, counted_allocator(&heap))) {
-        play();
-    } else {
-        now.out_of_memory = phy_last_error().status == PHY_ERROR_OUT_OF_MEMORY;
-    }
-    const bool failed = heap.requests >= request;
-    if (now.out_of_memory != failed) {
-        fail_msg("request %zu failed, and %u calls reported it", request, now.out_of_memory);
-    }
+/* Ends a trial, and returns whether it got as far as the failing request. A worker gets over a frame that it has no
+ * memory for by trying again, so it may have nothing to report. */
+static bool finish(void) {
+    const bool failed = heap.requests >= heap.failing_request;
+    const bool may_absorb = now.now.call == call_named("worker_shift");
+    player_expect(&now, now.out_of_memory == failed || (may_absorb && now.out_of_memory == 0),
+                  "a failed allocation is reported once");
     heap.failing_request = 0;
-    player_expect(&now, !now.world || phy_world_update(now.world, 0) == PHY_OK, "the world can still be used");
+    player_expect(&now, !now.world || phy_world_step(now.world) == PHY_OK, "the world can still be used");
     assert_int_equal(phy_world_destroy(now.world), PHY_OK);
     assert_int_equal(heap.live_bytes, 0);
     return failed;
 }
 
-static void each_failed_allocation_is_reported_changes_nothing_and_leaks_nothing(void **state) {
+static bool play_with_failure(size_t request) {
+    heap = (counted_heap){.failing_request = request};
+    if (player_start(&now, backend, seed, counted_allocator(&heap))) {
+        now.audits_all = true;
+        for (int i = 0; i < CALLS_IN_A_GAME && heap.requests < request; i++) {
+            player_call(&now);
+        }
+    } else {
+        now.out_of_memory = phy_last_error().status == PHY_ERROR_OUT_OF_MEMORY;
+    }
+    return finish();
+}
+
+static void each_failed_allocation_of_a_game_is_reported_changes_nothing_and_leaks_nothing(void **state) {
     (void)state;
     size_t request = 1;
     while (play_with_failure(request)) {
@@ -66,10 +54,75 @@ static void each_failed_allocation_is_reported_changes_nothing_and_leaks_nothing
     assert_true(request > 100); /* the game did reach the library's allocations */
 }
 
+/* Leaves `furnished` a player whose world, in the image, has something of every kind, and has been stepped. */
+static void furnish(phy_buffer *image) {
+    static const struct {
+        const char *call;
+        int count;
+    } plan[] = {{"body_create", 8}, {"collider_create", 12}, {"joint_create", 4},
+                {"rig_create", 1},  {"character_create", 1}, {"world_step", 2}};
+    assert_true(player_start(&now, backend, seed, (phy_allocator){0}));
+    for (size_t i = 0; i < COUNT(plan); i++) {
+        for (int made = 0, tries = 0; made < plan[i].count; tries++) {
+            assert_true(tries < MOST_TRIES);
+            made += player_make(&now, call_named(plan[i].call)) == PHY_OK;
+        }
+    }
+    assert_int_equal(phy_world_save(now.world, image), PHY_OK);
+    assert_int_equal(phy_world_destroy(now.world), PHY_OK);
+    furnished = now;
+}
+
+/* A world that has just been restored has no room to spare, so a call allocates all that it ever would. */
+static phy_status make_with_failure(const phy_buffer *image, const random_call *call, size_t request) {
+    heap = (counted_heap){0};
+    now = furnished;
+    now.audits_all = true;
+    now.allocator = counted_allocator(&heap);
+    now.world = player_create_world(&now);
+    assert_int_equal(phy_world_restore(now.world, image->data, image->size), PHY_OK);
+    heap.failing_request = request == SIZE_MAX ? SIZE_MAX : heap.requests + request;
+    return player_make(&now, call);
+}
+
+/* Returns how many allocations the call makes. */
+static size_t fail_each_allocation_of(const phy_buffer *image, const random_call *call) {
+    phy_status status = PHY_ERROR_INVALID;
+    for (int tries = 0; status != PHY_OK; tries++) {
+        furnished.random += MOST_TRIES;
+        status = make_with_failure(image, call, SIZE_MAX);
+        player_expect(&now, tries < MOST_TRIES, "the call can succeed");
+        finish();
+    }
+    size_t request = 0;
+    do {
+        make_with_failure(image, call, ++request);
+    } while (finish());
+    return request - 1;
+}
+
+static void every_call_can_succeed_and_survives_the_failure_of_each_of_its_allocations(void **state) {
+    (void)state;
+    phy_buffer image = {0};
+    size_t allocations = 0, allocating_calls = 0;
+    furnish(&image);
+    for (size_t topic = 0; topic < call_topic_count; topic++) {
+        for (size_t i = 0; i < call_topics[topic]->count; i++) {
+            const size_t count = fail_each_allocation_of(&image, &call_topics[topic]->calls[i]);
+            allocations += count;
+            allocating_calls += count > 0;
+        }
+    }
+    phy_buffer_free(&image);
+    print_message("%zu allocations failed, in %zu calls\n", allocations, allocating_calls);
+    assert_true(allocating_calls >= 20);
+}
+
 int main(int argc, char **argv) {
     backend = phy_backend_load(argc > 1 ? argv[1] : NULL);
     seed = argc > 2 ? strtoull(argv[2], NULL, 10) : seed;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_failed_allocation_is_reported_changes_nothing_and_leaks_nothing)};
+        cmocka_unit_test(each_failed_allocation_of_a_game_is_reported_changes_nothing_and_leaks_nothing),
+        cmocka_unit_test(every_call_can_succeed_and_survives_the_failure_of_each_of_its_allocations)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

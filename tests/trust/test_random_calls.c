@@ -1,10 +1,12 @@
-/* Usage: test_trust_random_calls BACKEND [CALLS [FIRST_SEED]] */
+/* Usage: test_trust_random_calls BACKEND [CALLS [FIRST_SEED]]
+ *
+ * Each seed is one world. Only calls made once on BACKEND count toward CALLS: not replays, or those after a swap. */
 #include "backends.h"
-#include "player.h"
+#include "calls.h"
 
+#include <inttypes.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include <cmocka.h>
@@ -15,7 +17,7 @@ enum {
 };
 
 static const phy_backend *backends[2];
-static uint64_t wanted_calls = 20000, first_seed = 1;
+static uint64_t wanted_calls = 20000, first_seed = 1, calls_elsewhere;
 static player now, saved; /* large, and the callbacks point to the first */
 
 /* Returns the hash of where the calls led. */
@@ -26,46 +28,74 @@ static uint64_t play_episode(void) {
     return fingerprint(now.world) ^ now.history;
 }
 
+static void attach_backend(void) {
+    const backend_options options = options_for(now.backend, now.options);
+    player_expect(&now, phy_world_set_backend(now.world, now.backend, options_base(&options)) == PHY_OK,
+                  "the backend can be changed");
+}
+
+/* What an image does not hold is put back first. A full one may go to a new world. */
+static void rewind_to(const phy_buffer *image, bool moves) {
+    const bool options_changed = now.options != saved.options;
+    now = saved;
+    phy_world_set_callbacks(now.world, now.before_step, now.after_step, &now);
+    if (moves) {
+        phy_world_destroy(now.world);
+        now.world = player_create_world(&now);
+    } else if (options_changed) {
+        attach_backend();
+    }
+    player_expect(&now, phy_world_restore(now.world, image->data, image->size) == PHY_OK, "an image can be restored");
+}
+
 static void play_and_replay(phy_buffer *image) {
-    now.call_name = "save";
-    const phy_status status = (chance(&now, 2) ? phy_world_save : phy_world_save_light)(now.world, image);
+    const bool light = chance(&now, 2), moves = !light && chance(&now, 2);
+    const phy_status status = (light ? phy_world_save_light : phy_world_save)(now.world, image);
     player_expect(&now, status == PHY_OK, "a world can be saved");
     const uint64_t at_save = fingerprint(now.world);
+    now.owes_restore = light;
     saved = now;
     const uint64_t outcome = play_episode();
-    now = saved;
-    player_expect(&now, phy_world_restore(now.world, image->data, image->size) == PHY_OK, "an image can be restored");
+    rewind_to(image, moves);
     player_expect(&now, fingerprint(now.world) == at_save, "a restore brings back all that was saved");
     player_expect(&now, play_episode() == outcome, "a replay matches");
+    now.owes_restore = false;
+}
+
+static void swap_to(const phy_backend *backend) {
+    const uint64_t before = fingerprint(now.world);
+    now.backend = backend;
+    now.options = 0;
+    attach_backend();
+    player_expect(&now, fingerprint(now.world) == before, "a change of backend changes nothing else");
 }
 
 static void play_on_the_other_backend(void) {
-    const uint64_t before = fingerprint(now.world);
-    player_expect(&now, phy_world_set_backend(now.world, backends[1], NULL) == PHY_OK, "the backend can be changed");
-    player_expect(&now, fingerprint(now.world) == before, "a change of backend changes nothing else");
+    const uint64_t calls_before = now.calls;
+    swap_to(backends[1]);
     play_episode();
-    player_expect(&now, phy_world_set_backend(now.world, backends[0], NULL) == PHY_OK,
-                  "the backend can be changed back");
+    swap_to(backends[0]);
+    calls_elsewhere += now.calls - calls_before;
 }
 
 static void expect_every_begin_to_end(void) {
-    now.plays_in_steps = false;
+    now.plays_in_callbacks = false;
     for (phy_node root = phy_node_first_child(now.world, (phy_node){0}); root.id != 0;
          root = phy_node_first_child(now.world, (phy_node){0})) {
         assert_int_equal(phy_node_destroy(now.world, root), PHY_OK);
     }
     player_expect(&now, phy_world_step(now.world) == PHY_OK, "an emptied world steps");
-    read_events(&now);
+    player_read_events(&now);
     player_expect(&now, now.open_count == 0, "every begin or enter has its end or exit");
 }
 
 static void no_sequence_of_calls_breaks_the_model(void **state) {
     (void)state;
     phy_buffer image = {0};
-    uint64_t calls = 0;
-    for (uint64_t seed = first_seed; calls < wanted_calls; seed++) {
+    uint64_t calls = 0, seed = first_seed;
+    for (; calls - calls_elsewhere < wanted_calls; seed++) {
         assert_true(player_start(&now, backends[0], seed, (phy_allocator){0}));
-        now.plays_in_steps = seed % 2 == 0;
+        now.plays_in_callbacks = seed % 2 == 0;
         for (int episode = 0; episode < EPISODES_IN_A_WORLD; episode++) {
             if (chance(&now, 3)) {
                 play_and_replay(&image);
@@ -80,6 +110,8 @@ static void no_sequence_of_calls_breaks_the_model(void **state) {
         assert_int_equal(phy_world_destroy(now.world), PHY_OK);
     }
     phy_buffer_free(&image);
+    print_message("%" PRIu64 " calls on %s, with seeds %" PRIu64 " to %" PRIu64 "\n", calls - calls_elsewhere,
+                  phy_backend_name(backends[0]), first_seed, seed - 1);
 }
 
 int main(int argc, char **argv) {
