@@ -1,14 +1,14 @@
 /* The backend's table of functions. Each runs its work under a guard, and hands a failure to the core. */
 #include "bodies.h"
 #include "build_id.h"
+#include "contacts.h"
 #include "native.h"
 #include "options.h"
-#include "shapes.h"
 #include "snapshot.h"
 #include "step.h"
+#include "tasks.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* The model and the constraint arrays are written by hand, so they must be those of this minor version. */
 #define ENGINE_VERSION "3.12"
@@ -20,7 +20,7 @@ _Static_assert(mjVERSION_HEADER / PATCH_VERSIONS == ENGINE_MINOR_VERSION, "the b
 _Static_assert(sizeof(mjtNum) == sizeof(double), "the backend needs MuJoCo in double precision");
 
 typedef struct call {
-    pmj_instance *instance;
+    pmj_world *world;
     const phy_changes *changes;
     const phy_step_input *input;
     phy_step_output *output;
@@ -31,39 +31,37 @@ typedef struct call {
 } call;
 
 static phy_status run(void (*work)(void *context), call arguments, const phy_scene *scene) {
-    pmj_instance *instance = arguments.instance;
+    pmj_world *world = arguments.world;
     pmj_failure failure;
-    instance->scene = scene;
-    instance->failed_body = PHY_NO_SLOT;
+    world->scene = scene;
+    world->failed_body = PHY_NO_SLOT;
     if (pmj_guard(work, &arguments, &failure)) {
         return PHY_OK;
     }
-    return instance->host->fail(instance->host, failure.status, instance->failed_body, failure.message);
+    return world->host->fail(world->host, failure.status, world->failed_body, failure.message);
 }
 
 static void destroy(phy_backend_instance *handle) {
-    pmj_instance *instance = (pmj_instance *)handle;
-    const phy_allocator *allocator = instance->allocator;
-    for (size_t i = 0; i < instance->workers.count; i++) {
-        pmj_solver_release(&instance->workers.items[i].solver);
-        PMJ_RELEASE(allocator, instance->workers.items[i].roots);
+    pmj_world *world = (pmj_world *)handle;
+    const phy_allocator *allocator = world->allocator;
+    pmj_release_workers(world);
+    pmj_release_native(world);
+    pmj_finds_release(&world->found, allocator);
+    for (size_t i = 0; i < world->batch_finds.count; i++) {
+        pmj_finds_release(&world->batch_finds.items[i], allocator);
     }
-    pmj_release_native(instance);
-    void *const blocks[] = {
-        instance->bodies.items,        instance->colliders.items,     instance->joints.items,
-        instance->awake.items,         instance->passages.items,      instance->shapes,
-        instance->simulated.items,     instance->candidates.items,    instance->next_passages.items,
-        instance->patches.items,       instance->points.items,        instance->islands.items,
-        instance->island_bodies.items, instance->island_joints.items, instance->island_patches.items,
-        instance->workers.items,       instance->moved_bodies.items,  instance->contact_reports.items,
-        instance->joint_reports.items};
+    void *const blocks[] = {world->bodies.items,          world->colliders.items,      world->joints.items,
+                            world->awake.items,           world->passages.items,       world->simulated.items,
+                            world->batch_finds.items,     world->islands.items,        world->island_bodies.items,
+                            world->island_joints.items,   world->island_patches.items, world->moved_bodies.items,
+                            world->contact_reports.items, world->joint_reports.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
         pmj_release(allocator, blocks[i]);
     }
-    if (instance->tree) {
-        instance->host->geometry->tree_destroy(instance->tree);
+    if (world->tree) {
+        world->host->geometry->tree_destroy(world->tree);
     }
-    pmj_release(allocator, instance);
+    pmj_release(allocator, world);
 }
 
 static phy_status create(const phy_backend_setup *setup, phy_backend_instance **handle) {
@@ -78,75 +76,72 @@ static phy_status create(const phy_backend_setup *setup, phy_backend_instance **
     if (!pmj_check_options(&options, reason)) {
         return host->fail(host, PHY_ERROR_INVALID, PHY_NO_SLOT, reason);
     }
-    pmj_instance *instance = host->allocator.allocate(sizeof *instance, host->allocator.context);
-    if (!instance) {
+    pmj_world *world = host->allocator.allocate(sizeof *world, host->allocator.context);
+    if (!world) {
         return host->fail(host, PHY_ERROR_OUT_OF_MEMORY, PHY_NO_SLOT, "out of memory");
     }
-    *instance = (pmj_instance){.host = host,
-                               .allocator = &host->allocator,
-                               .options = options,
-                               .dt = setup->dt,
-                               .planar = setup->dimension == PHY_2D,
-                               .tree = host->geometry->tree_create(&host->allocator),
-                               .shapes = host->allocator.allocate(sizeof(pmj_shapes), host->allocator.context)};
-    if (!instance->tree || !instance->shapes) {
-        destroy((phy_backend_instance *)instance);
+    *world = (pmj_world){.host = host,
+                         .allocator = &host->allocator,
+                         .options = options,
+                         .dt = setup->dt,
+                         .planar = setup->dimension == PHY_2D,
+                         .tree = host->geometry->tree_create(&host->allocator)};
+    if (!world->tree) {
+        destroy((phy_backend_instance *)world);
         return host->fail(host, PHY_ERROR_OUT_OF_MEMORY, PHY_NO_SLOT, "out of memory");
     }
-    memset(instance->shapes, 0, sizeof(pmj_shapes));
-    pmj_shapes_init(instance->shapes, host->geometry);
-    *handle = (phy_backend_instance *)instance;
+    *handle = (phy_backend_instance *)world;
     return PHY_OK;
 }
 
 static void commit_work(void *context) {
     const call *arguments = context;
-    pmj_commit(arguments->instance, arguments->changes);
+    pmj_commit(arguments->world, arguments->changes);
 }
 
 static phy_status commit(phy_backend_instance *handle, const phy_scene *scene, const phy_changes *changes) {
-    return run(commit_work, (call){.instance = (pmj_instance *)handle, .changes = changes}, scene);
+    return run(commit_work, (call){.world = (pmj_world *)handle, .changes = changes}, scene);
 }
 
 static void step_work(void *context) {
     const call *arguments = context;
-    pmj_step(arguments->instance, arguments->input, arguments->output);
+    pmj_step(arguments->world, arguments->input, arguments->output);
 }
 
 static phy_status step(phy_backend_instance *handle, const phy_scene *scene, const phy_step_input *input,
                        phy_step_output *output) {
-    return run(step_work, (call){.instance = (pmj_instance *)handle, .input = input, .output = output}, scene);
+    return run(step_work, (call){.world = (pmj_world *)handle, .input = input, .output = output}, scene);
 }
 
 static void native_work(void *context) {
     const call *arguments = context;
-    *arguments->native = pmj_native(arguments->instance, arguments->kind, arguments->slot);
+    *arguments->native = pmj_native(arguments->world, arguments->kind, arguments->slot);
 }
 
 static void *native(phy_backend_instance *handle, const phy_scene *scene, uint32_t kind, uint32_t slot) {
     void *object = NULL;
-    run(native_work, (call){.instance = (pmj_instance *)handle, .kind = kind, .slot = slot, .native = &object}, scene);
+    run(native_work, (call){.world = (pmj_world *)handle, .kind = kind, .slot = slot, .native = &object}, scene);
     return object;
 }
 
 static size_t snapshot_size(phy_backend_instance *handle, const phy_scene *scene) {
     (void)scene;
-    return pmj_snapshot_size((pmj_instance *)handle);
+    return pmj_snapshot_size((pmj_world *)handle);
 }
 
 static size_t save(phy_backend_instance *handle, const phy_scene *scene, void *bytes) {
     (void)scene;
-    return pmj_save((pmj_instance *)handle, bytes);
+    return pmj_save((pmj_world *)handle, bytes);
 }
 
 static void restore_work(void *context) {
     const call *arguments = context;
-    pmj_restore(arguments->instance, arguments->changes, arguments->bytes, arguments->size);
+    pmj_restore(arguments->world, arguments->changes, arguments->bytes, arguments->size);
 }
 
 static phy_status restore(phy_backend_instance *handle, const phy_scene *scene, const phy_changes *changes,
                           const void *bytes, size_t size) {
-    const call arguments = {.instance = (pmj_instance *)handle, .changes = changes, .bytes = bytes, .size = size};
+    const call arguments = {.world = (pmj_world *)handle, .changes = changes, .bytes = bytes, .size = size};
     return run(restore_work, arguments, scene);
 }
 
@@ -162,7 +157,7 @@ static phy_capabilities capabilities(const phy_backend_options *options) {
 }
 
 const phy_backend *phy_backend_mujoco(void) {
-    static const phy_backend_world_table world = {
+    static const phy_backend_world_table stepping = {
         .create = create, .destroy = destroy, .commit = commit, .step = step, .native = native};
     static const phy_backend_snapshot_table snapshots = {
         .build_id = PHY_BUILD_ID, .size = snapshot_size, .save = save, .restore = restore};
@@ -171,7 +166,7 @@ const phy_backend *phy_backend_mujoco(void) {
                                         .engine_version = ENGINE_VERSION,
                                         .capabilities = capabilities,
                                         .hash_options = pmj_hash_options,
-                                        .world = &world,
+                                        .world = &stepping,
                                         .snapshots = &snapshots};
     return &backend;
 }

@@ -1,7 +1,8 @@
 #include "bodies.h"
 
-#include "bounds.h"
-#include "contacts.h"
+#include "broad_phase.h"
+#include "sleep.h"
+#include "tasks.h"
 
 static const pmj_spatial still = {{0, 0, 0}, {0, 0, 0}};
 
@@ -13,20 +14,21 @@ static void read_velocity(pmj_body *body, const phy_scene_body *record) {
     body->velocity = body->dynamic ? velocity : still;
 }
 
-void pmj_read_state(pmj_instance *instance, uint32_t body) {
-    pmj_body *own = &instance->bodies.items[body];
-    const phy_scene_body *record = &instance->scene->bodies[body];
+void pmj_read_state(pmj_world *world, uint32_t body) {
+    pmj_body *own = &world->bodies.items[body];
+    const phy_scene_body *record = &world->scene->bodies[body];
     own->frame = frame_multiply(frame_from(record->state.pose), own->principal);
     own->expected = still;
+    own->past.count = 0;
     read_velocity(own, record);
 }
 
-static void change_body(pmj_instance *instance, phy_change change) {
-    pmj_body *body = &instance->bodies.items[change.slot];
-    const phy_scene_body *record = &instance->scene->bodies[change.slot];
+static void change_body(pmj_world *world, phy_change change) {
+    pmj_body *body = &world->bodies.items[change.slot];
+    const phy_scene_body *record = &world->scene->bodies[change.slot];
     if (change.what & PHY_CHANGE_REMOVED) {
         body->active = false;
-        pmj_set_awake(instance, change.slot, false);
+        pmj_set_awake(world, change.slot, false);
     }
     if (change.what & PHY_CHANGE_ADDED) {
         *body = (pmj_body){.active = true,
@@ -43,54 +45,54 @@ static void change_body(pmj_instance *instance, phy_change change) {
         body->principal = frame_from((phy_pose){record->mass.center, record->mass.inertia_rotation});
     }
     if (change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_MASS | PHY_CHANGE_POSE)) {
-        pmj_read_state(instance, change.slot);
+        pmj_read_state(world, change.slot);
     } else if (change.what & (PHY_CHANGE_VELOCITY | PHY_CHANGE_LOCKS)) {
         read_velocity(body, record);
     }
     if (change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_AWAKE)) {
-        pmj_set_awake(instance, change.slot, body->dynamic && record->awake);
+        pmj_set_awake(world, change.slot, body->dynamic && record->awake);
         body->rest_time = 0;
         body->velocity = record->awake ? body->velocity : still;
     }
 }
 
-static uint32_t *end_before(pmj_instance *instance, uint32_t body, uint32_t end) {
-    uint32_t *link = &instance->bodies.items[body].first_end;
+static uint32_t *end_before(pmj_world *world, uint32_t body, uint32_t end) {
+    uint32_t *link = &world->bodies.items[body].first_end;
     while (*link < end) {
-        link = &instance->joints.items[*link / PMJ_JOINT_ENDS].next_end[*link % PMJ_JOINT_ENDS];
+        link = &world->joints.items[*link / PMJ_JOINT_ENDS].next_end[*link % PMJ_JOINT_ENDS];
     }
     return link;
 }
 
-static void remove_joint(pmj_instance *instance, uint32_t slot) {
-    pmj_joint *joint = &instance->joints.items[slot];
+static void remove_joint(pmj_world *world, uint32_t slot) {
+    pmj_joint *joint = &world->joints.items[slot];
     for (uint32_t end = 0; joint->active && end < PMJ_JOINT_ENDS; end++) {
         if (joint->bodies[end] != PHY_NO_SLOT) {
-            *end_before(instance, joint->bodies[end], slot * PMJ_JOINT_ENDS + end) = joint->next_end[end];
+            *end_before(world, joint->bodies[end], slot * PMJ_JOINT_ENDS + end) = joint->next_end[end];
         }
     }
     joint->active = false;
 }
 
-static void find_joint_frames(pmj_instance *instance, uint32_t slot) {
-    const phy_scene_joint *record = &instance->scene->joints[slot];
-    const pmj_body *bodies = instance->bodies.items;
-    pmj_frame *frames = instance->joints.items[slot].frames;
+static void find_joint_frames(pmj_world *world, uint32_t slot) {
+    const phy_scene_joint *record = &world->scene->joints[slot];
+    const pmj_body *bodies = world->bodies.items;
+    pmj_frame *frames = world->joints.items[slot].frames;
     frames[0] = pmj_principal_local(record->body_a == PHY_NO_SLOT ? PMJ_IDENTITY : bodies[record->body_a].principal,
                                     record->frame_a);
     frames[1] = pmj_principal_local(bodies[record->body_b].principal, record->frame_b);
 }
 
-static void add_joint(pmj_instance *instance, uint32_t slot) {
-    const phy_scene *scene = instance->scene;
+static void add_joint(pmj_world *world, uint32_t slot) {
+    const phy_scene *scene = world->scene;
     const phy_scene_joint *record = &scene->joints[slot];
     const bool gear = record->type == PHY_GEAR;
     const uint32_t bodies[PMJ_JOINT_ENDS] = {record->body_a, record->body_b,
                                              gear ? scene->joints[record->joint_a].body_a : PHY_NO_SLOT,
                                              gear ? scene->joints[record->joint_b].body_a : PHY_NO_SLOT};
-    pmj_joint *joint = &instance->joints.items[slot];
+    pmj_joint *joint = &world->joints.items[slot];
     *joint = (pmj_joint){.active = true};
-    find_joint_frames(instance, slot);
+    find_joint_frames(world, slot);
     for (uint32_t end = 0; end < PMJ_JOINT_ENDS; end++) {
         bool listed = bodies[end] != PHY_NO_SLOT && scene->bodies[bodies[end]].type != PHY_STATIC;
         for (uint32_t earlier = 0; earlier < end; earlier++) {
@@ -98,106 +100,85 @@ static void add_joint(pmj_instance *instance, uint32_t slot) {
         }
         joint->bodies[end] = listed ? bodies[end] : PHY_NO_SLOT;
         if (listed) {
-            uint32_t *link = end_before(instance, bodies[end], slot * PMJ_JOINT_ENDS + end);
+            uint32_t *link = end_before(world, bodies[end], slot * PMJ_JOINT_ENDS + end);
             joint->next_end[end] = *link;
             *link = slot * PMJ_JOINT_ENDS + end;
         }
     }
 }
 
-static void displace_joint(pmj_instance *instance, uint32_t slot) {
+static void displace_joint(pmj_world *world, uint32_t slot) {
     for (int end = 0; end < PMJ_JOINT_ENDS; end++) {
-        if (instance->joints.items[slot].bodies[end] != PHY_NO_SLOT) {
-            instance->bodies.items[instance->joints.items[slot].bodies[end]].closing_time = longest_closing;
+        if (world->joints.items[slot].bodies[end] != PHY_NO_SLOT) {
+            world->bodies.items[world->joints.items[slot].bodies[end]].closing_time = longest_closing;
         }
     }
 }
 
-static void displace_joints_of(pmj_instance *instance, uint32_t body) {
-    const phy_scene *scene = instance->scene;
-    for (uint32_t end = instance->bodies.items[body].first_end; end != PHY_NO_SLOT; end = pmj_next_end(instance, end)) {
-        find_joint_frames(instance, end / PMJ_JOINT_ENDS);
-        displace_joint(instance, end / PMJ_JOINT_ENDS);
+static void displace_joints_of(pmj_world *world, uint32_t body) {
+    const phy_scene *scene = world->scene;
+    for (uint32_t end = world->bodies.items[body].first_end; end != PHY_NO_SLOT; end = pmj_next_end(world, end)) {
+        find_joint_frames(world, end / PMJ_JOINT_ENDS);
+        displace_joint(world, end / PMJ_JOINT_ENDS);
     }
     for (uint32_t slot = 0; scene->bodies[body].type == PHY_STATIC && slot < scene->joint_slots; slot++) {
-        if (instance->joints.items[slot].active &&
+        if (world->joints.items[slot].active &&
             (scene->joints[slot].body_a == body || scene->joints[slot].body_b == body)) {
-            displace_joint(instance, slot);
+            displace_joint(world, slot);
         }
     }
 }
 
-static void change_joints(pmj_instance *instance, const phy_changes *changes) {
+static void change_joints(pmj_world *world, const phy_changes *changes) {
     for (uint32_t i = 0; i < changes->joint_count; i++) {
         const phy_change change = changes->joints[i];
         if (change.what & PHY_CHANGE_ADDED) {
-            add_joint(instance, change.slot);
+            add_joint(world, change.slot);
         }
-        if ((change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_LIMITS)) && instance->joints.items[change.slot].active) {
-            displace_joint(instance, change.slot);
+        if ((change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_LIMITS)) && world->joints.items[change.slot].active) {
+            displace_joint(world, change.slot);
         }
     }
     for (uint32_t i = 0; i < changes->body_count; i++) {
         const phy_change change = changes->bodies[i];
-        if ((change.what & (PHY_CHANGE_POSE | PHY_CHANGE_MASS)) && instance->bodies.items[change.slot].active) {
-            displace_joints_of(instance, change.slot);
+        if ((change.what & (PHY_CHANGE_POSE | PHY_CHANGE_MASS)) && world->bodies.items[change.slot].active) {
+            displace_joints_of(world, change.slot);
         }
     }
 }
 
-static void reserve(pmj_instance *instance) {
-    const phy_scene *scene = instance->scene;
-    PMJ_RESIZE(instance->allocator, instance->bodies, scene->body_slots);
-    PMJ_RESIZE(instance->allocator, instance->awake, scene->body_slots / 64 + 1);
-    PMJ_RESIZE(instance->allocator, instance->colliders, scene->collider_slots);
-    PMJ_RESIZE(instance->allocator, instance->joints, scene->joint_slots);
-    if (!instance->host->geometry->tree_reserve(instance->tree, (uint32_t)instance->colliders.capacity)) {
+static void reserve(pmj_world *world) {
+    const phy_scene *scene = world->scene;
+    pmj_hire_workers(world, 1);
+    PMJ_RESIZE(world->allocator, world->bodies, scene->body_slots);
+    PMJ_RESIZE(world->allocator, world->awake, scene->body_slots / 64 + 1);
+    PMJ_RESIZE(world->allocator, world->colliders, scene->collider_slots);
+    PMJ_RESIZE(world->allocator, world->joints, scene->joint_slots);
+    if (!world->host->geometry->tree_reserve(world->tree, (uint32_t)world->colliders.capacity)) {
         pmj_fail(PHY_ERROR_OUT_OF_MEMORY, "out of memory");
     }
 }
 
-static void change_colliders(pmj_instance *instance, const phy_changes *changes) {
+static void change_colliders(pmj_world *world, const phy_changes *changes) {
     const uint32_t moving = PHY_CHANGE_ADDED | PHY_CHANGE_POSE | PHY_CHANGE_SHAPE;
     for (uint32_t i = 0; i < changes->collider_count; i++) {
         if (changes->colliders[i].what & PHY_CHANGE_REMOVED) {
-            pmj_remove_collider(instance, changes->colliders[i].slot);
+            pmj_remove_collider(world, changes->colliders[i].slot);
         }
     }
     for (uint32_t i = 0; i < changes->collider_count; i++) {
         const phy_change change = changes->colliders[i];
-        if ((change.what & moving) && instance->scene->colliders[change.slot].active) {
-            pmj_measure_collider(instance, change.slot);
+        if ((change.what & moving) && world->scene->colliders[change.slot].active) {
+            pmj_measure_collider(world, change.slot);
         }
     }
     for (uint32_t i = 0; i < changes->body_count; i++) {
         const phy_change change = changes->bodies[i];
-        const bool fell_asleep = (change.what & PHY_CHANGE_AWAKE) && !pmj_is_awake(instance, change.slot);
+        const bool fell_asleep = (change.what & PHY_CHANGE_AWAKE) && !pmj_is_awake(world, change.slot);
         if (((change.what & (PHY_CHANGE_POSE | PHY_CHANGE_MASS)) || fell_asleep) &&
-            instance->bodies.items[change.slot].active) {
-            for (PMJ_EACH_COLLIDER(collider, instance->scene, change.slot)) {
-                pmj_measure_collider(instance, collider);
-            }
-        }
-    }
-}
-
-/* An awake body finds its neighbours when it steps. The others look for the sleepers that they have landed on now. */
-static void wake_neighbours(pmj_instance *instance, const phy_changes *changes) {
-    const uint32_t arriving = PHY_CHANGE_ADDED | PHY_CHANGE_POSE | PHY_CHANGE_SHAPE | PHY_CHANGE_FILTER;
-    const phy_scene *scene = instance->scene;
-    for (uint32_t i = 0; i < changes->collider_count; i++) {
-        const phy_change change = changes->colliders[i];
-        const phy_scene_collider *collider = &scene->colliders[change.slot];
-        if ((change.what & arriving) && collider->active && !instance->bodies.items[collider->body].dynamic) {
-            pmj_wake_touched(instance, change.slot);
-        }
-    }
-    for (uint32_t i = 0; i < changes->body_count; i++) {
-        const phy_change change = changes->bodies[i];
-        if ((change.what & (PHY_CHANGE_POSE | PHY_CHANGE_FILTER)) && instance->bodies.items[change.slot].active &&
-            !pmj_is_awake(instance, change.slot)) {
-            for (PMJ_EACH_COLLIDER(collider, scene, change.slot)) {
-                pmj_wake_touched(instance, collider);
+            world->bodies.items[change.slot].active) {
+            for (PMJ_EACH_COLLIDER(collider, world->scene, change.slot)) {
+                pmj_measure_collider(world, collider);
             }
         }
     }
@@ -219,22 +200,22 @@ static bool changes_objects(const phy_changes *changes) {
            any_change(changes->joints, changes->joint_count, existence | PHY_CHANGE_LIMITS);
 }
 
-void pmj_commit(pmj_instance *instance, const phy_changes *changes) {
-    reserve(instance);
+void pmj_commit(pmj_world *world, const phy_changes *changes) {
+    reserve(world);
     for (uint32_t i = 0; i < changes->joint_count; i++) {
         if (changes->joints[i].what & PHY_CHANGE_REMOVED) {
-            remove_joint(instance, changes->joints[i].slot);
+            remove_joint(world, changes->joints[i].slot);
         }
     }
     for (uint32_t i = 0; i < changes->body_count; i++) {
-        change_body(instance, changes->bodies[i]);
+        change_body(world, changes->bodies[i]);
     }
-    change_joints(instance, changes);
-    change_colliders(instance, changes);
-    if (instance->populated) {
-        wake_neighbours(instance, changes);
+    change_joints(world, changes);
+    change_colliders(world, changes);
+    if (world->populated) {
+        pmj_wake_neighbours(world, changes);
     }
-    instance->populated = true;
-    instance->revision += changes_objects(changes);
-    instance->mirror_is_current = false;
+    world->populated = true;
+    world->revision += changes_objects(changes);
+    world->mirror_is_current = false;
 }

@@ -2,12 +2,12 @@
 #ifndef PMJ_BODIES_H
 #define PMJ_BODIES_H
 
-#include "instance.h"
+#include "world.h"
 
 /* Takes the scene's edits. The only failure is running out of memory. */
-void pmj_commit(pmj_instance *instance, const phy_changes *changes);
+void pmj_commit(pmj_world *world, const phy_changes *changes);
 
 /* Takes a body's pose and velocity from the scene. A body that is not dynamic is left still. */
-void pmj_read_state(pmj_instance *instance, uint32_t body);
+void pmj_read_state(pmj_world *world, uint32_t body);
 
 #endif

@@ -1,6 +1,6 @@
 #include "conservation.h"
 
-#include "dynamics.h"
+#include "integrator.h"
 
 /* The error in a tree's energy swings both ways, and cutting off only the gains would damp it. So a tree may win back
  * what it lost, up to this share of what it has. */

@@ -77,7 +77,8 @@ static int write_rows(pmj_constraints *constraints, pmj_model *model, const pmj_
     for (size_t i = 0; i < rows->rows.count; i++) {
         const pmj_row *row = &rows->rows.items[i];
         const pmj_jacobian *jacobian = &rows->jacobians.items[row->jacobian];
-        if (row->kind != kind || jacobian->inverse_mass == 0 || (purpose == PMJ_FOR_PLACING && !row->places)) {
+        if (row->kind != kind || row->distant || jacobian->inverse_mass == 0 ||
+            (purpose == PMJ_FOR_PLACING && !row->places)) {
             continue;
         }
         const double softness = row_softness(row, jacobian, stiffness, model->m.opt.timestep);
@@ -104,35 +105,57 @@ static int count_separate_dofs(const mjModel *m, const int links[2]) {
     return count;
 }
 
-/* Fills a point's rows: the relative velocity along its frame's axes, then the relative spin about them. */
+static vec along_axes(const vec axes[3], vec a) {
+    return (vec){vec_dot(axes[0], a), vec_dot(axes[1], a), vec_dot(axes[2], a)};
+}
+
+static void store_column(double *values, int stride, vec column) {
+    values[0] = column.x;
+    values[stride] = column.y;
+    values[2 * stride] = column.z;
+}
+
+/* Fills a point's rows: the relative velocity along the axes, then the relative spin about them. */
 static void write_point_jacobian(pmj_constraints *constraints, pmj_model *model, const pmj_point *point,
                                  const mjContact *contact) {
     const mjModel *m = &model->m;
-    mjData *d = &model->d;
-    const int first = d->efc_J_rowadr[contact->efc_address], count = d->efc_J_rownnz[contact->efc_address];
+    const mjData *d = &model->d;
+    const int row = contact->efc_address, dim = contact->dim, count = d->efc_J_rownnz[row];
+    const vec axes[3] = {vec_load(contact->frame), vec_load(contact->frame + 3), vec_load(contact->frame + 6)};
+    double *values = constraints->values.items + d->efc_J_rowadr[row];
+    int *columns = constraints->columns.items + d->efc_J_rowadr[row];
     int cursors[2];
     vec levers[2];
     for (int side = 0; side < 2; side++) {
         cursors[side] = pmj_link_last_dof(m, point->links[side]);
         levers[side] = vec_add(pmj_link_offset(model, point->links[side]), point->offsets[side]);
     }
-    pmj_spatial velocity = point->drift;
+    vec velocity = along_axes(axes, point->drift.linear), spin = along_axes(axes, point->drift.angular);
     for (int entry = count - 1; entry >= 0; entry--) {
         const int side = cursors[1] > cursors[0], dof = cursors[side];
-        const double sign = side ? 1 : -1;
+        const double sign = side ? 1 : -1, speed = d->qvel[dof];
         const pmj_spatial axis = spatial_load(d->cdof + 6 * dof);
-        const pmj_spatial motion = {vec_scale(velocity_at(axis, levers[side]), sign), vec_scale(axis.angular, sign)};
-        for (int k = 0; k < contact->dim; k++) {
-            constraints->columns.items[first + k * count + entry] = dof;
-            constraints->values.items[first + k * count + entry] =
-                vec_dot(vec_load(contact->frame + 3 * (k % 3)), k < 3 ? motion.linear : motion.angular);
+        const vec travel = vec_scale(along_axes(axes, velocity_at(axis, levers[side])), sign);
+        velocity = vec_along(velocity, travel, speed);
+        if (dim == 1) {
+            values[entry] = travel.x;
+        } else {
+            store_column(values + entry, count, travel);
         }
-        velocity = spatial_along(velocity, motion, d->qvel[dof]);
+        if (dim == MOST_POINT_ROWS) {
+            const vec turn = vec_scale(along_axes(axes, axis.angular), sign);
+            spin = vec_along(spin, turn, speed);
+            store_column(values + 3 * count + entry, count, turn);
+        }
+        columns[entry] = dof;
         cursors[side] = m->dof_parentid[dof];
     }
-    for (int k = 0; k < contact->dim; k++) {
-        d->efc_vel[contact->efc_address + k] =
-            vec_dot(vec_load(contact->frame + 3 * (k % 3)), k < 3 ? velocity.linear : velocity.angular);
+    const double velocities[MOST_POINT_ROWS] = {velocity.x, velocity.y, velocity.z, spin.x, spin.y, spin.z};
+    for (int k = 0; k < dim; k++) {
+        d->efc_vel[row + k] = velocities[k];
+    }
+    for (int entry = count; entry < dim * count; entry++) {
+        columns[entry] = columns[entry - count];
     }
 }
 

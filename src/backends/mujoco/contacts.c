@@ -1,337 +1,159 @@
-/* A point that is still apart tells the solver how far the pair may close, so bodies land without sinking in. Its plane
- * is only right nearby, though: a body that would cross it might pass the other by. Such a pair is swept, and gets the
- * points of its real impact or none. */
 #include "contacts.h"
 
-#include "bounds.h"
-#include "passages.h"
-#include "shapes.h"
+#include "broad_phase.h"
+#include "islands.h"
+#include "narrow_phase.h"
+#include "tasks.h"
 
-/* The widest gaps that the narrow phase is asked about, in metres. Pairs that close faster are swept. */
-static const double widest_margin = 0.5, widest_concave_margin = 0.1;
+/* A thousand bodies born at one point are half a million pairs. So a collider that has this many dynamic ones inside
+ * it, by more than this share of its radius, meets no more of them until it has got clear of some. */
+static const uint32_t most_burials = 8;
+static const double burial_depth = 0.2;
 
-/* How deep a pair may press in a step without that being an impact, in metres. A step of gravity is 2.7 mm. */
-static const double graze = 0.004;
+/* Bodies that follow each other are often parts of one thing. Up to this many share a search of the tree, if together
+ * they are at most this many times as wide as the widest. */
+static const uint32_t largest_group = 16;
+static const float widest_group = 6;
 
-/* MuJoCo finds no points between boxes that are apart across a corner. Past this travel, in metres, they are swept. */
-static const double blind_travel = 0.03;
+/* Fewer bodies than this are not worth waking threads for. */
+static const uint32_t least_parallel_bodies = 64;
 
-/* When one end of a body lands, the other can slam down this many times as fast as the body was moving. */
-static const double impact_margin_factor = 3;
+typedef struct search {
+    pmj_world *world;
+    pmj_worker *worker;
+    pmj_finds *finds;
+    bool alone; /* no other runs at the same time, so it may count burials */
+} search;
 
-typedef struct pair {
-    pmj_instance *instance;
-    uint32_t colliders[2];
-    const phy_scene_collider *records[2];
-    const pmj_body *bodies[2];
-    const phy_shape *shapes[2];
-    vec origin;             /* the smaller collider's */
-    double time;            /* at which the bodies are taken */
-    pmj_spatial motions[2]; /* the velocities that took them there */
-    vec centers[2];
-} pair;
-
-phy_motion pmj_collider_motion(const pmj_instance *instance, uint32_t collider, pmj_frame frame, pmj_spatial velocity,
-                               vec origin) {
-    const phy_scene_collider *record = &instance->scene->colliders[collider];
-    const pmj_frame start =
-        frame_multiply(pmj_body_origin(&instance->bodies.items[record->body], frame), frame_from(record->pose));
-    return (phy_motion){frame_rounded(start, origin), vec_rounded(vec_sub(frame.position, origin)),
-                        vec_rounded(vec_scale(velocity.linear, instance->dt)),
-                        vec_rounded(vec_scale(velocity.angular, instance->dt))};
-}
-
-/* The expected speed of one side's surface towards the other. */
-static double advance_of(const pair *self, int side, const pmj_touch *touch) {
-    const vec velocity = velocity_at(self->bodies[side]->expected, vec_sub(touch->position, self->centers[side]));
-    return (side ? -1 : 1) * vec_dot(velocity, touch->normal);
-}
-
-static double closing_speed(const pair *self, const pmj_spatial velocities[2], const pmj_touch *touch) {
-    const vec a = velocity_at(velocities[0], vec_sub(touch->position, self->centers[0]));
-    const vec b = velocity_at(velocities[1], vec_sub(touch->position, self->centers[1]));
-    return vec_dot(vec_sub(a, b), touch->normal);
-}
-
-/* Whether a point may touch in this step, even if one of the two is stopped dead by something else. */
-static bool is_in_reach(const pair *self, const pmj_manifold *manifold) {
-    for (int i = 0; i < manifold->point_count; i++) {
-        const pmj_touch *touch = &manifold->points[i];
-        if (touch->gap < PMJ_CONTACT_MARGIN ||
-            touch->gap < PMJ_CONTACT_MARGIN + self->instance->dt * (greater(advance_of(self, 0, touch), 0) +
-                                                                    greater(advance_of(self, 1, touch), 0))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static const pmj_touch *nearest_point(const pmj_manifold *manifold) {
-    const pmj_touch *nearest = manifold->points;
-    for (int i = 1; i < manifold->point_count; i++) {
-        nearest = manifold->points[i].gap < nearest->gap ? &manifold->points[i] : nearest;
-    }
-    return nearest;
-}
-
-/* Whether the pair is apart here and is expected to cross the plane. */
-static bool needs_sweep(const pair *self, const pmj_manifold *manifold) {
-    if (nearest_point(manifold)->gap < PHY_TOUCH_DISTANCE || self->shapes[0]->type == PHY_PLANE ||
-        self->shapes[1]->type == PHY_PLANE) {
-        return false;
-    }
-    for (int i = 0; i < manifold->point_count; i++) {
-        const pmj_touch *touch = &manifold->points[i];
-        if (self->instance->dt * (advance_of(self, 0, touch) + advance_of(self, 1, touch)) > touch->gap + 2 * graze) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The velocity that a kinematic body or a moving surface gives to one side of a point. Along the surface it is that of
- * the chord of the point's arc, so that a rider does not spiral off a turntable. */
-static pmj_spatial drift_of(const pair *self, int side, const phy_material *material, const pmj_point *point) {
-    const pmj_body *body = self->bodies[side];
-    vec along = vec_from(material->surface_velocity);
-    if (vec_dot(along, along) > 0) {
-        along = quat_rotate(self->instance->colliders.items[self->colliders[side]].frame.rotation, along);
-    }
-    if (!body->kinematic_moves) {
-        return (pmj_spatial){vec_reject(along, point->normal), PMJ_ZERO};
-    }
-    const vec offset = point->offsets[side], spin = body->velocity.angular;
-    along = vec_along(along, vec_cross(spin, vec_cross(spin, offset)), self->instance->dt / 2);
-    return (pmj_spatial){vec_add(velocity_at(body->velocity, offset), vec_reject(along, point->normal)), spin};
-}
-
-static void add_patch(const pair *self, const pmj_manifold *manifold) {
-    pmj_instance *instance = self->instance;
-    const phy_material *materials[2];
-    for (int side = 0; side < 2; side++) {
-        const bool by_triangle =
-            manifold->material && pmj_shape_is_concave(instance->host->geometry, self->shapes[side]);
-        materials[side] = by_triangle ? manifold->material : &self->records[side]->material;
-    }
-    pmj_point point = {.friction = phy_pair_friction(materials[0], materials[1]),
-                       .restitution = phy_pair_restitution(materials[0], materials[1]),
-                       .rolling =
-                           phy_pair_rolling_resistance(materials[0], self->shapes[0], materials[1], self->shapes[1])};
-    pmj_patch *patch = PMJ_APPEND(instance->allocator, instance->patches);
-    *patch = (pmj_patch){.colliders = {self->colliders[0], self->colliders[1]},
-                         .bodies = {self->records[0]->body, self->records[1]->body},
-                         .first_point = (uint32_t)instance->points.count,
-                         .point_count = (uint32_t)manifold->point_count,
-                         .triangle = manifold->triangle,
-                         .gap = INFINITY};
-    for (int i = 0; i < manifold->point_count; i++) {
-        const pmj_touch *touch = &manifold->points[i];
-        point.normal = touch->normal;
-        point.offsets[0] = vec_sub(vec_along(touch->position, touch->normal, -touch->gap / 2), self->centers[0]);
-        point.offsets[1] = vec_sub(vec_along(touch->position, touch->normal, touch->gap / 2), self->centers[1]);
-        point.drift =
-            spatial_along(drift_of(self, 1, materials[1], &point), drift_of(self, 0, materials[0], &point), -1);
-        point.approach_speed = vec_dot(point.normal, vec_sub(velocity_at(self->bodies[0]->velocity, point.offsets[0]),
-                                                             velocity_at(self->bodies[1]->velocity, point.offsets[1])));
-        point.gap = touch->gap;
-        if (self->time > 0) {
-            point.gap += self->time * greater(closing_speed(self, self->motions, touch), 0);
-        }
-        patch->gap = lesser(patch->gap, point.gap);
-        *PMJ_APPEND(instance->allocator, instance->points) = point;
-    }
-}
-
-static bool passes(const pair *self, const pmj_manifold *manifold) {
-    if (!pmj_is_one_way(self->instance->scene, self->colliders)) {
-        return false;
-    }
-    const pmj_touch *nearest = nearest_point(manifold);
-    return pmj_passes(self->instance, self->colliders, nearest->normal, nearest->gap + (self->time > 0 ? graze : 0));
-}
-
-/* Takes the pair on to a time at the given velocities, and stores its colliders' frames. */
-static void move_pair(pair *self, double time, const pmj_spatial velocities[2], pmj_frame frames[2]) {
-    self->time = time;
-    for (int side = 0; side < 2; side++) {
-        const pmj_body *body = self->bodies[side];
-        const pmj_frame frame = frame_advance(body->frame, velocities[side], time);
-        self->motions[side] = velocities[side];
-        self->centers[side] = frame.position;
-        frames[side] = frame_multiply(pmj_body_origin(body, frame), frame_from(self->records[side]->pose));
-    }
-}
-
-static void add_impact(pair *self, double margin) {
-    pmj_instance *instance = self->instance;
-    phy_motion motions[2];
-    for (int side = 0; side < 2; side++) {
-        const pmj_body *body = self->bodies[side];
-        motions[side] = pmj_collider_motion(instance, self->colliders[side], body->frame, body->expected, self->origin);
-    }
-    phy_impact impact;
-    if (!instance->host->geometry->time_of_impact(self->shapes[0], &motions[0], self->shapes[1], &motions[1],
-                                                  (float)graze, &impact)) {
+static void meet(const search *self, uint32_t collider, uint32_t other) {
+    pmj_world *world = self->world;
+    pmj_finds *finds = self->finds;
+    pmj_collider *const pair[2] = {&world->colliders.items[collider], &world->colliders.items[other]};
+    const bool both_dynamic = world->bodies.items[world->scene->colliders[other].body].dynamic;
+    if (both_dynamic && (pair[0]->burials >= most_burials || pair[1]->burials >= most_burials)) {
         return;
     }
-    pmj_frame frames[2];
-    const pmj_spatial expected[2] = {self->bodies[0]->expected, self->bodies[1]->expected};
-    move_pair(self, impact.time * instance->dt, expected, frames);
-    const vec where = vec_add(self->origin, vec_from(impact.point));
-    pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
-    int count = pmj_collide(instance->shapes, self->shapes, frames, where, margin, manifolds);
-    if (count == 0) {
-        manifolds[count++] = (pmj_manifold){{{where, vec_from(impact.normal), 0}}, 1, impact.triangle, impact.material};
+    finds->pair_count++;
+    if (!pmj_add_contacts(world, self->worker, finds, collider, other) || !both_dynamic) {
+        return;
     }
-    for (int i = 0; i < count; i++) {
-        if ((count == 1 || nearest_point(&manifolds[i])->gap < 2 * graze) && !passes(self, &manifolds[i])) {
-            add_patch(self, &manifolds[i]);
+    for (int side = 0; side < 2; side++) {
+        if (finds->patches.items[finds->patches.count - 1].gap >= -burial_depth * pair[side]->radius) {
+            continue;
+        }
+        if (self->alone) {
+            pair[side]->burials++;
+        } else {
+            finds->abandoned = true;
         }
     }
 }
 
-/* A body that slides over a floor of separate blocks seems to run into the edge of each. It does not if, at the end of
- * the step, the two only graze on a plane that the motion runs along. Adds that patch and returns true if so. */
-static bool add_flush_patch(const pair *start, const pmj_manifold *ahead, double margin) {
-    const double dt = start->instance->dt, least_overlap = 1e-4, same_normal = 0.999999;
-    const pmj_spatial present[2] = {start->bodies[0]->velocity, start->bodies[1]->velocity}; /* with no gravity */
-    const pmj_touch *edge = nearest_point(ahead);
-    if (edge->gap < -least_overlap || dt * closing_speed(start, present, edge) < edge->gap + least_overlap / 10) {
-        return false;
+static float width_of(phy_aabb box) {
+    const phy_vec3 size = phy_vec3_sub(box.upper, box.lower);
+    return (float)greater(size.x, greater(size.y, size.z));
+}
+
+/* Returns the end of the group that starts at `first`, and stores the box around it. */
+static uint32_t find_group(const pmj_world *world, uint32_t first, uint32_t end, phy_aabb *box) {
+    *box = world->bodies.items[world->simulated.items[first]].box;
+    float widest = width_of(*box);
+    uint32_t next = first + 1;
+    for (; next < end && next < first + largest_group; next++) {
+        const phy_aabb own = world->bodies.items[world->simulated.items[next]].box, both = phy_aabb_union(*box, own);
+        widest = (float)greater(widest, width_of(own));
+        if (width_of(both) > widest_group * widest) {
+            break;
+        }
+        *box = both;
     }
-    pair end = *start;
-    pmj_frame frames[2];
-    move_pair(&end, dt, present, frames);
-    pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
-    if (pmj_collide(start->instance->shapes, end.shapes, frames, edge->position, margin, manifolds) != 1) {
-        return false;
+    return next;
+}
+
+/* Each pair is met once, by the body that comes first among the simulated. */
+static void search_bodies(const search *self, uint32_t first, uint32_t end) {
+    const pmj_world *world = self->world;
+    const pmj_slots *candidates = &self->worker->candidates;
+    for (uint32_t order = first, group_end = first; order < end && !self->finds->abandoned; order++) {
+        if (order == group_end) {
+            phy_aabb box;
+            group_end = find_group(world, order, end, &box);
+            pmj_find_neighbours(world, self->worker, box, order + 1);
+        }
+        for (PMJ_EACH_COLLIDER(collider, world->scene, world->simulated.items[order])) {
+            pmj_choose_candidates(world, self->worker, collider, world->colliders.items[collider].box, order + 1);
+            for (size_t i = 0; i < candidates->count; i++) {
+                meet(self, collider, candidates->items[i]);
+            }
+        }
     }
-    const pmj_touch *level = nearest_point(manifolds);
-    if (vec_dot(level->normal, edge->normal) > same_normal ||
-        level->gap + lesser(dt * closing_speed(&end, present, level), 0) < -graze) {
-        return false;
+}
+
+static void search_batch(pmj_world *world, pmj_worker *worker, const pmj_batch *batch) {
+    pmj_finds *finds = &world->batch_finds.items[batch->index];
+    pmj_clear_finds(finds);
+    search_bodies(&(search){world, worker, finds, false}, batch->first, batch->end);
+}
+
+static void append_finds(pmj_world *world, const pmj_finds *finds) {
+    pmj_finds *all = &world->found;
+    for (size_t i = 0; i < finds->patches.count; i++) {
+        pmj_patch *patch = PMJ_APPEND(world->allocator, all->patches);
+        *patch = finds->patches.items[i];
+        patch->first_point += (uint32_t)all->points.count;
     }
-    add_patch(&end, manifolds);
+    for (size_t i = 0; i < finds->points.count; i++) {
+        *PMJ_APPEND(world->allocator, all->points) = finds->points.items[i];
+    }
+    for (size_t i = 0; i < finds->passages.count; i++) {
+        *PMJ_APPEND(world->allocator, all->passages) = finds->passages.items[i];
+    }
+    all->pair_count += finds->pair_count;
+}
+
+/* Burials depend on the order of the pairs, so this gives up and returns false if it comes upon one. */
+static bool search_in_parallel(pmj_world *world, uint32_t first, uint32_t end) {
+    const uint32_t count = pmj_batch_count(world);
+    PMJ_RESIZE(world->allocator, world->batch_finds, count);
+    pmj_run_batches(world, search_batch, first, end, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (world->batch_finds.items[i].abandoned) {
+            return false;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        append_finds(world, &world->batch_finds.items[i]);
+    }
     return true;
 }
 
-/* Twice the area of a patch, whose points may be in any order; next to nothing for a line or a point. */
-static double spread_of(const pmj_point *points, uint32_t count) {
-    double widest = 1e-12;
-    for (uint32_t i = 1; count > 2 && i < count; i++) {
-        const vec one = vec_sub(points[i].offsets[0], points[0].offsets[0]);
-        const vec other = vec_sub(points[i % (count - 1) + 1].offsets[0],
-                                  points[count > 3 ? (i + 1) % (count - 1) + 1 : 0].offsets[0]);
-        widest = greater(widest, vec_length(vec_cross(one, other)));
-    }
-    return widest;
-}
-
-static bool lies_beside(const pmj_instance *instance, const pmj_patch *a, const pmj_patch *b) {
-    const double parallel = 0.999;
-    return b->gap < PMJ_CONTACT_MARGIN && vec_dot(instance->points.items[a->first_point].normal,
-                                                  instance->points.items[b->first_point].normal) > parallel;
-}
-
-/* Rigid points leave it open how a face that lies across two materials shares its weight between them, and the solver
- * would put it all on the smoother. So they share one friction, by area. */
-static void share_friction(pmj_instance *instance, size_t first_patch) {
-    const pmj_patch *patches = instance->patches.items + first_patch;
-    const size_t count = instance->patches.count - first_patch;
-    double frictions[2 * PHY_MAX_MANIFOLDS];
-    for (size_t i = 0; i < count; i++) {
-        double sum = 0, area = 0;
-        for (size_t k = 0; k < count; k++) {
-            const pmj_point *points = instance->points.items + patches[k].first_point;
-            const double spread = k == i || lies_beside(instance, &patches[i], &patches[k])
-                                      ? spread_of(points, patches[k].point_count)
-                                      : 0;
-            sum += spread * points->friction;
-            area += spread;
+/* The sleepers that one round wakes are searched in the next. */
+void pmj_find_contacts(pmj_world *world) {
+    for (uint32_t first = 0, end = 0; first < world->simulated.count; first = end) {
+        for (; end < world->simulated.count; end++) {
+            pmj_enlist_jointed(world, world->simulated.items[end]);
         }
-        frictions[i] = sum / area;
-    }
-    for (size_t i = 0; i < count; i++) {
-        for (uint32_t k = 0; k < patches[i].point_count; k++) {
-            instance->points.items[patches[i].first_point + k].friction = frictions[i];
+        const size_t first_patch = world->found.patches.count;
+        if (pmj_batch_count(world) == 1 || end - first < least_parallel_bodies ||
+            !search_in_parallel(world, first, end)) {
+            search_bodies(&(search){world, world->workers.items, &world->found, true}, first, end);
+        }
+        for (size_t i = first_patch; i < world->found.patches.count; i++) {
+            pmj_join(world, world->found.patches.items[i].bodies[0], world->found.patches.items[i].bodies[1]);
         }
     }
 }
 
-/* How far one side's surface can go in a step, near the smaller collider. */
-static double travel_of(const pair *self, int side, double nearby) {
-    const pmj_spatial velocity = self->bodies[side]->expected;
-    const double spin = vec_length(velocity.angular);
-    const double turn_radius = self->instance->colliders.items[self->colliders[side]].turn_radius;
-    const double anywhere = vec_length(velocity.linear) + spin * turn_radius;
-    const double near_origin =
-        vec_length(velocity_at(velocity, vec_sub(self->origin, self->centers[side]))) + spin * nearby;
-    return self->instance->dt * lesser(anywhere, near_origin);
-}
-
-bool pmj_add_contacts(pmj_instance *instance, uint32_t collider_a, uint32_t collider_b) {
-    const size_t patch_count = instance->patches.count;
-    const pmj_collider *a = &instance->colliders.items[collider_a], *b = &instance->colliders.items[collider_b];
-    const pmj_collider *smaller = a->radius < b->radius ? a : b;
-    pair self = {.instance = instance, .colliders = {collider_a, collider_b}, .origin = smaller->frame.position};
-    double widest = widest_margin;
-    for (int side = 0; side < 2; side++) {
-        self.records[side] = &instance->scene->colliders[self.colliders[side]];
-        self.bodies[side] = &instance->bodies.items[self.records[side]->body];
-        self.shapes[side] = &self.records[side]->shape;
-        self.centers[side] = self.bodies[side]->frame.position;
-        widest = pmj_shape_is_concave(instance->host->geometry, self.shapes[side]) ? widest_concave_margin : widest;
-    }
-    const double travel = travel_of(&self, 0, smaller->radius) + travel_of(&self, 1, smaller->radius);
-    const double margin = PMJ_CONTACT_MARGIN + lesser(travel, widest);
-    const pmj_frame frames[2] = {a->frame, b->frame};
-    pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
-    const int count = pmj_collide(instance->shapes, self.shapes, frames, self.origin, margin, manifolds);
-
-    if (count == 1 && widest == widest_margin && self.shapes[1]->type != PHY_PLANE && !self.bodies[1]->dynamic &&
-        !pmj_is_one_way(instance->scene, self.colliders) && add_flush_patch(&self, manifolds, margin)) {
-        return true;
-    }
-    const bool boxes = self.shapes[0]->type == PHY_BOX && self.shapes[1]->type == PHY_BOX;
-    const bool one_patch = self.shapes[0]->type != PHY_MESH && self.shapes[1]->type != PHY_MESH;
-    bool sweep = travel > (boxes ? blind_travel : widest) && (count == 0 || !one_patch);
-    for (int i = 0; i < count; i++) {
-        if (needs_sweep(&self, &manifolds[i])) {
-            sweep = true;
-        } else if (!passes(&self, &manifolds[i]) && is_in_reach(&self, &manifolds[i])) {
-            add_patch(&self, &manifolds[i]);
-        }
-    }
-    if (sweep) {
-        add_impact(&self, lesser(impact_margin_factor * margin, widest));
-    }
-    if (count > 1 && manifolds[0].material) {
-        share_friction(instance, patch_count);
-    }
-    return instance->patches.count > patch_count;
-}
-
-void pmj_wake_touched(pmj_instance *instance, uint32_t collider) {
-    const size_t patch_count = instance->patches.count, point_count = instance->points.count;
-    const size_t passage_count = instance->next_passages.count;
-    pmj_find_candidates(instance, collider, instance->colliders.items[collider].box, 0);
-    for (size_t i = 0; i < instance->candidates.count; i++) {
-        const uint32_t other = instance->candidates.items[i], body = instance->scene->colliders[other].body;
-        if (instance->bodies.items[body].dynamic && !pmj_is_awake(instance, body) &&
-            pmj_add_contacts(instance, collider, other)) {
-            pmj_set_awake(instance, body, true);
-            instance->bodies.items[body].rest_time = 0;
-        }
-    }
-    instance->patches.count = patch_count;
-    instance->points.count = point_count;
-    instance->next_passages.count = passage_count;
+void pmj_finds_release(pmj_finds *finds, const phy_allocator *allocator) {
+    PMJ_RELEASE(allocator, finds->patches);
+    PMJ_RELEASE(allocator, finds->points);
+    PMJ_RELEASE(allocator, finds->passages);
 }
 
 /* The report's point is the centre of pressure, or the nearest point of a patch that did not push. */
-static void report_patch(pmj_instance *instance, const pmj_patch *patch) {
-    const pmj_point *points = instance->points.items + patch->first_point, *nearest = points;
-    const int side = instance->bodies.items[patch->bodies[0]].dynamic ? 0 : 1;
+static void report_patch(pmj_world *world, const pmj_patch *patch) {
+    const pmj_point *points = world->found.points.items + patch->first_point, *nearest = points;
+    const int side = world->bodies.items[patch->bodies[0]].dynamic ? 0 : 1;
     double impulse = 0, approach_speed = 0;
     vec moment = PMJ_ZERO;
     for (uint32_t i = 0; i < patch->point_count; i++) {
@@ -347,10 +169,10 @@ static void report_patch(pmj_instance *instance, const pmj_patch *patch) {
         return;
     }
     const vec offset = impulse > 0 ? vec_scale(moment, 1 / impulse) : nearest->offsets[side];
-    *PMJ_APPEND(instance->allocator, instance->contact_reports) = (phy_contact_report){
+    *PMJ_APPEND(world->allocator, world->contact_reports) = (phy_contact_report){
         .collider_a = patch->colliders[0],
         .collider_b = patch->colliders[1],
-        .point = vec_rounded(vec_add(instance->bodies.items[patch->bodies[side]].frame.position, offset)),
+        .point = vec_rounded(vec_add(world->bodies.items[patch->bodies[side]].frame.position, offset)),
         .normal = vec_rounded(nearest->normal),
         .separation = (float)separation,
         .impulse = (float)impulse,
@@ -358,9 +180,9 @@ static void report_patch(pmj_instance *instance, const pmj_patch *patch) {
         .triangle = patch->triangle};
 }
 
-void pmj_report_contacts(pmj_instance *instance) {
-    instance->contact_reports.count = 0;
-    for (size_t i = 0; i < instance->patches.count; i++) {
-        report_patch(instance, &instance->patches.items[i]);
+void pmj_report_contacts(pmj_world *world) {
+    world->contact_reports.count = 0;
+    for (size_t i = 0; i < world->found.patches.count; i++) {
+        report_patch(world, &world->found.patches.items[i]);
     }
 }

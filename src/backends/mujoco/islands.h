@@ -2,17 +2,18 @@
 #ifndef PMJ_ISLANDS_H
 #define PMJ_ISLANDS_H
 
-#include "instance.h"
+#include "world.h"
 
 /* Adds a dynamic body to the simulated ones unless it is there, waking it if it sleeps. */
-void pmj_enlist(pmj_instance *instance, uint32_t body);
+void pmj_enlist(pmj_world *world, uint32_t body);
 
 /* Enlists every dynamic body that shares a joint with this one. */
-void pmj_enlist_jointed(pmj_instance *instance, uint32_t body);
+void pmj_enlist_jointed(pmj_world *world, uint32_t body);
 
-/* Finds the contacts of the simulated bodies, enlisting the sleepers that they touch or are joined to. */
-void pmj_find_contacts(pmj_instance *instance);
+/* Enlists body b, and puts it in one island with the enlisted body a if both are dynamic. */
+void pmj_join(pmj_world *world, uint32_t a, uint32_t b);
 
-void pmj_find_islands(pmj_instance *instance);
+/* Lists the islands, each with its bodies, joints and patches. */
+void pmj_find_islands(pmj_world *world);
 
 #endif

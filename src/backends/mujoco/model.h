@@ -7,7 +7,7 @@
 #define PMJ_MODEL_H
 
 #include "algebra.h"
-#include "list.h"
+#include "memory.h"
 
 #include <physics/backend/scene.h>
 

@@ -1,6 +1,6 @@
 #include "native.h"
 
-#include "dynamics.h"
+#include "integrator.h"
 #include "shapes.h"
 #include "trees.h"
 
@@ -36,43 +36,43 @@ static void discard_compiled(pmj_mirror *mirror) {
     mirror->spec = NULL;
 }
 
-void pmj_release_native(pmj_instance *instance) {
-    pmj_mirror *mirror = instance->mirror;
+void pmj_release_native(pmj_world *world) {
+    pmj_mirror *mirror = world->mirror;
     if (!mirror) {
         return;
     }
     discard_compiled(mirror);
     pmj_solver_release(&mirror->worker.solver);
-    PMJ_RELEASE(instance->allocator, mirror->worker.roots);
-    PMJ_RELEASE(instance->allocator, mirror->dynamic_bodies);
-    PMJ_RELEASE(instance->allocator, mirror->active_joints);
-    PMJ_RELEASE(instance->allocator, mirror->bodies);
-    PMJ_RELEASE(instance->allocator, mirror->geoms);
-    PMJ_RELEASE(instance->allocator, mirror->tree_joints);
-    PMJ_RELEASE(instance->allocator, mirror->joint_ids);
-    pmj_release(instance->allocator, mirror);
+    PMJ_RELEASE(world->allocator, mirror->worker.roots);
+    PMJ_RELEASE(world->allocator, mirror->dynamic_bodies);
+    PMJ_RELEASE(world->allocator, mirror->active_joints);
+    PMJ_RELEASE(world->allocator, mirror->bodies);
+    PMJ_RELEASE(world->allocator, mirror->geoms);
+    PMJ_RELEASE(world->allocator, mirror->tree_joints);
+    PMJ_RELEASE(world->allocator, mirror->joint_ids);
+    pmj_release(world->allocator, mirror);
 }
 
 /* Builds the trees of all dynamic bodies, asleep or not, as if they were one island. */
-static void build_trees(pmj_instance *instance, pmj_mirror *mirror) {
-    const phy_scene *scene = instance->scene;
+static void build_trees(pmj_world *world, pmj_mirror *mirror) {
+    const phy_scene *scene = world->scene;
     mirror->dynamic_bodies.count = mirror->active_joints.count = 0;
-    for (uint32_t slot = 0; slot < instance->bodies.count; slot++) {
-        if (instance->bodies.items[slot].active && instance->bodies.items[slot].dynamic) {
-            instance->bodies.items[slot].patch_count = 0;
-            *PMJ_APPEND(instance->allocator, mirror->dynamic_bodies) = slot;
+    for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
+        if (world->bodies.items[slot].active && world->bodies.items[slot].dynamic) {
+            world->bodies.items[slot].patch_count = 0;
+            *PMJ_APPEND(world->allocator, mirror->dynamic_bodies) = slot;
         }
     }
-    for (uint32_t slot = 0; slot < instance->joints.count; slot++) {
-        if (instance->joints.items[slot].active) {
-            *PMJ_APPEND(instance->allocator, mirror->active_joints) = slot;
+    for (uint32_t slot = 0; slot < world->joints.count; slot++) {
+        if (world->joints.items[slot].active) {
+            *PMJ_APPEND(world->allocator, mirror->active_joints) = slot;
         }
     }
-    const pmj_island world = {.bodies.count = (uint32_t)mirror->dynamic_bodies.count,
-                              .joints.count = (uint32_t)mirror->active_joints.count};
-    pmj_task task = {.instance = instance,
+    const pmj_island everything = {.bodies.count = (uint32_t)mirror->dynamic_bodies.count,
+                                   .joints.count = (uint32_t)mirror->active_joints.count};
+    pmj_task task = {.world = world,
                      .scene = scene,
-                     .island = &world,
+                     .island = &everything,
                      .bodies = mirror->dynamic_bodies.items,
                      .joints = mirror->active_joints.items,
                      .worker = &mirror->worker,
@@ -84,8 +84,8 @@ static void build_trees(pmj_instance *instance, pmj_mirror *mirror) {
 }
 
 /* Which joints are in trees can change with no edit, as gaps close. */
-static uint64_t signature_of(const pmj_instance *instance, const pmj_model *trees) {
-    uint64_t hash = instance->revision;
+static uint64_t signature_of(const pmj_world *world, const pmj_model *trees) {
+    uint64_t hash = world->revision;
     for (int link = 1; link < trees->m.nbody; link++) {
         const uint32_t place[] = {trees->links.items[link].body, trees->links.items[link].joint,
                                   (uint32_t)trees->m.body_parentid[link], (uint32_t)trees->m.body_dofnum[link]};
@@ -106,11 +106,11 @@ static mjsGeom *add_geom(mjsBody *body, const phy_scene_collider *collider, pmj_
 }
 
 /* Returns the first geom; NULL for a concave mesh, which MuJoCo would take for its hull. */
-static mjsGeom *add_hulls(const pmj_instance *instance, mjsBody *body, uint32_t slot, pmj_frame frame) {
-    const phy_scene_collider *collider = &instance->scene->colliders[slot];
-    mjSpec *spec = instance->mirror->spec;
+static mjsGeom *add_hulls(const pmj_world *world, mjsBody *body, uint32_t slot, pmj_frame frame) {
+    const phy_scene_collider *collider = &world->scene->colliders[slot];
+    mjSpec *spec = world->mirror->spec;
     uint32_t count = 0;
-    const phy_hull *hulls = instance->host->geometry->mesh_hulls(collider->shape.mesh, &count);
+    const phy_hull *hulls = world->host->geometry->mesh_hulls(collider->shape.mesh, &count);
     mjsGeom *first = NULL;
     for (uint32_t i = 0; i < count; i++) {
         char name[64];
@@ -127,35 +127,35 @@ static mjsGeom *add_hulls(const pmj_instance *instance, mjsBody *body, uint32_t 
     return first;
 }
 
-static void add_geoms(const pmj_instance *instance, mjsBody *body, uint32_t body_slot) {
-    for (PMJ_EACH_COLLIDER(slot, instance->scene, body_slot)) {
-        const phy_scene_collider *collider = &instance->scene->colliders[slot];
-        const pmj_frame frame = pmj_principal_local(instance->bodies.items[body_slot].principal, collider->pose);
+static void add_geoms(const pmj_world *world, mjsBody *body, uint32_t body_slot) {
+    for (PMJ_EACH_COLLIDER(slot, world->scene, body_slot)) {
+        const phy_scene_collider *collider = &world->scene->colliders[slot];
+        const pmj_frame frame = pmj_principal_local(world->bodies.items[body_slot].principal, collider->pose);
         mjsGeom *geom = NULL;
         if (collider->shape.type == PHY_MESH) {
-            geom = add_hulls(instance, body, slot, frame);
+            geom = add_hulls(world, body, slot, frame);
         } else {
             const pmj_geom primitive = pmj_geom_of(&collider->shape, frame);
             geom = add_geom(body, collider, primitive.frame, primitive.type);
             vec_store(geom->size, primitive.size);
         }
-        instance->mirror->geoms.items[slot].in_spec = geom ? geom->element : NULL;
+        world->mirror->geoms.items[slot].in_spec = geom ? geom->element : NULL;
     }
 }
 
-static mjsBody *add_body(const pmj_instance *instance, mjsBody *parent, uint32_t slot) {
+static mjsBody *add_body(const pmj_world *world, mjsBody *parent, uint32_t slot) {
     mjsBody *body = mjs_addBody(parent, NULL);
-    instance->mirror->bodies.items[slot].in_spec = body->element;
-    add_geoms(instance, body, slot);
+    world->mirror->bodies.items[slot].in_spec = body->element;
+    add_geoms(world, body, slot);
     return body;
 }
 
-static void add_link(const pmj_instance *instance, int link) {
-    pmj_mirror *mirror = instance->mirror;
+static void add_link(const pmj_world *world, int link) {
+    pmj_mirror *mirror = world->mirror;
     const pmj_model *trees = &mirror->worker.solver.model;
     const mjModel *m = &trees->m;
     const uint32_t parent = trees->links.items[m->body_parentid[link]].body;
-    mjsBody *body = add_body(instance,
+    mjsBody *body = add_body(world,
                              parent == PHY_NO_SLOT ? mjs_findBody(mirror->spec, "world")
                                                    : mjs_asBody(mirror->bodies.items[parent].in_spec),
                              trees->links.items[link].body);
@@ -189,29 +189,29 @@ static void read_ids(elements *list) {
     }
 }
 
-static void compile(pmj_instance *instance, pmj_mirror *mirror) {
+static void compile(pmj_world *world, pmj_mirror *mirror) {
     /* The compiler's own guess is quadratic in the number of bodies. */
     const mjtSize least_arena = 1 << 22, arena_per_body = 1 << 14;
     const mjModel *trees = &mirror->worker.solver.model.m;
-    instance->host->log(instance->host, PHY_LOG_INFO, "compiling a MuJoCo model of the whole world");
-    instance->compilations++;
+    world->host->log(world->host, PHY_LOG_INFO, "compiling a MuJoCo model of the whole world");
+    world->compilations++;
     discard_compiled(mirror);
-    clear_elements(instance->allocator, &mirror->bodies, instance->bodies.count);
-    clear_elements(instance->allocator, &mirror->geoms, instance->colliders.count);
-    clear_elements(instance->allocator, &mirror->tree_joints, (size_t)trees->njnt);
+    clear_elements(world->allocator, &mirror->bodies, world->bodies.count);
+    clear_elements(world->allocator, &mirror->geoms, world->colliders.count);
+    clear_elements(world->allocator, &mirror->tree_joints, (size_t)trees->njnt);
     mjSpec *spec = mirror->spec = mj_makeSpec();
     spec->memory = least_arena + arena_per_body * trees->nbody;
     spec->compiler.inertiafromgeom = mjINERTIAFROMGEOM_FALSE;
     spec->compiler.balanceinertia = 1;
     spec->compiler.usethread = 0;
-    spec->option.timestep = instance->dt;
-    for (uint32_t slot = 0; slot < instance->bodies.count; slot++) {
-        if (instance->bodies.items[slot].active && !instance->bodies.items[slot].dynamic) {
-            add_body(instance, mjs_findBody(spec, "world"), slot)->mocap = 1;
+    spec->option.timestep = world->dt;
+    for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
+        if (world->bodies.items[slot].active && !world->bodies.items[slot].dynamic) {
+            add_body(world, mjs_findBody(spec, "world"), slot)->mocap = 1;
         }
     }
     for (int link = 1; link < trees->nbody; link++) {
-        add_link(instance, link);
+        add_link(world, link);
     }
     mirror->model = mj_compile(spec, NULL);
     if (!mirror->model) {
@@ -246,15 +246,15 @@ static void copy_link(pmj_mirror *mirror, int link) {
     }
 }
 
-static void copy_state(pmj_instance *instance, pmj_mirror *mirror) {
+static void copy_state(pmj_world *world, pmj_mirror *mirror) {
     mjModel *m = mirror->model;
     mjData *d = mirror->data;
-    PMJ_RESIZE(instance->allocator, mirror->joint_ids, instance->joints.count);
+    PMJ_RESIZE(world->allocator, mirror->joint_ids, world->joints.count);
     for (size_t i = 0; i < mirror->joint_ids.count; i++) {
         mirror->joint_ids.items[i] = -1;
     }
-    for (uint32_t slot = 0; slot < instance->bodies.count; slot++) {
-        const pmj_body *body = &instance->bodies.items[slot];
+    for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
+        const pmj_body *body = &world->bodies.items[slot];
         if (body->active && !body->dynamic) {
             const int mocap = m->body_mocapid[mirror->bodies.items[slot].id];
             vec_store(d->mocap_pos + 3 * mocap, body->frame.position);
@@ -264,7 +264,7 @@ static void copy_state(pmj_instance *instance, pmj_mirror *mirror) {
     for (int link = 1; link < mirror->worker.solver.model.m.nbody; link++) {
         copy_link(mirror, link);
     }
-    vec_store(m->opt.gravity, vec_from(instance->scene->gravity));
+    vec_store(m->opt.gravity, vec_from(world->scene->gravity));
     mj_fwdKinematics(m, d);
     mj_makeM(m, d);
     mj_factorM(m, d);
@@ -272,27 +272,27 @@ static void copy_state(pmj_instance *instance, pmj_mirror *mirror) {
     mj_rne(m, d, 0, d->qfrc_bias);
 }
 
-static void update(pmj_instance *instance) {
-    if (!instance->mirror) {
-        instance->mirror = pmj_allocate(instance->allocator, sizeof *instance->mirror);
-        pmj_solver_init(&instance->mirror->worker.solver, instance->allocator, &instance->options);
+static void update(pmj_world *world) {
+    if (!world->mirror) {
+        world->mirror = pmj_allocate(world->allocator, sizeof *world->mirror);
+        pmj_solver_init(&world->mirror->worker.solver, world->allocator, &world->options);
     }
-    pmj_mirror *mirror = instance->mirror;
-    build_trees(instance, mirror);
-    const uint64_t signature = signature_of(instance, &mirror->worker.solver.model);
+    pmj_mirror *mirror = world->mirror;
+    build_trees(world, mirror);
+    const uint64_t signature = signature_of(world, &mirror->worker.solver.model);
     if (!mirror->data || signature != mirror->signature) {
-        compile(instance, mirror);
+        compile(world, mirror);
         mirror->signature = signature;
     }
-    copy_state(instance, mirror);
-    instance->mirror_is_current = true;
+    copy_state(world, mirror);
+    world->mirror_is_current = true;
 }
 
-void *pmj_native(pmj_instance *instance, uint32_t kind, uint32_t slot) {
-    if (!instance->mirror_is_current) {
-        update(instance);
+void *pmj_native(pmj_world *world, uint32_t kind, uint32_t slot) {
+    if (!world->mirror_is_current) {
+        update(world);
     }
-    pmj_mirror *mirror = instance->mirror;
+    pmj_mirror *mirror = world->mirror;
     int *id = NULL;
     if (kind == PHY_MUJOCO_NATIVE_MODEL || kind == PHY_MUJOCO_NATIVE_DATA) {
         return kind == PHY_MUJOCO_NATIVE_MODEL ? (void *)mirror->model : (void *)mirror->data;

@@ -2,12 +2,12 @@
 #ifndef PMJ_NATIVE_H
 #define PMJ_NATIVE_H
 
-#include "instance.h"
+#include "world.h"
 
 /* Brings the model up to date, compiling it if the scene's objects have changed, and returns the object or the address
  * of the id that a phy_mujoco_native_kind names. NULL if there is none. Runs under a guard. */
-void *pmj_native(pmj_instance *instance, uint32_t kind, uint32_t slot);
+void *pmj_native(pmj_world *world, uint32_t kind, uint32_t slot);
 
-void pmj_release_native(pmj_instance *instance);
+void pmj_release_native(pmj_world *world);
 
 #endif

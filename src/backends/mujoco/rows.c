@@ -110,15 +110,53 @@ uint32_t pmj_rows_add_jacobian(pmj_rows *rows, pmj_model *model, const pmj_term 
     jacobian->first_entry = (int)rows->entries.count;
     add_entries(rows, model, jacobian, relative);
     jacobian->entry_count = (int)rows->entries.count - jacobian->first_entry;
-    jacobian->free_inverse_mass = inverse_mass_when_free(model, jacobian);
-    jacobian->inverse_mass = 0;
+    jacobian->weighed = false;
     if (jacobian->entry_count > 0) {
-        pmj_entry *entries = rows->entries.items + jacobian->first_entry;
-        reverse_entries(entries, jacobian->entry_count);
-        const double inverse_mass = inverse_mass_in_trees(model, entries, jacobian->entry_count);
-        jacobian->inverse_mass = inverse_mass > least_freedom * jacobian->free_inverse_mass ? inverse_mass : 0;
+        reverse_entries(rows->entries.items + jacobian->first_entry, jacobian->entry_count);
     }
     return (uint32_t)rows->jacobians.count - 1;
+}
+
+double pmj_rows_weigh(pmj_rows *rows, pmj_model *model, uint32_t jacobian) {
+    pmj_jacobian *own = &rows->jacobians.items[jacobian];
+    if (!own->weighed) {
+        const double inverse_mass =
+            own->entry_count > 0
+                ? inverse_mass_in_trees(model, rows->entries.items + own->first_entry, own->entry_count)
+                : 0;
+        own->free_inverse_mass = inverse_mass_when_free(model, own);
+        own->inverse_mass = inverse_mass > least_freedom * own->free_inverse_mass ? inverse_mass : 0;
+        own->weighed = true;
+    }
+    return own->inverse_mass;
+}
+
+bool pmj_rows_reach_distant(const pmj_rows *rows, const pmj_model *model) {
+    const double h = model->m.opt.timestep;
+    for (size_t i = 0; i < rows->rows.count; i++) {
+        const pmj_row *row = &rows->rows.items[i];
+        if (!row->distant) {
+            continue;
+        }
+        const pmj_jacobian *jacobian = &rows->jacobians.items[row->jacobian];
+        double on_path = 0, at_end = 0;
+        for (int k = 0; k < jacobian->entry_count; k++) {
+            const pmj_entry entry = rows->entries.items[jacobian->first_entry + k];
+            on_path += entry.value * (model->d.qvel[entry.dof] + h * model->path.items[entry.dof]);
+            at_end += entry.value * (model->d.qvel[entry.dof] + h * model->d.qacc[entry.dof]);
+        }
+        if (lesser(row->sign * on_path, row->sign * at_end) < row->target) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void pmj_rows_include_distant(pmj_rows *rows, pmj_model *model) {
+    for (size_t i = 0; i < rows->rows.count; i++) {
+        rows->rows.items[i].distant = false;
+        pmj_rows_weigh(rows, model, rows->rows.items[i].jacobian);
+    }
 }
 
 /* Stores after the basis the part of D^-1/2 L^-T J' that is square to it, and returns that part's squared length. */
@@ -144,7 +182,8 @@ static double reject_from_basis(pmj_rows *rows, pmj_model *model, const pmj_jaco
 double pmj_rows_held_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian) {
     const size_t nv = (size_t)model->m.nv;
     const pmj_jacobian *own = &rows->jacobians.items[jacobian];
-    if (rows->lock_count == 0 || rows->lock_count * nv > most_basis_numbers || own->inverse_mass == 0) {
+    if (pmj_rows_weigh(rows, model, jacobian) == 0 || rows->lock_count == 0 ||
+        rows->lock_count * nv > most_basis_numbers) {
         return own->inverse_mass;
     }
     if (!rows->has_basis) {

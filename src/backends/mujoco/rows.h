@@ -24,6 +24,7 @@ typedef struct pmj_jacobian {
     pmj_term terms[PMJ_MAX_TERMS];
     int term_count;
     int first_entry, entry_count; /* its run of the entries, by rising degree of freedom */
+    bool weighed;                 /* the two inverse masses have been found */
     double inverse_mass;          /* of the coordinate in its trees; 0 if they leave it no freedom */
     double free_inverse_mass;     /* the same if the links were free bodies */
 } pmj_jacobian;
@@ -44,8 +45,10 @@ typedef struct pmj_row {
     double damping;    /* force per unit of velocity short of the target; infinite for a rigid row */
     double bound;      /* of a bounded row */
     bool places;       /* it holds a position, so it takes part in closing gaps */
+    bool distant;      /* a limit that is left out of the solve unless the solution reaches it */
     double correction; /* how far that should move it; for a one-sided row, at least */
     double force;      /* the result */
+    double guess;      /* at the force on the path */
     uint32_t joint;    /* whose reaction it is part of, or PHY_NO_SLOT */
     int drive;         /* the phy_dof whose drive force it is part of, or -1 */
 } pmj_row;
@@ -60,6 +63,7 @@ typedef struct pmj_point {
     double rolling;        /* the greatest torque against rolling, per unit of normal force; m */
     double approach_speed; /* at the start of the step */
     double impulse;        /* normal, summed over the step */
+    vec guess;             /* at the force on the path, along the normal and its tangents */
 } pmj_point;
 
 typedef struct pmj_rows {
@@ -85,8 +89,18 @@ void pmj_rows_release(pmj_rows *rows, const phy_allocator *allocator);
 void pmj_rows_clear(pmj_rows *rows);
 
 /* Adds the Jacobian of a coordinate, and returns its index. `relative` says that moving all its links as one rigid body
- * leaves it unchanged. The model's inertia must be up to date. */
+ * leaves it unchanged. */
 uint32_t pmj_rows_add_jacobian(pmj_rows *rows, pmj_model *model, const pmj_term *terms, int term_count, bool relative);
+
+/* Finds a Jacobian's inverse masses unless it has them, and returns that in its trees. The model's inertia must be up
+ * to date. */
+double pmj_rows_weigh(pmj_rows *rows, pmj_model *model, uint32_t jacobian);
+
+/* Whether the model's path or qacc would pass a distant row's target. */
+bool pmj_rows_reach_distant(const pmj_rows *rows, const pmj_model *model);
+
+/* Makes every distant row an ordinary one. */
+void pmj_rows_include_distant(pmj_rows *rows, pmj_model *model);
 
 /* A coordinate's inverse mass with the locks held too, if the island is small enough to afford that. */
 double pmj_rows_held_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian);

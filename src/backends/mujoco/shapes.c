@@ -4,13 +4,6 @@
  * an octagon whose extra corners only slow the solver. */
 static const double negligible_area = 0.03;
 
-void pmj_shapes_init(pmj_shapes *shapes, const phy_geometry_services *geometry) {
-    shapes->geometry = geometry;
-    shapes->m.geom_size = shapes->sizes[0];
-    shapes->d.geom_xpos = shapes->positions[0];
-    shapes->d.geom_xmat = shapes->rotations[0];
-}
-
 bool pmj_shape_is_concave(const phy_geometry_services *geometry, const phy_shape *shape) {
     return shape->type == PHY_MESH && geometry->mesh_type(shape->mesh) >= PHY_MESH_TRIANGLES;
 }
@@ -45,17 +38,17 @@ pmj_geom pmj_geom_of(const phy_shape *shape, pmj_frame frame) {
                       shape->type == PHY_PLANE ? endless : (vec){shape->radius, shape->half_height, 0}};
 }
 
-static void set_geom(pmj_shapes *shapes, int index, const phy_shape *shape, pmj_frame frame) {
+static void set_geom(pmj_geoms *geoms, int index, const phy_shape *shape, pmj_frame frame) {
     const pmj_geom geom = pmj_geom_of(shape, frame);
     double rotation[4];
     quat_store(rotation, geom.frame.rotation);
-    mju_quat2Mat(shapes->rotations[index], rotation);
-    vec_store(shapes->positions[index], geom.frame.position);
-    vec_store(shapes->sizes[index], geom.size);
+    mju_quat2Mat(geoms->rotations[index], rotation);
+    vec_store(geoms->positions[index], geom.frame.position);
+    vec_store(geoms->sizes[index], geom.size);
 }
 
 static double triangle_area(vec a, vec b, vec c) {
-    return vec_length(vec_cross(vec_sub(b, a), vec_sub(c, a))) / 2;
+    return vec_length(vec_area(a, b, c)) / 2;
 }
 
 /* The points go round a convex polygon. */
@@ -87,13 +80,16 @@ static void drop_shallow_corners(pmj_manifold *manifold) {
     }
 }
 
-static int collide_primitives(pmj_shapes *shapes, const phy_shape *const pair[2], const pmj_frame frames[2], int first,
+static int collide_primitives(pmj_geoms *geoms, const phy_shape *const pair[2], const pmj_frame frames[2], int first,
                               double margin, pmj_manifold *manifold) {
-    set_geom(shapes, 0, pair[first], frames[first]);
-    set_geom(shapes, 1, pair[!first], frames[!first]);
+    geoms->m.geom_size = geoms->sizes[0];
+    geoms->d.geom_xpos = geoms->positions[0];
+    geoms->d.geom_xmat = geoms->rotations[0];
+    set_geom(geoms, 0, pair[first], frames[first]);
+    set_geom(geoms, 1, pair[!first], frames[!first]);
     mjPreContact found[mjMAXCONPAIR];
     const mjfCollision collide = mjCOLLISIONFUNC[geom_type(pair[first])][geom_type(pair[!first])];
-    const int count = collide(&shapes->m, &shapes->d, found, 0, 1, margin);
+    const int count = collide(&geoms->m, &geoms->d, found, 0, 1, margin);
     manifold->point_count = count < PMJ_MANIFOLD_POINTS ? count : PMJ_MANIFOLD_POINTS;
     manifold->triangle = 0;
     manifold->material = NULL;
@@ -107,16 +103,54 @@ static int collide_primitives(pmj_shapes *shapes, const phy_shape *const pair[2]
     return count > 0;
 }
 
-int pmj_collide(pmj_shapes *shapes, const phy_shape *const pair[2], const pmj_frame frames[2], vec origin,
-                double margin, pmj_manifold manifolds[PHY_MAX_MANIFOLDS]) {
+/* The outward normal of the face of a box that a point is squarely in front of, or zero. */
+static vec face_before(vec half_extents, vec point) {
+    const vec beyond = {fabs(point.x) > half_extents.x, fabs(point.y) > half_extents.y, fabs(point.z) > half_extents.z};
+    return vec_square(beyond) == 1 ? vec_scale(beyond, copysign(1, vec_dot(beyond, point))) : PMJ_ZERO;
+}
+
+/* A capsule whose ends are both in front of one face of a box, as on a floor, meets it as it would a plane. Returns
+ * whether that is so. */
+static bool collide_capsule_on_face(const phy_shape *const pair[2], const pmj_frame frames[2], int capsule,
+                                    double margin, pmj_manifold *manifold) {
+    const pmj_frame box = frames[!capsule];
+    const vec half_extents = vec_from(pair[!capsule]->half_extents);
+    const vec center = quat_unrotate(box.rotation, vec_sub(frames[capsule].position, box.position));
+    const vec half_axis =
+        quat_unrotate(box.rotation, quat_rotate(frames[capsule].rotation, (vec){0, pair[capsule]->half_height, 0}));
+    const vec ends[2] = {vec_add(center, half_axis), vec_sub(center, half_axis)};
+    const vec face = face_before(half_extents, ends[0]);
+    if (vec_dot(face, face_before(half_extents, ends[1])) != 1) {
+        return false;
+    }
+    const double radius = pair[capsule]->radius;
+    const vec normal = quat_rotate(box.rotation, capsule ? face : vec_negate(face));
+    manifold->point_count = 0;
+    manifold->triangle = 0;
+    manifold->material = NULL;
+    for (int i = 0; i < 2; i++) {
+        const double gap = vec_dot(ends[i], face) - fabs(vec_dot(half_extents, face)) - radius;
+        if (gap <= margin) {
+            manifold->points[manifold->point_count++] =
+                (pmj_touch){frame_apply(box, vec_along(ends[i], face, -radius - gap / 2)), normal, gap};
+        }
+    }
+    return true;
+}
+
+int pmj_collide(const phy_geometry_services *geometry, pmj_geoms *geoms, const phy_shape *const pair[2],
+                const pmj_frame frames[2], vec origin, double margin, pmj_manifold manifolds[PHY_MAX_MANIFOLDS]) {
     const int first = geom_type(pair[0]) > geom_type(pair[1]);
     if (has_closed_form(geom_type(pair[first]), geom_type(pair[!first]))) {
-        return collide_primitives(shapes, pair, frames, first, margin, manifolds);
+        return collide_primitives(geoms, pair, frames, first, margin, manifolds);
+    }
+    if (pair[first]->type == PHY_CAPSULE && pair[!first]->type == PHY_BOX &&
+        collide_capsule_on_face(pair, frames, first, margin, manifolds)) {
+        return manifolds->point_count > 0;
     }
     phy_manifold found[PHY_MAX_MANIFOLDS];
-    const uint32_t count =
-        shapes->geometry->collide(pair[0], frame_rounded(frames[0], origin), pair[1], frame_rounded(frames[1], origin),
-                                  (float)margin, found, PHY_MAX_MANIFOLDS);
+    const uint32_t count = geometry->collide(pair[0], frame_rounded(frames[0], origin), pair[1],
+                                             frame_rounded(frames[1], origin), (float)margin, found, PHY_MAX_MANIFOLDS);
     for (uint32_t i = 0; i < count; i++) {
         const vec normal = vec_from(found[i].normal);
         manifolds[i].point_count = (int)found[i].point_count;

@@ -1,4 +1,4 @@
-/* The narrow phase: MuJoCo's own colliders for primitives, and the core's geometry for the other pairs. */
+/* Where two shapes meet: MuJoCo's own colliders for primitives, and the core's geometry for the other pairs. */
 #ifndef PMJ_SHAPES_H
 #define PMJ_SHAPES_H
 
@@ -12,13 +12,12 @@ enum {
     PMJ_MANIFOLD_POINTS = 8
 };
 
-/* A model of two geoms, for MuJoCo's colliders to read. */
-typedef struct pmj_shapes {
-    const phy_geometry_services *geometry;
+/* A model of two geoms, for MuJoCo's colliders to read. It starts zeroed. */
+typedef struct pmj_geoms {
     mjModel m;
     mjData d;
     double sizes[2][3], positions[2][3], rotations[2][9];
-} pmj_shapes;
+} pmj_geoms;
 
 typedef struct pmj_touch {
     vec position, normal; /* midway between the surfaces; from a to b */
@@ -41,14 +40,11 @@ typedef struct pmj_geom {
 
 pmj_geom pmj_geom_of(const phy_shape *shape, pmj_frame frame);
 
-/* `shapes` starts zeroed, and must not move afterwards. */
-void pmj_shapes_init(pmj_shapes *shapes, const phy_geometry_services *geometry);
-
 bool pmj_shape_is_concave(const phy_geometry_services *geometry, const phy_shape *shape);
 
 /* Finds where two shapes are at most `margin` apart, and returns the number of manifolds. `origin` is any point near
  * there. */
-int pmj_collide(pmj_shapes *shapes, const phy_shape *const pair[2], const pmj_frame frames[2], vec origin,
-                double margin, pmj_manifold manifolds[PHY_MAX_MANIFOLDS]);
+int pmj_collide(const phy_geometry_services *geometry, pmj_geoms *geoms, const phy_shape *const pair[2],
+                const pmj_frame frames[2], vec origin, double margin, pmj_manifold manifolds[PHY_MAX_MANIFOLDS]);
 
 #endif

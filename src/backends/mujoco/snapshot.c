@@ -1,41 +1,66 @@
 #include "snapshot.h"
 
 #include "bodies.h"
-#include "bounds.h"
+#include "broad_phase.h"
 
 #include <string.h>
 
-/* A snapshot is a saved_body for each active dynamic body by rising slot, then the passages. */
+/* A snapshot is a saved_body for each active dynamic body by rising slot, each followed by its past forces, and then
+ * the passages. */
 typedef struct saved_body {
     pmj_frame frame;
     pmj_spatial velocity;
     double rest_time, closing_time, energy_credit;
-    uint64_t awake;
+    uint32_t awake, force_count;
 } saved_body;
 
 static bool is_saved(const pmj_body *body) {
     return body->active && body->dynamic;
 }
 
-size_t pmj_snapshot_size(const pmj_instance *instance) {
-    return instance->bodies.count * sizeof(saved_body) + instance->passages.count * sizeof(pmj_passage);
+size_t pmj_snapshot_size(const pmj_world *world) {
+    size_t size = world->passages.count * sizeof(pmj_passage);
+    for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
+        const pmj_body *body = &world->bodies.items[slot];
+        size += is_saved(body) ? sizeof(saved_body) + body->past.count * sizeof(pmj_past_force) : 0;
+    }
+    return size;
 }
 
-size_t pmj_save(const pmj_instance *instance, void *bytes) {
-    saved_body *next = bytes;
-    size_t size = 0;
-    for (uint32_t slot = 0; slot < instance->bodies.count; slot++) {
-        const pmj_body *body = &instance->bodies.items[slot];
+static char *put(char *next, const void *source, size_t size) {
+    return size > 0 ? (char *)memcpy(next, source, size) + size : next;
+}
+
+size_t pmj_save(const pmj_world *world, void *bytes) {
+    char *next = bytes;
+    for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
+        const pmj_body *body = &world->bodies.items[slot];
         if (is_saved(body)) {
-            *next++ = (saved_body){body->frame,        body->velocity,      body->rest_time,
-                                   body->closing_time, body->energy_credit, pmj_is_awake(instance, slot)};
-            size += sizeof *next;
+            const saved_body saved = {body->frame,        body->velocity,      body->rest_time,
+                                      body->closing_time, body->energy_credit, pmj_is_awake(world, slot),
+                                      body->past.count};
+            next = put(next, &saved, sizeof saved);
+            next = put(next, body->past.forces, body->past.count * sizeof(pmj_past_force));
         }
     }
-    if (instance->passages.count > 0) {
-        memcpy(next, instance->passages.items, instance->passages.count * sizeof(pmj_passage));
+    next = put(next, world->passages.items, world->passages.count * sizeof(pmj_passage));
+    return (size_t)(next - (char *)bytes);
+}
+
+typedef struct reader {
+    const char *next;
+    size_t left;
+} reader;
+
+static void take(reader *from, void *destination, size_t size) {
+    if (from->left < size) {
+        pmj_fail(PHY_ERROR_FORMAT, "the snapshot has fewer bodies than the scene");
     }
-    return size + instance->passages.count * sizeof(pmj_passage);
+    if (size > 0) {
+        memcpy(destination, from->next, size);
+        from->next += size;
+        from->left -= size;
+    }
 }
 
 /* Comparisons with NaN are false. */
@@ -45,49 +70,51 @@ static bool is_sound(const saved_body *saved) {
     return vec_dot(saved->frame.position, saved->frame.position) < largest_square &&
            fabs(rotation.w * rotation.w + vec_dot(rotation.v, rotation.v) - 1) < unit_tolerance &&
            spatial_dot(saved->velocity, saved->velocity) < largest_square && saved->rest_time >= 0 &&
-           saved->closing_time >= 0 && saved->energy_credit >= 0 && saved->awake <= 1;
+           saved->closing_time >= 0 && saved->energy_credit >= 0 && saved->awake <= 1 &&
+           saved->force_count <= PMJ_REMEMBERED_FORCES;
 }
 
-static void restore_body(pmj_instance *instance, uint32_t slot, const char *bytes) {
+static void restore_body(pmj_world *world, uint32_t slot, reader *from) {
     saved_body saved;
-    memcpy(&saved, bytes, sizeof saved);
+    take(from, &saved, sizeof saved);
     if (!is_sound(&saved)) {
-        instance->failed_body = slot;
+        world->failed_body = slot;
         pmj_fail(PHY_ERROR_FORMAT, "its saved state is not a pose and a velocity");
     }
-    pmj_body *body = &instance->bodies.items[slot];
+    pmj_body *body = &world->bodies.items[slot];
     body->frame = saved.frame;
     body->velocity = saved.velocity;
     body->rest_time = saved.rest_time;
     body->closing_time = saved.closing_time;
     body->energy_credit = saved.energy_credit;
-    pmj_set_awake(instance, slot, saved.awake != 0);
+    pmj_set_awake(world, slot, saved.awake != 0);
+    take(from, body->past.forces, saved.force_count * sizeof(pmj_past_force));
+    body->past.count = saved.force_count;
+    for (uint32_t i = 0; i < body->past.count; i++) {
+        if (!(vec_square(vec_from(body->past.forces[i].force)) < 2 * PMJ_LARGEST_SQUARE)) {
+            world->failed_body = slot;
+            pmj_fail(PHY_ERROR_FORMAT, "a force saved with it is not a number, or is past 1e12");
+        }
+    }
 }
 
-void pmj_restore(pmj_instance *instance, const phy_changes *changes, const void *bytes, size_t size) {
-    const char *next = bytes;
-    pmj_commit(instance, changes);
-    for (uint32_t slot = 0; slot < instance->bodies.count; slot++) {
-        const pmj_body *body = &instance->bodies.items[slot];
+void pmj_restore(pmj_world *world, const phy_changes *changes, const void *bytes, size_t size) {
+    reader from = {bytes, size};
+    pmj_commit(world, changes);
+    for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
+        const pmj_body *body = &world->bodies.items[slot];
         if (is_saved(body)) {
-            if (size < sizeof(saved_body)) {
-                pmj_fail(PHY_ERROR_FORMAT, "the snapshot has fewer bodies than the scene");
-            }
-            restore_body(instance, slot, next);
-            next += sizeof(saved_body);
-            size -= sizeof(saved_body);
+            restore_body(world, slot, &from);
         } else if (body->active) {
-            pmj_read_state(instance, slot);
+            pmj_read_state(world, slot);
         }
-        if (body->active && !pmj_is_awake(instance, slot)) { /* the next step places the others */
-            pmj_place_colliders(instance, slot);
+        if (body->active && !pmj_is_awake(world, slot)) { /* the next step places the others */
+            pmj_place_colliders(world, slot);
         }
     }
-    if (size % sizeof(pmj_passage) != 0) {
+    if (from.left % sizeof(pmj_passage) != 0) {
         pmj_fail(PHY_ERROR_FORMAT, "the snapshot's size does not fit the scene");
     }
-    PMJ_RESIZE(instance->allocator, instance->passages, size / sizeof(pmj_passage));
-    if (size > 0) {
-        memcpy(instance->passages.items, next, size);
-    }
+    PMJ_RESIZE(world->allocator, world->passages, from.left / sizeof(pmj_passage));
+    take(&from, world->passages.items, from.left);
 }

@@ -3,14 +3,14 @@
 #ifndef PMJ_SNAPSHOT_H
 #define PMJ_SNAPSHOT_H
 
-#include "instance.h"
+#include "world.h"
 
-size_t pmj_snapshot_size(const pmj_instance *instance);
+size_t pmj_snapshot_size(const pmj_world *world);
 
 /* Returns how many bytes it wrote. */
-size_t pmj_save(const pmj_instance *instance, void *bytes);
+size_t pmj_save(const pmj_world *world, void *bytes);
 
 /* Runs under a guard. */
-void pmj_restore(pmj_instance *instance, const phy_changes *changes, const void *bytes, size_t size);
+void pmj_restore(pmj_world *world, const phy_changes *changes, const void *bytes, size_t size);
 
 #endif

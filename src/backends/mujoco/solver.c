@@ -1,373 +1,298 @@
 #include "solver.h"
 
-#include "dynamics.h"
-#include "guard.h"
+#include "conservation.h"
+#include "integrator.h"
+#include "joint_rows.h"
+#include "sleep.h"
+#include "speed_limits.h"
+#include "tasks.h"
+#include "trees.h"
+#include "warm_start.h"
 
-/* Newton's method does not mind stiff rows: with these a box creeps down a 20 degree slope at 2 micrometres a second.
- */
-static const pmj_stiffness newton_stiffness = {.contact = 1e4, .joint = 1e6, .limit = 1e4};
+#include <physics/backend/coordinates.h>
 
-/* The other methods need iterations as the square root of the stiffness. With these a pile settles in about 30. */
-static const pmj_stiffness iterative_stiffness = {.contact = 40, .joint = 100, .limit = 100};
+/* A substep turns no joint further than this, in radians, while there are substeps to spare. */
+static const double substep_turn = 0.25;
+static const int most_newton_substeps = 16, most_iterative_substeps = 2;
 
-/* It does take more iterations to find which of many stiff points slide. While they are sliding anyway, creep does not
- * show, so an island with more than this many points is softened as they pass this speed, in m/s, down to this. */
-static const size_t most_always_stiff_points = 8;
-static const double creep_hiding_speed = 1e-3, least_newton_stiffness = 300;
+/* Loops close better and implicit springs lose less energy with substeps, which a small mechanism can afford. */
+static const int mechanism_substeps = 4, most_mechanism_dofs = 24;
 
-/* With Newton's method, a light body's contacts are stiff enough to carry the island's heaviest at this mass ratio. */
-static const double carried_mass_ratio = 10;
+/* So can a body on its own that slides faster than this, in m/s. It would otherwise stop half a step's travel short. */
+static const double fast_slide = 2;
+static const int most_slider_dofs = 6;
 
-/* The share of an overlap that a substep removes. More makes piles jitter; less lets them sink. */
-static const double push_out_share = 0.4;
+/* Newton's method refactors for every sliding point, and its factors fill in where contacts form many cycles. It gets
+ * islands with few points, and those with up to the second number if they have few cycles or are mostly joints. */
+static const uint32_t few_points = 64, many_points = 400, few_cycles = 2;
 
-/* In m/s, with room for the speed that bodies keep and for the overshoot of soft contacts. */
-static const double fastest_push = PHY_PUSH_OUT_SPEED - 0.25;
+/* Fewer bodies, points and joints than this are not worth waking threads for. */
+static const size_t least_parallel_work = 256;
 
-/* A push out of overlap that is faster than this, in m/s, moves the bodies but is not left in their velocities. */
-static const double kept_push_speed = 0.25;
+static const size_t largest_arena = (size_t)1 << 31;
 
-/* The error in a point's slip that is worth another solve, in m/s, and the most solves. An error shows as a gap or an
- * overlap of about that speed times the substep. */
-static const double newton_slip_error = 0.02, crowded_slip_error = 0.1, iterative_slip_error = 0.5;
-static const int newton_slip_passes = 6, iterative_slip_passes = 2;
-
-/* MuJoCo shares one cone between sliding and rolling, so that grip would weaken rolling resistance. A point that has
- * both starts with this much more grip, and gets its own only if it turns out to use more than that. */
-static const double rolling_grip = 5;
-
-void pmj_solver_init(pmj_solver *solver, const phy_allocator *allocator, const phy_mujoco_options *options) {
-    solver->options = options;
-    pmj_model_init(&solver->model, allocator);
-    solver->model.m.opt.iterations = options->iterations;
-    solver->model.m.opt.tolerance = options->tolerance;
-    solver->model.m.opt.impratio = options->impratio;
-}
-
-void pmj_solver_release(pmj_solver *solver) {
-    const phy_allocator *allocator = solver->model.allocator;
-    pmj_model_release(&solver->model);
-    pmj_rows_release(&solver->rows, allocator);
-    pmj_constraints_release(&solver->constraints, allocator);
-    PMJ_RELEASE(allocator, solver->aims);
-    PMJ_RELEASE(allocator, solver->accelerations);
-}
-
-/* MuJoCo's default impedance of a contact that has sunk past its first millimetre. */
-static double soft_impedance(const mjOption *opt) {
-    return opt->o_solimp[1];
-}
-
-static double contact_stiffness_for_newton(const pmj_solver *solver) {
-    const pmj_rows *rows = &solver->rows;
-    double fastest = creep_hiding_speed;
-    for (size_t i = 0; rows->points.count > most_always_stiff_points && i < rows->points.count; i++) {
-        const pmj_point *point = &rows->points.items[i];
-        if (point->gap < PHY_TOUCH_DISTANCE || point->approach_speed * solver->model.m.opt.timestep > point->gap) {
-            fastest = greater(fastest, vec_length(pmj_point_velocity(point, &solver->model)));
-        }
+static mjtSolver choose_method(const pmj_world *world, const pmj_island *island) {
+    static const mjtSolver methods[] = {[PHY_MUJOCO_SOLVER_NEWTON] = mjSOL_NEWTON,
+                                        [PHY_MUJOCO_SOLVER_CONJUGATE_GRADIENT] = mjSOL_CG,
+                                        [PHY_MUJOCO_SOLVER_GAUSS_SEIDEL] = mjSOL_PGS};
+    if (world->options.solver != PHY_MUJOCO_SOLVER_AUTOMATIC) {
+        return methods[world->options.solver];
     }
-    return greater(least_newton_stiffness, newton_stiffness.contact * creep_hiding_speed / fastest);
+    const bool sparse = island->patches.count <= island->bodies.count + few_cycles;
+    const bool articulated = 2 * island->joints.count >= island->point_count;
+    return island->point_count <= few_points || (island->point_count <= many_points && (sparse || articulated))
+               ? mjSOL_NEWTON
+               : mjSOL_CG;
 }
 
-void pmj_solver_choose(pmj_solver *solver, mjtSolver method) {
-    mjModel *m = &solver->model.m;
-    double lightest = INFINITY, heaviest = 0;
-    for (int link = 1; link < m->nbody; link++) {
-        lightest = m->body_mass[link] > 0 ? lesser(lightest, m->body_mass[link]) : lightest;
-        heaviest = greater(heaviest, m->body_mass[link]);
-    }
-    m->opt.solver = (int)method;
-    m->stat.meaninertia = lightest; /* the tolerance is relative to this */
-    solver->stiffness = method == mjSOL_NEWTON ? newton_stiffness : iterative_stiffness;
-    solver->stiffness.friction = solver->options->impratio;
-    solver->stiffness.least_mass = method == mjSOL_NEWTON ? heaviest / carried_mass_ratio : 0;
-    if (method == mjSOL_NEWTON) {
-        solver->stiffness.contact = contact_stiffness_for_newton(solver);
-    }
-    if (solver->options->soft_contacts) {
-        solver->stiffness.contact = soft_impedance(&m->opt) / (1 - soft_impedance(&m->opt));
-    }
-}
-
-static void write_constraints(pmj_solver *solver, pmj_purpose purpose) {
-    pmj_model *model = &solver->model;
-    model->m.opt.noslip_iterations = purpose == PMJ_FOR_MOTION ? solver->options->noslip_iterations : 0;
-    pmj_constraints_write(&solver->constraints, model, &solver->rows, &solver->stiffness, purpose);
-    PMJ_RESERVE(model->allocator, solver->aims, model->d.ncon);
-    PMJ_RESERVE(model->allocator, solver->accelerations, model->d.nefc);
-    model->d.parena = 0;
-    mj_projectConstraint(&model->m, &model->d);
-    pmj_heed_warnings();
-
-    /* Bodies in contact mostly keep their velocity, and MuJoCo starts from free motion if that is the better guess. So
-     * nothing needs to be kept from one step to the next. */
-    mju_zero(model->d.qacc_warmstart, (int)model->m.nv);
-}
-
-static void run_solver(pmj_solver *solver) {
-    pmj_model *model = &solver->model;
-    mj_fwdConstraint(&model->m, &model->d);
-    pmj_heed_warnings();
-    mju_copy(model->d.qacc_warmstart, model->d.qacc, (int)model->m.nv);
-    mj_mulJacVec(&model->m, &model->d, solver->accelerations.items, model->d.qacc);
-}
-
-/* The velocity of one of MuJoCo's rows after a time at the last solution. */
-static double velocity_after(const pmj_solver *solver, int row, double time) {
-    return solver->model.d.efc_vel[row] + (time > 0 ? time * solver->accelerations.items[row] : 0);
-}
-
-static double slip_after(const pmj_solver *solver, const mjContact *contact, double time) {
-    double sum = 0;
-    for (int k = 1; k < contact->dim; k++) {
-        const double part = contact->friction[k - 1] * velocity_after(solver, contact->efc_address + k, time);
-        sum += part * part;
-    }
-    return sqrt(sum);
-}
-
-/* MuJoCo's convex friction parts a sliding pair at the friction coefficient times its speed. Asking for that much less
- * leaves Coulomb's law, once the expected slip is the true one. */
-static void aim_point(pmj_solver *solver, const mjContact *contact, const pmj_aim *aim) {
-    mjData *d = &solver->model.d;
-    const double h = solver->model.m.opt.timestep;
-    for (int k = 0; k < contact->dim; k++) {
-        const int row = contact->efc_address + k;
-        d->efc_aref[row] = ((k == 0 ? aim->target - aim->slip : 0) - d->efc_vel[row]) / h;
-    }
-}
-
-static bool can_change_friction(const pmj_solver *solver) {
-    return solver->model.m.opt.solver == mjSOL_NEWTON && !mj_isDual(&solver->model.m) &&
-           !solver->options->soft_contacts;
-}
-
-static bool loses_grip(pmj_solver *solver, int index) {
-    mjData *d = &solver->model.d;
-    mjContact *contact = &d->contact[index];
-    const double friction = solver->rows.points.items[index].friction, *force = d->efc_force + contact->efc_address;
-    if (contact->friction[0] == friction || hypot(force[1], force[2]) <= friction * force[0]) {
+static bool is_mechanism(const pmj_task *task) {
+    if (task->model->m.nv > most_mechanism_dofs) {
         return false;
     }
-    pmj_constraints_set_friction(d, contact, friction);
-    return true;
-}
-
-/* Returns the largest error in a slip that mattered. */
-static double update_slips(pmj_solver *solver) {
-    const mjData *d = &solver->model.d;
-    const double h = solver->model.m.opt.timestep;
-    double worst = 0;
-    for (int i = 0; i < d->ncon; i++) {
-        const int row = d->contact[i].efc_address;
-        if (row >= 0) {
-            pmj_aim *aim = &solver->aims.items[i];
-            worst = loses_grip(solver, i) ? INFINITY : worst;
-            const double slip = slip_after(solver, &d->contact[i], h);
-            const double error =
-                d->efc_force[row] > 0 ? fabs(slip - aim->slip) : aim->target - velocity_after(solver, row, h);
-            worst = greater(worst, error);
-            aim->slip = slip;
+    for (uint32_t i = 0; i < task->island->joints.count; i++) {
+        const phy_scene_joint *joint = &task->scene->joints[task->joints[i]];
+        bool sprung = false;
+        for (int dof = 0; dof < PHY_DOF_COUNT; dof++) {
+            const phy_scene_axis *axis = &joint->axes[dof];
+            sprung |= (axis->driven && axis->stiffness > 0) || axis->limit_spring.stiffness > 0;
+        }
+        if (sprung || !task->world->joints.items[task->joints[i]].in_tree) {
+            return true;
         }
     }
-    return worst;
+    return false;
 }
 
-static void solve_for_aims(pmj_solver *solver) {
-    const mjData *d = &solver->model.d;
-    const bool newton = solver->model.m.opt.solver == mjSOL_NEWTON;
-    const double slip_error = !newton                                      ? iterative_slip_error
-                              : (size_t)d->ncon > most_always_stiff_points ? crowded_slip_error
-                                                                           : newton_slip_error;
-    for (int pass = 0; pass < (newton ? newton_slip_passes : iterative_slip_passes); pass++) {
-        for (int i = 0; i < d->ncon; i++) {
-            if (d->contact[i].efc_address >= 0) {
-                aim_point(solver, &d->contact[i], &solver->aims.items[i]);
-            }
+static bool is_small_and_sliding(const pmj_task *task) {
+    for (size_t i = 0; task->model->m.nv <= most_slider_dofs && i < task->solver->rows.points.count; i++) {
+        const pmj_point *point = &task->solver->rows.points.items[i];
+        if (point->friction > 0 && point->gap < PHY_TOUCH_DISTANCE && fabs(point->approach_speed) < fast_slide / 4 &&
+            vec_length(pmj_point_velocity(point, task->model)) > fast_slide) {
+            return true;
         }
-        run_solver(solver);
-        if (update_slips(solver) < slip_error) {
-            return;
+    }
+    return false;
+}
+
+/* How many substeps the rest of the step needs, at the speeds after `lead` seconds of qacc. */
+static int count_substeps(const pmj_task *task, double lead) {
+    const int most = task->method == mjSOL_NEWTON ? most_newton_substeps : most_iterative_substeps;
+    const double time = task->world->dt - task->time;
+    const double rate = pmj_fastest_turn(task->model, lead) / substep_turn;
+    return (int)ceil(time * lesser(rate, most / task->world->dt));
+}
+
+static void take_points(pmj_task *task) {
+    const pmj_world *world = task->world;
+    pmj_rows *rows = &task->solver->rows;
+    PMJ_RESIZE(world->allocator, rows->points, task->island->point_count);
+    pmj_point *point = rows->points.items;
+    for (uint32_t i = 0; i < task->island->patches.count; i++) {
+        const pmj_patch *patch = pmj_task_patch(task, i);
+        const pmj_body *a = &world->bodies.items[patch->bodies[0]], *b = &world->bodies.items[patch->bodies[1]];
+        for (uint32_t k = 0; k < patch->point_count; k++, point++) {
+            *point = world->found.points.items[patch->first_point + k];
+            point->links[0] = a->link;
+            point->links[1] = b->dynamic ? b->link : 0;
+            task->restless |= spatial_dot(point->drift, point->drift) > 0;
         }
     }
 }
 
-/* The reference acceleration of MuJoCo's own contacts: a critically damped spring, at least two substeps slow. */
-static void solve_softly(pmj_solver *solver) {
-    mjData *d = &solver->model.d;
-    const mjOption *opt = &solver->model.m.opt;
-    const double time = greater(opt->o_solref[0], 2 * opt->timestep);
-    const double damping = 2 / (soft_impedance(opt) * time), stiffness = 1 / (soft_impedance(opt) * time * time);
-    for (int i = 0; i < d->ncon; i++) {
-        const int row = d->contact[i].efc_address;
-        if (row < 0) {
-            continue;
+static void return_points(const pmj_task *task) {
+    const pmj_world *world = task->world;
+    const pmj_point *point = task->solver->rows.points.items;
+    for (uint32_t i = 0; i < task->island->patches.count; i++) {
+        const pmj_patch *patch = pmj_task_patch(task, i);
+        for (uint32_t k = 0; k < patch->point_count; k++, point++) {
+            world->found.points.items[patch->first_point + k].gap = point->gap;
+            world->found.points.items[patch->first_point + k].impulse = point->impulse;
         }
-        for (int k = 0; k < d->contact[i].dim; k++) {
-            d->efc_aref[row + k] = -damping * d->efc_vel[row + k];
-        }
-        const double gap = solver->rows.points.items[i].gap;
-        d->efc_aref[row] = gap > 0 ? -mjMAXVAL : d->efc_aref[row] + lesser(-stiffness * gap, damping * fastest_push);
-        solver->aims.items[i].target = 0;
     }
-    run_solver(solver);
 }
 
-/* The parting speed that an impact in this substep leaves, or 0. Semi-implicit Euler's velocities lag its positions by
- * half a substep, which matters when the pair accelerates: without that, a ball would gain or lose height. */
-static double rebound_speed(const pmj_solver *solver, const pmj_point *point, int row) {
-    const mjData *d = &solver->model.d;
-    if (point->restitution == 0 || d->efc_force[row] <= 0 || d->efc_vel[row] >= 0) {
+static void solve_substep(pmj_task *task) {
+    pmj_rows_load_links(&task->solver->rows, task->model);
+    pmj_accelerate_freely(task->model);
+    pmj_recall_rows(task);
+    pmj_solver_solve(task->solver);
+    if (task->island->joints.count > 0) {
+        pmj_find_reactions(task->model);
+    }
+}
+
+static void accept_substep(pmj_task *task) {
+    const double h = task->model->m.opt.timestep;
+    pmj_solver_accept(task->solver);
+    pmj_collect_supports(task, h);
+    pmj_collect_rows(task);
+    pmj_limit_speeds(task);
+    const bool accounted = task->island->joints.count > 0 && task->model->turns_fast;
+    if (accounted) {
+        pmj_open_accounts(task->model);
+    }
+    pmj_integrate(task->model);
+    if (accounted) {
+        pmj_settle_accounts(task->model);
+    }
+    task->time += h;
+}
+
+/* Returns how many substeps should be left, the one just solved included, or 0 if that one can stand. */
+static int review_substep(pmj_task *task, int left) {
+    if (task->island->joints.count == 0) {
         return 0;
     }
-    const double h = solver->model.m.opt.timestep, velocity = d->efc_vel[row];
-    const double acceleration = d->efc_b[row] + d->efc_aref[row];
-    const double squared = velocity * (velocity + acceleration * h) - 2 * acceleration * greater(point->gap, 0);
-    if (-velocity < PHY_BOUNCE_SPEED / 2 || squared < PHY_BOUNCE_SPEED * PHY_BOUNCE_SPEED) {
-        return 0;
+    const int wanted = count_substeps(task, task->model->m.opt.timestep);
+    if (wanted > 2 * left) {
+        return wanted;
     }
-    return greater(0, point->restitution * sqrt(squared) - acceleration * h / 2);
+    return pmj_stiffen_joints(task->model, &task->solver->rows) ? left : 0;
 }
 
-/* The path lands bodies on each other and eases them out of overlap. Returns whether they must end at other speeds. */
-static bool aim_to_leave(pmj_solver *solver) {
-    const mjData *d = &solver->model.d;
-    bool differs = false;
-    for (int i = 0; i < d->ncon; i++) {
-        const int row = d->contact[i].efc_address;
-        if (row < 0) {
-            continue;
-        }
-        pmj_aim *aim = &solver->aims.items[i];
-        const double rebound = rebound_speed(solver, &solver->rows.points.items[i], row);
-        aim->parting = velocity_after(solver, row, solver->model.m.opt.timestep);
-        if (rebound > 0 || aim->target > kept_push_speed) {
-            differs |= rebound > 0 || aim->target > 2 * kept_push_speed;
-            aim->target = rebound > 0 ? rebound : kept_push_speed;
-        }
-    }
-    return differs;
-}
-
-static void aim_to_land(pmj_solver *solver) {
-    mjData *d = &solver->model.d;
-    const double h = solver->model.m.opt.timestep;
-    for (int row = 0; row < solver->constraints.row_count; row++) {
-        d->efc_aref[row] = (solver->rows.rows.items[d->efc_id[row]].target - d->efc_vel[row]) / h;
-    }
-    for (int i = 0; i < d->ncon; i++) {
-        if (d->contact[i].efc_address >= 0) {
-            const pmj_point *point = &solver->rows.points.items[i];
-            if (d->contact[i].dim > 3 && can_change_friction(solver)) {
-                pmj_constraints_set_friction(d, &d->contact[i], rolling_grip * point->friction);
+/* A substep is solved again, shorter or with stiffer joints, if its solution shows that it has to be. */
+static void run_substeps(pmj_task *task, int left) {
+    const int most_retries = 2;
+    for (int retries = 0;;) {
+        solve_substep(task);
+        const int wanted = retries < most_retries ? review_substep(task, left) : 0;
+        if (wanted > 0) {
+            left = wanted;
+            retries++;
+        } else {
+            accept_substep(task);
+            retries = 0;
+            if (--left == 0) {
+                return;
             }
-            const double gap = point->gap;
-            const double push = lesser(push_out_share * -gap / h, fastest_push);
-            solver->aims.items[i] = (pmj_aim){gap > 0 ? -gap / h : push, slip_after(solver, &d->contact[i], 0), 0};
+        }
+        task->model->m.opt.timestep = (task->world->dt - task->time) / left;
+        pmj_update_inertia(task->model);
+        pmj_add_joint_rows(task);
+    }
+}
+
+static void close_gaps(pmj_task *task) {
+    pmj_solver_close_gaps(task->solver, task->widest_gap);
+    pmj_update_poses(task->model);
+    pmj_update_inertia(task->model);
+    pmj_add_joint_rows(task);
+    task->restless = task->closed_gaps = true;
+}
+
+static bool was_displaced(const pmj_task *task) {
+    for (uint32_t i = 0; i < task->island->bodies.count; i++) {
+        if (task->world->bodies.items[task->bodies[i]].closing_time > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void check_finite(const pmj_task *task) {
+    for (uint32_t i = 0; i < task->island->bodies.count; i++) {
+        const int link = task->world->bodies.items[task->bodies[i]].link;
+        const pmj_spatial velocity = task->model->links.items[link].velocity;
+        const double size =
+            spatial_dot(velocity, velocity) + mju_dot3(task->model->d.xpos + 3 * link, task->model->d.xpos + 3 * link);
+        if (!(size < PMJ_LARGEST_SQUARE)) {
+            task->worker->failed_body = task->bodies[i];
+            pmj_fail(PHY_ERROR_DIVERGED, "its position or velocity is not a number, or is past 1e12");
         }
     }
 }
 
-static void load_links(pmj_solver *solver) {
-    const mjData *d = &solver->model.d;
-    pmj_link *links = solver->model.links.items;
-    for (int row = 0; row < solver->constraints.row_count; row++) {
-        solver->rows.rows.items[d->efc_id[row]].force = d->efc_force[row];
-    }
-    pmj_rows_load_links(&solver->rows, &solver->model);
-    for (int i = 0; i < d->ncon; i++) {
-        const mjContact *contact = &d->contact[i];
-        const pmj_point *point = &solver->rows.points.items[i];
-        if (contact->efc_address < 0 || !(links[point->links[0]].jointed || links[point->links[1]].jointed)) {
-            continue;
-        }
-        pmj_spatial wrench = {PMJ_ZERO, PMJ_ZERO};
-        for (int k = 0; k < contact->dim; k++) {
-            vec *part = k < 3 ? &wrench.linear : &wrench.angular;
-            *part = vec_along(*part, vec_load(contact->frame + 3 * (k % 3)), d->efc_force[contact->efc_address + k]);
-        }
-        for (int side = 0; side < 2; side++) {
-            pmj_spatial *load = &links[point->links[side]].load;
-            *load = spatial_along(*load, wrench_from(wrench, point->offsets[side]), side ? 1 : -1);
-        }
-    }
-}
-
-void pmj_solver_solve(pmj_solver *solver) {
-    pmj_model *model = &solver->model;
-    write_constraints(solver, PMJ_FOR_MOTION);
-    aim_to_land(solver);
-    if (solver->options->soft_contacts) {
-        solve_softly(solver);
-    } else {
-        solve_for_aims(solver);
-    }
-    mju_copy(model->path.items, model->d.qacc, (int)model->m.nv);
-    if (aim_to_leave(solver)) {
-        solve_for_aims(solver);
-    }
-    load_links(solver);
-}
-
-void pmj_solver_accept(pmj_solver *solver) {
-    const mjData *d = &solver->model.d;
-    const double h = solver->model.m.opt.timestep;
-    for (size_t i = 0; i < solver->rows.points.count; i++) {
-        pmj_point *point = &solver->rows.points.items[i];
-        const int row = d->contact[i].efc_address;
-        point->impulse += row < 0 ? 0 : h * d->efc_force[row];
-        point->gap += h * (row < 0 ? vec_dot(point->drift.linear, point->normal) : solver->aims.items[i].parting);
-    }
-}
-
-/* The least motion that closes a gap would spin light links by radians, or fold a taut chain into a zigzag, where the
- * linear rows no longer describe it. So each link resists turning as if all the island's mass were at its tips, or as
- * far out as the gap is wide. Its own inertia is kept in its scratch. */
-static void resist_turning(pmj_model *model, double reach) {
-    const double tips_per_gyration = 12; /* a rod's squared length, over its inertia for each kg */
-    const mjModel *m = &model->m;
-    for (int link = 1; link < m->nbody; link++) {
-        const vec own = vec_load(m->body_inertia + 3 * link);
-        const double size = m->body_mass[link] > 0 ? greater(own.x, greater(own.y, own.z)) / m->body_mass[link] : 0;
-        const double added = m->body_subtreemass[0] * (tips_per_gyration * size + reach * reach);
-        model->links.items[link].scratch.angular = own;
-        pmj_model_set_inertia(model, link, vec_add(own, (vec){added, added, added}));
-    }
-}
-
-void pmj_solver_close_gaps(pmj_solver *solver, double reach) {
-    const double widest_turn = 0.5; /* rad */
-    pmj_model *model = &solver->model;
-    const mjModel *m = &model->m;
-    mjData *d = &model->d;
-    const int nv = (int)m->nv;
-    const double h = m->opt.timestep;
-
-    resist_turning(model, reach);
+static void simulate(void *context) {
+    pmj_task *task = context;
+    pmj_model *model = task->model;
+    const bool jointed = task->island->joints.count > 0;
+    task->time = 0;
+    task->closing = jointed && was_displaced(task);
+    pmj_build_model(task);
+    vec_store(model->m.opt.gravity, vec_from(task->scene->gravity));
+    model->m.opt.timestep = task->world->dt;
+    take_points(task);
+    pmj_solver_choose(task->solver, task->method);
+    pmj_recall_points(task);
+    pmj_begin_joints(task);
+    pmj_update_poses(model);
     pmj_update_inertia(model);
-    mju_zero(d->qfrc_smooth, nv);
-    mju_zero(d->qacc_smooth, nv);
-    write_constraints(solver, PMJ_FOR_PLACING);
-    for (int row = 0; row < d->nefc; row++) {
-        const int id = d->efc_id[row];
-        const bool is_point = row >= solver->constraints.row_count;
-        const double move =
-            is_point ? -greater(solver->rows.points.items[id].gap, 0) : solver->rows.rows.items[id].correction;
-        d->efc_aref[row] = move / (h * h);
-    }
-    run_solver(solver);
 
-    double time = h * h;
-    for (int dof = 0; dof < nv; dof++) {
-        time =
-            pmj_dof_turns(m, dof) && time * fabs(d->qacc[dof]) > widest_turn ? widest_turn / fabs(d->qacc[dof]) : time;
+    const int fewest = is_mechanism(task) || is_small_and_sliding(task) ? mechanism_substeps : 1;
+    int substeps = (int)greater(task->world->options.substeps, fewest);
+    if (jointed) {
+        pmj_project_velocities(model);
+        pmj_collect_supports(task, 1);
+        substeps = (int)greater(substeps, count_substeps(task, 0));
     }
-    for (int link = 1; link < m->nbody; link++) {
-        pmj_model_set_inertia(model, link, model->links.items[link].scratch.angular);
+    model->m.opt.timestep = task->world->dt / substeps;
+    pmj_add_joint_rows(task);
+    if (task->has_gaps) {
+        close_gaps(task);
     }
-    mj_integratePos(m, d->qpos, d->qacc, time);
-    for (int row = solver->constraints.row_count; row < d->nefc; row++) {
-        solver->rows.points.items[d->efc_id[row]].gap += time * solver->accelerations.items[row];
+    run_substeps(task, substeps);
+    check_finite(task);
+}
+
+static void return_bodies(const pmj_task *task) {
+    pmj_world *world = task->world;
+    for (uint32_t i = 0; i < task->island->bodies.count; i++) {
+        pmj_body *body = &world->bodies.items[task->bodies[i]];
+        const phy_scene_body *record = &task->scene->bodies[task->bodies[i]];
+        const pmj_spatial velocity = task->model->links.items[body->link].velocity;
+        body->closing_time = task->closed_gaps ? greater(0, body->closing_time - world->dt) : 0;
+        body->energy_credit = task->model->links.items[body->link].energy_credit;
+        body->frame = pmj_link_frame(task->model, body->link);
+        body->frame.position = vec_keep_locked(body->frame.position, body->start.position, record->locks);
+        body->velocity.linear =
+            vec_limit(vec_keep_locked(velocity.linear, PMJ_ZERO, record->locks), record->max_linear_speed);
+        body->velocity.angular =
+            vec_limit(vec_keep_locked(velocity.angular, PMJ_ZERO, record->locks >> 3), record->max_angular_speed);
     }
+    const bool awake = pmj_stays_awake(world, task->island, task->restless);
+    for (uint32_t i = 0; i < task->island->bodies.count; i++) {
+        world->moved_bodies.items[task->island->bodies.first + i] =
+            (phy_moved_body){.body = task->bodies[i], .awake = awake};
+    }
+}
+
+/* A solve that outgrows the arena is repeated in a larger one. One that defeats Newton's method gets a softer one. */
+static void solve_island(pmj_world *world, const pmj_island *island, pmj_worker *worker) {
+    pmj_task task = {.world = world,
+                     .scene = world->scene,
+                     .island = island,
+                     .bodies = world->island_bodies.items + island->bodies.first,
+                     .joints = island->joints.count ? world->island_joints.items + island->joints.first : NULL,
+                     .worker = worker,
+                     .solver = &worker->solver,
+                     .model = &worker->solver.model,
+                     .method = choose_method(world, island)};
+    worker->failed_body = task.bodies[0];
+    for (pmj_failure failure; !pmj_guard(simulate, &task, &failure); task.restless = false) {
+        if (failure.arena_full && task.model->arena.capacity < largest_arena) {
+            pmj_model_reserve_arena(task.model, 2 * task.model->arena.capacity);
+        } else if (failure.status == PHY_ERROR_DIVERGED && task.method == mjSOL_NEWTON) {
+            task.method = mjSOL_CG;
+        } else {
+            pmj_fail(failure.status, failure.message);
+        }
+    }
+    return_points(&task);
+    pmj_remember_forces(&task);
+    return_bodies(&task);
+    pmj_report_joints(&task);
+}
+
+static void solve_batch(pmj_world *world, pmj_worker *worker, const pmj_batch *batch) {
+    for (uint32_t i = batch->first; i < batch->end; i++) {
+        solve_island(world, &world->islands.items[i], worker);
+    }
+}
+
+void pmj_solve_islands(pmj_world *world) {
+    const size_t work = world->simulated.count + world->found.points.count + world->island_joints.count;
+    const bool parallel = work >= least_parallel_work && world->islands.count > 1;
+    PMJ_RESIZE(world->allocator, world->moved_bodies, world->simulated.count);
+    PMJ_RESIZE(world->allocator, world->joint_reports, world->island_joints.count);
+    pmj_run_batches(world, solve_batch, 0, (uint32_t)world->islands.count, parallel ? pmj_batch_count(world) : 1);
 }

@@ -1,46 +1,10 @@
-/* Runs MuJoCo's constraint solver on an island's rows and points.
- *
- * MuJoCo pulls each row towards a reference acceleration. Here that is whatever reaches a target velocity by the end of
- * the substep, which makes the rows rigid at any timestep. */
+/* Takes the islands of a step through their substeps. */
 #ifndef PMJ_SOLVER_H
 #define PMJ_SOLVER_H
 
-#include "constraints.h"
+#include "world.h"
 
-#include <physics/mujoco.h>
-
-/* What the solver works with for one point. Speeds are in m/s. */
-typedef struct pmj_aim {
-    double target;  /* the least parting speed */
-    double slip;    /* the friction coefficient times the speed of sliding that is expected */
-    double parting; /* the parting speed on the path */
-} pmj_aim;
-
-typedef struct pmj_solver {
-    const phy_mujoco_options *options;
-    pmj_model model;
-    pmj_rows rows;
-    pmj_constraints constraints;
-    pmj_stiffness stiffness;
-    PMJ_LIST(pmj_aim) aims;
-    PMJ_LIST(double) accelerations; /* of MuJoCo's rows */
-} pmj_solver;
-
-/* `solver` starts zeroed. */
-void pmj_solver_init(pmj_solver *solver, const phy_allocator *allocator, const phy_mujoco_options *options);
-void pmj_solver_release(pmj_solver *solver);
-
-/* Sets the solver up for the model's links and the points, at the start of a step of the model's timestep. */
-void pmj_solver_choose(pmj_solver *solver, mjtSolver method);
-
-/* Finds qacc, the model's path, the rows' forces and the links' loads, from qacc_smooth. */
-void pmj_solver_solve(pmj_solver *solver);
-
-/* Takes the last solution as the substep's: adds up the points' impulses and updates their gaps. */
-void pmj_solver_accept(pmj_solver *solver);
-
-/* Changes qpos by the rows' corrections, without giving the links speed and without pressing contacts. `reach` is the
- * largest correction, in metres. */
-void pmj_solver_close_gaps(pmj_solver *solver, double reach);
+/* Moves the simulated bodies, and lists them and their joints for the reports. */
+void pmj_solve_islands(pmj_world *world);
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef PMJ_STEP_H
 #define PMJ_STEP_H
 
-#include "instance.h"
+#include "world.h"
 
-/* Runs under a guard. A failure that concerns a body leaves it in instance->failed_body. */
-void pmj_step(pmj_instance *instance, const phy_step_input *input, phy_step_output *output);
+/* Runs under a guard. A failure that concerns a body leaves it in world->failed_body. */
+void pmj_step(pmj_world *world, const phy_step_input *input, phy_step_output *output);
 
 #endif

@@ -32,18 +32,18 @@ static bool cannot_turn(const phy_scene_body *record) {
 /* Locks are in world axes, so only a root's own joints can keep them. In a plane, every tree keeps the plane's. */
 static bool must_be_root(const pmj_task *task, uint32_t body) {
     const phy_scene_body *record = &task->scene->bodies[body];
-    return (record->locks & ~(task->instance->planar ? (uint32_t)PLANAR_LOCKS : 0)) != 0 || cannot_turn(record);
+    return (record->locks & ~(task->world->planar ? (uint32_t)PLANAR_LOCKS : 0)) != 0 || cannot_turn(record);
 }
 
 static bool is_dynamic(const pmj_task *task, uint32_t body) {
-    return body != PHY_NO_SLOT && task->instance->bodies.items[body].dynamic;
+    return body != PHY_NO_SLOT && task->world->bodies.items[body].dynamic;
 }
 
 /* Frame a or b of a joint in the world, at the start of the step. */
 static pmj_frame joint_frame(const pmj_task *task, uint32_t slot, int side) {
     const uint32_t body = side ? task->scene->joints[slot].body_b : task->scene->joints[slot].body_a;
-    const pmj_frame local = task->instance->joints.items[slot].frames[side];
-    return body == PHY_NO_SLOT ? local : frame_multiply(task->instance->bodies.items[body].frame, local);
+    const pmj_frame local = task->world->joints.items[slot].frames[side];
+    return body == PHY_NO_SLOT ? local : frame_multiply(task->world->bodies.items[body].frame, local);
 }
 
 static bool keeps_plane(pmj_quat rotation, uint32_t absorbed) {
@@ -71,7 +71,7 @@ static uint32_t absorbable(const pmj_task *task, uint32_t slot) {
     }
     const pmj_frame base = joint_frame(task, slot, 0);
     const pmj_frame error = frame_multiply(frame_inverse(base), joint_frame(task, slot, 1));
-    task->instance->joints.items[slot].relative = error;
+    task->world->joints.items[slot].relative = error;
     for (int axis = 0; axis < 3; axis++) {
         if (((locked & 1u << (PHY_DOF_X + axis)) && fabs(vec_dot(error.position, vec_axis(axis))) > snap_distance) ||
             ((locked & 1u << (PHY_DOF_RX + axis)) &&
@@ -79,13 +79,13 @@ static uint32_t absorbable(const pmj_task *task, uint32_t slot) {
             return 0;
         }
     }
-    return !task->instance->planar || keeps_plane(base.rotation, locked) ? locked : 0;
+    return !task->world->planar || keeps_plane(base.rotation, locked) ? locked : 0;
 }
 
 /* Joins two trees unless that closes a loop. All that is held in place counts as one tree, led by PHY_NO_SLOT; any
  * other is led by its heaviest body, which becomes its root. */
 static bool join_trees(const pmj_task *task, const phy_scene_joint *joint) {
-    pmj_body *bodies = task->instance->bodies.items;
+    pmj_body *bodies = task->world->bodies.items;
     const uint32_t a = is_dynamic(task, joint->body_a) ? pmj_find_leader(bodies, joint->body_a) : PHY_NO_SLOT;
     const uint32_t b = is_dynamic(task, joint->body_b) ? pmj_find_leader(bodies, joint->body_b) : PHY_NO_SLOT;
     if (a == b) {
@@ -99,7 +99,7 @@ static bool join_trees(const pmj_task *task, const phy_scene_joint *joint) {
 
 /* The joints that remove the most freedom go into trees first. */
 static void choose_tree_joints(const pmj_task *task) {
-    pmj_joint *joints = task->instance->joints.items;
+    pmj_joint *joints = task->world->joints.items;
     for (uint32_t i = 0; i < task->island->joints.count; i++) {
         joints[task->joints[i]].in_tree = false;
         joints[task->joints[i]].absorbed = absorbable(task, task->joints[i]);
@@ -115,7 +115,7 @@ static void choose_tree_joints(const pmj_task *task) {
 }
 
 static int add_link(const pmj_task *task, uint32_t body, int parent, pmj_frame rest) {
-    pmj_body *own = &task->instance->bodies.items[body];
+    pmj_body *own = &task->world->bodies.items[body];
     const phy_mass_properties *mass = &task->scene->bodies[body].mass;
     double inertia[3];
     vec_store(inertia, vec_from(mass->inertia));
@@ -175,7 +175,7 @@ static void hold_infinite_axes(pmj_model *model, const phy_scene_body *record) {
 }
 
 static int add_root(const pmj_task *task, uint32_t body) {
-    const pmj_body *own = &task->instance->bodies.items[body];
+    const pmj_body *own = &task->world->bodies.items[body];
     const phy_scene_body *record = &task->scene->bodies[body];
     const int link = add_link(task, body, 0, own->frame);
     if (record->locks == 0) {
@@ -224,7 +224,7 @@ static void add_turns(pmj_model *model, uint32_t absorbed, pmj_frame frame, pmj_
 /* Travel is along frame a's axes, so it comes before the turn if body a is the parent, and after it otherwise. */
 static int add_child(const pmj_task *task, uint32_t slot, bool child_is_b, int parent_link) {
     const phy_scene_joint *joint = &task->scene->joints[slot];
-    const pmj_joint *own = &task->instance->joints.items[slot];
+    const pmj_joint *own = &task->world->joints.items[slot];
     const uint32_t child = child_is_b ? joint->body_b : joint->body_a;
     const pmj_frame relative = own->relative, on_child = own->frames[child_is_b];
     const pmj_frame on_parent = parent_link != 0 ? own->frames[!child_is_b] : joint_frame(task, slot, !child_is_b);
@@ -251,21 +251,20 @@ static int branch_depth(const mjModel *m, int link) {
 
 /* Adds all that hangs from the last link, breadth first. */
 static void grow_tree(const pmj_task *task, int first_link) {
-    pmj_instance *instance = task->instance;
+    pmj_world *world = task->world;
     for (int link = first_link; link < task->model->m.nbody; link++) {
         const uint32_t body = task->model->links.items[link].body;
-        for (uint32_t end = instance->bodies.items[body].first_end; end != PHY_NO_SLOT;
-             end = pmj_next_end(instance, end)) {
+        for (uint32_t end = world->bodies.items[body].first_end; end != PHY_NO_SLOT; end = pmj_next_end(world, end)) {
             const uint32_t slot = end / PMJ_JOINT_ENDS;
             const phy_scene_joint *record = &task->scene->joints[slot];
-            if (!instance->joints.items[slot].in_tree || slot == task->model->links.items[link].joint) {
+            if (!world->joints.items[slot].in_tree || slot == task->model->links.items[link].joint) {
                 continue;
             }
             if (branch_depth(&task->model->m, link) < deepest_branch) {
                 add_child(task, slot, record->body_a == body, link);
             } else {
-                instance->joints.items[slot].in_tree = false;
-                *PMJ_APPEND(instance->allocator, task->worker->roots) =
+                world->joints.items[slot].in_tree = false;
+                *PMJ_APPEND(world->allocator, task->worker->roots) =
                     record->body_a == body ? record->body_b : record->body_a;
             }
         }
@@ -278,8 +277,8 @@ static void add_held_trees(const pmj_task *task, double island_mass) {
         const phy_scene_joint *joint = &task->scene->joints[slot];
         const bool child_is_b = is_dynamic(task, joint->body_b);
         const uint32_t base = child_is_b ? joint->body_a : joint->body_b;
-        if (task->instance->joints.items[slot].in_tree && !is_dynamic(task, base)) {
-            const pmj_body *mover = base == PHY_NO_SLOT ? NULL : &task->instance->bodies.items[base];
+        if (task->world->joints.items[slot].in_tree && !is_dynamic(task, base)) {
+            const pmj_body *mover = base == PHY_NO_SLOT ? NULL : &task->world->bodies.items[base];
             const int parent = mover && mover->kinematic_moves ? add_stand_in(task, mover, island_mass) : 0;
             grow_tree(task, add_child(task, slot, child_is_b, parent));
         }
@@ -289,13 +288,13 @@ static void add_held_trees(const pmj_task *task, double island_mass) {
 /* MuJoCo's factors eliminate the last link first. A body that touches many others would tie them all together, unless
  * it comes before them. */
 static void list_roots(const pmj_task *task) {
-    const pmj_body *bodies = task->instance->bodies.items;
+    const pmj_body *bodies = task->world->bodies.items;
     pmj_worker *worker = task->worker;
     worker->roots.count = 0;
     for (uint32_t i = 0; i < task->island->bodies.count; i++) {
         const uint32_t body = task->bodies[i];
         if (bodies[body].leader == body || must_be_root(task, body)) {
-            uint32_t *added = PMJ_APPEND(task->instance->allocator, worker->roots);
+            uint32_t *added = PMJ_APPEND(task->world->allocator, worker->roots);
             *added = body;
             if (bodies[body].patch_count > 2 * bodies[worker->roots.items[0]].patch_count) {
                 *added = worker->roots.items[0];
@@ -309,7 +308,7 @@ void pmj_build_model(pmj_task *task) {
     double island_mass = 0;
     for (uint32_t i = 0; i < task->island->bodies.count; i++) {
         const uint32_t body = task->bodies[i];
-        task->instance->bodies.items[body].leader = must_be_root(task, body) ? PHY_NO_SLOT : body;
+        task->world->bodies.items[body].leader = must_be_root(task, body) ? PHY_NO_SLOT : body;
         island_mass += task->scene->bodies[body].mass.mass;
     }
     choose_tree_joints(task);

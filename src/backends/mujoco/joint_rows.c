@@ -1,4 +1,4 @@
-#include "joints.h"
+#include "joint_rows.h"
 
 #include <physics/backend/coordinates.h>
 
@@ -14,6 +14,10 @@ static const double fastest_correction = 5;
  * motion. */
 static const double closing_rate = 40, resting_error = 0.001, moving_error_share = 0.25;
 
+/* A limit is distant if reaching it would take twice the coordinate's speed, and this many m/s or rad/s more, and this
+ * much more again for each m/s of the island's fastest contact. A wrong guess costs a second solve. */
+static const double distant_speed = 1, distant_speed_per_contact_speed = 5;
+
 /* A coordinate of a joint, ready to have rows put on it. */
 typedef struct coordinate {
     uint32_t joint, jacobian;
@@ -22,6 +26,7 @@ typedef struct coordinate {
     bool is_angle;
     double value;
     double drift;  /* the rate that kinematic bodies give it */
+    double rate;   /* now */
     double motion; /* the rate that it would have if its terms did not cancel */
 } coordinate;
 
@@ -33,7 +38,7 @@ typedef struct placement {
 
 static placement place_joint(const pmj_task *task, uint32_t slot) {
     const phy_scene_joint *joint = &task->scene->joints[slot];
-    const pmj_frame *frames = task->instance->joints.items[slot].frames;
+    const pmj_frame *frames = task->world->joints.items[slot].frames;
     placement self = {.stances = {pmj_stance_of(task, joint->body_a), pmj_stance_of(task, joint->body_b)}};
     const pmj_stance *a = &self.stances[0], *b = &self.stances[1];
     const vec origin = joint->type == PHY_PULLEY ? PMJ_ZERO : b->frame.position; /* wheels are world points */
@@ -55,9 +60,10 @@ static void take_terms(const placement *place, const phy_joint_row *row, double 
         const pmj_spatial velocity = place->stances[side].velocity;
         const pmj_spatial scaled = {vec_scale(weights[side].linear, factor), vec_scale(weights[side].angular, factor)};
         terms[side] = (pmj_term){place->stances[side].link, scaled, vec_from(levers[side])};
+        own->rate += spatial_dot(scaled, velocity);
         own->drift += terms[side].link == 0 ? spatial_dot(scaled, velocity) : 0;
-        own->motion += vec_length(scaled.linear) * vec_length(velocity.linear) +
-                       vec_length(scaled.angular) * vec_length(velocity.angular);
+        own->motion += sqrt(vec_square(scaled.linear) * vec_square(velocity.linear)) +
+                       sqrt(vec_square(scaled.angular) * vec_square(velocity.angular));
     }
 }
 
@@ -71,32 +77,42 @@ static coordinate measure(const pmj_task *task, uint32_t slot, const placement *
     return own;
 }
 
+/* In a pile, a second solve would cost more than the rows that are saved. */
+static bool is_distant(const pmj_task *task, const coordinate *own, double target) {
+    const double blow = distant_speed_per_contact_speed * task->solver->fastest_point;
+    return task->method == mjSOL_NEWTON && -target > 2 * fabs(own->rate) + distant_speed + blow;
+}
+
 /* A row that draws `sign` times the coordinate's rate towards a target. */
 static pmj_row *add_row(const pmj_task *task, const coordinate *own, pmj_row_kind kind, double sign, double target,
                         double damping) {
-    pmj_row *row = PMJ_APPEND(task->instance->allocator, task->solver->rows.rows);
+    pmj_rows *rows = &task->solver->rows;
+    pmj_row *row = PMJ_APPEND(task->world->allocator, rows->rows);
     *row = (pmj_row){.kind = kind,
                      .jacobian = own->jacobian,
                      .sign = sign,
                      .target = target - sign * own->drift,
                      .damping = damping,
-
+                     .distant = kind == PMJ_ROW_ONE_SIDED && is_distant(task, own, target),
                      .joint = own->joint,
                      .drive = -1};
+    if (!row->distant) {
+        pmj_rows_weigh(rows, task->model, own->jacobian);
+    }
     return row;
 }
 
 /* Holds `error`, which is `sign` times the coordinate less some value, at zero, or with a one-sided row above it. */
 static void add_rigid_row(pmj_task *task, const coordinate *own, pmj_row_kind kind, double sign, double error) {
     const double h = task->model->m.opt.timestep;
-    const double expected = resting_error + moving_error_share * task->instance->dt * own->motion;
+    const double expected = resting_error + moving_error_share * task->world->dt * own->motion;
     const bool slack = kind == PMJ_ROW_ONE_SIDED && error > 0;
     const bool displaced = task->closing && !slack && fabs(error) > expected;
-    const double fastest = displaced ? resting_error / task->instance->dt : fastest_correction;
+    const double fastest = displaced ? resting_error / task->world->dt : fastest_correction;
     const double target = slack ? -error / h : clamped(-error_share * error / h, -fastest, fastest);
     pmj_row *row = add_row(task, own, kind, sign, target, INFINITY);
     row->places = true;
-    row->correction = slack ? -error : -error * lesser(1, closing_rate * task->instance->dt);
+    row->correction = slack ? -error : -error * lesser(1, closing_rate * task->world->dt);
     if (displaced && task->solver->rows.jacobians.items[own->jacobian].inverse_mass > 0) {
         task->has_gaps = true;
         task->widest_gap = greater(task->widest_gap, own->is_angle ? 0 : fabs(error));
@@ -133,7 +149,7 @@ static void add_limits(pmj_task *task, const coordinate *own, const phy_scene_ax
 static void add_drive(pmj_task *task, const coordinate *own, const phy_scene_axis *axis) {
     pmj_rows *rows = &task->solver->rows;
     const double inverse_mass = axis->model == PHY_DRIVE_FORCE
-                                    ? rows->jacobians.items[own->jacobian].inverse_mass
+                                    ? pmj_rows_weigh(rows, task->model, own->jacobian)
                                     : pmj_rows_held_inverse_mass(rows, task->model, own->jacobian);
     const double scale = axis->model == PHY_DRIVE_FORCE ? 1 : inverse_mass > 0 ? 1 / inverse_mass : 0;
     const double error = axis->target.position - own->value;
@@ -165,7 +181,7 @@ static coordinate measure_axis(const pmj_task *task, uint32_t slot, const placem
     const phy_scene_joint *record = &task->scene->joints[slot];
     coordinate own = measure(task, slot, place, dof, phy_joint_coordinate_row(record, &place->at, dof));
     if (own.is_angle && !own.wraps) {
-        double *angle = &task->instance->joints.items[slot].angles[0];
+        double *angle = &task->world->joints.items[slot].angles[0];
         own.value = *angle = phy_angle_unwrap(own.value, *angle);
     }
     return own;
@@ -173,7 +189,7 @@ static coordinate measure_axis(const pmj_task *task, uint32_t slot, const placem
 
 static void add_locks(pmj_task *task, uint32_t slot) {
     const phy_scene_joint *record = &task->scene->joints[slot];
-    const pmj_joint *joint = &task->instance->joints.items[slot];
+    const pmj_joint *joint = &task->world->joints.items[slot];
     uint32_t locked = 0;
     for (int dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
         locked |= phy_axis_is_locked(&record->axes[dof]) ? 1u << dof : 0;
@@ -231,7 +247,7 @@ static void add_freedoms(pmj_task *task, uint32_t slot) {
 /* The second joint's terms come first, so that as in every row the second term is on body b. */
 static void add_gear(pmj_task *task, uint32_t slot) {
     const phy_scene_joint *gear = &task->scene->joints[slot];
-    double *angles = task->instance->joints.items[slot].angles;
+    double *angles = task->world->joints.items[slot].angles;
     coordinate own = {.joint = slot, .is_angle = true};
     pmj_term terms[PMJ_MAX_TERMS];
     for (int i = 0; i < 2; i++) {
@@ -253,7 +269,7 @@ static void add_rotation_lock(const pmj_task *task, uint32_t body) {
     const uint32_t locks = task->scene->bodies[body].locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ);
     for (int axis = 0; locks && axis < 3; axis++) {
         if (locks == (uint32_t)PHY_LOCK_RX << axis) {
-            const pmj_term term = {task->instance->bodies.items[body].link, {PMJ_ZERO, vec_axis(axis)}, PMJ_ZERO};
+            const pmj_term term = {task->world->bodies.items[body].link, {PMJ_ZERO, vec_axis(axis)}, PMJ_ZERO};
             const coordinate own = {.joint = PHY_NO_SLOT,
                                     .jacobian =
                                         pmj_rows_add_jacobian(&task->solver->rows, task->model, &term, 1, false)};
@@ -315,7 +331,7 @@ void pmj_begin_joints(const pmj_task *task) {
     const phy_scene_joint *records = task->scene->joints;
     for (uint32_t i = 0; i < task->island->joints.count; i++) {
         const phy_scene_joint *record = &records[task->joints[i]];
-        pmj_joint *joint = &task->instance->joints.items[task->joints[i]];
+        pmj_joint *joint = &task->world->joints.items[task->joints[i]];
         joint->angles[0] = record->type == PHY_GEAR ? records[record->joint_b].angle : record->angle;
         joint->angles[1] = record->type == PHY_GEAR ? records[record->joint_a].angle : 0;
         joint->impulse = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
@@ -327,9 +343,9 @@ void pmj_begin_joints(const pmj_task *task) {
 static void add_impulse(const pmj_task *task, uint32_t slot, pmj_spatial wrench, const vec *center, double factor) {
     const phy_scene_joint *record = &task->scene->joints[slot];
     const pmj_stance b = pmj_stance_of(task, record->body_b);
-    const vec local = task->instance->joints.items[slot].frames[1].position;
+    const vec local = task->world->joints.items[slot].frames[1].position;
     const vec lever = vec_sub(center ? *center : b.frame.position, frame_apply(b.frame, local));
-    pmj_spatial *impulse = &task->instance->joints.items[slot].impulse;
+    pmj_spatial *impulse = &task->world->joints.items[slot].impulse;
     *impulse = spatial_along(*impulse, wrench_from(wrench, lever), factor);
 }
 
@@ -355,16 +371,16 @@ void pmj_collect_rows(const pmj_task *task) {
         }
         add_impulse(task, row->joint, rows->jacobians.items[row->jacobian].terms[1].weights, NULL, impulse);
         if (row->drive >= 0) {
-            task->instance->joints.items[row->joint].drive_impulses[row->drive] += impulse;
+            task->world->joints.items[row->joint].drive_impulses[row->drive] += impulse;
         }
     }
 }
 
 void pmj_report_joints(const pmj_task *task) {
-    const double rate = 1 / task->instance->dt;
+    const double rate = 1 / task->world->dt;
     for (uint32_t i = 0; i < task->island->joints.count; i++) {
-        const pmj_joint *joint = &task->instance->joints.items[task->joints[i]];
-        phy_joint_report *report = &task->instance->joint_reports.items[task->island->joints.first + i];
+        const pmj_joint *joint = &task->world->joints.items[task->joints[i]];
+        phy_joint_report *report = &task->world->joint_reports.items[task->island->joints.first + i];
         report->joint = task->joints[i];
         report->force = vec_rounded(vec_scale(joint->impulse.linear, rate));
         report->torque = vec_rounded(vec_scale(joint->impulse.angular, rate));

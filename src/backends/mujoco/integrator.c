@@ -1,12 +1,11 @@
-#include "dynamics.h"
+#include "integrator.h"
 
 #include "spin.h"
 
-/* Below this turn in a substep, in radians, explicit velocity products gain under 1e-5 of the energy. */
-static const double negligible_turn = 0.004;
-
-/* Two corrections make the midpoint rule lose a little energy rather than gain it, up to a turn of 2 rad. */
-static const int midpoint_corrections = 2;
+/* Velocity products gain under 1e-5 of the energy in a substep that turns by less than the first of these, in radians,
+ * or by less than the second with one correction towards the midpoint. With two they lose a little rather than gain, up
+ * to a turn of 2 rad. */
+static const double negligible_turn = 0.004, small_turn = 0.08;
 
 /* Past this turn in a substep, in radians, velocity products are scaled down to stay inside that range. */
 static const double widest_turn = 1.0;
@@ -140,8 +139,9 @@ void pmj_accelerate_freely(pmj_model *model) {
     const mjModel *m = &model->m;
     mjData *d = &model->d;
     double *scales = model->scratch.items;
-    model->turns_fast = scale_fast_trees(model, scales) > negligible_turn;
-    const int corrections = model->turns_fast ? midpoint_corrections : 0;
+    const double turn = scale_fast_trees(model, scales);
+    const int corrections = (turn > negligible_turn) + (turn > small_turn);
+    model->turns_fast = corrections > 0;
     mju_zero(d->qacc_smooth, (int)m->nv);
     for (int pass = 0; pass <= corrections; pass++) {
         if (pass > 0) {

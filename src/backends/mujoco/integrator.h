@@ -1,6 +1,6 @@
 /* The motion of an island's trees apart from contacts and rows, on MuJoCo's kinematics and inverse dynamics. */
-#ifndef PMJ_DYNAMICS_H
-#define PMJ_DYNAMICS_H
+#ifndef PMJ_INTEGRATOR_H
+#define PMJ_INTEGRATOR_H
 
 #include "rows.h"
 

@@ -1,8 +1,8 @@
 /* The rows of an island's joints: the locks that its trees do not absorb, limits, friction and drives. */
-#ifndef PMJ_JOINTS_H
-#define PMJ_JOINTS_H
+#ifndef PMJ_JOINT_ROWS_H
+#define PMJ_JOINT_ROWS_H
 
-#include "task.h"
+#include "island_task.h"
 
 /* Clears the joints' reactions, and takes their counts of turns from the scene. */
 void pmj_begin_joints(const pmj_task *task);

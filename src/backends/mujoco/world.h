@@ -2,17 +2,33 @@
  *
  * Between steps, all that moves is each body's frame and velocity. Joint coordinates, trees and MuJoCo's model are
  * derived from those in every step, so an edit never has anything to rebuild. */
-#ifndef PMJ_INSTANCE_H
-#define PMJ_INSTANCE_H
+#ifndef PMJ_WORLD_H
+#define PMJ_WORLD_H
 
+#include "constraint_solver.h"
 #include "guard.h"
-#include "solver.h"
+#include "shapes.h"
 
 #include <physics/backend.h>
 
 enum {
-    PMJ_JOINT_ENDS = 4 /* a gear's; other joints have two */
+    PMJ_JOINT_ENDS = 4,       /* a gear's; other joints have two */
+    PMJ_REMEMBERED_FORCES = 8 /* enough for a foot's four corners and its ankle */
 };
+
+/* No sound position, velocity or force has a greater squared length. */
+#define PMJ_LARGEST_SQUARE 1e24
+
+typedef struct pmj_past_force {
+    uint32_t key;
+    phy_vec3 force;
+} pmj_past_force;
+
+/* See warm_start.h. */
+typedef struct pmj_past_forces {
+    uint32_t count;
+    pmj_past_force forces[PMJ_REMEMBERED_FORCES];
+} pmj_past_forces;
 
 typedef struct pmj_body {
     bool active, dynamic;
@@ -24,6 +40,7 @@ typedef struct pmj_body {
     double closing_time;  /* how much longer gaps in its joints are put down to an edit; s */
     double energy_credit; /* see pmj_link */
     double radius;        /* of a ball about the centre of mass that holds its colliders */
+    phy_aabb box;         /* around its colliders' */
     uint32_t first_end;   /* its list of joint ends, each joint * PMJ_JOINT_ENDS + end, in rising order */
 
     /* Within a step. */
@@ -35,6 +52,8 @@ typedef struct pmj_body {
     uint32_t island;
     uint32_t patch_count;
     int link; /* in its island's model */
+
+    pmj_past_forces past; /* last, since few bodies use it */
 } pmj_body;
 
 typedef struct pmj_collider {
@@ -87,18 +106,29 @@ typedef struct pmj_island {
     uint32_t point_count;
 } pmj_island;
 
-/* What one thread needs to simulate islands. */
+typedef PMJ_LIST(uint32_t) pmj_slots;
+typedef PMJ_LIST(pmj_passage) pmj_passages;
+
+/* What a search for contacts has found. */
+typedef struct pmj_finds {
+    PMJ_LIST(pmj_patch) patches;
+    PMJ_LIST(pmj_point) points;
+    pmj_passages passages;
+    uint32_t pair_count; /* how many it tested */
+    bool abandoned;
+} pmj_finds;
+
+/* What one thread needs to find contacts and to solve islands. */
 typedef struct pmj_worker {
+    pmj_geoms geoms;
+    pmj_slots neighbours, candidates; /* colliders; see broad_phase.h */
     pmj_solver solver;
-    PMJ_LIST(uint32_t) roots;
+    pmj_slots roots;
     pmj_failure failure;
     uint32_t failed_body;
 } pmj_worker;
 
-typedef PMJ_LIST(uint32_t) pmj_slots;
-typedef PMJ_LIST(pmj_passage) pmj_passages;
-
-typedef struct pmj_instance {
+typedef struct pmj_world {
     const phy_backend_host *host;
     const phy_allocator *allocator;
     const phy_scene *scene; /* that of the present call */
@@ -110,10 +140,10 @@ typedef struct pmj_instance {
     PMJ_LIST(pmj_body) bodies;
     PMJ_LIST(pmj_collider) colliders;
     PMJ_LIST(pmj_joint) joints;
-    PMJ_LIST(uint64_t) awake; /* a bit for each body */
-    pmj_passages passages;    /* sorted */
-    phy_tree *tree;           /* of colliders */
-    struct pmj_shapes *shapes;
+    PMJ_LIST(uint64_t) awake;     /* a bit for each body */
+    pmj_passages passages;        /* sorted */
+    phy_tree *tree;               /* of colliders */
+    PMJ_LIST(pmj_worker) workers; /* the first serves whatever is not done in batches */
 
     /* The model that callers can ask for. */
     struct pmj_mirror *mirror;
@@ -122,27 +152,29 @@ typedef struct pmj_instance {
     uint32_t compilations;
 
     /* Within a step. */
-    pmj_slots simulated, candidates;
-    pmj_passages next_passages;
-    PMJ_LIST(pmj_patch) patches;
-    PMJ_LIST(pmj_point) points;
+    pmj_slots simulated;
+    pmj_finds found;
+    PMJ_LIST(pmj_finds) batch_finds;
     PMJ_LIST(pmj_island) islands;
     pmj_slots island_bodies, island_joints, island_patches;
-    PMJ_LIST(pmj_worker) workers;
     PMJ_LIST(phy_moved_body) moved_bodies;
     PMJ_LIST(phy_contact_report) contact_reports;
     PMJ_LIST(phy_joint_report) joint_reports;
-    phy_step_profile profile;
     uint32_t failed_body;
-} pmj_instance;
+} pmj_world;
 
-static inline bool pmj_is_awake(const pmj_instance *instance, uint32_t body) {
-    return (instance->awake.items[body / 64] >> (body % 64) & 1) != 0;
+static inline void pmj_clear_finds(pmj_finds *finds) {
+    finds->patches.count = finds->points.count = finds->passages.count = finds->pair_count = 0;
+    finds->abandoned = false;
 }
 
-static inline void pmj_set_awake(pmj_instance *instance, uint32_t body, bool awake) {
+static inline bool pmj_is_awake(const pmj_world *world, uint32_t body) {
+    return (world->awake.items[body / 64] >> (body % 64) & 1) != 0;
+}
+
+static inline void pmj_set_awake(pmj_world *world, uint32_t body, bool awake) {
     const uint64_t bit = UINT64_C(1) << (body % 64);
-    uint64_t *word = &instance->awake.items[body / 64];
+    uint64_t *word = &world->awake.items[body / 64];
     *word = awake ? *word | bit : *word & ~bit;
 }
 
@@ -166,8 +198,8 @@ static inline uint32_t pmj_find_leader(pmj_body *bodies, uint32_t body) {
     return body;
 }
 
-static inline uint32_t pmj_next_end(const pmj_instance *instance, uint32_t end) {
-    return instance->joints.items[end / PMJ_JOINT_ENDS].next_end[end % PMJ_JOINT_ENDS];
+static inline uint32_t pmj_next_end(const pmj_world *world, uint32_t end) {
+    return world->joints.items[end / PMJ_JOINT_ENDS].next_end[end % PMJ_JOINT_ENDS];
 }
 
 /* The first active collider from this one on in a body's list. */

@@ -1,11 +1,11 @@
 /* One island on one thread. A task writes only to its worker and to its island's bodies, joints and points. */
-#ifndef PMJ_TASK_H
-#define PMJ_TASK_H
+#ifndef PMJ_ISLAND_TASK_H
+#define PMJ_ISLAND_TASK_H
 
-#include "instance.h"
+#include "world.h"
 
 typedef struct pmj_task {
-    pmj_instance *instance;
+    pmj_world *world;
     const phy_scene *scene;
     const pmj_island *island;
     const uint32_t *bodies, *joints; /* the island's slots */
@@ -21,6 +21,10 @@ typedef struct pmj_task {
     double widest_gap; /* the largest such error of a length, in metres */
 } pmj_task;
 
+static inline const pmj_patch *pmj_task_patch(const pmj_task *task, uint32_t index) {
+    return &task->world->found.patches.items[task->world->island_patches.items[task->island->patches.first + index]];
+}
+
 /* A body, or the world, as it is at the task's time. */
 typedef struct pmj_stance {
     int link; /* 0 unless it is dynamic */
@@ -32,7 +36,7 @@ static inline pmj_stance pmj_stance_of(const pmj_task *task, uint32_t slot) {
     if (slot == PHY_NO_SLOT) {
         return (pmj_stance){0, PMJ_IDENTITY, {PMJ_ZERO, PMJ_ZERO}};
     }
-    const pmj_body *body = &task->instance->bodies.items[slot];
+    const pmj_body *body = &task->world->bodies.items[slot];
     if (body->dynamic && body->link != 0) {
         return (pmj_stance){body->link, pmj_link_frame(task->model, body->link),
                             task->model->links.items[body->link].velocity};

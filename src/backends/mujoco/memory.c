@@ -1,4 +1,4 @@
-#include "list.h"
+#include "memory.h"
 
 #include "guard.h"
 

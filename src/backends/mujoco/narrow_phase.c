@@ -1,0 +1,323 @@
+/* A point that is still apart tells the solver how far the pair may close, so bodies land without sinking in. Its plane
+ * is only right nearby, though: a body that would cross it might pass the other by. Such a pair is swept, and gets the
+ * points of its real impact or none. */
+#include "narrow_phase.h"
+
+#include "broad_phase.h"
+#include "passages.h"
+#include "shapes.h"
+
+/* The widest gaps that the narrow phase is asked about, in metres. Pairs that close faster are swept. */
+static const double widest_margin = 0.5, widest_concave_margin = 0.1;
+
+/* How deep a pair may press in a step without that being an impact, in metres. A step of gravity is 2.7 mm. */
+static const double graze = 0.004;
+
+/* MuJoCo finds no points between boxes that are apart across a corner. Past this travel, in metres, they are swept. */
+static const double blind_travel = 0.03;
+
+/* When one end of a body lands, the other can slam down this many times as fast as the body was moving. */
+static const double impact_margin_factor = 3;
+
+typedef struct pair {
+    const pmj_world *world;
+    pmj_geoms *geoms;
+    pmj_finds *finds;
+    uint32_t colliders[2];
+    const phy_scene_collider *records[2];
+    const pmj_body *bodies[2];
+    const phy_shape *shapes[2];
+    vec origin;             /* the smaller collider's */
+    double time;            /* at which the bodies are taken */
+    pmj_spatial motions[2]; /* the velocities that took them there */
+    vec centers[2];
+} pair;
+
+phy_motion pmj_collider_motion(const pmj_world *world, uint32_t collider, pmj_frame frame, pmj_spatial velocity,
+                               vec origin) {
+    const phy_scene_collider *record = &world->scene->colliders[collider];
+    const pmj_frame start =
+        frame_multiply(pmj_body_origin(&world->bodies.items[record->body], frame), frame_from(record->pose));
+    return (phy_motion){frame_rounded(start, origin), vec_rounded(vec_sub(frame.position, origin)),
+                        vec_rounded(vec_scale(velocity.linear, world->dt)),
+                        vec_rounded(vec_scale(velocity.angular, world->dt))};
+}
+
+static int collide(const pair *self, const pmj_frame frames[2], vec near, double margin, pmj_manifold *manifolds) {
+    return pmj_collide(self->world->host->geometry, self->geoms, self->shapes, frames, near, margin, manifolds);
+}
+
+/* The expected speed of one side's surface towards the other. */
+static double advance_of(const pair *self, int side, const pmj_touch *touch) {
+    const vec velocity = velocity_at(self->bodies[side]->expected, vec_sub(touch->position, self->centers[side]));
+    return (side ? -1 : 1) * vec_dot(velocity, touch->normal);
+}
+
+static double closing_speed(const pair *self, const pmj_spatial velocities[2], const pmj_touch *touch) {
+    const vec a = velocity_at(velocities[0], vec_sub(touch->position, self->centers[0]));
+    const vec b = velocity_at(velocities[1], vec_sub(touch->position, self->centers[1]));
+    return vec_dot(vec_sub(a, b), touch->normal);
+}
+
+/* Whether a point may touch in this step, even if one of the two is stopped dead by something else. */
+static bool is_in_reach(const pair *self, const pmj_manifold *manifold) {
+    for (int i = 0; i < manifold->point_count; i++) {
+        const pmj_touch *touch = &manifold->points[i];
+        if (touch->gap < PMJ_CONTACT_MARGIN ||
+            touch->gap < PMJ_CONTACT_MARGIN + self->world->dt * (greater(advance_of(self, 0, touch), 0) +
+                                                                 greater(advance_of(self, 1, touch), 0))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const pmj_touch *nearest_point(const pmj_manifold *manifold) {
+    const pmj_touch *nearest = manifold->points;
+    for (int i = 1; i < manifold->point_count; i++) {
+        nearest = manifold->points[i].gap < nearest->gap ? &manifold->points[i] : nearest;
+    }
+    return nearest;
+}
+
+/* Whether the pair is apart here and is expected to cross the plane. */
+static bool needs_sweep(const pair *self, const pmj_manifold *manifold) {
+    if (nearest_point(manifold)->gap < PHY_TOUCH_DISTANCE || self->shapes[0]->type == PHY_PLANE ||
+        self->shapes[1]->type == PHY_PLANE) {
+        return false;
+    }
+    for (int i = 0; i < manifold->point_count; i++) {
+        const pmj_touch *touch = &manifold->points[i];
+        if (self->world->dt * (advance_of(self, 0, touch) + advance_of(self, 1, touch)) > touch->gap + 2 * graze) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The velocity that a kinematic body or a moving surface gives to one side of a point. Along the surface it is that of
+ * the chord of the point's arc, so that a rider does not spiral off a turntable. */
+static pmj_spatial drift_of(const pair *self, int side, const phy_material *material, const pmj_point *point) {
+    const pmj_body *body = self->bodies[side];
+    vec along = vec_from(material->surface_velocity);
+    if (vec_dot(along, along) > 0) {
+        along = quat_rotate(self->world->colliders.items[self->colliders[side]].frame.rotation, along);
+    }
+    if (!body->kinematic_moves) {
+        return (pmj_spatial){vec_reject(along, point->normal), PMJ_ZERO};
+    }
+    const vec offset = point->offsets[side], spin = body->velocity.angular;
+    along = vec_along(along, vec_cross(spin, vec_cross(spin, offset)), self->world->dt / 2);
+    return (pmj_spatial){vec_add(velocity_at(body->velocity, offset), vec_reject(along, point->normal)), spin};
+}
+
+static void add_patch(const pair *self, const pmj_manifold *manifold) {
+    const pmj_world *world = self->world;
+    pmj_finds *finds = self->finds;
+    const phy_material *materials[2];
+    for (int side = 0; side < 2; side++) {
+        const bool by_triangle = manifold->material && pmj_shape_is_concave(world->host->geometry, self->shapes[side]);
+        materials[side] = by_triangle ? manifold->material : &self->records[side]->material;
+    }
+    pmj_point point = {.friction = phy_pair_friction(materials[0], materials[1]),
+                       .restitution = phy_pair_restitution(materials[0], materials[1]),
+                       .rolling =
+                           phy_pair_rolling_resistance(materials[0], self->shapes[0], materials[1], self->shapes[1])};
+    pmj_patch *patch = PMJ_APPEND(world->allocator, finds->patches);
+    *patch = (pmj_patch){.colliders = {self->colliders[0], self->colliders[1]},
+                         .bodies = {self->records[0]->body, self->records[1]->body},
+                         .first_point = (uint32_t)finds->points.count,
+                         .point_count = (uint32_t)manifold->point_count,
+                         .triangle = manifold->triangle,
+                         .gap = INFINITY};
+    for (int i = 0; i < manifold->point_count; i++) {
+        const pmj_touch *touch = &manifold->points[i];
+        point.normal = touch->normal;
+        point.offsets[0] = vec_sub(vec_along(touch->position, touch->normal, -touch->gap / 2), self->centers[0]);
+        point.offsets[1] = vec_sub(vec_along(touch->position, touch->normal, touch->gap / 2), self->centers[1]);
+        point.drift =
+            spatial_along(drift_of(self, 1, materials[1], &point), drift_of(self, 0, materials[0], &point), -1);
+        point.approach_speed = vec_dot(point.normal, vec_sub(velocity_at(self->bodies[0]->velocity, point.offsets[0]),
+                                                             velocity_at(self->bodies[1]->velocity, point.offsets[1])));
+        point.gap = touch->gap;
+        if (self->time > 0) {
+            point.gap += self->time * greater(closing_speed(self, self->motions, touch), 0);
+        }
+        patch->gap = lesser(patch->gap, point.gap);
+        *PMJ_APPEND(world->allocator, finds->points) = point;
+    }
+}
+
+static bool passes(const pair *self, const pmj_manifold *manifold) {
+    if (!pmj_is_one_way(self->world->scene, self->colliders)) {
+        return false;
+    }
+    const pmj_touch *nearest = nearest_point(manifold);
+    return pmj_passes(self->world, self->finds, self->colliders, nearest->normal,
+                      nearest->gap + (self->time > 0 ? graze : 0));
+}
+
+/* Takes the pair on to a time at the given velocities, and stores its colliders' frames. */
+static void move_pair(pair *self, double time, const pmj_spatial velocities[2], pmj_frame frames[2]) {
+    self->time = time;
+    for (int side = 0; side < 2; side++) {
+        const pmj_body *body = self->bodies[side];
+        const pmj_frame frame = frame_advance(body->frame, velocities[side], time);
+        self->motions[side] = velocities[side];
+        self->centers[side] = frame.position;
+        frames[side] = frame_multiply(pmj_body_origin(body, frame), frame_from(self->records[side]->pose));
+    }
+}
+
+static void add_impact(pair *self, double margin) {
+    const pmj_world *world = self->world;
+    phy_motion motions[2];
+    for (int side = 0; side < 2; side++) {
+        const pmj_body *body = self->bodies[side];
+        motions[side] = pmj_collider_motion(world, self->colliders[side], body->frame, body->expected, self->origin);
+    }
+    phy_impact impact;
+    if (!world->host->geometry->time_of_impact(self->shapes[0], &motions[0], self->shapes[1], &motions[1], (float)graze,
+                                               &impact)) {
+        return;
+    }
+    pmj_frame frames[2];
+    const pmj_spatial expected[2] = {self->bodies[0]->expected, self->bodies[1]->expected};
+    move_pair(self, impact.time * world->dt, expected, frames);
+    const vec where = vec_add(self->origin, vec_from(impact.point));
+    pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
+    int count = collide(self, frames, where, margin, manifolds);
+    if (count == 0) {
+        manifolds[count++] = (pmj_manifold){{{where, vec_from(impact.normal), 0}}, 1, impact.triangle, impact.material};
+    }
+    for (int i = 0; i < count; i++) {
+        if ((count == 1 || nearest_point(&manifolds[i])->gap < 2 * graze) && !passes(self, &manifolds[i])) {
+            add_patch(self, &manifolds[i]);
+        }
+    }
+}
+
+/* A body that slides over a floor of separate blocks seems to run into the edge of each. It does not if, at the end of
+ * the step, the two only graze on a plane that the motion runs along. Adds that patch and returns true if so. */
+static bool add_flush_patch(const pair *start, const pmj_manifold *ahead, double margin) {
+    const double dt = start->world->dt, least_overlap = 1e-4, same_normal = 0.999999;
+    const pmj_spatial present[2] = {start->bodies[0]->velocity, start->bodies[1]->velocity}; /* with no gravity */
+    const pmj_touch *edge = nearest_point(ahead);
+    if (edge->gap < -least_overlap || dt * closing_speed(start, present, edge) < edge->gap + least_overlap / 10) {
+        return false;
+    }
+    pair end = *start;
+    pmj_frame frames[2];
+    move_pair(&end, dt, present, frames);
+    pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
+    if (collide(&end, frames, edge->position, margin, manifolds) != 1) {
+        return false;
+    }
+    const pmj_touch *level = nearest_point(manifolds);
+    if (vec_dot(level->normal, edge->normal) > same_normal ||
+        level->gap + lesser(dt * closing_speed(&end, present, level), 0) < -graze) {
+        return false;
+    }
+    add_patch(&end, manifolds);
+    return true;
+}
+
+/* Twice the area of a patch, whose points may be in any order; next to nothing for a line or a point. */
+static double spread_of(const pmj_point *points, uint32_t count) {
+    double widest = 1e-12;
+    for (uint32_t i = 1; count > 2 && i < count; i++) {
+        const vec one = vec_sub(points[i].offsets[0], points[0].offsets[0]);
+        const vec other = vec_sub(points[i % (count - 1) + 1].offsets[0],
+                                  points[count > 3 ? (i + 1) % (count - 1) + 1 : 0].offsets[0]);
+        widest = greater(widest, vec_length(vec_cross(one, other)));
+    }
+    return widest;
+}
+
+static bool lies_beside(const pmj_finds *finds, const pmj_patch *a, const pmj_patch *b) {
+    const double parallel = 0.999;
+    return b->gap < PMJ_CONTACT_MARGIN &&
+           vec_dot(finds->points.items[a->first_point].normal, finds->points.items[b->first_point].normal) > parallel;
+}
+
+/* Rigid points leave it open how a face that lies across two materials shares its weight between them, and the solver
+ * would put it all on the smoother. So they share one friction, by area. */
+static void share_friction(pmj_finds *finds, size_t first_patch) {
+    const pmj_patch *patches = finds->patches.items + first_patch;
+    const size_t count = finds->patches.count - first_patch;
+    double frictions[2 * PHY_MAX_MANIFOLDS];
+    for (size_t i = 0; i < count; i++) {
+        double sum = 0, area = 0;
+        for (size_t k = 0; k < count; k++) {
+            const pmj_point *points = finds->points.items + patches[k].first_point;
+            const double spread =
+                k == i || lies_beside(finds, &patches[i], &patches[k]) ? spread_of(points, patches[k].point_count) : 0;
+            sum += spread * points->friction;
+            area += spread;
+        }
+        frictions[i] = sum / area;
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t k = 0; k < patches[i].point_count; k++) {
+            finds->points.items[patches[i].first_point + k].friction = frictions[i];
+        }
+    }
+}
+
+/* How far one side's surface can go in a step, near the smaller collider. */
+static double travel_of(const pair *self, int side, double nearby) {
+    const pmj_spatial velocity = self->bodies[side]->expected;
+    const double spin = vec_length(velocity.angular);
+    const double turn_radius = self->world->colliders.items[self->colliders[side]].turn_radius;
+    const double anywhere = vec_length(velocity.linear) + spin * turn_radius;
+    const double near_origin =
+        vec_length(velocity_at(velocity, vec_sub(self->origin, self->centers[side]))) + spin * nearby;
+    return self->world->dt * lesser(anywhere, near_origin);
+}
+
+bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_finds *finds, uint32_t collider_a,
+                      uint32_t collider_b) {
+    const size_t patch_count = finds->patches.count;
+    const pmj_collider *a = &world->colliders.items[collider_a], *b = &world->colliders.items[collider_b];
+    const pmj_collider *smaller = a->radius < b->radius ? a : b;
+    pair self = {.world = world,
+                 .geoms = &worker->geoms,
+                 .finds = finds,
+                 .colliders = {collider_a, collider_b},
+                 .origin = smaller->frame.position};
+    double widest = widest_margin;
+    for (int side = 0; side < 2; side++) {
+        self.records[side] = &world->scene->colliders[self.colliders[side]];
+        self.bodies[side] = &world->bodies.items[self.records[side]->body];
+        self.shapes[side] = &self.records[side]->shape;
+        self.centers[side] = self.bodies[side]->frame.position;
+        widest = pmj_shape_is_concave(world->host->geometry, self.shapes[side]) ? widest_concave_margin : widest;
+    }
+    const double travel = travel_of(&self, 0, smaller->radius) + travel_of(&self, 1, smaller->radius);
+    const double margin = PMJ_CONTACT_MARGIN + lesser(travel, widest);
+    const pmj_frame frames[2] = {a->frame, b->frame};
+    pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
+    const int count = collide(&self, frames, self.origin, margin, manifolds);
+
+    if (count == 1 && widest == widest_margin && self.shapes[1]->type != PHY_PLANE && !self.bodies[1]->dynamic &&
+        !pmj_is_one_way(world->scene, self.colliders) && add_flush_patch(&self, manifolds, margin)) {
+        return true;
+    }
+    const bool boxes = self.shapes[0]->type == PHY_BOX && self.shapes[1]->type == PHY_BOX;
+    const bool one_patch = self.shapes[0]->type != PHY_MESH && self.shapes[1]->type != PHY_MESH;
+    bool sweep = travel > (boxes ? blind_travel : widest) && (count == 0 || !one_patch);
+    for (int i = 0; i < count; i++) {
+        if (needs_sweep(&self, &manifolds[i])) {
+            sweep = true;
+        } else if (!passes(&self, &manifolds[i]) && is_in_reach(&self, &manifolds[i])) {
+            add_patch(&self, &manifolds[i]);
+        }
+    }
+    if (sweep) {
+        add_impact(&self, lesser(impact_margin_factor * margin, widest));
+    }
+    if (count > 1 && manifolds[0].material) {
+        share_friction(finds, patch_count);
+    }
+    return finds->patches.count > patch_count;
+}

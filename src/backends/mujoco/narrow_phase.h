@@ -1,0 +1,15 @@
+/* Where two colliders touch, or may within the step. */
+#ifndef PMJ_NARROW_PHASE_H
+#define PMJ_NARROW_PHASE_H
+
+#include "world.h"
+
+/* Adds the patches between two colliders to `finds`, and returns whether there were any. */
+bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_finds *finds, uint32_t collider_a,
+                      uint32_t collider_b);
+
+/* A collider's motion over a step that its body starts at `frame`, measured from `origin`. */
+phy_motion pmj_collider_motion(const pmj_world *world, uint32_t collider, pmj_frame frame, pmj_spatial velocity,
+                               vec origin);
+
+#endif

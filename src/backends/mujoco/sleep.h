@@ -1,0 +1,16 @@
+/* Waking and putting to sleep. A sleeper is in no list that a step goes through. */
+#ifndef PMJ_SLEEP_H
+#define PMJ_SLEEP_H
+
+#include "world.h"
+
+/* Wakes the sleepers that a collider touches or may touch within a step. Not for use once a step has found contacts. */
+void pmj_wake_touched(pmj_world *world, uint32_t collider);
+
+/* Wakes the sleepers that a commit has put something on. */
+void pmj_wake_neighbours(pmj_world *world, const phy_changes *changes);
+
+/* Counts the step that an island has taken towards its bodies' rest, and returns whether it stays awake. */
+bool pmj_stays_awake(pmj_world *world, const pmj_island *island, bool restless);
+
+#endif
