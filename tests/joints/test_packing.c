@@ -1,4 +1,5 @@
-/* Alike mechanisms share vectors. What one does must not depend on which others there are, or on the vectors' width. */
+/* How joints are grouped into mechanisms, and those into vectors. What a mechanism does must not depend on which others
+ * there are, on the vectors' width, or on the edits that led to it. */
 #include "cases.h"
 
 enum {
@@ -122,7 +123,44 @@ static void a_mechanism_moves_alike_alone_and_among_others(void) {
     }
 }
 
+/* Edits replan only what they touch, and a world that loads an image plans all of it. */
+static void an_edited_world_steps_like_one_that_is_built_afresh(void) {
+    const int count = (int)vary("bodies", 30, 8, 60);
+    phy_world *world = make_world();
+    phy_body bodies[60];
+    phy_joint joints[60] = {{0}};
+    phy_buffer *image = make_buffer();
+    for (int i = 0; i < count; i++) {
+        bodies[i] = ADD(world, .shape = box(0.2f, 0.1f, 0.1f), .at = phy_vec3_scale(random_direction(), 3));
+    }
+    for (int round = 0; round < 60; round++) {
+        for (int edit = 0; edit < 3; edit++) {
+            const int place = (int)random_between(0, (float)count - 0.01f);
+            const int other = (int)random_between(0, (float)count - 0.01f);
+            if (chance(0.1f)) {
+                expect_ok(phy_body_set_locks(world, bodies[place], chance(0.5f) ? PHY_LOCK_RX : 0));
+            } else if (chance(0.1f)) {
+                expect_ok(phy_body_set_type(world, bodies[place], chance(0.5f) ? PHY_KINEMATIC : PHY_DYNAMIC));
+            } else if (phy_joint_is_valid(world, joints[place])) {
+                expect_ok(phy_joint_destroy(world, joints[place]));
+            } else {
+                const phy_body a = other == place ? NO_BODY : bodies[other];
+                const phy_joint_type type = chance(0.5f) ? PHY_SPHERICAL : PHY_DISTANCE;
+                joints[place] = add_joint(world, joint_between(world, type, a, bodies[place]));
+            }
+        }
+        step(world, 1);
+        phy_world *fresh = make_world();
+        expect_ok(phy_world_save(world, image));
+        expect_ok(phy_world_restore(fresh, image->data, image->size));
+        step(world, 1);
+        step(fresh, 1);
+        expect(phy_world_checksum(fresh) == phy_world_checksum(world));
+    }
+}
+
 static const test_case cases[] = {
+    CASE(an_edited_world_steps_like_one_that_is_built_afresh),
     COSTLY_CASE(a_mechanism_moves_alike_alone_and_among_others, 12),
 };
 

@@ -101,7 +101,6 @@ private:
     Array<Kept> kept_;
 
     Plan plan_;
-    bool planned_ = false;
 
     JointStep step_ = {};
     Array<Array<CacheLine>> memories_; // by worker. Each batch uses one afresh, so it stays in the cache
@@ -114,8 +113,11 @@ private:
 void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &changes) {
     grow(layouts_, scene.joint_slots);
     grow(kept_, scene.joint_slots);
-    planned_ = planned_ && std::none_of(changes.bodies, changes.bodies + changes.body_count,
-                                        [](const phy_change &change) { return (change.what & PHY_CHANGE_LOCKS) != 0; });
+    std::for_each_n(changes.bodies, changes.body_count, [this](const phy_change &change) {
+        if ((change.what & PHY_CHANGE_LOCKS) != 0) {
+            plan_.revise_body(change.slot);
+        }
+    });
     for (uint32_t index = 0; index < changes.joint_count; ++index) {
         const auto [slot, what] = changes.joints[index];
         if (what == PHY_CHANGE_TARGET) {
@@ -126,7 +128,7 @@ void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &change
         if (replaced || !(layout == layouts_[slot])) {
             layouts_[slot] = layout;
             kept_[slot] = {};
-            planned_ = false;
+            plan_.revise_joint(slot);
         }
         for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
             if (layout.effects[coordinate] != 0) {
@@ -165,10 +167,7 @@ size_t DirectJointSolver::pack(const Batch &batch) {
 
 void DirectJointSolver::begin_step(const JointStep &step) {
     step_ = step;
-    if (!planned_) {
-        plan_.build(*step.scene, layouts_);
-        planned_ = true;
-    }
+    plan_.update(*step.scene, layouts_);
     packs_.clear();
     awake_.clear();
     if (plan_.mechanism_count() > awake_.capacity()) {

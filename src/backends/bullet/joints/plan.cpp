@@ -1,5 +1,6 @@
 #include "plan.hpp"
 
+#include <numeric>
 #include <utility>
 
 namespace phy_bullet::joints {
@@ -32,8 +33,9 @@ uint32_t firmness_of(const Layout &layout) {
 } // namespace
 
 Plan::Plan(const phy_allocator &allocator)
-    : allocator_(allocator), edges_(allocator), parents_(allocator), marks_(allocator), members_(allocator),
-      patterns_(allocator), mechanisms_(allocator), slots_(allocator), leaders_(allocator) {}
+    : allocator_(allocator), patterns_(allocator), edges_(allocator), next_in_ring_(allocator), mechanisms_(allocator),
+      holdings_(allocator), joint_by_body_(allocator), parents_(allocator), marks_(allocator), revised_(allocator),
+      unused_(allocator), members_(allocator) {}
 
 bool Plan::MemberOrder::operator()(const Array<Member> &a, const Array<Member> &b) const {
     static_assert(std::has_unique_object_representations_v<Member>);
@@ -72,24 +74,65 @@ bool Plan::unite(const Edge &edge) {
     return merged;
 }
 
-// Returns the joints that have anything to do.
+// Takes a joint's ring out of the plan, and adds its joints to those that are revised.
+void Plan::dissolve(uint32_t slot) {
+    while (slot != none && next_in_ring_[slot] != none) {
+        revised_.push_back(slot);
+        for (const uint32_t body : edges_[slot].bodies) {
+            if (body != none) {
+                joint_by_body_[body] = none;
+            }
+        }
+        if (std::exchange(mechanisms_[slot].pattern, nullptr) != nullptr) {
+            --mechanism_count_;
+            discard(holdings_[slot].slots);
+            if (--holdings_[slot].pattern->second.users == 0) {
+                unused_.push_back(holdings_[slot].pattern);
+            }
+        }
+        slot = std::exchange(next_in_ring_[slot], none);
+    }
+}
+
+void Plan::form_ring(const Slots &component) {
+    uint32_t last = component.back();
+    for (const uint32_t slot : component) {
+        next_in_ring_[std::exchange(last, slot)] = slot;
+        for (const uint32_t body : edges_[slot].bodies) {
+            if (body != none) {
+                joint_by_body_[body] = slot;
+            }
+        }
+    }
+}
+
+// Dissolves the rings that revised joints were in or now touch. Returns, in order, the joints to plan.
 Plan::Slots Plan::list_edges(const phy_scene &scene, const Array<Layout> &layouts) {
     Slots slots(allocator_);
-    grow(edges_, scene.joint_slots);
-    for (uint32_t slot = 0; slot < scene.joint_slots; ++slot) {
+    while (!revised_.empty()) {
+        const uint32_t slot = revised_.back();
+        revised_.pop_back();
+        dissolve(slot);
+        if (slot >= scene.joint_slots || layouts[slot].row_count() == 0) {
+            continue;
+        }
         const phy_scene_joint &joint = scene.joints[slot];
-        if (!joint.active || !(is_dynamic(scene, joint.body_a) || is_dynamic(scene, joint.body_b)) ||
-            layouts[slot].row_count() == 0) {
+        if (!joint.active || !(is_dynamic(scene, joint.body_a) || is_dynamic(scene, joint.body_b))) {
             continue;
         }
         Edge &edge = edges_[slot];
         edge = {layouts[slot], {none, none, none, none}, firmness_of(layouts[slot]), false};
         for (uint32_t end = 0; end < 2 * edge.layout.link_count(); ++end) {
             const uint32_t body = body_at(scene, joint, end);
-            edge.bodies[end] = is_dynamic(scene, body) ? body : none;
+            if (is_dynamic(scene, body)) {
+                edge.bodies[end] = body;
+                dissolve(joint_by_body_[body]);
+            }
         }
         slots.push_back(slot);
     }
+    std::sort(slots.begin(), slots.end());
+    slots.erase(std::unique(slots.begin(), slots.end()), slots.end());
     return slots;
 }
 
@@ -207,30 +250,67 @@ bool Plan::add_mechanism(const Slots &slots, uint32_t layer, uint64_t budget) {
             return false;
         }
         pattern.serial = ++serial_;
-        known = patterns_.emplace(members_, Known{std::move(pattern), false}).first;
+        known = patterns_.emplace(members_, Known{std::move(pattern), 0}).first;
     }
     if (known->second.pattern.cost > budget) {
         return false;
     }
-    known->second.used = true;
-    leaders_[slots.front()] = count_of(mechanisms_);
-    mechanisms_.push_back({&known->second.pattern, slots_.data() + slots_.size(), layer});
-    slots_.insert(slots_.end(), slots.begin(), slots.end());
+    ++known->second.users;
+    ++mechanism_count_;
+    Holding &holding = holdings_[slots.front()] = {slots, known};
+    mechanisms_[slots.front()] = {&known->second.pattern, holding.slots.data(), layer};
     return true;
 }
 
-void Plan::build(const phy_scene &scene, const Array<Layout> &layouts) {
-    grow(parents_, size_t{scene.body_slots} + 1);
-    grow(marks_, scene.body_slots);
-    leaders_.assign(scene.joint_slots, none);
-    mechanisms_.clear();
-    slots_.clear();
+// Edits without steps must not lengthen the list for ever.
+void Plan::revise_joint(uint32_t slot) {
+    if (revised_.size() > edges_.size()) {
+        revised_.clear();
+        starts_over_ = true;
+    }
+    revised_.push_back(slot);
+}
+
+void Plan::revise_body(uint32_t slot) {
+    if (slot < joint_by_body_.size() && joint_by_body_[slot] != none) {
+        revise_joint(joint_by_body_[slot]);
+    }
+}
+
+void Plan::start_over(uint32_t joint_slots) {
+    discard(next_in_ring_, mechanisms_, holdings_, joint_by_body_, unused_);
+    patterns_.clear();
+    mechanism_count_ = 0;
+    revised_.resize(joint_slots);
+    std::iota(revised_.begin(), revised_.end(), 0u);
+}
+
+void Plan::make_room(uint32_t joint_slots, uint32_t body_slots) {
+    grow(edges_, joint_slots);
+    grow(mechanisms_, joint_slots);
+    next_in_ring_.resize(edges_.size(), none);
+    holdings_.resize(edges_.size(), {Slots(allocator_), {}});
+    grow(parents_, size_t{body_slots} + 1);
+    grow(marks_, body_slots);
+    joint_by_body_.resize(marks_.size(), none);
+}
+
+void Plan::update(const phy_scene &scene, const Array<Layout> &layouts) {
+    if (revised_.empty() && !starts_over_) {
+        return;
+    }
+    if (std::exchange(starts_over_, true)) {
+        start_over(count_of(layouts));
+    }
+    make_room(count_of(layouts), scene.body_slots);
     Slots pending = list_edges(scene, layouts);
-    slots_.reserve(pending.size()); // the mechanisms point into it
     find_loops(scene, pending);
     for (uint32_t layer = 0; !pending.empty(); ++layer) {
         Slots rest(allocator_);
         for_each_component(pending, [&](const Slots &whole) {
+            if (layer == 0) {
+                form_ring(whole);
+            }
             if (is_crowded(whole) || !add_mechanism(whole, layer, base_budget + budget_per_joint * whole.size())) {
                 for_each_component(take_trees(whole, rest),
                                    [&](const Slots &tree) { add_mechanism(tree, layer, UINT64_MAX); });
@@ -238,9 +318,13 @@ void Plan::build(const phy_scene &scene, const Array<Layout> &layouts) {
         });
         pending.swap(rest);
     }
-    for (auto known = patterns_.begin(); known != patterns_.end();) {
-        known = std::exchange(known->second.used, false) ? std::next(known) : patterns_.erase(known);
+    for (const Patterns::iterator known : unused_) {
+        if (known->second.users == 0) {
+            patterns_.erase(known);
+        }
     }
+    unused_.clear();
+    starts_over_ = false;
 }
 
 } // namespace phy_bullet::joints

@@ -15,16 +15,20 @@ class Plan {
 public:
     explicit Plan(const phy_allocator &allocator);
 
-    // `layouts` is by slot.
-    void build(const phy_scene &scene, const Array<Layout> &layouts);
+    // These note what to plan again: a joint that came, went or changed its layout, and a body whose locks changed.
+    void revise_joint(uint32_t slot);
+    void revise_body(uint32_t slot);
+
+    // Plans those and all that is joined to them, and leaves the rest. `layouts` is by slot.
+    void update(const phy_scene &scene, const Array<Layout> &layouts);
 
     // The mechanism whose first member is in this slot, if any.
     const Mechanism *led_by(uint32_t slot) const {
-        return slot < leaders_.size() && leaders_[slot] != none ? &mechanisms_[leaders_[slot]] : nullptr;
+        return mechanisms_[slot].pattern != nullptr ? &mechanisms_[slot] : nullptr;
     }
 
     size_t mechanism_count() const {
-        return mechanisms_.size();
+        return mechanism_count_;
     }
 
 private:
@@ -36,7 +40,15 @@ private:
 
     struct Known {
         Pattern pattern;
-        bool used;
+        uint32_t users;
+    };
+
+    using Patterns = std::map<Array<Member>, Known, MemberOrder, HostAllocator<std::pair<const Array<Member>, Known>>>;
+
+    // What a mechanism points to.
+    struct Holding {
+        Slots slots;
+        Patterns::iterator pattern;
     };
 
     // What the plan needs of a joint.
@@ -47,6 +59,10 @@ private:
         bool closes_loop;
     };
 
+    void start_over(uint32_t joint_slots);
+    void make_room(uint32_t joint_slots, uint32_t body_slots);
+    void dissolve(uint32_t slot);
+    void form_ring(const Slots &component);
     Slots list_edges(const phy_scene &scene, const Array<Layout> &layouts);
     void sort_by_firmness(Slots &slots) const;
     void find_loops(const phy_scene &scene, Slots slots);
@@ -61,13 +77,24 @@ private:
     bool unite(const Edge &edge);
 
     const phy_allocator &allocator_;
-    Array<Edge> edges_;
-    Slots parents_, marks_; // by body slot: a forest of sets, and room for a number
-    Array<Member> members_;
-    std::map<Array<Member>, Known, MemberOrder, HostAllocator<std::pair<const Array<Member>, Known>>> patterns_;
+    Patterns patterns_;
     uint64_t serial_ = 0;
-    Array<Mechanism> mechanisms_;
-    Slots slots_, leaders_;
+
+    // By joint slot. The joints that dynamic bodies connect form a ring, and others have `none` next.
+    Array<Edge> edges_;
+    Slots next_in_ring_;
+    Array<Mechanism> mechanisms_; // each is at its first member
+    Array<Holding> holdings_;
+    size_t mechanism_count_ = 0;
+
+    // By body slot.
+    Slots joint_by_body_;   // one of its ring, or `none`
+    Slots parents_, marks_; // a forest of sets, and room for a number
+
+    Slots revised_;
+    Array<Patterns::iterator> unused_;
+    Array<Member> members_;
+    bool starts_over_ = false; // too much was revised to list, or an update ran out of memory
 };
 
 } // namespace phy_bullet::joints
