@@ -28,7 +28,7 @@ typedef enum phy_bullet_solver {
 
 /* The wide solver's instructions. Results are the same, bit for bit. */
 typedef enum phy_bullet_simd {
-    PHY_BULLET_SIMD_BEST = 0, /* AVX2 where the processor has it, otherwise the portable path */
+    PHY_BULLET_SIMD_BEST = 0, /* AVX-512 or AVX2 where the processor has them, otherwise the portable path */
     PHY_BULLET_SIMD_PORTABLE  /* four lanes, as every 64-bit processor has */
 } phy_bullet_simd;
 

@@ -72,7 +72,7 @@ void color_batch(World &world, uint32_t batch) {
     for (uint32_t color = 0; color < color_count; color++) {
         starts[color] = count;
         const uint32_t end = bin_ends[(color + 1) * max_points - 1];
-        const uint32_t width = color == overflow_color ? 1 : solver.kernel.lanes;
+        const uint32_t width = color == overflow_color ? 1 : solver.kernel->lanes;
         for (; next < end; next += bundles[count++].count) {
             bundles[count] = {links + next, std::min(width, end - next), color >= first_anchored_color};
         }

@@ -20,20 +20,9 @@ struct alignas(64) CacheLine {
 // Only what is needed is ever touched.
 constexpr size_t memory_headroom = 4;
 
-uint32_t most_lanes([[maybe_unused]] phy_bullet_simd simd) {
-#ifdef PHY_BULLET_AVX2
-    if (simd == PHY_BULLET_SIMD_BEST && __builtin_cpu_supports("avx2")) {
-        const bool wider = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-                           __builtin_cpu_supports("avx512vl");
-        return wider ? avx512_kernel.lanes : avx2_kernel.lanes;
-    }
-#endif
-    return portable_kernel.lanes;
-}
-
 // The narrowest that has room.
 const Kernel &choose_kernel([[maybe_unused]] uint32_t count) {
-#ifdef PHY_BULLET_AVX2
+#ifdef PHY_BULLET_AVX
     if (count > portable_kernel.lanes) {
         return count > avx2_kernel.lanes ? avx512_kernel : avx2_kernel;
     }

@@ -1,7 +1,7 @@
-// What the wide contact solver reads and writes. It is compiled once for each instruction set, so this is plain data:
-// an inline function here could be linked in its AVX2 form for every caller.
+// What the wide contact solver reads and writes. It is compiled once for each instruction set; see simd.hpp.
 #pragma once
 
+#include "simd.hpp"
 #include "solver_body.hpp"
 
 namespace phy_bullet {
@@ -105,6 +105,6 @@ struct Kernel {
     bool (*can_bounce)(const KernelStep &step, uint32_t first, uint32_t last);
 };
 
-extern const Kernel portable_kernel, avx2_kernel;
+extern const Kernel portable_kernel, avx2_kernel, avx512_kernel;
 
 } // namespace phy_bullet

@@ -219,9 +219,12 @@ PHY_WIDE_INLINE Twist respond_to_force(const Rows &rows, const Wide3 &force) {
     return {of_b.linear + rows.a.inverse_mass * force + cross(spin_a, rows.a.arm), spin_b + spin_a};
 }
 
+PHY_WIDE_INLINE Wide largest(const Wide3 &v) {
+    return max(v.x, max(v.y, v.z));
+}
+
 PHY_WIDE_INLINE Wide least_inverse_mass(const Rows &rows) {
-    const auto freest = [](const Wide3 &v) { return max(v.x, max(v.y, v.z)); };
-    const Wide a = freest(rows.a.inverse_mass), b = freest(rows.b.inverse_mass), lesser = min(a, b);
+    const Wide a = largest(rows.a.inverse_mass), b = largest(rows.b.inverse_mass), lesser = min(a, b);
     return max(least_freedom * (lesser > 0.0f ? lesser : a + b), splat(1e-30f));
 }
 

@@ -20,10 +20,13 @@ constexpr uint32_t bodies_per_task = 256, patches_per_task = 64;
 // A lighter batch is not worth the waits between its colours.
 constexpr uint32_t least_shared_weight = 1024;
 
-const Kernel &choose_kernel([[maybe_unused]] phy_bullet_simd simd) {
-#ifdef PHY_BULLET_AVX2
-    if (simd == PHY_BULLET_SIMD_BEST && __builtin_cpu_supports("avx2")) {
-        return avx2_kernel;
+// With fewer patches than this, sixteen lanes would mostly be empty.
+constexpr uint32_t least_widest_links = 128;
+
+const Kernel &choose_kernel([[maybe_unused]] uint32_t lanes, [[maybe_unused]] uint32_t links) {
+#ifdef PHY_BULLET_AVX
+    if (lanes >= avx2_kernel.lanes) {
+        return lanes >= avx512_kernel.lanes && links >= least_widest_links ? avx512_kernel : avx2_kernel;
     }
 #endif
     return portable_kernel;
@@ -51,12 +54,12 @@ public:
 
     // Joints go last in each stage, since a gap in a joint shows more than a little overlap does.
     void run_wide(uint32_t worker) {
-        const Kernel &kernel = solver_.kernel;
+        const Kernel &kernel = *solver_.kernel;
         in_any_order(kernel.prepare);
         on_joints(&JointSolver::prepare, worker);
         const uint32_t sweeps = count_sweeps();
         for (uint32_t substep = 0; substep < step_.clock.substep_count; substep++) {
-            on_bodies(solver_.kernel.accelerate);
+            on_bodies(solver_.kernel->accelerate);
             by_color(kernel.warm_start);
             on_joints(&JointSolver::warm_start, substep);
             for (uint32_t sweep = 0; sweep < sweeps; sweep++) {
@@ -82,7 +85,7 @@ public:
         sequential.prepare(solver_.bodies, solver_.links.data() + contents_.links.first, contents_.links.count);
         on_joints(&JointSolver::prepare, 0u);
         for (uint32_t substep = 0; substep < step_.clock.substep_count; substep++) {
-            on_bodies(solver_.kernel.accelerate);
+            on_bodies(solver_.kernel->accelerate);
             on_joints(&JointSolver::warm_start, substep);
             sequential.solve(step_.clock.substep);
             on_joints(&JointSolver::solve, substep);
@@ -125,12 +128,12 @@ private:
     }
 
     void move() {
-        on_bodies(solver_.kernel.advance);
-        solver_.kernel.advance(step_, contents_.movers.first, contents_.movers.end());
+        on_bodies(solver_.kernel->advance);
+        solver_.kernel->advance(step_, contents_.movers.first, contents_.movers.end());
     }
 
     void on_bundles(Kernel::Stage stage, uint32_t begin, uint32_t end) {
-        tasks_.split(begin, end, patches_per_task / solver_.kernel.lanes,
+        tasks_.split(begin, end, patches_per_task / solver_.kernel->lanes,
                      [&](uint32_t first, uint32_t last) { stage(step_, first, last); });
     }
 
@@ -228,7 +231,7 @@ void solve_batches(World &world, const phy_scene &scene) {
     size_t lines_of_shared = 0, lines_of_worker = 0;
     for (uint32_t batch = 0; batch < count_of(contents); batch++) {
         size_t &lines = is_shared(batch) ? lines_of_shared : lines_of_worker;
-        const size_t size = solver.colorings[batch].starts[color_count] * solver.kernel.row_size;
+        const size_t size = solver.colorings[batch].starts[color_count] * solver.kernel->row_size;
         lines = std::max(lines, size / sizeof(Solver::CacheLine));
     }
     grow(solver.rows, std::max(lines_of_shared, lines_of_worker * threads));
@@ -248,11 +251,12 @@ void solve_batches(World &world, const phy_scene &scene) {
 } // namespace
 
 Solver::Solver(const phy_allocator &hooks, const phy_bullet_options &options)
-    : allocator(hooks), kernel(choose_kernel(options.simd)),
+    : allocator(hooks), lanes(most_lanes(options.simd)),
       sequential(options.solver == PHY_BULLET_SOLVER_WIDE ? nullptr
                                                           : make_sequential_solver(hooks, options.iterations)) {}
 
 void solve(World &world, const phy_scene &scene, const phy_step_input &input) {
+    world.solver.kernel = &choose_kernel(world.solver.lanes, world.islands.link_count);
     make_room(world);
     color_batches_and_load_bodies(world, scene, input);
     add_ballast(world);

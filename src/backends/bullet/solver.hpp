@@ -19,7 +19,8 @@ struct Solver {
     };
 
     const phy_allocator &allocator;
-    const Kernel &kernel;
+    uint32_t lanes;                     // the most that the processor and the options allow
+    const Kernel *kernel = nullptr;     // of this step
     Owned<SequentialSolver> sequential; // takes the kernel's place if the options ask for it
 
     // By a body's index in the solver.

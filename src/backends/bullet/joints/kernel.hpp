@@ -2,29 +2,16 @@
 //
 // A lane's result depends neither on the other lanes nor on their number, so mechanisms may be packed in any way.
 //
-// This includes every header that a kernel shares with other code. A kernel's instruction set is switched on only after
-// it, so no inline function that the linker might share is compiled for that set.
+// This includes every header that a kernel shares with other code; see simd.hpp.
 #pragma once
 
 #include "joints.hpp"
 #include "joints/pattern.hpp"
+#include "simd.hpp"
 #include "vectors.hpp"
 
 #include <cmath>
 #include <cstddef>
-
-#ifdef __SSE2__
-#include <immintrin.h>
-#endif
-
-#define PHY_PRAGMA(text) _Pragma(#text)
-#ifdef __clang__
-#define PHY_BEGIN_TARGET(set) PHY_PRAGMA(clang attribute push(__attribute__((target(set))), apply_to = function))
-#define PHY_END_TARGET PHY_PRAGMA(clang attribute pop)
-#else
-#define PHY_BEGIN_TARGET(set) PHY_PRAGMA(GCC push_options) PHY_PRAGMA(GCC target(set))
-#define PHY_END_TARGET PHY_PRAGMA(GCC pop_options)
-#endif
 
 namespace phy_bullet::joints {
 

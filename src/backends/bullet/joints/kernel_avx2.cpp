@@ -1,7 +1,7 @@
 // The joint solver in eight lanes.
-#ifdef PHY_BULLET_AVX2
 #include "kernel.hpp"
 
+#ifdef PHY_BULLET_AVX
 #define PHY_LANES 8
 PHY_BEGIN_TARGET("avx2")
 #include "stages.hpp"

@@ -1,7 +1,7 @@
 // The joint solver in sixteen lanes.
-#ifdef PHY_BULLET_AVX2
 #include "kernel.hpp"
 
+#ifdef PHY_BULLET_AVX
 #define PHY_LANES 16
 PHY_BEGIN_TARGET("avx512f,avx512dq,avx512vl")
 #include "stages.hpp"
