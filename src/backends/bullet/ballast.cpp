@@ -23,9 +23,9 @@ constexpr float standard_gravity = 9.81f;
 
 bool masses_differ_greatly(const Solver &solver) {
     float least = INFINITY, most = 0;
-    for (uint32_t i = 0; i < solver.bodies.dynamic_count; i++) {
-        least = std::min(least, solver.forcings[i].mass);
-        most = std::max(most, solver.forcings[i].mass);
+    for (const phy_range &range : solver.mass_ranges) {
+        least = std::min(least, range.lower);
+        most = std::max(most, range.upper);
     }
     return most * island_share > least;
 }

@@ -67,7 +67,6 @@ Errand review(World &world, const phy_scene &scene, Pair &pair) {
         return Errand::end_pair;
     }
     pair.checked = true;
-    pair.reviewed = world.contacts.tick;
     pair.anchored = body_a.type != PHY_DYNAMIC && !body_a.moving;
     pair.meets_sleeper = body_a.sleeps() || body_b.sleeps();
     pair.body_a = a.body;
@@ -87,11 +86,21 @@ Errand review(World &world, const phy_scene &scene, Pair &pair) {
 
 void review_pairs(World &world, const phy_scene &scene, uint32_t first, uint32_t last) {
     Array<Pair> &pairs = world.contacts.pairs;
+    bool changed = false;
     for (uint32_t i = first; i < last; i++) {
         if (i + prefetch_distance < last && pairs[i + prefetch_distance].contact != none) {
             prefetch(world.contacts[pairs[i + prefetch_distance].contact]);
         }
-        pairs[i].errand = pairs[i].reviewed == world.contacts.tick ? Errand::nothing : review(world, scene, pairs[i]);
+        // Most pairs stay as they were, and writing one would take its cache line from the thread that next reads it.
+        Pair pair = pairs[i];
+        pair.errand = world.contacts.reviewed && pair.checked ? Errand::nothing : review(world, scene, pair);
+        if (std::memcmp(&pair, &pairs[i], sizeof pair) != 0) {
+            pairs[i] = pair;
+            changed = true;
+        }
+    }
+    if (changed) {
+        world.rearranged = true;
     }
 }
 
@@ -108,6 +117,7 @@ void run_errands(World &world) {
     for (Pair &pair : contacts.pairs) {
         contacts.touching[touching] = kept;
         if (pair.errand == Errand::equip) {
+            pair.errand = Errand::nothing; // so that a review that asks again is seen as a change
             pair.contact = pair.contact == none ? contacts.acquire(pair.a, pair.b) : pair.contact;
             if (!world.colliders[pair.a].convex || !world.colliders[pair.b].convex) {
                 contacts.make_room_for_patches(pair.contact);
@@ -134,7 +144,7 @@ void Contacts::merge_duplicate(Pair &kept, const Pair &offer) {
     if (offer.contact == none) {
         return;
     }
-    if (kept.contact == none && kept.reviewed != tick) {
+    if (kept.contact == none && !(reviewed && kept.checked)) {
         kept = offer;
     } else {
         release(offer.contact);
@@ -266,12 +276,17 @@ void thin_out_crowds(World &world) {
         }
     }
     world.contacts.prune_touching();
+    world.rearranged = true;
 }
 
 void update_contacts(World &world, const phy_scene &scene) {
     Contacts &contacts = world.contacts;
     world.tasks.split(0, count_of(contacts.pairs), pairs_per_task,
                       [&](uint32_t first, uint32_t last) { review_pairs(world, scene, first, last); });
+    contacts.reviewed = true;
+    if (!world.rearranged) {
+        return;
+    }
     run_errands(world);
     world.tasks.split(0, count_of(contacts.equipped), new_pairs_per_task, [&](uint32_t first, uint32_t last) {
         for (uint32_t i = first; i < last; i++) {
@@ -280,9 +295,7 @@ void update_contacts(World &world, const phy_scene &scene) {
             update_patches(world, scene, pair);
         }
     });
-    if (!contacts.equipped.empty()) {
-        contacts.prune_touching();
-    }
+    contacts.prune_touching();
 }
 
 } // namespace phy_bullet

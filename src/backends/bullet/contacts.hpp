@@ -59,11 +59,12 @@ struct Pair {
     uint32_t body_a = none, body_b = none;
     uint32_t point_counts = 0; // four bits for each patch
     bool checked = false;      // against the filters
-    uint8_t reviewed = 0;      // equals Contacts::tick once it has been in this step
     bool anchored = false;     // body a is static, or kinematic and still
     bool meets_sleeper = false;
     bool belt = false; // a surface is moving
     Errand errand = Errand::nothing;
+
+    uint8_t padding[3] = {};
 
     uint64_t key() const {
         return static_cast<uint64_t>(b) << 32 | a;
@@ -88,7 +89,7 @@ public:
     Array<Pair> pairs;
     Array<uint32_t> equipped; // pairs that wait for their first patches
     Array<uint32_t> touching; // within a step: the pairs that have patches, in order
-    uint8_t tick = 1;         // 1 and 2 by turns, from step to step
+    bool reviewed = false;    // in this step, and with it every pair that is `checked`
 
     // Proposes a pair, perhaps with a contact that was kept for it. It may be known already.
     void offer(uint32_t a, uint32_t b, uint32_t contact) {
@@ -103,10 +104,6 @@ public:
 
     // Takes the pairs that have no patches out of `touching`.
     void prune_touching();
-
-    void end_step() {
-        tick ^= 3;
-    }
 
     uint32_t acquire(uint32_t a, uint32_t b);
     void make_room_for_patches(uint32_t contact);

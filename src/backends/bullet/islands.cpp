@@ -90,7 +90,7 @@ void Islands::number_islands(const World &world) {
         uint32_t &island = island_by_slot_[root_of(slot)];
         if (island == none) {
             island = count_of(all);
-            all.push_back({slot, 0, 0, 0, 0, 0, false, false});
+            all.push_back({slot, 0, 0, 0, 0, 0, false, false, false});
         }
         island_by_slot_[slot] = island;
         all[island].weight++;
@@ -98,7 +98,7 @@ void Islands::number_islands(const World &world) {
     for (const uint32_t slot : world.movers) { // one that touches nothing stays in none
         island_by_slot_[slot] = island_by_slot_[root_of(slot)];
         if (island_by_slot_[slot] != none) {
-            of(slot).restless = true;
+            of(slot).driven = true;
         }
     }
     for (const uint32_t index : world.contacts.touching) {
@@ -108,7 +108,7 @@ void Islands::number_islands(const World &world) {
         island.pairs++;
         island.links += patch_count(pair);
         island.constrained = true;
-        island.restless = island.restless || pair.belt;
+        island.driven = island.driven || pair.belt;
     }
     for (const uint32_t joint : joints) {
         Island &island = of(first_dynamic_body(world, joint));

@@ -1,7 +1,7 @@
 // Groups the moving bodies into islands, which sleep as one, and the islands into batches, which are solved apart.
 //
-// They are found afresh in each step from lists that are in the order of slots, so there is nothing to save, and
-// nothing depends on the number of threads.
+// They are found afresh, whenever anything has changed, from lists that are in the order of slots. So there is nothing
+// to save, and nothing depends on the number of threads.
 #pragma once
 
 #include "bodies.hpp"
@@ -17,7 +17,8 @@ struct Island {
     uint32_t pairs, links; // those that touch, and their patches
     float heaviest;        // kg; set only where masses differ greatly
     bool constrained;      // has a contact or a joint
-    bool restless;         // cannot sleep
+    bool driven;           // by a kinematic body or a belt
+    bool restless;         // cannot sleep in this step
 };
 
 // A run of an array.

@@ -63,15 +63,14 @@ bool store_body(World &world, const phy_scene &scene, uint32_t slot, phy_moved_b
 } // namespace
 
 void report_contacts(World &world, phy_step_output &output) {
-    const uint64_t pairs = world.contacts.touching.size();
-    const auto parts = static_cast<uint32_t>(
-        std::min<uint64_t>(world.tasks.threads(), (pairs + reports_per_task - 1) / reports_per_task));
+    const uint32_t pairs = count_of(world.contacts.touching);
+    const uint32_t parts = std::min(world.tasks.threads(), (pairs + reports_per_task - 1) / reports_per_task);
     grow(world.contact_reports, world.islands.link_count);
     grow(world.report_runs, parts);
     std::atomic<uint32_t> points{0};
     world.tasks.each(parts, [&](uint32_t part, uint32_t /*worker*/) {
-        world.report_runs[part] = report_run(world, static_cast<uint32_t>(pairs * part / parts),
-                                             static_cast<uint32_t>(pairs * (part + 1) / parts), points);
+        world.report_runs[part] =
+            report_run(world, start_of_part(pairs, part, parts), start_of_part(pairs, part + 1, parts), points);
     });
     phy_contact_report *reports = world.contact_reports.data();
     output.contacts = reports;

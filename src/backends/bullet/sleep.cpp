@@ -28,6 +28,9 @@ bool keeps_moving(const SolverBodies &bodies, const phy_scene_joint &joint) {
 // Returns whether any island may sleep.
 bool find_restless_islands(World &world, const phy_scene &scene) {
     Islands &islands = world.islands;
+    for (Island &island : islands.all) {
+        island.restless = island.driven;
+    }
     for (const uint32_t slot : world.awake) {
         Island &island = islands.of(slot);
         const bool falls = !island.constrained && !is_zero(scene.gravity * scene.bodies[slot].gravity_scale) &&
@@ -67,6 +70,7 @@ void wake(World &world, uint32_t slot) {
             return;
         }
         body.moving = body.newly_moving = true;
+        world.rearranged = true;
         if (!body.listed) {
             world.awake.push_back(slot);
             body.listed = true;
@@ -129,6 +133,7 @@ void put_islands_to_sleep(World &world, const phy_scene &scene) {
         report.state.linear_velocity = report.state.angular_velocity = {};
     }
     park_contacts(world);
+    world.rearranged = true;
 }
 
 } // namespace phy_bullet

@@ -15,7 +15,7 @@ constexpr int bounce_rounds = 6;
 // Between contacts and joints, in one substep: enough to stop a load of a hundred times the mass that it rests on.
 constexpr float most_sweeps = 12;
 
-constexpr uint32_t bodies_per_task = 256, patches_per_task = 64;
+constexpr uint32_t bodies_per_task = 256, patches_per_task = 64, loading_tasks_per_thread = 4;
 
 // A lighter batch is not worth the waits between its colours.
 constexpr uint32_t least_shared_weight = 1024;
@@ -139,13 +139,13 @@ private:
 
     // Each thread takes the share of every colour that it also solves, so that rows stay in one cache.
     void in_any_order(Kernel::Stage stage) {
-        const uint64_t parts = tasks_.threads();
-        tasks_.each(tasks_.threads(), [&](uint64_t part, uint32_t /*worker*/) {
+        const uint32_t parts = tasks_.threads();
+        tasks_.each(parts, [&](uint32_t part, uint32_t /*worker*/) {
             for (uint32_t color = 0; color < color_count; color++) {
                 const uint32_t first = starts_[color], count = starts_[color + 1] - first;
                 if (count > 0) {
-                    stage(step_, first + static_cast<uint32_t>(count * part / parts),
-                          first + static_cast<uint32_t>(count * (part + 1) / parts));
+                    stage(step_, first + start_of_part(count, part, parts),
+                          first + start_of_part(count, part + 1, parts));
                 }
             }
         });
@@ -189,20 +189,34 @@ void make_room(World &world) {
     grow(solver.colorings, islands.batches.size());
 }
 
+// Returns the range of the dynamic ones' masses.
+phy_range load_bodies(World &world, const phy_scene &scene, const phy_step_input &input, uint32_t first,
+                      uint32_t last) {
+    Solver &solver = world.solver;
+    phy_range masses = {INFINITY, 0};
+    for (uint32_t i = first; i < last; i++) {
+        load_body(world, scene, input, world.islands.slots[i], solver.bodies, i, solver.forcings[i]);
+        if (i < world.islands.dynamic_count) {
+            masses = {std::min(masses.lower, solver.forcings[i].mass), std::max(masses.upper, solver.forcings[i].mass)};
+        }
+    }
+    return masses;
+}
+
 // In one loop, so that while a thread colours a large batch the others load the bodies. Both kinds of task are spread
 // evenly through it, so that a thread mostly gets those of the batches that it then solves.
 void color_batches_and_load_bodies(World &world, const phy_scene &scene, const phy_step_input &input) {
-    Solver &solver = world.solver;
-    const Islands &islands = world.islands;
-    const uint64_t bodies = islands.slots.size(), batches = islands.batches.size();
-    const uint64_t parts = std::max<uint64_t>({batches, bodies / bodies_per_task, 1});
-    world.tasks.each(static_cast<uint32_t>(parts), [&](uint64_t part, uint32_t /*worker*/) {
-        for (uint64_t batch = (batches * part + parts - 1) / parts; batch * parts < batches * (part + 1); batch++) {
-            color_batch(world, static_cast<uint32_t>(batch));
+    const uint32_t bodies = count_of(world.islands.slots), batches = count_of(world.islands.batches);
+    const uint32_t threads = bodies < bodies_per_task ? 1 : world.tasks.threads();
+    const uint32_t parts = batches < threads ? threads * loading_tasks_per_thread : threads;
+    world.solver.mass_ranges.resize(parts);
+    world.tasks.each(parts, [&](uint32_t part, uint32_t /*worker*/) {
+        for (uint32_t batch = start_of_part(batches, part, parts); batch < start_of_part(batches, part + 1, parts);
+             batch++) {
+            color_batch(world, batch);
         }
-        for (auto i = static_cast<uint32_t>(bodies * part / parts); i < bodies * (part + 1) / parts; i++) {
-            load_body(world, scene, input, islands.slots[i], solver.bodies, i, solver.forcings[i]);
-        }
+        world.solver.mass_ranges[part] = load_bodies(world, scene, input, start_of_part(bodies, part, parts),
+                                                     start_of_part(bodies, part + 1, parts));
     });
 }
 

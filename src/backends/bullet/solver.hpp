@@ -31,6 +31,7 @@ struct Solver {
     Array<uint32_t> taken_colors{allocator};
     Array<Burden> burdens{allocator};
     SolverBodies bodies{};
+    Array<phy_range> mass_ranges{allocator}; // of each run of dynamic bodies that a task loaded
 
     Array<Link> links{allocator}; // batch by batch, as are the next two
     Array<uint8_t> bins{allocator};

@@ -39,6 +39,9 @@ void search_from(World &world, const phy_scene &scene, uint32_t slot) {
 
 // Leaves in the list of awake bodies only those that are.
 void prune_awake(World &world) {
+    if (!world.rearranged) {
+        return;
+    }
     const auto has_stopped = [&world](uint32_t slot) {
         Body &body = world.bodies[slot];
         body.listed = body.type == PHY_DYNAMIC && body.moving;
@@ -58,6 +61,7 @@ void trim_idle_memory(World &world) {
             solver.links, solver.bins, solver.bundles, solver.outcomes, solver.colorings, solver.rows);
     discard(world.moved, world.contact_reports, world.islands.all, world.islands.slots, world.islands.touching);
     world.contacts.trim();
+    world.rearranged = true;
 }
 
 void start_movers(World &world, const phy_scene &scene, const phy_step_input &input) {
@@ -66,6 +70,7 @@ void start_movers(World &world, const phy_scene &scene, const phy_step_input &in
         next = std::find_if(next, end, [slot](const phy_kinematic_move &move) { return move.body >= slot; });
         if (world.bodies[slot].type == PHY_KINEMATIC && (next == end || next->body != slot)) {
             world.bodies[slot].moving = false;
+            world.rearranged = true;
             read_body(world, scene, slot);
             refresh_bounds(world, scene, slot);
         }
@@ -75,6 +80,7 @@ void start_movers(World &world, const phy_scene &scene, const phy_step_input &in
         Body &body = world.bodies[next->body];
         if (!std::exchange(body.moving, true)) {
             search_from(world, scene, next->body);
+            world.rearranged = true;
         }
         read_body(world, scene, next->body);
         read_velocities(body, scene.bodies[next->body].state, world.clock.dt);
@@ -94,40 +100,61 @@ void settle_movers(World &world, const phy_scene &scene, const phy_step_input &i
     }
 }
 
+// What a body needs as a step starts that only one thread at a time can do.
+enum Chore : uint8_t {
+    list_jointed = 1,
+    list_continuous = 2,
+    search_anew = 4,
+    move_leaves = 8
+};
+
+// Returns its chores. Safe for several bodies at once.
+uint8_t start_body(World &world, const phy_scene &scene, uint32_t slot) {
+    Body &body = world.bodies[slot];
+    body.rotation = scene.bodies[slot].state.pose.rotation;
+    read_velocities(body, scene.bodies[slot].state, world.clock.dt);
+    body.reach = 0;
+    bool escaped = false;
+    for_each_collider(scene, slot, [&](uint32_t collider) {
+        measure_bounds(world, scene, collider);
+        body.reach = std::max(body.reach, world.colliders[collider].reach);
+        escaped = escaped || world.colliders[collider].escaped;
+    });
+    return static_cast<uint8_t>((body.first_joint_end != none ? list_jointed : 0) | (body.ccd ? list_continuous : 0) |
+                                (std::exchange(body.newly_moving, false) ? search_anew : 0) |
+                                (escaped ? move_leaves : 0));
+}
+
+void do_chores(World &world, const phy_scene &scene, uint32_t slot, uint8_t chores) {
+    if ((chores & list_jointed) != 0) {
+        world.jointed.push_back(slot);
+        wake_joined(world, slot);
+    }
+    if ((chores & list_continuous) != 0) {
+        world.continuous.push_back(slot);
+    }
+    if ((chores & search_anew) != 0) {
+        search_from(world, scene, slot);
+    }
+    if ((chores & move_leaves) != 0) {
+        move_escaped(world, scene, slot);
+    }
+}
+
 // Readies the awake bodies from `first` on, and the sleepers that are joined to them.
 void start_bodies(World &world, const phy_scene &scene, uint32_t first) {
-    for (uint32_t i = first; i < count_of(world.awake); i++) {
-        const uint32_t slot = world.awake[i];
-        if (world.bodies[slot].first_joint_end != none) {
-            world.jointed.push_back(slot);
-            wake_joined(world, slot);
-        }
-        if (world.bodies[slot].ccd) {
-            world.continuous.push_back(slot);
-        }
-        if (std::exchange(world.bodies[slot].newly_moving, false)) {
-            search_from(world, scene, slot);
-        }
-    }
-    grow(world.escaped, world.awake.size());
-    world.tasks.split(first, count_of(world.awake), bodies_per_task, [&](uint32_t begin, uint32_t end) {
-        for (uint32_t i = begin; i < end; i++) {
-            const uint32_t slot = world.awake[i];
-            Body &body = world.bodies[slot];
-            body.rotation = scene.bodies[slot].state.pose.rotation;
-            read_velocities(body, scene.bodies[slot].state, world.clock.dt);
-            body.reach = 0;
-            world.escaped[i] = 0;
-            for_each_collider(scene, slot, [&](uint32_t collider) {
-                measure_bounds(world, scene, collider);
-                body.reach = std::max(body.reach, world.colliders[collider].reach);
-                world.escaped[i] |= static_cast<uint8_t>(world.colliders[collider].escaped);
-            });
-        }
-    });
-    for (uint32_t i = first; i < count_of(world.awake); i++) {
-        if (world.escaped[i] != 0) {
-            move_escaped(world, scene, world.awake[i]);
+    while (first < count_of(world.awake)) {
+        const uint32_t last = count_of(world.awake);
+        grow(world.chores, last);
+        world.tasks.split(first, last, bodies_per_task, [&](uint32_t begin, uint32_t end) {
+            for (uint32_t i = begin; i < end; i++) {
+                world.chores[i] = start_body(world, scene, world.awake[i]);
+            }
+        });
+        for (; first < last; first++) {
+            if (world.chores[first] != 0) {
+                do_chores(world, scene, world.awake[first], world.chores[first]);
+            }
         }
     }
 }
@@ -153,7 +180,7 @@ void find_contacts(World &world, const phy_scene &scene, Stopwatch &watch, phy_s
         }
     }
     clear_edits(world);
-    world.contacts.end_step();
+    world.contacts.reviewed = false;
 }
 
 } // namespace
@@ -169,7 +196,9 @@ phy_status step(World &world, const phy_scene &scene, const phy_step_input &inpu
     start_movers(world, scene, input);
     find_contacts(world, scene, watch, output.profile);
     thin_out_crowds(world);
-    world.islands.build(world);
+    if (world.rearranged.exchange(false)) {
+        world.islands.build(world);
+    }
     solve(world, scene, input);
     stop_tunnelling(world, scene);
     report_contacts(world, output);

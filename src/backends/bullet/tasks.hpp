@@ -7,6 +7,11 @@
 
 namespace phy_bullet {
 
+// Where one of some equal parts of `count` items starts. Rounded up, so that the first part is never the empty one.
+inline uint32_t start_of_part(uint32_t count, uint32_t part, uint32_t parts) {
+    return static_cast<uint32_t>((uint64_t{count} * part + parts - 1) / parts);
+}
+
 class Tasks {
 public:
     Tasks() = default; // runs everything on the calling thread
@@ -35,13 +40,12 @@ public:
     // repay handing over to another thread.
     template <typename Work>
     void split(uint32_t begin, uint32_t end, uint32_t grain, Work work) const {
-        const uint64_t count = end - begin;
         const uint32_t parts = std::min(threads(), (end - begin) / grain);
         if (parts < 2) {
             work(begin, end);
             return;
         }
-        const auto edge = [=](uint32_t part) { return begin + static_cast<uint32_t>(count * part / parts); };
+        const auto edge = [=](uint32_t part) { return begin + start_of_part(end - begin, part, parts); };
         each(parts, [&](uint32_t part, uint32_t /*worker*/) { work(edge(part), edge(part + 1)); });
     }
 

@@ -12,6 +12,8 @@
 
 #include <physics/bullet.h>
 
+#include <atomic>
+
 namespace phy_bullet {
 
 struct World {
@@ -29,11 +31,14 @@ struct World {
     Array<uint32_t> movers{allocator}; // kinematic bodies that move in this step, or between steps did in the last
     Array<uint32_t> edited{allocator}; // colliders
 
+    // Since the islands were built there has been an edit, or a change in which bodies move or in how they touch.
+    std::atomic<bool> rearranged{true};
+
     Array<uint32_t> disturbed{allocator}; // within a commit: sleepers that it wakes
 
-    // Within a step: the awake bodies that have joints, those with `ccd`, and which of all have left their leaves.
+    // Within a step: the awake bodies that have joints, those with `ccd`, and the chores of all.
     Array<uint32_t> jointed{allocator}, continuous{allocator};
-    Array<uint8_t> escaped{allocator};
+    Array<uint8_t> chores{allocator};
 
     BroadPhase broad_phase{allocator};
     Contacts contacts{allocator};
