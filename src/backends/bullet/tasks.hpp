@@ -40,8 +40,9 @@ public:
     // repay handing over to another thread.
     template <typename Work>
     void split(uint32_t begin, uint32_t end, uint32_t grain, Work work) const {
-        const uint32_t parts = std::min(threads(), (end - begin) / grain);
-        if (parts < 2) {
+        const uint32_t most = (end - begin) / grain / threads();
+        const uint32_t parts = most == 0 ? (end - begin) / grain : threads() * std::min(most, parts_per_thread);
+        if (parts < 2 || threads() < 2) {
             work(begin, end);
             return;
         }
@@ -50,6 +51,9 @@ public:
     }
 
 private:
+    // Several, so that a thread whose items are cheap, or whose processor is faster, takes over some of another's.
+    static constexpr uint32_t parts_per_thread = 8;
+
     phy_task_runner runner_{nullptr, 1, nullptr};
 };
 
