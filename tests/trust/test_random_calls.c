@@ -13,7 +13,9 @@
 
 enum {
     CALLS_IN_AN_EPISODE = 100,
-    EPISODES_IN_A_WORLD = 8
+    EPISODES_IN_A_WORLD = 3, /* a call costs more as its world fills up, so most worlds are short */
+    EPISODES_IN_A_LONG_WORLD = 10,
+    LONG_WORLD_RARITY = 24
 };
 
 static const phy_backend *backends[2];
@@ -96,10 +98,11 @@ static void no_sequence_of_calls_breaks_the_model(void **state) {
     for (; calls - calls_elsewhere < wanted_calls; seed++) {
         assert_true(player_start(&now, backends[0], seed, (phy_allocator){0}));
         now.plays_in_callbacks = seed % 2 == 0;
-        for (int episode = 0; episode < EPISODES_IN_A_WORLD; episode++) {
-            if (chance(&now, 3)) {
+        const int episodes = chance(&now, LONG_WORLD_RARITY) ? EPISODES_IN_A_LONG_WORLD : EPISODES_IN_A_WORLD;
+        for (int episode = 0; episode < episodes; episode++) {
+            if (chance(&now, 4)) {
                 play_and_replay(&image);
-            } else if (chance(&now, 8)) {
+            } else if (chance(&now, 12)) {
                 play_on_the_other_backend();
             } else {
                 play_episode();
