@@ -11,6 +11,12 @@ static inline const phy_scene_body *phyi_body_of(const phy_world *world, phy_bod
     return slot == PHY_NO_SLOT ? NULL : &world->store.scene_bodies.items[slot];
 }
 
+/* NULL, with the failure reported, if there is no such collider. */
+static inline const phy_scene_collider *phyi_collider_of(const phy_world *world, phy_collider collider) {
+    const uint32_t slot = phyi_resolve(world, PHYI_COLLIDER, collider.id);
+    return slot == PHY_NO_SLOT ? NULL : &world->store.scene_colliders.items[slot];
+}
+
 /* body.c */
 
 /* Removes a body with its colliders and joints, and leaves its node. */
@@ -80,12 +86,6 @@ void phyi_body_drop_target(phyi_store *store, uint32_t body);
 
 /* Whether a body may be given a pose as its node's: in a 2D world, a kinematic one may not leave its plane. */
 bool phyi_body_can_reach(const phyi_store *store, uint32_t body, phy_pose target);
-
-/* The rotation vector from one rotation to another, which is exactly zero if they are equal. */
-static inline phy_vec3 phyi_exact_turn(phy_quat from, phy_quat to) {
-    return phyi_same_rotation(from, to) ? phy_vec3_zero()
-                                        : phy_quat_to_rotation_vector(phy_quat_multiply(to, phy_quat_inverse(from)));
-}
 
 /* forces.c */
 

@@ -29,17 +29,13 @@ uint32_t phyi_effective_locks(const phyi_store *store, uint32_t locks) {
     return locks | (store->dimension == PHY_2D ? PHY_LOCK_Z | PHY_LOCK_RX | PHY_LOCK_RY : 0u);
 }
 
-static bool check_speed_limit(const char *field, float speed) {
-    return speed == INFINITY || phyi_check_positive(field, speed);
-}
-
 bool phyi_body_check(const phy_scene_body *body, const phyi_body *own) {
     return phyi_check_enum("type", (int)body->type, PHY_KINEMATIC) && phyi_check_not_negative("mass", own->mass) &&
            phyi_check_not_negative("linear_damping", body->linear_damping) &&
            phyi_check_not_negative("angular_damping", body->angular_damping) &&
            phyi_check_number("gravity_scale", body->gravity_scale) &&
-           check_speed_limit("max_linear_speed", body->max_linear_speed) &&
-           check_speed_limit("max_angular_speed", body->max_angular_speed) &&
+           phyi_check_positive_limit("max_linear_speed", body->max_linear_speed) &&
+           phyi_check_positive_limit("max_angular_speed", body->max_angular_speed) &&
            phyi_check_limit("hit_speed", own->hit_speed) &&
            (own->locks <= ALL_LOCKS || PHYI_REFUSE("locks is %#x; it must be made of PHY_LOCK_ bits", own->locks));
 }

@@ -58,8 +58,7 @@ void phyi_bounds_remove(phyi_bounds *bounds, uint32_t collider, bool is_trigger)
     bounds->leaves.items[collider] = 0;
 }
 
-bool phyi_bounds_prepare(phyi_bounds *bounds, const phy_allocator *allocator, const phyi_store *store,
-                         phyi_layer layer) {
+static bool make_room(phyi_bounds *bounds, const phy_allocator *allocator, const phyi_store *store, phyi_layer layer) {
     phy_tree **tree = &bounds->layers[layer].tree;
     if (!*tree) {
         *tree = phyi_tree_create(allocator);
@@ -139,7 +138,7 @@ const phy_tree *phyi_bounds_tree(phyi_bounds *bounds, const phy_allocator *alloc
     if (!current) {
         phyi_mutex_lock(&bounds->lock);
         current = atomic_load_explicit(&state->current, memory_order_relaxed);
-        if (!current && phyi_bounds_prepare(bounds, allocator, store, layer)) {
+        if (!current && make_room(bounds, allocator, store, layer)) {
             if (!state->built || !move_stale_leaves(bounds, store, layer)) {
                 build(bounds, store, layer);
             }

@@ -36,10 +36,6 @@ bool phyi_bounds_reserve(phyi_bounds *bounds, const phy_allocator *allocator, ph
 void phyi_bounds_clear(phyi_bounds *bounds);
 void phyi_bounds_remove(phyi_bounds *bounds, uint32_t collider, bool is_trigger);
 
-/* Makes room in a layer's tree for all of the store's colliders, after which phyi_bounds_tree cannot fail. */
-bool phyi_bounds_prepare(phyi_bounds *bounds, const phy_allocator *allocator, const phyi_store *store,
-                         phyi_layer layer);
-
 /* A layer's tree, up to date; NULL if there is no memory. */
 const phy_tree *phyi_bounds_tree(phyi_bounds *bounds, const phy_allocator *allocator, const phyi_store *store,
                                  phyi_layer layer);

@@ -1,5 +1,7 @@
 #include "check.h"
 
+#include "geometry/geometry.h"
+
 #include <physics/node.h>
 
 #include <string.h>
@@ -21,6 +23,20 @@ bool phyi_check_positive(const char *field, float value) {
 
 bool phyi_check_limit(const char *field, float value) {
     return value == INFINITY || phyi_check_not_negative(field, value);
+}
+
+bool phyi_check_positive_limit(const char *field, float value) {
+    return value == INFINITY || phyi_check_positive(field, value);
+}
+
+bool phyi_check_range(const char *field, float value, float least, float most) {
+    return (value >= least && value <= most) ||
+           PHYI_REFUSE("%s is %g; it must be from %g to %g", field, (double)value, (double)least, (double)most);
+}
+
+bool phyi_check_elapsed(double seconds) {
+    return (seconds >= 0 && seconds <= (double)PHYI_LARGEST) ||
+           PHYI_REFUSE("elapsed is %g; it must be from 0 to 1e12 seconds", seconds);
 }
 
 bool phyi_check_vector(const char *field, phy_vec3 value) {
@@ -93,6 +109,15 @@ bool phyi_check_name(const char *name) {
         return false;
     }
     return true;
+}
+
+bool phyi_check_shape(const phy_shape *shape) {
+    char reason[PHYI_REASON_SIZE];
+    return phyi_shape_check(shape, reason) || PHYI_REFUSE("%s", reason);
+}
+
+bool phyi_check_list(const void *out, size_t capacity) {
+    return out || capacity == 0 || PHYI_REFUSE("the list to fill is NULL, but its capacity is %zu", capacity);
 }
 
 bool phyi_read_def(void *full, size_t full_size, const void *given, const char *maker) {

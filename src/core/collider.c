@@ -13,11 +13,6 @@ void phy_collider_def_init(phy_collider_def *def, size_t size, phy_shape shape) 
     phyi_write_def(def, size, &full, sizeof full);
 }
 
-static bool check_shape(const phy_shape *shape) {
-    char reason[PHYI_REASON_SIZE];
-    return phyi_shape_check(shape, reason) || PHYI_REFUSE("%s", reason);
-}
-
 bool phyi_check_shape_on(const phy_shape *shape, phy_body_type type, bool is_trigger) {
     if (phyi_shape_has_volume(shape) || (type != PHY_DYNAMIC && !is_trigger)) {
         return true;
@@ -30,7 +25,7 @@ bool phyi_check_shape_on(const phy_shape *shape, phy_body_type type, bool is_tri
 
 bool phyi_collider_check(const phy_scene_collider *collider, const phyi_collider *own, phy_body_type type) {
     char reason[PHYI_REASON_SIZE];
-    return check_shape(&collider->shape) && phyi_check_shape_on(&collider->shape, type, own->is_trigger) &&
+    return phyi_check_shape(&collider->shape) && phyi_check_shape_on(&collider->shape, type, own->is_trigger) &&
            (phyi_material_check(&collider->material, reason) || PHYI_REFUSE("%s", reason)) &&
            (phyi_is_pose(collider->pose) || PHYI_REFUSE("the scaled pose is past 1e12 in size")) &&
            phyi_check_vector("one_way", collider->one_way) &&
@@ -102,7 +97,7 @@ static void release_meshes(const draft *edit) {
 
 /* Gives a draft a shape at its pose. If that is allowed, it holds new references to its meshes. */
 static bool shape_draft(const phy_world *world, draft *edit, phy_shape shape) {
-    if (!check_shape(&shape) ||
+    if (!phyi_check_shape(&shape) ||
         !capture_scale(shape, edit->collider.pose.rotation, edit->own.scale, &edit->collider.shape)) {
         return false;
     }

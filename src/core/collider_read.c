@@ -2,12 +2,6 @@
 #include "bodies.h"
 #include "check.h"
 
-/* NULL, with the failure reported, if there is no such collider. */
-static const phy_scene_collider *collider_of(const phy_world *world, phy_collider collider) {
-    const uint32_t slot = phyi_resolve(world, PHYI_COLLIDER, collider.id);
-    return slot == PHY_NO_SLOT ? NULL : &world->store.scene_colliders.items[slot];
-}
-
 uint32_t phyi_collider_surface(const phy_scene_collider *collider, uint32_t triangle) {
     const phy_material *own =
         collider->shape.type == PHY_MESH ? phyi_mesh_material(collider->shape.mesh, triangle) : NULL;
@@ -19,7 +13,7 @@ bool phy_collider_is_valid(const phy_world *world, phy_collider collider) {
 }
 
 void phy_collider_read_definition(const phy_world *world, phy_collider collider, phy_collider_def *def, size_t size) {
-    const phy_scene_collider *record = collider_of(world, collider);
+    const phy_scene_collider *record = phyi_collider_of(world, collider);
     phy_collider_def full = {.pose = phy_pose_identity()};
     if (record) {
         const phyi_collider *own = &world->store.colliders.items[phyi_id_slot(collider.id)];
@@ -36,16 +30,16 @@ void phy_collider_read_definition(const phy_world *world, phy_collider collider,
 }
 
 phy_body phy_collider_body(const phy_world *world, phy_collider collider) {
-    const phy_scene_collider *record = collider_of(world, collider);
+    const phy_scene_collider *record = phyi_collider_of(world, collider);
     return (phy_body){record ? world->store.scene_bodies.items[record->body].id : 0};
 }
 
 uint64_t phy_collider_user_data(const phy_world *world, phy_collider collider) {
-    return collider_of(world, collider) ? world->store.colliders.items[phyi_id_slot(collider.id)].user_data : 0;
+    return phyi_collider_of(world, collider) ? world->store.colliders.items[phyi_id_slot(collider.id)].user_data : 0;
 }
 
 phy_pose phy_collider_world_pose(const phy_world *world, phy_collider collider) {
-    const phy_scene_collider *record = collider_of(world, collider);
+    const phy_scene_collider *record = phyi_collider_of(world, collider);
     return record ? phyi_collider_pose(&world->store, record) : phy_pose_identity();
 }
 
@@ -54,7 +48,7 @@ static phy_aabb bounds_of(const phyi_store *store, const phy_scene_collider *col
 }
 
 phy_aabb phy_collider_bounds(const phy_world *world, phy_collider collider) {
-    const phy_scene_collider *record = collider_of(world, collider);
+    const phy_scene_collider *record = phyi_collider_of(world, collider);
     return record ? bounds_of(&world->store, record) : (phy_aabb){0};
 }
 
@@ -69,19 +63,6 @@ phy_aabb phy_body_bounds(const phy_world *world, phy_body body) {
         all = collider == record->first_collider ? box : phy_aabb_union(all, box);
     }
     return all;
-}
-
-phy_vec3 phy_collider_closest_point(const phy_world *world, phy_collider collider, phy_vec3 point) {
-    phy_clear_error();
-    const phy_scene_collider *record = collider_of(world, collider);
-    if (!record) {
-        return phy_vec3_zero();
-    }
-    if (!phyi_check_vector("point", point)) {
-        phyi_report_object(world, PHYI_COLLIDER, phyi_id_slot(collider.id));
-        return phy_vec3_zero();
-    }
-    return phyi_shape_closest_point(&record->shape, phyi_collider_pose(&world->store, record), point);
 }
 
 size_t phy_body_colliders(const phy_world *world, phy_body body, phy_collider *out, size_t capacity) {

@@ -18,6 +18,9 @@ bool phyi_colliders_may_touch(const phyi_store *store, uint32_t collider_a, uint
 /* Adds a touch of two colliders, of which `a` has the lower slot, in reserved room. */
 phyi_touch *phyi_touch_add(phyi_store *store, uint32_t collider_a, uint32_t collider_b);
 
+/* If it was its pair's last, the pair's end comes with the next events. */
+void phyi_touch_remove(phyi_store *store, uint32_t index);
+
 /* Ends the touches of one collider of a body, or of all for PHY_NO_SLOT. Their events come with the next step. */
 void phyi_contacts_drop(phyi_store *store, uint32_t body, uint32_t collider);
 
@@ -27,16 +30,18 @@ void phyi_contacts_drop_impossible(phyi_store *store, uint32_t body);
 /* The same for those that edits have parted, of a body that will not be simulated to find that out. */
 void phyi_contacts_drop_parted(phyi_store *store, uint32_t body);
 
-/* Makes room for taking a step's reports, and adds the most events that they could cause to `event_room`. */
-bool phyi_contacts_prepare(phy_world *world, const phy_step_output *output, size_t *event_room);
-
-/* Takes the reports of a step whose bodies are in the store, and emits the events. */
-void phyi_contacts_update(phy_world *world, const phy_step_output *output);
-
 /* The collider on the body at one end of a touch. */
 static inline uint32_t phyi_touch_collider(const phyi_contacts *contacts, uint32_t end) {
     const phy_contact_report *contact = &contacts->touches.items[end / 2].contact;
     return end % 2 == 0 ? contact->collider_a : contact->collider_b;
 }
+
+/* contacts_step.c */
+
+/* Makes room for taking a step's reports, and adds the most events that they could cause to `event_room`. */
+bool phyi_contacts_prepare(phy_world *world, const phy_step_output *output, size_t *event_room);
+
+/* Takes the reports of a step whose bodies are in the store, and emits the events. */
+void phyi_contacts_update(phy_world *world, const phy_step_output *output);
 
 #endif

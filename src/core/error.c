@@ -31,9 +31,3 @@ phy_error phy_last_error(void) {
 void phy_clear_error(void) {
     last_status = PHY_OK;
 }
-
-const char *phy_status_name(phy_status status) {
-    static const char *const names[] = {"ok",   "invalid",       "stale handle", "unsupported", "limit",
-                                        "busy", "out of memory", "diverged",     "format"};
-    return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown";
-}

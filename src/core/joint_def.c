@@ -6,7 +6,8 @@
 
 static const phy_range free_range = {-INFINITY, INFINITY};
 
-phy_dof phyi_joint_axis(phy_joint_type type, phy_dof dof) {
+/* The index in a joint's axes of one of its type's coordinates; PHY_DOF_COUNT if the type has no such coordinate. */
+static phy_dof axis_of(phy_joint_type type, phy_dof dof) {
     switch (type) {
     case PHY_REVOLUTE:
         return dof == PHY_DOF_MAIN ? PHY_DOF_RX : PHY_DOF_COUNT;
@@ -26,7 +27,7 @@ phy_dof phyi_joint_axis(phy_joint_type type, phy_dof dof) {
 }
 
 bool phyi_joint_has_axis(phy_joint_type type, phy_dof axis) {
-    return phyi_joint_axis(type, PHY_DOF_MAIN) == axis || phyi_joint_axis(type, axis) == axis;
+    return axis_of(type, PHY_DOF_MAIN) == axis || axis_of(type, axis) == axis;
 }
 
 bool phyi_joint_find_axis(phy_joint_type type, phy_dof dof, bool to_write, phy_dof *axis) {
@@ -34,7 +35,7 @@ bool phyi_joint_find_axis(phy_joint_type type, phy_dof dof, bool to_write, phy_d
     if (!phyi_check_enum("dof", (int)dof, PHY_DOF_RZ)) {
         return false;
     }
-    *axis = phyi_joint_axis(type, dof);
+    *axis = axis_of(type, dof);
     if (*axis == PHY_DOF_COUNT) {
         return PHYI_REFUSE("a %s joint has no coordinate PHY_DOF_%s; it has %s", phy_joint_type_name(type), names[dof],
                            type == PHY_FIXED       ? "none"
@@ -192,7 +193,7 @@ static bool take_axes(const phy_joint_def *def, phy_scene_joint *joint) {
         joint->axes[axis] = phyi_joint_plain_axis(def->type, axis);
     }
     for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
-        phy_dof axis = phyi_joint_axis(def->type, dof);
+        phy_dof axis = axis_of(def->type, dof);
         if ((axis == PHY_DOF_COUNT || def->type == PHY_GEAR) && says_nothing(def, dof)) {
             continue;
         }
@@ -249,7 +250,7 @@ static phy_joint_def def_from_joint(const phyi_store *store, uint32_t slot) {
                          .swing_spring = joint->swing_spring,
                          .enabled = own->enabled};
     for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
-        const phy_dof axis = phyi_joint_axis(joint->type, dof);
+        const phy_dof axis = axis_of(joint->type, dof);
         def.limits[dof] = free_range;
         if (axis != PHY_DOF_COUNT && joint->type != PHY_GEAR) {
             def.limits[dof] = joint->axes[axis].limits;

@@ -24,10 +24,8 @@ void phyi_gear_engage(phyi_store *store, uint32_t gear);
 
 /* joint_def.c */
 
-/* The index in a joint's axes of one of its type's coordinates; PHY_DOF_COUNT if the type has no such coordinate. */
-phy_dof phyi_joint_axis(phy_joint_type type, phy_dof dof);
-
-/* The same, recording a failure. With `to_write`, a gear's coordinate is refused too. */
+/* Finds the index in a joint's axes of one of its type's coordinates, or records that it has none such. With
+ * `to_write`, a gear's coordinate is refused too. */
 bool phyi_joint_find_axis(phy_joint_type type, phy_dof dof, bool to_write, phy_dof *axis);
 
 /* Whether one of the type's coordinates is on this axis. */
@@ -38,6 +36,12 @@ phy_scene_axis phyi_joint_plain_axis(phy_joint_type type, phy_dof axis);
 
 /* Fills a joint's records from a def, or records what is wrong with it. */
 bool phyi_joint_from_def(const phyi_store *store, const phy_joint_def *def, phy_scene_joint *joint, phyi_joint *own);
+
+/* joint_read.c */
+
+/* The joint, and the index of one of its coordinates; otherwise NULL, with the failure reported. */
+const phy_scene_joint *phyi_joint_resolve_axis(const phy_world *world, phy_joint joint, phy_dof dof, bool to_write,
+                                               phy_dof *axis);
 
 /* joint_check.c: each records what is wrong. */
 

@@ -56,7 +56,7 @@ bool phyi_body_can_reach(const phyi_store *store, uint32_t body, phy_pose target
     if (store->dimension != PHY_2D || record->type != PHY_KINEMATIC) {
         return true;
     }
-    const phy_vec3 turn = phyi_exact_turn(record->state.pose.rotation, target.rotation);
+    const phy_vec3 turn = phyi_turn_between(record->state.pose.rotation, target.rotation);
     const float rise = target.position.z - record->state.pose.position.z;
     return fabsf(rise) + fabsf(turn.x) + fabsf(turn.y) <= PLANE_TOLERANCE ||
            PHYI_REFUSE(

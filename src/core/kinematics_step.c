@@ -47,7 +47,7 @@ static void aim_at(const phyi_store *store, phy_scene_body *body, phy_pose end) 
                                         phy_quat_rotate(start.rotation, body->mass.center));
     const float rate = (float)(1 / store->dt);
     body->state.linear_velocity = phy_vec3_scale(phy_vec3_add(phy_vec3_sub(end.position, start.position), swing), rate);
-    body->state.angular_velocity = phy_vec3_scale(phyi_exact_turn(start.rotation, end.rotation), rate);
+    body->state.angular_velocity = phy_vec3_scale(phyi_turn_between(start.rotation, end.rotation), rate);
     if (store->dimension == PHY_2D) {
         body->state.linear_velocity.z = body->state.angular_velocity.x = body->state.angular_velocity.y = 0;
     }

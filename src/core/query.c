@@ -1,4 +1,4 @@
-/* The four queries. Ties go to the collider with the lower id, so that no answer depends on the trees' history. */
+/* Queries. Ties go to the collider with the lower id, so that no answer depends on the trees' history. */
 #include "bodies.h"
 #include "check.h"
 #include "containers/sort.h"
@@ -22,8 +22,7 @@ void phy_query_filter_init(phy_query_filter *filter, size_t size) {
 }
 
 static bool check_probe(const phy_shape *shape) {
-    char reason[PHYI_REASON_SIZE];
-    return (phyi_shape_check(shape, reason) || PHYI_REFUSE("%s", reason)) &&
+    return phyi_check_shape(shape) &&
            (phyi_shape_has_volume(shape) ||
             PHYI_REFUSE("a %s cannot be a query's shape; use a convex one", phyi_shape_name(shape)));
 }
@@ -36,8 +35,8 @@ static bool check_search(search *s, const phy_query_filter *filter) {
                    : phyi_check_vector("the point", s->pose.position))) {
         return false;
     }
-    if (s->ranking && !s->ranking->items && s->ranking->capacity > 0) {
-        return PHYI_REFUSE("the list to fill is NULL, but its capacity is %zu", s->ranking->capacity);
+    if (s->ranking && !phyi_check_list(s->ranking->items, s->ranking->capacity)) {
+        return false;
     }
     s->tree_count = s->filter.include_triggers && s->world->trigger_count > 0 ? PHYI_LAYER_COUNT : 1;
     for (int i = 0; i < s->tree_count; i++) {
@@ -70,6 +69,16 @@ static float just_past(float distance) {
     return distance * 1.0001f + 1e-4f;
 }
 
+static phy_hit hit_on(const phyi_store *store, const phy_scene_collider *collider, phyi_cast_hit found) {
+    return (phy_hit){{store->scene_bodies.items[collider->body].id},
+                     {collider->id},
+                     found.point,
+                     found.normal,
+                     found.distance,
+                     found.triangle,
+                     phyi_collider_surface(collider, found.triangle)};
+}
+
 typedef struct cast {
     search search;
     float max_distance;
@@ -89,13 +98,7 @@ static float visit_cast(uint32_t slot, float reach, void *context) {
                    : phyi_shape_ray(&collider->shape, pose, s->pose.position, s->direction, reach, &found))) {
         return reach;
     }
-    const phy_hit hit = {{store->scene_bodies.items[collider->body].id},
-                         {collider->id},
-                         found.point,
-                         found.normal,
-                         found.distance,
-                         found.triangle,
-                         phyi_collider_surface(collider, found.triangle)};
+    const phy_hit hit = hit_on(store, collider, found);
     if (s->ranking) {
         phyi_ranking_offer(s->ranking, &hit);
     } else if (s->closest.collider.id == 0 || hit_precedes(&hit, &s->closest)) {
@@ -183,4 +186,42 @@ size_t phy_query_overlap(const phy_world *world, phy_shape shape, phy_pose pose,
 size_t phy_query_point(const phy_world *world, phy_vec3 point, const phy_query_filter *filter, phy_collider *out,
                        size_t capacity) {
     return run_overlap((search){.world = world, .pose.position = point}, filter, out, capacity);
+}
+
+phy_vec3 phy_collider_closest_point(const phy_world *world, phy_collider collider, phy_vec3 point) {
+    phy_clear_error();
+    const phy_scene_collider *record = phyi_collider_of(world, collider);
+    if (!record) {
+        return phy_vec3_zero();
+    }
+    if (!phyi_check_vector("point", point)) {
+        phyi_report_object(world, PHYI_COLLIDER, phyi_id_slot(collider.id));
+        return phy_vec3_zero();
+    }
+    return phyi_shape_closest_point(&record->shape, phyi_collider_pose(&world->store, record), point);
+}
+
+bool phy_collider_distance(const phy_world *world, phy_collider collider, phy_shape shape, phy_pose pose,
+                           float max_distance, phy_hit *hit) {
+    phy_clear_error();
+    const phy_scene_collider *record = phyi_collider_of(world, collider);
+    if (!record) {
+        return false;
+    }
+    if (!check_probe(&shape) || !phyi_check_pose("the pose", &pose) ||
+        !phyi_check_limit("max_distance", max_distance)) {
+        phyi_report_object(world, PHYI_COLLIDER, phyi_id_slot(collider.id));
+        return false;
+    }
+    phyi_proximity nearest;
+    const bool is_near = phyi_shape_distance(&record->shape, phyi_collider_pose(&world->store, record), &shape, pose,
+                                             max_distance, &nearest);
+    if (is_near && hit) {
+        *hit = hit_on(&world->store, record,
+                      (phyi_cast_hit){.point = nearest.point_a,
+                                      .normal = nearest.normal,
+                                      .distance = nearest.separation,
+                                      .triangle = nearest.triangle});
+    }
+    return is_near;
 }

@@ -1,4 +1,5 @@
 /* Naming the object of a failure, and telling the game. */
+#include "check.h"
 #include "world.h"
 
 #include <inttypes.h>
@@ -112,8 +113,7 @@ bool phyi_world_exists(const phy_world *world) {
 }
 
 bool phyi_list_fits(const phy_world *world, const void *out, size_t capacity) {
-    if (!out && capacity > 0) {
-        phyi_fail(PHY_ERROR_INVALID, "the list to fill is NULL, but its capacity is %zu", capacity);
+    if (!phyi_check_list(out, capacity)) {
         phyi_report(world);
         return false;
     }

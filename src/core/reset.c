@@ -81,6 +81,5 @@ phy_status phy_world_reset(phy_world *world) {
         phyi_engine_discard(world->engine); /* so that the run repeats, with no warm start left from this one */
     }
     phyi_world_relist(world);
-
     return PHY_OK;
 }

@@ -242,9 +242,8 @@ phy_status phy_world_update(phy_world *world, double elapsed) {
     if (status != PHY_OK) {
         return status;
     }
-    if (!(elapsed >= 0 && elapsed <= (double)PHYI_LARGEST)) {
-        phyi_fail(PHY_ERROR_INVALID, "world: elapsed is %g; it must be from 0 to 1e12 seconds", elapsed);
-        return phyi_report(world);
+    if (!phyi_check_elapsed(elapsed)) {
+        return phyi_report_about(world, "world", NULL);
     }
     const phyi_store *store = &world->store;
     double steps = round(elapsed / store->dt), remainder = store->remainder;

@@ -10,10 +10,6 @@
 
 #include <xxhash.h>
 
-const char *phy_version(void) {
-    return PHY_VERSION_STRING;
-}
-
 void phy_world_def_init(phy_world_def *def, size_t size, const phy_backend *backend) {
     const phy_world_def full = {.backend = backend,
                                 .gravity = {0, -9.81f, 0},

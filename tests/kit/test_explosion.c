@@ -82,6 +82,16 @@ static void a_bad_explosion_is_refused(void) {
     expect_message(fields[field]);
 }
 
+static void one_that_would_throw_a_body_out_of_range_throws_none(void) {
+    phy_world *world = make_world();
+    const phy_body crate = ADD(world, .at = {2, 0, 0}, .mass = 1);
+    ADD(world, .at = {-2, 0, 0}, .mass = 1e-12f, .name = "mote");
+    const phy_explosion_def def = phy_explosion_def_default(ORIGIN, 5, 10);
+    expect_status(phy_world_explode(world, &def), PHY_ERROR_INVALID);
+    expect_message("mote");
+    expect_near(speed_of(world, crate), 0, 0);
+}
+
 static void the_distance_to_a_collider_is_the_gap_or_minus_the_depth(void) {
     phy_world *world = make_world();
     const phy_shape floor = CHOOSE("plane", "mesh") == 0 ? phy_shape_plane() : flat_mesh(4, 1);
@@ -102,4 +112,5 @@ MAIN(CASE(the_impulse_is_radial_and_fades_linearly_with_the_gap),
      CASE(it_wakes_a_sleeper_and_throws_one_at_its_centre_upward_within_the_speed_limit),
      CASE(a_wall_shelters_only_when_asked_and_the_floor_never_does), CASE(a_filter_spares_a_body),
      CASE(in_a_2d_world_the_impulse_lies_in_the_plane), CASE(a_bad_explosion_is_refused),
+     CASE(one_that_would_throw_a_body_out_of_range_throws_none),
      CASE(the_distance_to_a_collider_is_the_gap_or_minus_the_depth))

@@ -455,6 +455,47 @@ static void damaged_state_is_refused_or_harmless(void) {
     expect_status(phy_rig_before_step(world, hair->rig), PHY_ERROR_FORMAT);
 }
 
+static void a_rig_waits_while_one_of_its_bodies_has_another_type(void) {
+    const strand *hair = create(describe_strand(make_world(), 3));
+    play(hair, 1);
+    expect_ok(phy_body_set_type(hair->world, body_of(hair, 3), PHY_STATIC));
+    expect_ok(phy_node_set_local_pose(hair->world, hair->bones[0].node, phy_pose_at(0.1f, 0, 0)));
+    const uint64_t before = phy_world_checksum(hair->world);
+    expect_status(phy_rig_before_step(hair->world, hair->rig), PHY_ERROR_INVALID);
+    expect_message("bone 3");
+    expect_equal(phy_world_checksum(hair->world), before);
+    expect_ok(phy_body_set_type(hair->world, body_of(hair, 3), PHY_DYNAMIC));
+    play(hair, 1);
+    expect(phy_rig_is_valid(hair->world, hair->rig));
+    expect_ok(phy_rig_destroy(hair->world, hair->rig));
+    expect(!phy_rig_is_valid(hair->world, hair->rig));
+}
+
+typedef struct witness {
+    phy_world *world;
+    unsigned errors, bodies;
+} witness;
+
+static void count_bodies(phy_error error, void *context) {
+    (void)error;
+    witness *seen = context;
+    seen->errors++;
+    seen->bodies += phy_world_stats(seen->world).bodies;
+}
+
+static void on_error_hears_once_of_a_rig_that_fails_halfway_and_sees_none_of_it(void) {
+    witness seen = {0};
+    phy_world_def def = world_def();
+    def.on_error = count_bodies;
+    def.context = &seen;
+    seen.world = make_world_from(&def);
+    strand *hair = describe_strand(seen.world, 3);
+    hair->bones[3].shape.radius = -1;
+    expect_failure(phy_rig_create(seen.world, &hair->def).id == 0, PHY_ERROR_INVALID);
+    expect_message("braid");
+    expect(seen.errors == 1 && seen.bodies == 0);
+}
+
 MAIN(CASE(a_spring_reaches_the_animated_pose_at_its_frequency_whatever_the_mass), CASE(cloth_stays_inside_its_cone),
      CASE(cloth_feels_its_share_of_the_roots_acceleration), CASE(with_a_share_of_zero_a_spin_barely_stirs_it),
      CASE(speed_limits_keep_the_direction_and_are_relative_to_the_root),
@@ -467,4 +508,6 @@ MAIN(CASE(a_spring_reaches_the_animated_pose_at_its_frequency_whatever_the_mass)
      CASE(it_rolls_back_with_the_world_and_its_handle_works_in_another),
      CASE(a_pose_with_nan_is_refused_and_the_rig_keeps_its_last),
      CASE(a_bad_def_is_refused_by_name_and_creates_nothing),
-     CASE(a_bad_call_is_refused_and_a_broken_rig_can_be_destroyed), CASE(damaged_state_is_refused_or_harmless))
+     CASE(a_bad_call_is_refused_and_a_broken_rig_can_be_destroyed), CASE(damaged_state_is_refused_or_harmless),
+     CASE(a_rig_waits_while_one_of_its_bodies_has_another_type),
+     CASE(on_error_hears_once_of_a_rig_that_fails_halfway_and_sees_none_of_it))

@@ -218,8 +218,7 @@ size_t phy_character_hits(const phy_world *world, phy_character handle, phy_hit 
     if (phyi_character_load(world, handle, &character) != PHY_OK) {
         return 0;
     }
-    if (!out && capacity > 0) {
-        phyi_fail(PHY_ERROR_INVALID, "the list to fill is NULL, but its capacity is %zu", capacity);
+    if (!phyi_check_list(out, capacity)) {
         phyi_character_report(world, &character);
         return 0;
     }

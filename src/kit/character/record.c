@@ -1,6 +1,6 @@
 #include "record.h"
 
-#include "../checks.h"
+#include "../handle.h"
 #include "check.h"
 
 #include <physics/physics.h>
@@ -14,23 +14,22 @@ _Static_assert(sizeof(phyi_character_touch) == 48 && sizeof(phyi_character_recor
 static const float TELEPORT_SHARE = 1.0f / 16;
 
 bool phyi_character_check_settings(const phy_character_settings *settings) {
-    return phyi_kit_check_range("radius", settings->radius, 0.01f, 100) &&
-           phyi_check_number("height", settings->height) &&
+    return phyi_check_range("radius", settings->radius, 0.01f, 100) && phyi_check_number("height", settings->height) &&
            (settings->height >= 2 * settings->radius ||
             PHYI_REFUSE("height is %g; it must be at least twice the radius, %g", (double)settings->height,
                         (double)settings->radius)) &&
            phyi_check_not_negative("step_height", settings->step_height) &&
            phyi_check_not_negative("snap_distance", settings->snap_distance) &&
-           phyi_kit_check_range("max_slope, in radians,", settings->max_slope, 0.01f, 1.5f) &&
+           phyi_check_range("max_slope, in radians,", settings->max_slope, 0.01f, 1.5f) &&
            phyi_check_not_negative("gravity_scale", settings->gravity_scale) &&
-           (settings->max_fall_speed == INFINITY || phyi_check_positive("max_fall_speed", settings->max_fall_speed)) &&
+           phyi_check_positive_limit("max_fall_speed", settings->max_fall_speed) &&
            phyi_check_not_negative("mass", settings->mass) &&
            phyi_check_not_negative("push_force", settings->push_force);
 }
 
 bool phyi_character_check_velocity(const phy_world *world, phy_vec3 velocity) {
     return phyi_check_vector("the velocity", velocity) &&
-           phyi_kit_check_range("the speed", phy_vec3_length(velocity), 0, PHY_MAX_CHARACTER_SPEED) &&
+           phyi_check_range("the speed", phy_vec3_length(velocity), 0, PHY_MAX_CHARACTER_SPEED) &&
            (velocity.z == 0 || phy_world_definition(world).dimension != PHY_2D ||
             PHYI_REFUSE("the velocity has a z of %g; in a 2D world it must be 0", (double)velocity.z));
 }

@@ -1,8 +1,8 @@
 /* Any shape as triangles. */
 #include <physics/debug_draw.h>
+#include <physics/mesh.h>
 
 #include "check.h"
-#include "geometry/geometry.h"
 
 enum {
     MAX_SEGMENTS = 1024
@@ -111,19 +111,14 @@ static void add_mesh(surface *mesh, const phy_mesh *source) {
     mesh->count = count;
 }
 
+static bool check_segments(int segments) {
+    return (segments >= 4 && segments <= MAX_SEGMENTS && segments % 4 == 0) ||
+           PHYI_REFUSE("segments is %d; it must be a multiple of 4 from 4 to %d", segments, MAX_SEGMENTS);
+}
+
 size_t phy_shape_triangulate(phy_shape shape, int segments, phy_drawn_triangle *out, size_t capacity) {
-    char reason[PHYI_REASON_SIZE];
-    if (!phyi_shape_check(&shape, reason)) {
-        phyi_fail(PHY_ERROR_INVALID, "triangulation: %s", reason);
-        return 0;
-    }
-    if (segments < 4 || segments > MAX_SEGMENTS || segments % 4 != 0) {
-        phyi_fail(PHY_ERROR_INVALID, "triangulation: segments is %d; it must be a multiple of 4 from 4 to %d", segments,
-                  MAX_SEGMENTS);
-        return 0;
-    }
-    if (!out && capacity > 0) {
-        phyi_fail(PHY_ERROR_INVALID, "triangulation: the list to fill is NULL, but its capacity is %zu", capacity);
+    if (!phyi_check_shape(&shape) || !check_segments(segments) || !phyi_check_list(out, capacity)) {
+        phyi_report_about(NULL, "triangulation", NULL);
         return 0;
     }
     surface mesh = {out, 0, capacity, segments};

@@ -91,9 +91,7 @@ phy_status phy_rig_set_poses(phy_world *world, phy_rig handle, const phy_pose *p
     if (status != PHY_OK) {
         return status;
     }
-    if (!check_poses(world, &rig, poses, count) ||
-        !((elapsed >= 0 && elapsed <= (double)PHYI_LARGEST) ||
-          PHYI_REFUSE("elapsed is %g; it must be from 0 to 1e12 seconds", elapsed))) {
+    if (!check_poses(world, &rig, poses, count) || !phyi_check_elapsed(elapsed)) {
         return phyi_rig_report(world, &rig);
     }
     for (size_t i = 0; i < count; i++) {

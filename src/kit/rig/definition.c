@@ -1,7 +1,6 @@
 /* A rig's def: its defaults and its rules. */
 #include "record.h"
 
-#include "../checks.h"
 #include "check.h"
 
 #include <inttypes.h>
@@ -94,9 +93,9 @@ static bool check_shape(const phy_bone *bone) {
 }
 
 static bool check_cloth(const phy_bone *bone) {
-    return phyi_check_positive("mass", bone->mass) && phyi_kit_check_range("hertz", bone->hertz, 0, 1000) &&
-           phyi_kit_check_range("damping_ratio", bone->damping_ratio, 0, 1000) &&
-           phyi_kit_check_range("cone, in radians,", bone->cone, 0.01f, 3);
+    return phyi_check_positive("mass", bone->mass) && phyi_check_range("hertz", bone->hertz, 0, 1000) &&
+           phyi_check_range("damping_ratio", bone->damping_ratio, 0, 1000) &&
+           phyi_check_range("cone, in radians,", bone->cone, 0.01f, 3);
 }
 
 static bool check_bone(const phy_world *world, const phy_bone *bones, uint32_t index) {

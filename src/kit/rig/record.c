@@ -1,6 +1,6 @@
 #include "record.h"
 
-#include "../checks.h"
+#include "../handle.h"
 #include "check.h"
 
 #include <inttypes.h>
@@ -8,20 +8,17 @@
 _Static_assert(sizeof(phyi_rig_header) == 144 && sizeof(phyi_rig_bone) == 280 && sizeof(phy_cross_link) == 12,
                "a new layout needs a new PHYI_RIG_TAG");
 
-static bool check_positive_limit(const char *field, float value) {
-    return value == INFINITY || phyi_check_positive(field, value);
-}
-
 bool phyi_rig_check_settings(phy_rig_settings *settings) {
     return (settings->flags <= (PHY_RIG_LOCAL_GRAVITY | PHY_RIG_FLOOR) ||
             PHYI_REFUSE("flags is %" PRIu32 "; it must be made of PHY_RIG_LOCAL_GRAVITY and PHY_RIG_FLOOR",
                         settings->flags)) &&
-           phyi_kit_check_range("motion_share", settings->motion_share, 0, 1) &&
-           check_positive_limit("max_jolt", settings->max_jolt) && phyi_check_not_negative("drag", settings->drag) &&
-           check_positive_limit("max_linear_speed", settings->max_linear_speed) &&
-           check_positive_limit("max_angular_speed", settings->max_angular_speed) &&
-           check_positive_limit("teleport_distance", settings->teleport_distance) &&
-           check_positive_limit("teleport_angle", settings->teleport_angle) &&
+           phyi_check_range("motion_share", settings->motion_share, 0, 1) &&
+           phyi_check_positive_limit("max_jolt", settings->max_jolt) &&
+           phyi_check_not_negative("drag", settings->drag) &&
+           phyi_check_positive_limit("max_linear_speed", settings->max_linear_speed) &&
+           phyi_check_positive_limit("max_angular_speed", settings->max_angular_speed) &&
+           phyi_check_positive_limit("teleport_distance", settings->teleport_distance) &&
+           phyi_check_positive_limit("teleport_angle", settings->teleport_angle) &&
            phyi_check_vector("gravity", settings->gravity) && phyi_check_pose("floor", &settings->floor);
 }
 

@@ -5,6 +5,8 @@
 #ifndef PHYSICS_KIT_RIG_RECORD_H
 #define PHYSICS_KIT_RIG_RECORD_H
 
+#include "values.h"
+
 #include <physics/physics.h>
 
 /* The last byte is the version of the layout. */
@@ -73,10 +75,6 @@ static inline phy_vec3 phyi_frame_velocity_at(const phyi_rig_frame *frame, phy_v
 static inline phy_pose phyi_pose_chain(phy_pose parent, phy_pose child) {
     const phy_pose product = phy_pose_multiply(parent, child);
     return phy_pose_make(product.position, phy_quat_normalize(product.rotation));
-}
-
-static inline phy_vec3 phyi_turn_between(phy_quat from, phy_quat to) {
-    return phy_quat_to_rotation_vector(phy_quat_multiply(to, phy_quat_inverse(from)));
 }
 
 /* The same direction, and at most this long. */

@@ -143,8 +143,10 @@ phy_status phyi_command_apply(phyi_command *command, phy_world *world) {
     case PHY_COMMAND_DRIVE_TARGET:
         return phy_joint_set_target(world, command->drive.joint, command->drive.dof, command->drive.target);
     case PHY_COMMAND_SPAWN:
+        phyi_hush_begin();
         command->body = spawn_body(world, command->spawn);
-        return command->body.id != 0 ? PHY_OK : phy_last_error().status;
+        phyi_hush_end();
+        return command->body.id != 0 ? PHY_OK : phyi_report_about(world, "worker", NULL);
     case PHY_COMMAND_DESTROY:
         return phy_body_destroy(world, command->body);
     case PHY_COMMAND_CALL:

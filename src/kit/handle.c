@@ -1,13 +1,8 @@
-#include "checks.h"
+#include "handle.h"
 
-#include "check.h"
+#include "fail.h"
 
 #include <inttypes.h>
-
-bool phyi_kit_check_range(const char *field, float value, float least, float most) {
-    return (value >= least && value <= most) ||
-           PHYI_REFUSE("%s is %g; it must be from %g to %g", field, (double)value, (double)least, (double)most);
-}
 
 phy_status phyi_kit_check_handle(const phy_world *world, const char *kind, uint64_t id, bool valid) {
     if (valid) {
