@@ -99,6 +99,10 @@ static phy_status world_create_and_destroy(player *p) {
 
 static phy_status world_native(player *p) {
     const uint64_t id = chance(p, 4) ? 0 : some_id(p, (handle_kind)pick(p, JOINT + 1));
+    p->now.must_fail = p->now.must_fail && !phy_node_is_valid(p->world, (phy_node){id}) &&
+                       !phy_body_is_valid(p->world, (phy_body){id}) &&
+                       !phy_collider_is_valid(p->world, (phy_collider){id}) &&
+                       !phy_joint_is_valid(p->world, (phy_joint){id}); /* it takes an id of any kind */
     const char *backend = spoiled(p, 4) ? name(p) : phy_backend_name(p->backend);
     const void *native = phy_world_native(world(p), backend, (uint32_t)choice(p, 5), id);
     player_expect(p, (native != NULL) == (recorded() == PHY_OK), "a call gives an object or an error");
