@@ -1,4 +1,7 @@
-/* Version 1 of each record. A released format never changes: a new field needs a new version. */
+/* Version 1 of each record. A released format never changes: a new field needs a new version.
+ *
+ * The common records work on a copy of the codec. That stays in registers, where the shared one would be read again
+ * after every field, since any store of bytes might have changed it. */
 #include "image.h"
 
 #include "check.h"
@@ -20,7 +23,8 @@ void phyi_pass_settings(phyi_codec *codec, phyi_store *store) {
     PHYI_PASS(codec, store->blend, 4);
 }
 
-void phyi_pass_node(phyi_codec *codec, phyi_node *node) {
+void phyi_pass_node(phyi_codec *shared, phyi_node *node) {
+    phyi_codec copy = *shared, *codec = &copy;
     PHYI_PASS(codec, node->parent, 4);
     PHYI_PASS(codec, node->local, 28);
     PHYI_PASS_UNUSUAL(codec, node->scale, ones, 12);
@@ -30,9 +34,11 @@ void phyi_pass_node(phyi_codec *codec, phyi_node *node) {
     PHYI_PASS_UNUSUAL(codec, node->initial, node->local, 28);
     PHYI_PASS(codec, node->user_data, 8);
     PHYI_PASS(codec, node->attachment_tag, 4);
+    *shared = copy;
 }
 
-void phyi_pass_body(phyi_codec *codec, phyi_store *store, uint32_t slot) {
+void phyi_pass_body(phyi_codec *shared, phyi_store *store, uint32_t slot) {
+    phyi_codec copy = *shared, *codec = &copy;
     phy_scene_body *body = &store->scene_bodies.items[slot];
     phyi_body *own = &store->bodies.items[slot];
     PHYI_PASS(codec, own->node, 4);
@@ -64,9 +70,10 @@ void phyi_pass_body(phyi_codec *codec, phyi_store *store, uint32_t slot) {
     PHYI_PASS_UNUSUAL(codec, own->call_load, no_load, 24);
     PHYI_PASS_UNUSUAL(codec, own->step_load, no_load, 24);
     PHYI_PASS(codec, own->user_data, 8);
+    *shared = copy;
 }
 
-static void pass_shape(phyi_codec *codec, phy_shape *shape, const phyi_mesh_shelf *meshes) {
+static inline void pass_shape(phyi_codec *codec, phy_shape *shape, const phyi_mesh_shelf *meshes) {
     PHYI_PASS(codec, shape->type, 4);
     if (shape->type != PHY_MESH) {
         PHYI_PASS(codec, shape->half_extents, 12);
@@ -79,7 +86,8 @@ static void pass_shape(phyi_codec *codec, phy_shape *shape, const phyi_mesh_shel
     }
 }
 
-void phyi_pass_collider(phyi_codec *codec, phyi_store *store, uint32_t slot, const phyi_mesh_shelf *meshes) {
+void phyi_pass_collider(phyi_codec *shared, phyi_store *store, uint32_t slot, const phyi_mesh_shelf *meshes) {
+    phyi_codec copy = *shared, *codec = &copy;
     phy_scene_collider *collider = &store->scene_colliders.items[slot];
     phyi_collider *own = &store->colliders.items[slot];
     PHYI_PASS(codec, collider->body, 4);
@@ -97,9 +105,10 @@ void phyi_pass_collider(phyi_codec *codec, phyi_store *store, uint32_t slot, con
     PHYI_PASS_UNUSUAL(codec, collider->one_way, zeros, 12);
     phyi_pass_flag(codec, &own->is_trigger);
     PHYI_PASS(codec, own->user_data, 8);
+    *shared = copy;
 }
 
-static void pass_axis(phyi_codec *codec, phy_scene_axis *axis) {
+static inline void pass_axis(phyi_codec *codec, phy_scene_axis *axis) {
     PHYI_PASS(codec, axis->limits, 8);
     PHYI_PASS(codec, axis->limit_spring, 8);
     PHYI_PASS(codec, axis->friction, 4);
@@ -112,7 +121,8 @@ static void pass_axis(phyi_codec *codec, phy_scene_axis *axis) {
     PHYI_PASS(codec, axis->target, 12);
 }
 
-void phyi_pass_joint(phyi_codec *codec, phyi_store *store, uint32_t slot) {
+void phyi_pass_joint(phyi_codec *shared, phyi_store *store, uint32_t slot) {
+    phyi_codec copy = *shared, *codec = &copy;
     phy_scene_joint *joint = &store->scene_joints.items[slot];
     phyi_joint *own = &store->joints.items[slot];
     PHYI_PASS(codec, joint->type, 4);
@@ -144,6 +154,7 @@ void phyi_pass_joint(phyi_codec *codec, phyi_store *store, uint32_t slot) {
     PHYI_PASS(codec, own->report.force, 12);
     PHYI_PASS(codec, own->report.torque, 12);
     PHYI_PASS(codec, own->user_data, 8);
+    *shared = copy;
 }
 
 void phyi_pass_pair(phyi_codec *codec, phyi_pair *pair) {
@@ -151,7 +162,8 @@ void phyi_pass_pair(phyi_codec *codec, phyi_pair *pair) {
     PHYI_PASS(codec, pair->user_data, 16);
 }
 
-void phyi_pass_touch(phyi_codec *codec, phyi_store *store, phyi_touch *touch) {
+void phyi_pass_touch(phyi_codec *shared, phyi_store *store, phyi_touch *touch) {
+    phyi_codec copy = *shared, *codec = &copy;
     const phy_scene_collider *colliders = store->scene_colliders.items;
     const uint64_t a = colliders[touch->contact.collider_a].id, b = colliders[touch->contact.collider_b].id;
     const phy_collider usual[2] = {{a < b ? a : b}, {a < b ? b : a}};
@@ -162,6 +174,7 @@ void phyi_pass_touch(phyi_codec *codec, phyi_store *store, phyi_touch *touch) {
     PHYI_PASS(codec, touch->contact.impulse, 4);
     PHYI_PASS(codec, touch->contact.approach_speed, 4);
     PHYI_PASS(codec, touch->contact.triangle, 4);
+    *shared = copy;
 }
 
 void phyi_pass_overlap(phyi_codec *codec, phyi_overlap *overlap) {
