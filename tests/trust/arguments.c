@@ -218,6 +218,8 @@ phy_body_def body_def(player *p) {
     def.angular_velocity = chance(p, 8) ? spin(p) : phy_vec3_zero();
     def.mass = chance(p, 2) ? number(p, 0.1f, 100) : 0;
     def.locks = chance(p, 16) ? (uint32_t)choice(p, 64) : 0;
+    def.linear_damping = def.angular_damping = p->is_calm ? 30 : 0;
+    def.gravity_scale = p->is_calm && chance(p, 2) ? 0 : 1;
     def.enabled = !chance(p, 16);
     def.awake = !chance(p, 8);
     def.ccd = chance(p, 8);

@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+enum {
+    CALM_STEPS = 12
+};
+
 #define SETTERS(X)                                                                                                     \
     X(2, phy_world_set_gravity, (phy_vec3){number(p, -1, 1), number(p, -12, 0), 0})                                    \
     X(2, phy_world_set_allow_sleep, !chance(p, 4))
@@ -18,7 +22,12 @@ static phy_status after_advancing(player *p, phy_status status) {
 }
 
 static phy_status world_step(player *p) {
-    return after_advancing(p, phy_world_step(world(p)));
+    phy_world *w = world(p);
+    phy_status status = PHY_OK;
+    for (int left = p->is_calm ? CALM_STEPS : 1; left > 0 && status == PHY_OK; left--) {
+        status = after_advancing(p, phy_world_step(w));
+    }
+    return status;
 }
 
 static phy_status world_update(player *p) {

@@ -13,6 +13,10 @@
 #include <cmocka.h>
 #include <xxhash.h>
 
+enum {
+    TASK_THREADS = 3
+};
+
 void player_expect(const player *p, bool condition, const char *rule) {
     if (!condition) { /* printed here, since cmocka loses a message from the worker's thread */
         fprintf(stderr, "seed %" PRIu64 ", call %" PRIu64 " (%s): %s. Last error: %s\n", p->seed, p->calls,
@@ -212,6 +216,14 @@ void player_visit_step(phy_world *world, double dt, void *context) {
     }
 }
 
+/* Runs them last first, as if on several threads. No result may show it. */
+static void run_tasks(phy_task_fn task, uint32_t count, void *data, void *context) {
+    (void)context;
+    for (uint32_t i = count; i-- > 0;) {
+        task(i, i % TASK_THREADS, data);
+    }
+}
+
 phy_world *player_create_world(player *p) {
     static const double rates[] = {60, 60, 60, 30, 240};
     const backend_options options = options_for(p->backend, p->options);
@@ -224,6 +236,7 @@ phy_world *player_create_world(player *p) {
     def.on_error = hear_error;
     def.context = p;
     def.allocator = p->allocator;
+    def.task_runner = (phy_task_runner){p->lends_tasks ? run_tasks : NULL, TASK_THREADS, NULL};
     return phy_world_create(&def);
 }
 
@@ -233,7 +246,8 @@ bool player_start(player *p, const phy_backend *backend, uint64_t seed, phy_allo
                   .before_step = player_visit_step,
                   .after_step = player_visit_step,
                   .seed = seed,
-                  .is_flat = seed % 7 == 6};
+                  .is_flat = seed % 7 == 6,
+                  .is_calm = seed % 17 == 0};
     p->world = player_create_world(p);
     if (!p->world) {
         return false;

@@ -73,6 +73,8 @@ struct player {
 
     uint64_t seed, random, calls;
     bool is_flat;
+    bool is_calm;     /* its bodies are damped and its steps come in runs, so that islands fall asleep by themselves */
+    bool lends_tasks; /* its next world gets a job system */
     bool plays_in_callbacks;
     bool audits_all;    /* checks every failure for changes, and not only those that it provokes */
     bool owes_restore;  /* of a light image, whose meshes it must not release */

@@ -43,6 +43,7 @@ static void rewind_to(const phy_buffer *image, bool moves) {
     phy_world_set_callbacks(now.world, now.before_step, now.after_step, &now);
     if (moves) {
         phy_world_destroy(now.world);
+        now.lends_tasks = !now.lends_tasks;
         now.world = player_create_world(&now);
     } else if (options_changed) {
         attach_backend();
