@@ -46,6 +46,12 @@ static float widest_gap(const phy_world *world, const chain *links) {
     return gap;
 }
 
+static void lift_speed_limits(phy_world *world, const chain *links) {
+    for (int i = 0; i < links->count; i++) {
+        expect_ok(phy_body_set_speed_limits(world, links->links[i], INFINITY, INFINITY));
+    }
+}
+
 static phy_joint_type choose_joint(void) {
     return CHOOSE("spherical", "revolute") ? PHY_REVOLUTE : PHY_SPHERICAL;
 }
@@ -71,6 +77,7 @@ static void a_struck_chain_in_space_keeps_its_momentum(void) {
     const int count = (int)vary("links", 5, 2, 12);
     const float length = vary("link length", 0.3f, 0.1f, 1);
     const chain loose = add_chain(world, choose_joint(), count, vec(length, 0, 0), false, NO_BODY);
+    lift_speed_limits(world, &loose);
     const phy_vec3 impulse = phy_vec3_scale(vary_direction("way", vec(0, 0.8f, 0.6f)), vary("impulse", 5, 1, 30));
     const phy_vec3 point = vec(length * (float)count, 0, 0);
     expect_ok(phy_body_apply_impulse_at(world, loose.links[count - 1], impulse, point));
@@ -89,6 +96,32 @@ static void a_struck_chain_in_space_keeps_its_momentum(void) {
     measure("angular change", relative_vector_error(angular, phy_vec3_cross(phy_vec3_scale(point, 0.5f), impulse)),
             0.01f, SHARE);
     measure("energy gained", chain_energy(world, &loose) / energy - 1, 0.1f, SHARE);
+}
+
+/* A blow J on the tip of a free bar spins it at 6 J / (m L). */
+static void a_struck_chain_in_space_keeps_its_energy(void) {
+    phy_world *world = make_weightless_world();
+    const int count = (int)vary("links", 5, 2, 12);
+    const float length = vary("link length", 0.3f, 0.1f, 1), spin = vary("spin", 60, 3, 60);
+    const chain loose = add_chain(world, choose_joint(), count, vec(length, 0, 0), false, NO_BODY);
+    lift_speed_limits(world, &loose);
+    const phy_vec3 impulse = phy_vec3_scale(vary_direction("way", vec(0, 0.8f, 0.6f)), spin * length / 6);
+    expect_ok(phy_body_apply_impulse_at(world, loose.links[count - 1], impulse, vec(length * (float)count, 0, 0)));
+    step(world, 1);
+    const float energy = chain_energy(world, &loose);
+    run(world, 3);
+    measure("energy change", relative_error(chain_energy(world, &loose), energy), 0.1f, SHARE);
+}
+
+/* Released level, it has no energy. Hanging still it would have lost its weight times half its length. */
+static void a_swinging_chain_keeps_its_energy(void) {
+    phy_world *world = make_world();
+    const int count = (int)vary("links", 3, 2, 6);
+    const float length = vary("link length", 0.5f, 0.2f, 1);
+    const chain swing = add_chain(world, choose_joint(), count, vec(length, 0, 0), true, NO_BODY);
+    run(world, 5);
+    const float fall = (float)count * GRAVITY * length * (float)count / 2;
+    measure("energy change, of the fall's", fabsf(chain_energy(world, &swing)) / fall, 0.1f, SHARE);
 }
 
 static void a_chain_too_long_for_one_tree_holds_together(void) {
@@ -119,6 +152,22 @@ static void a_strand_follows_a_kinematic_base_that_stops_dead(void) {
     /* Relative to the base the strand starts with at most m v^2 / 2, and leaves it at twice the base's speed at most.
      */
     measure("energy, of the most", fastest / (8 * 2 * speed * speed), 1.1f, TIMES);
+}
+
+static void a_slider_on_a_turning_base_stays_within_its_limits(void) {
+    phy_world *world = make_world();
+    const float travel = vary("travel", 0.5f, 0.05f, 2), spin = vary("spin", 1.57f, 0.3f, 8);
+    const phy_body base = ADD(world, .type = PHY_KINEMATIC, .shape = box(0.2f, 0.5f, 0.25f), .spin = {0, 0, -spin});
+    const phy_body rider = ADD(world, .shape = cube(0.1f), .mass = vary("mass", 1, 0.01f, 1000), .at = {0, 0, 0.4f});
+    phy_joint_def def = phy_joint_def_prismatic(world, base, rider, ORIGIN, Y_AXIS);
+    def.limits[PHY_DOF_MAIN] = (phy_range){-travel, travel};
+    const phy_joint slider = add_joint(world, def);
+    float farthest = 0;
+    for (int i = 0; i < 300; i++) {
+        step(world, 1);
+        farthest = worse(farthest, fabsf(coordinate_of(world, slider)));
+    }
+    expect_near(farthest, travel, 0.002f);
 }
 
 /* The heavier body is the tree's root, so the mass ratio decides which of the joint's bodies is the parent. */
@@ -168,8 +217,11 @@ static void an_acceleration_drive_on_a_loop_moves_the_whole_linkage(void) {
 int main(int argc, char **argv) {
     static const test_case cases[] = {CASE(a_whipping_chain_gains_no_energy),
                                       CASE(a_struck_chain_in_space_keeps_its_momentum),
+                                      CASE(a_struck_chain_in_space_keeps_its_energy),
+                                      CASE(a_swinging_chain_keeps_its_energy),
                                       CASE(a_chain_too_long_for_one_tree_holds_together),
                                       CASE(a_strand_follows_a_kinematic_base_that_stops_dead),
+                                      CASE(a_slider_on_a_turning_base_stays_within_its_limits),
                                       COSTLY_CASE(a_generic_joint_reaches_its_targets_from_either_parent, 16),
                                       CASE(an_acceleration_drive_on_a_loop_moves_the_whole_linkage)};
     return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);

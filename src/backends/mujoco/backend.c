@@ -1,7 +1,7 @@
 /* The backend's table of functions. Each runs its work under a guard, and hands a failure to the core. */
 #include "bodies.h"
 #include "build_id.h"
-#include "contacts.h"
+#include "finds.h"
 #include "native.h"
 #include "options.h"
 #include "snapshot.h"
@@ -46,15 +46,12 @@ static void destroy(phy_backend_instance *handle) {
     const phy_allocator *allocator = world->allocator;
     pmj_release_workers(world);
     pmj_release_native(world);
-    pmj_finds_release(&world->found, allocator);
-    for (size_t i = 0; i < world->batch_finds.count; i++) {
-        pmj_finds_release(&world->batch_finds.items[i], allocator);
-    }
-    void *const blocks[] = {world->bodies.items,          world->colliders.items,      world->joints.items,
-                            world->awake.items,           world->passages.items,       world->simulated.items,
-                            world->batch_finds.items,     world->islands.items,        world->island_bodies.items,
-                            world->island_joints.items,   world->island_patches.items, world->moved_bodies.items,
-                            world->contact_reports.items, world->joint_reports.items};
+    pmj_release_finds(world);
+    void *const blocks[] = {world->bodies.items,         world->colliders.items,     world->joints.items,
+                            world->awake.items,          world->passages.items,      world->simulated.items,
+                            world->islands.items,        world->island_bodies.items, world->island_joints.items,
+                            world->island_patches.items, world->moved_bodies.items,  world->contact_reports.items,
+                            world->joint_reports.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
         pmj_release(allocator, blocks[i]);
     }

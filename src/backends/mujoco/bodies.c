@@ -12,6 +12,7 @@ static const double longest_closing = 0.5;
 static void read_velocity(pmj_body *body, const phy_scene_body *record) {
     const pmj_spatial velocity = {vec_from(record->state.linear_velocity), vec_from(record->state.angular_velocity)};
     body->velocity = body->dynamic ? velocity : still;
+    body->ledger = (pmj_ledger){0, 0};
 }
 
 void pmj_read_state(pmj_world *world, uint32_t body) {

@@ -2,9 +2,12 @@
 
 #include "integrator.h"
 
-/* The error in a tree's energy swings both ways, and cutting off only the gains would damp it. So a tree may win back
- * what it lost, up to this share of what it has. */
-static const double most_credit = 0.1;
+/* The error in a tree's energy swings both ways, so a loss of up to this share is left as a credit against later gains.
+ * A greater one is paid back, by speeding the joints up by at most this factor in a substep. */
+static const double idle_credit = 0.01, most_speed_up = 1.2;
+
+/* What cannot be paid at once, because the joints are nearly still, is owed up to this share of the tree's energy. */
+static const double most_credit = 0.2;
 
 static pmj_link *root_of(const pmj_model *model, int tree) {
     return &model->links.items[model->m.tree_bodyadr[tree]];
@@ -80,10 +83,46 @@ static void kick_links(pmj_model *model) {
     d->qvel = velocity;
 }
 
-void pmj_open_accounts(pmj_model *model) {
+/* The work that steady forces have done on a tree, from some zero, if its links went on for a time as they are going.
+ */
+static double steady_work(const pmj_model *model, int tree, double time) {
+    const mjModel *m = &model->m;
+    double work = 0;
+    for (int i = m->tree_bodyadr[tree]; i < m->tree_bodyadr[tree] + m->tree_bodynum[tree]; i++) {
+        const pmj_link *link = &model->links.items[i];
+        const vec force = vec_along(link->applied.linear, vec_load(m->opt.gravity), m->body_mass[i]);
+        work += vec_dot(force, vec_along(vec_load(model->d.xpos + 3 * i), link->velocity.linear, time));
+    }
+    return work;
+}
+
+/* Whether a tree hangs from the world, and nothing moves it but its velocity. */
+static bool swings(const pmj_model *model, int tree) {
+    const int first = model->m.tree_dofadr[tree];
+    bool plain = root_of(model, tree)->joint != PHY_NO_SLOT;
+    for (int dof = first; dof < first + model->m.tree_dofnum[tree]; dof++) {
+        plain = plain && model->path.items[dof] == model->d.qacc[dof];
+    }
+    return plain;
+}
+
+static void open_account(pmj_model *model, int tree) {
+    pmj_account *account = &model->accounts.items[tree];
+    const double h = model->m.opt.timestep, last = holder_of(model, tree)->ledger.last_substep;
+    if (floats(model, tree)) {
+        account->momentum = expected_momentum(model, tree);
+    }
+    account->swings = swings(model, tree);
+    account->allowed =
+        account->swings && last > 0 ? steady_work(model, tree, last / 2) - steady_work(model, tree, h / 2) : 0;
+}
+
+/* Semi-implicit Euler's velocities are those of half a substep ago, and so is the height that goes with them. A
+ * swinging tree is held to the energy at that height, which also stops it losing some whenever the substep changes. */
+static void open_accounts(pmj_model *model) {
     for (int tree = 0; tree < model->m.ntree; tree++) {
-        if (floats(model, tree)) {
-            model->accounts.items[tree].momentum = expected_momentum(model, tree);
+        if (is_articulated(model, tree)) {
+            open_account(model, tree);
         }
     }
     kick_links(model);
@@ -92,25 +131,37 @@ void pmj_open_accounts(pmj_model *model) {
     }
     for (int tree = 0; tree < model->m.ntree; tree++) {
         if (is_articulated(model, tree)) {
-            model->accounts.items[tree].allowed = tree_energy(model, tree) + holder_of(model, tree)->energy_credit;
+            pmj_account *account = &model->accounts.items[tree];
+            const double energy = tree_energy(model, tree), most = most_credit * fabs(energy);
+            account->allowed += energy + clamped(holder_of(model, tree)->ledger.credit, -most, most);
+            account->allowed -= account->swings ? steady_work(model, tree, model->m.opt.timestep / 2) : 0;
         }
     }
 }
 
-/* The root takes up what is missing, and the tree with it. */
-static void restore_tree_momentum(pmj_model *model, int tree) {
+/* Turns impulses on the degrees of freedom of a floating tree's root into the velocities that they give the tree as one
+ * rigid body. */
+static void move_rigidly(const pmj_model *model, int tree, double *impulses) {
     const mjModel *m = &model->m;
-    mjData *d = &model->d;
     const int first = m->tree_dofadr[tree], count = m->body_dofnum[m->tree_bodyadr[tree]];
-    const pmj_spatial missing = spatial_along(model->accounts.items[tree].momentum, tree_momentum(model, tree), -1);
-    double inertia[36], change[6];
+    double inertia[36];
     for (int i = 0; i < count; i++) {
-        mju_copy(inertia + i * count, d->M + m->M_rowadr[first + i], i + 1);
-        change[i] = spatial_dot(spatial_load(d->cdof + 6 * (first + i)), missing);
+        mju_copy(inertia + i * count, model->d.M + m->M_rowadr[first + i], i + 1);
     }
     mju_cholFactor(inertia, count, mjMINVAL);
-    mju_cholSolve(change, inertia, change, count);
-    mju_addTo(d->qvel + first, change, count);
+    mju_cholSolve(impulses, inertia, impulses, count);
+}
+
+static void restore_tree_momentum(pmj_model *model, int tree) {
+    const mjModel *m = &model->m;
+    const int first = m->tree_dofadr[tree], count = m->body_dofnum[m->tree_bodyadr[tree]];
+    const pmj_spatial missing = spatial_along(model->accounts.items[tree].momentum, tree_momentum(model, tree), -1);
+    double change[6];
+    for (int i = 0; i < count; i++) {
+        change[i] = spatial_dot(spatial_load(model->d.cdof + 6 * (first + i)), missing);
+    }
+    move_rigidly(model, tree, change);
+    mju_addTo(model->d.qvel + first, change, count);
 }
 
 static void restore_momentum(pmj_model *model) {
@@ -152,21 +203,104 @@ static void shed_energy(pmj_model *model) {
     pmj_update_velocities(model);
 }
 
-void pmj_settle_accounts(pmj_model *model) {
+static bool is_overdrawn(const pmj_account *account) {
     const double rounding = 1e-9;
-    mj_makeM(&model->m, &model->d);
-    restore_momentum(model);
+    return account->energy - account->allowed > rounding * fabs(account->energy);
+}
+
+static bool is_out_of_balance(const pmj_model *model, int tree) {
+    const pmj_account *account = &model->accounts.items[tree];
+    return is_articulated(model, tree) &&
+           (is_overdrawn(account) || account->allowed - account->energy > idle_credit * fabs(account->energy));
+}
+
+/* Scales the motion of a tree's joints, with the recoil of a floating root so that the momentum stays. That motion's
+ * own energy is the only part that changes. `momenta` is the mass matrix times the joints' velocities. */
+static void scale_tree(pmj_model *model, int tree, const double *joint_velocities, const double *momenta) {
+    const mjModel *m = &model->m;
+    pmj_account *account = &model->accounts.items[tree];
+    const int first = m->tree_dofadr[tree], count = m->tree_dofnum[tree];
+    const int recoiling = floats(model, tree) ? m->body_dofnum[m->tree_bodyadr[tree]] : 0;
+    double recoil[6];
+    mju_scl(recoil, momenta + first, -1, recoiling);
+    if (recoiling > 0) {
+        move_rigidly(model, tree, recoil);
+    }
+    const double energy =
+        (mju_dot(joint_velocities + first, momenta + first, count) + mju_dot(recoil, momenta + first, recoiling)) / 2;
+    if (energy > 0) {
+        const double gain =
+            lesser(sqrt(greater(0, 1 + (account->allowed - account->energy) / energy)), most_speed_up) - 1;
+        mju_addToScl(model->d.qvel + first, joint_velocities + first, gain, count);
+        mju_addToScl(model->d.qvel + first, recoil, gain, recoiling);
+        account->energy += gain * (2 + gain) * energy;
+    }
+}
+
+static void scale_energy(pmj_model *model) {
+    const mjModel *m = &model->m;
+    double *joint_velocities = model->path.items, *momenta = model->scratch.items;
+    for (int dof = 0; dof < m->nv; dof++) {
+        joint_velocities[dof] = model->links.items[m->dof_bodyid[dof]].joint == PHY_NO_SLOT ? 0 : model->d.qvel[dof];
+    }
+    mj_mulM(m, &model->d, momenta, joint_velocities);
+    for (int tree = 0; tree < m->ntree; tree++) {
+        if (is_out_of_balance(model, tree)) {
+            scale_tree(model, tree, joint_velocities, momenta);
+        }
+    }
+    pmj_update_velocities(model);
+}
+
+/* Returns whether any tree has more than it is allowed. */
+static bool audit_energy(pmj_model *model) {
     bool overdrawn = false;
     for (int tree = 0; tree < model->m.ntree; tree++) {
         if (is_articulated(model, tree)) {
             pmj_account *account = &model->accounts.items[tree];
             account->energy = tree_energy(model, tree);
-            overdrawn |= account->energy - account->allowed > rounding * fabs(account->energy);
-            holder_of(model, tree)->energy_credit =
-                clamped(account->allowed - account->energy, 0, most_credit * fabs(account->energy));
+            overdrawn |= is_overdrawn(account);
         }
     }
-    if (overdrawn) {
+    return overdrawn;
+}
+
+static void settle_accounts(pmj_model *model) {
+    mj_makeM(&model->m, &model->d);
+    restore_momentum(model);
+    for (int tree = 0; tree < model->m.ntree; tree++) {
+        if (is_articulated(model, tree) && model->accounts.items[tree].swings) {
+            model->accounts.items[tree].allowed += steady_work(model, tree, -model->m.opt.timestep / 2);
+        }
+    }
+    if (audit_energy(model)) {
         shed_energy(model);
+        audit_energy(model);
+    }
+    for (int tree = 0; tree < model->m.ntree; tree++) {
+        if (is_out_of_balance(model, tree)) {
+            scale_energy(model);
+            break;
+        }
+    }
+    for (int tree = 0; tree < model->m.ntree; tree++) {
+        if (is_articulated(model, tree)) {
+            const pmj_account *account = &model->accounts.items[tree];
+            holder_of(model, tree)->ledger.credit = account->allowed - account->energy;
+        }
+    }
+}
+
+void pmj_integrate_conserving(pmj_model *model) {
+    if (model->turns_fast) {
+        open_accounts(model);
+    }
+    pmj_integrate(model);
+    if (model->turns_fast) {
+        settle_accounts(model);
+    }
+    for (int link = 1; link < model->m.nbody; link++) {
+        pmj_ledger *ledger = &model->links.items[link].ledger;
+        *ledger = (pmj_ledger){model->turns_fast ? ledger->credit : 0, model->m.opt.timestep};
     }
 }

@@ -5,10 +5,8 @@
 
 #include "model.h"
 
-/* Before a substep is integrated, with its reactions found: works out what each tree may have after it. */
-void pmj_open_accounts(pmj_model *model);
-
-/* After it: corrects qvel and the links' velocities to fit. */
-void pmj_settle_accounts(pmj_model *model);
+/* As pmj_integrate, once the substep's reactions have been found, with qvel and the links' velocities corrected to fit.
+ */
+void pmj_integrate_conserving(pmj_model *model);
 
 #endif

@@ -104,6 +104,7 @@ void pmj_solver_choose(pmj_solver *solver, mjtSolver method) {
     solver->stiffness.friction = solver->options->impratio;
     solver->stiffness.least_mass = method == mjSOL_NEWTON ? heaviest / carried_mass_ratio : 0;
     solver->may_relax = suits_relaxation(solver);
+    solver->relaxing_failed = false;
     solver->fastest_point = fastest_point(solver);
     if (method == mjSOL_NEWTON && solver->rows.points.count > most_always_stiff_points &&
         solver->fastest_point > creep_hiding_speed) {
@@ -210,14 +211,14 @@ static double update_slips(pmj_solver *solver) {
 static bool relax(pmj_solver *solver) {
     const double error = clamped(relaxed_error_share * solver->fastest_point, least_relaxed_error, most_relaxed_error);
     aim_points(solver, false);
-    const bool converged = pmj_relax(&solver->relaxation, &solver->model, error / solver->model.m.opt.timestep);
+    solver->relaxing_failed = !pmj_relax(&solver->relaxation, &solver->model, error / solver->model.m.opt.timestep);
     take_solution(solver);
     update_slips(solver);
-    return converged;
+    return !solver->relaxing_failed;
 }
 
 static void solve_for_aims(pmj_solver *solver) {
-    if (solver->may_relax && solver->rows.lock_count == 0 && relax(solver)) {
+    if (solver->may_relax && !solver->relaxing_failed && solver->rows.lock_count == 0 && relax(solver)) {
         return;
     }
     const mjData *d = &solver->model.d;

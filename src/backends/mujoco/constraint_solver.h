@@ -25,6 +25,7 @@ typedef struct pmj_solver {
     pmj_stiffness stiffness;
     pmj_relaxation relaxation;
     bool may_relax;       /* the island is of the kind that sweeps are tried on */
+    bool relaxing_failed; /* in this step, so they are not tried again */
     double fastest_point; /* of those that touch in this step, at its start; m/s */
     PMJ_LIST(pmj_aim) aims;
     PMJ_LIST(double) accelerations; /* of MuJoCo's rows */

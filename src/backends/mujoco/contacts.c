@@ -1,6 +1,7 @@
 #include "contacts.h"
 
 #include "broad_phase.h"
+#include "finds.h"
 #include "islands.h"
 #include "narrow_phase.h"
 #include "tasks.h"
@@ -91,39 +92,20 @@ static void search_bodies(const search *self, uint32_t first, uint32_t end) {
 
 static void search_batch(pmj_world *world, pmj_worker *worker, const pmj_batch *batch) {
     pmj_finds *finds = &world->batch_finds.items[batch->index];
-    pmj_clear_finds(finds);
     search_bodies(&(search){world, worker, finds, false}, batch->first, batch->end);
-}
-
-static void append_finds(pmj_world *world, const pmj_finds *finds) {
-    pmj_finds *all = &world->found;
-    for (size_t i = 0; i < finds->patches.count; i++) {
-        pmj_patch *patch = PMJ_APPEND(world->allocator, all->patches);
-        *patch = finds->patches.items[i];
-        patch->first_point += (uint32_t)all->points.count;
-    }
-    for (size_t i = 0; i < finds->points.count; i++) {
-        *PMJ_APPEND(world->allocator, all->points) = finds->points.items[i];
-    }
-    for (size_t i = 0; i < finds->passages.count; i++) {
-        *PMJ_APPEND(world->allocator, all->passages) = finds->passages.items[i];
-    }
-    all->pair_count += finds->pair_count;
 }
 
 /* Burials depend on the order of the pairs, so this gives up and returns false if it comes upon one. */
 static bool search_in_parallel(pmj_world *world, uint32_t first, uint32_t end) {
     const uint32_t count = pmj_batch_count(world);
-    PMJ_RESIZE(world->allocator, world->batch_finds, count);
+    pmj_begin_batch_finds(world, count);
     pmj_run_batches(world, search_batch, first, end, count);
     for (uint32_t i = 0; i < count; i++) {
         if (world->batch_finds.items[i].abandoned) {
             return false;
         }
     }
-    for (uint32_t i = 0; i < count; i++) {
-        append_finds(world, &world->batch_finds.items[i]);
-    }
+    pmj_gather_batch_finds(world);
     return true;
 }
 
@@ -142,12 +124,6 @@ void pmj_find_contacts(pmj_world *world) {
             pmj_join(world, world->found.patches.items[i].bodies[0], world->found.patches.items[i].bodies[1]);
         }
     }
-}
-
-void pmj_finds_release(pmj_finds *finds, const phy_allocator *allocator) {
-    PMJ_RELEASE(allocator, finds->patches);
-    PMJ_RELEASE(allocator, finds->points);
-    PMJ_RELEASE(allocator, finds->passages);
 }
 
 /* The report's point is the centre of pressure, or the nearest point of a patch that did not push. */

@@ -10,6 +10,4 @@ void pmj_find_contacts(pmj_world *world);
 /* Lists the patches that pushed or came near. */
 void pmj_report_contacts(pmj_world *world);
 
-void pmj_finds_release(pmj_finds *finds, const phy_allocator *allocator);
-
 #endif

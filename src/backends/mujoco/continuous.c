@@ -17,11 +17,7 @@ static path path_of(const pmj_world *world, const pmj_body *body) {
     if (body->order == PHY_NO_SLOT) {
         return (path){body->frame, body->velocity};
     }
-    double turn[4], spin[3];
-    quat_store(turn, quat_multiply(body->frame.rotation, quat_inverse(body->start.rotation)));
-    mju_quat2Vel(spin, turn, world->dt);
-    return (path){body->start,
-                  {vec_scale(vec_sub(body->frame.position, body->start.position), 1 / world->dt), vec_load(spin)}};
+    return (path){body->start, frame_velocity_between(body->start, body->frame, world->dt)};
 }
 
 typedef struct first_impact {

@@ -10,6 +10,8 @@ typedef struct pmj_task {
     const pmj_island *island;
     const uint32_t *bodies, *joints; /* the island's slots */
     pmj_worker *worker;
+    pmj_finds *missed;   /* patches that solving turned up; see missed_contacts.h */
+    size_t first_missed; /* the first of those that is this island's */
     pmj_solver *solver;
     pmj_model *model;
     mjtSolver method;
@@ -21,8 +23,21 @@ typedef struct pmj_task {
     double widest_gap; /* the largest such error of a length, in metres */
 } pmj_task;
 
+static inline uint32_t pmj_task_patch_count(const pmj_task *task) {
+    return task->island->patches.count + (uint32_t)(task->missed->patches.count - task->first_missed);
+}
+
+/* The island's patches come first, and then the missed ones. */
 static inline const pmj_patch *pmj_task_patch(const pmj_task *task, uint32_t index) {
-    return &task->world->found.patches.items[task->world->island_patches.items[task->island->patches.first + index]];
+    const pmj_run listed = task->island->patches;
+    return index < listed.count
+               ? &task->world->found.patches.items[task->world->island_patches.items[listed.first + index]]
+               : &task->missed->patches.items[task->first_missed + index - listed.count];
+}
+
+static inline pmj_point *pmj_task_patch_points(const pmj_task *task, uint32_t index) {
+    const pmj_finds *finds = index < task->island->patches.count ? &task->world->found : task->missed;
+    return finds->points.items + pmj_task_patch(task, index)->first_point;
 }
 
 /* A body, or the world, as it is at the task's time. */

@@ -13,8 +13,8 @@ void *pmj_allocate(const phy_allocator *allocator, size_t size) {
 }
 
 void *pmj_grow(const phy_allocator *allocator, void *items, size_t *capacity, size_t wanted, size_t item_size) {
-    const size_t spare_bytes = 4096;
-    const size_t count = wanted + wanted / 2 + spare_bytes / item_size;
+    const size_t spare_bytes = 8192;
+    const size_t count = 2 * wanted + spare_bytes / item_size;
     void *grown = pmj_allocate(allocator, count < SIZE_MAX / item_size ? count * item_size : SIZE_MAX);
     if (items) {
         memcpy(grown, items, *capacity * item_size);

@@ -60,7 +60,7 @@ static void reserve_links(pmj_model *model, size_t count) {
         return;
     }
     mjModel *m = &model->m;
-    const size_t capacity = count + count / 2;
+    const size_t spare_links = 32, capacity = count + count / 2 + spare_links;
     model->link_capacity = 0;
     m->nbody = m->ntree = (mjtSize)capacity;
     m->njnt = JOINTS_PER_LINK * m->nbody;

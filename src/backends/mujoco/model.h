@@ -13,6 +13,12 @@
 
 #include <mujoco/mujoco.h>
 
+/* What a tree's accounts carry from one substep to the next; see conservation.h. */
+typedef struct pmj_ledger {
+    double credit;       /* the energy that the integrator's error has taken, or given if negative; J */
+    double last_substep; /* s; 0 if there was none */
+} pmj_ledger;
+
 /* What goes with each link of the model. Vectors are in world axes, and about the link's centre of mass. */
 typedef struct pmj_link {
     uint32_t body;  /* its slot; PHY_NO_SLOT for the world and for the stand-in of a kinematic body */
@@ -27,13 +33,14 @@ typedef struct pmj_link {
     pmj_spatial scratch;
     double tension_stiffness; /* with which its joints' forces resist its turning; N m/rad */
     vec tension;              /* along which they pull */
-    double energy_credit;     /* what the tree that it heads has lost to the integrator's error; J */
+    pmj_ledger ledger;        /* of the tree that it heads */
 } pmj_link;
 
 /* What a tree may have after a substep, and has. */
 typedef struct pmj_account {
     pmj_spatial momentum;
     double allowed, energy;
+    bool swings; /* the work of gravity and applied forces is accounted for too */
 } pmj_account;
 
 typedef struct pmj_model {

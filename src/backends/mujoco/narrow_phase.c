@@ -35,9 +35,7 @@ typedef struct pair {
 
 phy_motion pmj_collider_motion(const pmj_world *world, uint32_t collider, pmj_frame frame, pmj_spatial velocity,
                                vec origin) {
-    const phy_scene_collider *record = &world->scene->colliders[collider];
-    const pmj_frame start =
-        frame_multiply(pmj_body_origin(&world->bodies.items[record->body], frame), frame_from(record->pose));
+    const pmj_frame start = pmj_collider_frame(world, collider, frame);
     return (phy_motion){frame_rounded(start, origin), vec_rounded(vec_sub(frame.position, origin)),
                         vec_rounded(vec_scale(velocity.linear, world->dt)),
                         vec_rounded(vec_scale(velocity.angular, world->dt))};
@@ -165,7 +163,7 @@ static void move_pair(pair *self, double time, const pmj_spatial velocities[2], 
         const pmj_frame frame = frame_advance(body->frame, velocities[side], time);
         self->motions[side] = velocities[side];
         self->centers[side] = frame.position;
-        frames[side] = frame_multiply(pmj_body_origin(body, frame), frame_from(self->records[side]->pose));
+        frames[side] = pmj_collider_frame(self->world, self->colliders[side], frame);
     }
 }
 
@@ -275,31 +273,42 @@ static double travel_of(const pair *self, int side, double nearby) {
     return self->world->dt * lesser(anywhere, near_origin);
 }
 
-bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_finds *finds, uint32_t collider_a,
-                      uint32_t collider_b) {
-    const size_t patch_count = finds->patches.count;
+static const pmj_collider *smaller_of(const pmj_world *world, uint32_t collider_a, uint32_t collider_b) {
     const pmj_collider *a = &world->colliders.items[collider_a], *b = &world->colliders.items[collider_b];
-    const pmj_collider *smaller = a->radius < b->radius ? a : b;
+    return a->radius < b->radius ? a : b;
+}
+
+static pair pair_of(const pmj_world *world, pmj_worker *worker, pmj_finds *finds, uint32_t collider_a,
+                    uint32_t collider_b) {
     pair self = {.world = world,
                  .geoms = &worker->geoms,
                  .finds = finds,
                  .colliders = {collider_a, collider_b},
-                 .origin = smaller->frame.position};
-    double widest = widest_margin;
+                 .origin = smaller_of(world, collider_a, collider_b)->frame.position};
     for (int side = 0; side < 2; side++) {
         self.records[side] = &world->scene->colliders[self.colliders[side]];
         self.bodies[side] = &world->bodies.items[self.records[side]->body];
         self.shapes[side] = &self.records[side]->shape;
         self.centers[side] = self.bodies[side]->frame.position;
-        widest = pmj_shape_is_concave(world->host->geometry, self.shapes[side]) ? widest_concave_margin : widest;
     }
-    const double travel = travel_of(&self, 0, smaller->radius) + travel_of(&self, 1, smaller->radius);
+    return self;
+}
+
+bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_finds *finds, uint32_t collider_a,
+                      uint32_t collider_b) {
+    const size_t patch_count = finds->patches.count;
+    pair self = pair_of(world, worker, finds, collider_a, collider_b);
+    const bool concave = pmj_shape_is_concave(world->host->geometry, self.shapes[0]) ||
+                         pmj_shape_is_concave(world->host->geometry, self.shapes[1]);
+    const double widest = concave ? widest_concave_margin : widest_margin;
+    const double nearby = smaller_of(world, collider_a, collider_b)->radius;
+    const double travel = travel_of(&self, 0, nearby) + travel_of(&self, 1, nearby);
     const double margin = PMJ_CONTACT_MARGIN + lesser(travel, widest);
-    const pmj_frame frames[2] = {a->frame, b->frame};
+    const pmj_frame frames[2] = {world->colliders.items[collider_a].frame, world->colliders.items[collider_b].frame};
     pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
     const int count = collide(&self, frames, self.origin, margin, manifolds);
 
-    if (count == 1 && widest == widest_margin && self.shapes[1]->type != PHY_PLANE && !self.bodies[1]->dynamic &&
+    if (count == 1 && !concave && self.shapes[1]->type != PHY_PLANE && !self.bodies[1]->dynamic &&
         !pmj_is_one_way(world->scene, self.colliders) && add_flush_patch(&self, manifolds, margin)) {
         return true;
     }
@@ -320,4 +329,38 @@ bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_finds *fin
         share_friction(finds, patch_count);
     }
     return finds->patches.count > patch_count;
+}
+
+/* Keeps the points that the motion took deeper than a graze. */
+static void keep_pressed_points(const pair *self, pmj_manifold *manifold) {
+    int kept = 0;
+    for (int i = 0; i < manifold->point_count; i++) {
+        pmj_touch touch = manifold->points[i];
+        const double closed = self->time * closing_speed(self, self->motions, &touch);
+        if (touch.gap < -graze && closed > graze / 2) {
+            touch.gap = greater(touch.gap, -closed); /* an overlap at the start has its own points */
+            manifold->points[kept++] = touch;
+        }
+    }
+    manifold->point_count = kept;
+}
+
+void pmj_add_pressed_contacts(const pmj_world *world, pmj_worker *worker, pmj_finds *finds, uint32_t collider,
+                              uint32_t other, pmj_frame end) {
+    pair self = pair_of(world, worker, finds, collider, other);
+    if (pmj_is_one_way(world->scene, self.colliders)) {
+        return;
+    }
+    const pmj_spatial motions[2] = {frame_velocity_between(self.bodies[0]->frame, end, world->dt),
+                                    self.bodies[1]->expected};
+    pmj_frame frames[2];
+    move_pair(&self, world->dt, motions, frames);
+    pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
+    const int count = collide(&self, frames, frames[0].position, 0, manifolds);
+    for (int i = 0; i < count; i++) {
+        keep_pressed_points(&self, &manifolds[i]);
+        if (manifolds[i].point_count > 0) {
+            add_patch(&self, &manifolds[i]);
+        }
+    }
 }

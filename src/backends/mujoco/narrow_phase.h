@@ -8,6 +8,10 @@
 bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_finds *finds, uint32_t collider_a,
                       uint32_t collider_b);
 
+/* Adds the patches where a collider presses into one that is not dynamic, if its body ends the step at `end`. */
+void pmj_add_pressed_contacts(const pmj_world *world, pmj_worker *worker, pmj_finds *finds, uint32_t collider,
+                              uint32_t other, pmj_frame end);
+
 /* A collider's motion over a step that its body starts at `frame`, measured from `origin`. */
 phy_motion pmj_collider_motion(const pmj_world *world, uint32_t collider, pmj_frame frame, pmj_spatial velocity,
                                vec origin);

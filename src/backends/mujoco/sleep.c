@@ -1,6 +1,7 @@
 #include "sleep.h"
 
 #include "broad_phase.h"
+#include "finds.h"
 #include "narrow_phase.h"
 
 /* An island sleeps when no point of it has passed this speed for this long; m/s and s. */

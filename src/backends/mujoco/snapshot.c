@@ -10,7 +10,8 @@
 typedef struct saved_body {
     pmj_frame frame;
     pmj_spatial velocity;
-    double rest_time, closing_time, energy_credit;
+    double rest_time, closing_time;
+    pmj_ledger ledger;
     uint32_t awake, force_count;
 } saved_body;
 
@@ -36,8 +37,8 @@ size_t pmj_save(const pmj_world *world, void *bytes) {
     for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
         const pmj_body *body = &world->bodies.items[slot];
         if (is_saved(body)) {
-            const saved_body saved = {body->frame,        body->velocity,      body->rest_time,
-                                      body->closing_time, body->energy_credit, pmj_is_awake(world, slot),
+            const saved_body saved = {body->frame,        body->velocity, body->rest_time,
+                                      body->closing_time, body->ledger,   pmj_is_awake(world, slot),
                                       body->past.count};
             next = put(next, &saved, sizeof saved);
             next = put(next, body->past.forces, body->past.count * sizeof(pmj_past_force));
@@ -64,20 +65,20 @@ static void take(reader *from, void *destination, size_t size) {
 }
 
 /* Comparisons with NaN are false. */
-static bool is_sound(const saved_body *saved) {
+static bool is_sound(const saved_body *saved, double dt) {
     const double largest_square = 1e25, unit_tolerance = 1e-6;
     const pmj_quat rotation = saved->frame.rotation;
     return vec_dot(saved->frame.position, saved->frame.position) < largest_square &&
            fabs(rotation.w * rotation.w + vec_dot(rotation.v, rotation.v) - 1) < unit_tolerance &&
            spatial_dot(saved->velocity, saved->velocity) < largest_square && saved->rest_time >= 0 &&
-           saved->closing_time >= 0 && saved->energy_credit >= 0 && saved->awake <= 1 &&
-           saved->force_count <= PMJ_REMEMBERED_FORCES;
+           saved->closing_time >= 0 && isfinite(saved->ledger.credit) && saved->ledger.last_substep >= 0 &&
+           saved->ledger.last_substep <= dt && saved->awake <= 1 && saved->force_count <= PMJ_REMEMBERED_FORCES;
 }
 
 static void restore_body(pmj_world *world, uint32_t slot, reader *from) {
     saved_body saved;
     take(from, &saved, sizeof saved);
-    if (!is_sound(&saved)) {
+    if (!is_sound(&saved, world->dt)) {
         world->failed_body = slot;
         pmj_fail(PHY_ERROR_FORMAT, "its saved state is not a pose and a velocity");
     }
@@ -86,7 +87,7 @@ static void restore_body(pmj_world *world, uint32_t slot, reader *from) {
     body->velocity = saved.velocity;
     body->rest_time = saved.rest_time;
     body->closing_time = saved.closing_time;
-    body->energy_credit = saved.energy_credit;
+    body->ledger = saved.ledger;
     pmj_set_awake(world, slot, saved.awake != 0);
     take(from, body->past.forces, saved.force_count * sizeof(pmj_past_force));
     body->past.count = saved.force_count;

@@ -1,8 +1,10 @@
 #include "solver.h"
 
 #include "conservation.h"
+#include "finds.h"
 #include "integrator.h"
 #include "joint_rows.h"
+#include "missed_contacts.h"
 #include "sleep.h"
 #include "speed_limits.h"
 #include "tasks.h"
@@ -11,8 +13,9 @@
 
 #include <physics/backend/coordinates.h>
 
-/* A substep turns no joint further than this, in radians, while there are substeps to spare. */
-static const double substep_turn = 0.25;
+/* A substep turns no joint further than this, in radians, while there are substeps to spare. A joint that rows hold
+ * opens by the square of it. */
+static const double substep_turn = 0.25, substep_turn_with_loops = 0.125;
 static const int most_newton_substeps = 16, most_iterative_substeps = 2;
 
 /* Loops close better and implicit springs lose less energy with substeps, which a small mechanism can afford. */
@@ -28,6 +31,9 @@ static const uint32_t few_points = 64, many_points = 400, few_cycles = 2;
 
 /* Fewer bodies, points and joints than this are not worth waking threads for. */
 static const size_t least_parallel_work = 256;
+
+/* How often an island may be solved again for contacts that it missed. A pile cannot afford to be. */
+static const int most_repeats = 2;
 
 static const size_t largest_arena = (size_t)1 << 31;
 
@@ -45,22 +51,29 @@ static mjtSolver choose_method(const pmj_world *world, const pmj_island *island)
                : mjSOL_CG;
 }
 
-static bool is_mechanism(const pmj_task *task) {
-    if (task->model->m.nv > most_mechanism_dofs) {
-        return false;
-    }
+static bool has_loops(const pmj_task *task) {
     for (uint32_t i = 0; i < task->island->joints.count; i++) {
-        const phy_scene_joint *joint = &task->scene->joints[task->joints[i]];
-        bool sprung = false;
-        for (int dof = 0; dof < PHY_DOF_COUNT; dof++) {
-            const phy_scene_axis *axis = &joint->axes[dof];
-            sprung |= (axis->driven && axis->stiffness > 0) || axis->limit_spring.stiffness > 0;
-        }
-        if (sprung || !task->world->joints.items[task->joints[i]].in_tree) {
+        if (!task->world->joints.items[task->joints[i]].in_tree) {
             return true;
         }
     }
     return false;
+}
+
+static bool has_springs(const pmj_task *task) {
+    for (uint32_t i = 0; i < task->island->joints.count; i++) {
+        for (int dof = 0; dof < PHY_DOF_COUNT; dof++) {
+            const phy_scene_axis *axis = &task->scene->joints[task->joints[i]].axes[dof];
+            if ((axis->driven && axis->stiffness > 0) || axis->limit_spring.stiffness > 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool is_mechanism(const pmj_task *task) {
+    return task->model->m.nv <= most_mechanism_dofs && (has_loops(task) || has_springs(task));
 }
 
 static bool is_small_and_sliding(const pmj_task *task) {
@@ -78,20 +91,22 @@ static bool is_small_and_sliding(const pmj_task *task) {
 static int count_substeps(const pmj_task *task, double lead) {
     const int most = task->method == mjSOL_NEWTON ? most_newton_substeps : most_iterative_substeps;
     const double time = task->world->dt - task->time;
-    const double rate = pmj_fastest_turn(task->model, lead) / substep_turn;
+    const double rate =
+        pmj_fastest_turn(task->model, lead) / (has_loops(task) ? substep_turn_with_loops : substep_turn);
     return (int)ceil(time * lesser(rate, most / task->world->dt));
 }
 
 static void take_points(pmj_task *task) {
     const pmj_world *world = task->world;
     pmj_rows *rows = &task->solver->rows;
-    PMJ_RESIZE(world->allocator, rows->points, task->island->point_count);
-    pmj_point *point = rows->points.items;
-    for (uint32_t i = 0; i < task->island->patches.count; i++) {
+    rows->points.count = 0;
+    for (uint32_t i = 0; i < pmj_task_patch_count(task); i++) {
         const pmj_patch *patch = pmj_task_patch(task, i);
+        const pmj_point *points = pmj_task_patch_points(task, i);
         const pmj_body *a = &world->bodies.items[patch->bodies[0]], *b = &world->bodies.items[patch->bodies[1]];
-        for (uint32_t k = 0; k < patch->point_count; k++, point++) {
-            *point = world->found.points.items[patch->first_point + k];
+        for (uint32_t k = 0; k < patch->point_count; k++) {
+            pmj_point *point = PMJ_APPEND(world->allocator, rows->points);
+            *point = points[k];
             point->links[0] = a->link;
             point->links[1] = b->dynamic ? b->link : 0;
             task->restless |= spatial_dot(point->drift, point->drift) > 0;
@@ -100,13 +115,12 @@ static void take_points(pmj_task *task) {
 }
 
 static void return_points(const pmj_task *task) {
-    const pmj_world *world = task->world;
-    const pmj_point *point = task->solver->rows.points.items;
-    for (uint32_t i = 0; i < task->island->patches.count; i++) {
-        const pmj_patch *patch = pmj_task_patch(task, i);
-        for (uint32_t k = 0; k < patch->point_count; k++, point++) {
-            world->found.points.items[patch->first_point + k].gap = point->gap;
-            world->found.points.items[patch->first_point + k].impulse = point->impulse;
+    const pmj_point *solved = task->solver->rows.points.items;
+    for (uint32_t i = 0; i < pmj_task_patch_count(task); i++) {
+        pmj_point *points = pmj_task_patch_points(task, i);
+        for (uint32_t k = 0; k < pmj_task_patch(task, i)->point_count; k++, solved++) {
+            points[k].gap = solved->gap;
+            points[k].impulse = solved->impulse;
         }
     }
 }
@@ -127,13 +141,10 @@ static void accept_substep(pmj_task *task) {
     pmj_collect_supports(task, h);
     pmj_collect_rows(task);
     pmj_limit_speeds(task);
-    const bool accounted = task->island->joints.count > 0 && task->model->turns_fast;
-    if (accounted) {
-        pmj_open_accounts(task->model);
-    }
-    pmj_integrate(task->model);
-    if (accounted) {
-        pmj_settle_accounts(task->model);
+    if (task->island->joints.count > 0) {
+        pmj_integrate_conserving(task->model);
+    } else {
+        pmj_integrate(task->model);
     }
     task->time += h;
 }
@@ -207,6 +218,7 @@ static void simulate(void *context) {
     pmj_model *model = task->model;
     const bool jointed = task->island->joints.count > 0;
     task->time = 0;
+    task->restless = task->closed_gaps = false;
     task->closing = jointed && was_displaced(task);
     pmj_build_model(task);
     vec_store(model->m.opt.gravity, vec_from(task->scene->gravity));
@@ -241,7 +253,7 @@ static void return_bodies(const pmj_task *task) {
         const phy_scene_body *record = &task->scene->bodies[task->bodies[i]];
         const pmj_spatial velocity = task->model->links.items[body->link].velocity;
         body->closing_time = task->closed_gaps ? greater(0, body->closing_time - world->dt) : 0;
-        body->energy_credit = task->model->links.items[body->link].energy_credit;
+        body->ledger = task->model->links.items[body->link].ledger;
         body->frame = pmj_link_frame(task->model, body->link);
         body->frame.position = vec_keep_locked(body->frame.position, body->start.position, record->locks);
         body->velocity.linear =
@@ -257,25 +269,35 @@ static void return_bodies(const pmj_task *task) {
 }
 
 /* A solve that outgrows the arena is repeated in a larger one. One that defeats Newton's method gets a softer one. */
-static void solve_island(pmj_world *world, const pmj_island *island, pmj_worker *worker) {
+static void simulate_with_retries(pmj_task *task) {
+    for (pmj_failure failure; !pmj_guard(simulate, task, &failure);) {
+        if (failure.arena_full && task->model->arena.capacity < largest_arena) {
+            pmj_model_reserve_arena(task->model, 2 * task->model->arena.capacity);
+        } else if (failure.status == PHY_ERROR_DIVERGED && task->method == mjSOL_NEWTON) {
+            task->method = mjSOL_CG;
+        } else {
+            pmj_fail(failure.status, failure.message);
+        }
+    }
+}
+
+static void solve_island(pmj_world *world, const pmj_island *island, pmj_worker *worker, pmj_finds *missed) {
     pmj_task task = {.world = world,
                      .scene = world->scene,
                      .island = island,
                      .bodies = world->island_bodies.items + island->bodies.first,
                      .joints = island->joints.count ? world->island_joints.items + island->joints.first : NULL,
                      .worker = worker,
+                     .missed = missed,
+                     .first_missed = missed->patches.count,
                      .solver = &worker->solver,
                      .model = &worker->solver.model,
                      .method = choose_method(world, island)};
     worker->failed_body = task.bodies[0];
-    for (pmj_failure failure; !pmj_guard(simulate, &task, &failure); task.restless = false) {
-        if (failure.arena_full && task.model->arena.capacity < largest_arena) {
-            pmj_model_reserve_arena(task.model, 2 * task.model->arena.capacity);
-        } else if (failure.status == PHY_ERROR_DIVERGED && task.method == mjSOL_NEWTON) {
-            task.method = mjSOL_CG;
-        } else {
-            pmj_fail(failure.status, failure.message);
-        }
+    const int repeats = task.method == mjSOL_NEWTON && !world->options.soft_contacts ? most_repeats : 0;
+    simulate_with_retries(&task);
+    for (int i = 0; i < repeats && pmj_find_missed_contacts(&task); i++) {
+        simulate_with_retries(&task);
     }
     return_points(&task);
     pmj_remember_forces(&task);
@@ -285,7 +307,7 @@ static void solve_island(pmj_world *world, const pmj_island *island, pmj_worker 
 
 static void solve_batch(pmj_world *world, pmj_worker *worker, const pmj_batch *batch) {
     for (uint32_t i = batch->first; i < batch->end; i++) {
-        solve_island(world, &world->islands.items[i], worker);
+        solve_island(world, &world->islands.items[i], worker, &world->batch_finds.items[batch->index]);
     }
 }
 
@@ -294,5 +316,8 @@ void pmj_solve_islands(pmj_world *world) {
     const bool parallel = work >= least_parallel_work && world->islands.count > 1;
     PMJ_RESIZE(world->allocator, world->moved_bodies, world->simulated.count);
     PMJ_RESIZE(world->allocator, world->joint_reports, world->island_joints.count);
-    pmj_run_batches(world, solve_batch, 0, (uint32_t)world->islands.count, parallel ? pmj_batch_count(world) : 1);
+    const uint32_t batch_count = parallel ? pmj_batch_count(world) : 1;
+    pmj_begin_batch_finds(world, batch_count);
+    pmj_run_batches(world, solve_batch, 0, (uint32_t)world->islands.count, batch_count);
+    pmj_gather_batch_finds(world);
 }

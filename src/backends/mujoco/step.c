@@ -4,6 +4,7 @@
 #include "broad_phase.h"
 #include "contacts.h"
 #include "continuous.h"
+#include "finds.h"
 #include "islands.h"
 #include "passages.h"
 #include "sleep.h"

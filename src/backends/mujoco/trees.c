@@ -129,7 +129,7 @@ static int add_link(const pmj_task *task, uint32_t body, int parent, pmj_frame r
     link->has_infinite_inertia = cannot_turn(&task->scene->bodies[body]);
     link->velocity = own->velocity;
     link->applied = own->applied;
-    link->energy_credit = own->energy_credit;
+    link->ledger = own->ledger;
     return own->link;
 }
 

@@ -11,7 +11,7 @@ static uint32_t key_of(uint32_t first_slot, uint32_t second_slot, uint32_t place
 
 static void visit_points(const pmj_task *task, visitor *visit) {
     pmj_point *point = task->solver->rows.points.items;
-    for (uint32_t i = 0; i < task->island->patches.count; i++) {
+    for (uint32_t i = 0; i < pmj_task_patch_count(task); i++) {
         const pmj_patch *patch = pmj_task_patch(task, i);
         for (uint32_t k = 0; k < patch->point_count; k++, point++) {
             visit(&task->world->bodies.items[patch->bodies[0]].past,

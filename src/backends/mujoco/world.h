@@ -36,12 +36,12 @@ typedef struct pmj_body {
     pmj_frame principal;  /* the centre of mass and the principal axes, in the body's frame */
     pmj_frame frame;      /* the same in the world */
     pmj_spatial velocity;
-    double rest_time;     /* how long it has been slow enough to sleep */
-    double closing_time;  /* how much longer gaps in its joints are put down to an edit; s */
-    double energy_credit; /* see pmj_link */
-    double radius;        /* of a ball about the centre of mass that holds its colliders */
-    phy_aabb box;         /* around its colliders' */
-    uint32_t first_end;   /* its list of joint ends, each joint * PMJ_JOINT_ENDS + end, in rising order */
+    double rest_time;    /* how long it has been slow enough to sleep */
+    double closing_time; /* how much longer gaps in its joints are put down to an edit; s */
+    pmj_ledger ledger;
+    double radius;      /* of a ball about the centre of mass that holds its colliders */
+    phy_aabb box;       /* around its colliders' */
+    uint32_t first_end; /* its list of joint ends, each joint * PMJ_JOINT_ENDS + end, in rising order */
 
     /* Within a step. */
     pmj_frame start;
@@ -163,11 +163,6 @@ typedef struct pmj_world {
     uint32_t failed_body;
 } pmj_world;
 
-static inline void pmj_clear_finds(pmj_finds *finds) {
-    finds->patches.count = finds->points.count = finds->passages.count = finds->pair_count = 0;
-    finds->abandoned = false;
-}
-
 static inline bool pmj_is_awake(const pmj_world *world, uint32_t body) {
     return (world->awake.items[body / 64] >> (body % 64) & 1) != 0;
 }
@@ -181,6 +176,12 @@ static inline void pmj_set_awake(pmj_world *world, uint32_t body, bool awake) {
 /* The pose of a body's origin when its centre of mass and principal axes are at `frame`. */
 static inline pmj_frame pmj_body_origin(const pmj_body *body, pmj_frame frame) {
     return frame_multiply(frame, frame_inverse(body->principal));
+}
+
+/* The same for one of its colliders. */
+static inline pmj_frame pmj_collider_frame(const pmj_world *world, uint32_t collider, pmj_frame frame) {
+    const phy_scene_collider *record = &world->scene->colliders[collider];
+    return frame_multiply(pmj_body_origin(&world->bodies.items[record->body], frame), frame_from(record->pose));
 }
 
 /* A frame on a body, restated in the body's principal frame. */
