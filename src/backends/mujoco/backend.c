@@ -1,6 +1,6 @@
 /* The backend's table of functions. Each runs its work under a guard, and hands a failure to the core. */
-#include "bodies.h"
 #include "build_id.h"
+#include "commit.h"
 #include "finds.h"
 #include "native.h"
 #include "options.h"

@@ -1,7 +1,4 @@
-/* Runs MuJoCo's constraint solver on an island's rows and points.
- *
- * MuJoCo pulls each row towards a reference acceleration. Here that is whatever reaches a target velocity by the end of
- * the substep, which makes the rows rigid at any timestep. */
+/* Finds the forces of an island's rows and points with MuJoCo's constraint solver, after sweeps if those suit it. */
 #ifndef PMJ_CONSTRAINT_SOLVER_H
 #define PMJ_CONSTRAINT_SOLVER_H
 
@@ -44,8 +41,9 @@ void pmj_solver_solve(pmj_solver *solver);
 /* Takes the last solution as the substep's: adds up the points' impulses and updates their gaps. */
 void pmj_solver_accept(pmj_solver *solver);
 
-/* Changes qpos by the rows' corrections, without giving the links speed and without pressing contacts. `reach` is the
- * largest correction, in metres. */
-void pmj_solver_close_gaps(pmj_solver *solver, double reach);
+/* The two halves of a solve, for a caller that sets efc_aref in between. The second also finds the rows' accelerations.
+ */
+void pmj_solver_write(pmj_solver *solver, pmj_purpose purpose);
+void pmj_solver_run(pmj_solver *solver);
 
 #endif

@@ -221,3 +221,55 @@ void pmj_constraints_write(pmj_constraints *constraints, pmj_model *model, const
     d->efc_J = constraints->values.items;
     d->efc_J_colind = constraints->columns.items;
 }
+
+void pmj_constraints_load_links(const pmj_constraints *constraints, pmj_model *model, pmj_rows *rows) {
+    const mjData *d = &model->d;
+    pmj_link *links = model->links.items;
+    for (int row = 0; row < constraints->row_count; row++) {
+        rows->rows.items[d->efc_id[row]].force = d->efc_force[row];
+    }
+    pmj_rows_load_links(rows, model);
+    for (int i = 0; i < d->ncon; i++) {
+        const mjContact *contact = &d->contact[i];
+        const pmj_point *point = &rows->points.items[i];
+        if (contact->efc_address < 0 || !(links[point->links[0]].jointed || links[point->links[1]].jointed)) {
+            continue;
+        }
+        pmj_spatial wrench = {PMJ_ZERO, PMJ_ZERO};
+        for (int k = 0; k < contact->dim; k++) {
+            vec *part = k < 3 ? &wrench.linear : &wrench.angular;
+            *part = vec_along(*part, vec_load(contact->frame + 3 * (k % 3)), d->efc_force[contact->efc_address + k]);
+        }
+        for (int side = 0; side < 2; side++) {
+            pmj_spatial *load = &links[point->links[side]].load;
+            *load = spatial_along(*load, wrench_from(wrench, point->offsets[side]), side ? 1 : -1);
+        }
+    }
+}
+
+void pmj_constraints_write_guesses(const pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows) {
+    mjData *d = &model->d;
+    for (int row = 0; row < constraints->row_count; row++) {
+        d->efc_force[row] = rows->rows.items[d->efc_id[row]].guess;
+    }
+    for (int i = 0; i < d->ncon; i++) {
+        if (d->contact[i].efc_address >= 0) {
+            double guess[3];
+            vec_store(guess, rows->points.items[i].guess);
+            mju_copy(d->efc_force + d->contact[i].efc_address, guess, d->contact[i].dim);
+        }
+    }
+}
+
+void pmj_constraints_read_guesses(const pmj_constraints *constraints, const pmj_model *model, pmj_rows *rows) {
+    const mjData *d = &model->d;
+    for (int row = 0; row < constraints->row_count; row++) {
+        rows->rows.items[d->efc_id[row]].guess = d->efc_force[row];
+    }
+    for (int i = 0; i < d->ncon; i++) {
+        if (d->contact[i].efc_address >= 0) {
+            const double *force = d->efc_force + d->contact[i].efc_address;
+            rows->points.items[i].guess = d->contact[i].dim > 1 ? vec_load(force) : (vec){*force, 0, 0};
+        }
+    }
+}

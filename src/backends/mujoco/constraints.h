@@ -1,4 +1,5 @@
-/* Writes an island's rows and points into mjData as MuJoCo's constraints, in place of mj_makeConstraint. */
+/* Writes an island's rows and points into mjData as MuJoCo's constraints, in place of mj_makeConstraint, and reads
+ * their forces back. */
 #ifndef PMJ_CONSTRAINTS_H
 #define PMJ_CONSTRAINTS_H
 
@@ -35,5 +36,12 @@ void pmj_constraints_set_friction(mjData *d, mjContact *contact, double friction
  * gets an efc_address of -1. */
 void pmj_constraints_write(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows,
                            const pmj_stiffness *stiffness, pmj_purpose purpose);
+
+/* Gives the rows the forces of the last solution, and sets the links' loads to those and the points'. */
+void pmj_constraints_load_links(const pmj_constraints *constraints, pmj_model *model, pmj_rows *rows);
+
+/* Copy the guesses of the rows and points to efc_force, and back. No point may resist rolling. */
+void pmj_constraints_write_guesses(const pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows);
+void pmj_constraints_read_guesses(const pmj_constraints *constraints, const pmj_model *model, pmj_rows *rows);
 
 #endif

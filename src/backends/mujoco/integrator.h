@@ -2,7 +2,7 @@
 #ifndef PMJ_INTEGRATOR_H
 #define PMJ_INTEGRATOR_H
 
-#include "rows.h"
+#include "model.h"
 
 /* Poses, from qpos. */
 void pmj_update_poses(pmj_model *model);
@@ -26,11 +26,7 @@ void pmj_accelerate_freely(pmj_model *model);
 /* Computes the links' supports, as forces, from qacc and the links' loads. */
 void pmj_find_reactions(pmj_model *model);
 
-/* Gives joints under tension the armature that keeps them stable, from the reactions. Returns whether the substep was
- * unstable without it, and must be solved again. */
-bool pmj_stiffen_joints(pmj_model *model, const pmj_rows *rows);
-
-/* Advances by the timestep, and updates the poses and the links' velocities.  */
+/* Advances by the timestep, and updates the poses and the links' velocities. */
 void pmj_integrate(pmj_model *model);
 
 #endif

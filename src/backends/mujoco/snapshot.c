@@ -2,6 +2,7 @@
 
 #include "bodies.h"
 #include "broad_phase.h"
+#include "commit.h"
 
 #include <string.h>
 

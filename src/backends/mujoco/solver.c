@@ -2,12 +2,15 @@
 
 #include "conservation.h"
 #include "finds.h"
+#include "gaps.h"
 #include "integrator.h"
+#include "joint_reactions.h"
 #include "joint_rows.h"
 #include "missed_contacts.h"
 #include "sleep.h"
 #include "speed_limits.h"
 #include "tasks.h"
+#include "tension.h"
 #include "trees.h"
 #include "warm_start.h"
 
@@ -184,7 +187,7 @@ static void run_substeps(pmj_task *task, int left) {
 }
 
 static void close_gaps(pmj_task *task) {
-    pmj_solver_close_gaps(task->solver, task->widest_gap);
+    pmj_close_gaps(task->solver, task->widest_gap);
     pmj_update_poses(task->model);
     pmj_update_inertia(task->model);
     pmj_add_joint_rows(task);

@@ -1,0 +1,153 @@
+#include "aims.h"
+
+/* The share of an overlap that a substep removes. More makes piles jitter; less lets them sink. */
+static const double push_out_share = 0.4;
+
+/* In m/s, with room for the speed that bodies keep and for the overshoot of soft contacts. */
+static const double fastest_push = PHY_PUSH_OUT_SPEED - 0.25;
+
+/* A push out of overlap that is faster than this, in m/s, moves the bodies but is not left in their velocities. */
+static const double kept_push_speed = 0.25;
+
+/* MuJoCo shares one cone between sliding and rolling, so that grip would weaken rolling resistance. A point that has
+ * both starts with this much more grip, and gets its own only if it turns out to use more than that. */
+static const double rolling_grip = 5;
+
+double pmj_soft_impedance(const mjOption *opt) {
+    return opt->o_solimp[1];
+}
+
+/* The velocity of one of MuJoCo's rows after a time at the last solution. */
+static double velocity_after(const pmj_solver *solver, int row, double time) {
+    return solver->model.d.efc_vel[row] + (time > 0 ? time * solver->accelerations.items[row] : 0);
+}
+
+static double slip_after(const pmj_solver *solver, const mjContact *contact, double time) {
+    double sum = 0;
+    for (int k = 1; k < contact->dim; k++) {
+        const double part = contact->friction[k - 1] * velocity_after(solver, contact->efc_address + k, time);
+        sum += part * part;
+    }
+    return sqrt(sum);
+}
+
+void pmj_aim_points(pmj_solver *solver, bool convex) {
+    mjData *d = &solver->model.d;
+    const double h = solver->model.m.opt.timestep;
+    for (int i = 0; i < d->ncon; i++) {
+        const pmj_aim *aim = &solver->aims.items[i];
+        const int row = d->contact[i].efc_address;
+        for (int k = 0; row >= 0 && k < d->contact[i].dim; k++) {
+            d->efc_aref[row + k] = ((k == 0 ? aim->target - (convex ? aim->slip : 0) : 0) - d->efc_vel[row + k]) / h;
+        }
+    }
+}
+
+static bool can_change_friction(const pmj_solver *solver) {
+    return solver->model.m.opt.solver == mjSOL_NEWTON && !mj_isDual(&solver->model.m) &&
+           !solver->options->soft_contacts;
+}
+
+static bool loses_grip(pmj_solver *solver, int index) {
+    mjData *d = &solver->model.d;
+    mjContact *contact = &d->contact[index];
+    const double friction = solver->rows.points.items[index].friction, *force = d->efc_force + contact->efc_address;
+    if (contact->friction[0] == friction || hypot(force[1], force[2]) <= friction * force[0]) {
+        return false;
+    }
+    pmj_constraints_set_friction(d, contact, friction);
+    return true;
+}
+
+double pmj_update_slips(pmj_solver *solver) {
+    const mjData *d = &solver->model.d;
+    const double h = solver->model.m.opt.timestep;
+    double worst = 0;
+    for (int i = 0; i < d->ncon; i++) {
+        const int row = d->contact[i].efc_address;
+        if (row >= 0) {
+            pmj_aim *aim = &solver->aims.items[i];
+            worst = loses_grip(solver, i) ? INFINITY : worst;
+            const double slip = slip_after(solver, &d->contact[i], h);
+            const double error =
+                d->efc_force[row] > 0 ? fabs(slip - aim->slip) : aim->target - velocity_after(solver, row, h);
+            worst = greater(worst, error);
+            aim->slip = slip;
+        }
+    }
+    return worst;
+}
+
+void pmj_aim_softly(pmj_solver *solver) {
+    mjData *d = &solver->model.d;
+    const mjOption *opt = &solver->model.m.opt;
+    const double time = greater(opt->o_solref[0], 2 * opt->timestep);
+    const double damping = 2 / (pmj_soft_impedance(opt) * time),
+                 stiffness = 1 / (pmj_soft_impedance(opt) * time * time);
+    for (int i = 0; i < d->ncon; i++) {
+        const int row = d->contact[i].efc_address;
+        if (row < 0) {
+            continue;
+        }
+        for (int k = 0; k < d->contact[i].dim; k++) {
+            d->efc_aref[row + k] = -damping * d->efc_vel[row + k];
+        }
+        const double gap = solver->rows.points.items[i].gap;
+        d->efc_aref[row] = gap > 0 ? -mjMAXVAL : d->efc_aref[row] + lesser(-stiffness * gap, damping * fastest_push);
+        solver->aims.items[i].target = 0;
+    }
+}
+
+/* The parting speed that an impact in this substep leaves, or 0. Semi-implicit Euler's velocities lag its positions by
+ * half a substep, which matters when the pair accelerates: without that, a ball would gain or lose height. */
+static double rebound_speed(const pmj_solver *solver, const pmj_point *point, int row) {
+    const mjData *d = &solver->model.d;
+    if (point->restitution == 0 || d->efc_force[row] <= 0 || d->efc_vel[row] >= 0) {
+        return 0;
+    }
+    const double h = solver->model.m.opt.timestep, velocity = d->efc_vel[row];
+    const double acceleration = d->efc_b[row] + d->efc_aref[row];
+    const double squared = velocity * (velocity + acceleration * h) - 2 * acceleration * greater(point->gap, 0);
+    if (-velocity < PHY_BOUNCE_SPEED / 2 || squared < PHY_BOUNCE_SPEED * PHY_BOUNCE_SPEED) {
+        return 0;
+    }
+    return greater(0, point->restitution * sqrt(squared) - acceleration * h / 2);
+}
+
+bool pmj_aim_to_leave(pmj_solver *solver) {
+    const mjData *d = &solver->model.d;
+    bool differs = false;
+    for (int i = 0; i < d->ncon; i++) {
+        const int row = d->contact[i].efc_address;
+        if (row < 0) {
+            continue;
+        }
+        pmj_aim *aim = &solver->aims.items[i];
+        const double rebound = rebound_speed(solver, &solver->rows.points.items[i], row);
+        aim->parting = velocity_after(solver, row, solver->model.m.opt.timestep);
+        if (rebound > 0 || aim->target > kept_push_speed) {
+            differs |= rebound > 0 || aim->target > 2 * kept_push_speed;
+            aim->target = rebound > 0 ? rebound : kept_push_speed;
+        }
+    }
+    return differs;
+}
+
+void pmj_aim_to_land(pmj_solver *solver) {
+    mjData *d = &solver->model.d;
+    const double h = solver->model.m.opt.timestep;
+    for (int row = 0; row < solver->constraints.row_count; row++) {
+        d->efc_aref[row] = (solver->rows.rows.items[d->efc_id[row]].target - d->efc_vel[row]) / h;
+    }
+    for (int i = 0; i < d->ncon; i++) {
+        if (d->contact[i].efc_address >= 0) {
+            const pmj_point *point = &solver->rows.points.items[i];
+            if (d->contact[i].dim > 3 && can_change_friction(solver)) {
+                pmj_constraints_set_friction(d, &d->contact[i], rolling_grip * point->friction);
+            }
+            const double gap = point->gap;
+            const double push = lesser(push_out_share * -gap / h, fastest_push);
+            solver->aims.items[i] = (pmj_aim){gap > 0 ? -gap / h : push, slip_after(solver, &d->contact[i], 0), 0};
+        }
+    }
+}

@@ -1,0 +1,29 @@
+/* The reference accelerations of MuJoCo's rows. Each is whatever reaches a target velocity by the end of the substep,
+ * which makes the rows rigid at any timestep. */
+#ifndef PMJ_AIMS_H
+#define PMJ_AIMS_H
+
+#include "constraint_solver.h"
+
+/* Aims the rows at their targets, and sets the points' aims: to land on each other, or to ease out of overlap. */
+void pmj_aim_to_land(pmj_solver *solver);
+
+/* Once that has been solved, sets the aims with which points end the substep. Returns whether they differ from it. */
+bool pmj_aim_to_leave(pmj_solver *solver);
+
+/* Writes the points' aims as reference accelerations. MuJoCo's convex friction parts a sliding pair at the friction
+ * coefficient times its speed. With `convex` that much less is asked for, which leaves Coulomb's law once the expected
+ * slip is the true one. */
+void pmj_aim_points(pmj_solver *solver, bool convex);
+
+/* Takes the slips to expect from the last solution, and returns the largest error in one that mattered. */
+double pmj_update_slips(pmj_solver *solver);
+
+/* Gives the points the reference acceleration of MuJoCo's own contacts: a critically damped spring, at least two
+ * substeps slow. */
+void pmj_aim_softly(pmj_solver *solver);
+
+/* MuJoCo's default impedance of a contact that has sunk past its first millimetre. */
+double pmj_soft_impedance(const mjOption *opt);
+
+#endif

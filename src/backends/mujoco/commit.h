@@ -1,0 +1,10 @@
+/* Brings the backend up to date with the scene. */
+#ifndef PMJ_COMMIT_H
+#define PMJ_COMMIT_H
+
+#include "world.h"
+
+/* Takes the scene's edits. The only failure is running out of memory. */
+void pmj_commit(pmj_world *world, const phy_changes *changes);
+
+#endif
