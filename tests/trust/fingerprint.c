@@ -1,10 +1,7 @@
 #include "player.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <string.h>
 
-#include <cmocka.h>
 #include <xxhash.h>
 
 enum {
@@ -14,35 +11,38 @@ enum {
 /* For values with no padding. */
 #define ADD(value) (hash = XXH3_64bits_withSeed(&(value), sizeof(value), hash))
 
-static void expect_finite(phy_vec3 v) {
-    assert_true(isfinite(v.x) && isfinite(v.y) && isfinite(v.z));
+static void expect_finite(const player *p, phy_vec3 v) {
+    player_expect(p, isfinite(v.x) && isfinite(v.y) && isfinite(v.z), "all state is finite");
 }
 
 /* One that has lost a part gives the same for all its states. */
-static uint64_t add_rig(const phy_world *world, phy_rig rig, uint64_t hash) {
+static uint64_t add_rig(const player *p, phy_rig rig, uint64_t hash) {
+    const phy_world *world = p->world;
     phy_pose poses[BONES] = {0};
     const phy_rig_settings settings = phy_rig_settings_of(world, rig);
     phy_rig_read_poses(world, rig, poses, BONES);
     for (size_t i = 0; i < BONES; i++) {
-        expect_finite((phy_vec3){poses[i].position.x, poses[i].rotation.x, poses[i].rotation.w});
+        expect_finite(p, (phy_vec3){poses[i].position.x, poses[i].rotation.x, poses[i].rotation.w});
     }
     ADD(settings);
     return ADD(poses);
 }
 
-static uint64_t add_character(const phy_world *world, phy_character character, uint64_t hash) {
+static uint64_t add_character(const player *p, phy_character character, uint64_t hash) {
+    const phy_world *world = p->world;
     const phy_character_settings settings = phy_character_settings_of(world, character);
     const phy_character_state state = phy_character_state_of(world, character);
     const phy_vec3 values[] = {
         state.velocity, state.ground_velocity, state.ground.point, {state.turn, state.landing_speed, 0}};
     const uint64_t counts[] = {state.ground.collider.id, state.crushed, phy_character_hits(world, character, NULL, 0)};
-    assert_true(settings.radius > 0); /* as it is unless the state has been damaged */
+    player_expect(p, settings.radius > 0, "no call damages a character");
     ADD(settings);
     ADD(values);
     return ADD(counts);
 }
 
-static uint64_t add_node(const phy_world *world, phy_node node, uint64_t hash) {
+static uint64_t add_node(const player *p, phy_node node, uint64_t hash) {
+    const phy_world *world = p->world;
     const phy_pose poses[] = {phy_node_local_pose(world, node), phy_node_world_pose(world, node),
                               phy_node_interpolated_pose(world, node)};
     const phy_vec3 scales[] = {phy_node_scale(world, node), phy_node_world_scale(world, node)};
@@ -56,14 +56,15 @@ static uint64_t add_node(const phy_world *world, phy_node node, uint64_t hash) {
                             phy_node_user_data(world, node),
                             attached,
                             strlen(phy_node_name(world, node))};
-    expect_finite(poses[1].position);
-    hash = phy_rig_is_valid(world, (phy_rig){node.id}) ? add_rig(world, (phy_rig){node.id}, hash) : hash;
+    expect_finite(p, poses[1].position);
+    hash = phy_rig_is_valid(world, (phy_rig){node.id}) ? add_rig(p, (phy_rig){node.id}, hash) : hash;
     ADD(poses);
     ADD(scales);
     return ADD(ids);
 }
 
-static uint64_t add_body(const phy_world *world, phy_body body, uint64_t hash) {
+static uint64_t add_body(const player *p, phy_body body, uint64_t hash) {
+    const phy_world *world = p->world;
     const phy_body_def def = phy_body_definition(world, body);
     const phy_mass_properties mass = phy_body_mass_properties(world, body);
     const float values[] = {def.mass,          def.linear_damping,   def.angular_damping,
@@ -80,17 +81,18 @@ static uint64_t add_body(const phy_world *world, phy_body body, uint64_t hash) {
                                phy_body_colliders(world, body, NULL, 0),
                                phy_body_joints(world, body, NULL, 0),
                                phy_body_contacts(world, body, NULL, 0)};
-    expect_finite(phy_body_center_of_mass(world, body));
-    expect_finite(def.linear_velocity);
-    expect_finite(def.angular_velocity);
+    expect_finite(p, phy_body_center_of_mass(world, body));
+    expect_finite(p, def.linear_velocity);
+    expect_finite(p, def.angular_velocity);
     const phy_character character = phy_body_character(world, body);
-    hash = character.id != 0 ? add_character(world, character, hash) : hash;
+    hash = character.id != 0 ? add_character(p, character, hash) : hash;
     ADD(mass);
     ADD(values);
     return ADD(counts);
 }
 
-static uint64_t add_collider(const phy_world *world, phy_collider collider, uint64_t hash) {
+static uint64_t add_collider(const player *p, phy_collider collider, uint64_t hash) {
+    const phy_world *world = p->world;
     const phy_collider_def def = phy_collider_definition(world, collider);
     const phy_aabb bounds = phy_collider_bounds(world, collider);
     const uint64_t ids[] = {collider.id, phy_collider_body(world, collider).id, def.shape.type, def.user_data,
@@ -103,7 +105,8 @@ static uint64_t add_collider(const phy_world *world, phy_collider collider, uint
     return ADD(ids);
 }
 
-static uint64_t add_joint(const phy_world *world, phy_joint joint, uint64_t hash) {
+static uint64_t add_joint(const player *p, phy_joint joint, uint64_t hash) {
+    const phy_world *world = p->world;
     const phy_joint_def def = phy_joint_definition(world, joint);
     const uint64_t ids[] = {joint.id, def.body_a.id, def.body_b.id, def.enabled, def.collide_connected, def.user_data};
     const phy_dof dof = def.type == PHY_SPHERICAL || def.type == PHY_GENERIC ? PHY_DOF_RX : PHY_DOF_MAIN;
@@ -116,12 +119,12 @@ static uint64_t add_joint(const phy_world *world, phy_joint joint, uint64_t hash
         const phy_vec3 readings = {phy_joint_position(world, joint, dof), phy_joint_velocity(world, joint, dof),
                                    phy_joint_drive_force(world, joint, dof)};
         phy_joint_drive(world, joint, dof, &drive);
-        expect_finite(readings);
+        expect_finite(p, readings);
         ADD(drive);
         ADD(target);
         ADD(readings);
     }
-    expect_finite(values[1]);
+    expect_finite(p, values[1]);
     ADD(def.limits);
     ADD(def.limit_springs);
     ADD(def.friction);
@@ -129,7 +132,8 @@ static uint64_t add_joint(const phy_world *world, phy_joint joint, uint64_t hash
     return ADD(ids);
 }
 
-uint64_t fingerprint(const phy_world *world) {
+uint64_t fingerprint(const player *p) {
+    const phy_world *world = p->world;
     union {
         phy_node nodes[MOST_OBJECTS];
         phy_body bodies[MOST_OBJECTS];
@@ -138,19 +142,19 @@ uint64_t fingerprint(const phy_world *world) {
     } all;
     const phy_stats stats = phy_world_stats(world);
     const phy_vec3 gravity = phy_world_gravity(world);
-    assert_true(stats.nodes + stats.colliders + stats.joints <= MOST_OBJECTS);
+    player_expect(p, stats.nodes + stats.colliders + stats.joints <= MOST_OBJECTS, "the world is small enough to list");
     uint64_t hash = phy_world_checksum(world);
     for (size_t i = phy_world_nodes(world, all.nodes, MOST_OBJECTS); i > 0; i--) {
-        hash = add_node(world, all.nodes[i - 1], hash);
+        hash = add_node(p, all.nodes[i - 1], hash);
     }
     for (size_t i = phy_world_bodies(world, all.bodies, MOST_OBJECTS); i > 0; i--) {
-        hash = add_body(world, all.bodies[i - 1], hash);
+        hash = add_body(p, all.bodies[i - 1], hash);
     }
     for (size_t i = phy_world_colliders(world, all.colliders, MOST_OBJECTS); i > 0; i--) {
-        hash = add_collider(world, all.colliders[i - 1], hash);
+        hash = add_collider(p, all.colliders[i - 1], hash);
     }
     for (size_t i = phy_world_joints(world, all.joints, MOST_OBJECTS); i > 0; i--) {
-        hash = add_joint(world, all.joints[i - 1], hash);
+        hash = add_joint(p, all.joints[i - 1], hash);
     }
     return ADD(gravity);
 }

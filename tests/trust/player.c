@@ -107,7 +107,7 @@ void player_read_events(player *p) {
 void player_get_set(player *p) {
     p->out_of_memory += recorded() == PHY_ERROR_OUT_OF_MEMORY;
     p->is_in_library = false;
-    p->now.fingerprint = p->now.audited ? fingerprint(p->world) : 0;
+    p->now.fingerprint = p->now.audited ? fingerprint(p) : 0;
     p->now.step_count = phy_world_step_count(p->world);
     p->now.calls = p->calls;
     p->now.errors_heard = p->errors_heard;
@@ -137,7 +137,7 @@ static void judge(player *p, phy_status status) {
                       "a failure has a message, and on_error hears it");
         char rule[256]; /* with the error, which a getter may replace */
         snprintf(rule, sizeof rule, "a failed call changes nothing (%s)", error.message);
-        player_expect(p, !owes_no_change(p, error) || fingerprint(p->world) == now->fingerprint, rule);
+        player_expect(p, !owes_no_change(p, error) || fingerprint(p) == now->fingerprint, rule);
     }
 }
 

@@ -123,6 +123,6 @@ uint64_t some_id(player *p, handle_kind kind);
 void remember(player *p, handle_kind kind, uint64_t id);
 
 /* A hash of all that the getters say about the world. Fails the test if any state is not finite. */
-uint64_t fingerprint(const phy_world *world);
+uint64_t fingerprint(const player *p);
 
 #endif

@@ -27,7 +27,7 @@ static uint64_t play_episode(void) {
     for (int i = 0; i < CALLS_IN_AN_EPISODE; i++) {
         player_call(&now);
     }
-    return fingerprint(now.world) ^ now.history;
+    return fingerprint(&now) ^ now.history;
 }
 
 static void attach_backend(void) {
@@ -55,22 +55,22 @@ static void play_and_replay(phy_buffer *image) {
     const bool light = chance(&now, 2), moves = !light && chance(&now, 2);
     const phy_status status = (light ? phy_world_save_light : phy_world_save)(now.world, image);
     player_expect(&now, status == PHY_OK, "a world can be saved");
-    const uint64_t at_save = fingerprint(now.world);
+    const uint64_t at_save = fingerprint(&now);
     now.owes_restore = light;
     saved = now;
     const uint64_t outcome = play_episode();
     rewind_to(image, moves);
-    player_expect(&now, fingerprint(now.world) == at_save, "a restore brings back all that was saved");
+    player_expect(&now, fingerprint(&now) == at_save, "a restore brings back all that was saved");
     player_expect(&now, play_episode() == outcome, "a replay matches");
     now.owes_restore = false;
 }
 
 static void swap_to(const phy_backend *backend) {
-    const uint64_t before = fingerprint(now.world);
+    const uint64_t before = fingerprint(&now);
     now.backend = backend;
     now.options = 0;
     attach_backend();
-    player_expect(&now, fingerprint(now.world) == before, "a change of backend changes nothing else");
+    player_expect(&now, fingerprint(&now) == before, "a change of backend changes nothing else");
 }
 
 static void play_on_the_other_backend(void) {
