@@ -207,8 +207,20 @@ static void in_a_jumble_it_never_enters_a_solid_or_hangs_in_the_air(void) {
     }
 }
 
+static void a_move_past_the_range_of_numbers_is_refused_and_it_can_go_on(void) {
+    phy_world *world = make_world();
+    const walker who = add_walker(world, ORIGIN);
+    expect_ok(phy_world_set_gravity(world, vec(0, 9e11f, 0)));
+    expect_ok(phy_character_move(world, who.character, ORIGIN, 0.7));
+    const phy_vec3 feet = feet_of(who);
+    expect_status(phy_character_move(world, who.character, ORIGIN, 0.7), PHY_ERROR_INVALID); /* g t = 1.26e12 m/s */
+    expect_vector(feet_of(who), feet, 0);
+    expect_ok(phy_character_teleport(world, who.character, phy_pose_identity()));
+}
+
 MAIN(CASE(a_bad_def_is_refused_by_name_and_creates_nothing), CASE(a_bad_call_is_refused_and_changes_nothing),
      CASE(it_crouches_under_a_beam_and_has_no_room_to_stand_there),
      CASE(a_launch_follows_its_parabola_and_a_teleport_ends_it),
      CASE(it_rolls_back_with_the_world_and_its_handle_works_in_another), CASE(damaged_state_is_refused_or_harmless),
+     CASE(a_move_past_the_range_of_numbers_is_refused_and_it_can_go_on),
      CASE(in_a_jumble_it_never_enters_a_solid_or_hangs_in_the_air))

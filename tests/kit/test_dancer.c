@@ -247,9 +247,6 @@ static void a_kicking_leg_stays_inside_its_skirt(void) {
         measure("depth of the skirt in the leg", depth_in_leg(who, DANCER_LEFT_LEG), 0.01f, METRES);
         expect(is_inside_hem(who, DANCER_LEFT_LEG) && is_inside_hem(who, DANCER_RIGHT_LEG));
     }
-    /* Reported only: see the limits in docs/rigs.md. */
-    measure("stretch of a cross-link, in the kick", who->cross_stretch, INFINITY, SHARE);
-    who->cross_stretch = 0;
     expect_whole_and_back_at_rest(who);
 }
 

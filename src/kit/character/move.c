@@ -214,6 +214,11 @@ phy_status phy_character_move(phy_world *world, phy_character handle, phy_vec3 v
 
     const phy_pose before = character.pose;
     const phyi_mover mover = simulate(world, &character, velocity, dt < SHORTEST_MOVE ? 0 : (float)dt);
+    if (!phyi_character_is_sound(&character.record)) {
+        phyi_fail(PHY_ERROR_INVALID, "the move would take its speed or place past 1e12; look at its gravity_scale, the "
+                                     "world's gravity and what it stands on");
+        return phyi_character_report(world, &character);
+    }
     if (!phyi_same_pose(before, character.pose)) { /* a target would keep what leans on it awake */
         status = phy_node_set_world_pose(world, character.node, character.pose);
     }

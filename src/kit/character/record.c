@@ -44,7 +44,7 @@ static bool is_touch(const phyi_character_touch *touch) {
     return phyi_is_vector(touch->point) && fabsf(phy_vec3_length(touch->normal) - 1) < 1e-3f;
 }
 
-static bool is_sound(const phyi_character_record *record) {
+bool phyi_character_is_sound(const phyi_character_record *record) {
     if (record->hit_count > PHY_MAX_CHARACTER_HITS) {
         return false;
     }
@@ -83,7 +83,7 @@ phy_status phyi_character_load(const phy_world *world, phy_character handle, phy
     if (size == sizeof *record) {
         memcpy(record, bytes, size);
     }
-    if (size != sizeof *record || !is_sound(record)) {
+    if (size != sizeof *record || !phyi_character_is_sound(record)) {
         *record = (phyi_character_record){0};
         phyi_fail(PHY_ERROR_FORMAT, "its saved state is damaged; destroy it and create it again");
         return phyi_character_report(world, character);

@@ -46,6 +46,9 @@ bool phyi_character_check_velocity(const phy_world *world, phy_vec3 velocity);
 /* The character's capsule, thinner all round by a margin. */
 phy_shape phyi_character_capsule(const phy_character_settings *settings, float margin);
 
+/* Whether every value of a record is in its range. One that is not may not be stored. */
+bool phyi_character_is_sound(const phyi_character_record *record);
+
 /* Reports a NULL world or a stale handle. */
 phy_status phyi_character_check_handle(const phy_world *world, phy_character handle);
 
