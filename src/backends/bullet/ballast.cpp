@@ -7,19 +7,16 @@ namespace {
 // body of its island. That bounds the error in the island's momentum, and leaves a sag of about 4 mm.
 constexpr float load_share = 0.2f, island_share = 0.04f;
 
-// Less for a jointed body, so that the wheels of an ordinary car keep their own inertia.
-constexpr float jointed_island_share = 0.01f;
-
 // Ballast that followed every swing of the load would pump that swing. So it rises only by this factor or more, and
 // while the body stays between two others it fades with this time constant, down to no less than the load asks.
 constexpr float least_rise = 1.25f;
 constexpr float fading_time = 2; // s
 
+// In a step. It takes a lasting load to strain a jointed body, and not a knock.
+constexpr float most_jointed_rise = 4;
+
 // Of unit normals: two that are more than 120 degrees apart.
 constexpr float least_opposition = 0.5f;
-
-// m/s^2: turns a load into a mass, whatever the world's gravity is.
-constexpr float standard_gravity = 9.81f;
 
 bool masses_differ_greatly(const Solver &solver) {
     float least = INFINITY, most = 0;
@@ -55,6 +52,10 @@ void scale_response(Response &response, Forcing &forcing, float share) {
 
 } // namespace
 
+float load_on(const Body &body) {
+    return body.ballast / load_share;
+}
+
 void add_ballast(World &world) {
     Solver &solver = world.solver;
     Islands &islands = world.islands;
@@ -72,16 +73,18 @@ void add_ballast(World &world) {
         Body &body = world.bodies[slot];
         const bool jointed = body.first_joint_end != none; // its joints may oppose any push
         const float squeeze = jointed ? burden.impulses.total : burden.impulses.size();
-        const float wanted = load_share * squeeze / (world.clock.substep * standard_gravity);
+        const float limit =
+            jointed ? most_jointed_rise * std::max(body.ballast, load_share * solver.forcings[i].mass) : INFINITY;
+        const float wanted = std::min(load_share * squeeze / (world.clock.substep * standard_gravity), limit);
         const bool confined = jointed ? burden.patches.total > 0 : burden.patches.size() > least_opposition;
         if (wanted > body.ballast * least_rise || !confined) {
             body.ballast = wanted;
         } else if (wanted * least_rise < body.ballast) {
             body.ballast /= 1 + world.clock.dt / fading_time;
         }
-        const float most = (jointed ? jointed_island_share : island_share) * islands.of(slot).heaviest;
+        const float most = island_share * islands.of(slot).heaviest;
         const float mass = std::min(body.ballast, most);
-        if (mass > solver.forcings[i].mass) {
+        if (!jointed && mass > solver.forcings[i].mass) {
             scale_response(solver.responses[i], solver.forcings[i], solver.forcings[i].mass / mass);
         }
     }

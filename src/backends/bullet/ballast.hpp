@@ -5,6 +5,9 @@
 
 namespace phy_bullet {
 
+// m/s^2: turns a load into a mass, whatever the world's gravity is.
+constexpr float standard_gravity = 9.81f;
+
 // Pushes on a body.
 struct Squeeze {
     phy_vec3 sum;
@@ -28,7 +31,10 @@ struct Burden {
 
 // A contact is only as stiff as its lighter body is heavy, so a body under a thousand times its weight would sink by
 // a thousand times the usual amount. While it is squeezed like that it gets the inertia of a small share of its load,
-// and keeps its weight. Call it once the links are made.
+// and keeps its weight. Call it once the links are made. A body with joints gets none, and is left to strain.hpp.
 void add_ballast(World &world);
+
+// The mass whose weight has lately pressed on a body (kg).
+float load_on(const Body &body);
 
 } // namespace phy_bullet

@@ -57,7 +57,9 @@ void color_batch(World &world, uint32_t batch) {
     uint32_t bin_ends[bin_count] = {};
     uint8_t *bin = solver.bins.data() + contents.links.first;
     for_each_link(world, contents, [&](const Link &link, uint32_t point_count) {
-        const uint32_t color = take_color(solver.taken_colors.data(), link.a, link.b, world.islands);
+        const uint32_t color = mark_if_strained(solver, link)
+                                   ? strained_color
+                                   : take_color(solver.taken_colors.data(), link.a, link.b, world.islands);
         *bin = static_cast<uint8_t>(color * max_points + point_count - 1);
         bin_ends[*bin++]++;
     });
@@ -72,7 +74,7 @@ void color_batch(World &world, uint32_t batch) {
     for (uint32_t color = 0; color < color_count; color++) {
         starts[color] = count;
         const uint32_t end = bin_ends[(color + 1) * max_points - 1];
-        const uint32_t width = color == overflow_color ? 1 : solver.kernel->lanes;
+        const uint32_t width = color < first_free_color ? 1 : solver.kernel->lanes;
         for (; next < end; next += bundles[count++].count) {
             bundles[count] = {links + next, std::min(width, end - next), color >= first_anchored_color};
         }

@@ -6,9 +6,11 @@
 
 namespace phy_bullet {
 
-// Colours are solved in order. The first takes what found no other, one patch to a bundle and on one thread. The last
-// ones are for patches against what is still: being solved last, they are the ones that hold under a heavy load.
-constexpr uint32_t overflow_color = 0, first_free_color = 1, first_anchored_color = 24, color_count = 32;
+// Colours are solved in order. The first two have one patch to a bundle, and one thread: strained patches, and those
+// that found no other colour. The last ones are for patches against what is still: being solved last, they are the ones
+// that hold under a heavy load.
+constexpr uint32_t strained_color = 0, overflow_color = 1, first_free_color = 2, first_anchored_color = 24,
+                   color_count = 32;
 
 struct Coloring {
     uint32_t starts[color_count + 1]; // of each colour among the batch's bundles, and the end of the last

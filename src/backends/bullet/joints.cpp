@@ -31,7 +31,7 @@ const Kernel &choose_kernel([[maybe_unused]] uint32_t count) {
 }
 
 size_t lines_of(const Pack &pack) {
-    return pack.kernel->size_of(*pack.mechanisms[0]->pattern) / sizeof(CacheLine);
+    return pack.kernel->size_of(*pack.mechanisms->pattern) / sizeof(CacheLine);
 }
 
 // Visits the numbers that a snapshot holds for a joint with this layout.
@@ -53,7 +53,7 @@ class DirectJointSolver final : public JointSolver {
 public:
     DirectJointSolver(const phy_allocator &allocator, phy_bullet_simd simd)
         : lanes_(most_lanes(simd)), layouts_(allocator), kept_(allocator), plan_(allocator), memories_(allocator),
-          anchored_(allocator), awake_(allocator), packs_(allocator), packs_by_batch_(allocator) {}
+          awake_(allocator), packs_(allocator), packs_by_batch_(allocator) {}
 
     void commit(const phy_scene &scene, const phy_changes &changes) override;
     void begin_step(const JointStep &step) override;
@@ -65,9 +65,7 @@ public:
     void rebound(const Batch &batch) override;
     void finish(const Batch &batch) override;
 
-    bool is_anchored(uint32_t body) const override {
-        return anchored_[body] != 0;
-    }
+    void follow_strain(const Batch &batch) override;
 
     size_t saved_size(const phy_scene &scene) const override;
     void save(const phy_scene &scene, Writer &writer) const override;
@@ -75,7 +73,7 @@ public:
 
 private:
     size_t pack(const Batch &batch);
-    void mark_anchored(const Mechanism &mechanism);
+    bool is_strained(const Mechanism &mechanism) const;
 
     template <typename Visit>
     void for_each_pack(const Batch &batch, Visit visit) {
@@ -93,8 +91,7 @@ private:
 
     JointStep step_ = {};
     Array<Array<CacheLine>> memories_; // by worker. Each batch uses one afresh, so it stays in the cache
-    Array<uint8_t> anchored_;          // by index in the solver
-    Array<const Mechanism *> awake_;
+    Array<Mechanism> awake_;
     Array<Pack> packs_;
     Array<Span> packs_by_batch_;
 };
@@ -127,24 +124,37 @@ void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &change
     }
 }
 
+bool DirectJointSolver::is_strained(const Mechanism &mechanism) const {
+    const Pattern &pattern = *mechanism.pattern;
+    return std::any_of(pattern.bodies.begin(), pattern.bodies.begin() + pattern.dynamic_count,
+                       [&](const Pattern::Body &body) {
+                           const phy_scene_joint &joint = step_.scene->joints[mechanism.slots[body.member]];
+                           return step_.strained[step_.bodies.index_of(body_at(*step_.scene, joint, body.end))] != 0;
+                       });
+}
+
 // Later layers are solved first, which leaves the trees exact. Returns the lines of memory that the batch needs.
 size_t DirectJointSolver::pack(const Batch &batch) {
     const uint32_t first_mechanism = count_of(awake_), first_pack = count_of(packs_);
+    const bool has_strain =
+        batch.joint_count > 0 && std::memchr(step_.strained + batch.first_body, 1, batch.body_count) != nullptr;
     for (uint32_t index = batch.first_joint; index < batch.first_joint + batch.joint_count; ++index) {
         if (const Mechanism *mechanism = plan_.led_by(step_.joints[index])) {
-            awake_.push_back(mechanism);
+            awake_.push_back(*mechanism);
+            awake_.back().strained = has_strain && is_strained(*mechanism);
         }
     }
-    std::sort(awake_.begin() + first_mechanism, awake_.end(), [](const Mechanism *a, const Mechanism *b) {
-        return std::tie(b->layer, a->pattern->serial, a->slots[0]) <
-               std::tie(a->layer, b->pattern->serial, b->slots[0]);
+    const auto kind_of = [](const Mechanism &mechanism) {
+        return std::make_tuple(~mechanism.layer, mechanism.pattern->serial, mechanism.strained);
+    };
+    std::sort(awake_.begin() + first_mechanism, awake_.end(), [&](const Mechanism &a, const Mechanism &b) {
+        return std::pair(kind_of(a), a.slots[0]) < std::pair(kind_of(b), b.slots[0]);
     });
     size_t lines = 0;
     for (uint32_t index = first_mechanism; index < count_of(awake_); index += packs_.back().count) {
-        const Mechanism *const *alike = &awake_[index];
+        const Mechanism *alike = &awake_[index];
         uint32_t count = 1;
-        while (count < std::min(lanes_, count_of(awake_) - index) && alike[count]->pattern == alike[0]->pattern &&
-               alike[count]->layer == alike[0]->layer) {
+        while (count < std::min(lanes_, count_of(awake_) - index) && kind_of(alike[count]) == kind_of(alike[0])) {
             ++count;
         }
         packs_.push_back({&choose_kernel(count), alike, count, nullptr});
@@ -163,8 +173,9 @@ void DirectJointSolver::begin_step(const JointStep &step) {
         packs_.reserve(with_headroom(plan_.mechanism_count()));
         awake_.reserve(packs_.capacity()); // the packs point into it
     }
-    grow(anchored_, step.bodies.dynamic_count);
-    packs_by_batch_.reserve(anchored_.capacity());
+    if (step.bodies.dynamic_count > packs_by_batch_.capacity()) {
+        packs_by_batch_.reserve(with_headroom(step.bodies.dynamic_count));
+    }
     grow(packs_by_batch_, step.batch_count);
     size_t lines = 0;
     std::for_each_n(step.batches, step.batch_count, [&](const Batch &batch) { lines = std::max(lines, pack(batch)); });
@@ -181,7 +192,6 @@ void DirectJointSolver::begin_step(const JointStep &step) {
 }
 
 void DirectJointSolver::prepare(const Batch &batch, uint32_t worker) {
-    std::fill_n(anchored_.begin() + batch.first_body, batch.body_count, 0);
     for (uint32_t index = batch.first_joint; index < batch.first_joint + batch.joint_count; ++index) {
         kept_[step_.joints[index]].report = index;
         step_.reports[index] = {step_.joints[index], {}, {}, {}};
@@ -190,16 +200,7 @@ void DirectJointSolver::prepare(const Batch &batch, uint32_t worker) {
     for_each_pack(batch, [&](Pack &pack) {
         pack.memory = std::exchange(memory, memory + lines_of(pack));
         pack.kernel->prepare(pack, step_, kept_.data());
-        std::for_each_n(pack.mechanisms, pack.count, [&](const Mechanism *mechanism) { mark_anchored(*mechanism); });
     });
-}
-
-void DirectJointSolver::mark_anchored(const Mechanism &mechanism) {
-    const Pattern &pattern = *mechanism.pattern;
-    for (uint32_t body = 0; pattern.anchored && body < pattern.dynamic_count; ++body) {
-        const phy_scene_joint &joint = step_.scene->joints[mechanism.slots[pattern.bodies[body].member]];
-        anchored_[step_.bodies.index_of(body_at(*step_.scene, joint, pattern.bodies[body].end))] = 1;
-    }
 }
 
 void DirectJointSolver::warm_start(const Batch &batch, uint32_t substep) {
@@ -221,6 +222,14 @@ void DirectJointSolver::relax(const Batch &batch, uint32_t substep) {
 
 void DirectJointSolver::rebound(const Batch &batch) {
     solve(batch, step_.clock.substep_count);
+}
+
+void DirectJointSolver::follow_strain(const Batch &batch) {
+    for_each_pack(batch, [](const Pack &pack) {
+        if (pack.mechanisms->strained) {
+            pack.kernel->follow_strain(pack);
+        }
+    });
 }
 
 void DirectJointSolver::finish(const Batch &batch) {

@@ -14,7 +14,8 @@ struct JointStep {
     const phy_scene *scene;
     StepClock clock;
     SolverBodies bodies;
-    const uint32_t *joints; // slots of the awake joints: those with an awake dynamic body
+    const uint8_t *strained; // by dynamic body: it has a strained contact; see strain.hpp
+    const uint32_t *joints;  // slots of the awake joints: those with an awake dynamic body
     uint32_t joint_count;
     const Batch *batches;
     uint32_t batch_count;
@@ -47,8 +48,8 @@ public:
     virtual void rebound(const Batch &batch) = 0;
     virtual void finish(const Batch &batch) = 0;
 
-    // After prepare: whether locks tie a dynamic body, perhaps through others, to one that is not dynamic.
-    virtual bool is_anchored(uint32_t body) const = 0;
+    // Solves again the mechanisms that have a strained body, as `solve` would before the bodies move or `relax` after.
+    virtual void follow_strain(const Batch &batch) = 0;
 
     // `restore` follows a commit of the restored scene's changes, and returns false for bytes that do not fit it.
     virtual size_t saved_size(const phy_scene &scene) const = 0;

@@ -94,6 +94,12 @@ struct KernelStep {
     void *rows; // Kernel::row_size bytes for each bundle, aligned to 64
 };
 
+// The impulses of a patch's points, and then those of sliding and twist.
+struct PatchImpulses {
+    static constexpr uint32_t count = max_points + 3;
+    float values[count];
+};
+
 // Each stage takes the bodies or the bundles from `first` up to `last`, in order.
 struct Kernel {
     using Stage = void (*)(const KernelStep &step, uint32_t first, uint32_t last);
@@ -103,6 +109,11 @@ struct Kernel {
     Stage accelerate, advance; // of bodies
     Stage prepare, warm_start, solve, relax, bounce, bounce_friction, finish;
     bool (*can_bounce)(const KernelStep &step, uint32_t first, uint32_t last);
+
+    // For strained links, each of which has a bundle to itself. Setting impulses pushes the bodies by the change.
+    Stage relax_again;
+    PatchImpulses (*impulses_of)(const KernelStep &step, uint32_t bundle);
+    void (*set_impulses)(const KernelStep &step, uint32_t bundle, const PatchImpulses &impulses);
 };
 
 extern const Kernel portable_kernel, avx2_kernel, avx512_kernel;

@@ -224,6 +224,17 @@ void solve_rows(const KernelStep &step, Rows &rows) {
     }
 }
 
+// What the substep adds up has been added, so only the change of its impulse is.
+template <bool anchored>
+void relax_rows_again(const KernelStep &step, Rows &rows) {
+    const Wide3 stretch = rows.stretch;
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        rows.total_impulse -= rows.points[i].impulse;
+    }
+    solve_rows<anchored, false>(step, rows);
+    rows.stretch = stretch;
+}
+
 // The speed at which a point should leave: it went on gaining speed over the gap that was left when it was last free.
 PHY_WIDE_INLINE Wide parting_speed(const KernelStep &step, const Rows &rows, uint32_t i) {
     const ImpactRow &impact = rows.impacts[i];
@@ -363,6 +374,34 @@ inline bool can_bounce(const KernelStep &step, uint32_t first, uint32_t last) {
     return false;
 }
 
+inline PatchImpulses impulses_of(const KernelStep &step, uint32_t bundle) {
+    const Rows &rows = rows_of(step, bundle);
+    PatchImpulses impulses = {};
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        impulses.values[i] = rows.points[i].impulse[0];
+    }
+    impulses.values[max_points] = rows.grip_impulse.x[0];
+    impulses.values[max_points + 1] = rows.grip_impulse.y[0];
+    impulses.values[max_points + 2] = rows.grip_impulse.z[0];
+    return impulses;
+}
+
+inline void set_impulses(const KernelStep &step, uint32_t bundle, const PatchImpulses &impulses) {
+    Rows &rows = rows_of(step, bundle);
+    const float *const values = impulses.values;
+    const Wide3 grip = {splat(values[max_points]), splat(values[max_points + 1]), splat(values[max_points + 2])};
+    Impulses change = {{}, grip - rows.grip_impulse};
+    rows.grip_impulse = grip;
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        const Wide impulse = max(splat(values[i]), Wide{});
+        add_point_impulse(rows.points[i], impulse - rows.points[i].impulse, change.press);
+        rows.points[i].impulse = impulse;
+    }
+    Bodies<false> bodies(rows);
+    bodies.push(change);
+    bodies.store();
+}
+
 inline constexpr Kernel this_kernel = {lanes,
                                        sizeof(Rows),
                                        accelerate,
@@ -374,7 +413,10 @@ inline constexpr Kernel this_kernel = {lanes,
                                        run_stage<bounce_rows<true>, bounce_rows<false>>,
                                        run_stage<bounce_friction_rows<true>, bounce_friction_rows<false>>,
                                        finish,
-                                       can_bounce};
+                                       can_bounce,
+                                       run_stage<relax_rows_again<true>, relax_rows_again<false>>,
+                                       impulses_of,
+                                       set_impulses};
 
 } // namespace
 } // namespace phy_bullet

@@ -12,9 +12,6 @@ constexpr float contact_damping_ratio = 0.75f;
 // The points of a patch bounce one after another; this many rounds leave a flat drop with no spin to see.
 constexpr int bounce_rounds = 6;
 
-// Between contacts and joints, in one substep: enough to stop a load of a hundred times the mass that it rests on.
-constexpr float most_sweeps = 12;
-
 constexpr uint32_t bodies_per_task = 256, patches_per_task = 64, loading_tasks_per_thread = 4;
 
 // A lighter batch is not worth the waits between its colours.
@@ -57,18 +54,18 @@ public:
         const Kernel &kernel = *solver_.kernel;
         in_any_order(kernel.prepare);
         on_joints(&JointSolver::prepare, worker);
-        const uint32_t sweeps = count_sweeps();
+        StrainedLinks strained(solver_, joints_, batch_, step_, starts_[overflow_color]);
         for (uint32_t substep = 0; substep < step_.clock.substep_count; substep++) {
             on_bodies(solver_.kernel->accelerate);
             by_color(kernel.warm_start);
             on_joints(&JointSolver::warm_start, substep);
-            for (uint32_t sweep = 0; sweep < sweeps; sweep++) {
-                by_color(kernel.solve);
-                on_joints(&JointSolver::solve, substep);
-            }
+            by_color(kernel.solve, overflow_color);
+            strained.solve();
+            on_joints(&JointSolver::solve, substep);
             move();
             by_color(kernel.relax);
             on_joints(&JointSolver::relax, substep);
+            strained.relax();
         }
         if (kernel.can_bounce(step_, 0, starts_[color_count])) {
             for (int round = 0; round < bounce_rounds; round++) {
@@ -97,24 +94,6 @@ public:
     }
 
 private:
-    // A contact takes a finger or a plank to be as light as it is, though its joints hold it fast. One sweep then stops
-    // only that share of a heavier body, so there is a sweep for each time that the body outweighs it.
-    uint32_t count_sweeps() const {
-        float ratio = 1;
-        const auto lightness = [&](uint32_t body) {
-            const phy_vec3 inverse = step_.bodies.responses[body].inverse_mass;
-            return std::max({inverse.x, inverse.y, inverse.z});
-        };
-        for (uint32_t i = 0; batch_.joint_count > 0 && i < contents_.links.count; i++) {
-            const Link &link = solver_.links[contents_.links.first + i];
-            const float a = lightness(link.a), b = lightness(link.b);
-            if (a > 0 && b > 0 && joints_.is_anchored(a > b ? link.a : link.b)) {
-                ratio = std::max(ratio, a > b ? a / b : b / a);
-            }
-        }
-        return static_cast<uint32_t>(std::min(ratio, most_sweeps));
-    }
-
     template <typename Stage, typename... Substep>
     void on_joints(Stage stage, Substep... substep) {
         if (batch_.joint_count > 0) {
@@ -151,12 +130,12 @@ private:
         });
     }
 
-    void by_color(Kernel::Stage stage) {
+    void by_color(Kernel::Stage stage, uint32_t first_color = strained_color) {
         if (tasks_.threads() == 1) {
-            stage(step_, 0, starts_[color_count]);
+            stage(step_, starts_[first_color], starts_[color_count]);
             return;
         }
-        stage(step_, starts_[overflow_color], starts_[first_free_color]);
+        stage(step_, starts_[first_color], starts_[first_free_color]);
         for (uint32_t color = first_free_color; color < color_count; color++) {
             on_bundles(stage, starts_[color], starts_[color + 1]);
         }
@@ -223,9 +202,9 @@ void color_batches_and_load_bodies(World &world, const phy_scene &scene, const p
 void begin_joints(World &world, const phy_scene &scene) {
     const Islands &islands = world.islands;
     grow(world.joint_reports, islands.joints.size());
-    world.joints->begin_step({&scene, world.clock, world.solver.bodies, islands.joints.data(), count_of(islands.joints),
-                              islands.batches.data(), count_of(islands.batches), world.joint_reports.data(),
-                              world.tasks.threads()});
+    world.joints->begin_step({&scene, world.clock, world.solver.bodies, world.solver.strained.data(),
+                              islands.joints.data(), count_of(islands.joints), islands.batches.data(),
+                              count_of(islands.batches), world.joint_reports.data(), world.tasks.threads()});
 }
 
 // A batch that would keep the other threads waiting is shared among them, colour by colour. The rest get a thread each,
@@ -272,6 +251,7 @@ Solver::Solver(const phy_allocator &hooks, const phy_bullet_options &options)
 void solve(World &world, const phy_scene &scene, const phy_step_input &input) {
     world.solver.kernel = &choose_kernel(world.solver.lanes, world.islands.link_count);
     make_room(world);
+    find_backings(world, scene);
     color_batches_and_load_bodies(world, scene, input);
     add_ballast(world);
     begin_joints(world, scene);

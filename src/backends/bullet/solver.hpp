@@ -5,6 +5,7 @@
 #include "coloring.hpp"
 #include "integrator.hpp"
 #include "sequential.hpp"
+#include "strain.hpp"
 
 #include <physics/bullet.h>
 
@@ -30,12 +31,15 @@ struct Solver {
     Array<Forcing> forcings{allocator};
     Array<uint32_t> taken_colors{allocator};
     Array<Burden> burdens{allocator};
+    Array<Backing> backings{allocator};
+    Array<uint8_t> strained{allocator};
     SolverBodies bodies{};
     Array<phy_range> mass_ranges{allocator}; // of each run of dynamic bodies that a task loaded
 
-    Array<Link> links{allocator}; // batch by batch, as are the next two
+    Array<Link> links{allocator}; // batch by batch, as are the next three
     Array<uint8_t> bins{allocator};
     Array<Bundle> bundles{allocator};
+    Array<Strain> strains{allocator};
     Array<Outcome> outcomes{allocator}; // in the order of Islands::touching
     Array<Coloring> colorings{allocator};
     Array<CacheLine> rows{allocator};

@@ -58,7 +58,8 @@ void trim_idle_memory(World &world) {
         return;
     }
     discard(solver.motions, solver.responses, solver.placements, solver.forcings, solver.taken_colors, solver.burdens,
-            solver.links, solver.bins, solver.bundles, solver.outcomes, solver.colorings, solver.rows);
+            solver.backings, solver.strained, solver.strains, solver.links, solver.bins, solver.bundles,
+            solver.outcomes, solver.colorings, solver.rows);
     discard(world.moved, world.contact_reports, world.islands.all, world.islands.slots, world.islands.touching);
     world.contacts.trim();
     world.rearranged = true;

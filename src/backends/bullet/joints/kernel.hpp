@@ -37,7 +37,7 @@ struct Kernel;
 // Mechanisms of one pattern that are solved together in one step.
 struct Pack {
     const Kernel *kernel;
-    const Mechanism *const *mechanisms;
+    const Mechanism *mechanisms;
     uint32_t count;
     void *memory; // Kernel::size_of bytes, aligned to 64, which last from `prepare` to `finish`
 };
@@ -50,6 +50,7 @@ struct Kernel {
     void (*warm_start)(const Pack &pack, const JointStep &step, uint32_t substep);
     void (*solve)(const Pack &pack, const JointStep &step);
     void (*relax)(const Pack &pack, const JointStep &step, uint32_t substep);
+    void (*follow_strain)(const Pack &pack);
     void (*finish)(const Pack &pack, const JointStep &step, Kept *kept);
 };
 

@@ -137,8 +137,6 @@ void add_joint(Pattern &pattern, const Array<Member> &members, uint32_t member) 
             add_row(pattern, members[member], first_link, coordinate);
         }
     }
-    pattern.anchored = pattern.anchored || (layout.count(Effect::lock) > 0 &&
-                                            (members[member].bodies[0] == none || members[member].bodies[1] == none));
     pattern.joints.push_back({layout, member, first_link, {first_row, count_of(pattern.rows)}});
 }
 

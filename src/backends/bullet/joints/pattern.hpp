@@ -68,7 +68,6 @@ struct Pattern {
     Array<Term> terms;
     Array<uint32_t> terms_by_body;
     Array<Effect> actions;
-    bool anchored = false;                     // by a lock, to a body that is not dynamic
     bool has_loop = false;                     // of locks and hard limits
     Array<uint32_t> locked_rows, bounded_rows; // those with a lock alone, and the others
 
@@ -95,6 +94,7 @@ struct Mechanism {
     const Pattern *pattern;
     const uint32_t *slots; // of its members
     uint32_t layer;
+    bool strained; // in this step
 };
 
 // False, leaving the pattern unfit for use, if it would cost more than `budget`.

@@ -258,7 +258,7 @@ bool Plan::add_mechanism(const Slots &slots, uint32_t layer, uint64_t budget) {
     ++known->second.users;
     ++mechanism_count_;
     Holding &holding = holdings_[slots.front()] = {slots, known};
-    mechanisms_[slots.front()] = {&known->second.pattern, holding.slots.data(), layer};
+    mechanisms_[slots.front()] = {&known->second.pattern, holding.slots.data(), layer, false};
     return true;
 }
 

@@ -205,6 +205,14 @@ inline void relax(const Pack &pack, const JointStep &step, uint32_t substep) {
     write_velocities(bundle);
 }
 
+inline void follow_strain(const Pack &pack) {
+    Bundle &bundle = bundle_of(pack);
+    read_velocities(bundle);
+    measure_rates(bundle);
+    solve_actions(bundle, bundle.actions, bundle.used);
+    write_velocities(bundle);
+}
+
 inline void finish(const Pack &pack, const JointStep &step, Kept *kept) {
     Bundle &bundle = bundle_of(pack);
     tally_reactions(bundle);
@@ -213,7 +221,7 @@ inline void finish(const Pack &pack, const JointStep &step, Kept *kept) {
     write_reports(bundle, step, kept);
 }
 
-inline constexpr Kernel this_kernel = {lanes, size_of, prepare, warm_start, solve, relax, finish};
+inline constexpr Kernel this_kernel = {lanes, size_of, prepare, warm_start, solve, relax, follow_strain, finish};
 
 } // namespace
 } // namespace phy_bullet::joints

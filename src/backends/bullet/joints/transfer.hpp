@@ -19,16 +19,10 @@ inline Vector freedom_of(Mask locks, int32_t x, int32_t y, int32_t z) {
             select((locks & z) != 0, Real{}, splat(1))};
 }
 
-// Ballast may have made it heavier for this step, and contacts and joints must agree on that.
-inline void load_mass(Bundle &bundle, Body &body, const Records<const float> &masses,
-                      const Records<const float> &responses, Mask locks) {
-    const Real mass = masses.read(offsetof(phy_mass_properties, mass)).v.x;
-    const Vector inverse = responses.read(offsetof(Response, inverse_mass)).v;
-    const Real share = mass * max(inverse.x, max(inverse.y, inverse.z));
-    const Real ballast = select((share > 0) & (share < 0.999f), 1 / share, splat(1));
-    const Vector inertia = masses.read(offsetof(phy_mass_properties, inertia)).v * ballast;
+inline void load_mass(Bundle &bundle, Body &body, const Records<const float> &masses, Mask locks) {
+    const Vector inertia = masses.read(offsetof(phy_mass_properties, inertia)).v;
     const Real most = splat(immovable_inertia);
-    body.whole_mass = body.mass = mass * ballast;
+    body.whole_mass = body.mass = masses.read(offsetof(phy_mass_properties, mass)).v.x;
     body.whole_inertia = body.inertia = {min(inertia.x, most), min(inertia.y, most), min(inertia.z, most)};
     body.freedom = {freedom_of(locks, PHY_LOCK_X, PHY_LOCK_Y, PHY_LOCK_Z),
                     freedom_of(locks, PHY_LOCK_RX, PHY_LOCK_RY, PHY_LOCK_RZ)};
@@ -41,7 +35,7 @@ inline void load_body(Bundle &bundle, uint32_t index, const JointStep &step) {
     const Pattern::Body &shape = bundle.pattern->bodies[index];
     const bool dynamic = index < bundle.pattern->dynamic_count;
     Body &body = bundle.bodies[index];
-    Records<const float> masses, responses;
+    Records<const float> masses;
     Mask locks = {};
     for (uint32_t lane = 0; lane < lanes; ++lane) {
         const uint32_t slot = body_at(scene, scene.joints[bundle.slots[lane][shape.member]], shape.end);
@@ -50,7 +44,6 @@ inline void load_body(Bundle &bundle, uint32_t index, const JointStep &step) {
         body.targets.set(lane, lane < bundle.count ? &step.bodies.motions[place] : &bundle.discard);
         body.placements.set(lane, &step.bodies.placements[place]);
         masses.set(lane, &mass_of(scene, slot));
-        responses.set(lane, &step.bodies.responses[place]);
         locks[lane] = dynamic ? static_cast<int32_t>(scene.bodies[slot].locks) : 0;
     }
     body.principal = masses.read(offsetof(phy_mass_properties, inertia_rotation));
@@ -58,7 +51,7 @@ inline void load_body(Bundle &bundle, uint32_t index, const JointStep &step) {
     body.start_center = body.placements.read(offsetof(Placement, start_center)).v;
     body.has_added_inertia = false;
     if (dynamic) {
-        load_mass(bundle, body, masses, responses, locks);
+        load_mass(bundle, body, masses, locks);
     }
 }
 
@@ -217,13 +210,13 @@ inline phy_vec3 gear_torque_shift(const phy_scene &scene, const SolverBodies &bo
 }
 
 inline Bundle &load_bundle(const Pack &pack, const JointStep &step, const Kept *kept) {
-    const Pattern &pattern = *pack.mechanisms[0]->pattern;
+    const Pattern &pattern = *pack.mechanisms->pattern;
     Bundle &bundle = *::new (pack.memory) Bundle();
     lay_out(bundle, pattern, static_cast<char *>(pack.memory));
     bundle.pattern = &pattern;
     bundle.count = pack.count;
     for (uint32_t lane = 0; lane < lanes; ++lane) {
-        bundle.slots[lane] = pack.mechanisms[lane < pack.count ? lane : pack.count - 1]->slots;
+        bundle.slots[lane] = pack.mechanisms[lane < pack.count ? lane : pack.count - 1].slots;
         bundle.used[lane] = lane < half_lanes || pack.count > half_lanes ? -1 : 0;
     }
     prefetch_bundle(bundle, *step.scene, kept);
