@@ -123,6 +123,7 @@ struct alignas(64) Bundle {
     Mask outdated; // the matrix is not that of the rows and the inertia
     Mask stale;    // the factors are not those of the matrix and the gains
     Mask locked;   // has a body with axis locks, or of infinite inertia
+    Mask jammed;   // has a loop that cannot close
     bool has_acceleration_drives;
 
     // Parallel to the pattern's arrays.

@@ -19,6 +19,9 @@ inline constexpr float loop_gain = 1e4f;
 inline constexpr float loop_recovery = 0.2f;
 inline constexpr float loop_stretch = 0.002f;
 
+// A loop is jammed where its spring pulls with this share of the most that it can, and so gains next to nothing.
+inline constexpr float jammed_share = 0.5f;
+
 // A gap closes at this rate (1/s), and at least at these speeds (m/s and rad/s): 100 m closes in a quarter of a second.
 inline constexpr float closing_rate = 40;
 inline constexpr float closing_speed = 6;
@@ -149,6 +152,23 @@ inline Real tolerated_error(const Pattern::Row &shape, const Row &row, float dt)
     return max(min(size * (1 / (1 + closing_rate * dt)), size - speed * dt), shape.closes_loop ? loop_stretch : 0);
 }
 
+// Moving the bodies cannot close a jammed loop, and trying would shake them. Its springs alone find the compromise.
+inline void leave_jams_open(Bundle &bundle, float substep) {
+    for_each_action(bundle, [&](const Pattern::Row &shape, const Row &row, Effect effect, uint32_t index) {
+        if (shape.closes_loop && effect >= Effect::hard_limit) {
+            const Action &action = bundle.actions[index];
+            bundle.jammed |=
+                (abs(error_of(row)) > loop_stretch) &
+                (abs(action.impulse) > action.gain * (jammed_share * loop_recovery * loop_stretch / substep));
+        }
+    });
+    for_each_action(bundle, [&](const Pattern::Row &shape, Row &row, Effect effect, uint32_t) {
+        if (shape.closes_loop && effect >= Effect::hard_limit) {
+            row.tolerated = select(bundle.jammed, abs(error_of(row)) + loop_stretch, row.tolerated);
+        }
+    });
+}
+
 // Once in a step. Steady gains let one factoring serve two solves.
 inline void set_gains(Bundle &bundle, const StepClock &clock) {
     const float substep = clock.substep;
@@ -171,6 +191,9 @@ inline void set_gains(Bundle &bundle, const StepClock &clock) {
         action.most = effect == Effect::drive || effect == Effect::friction ? action.most : infinite;
         action.least = -action.most;
     });
+    if (bundle.pattern->has_loop) {
+        leave_jams_open(bundle, substep);
+    }
 }
 
 // For the solve before the bodies move. Aiming off by the curve lands them on it, and keeps their energy. A rigid

@@ -241,6 +241,15 @@ inline void share_momentum(Bundle &bundle, Mask changing) {
     }
 }
 
+// Stops this share of the added inertia. That damps the motions which a load makes stiff, and no others.
+inline void damp_added_inertia(Bundle &bundle, Real share) {
+    const Vector rest = resting_velocity(bundle);
+    for (Body &body : bundle.dynamic_bodies) {
+        hold_back(body, {body.velocity.linear - rest, body.velocity.angular},
+                  share_lost(body.mass, body.whole_mass) * share, share_lost(body.inertia, body.whole_inertia) * share);
+    }
+}
+
 // To what the bodies want.
 inline void set_inertia(Bundle &bundle, Mask changing) {
     bundle.outdated |= changing;

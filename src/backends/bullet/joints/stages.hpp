@@ -22,6 +22,9 @@ inline constexpr float tolerated_shortfall = 1.5f;
 // A correction that is repeated gets this factor more than it called for, which usually spares another repeat.
 inline constexpr float correction_margin = 2;
 
+// 1/s: the rate at which a jammed loop stops ringing.
+inline constexpr float jam_damping = 20;
+
 // Inertia multiplied by this leaves a body all but unturned.
 inline constexpr float sliding_inertia = 1e4f;
 
@@ -199,6 +202,10 @@ inline void relax(const Pack &pack, const JointStep &step, uint32_t substep) {
     weigh_loads(bundle, inertia_margin * step.clock.substep, tolerated_shortfall);
     share_momentum(bundle, bundle.used);
     set_inertia(bundle, bundle.used);
+    if (any(bundle.jammed)) {
+        damp_added_inertia(bundle,
+                           select(bundle.jammed, splat(1 - 1 / (1 + jam_damping * step.clock.substep)), Real{}));
+    }
     measure_rates(bundle);
     aim_at_rest(bundle, step.clock.substep);
     solve_actions(bundle, bundle.actions, bundle.used);
