@@ -43,6 +43,11 @@ static inline vec vec_multiply(vec a, vec b) {
     return (vec){a.x * b.x, a.y * b.y, a.z * b.z};
 }
 
+/* A matrix, given by its rows, times a. */
+static inline vec vec_dots(const vec rows[3], vec a) {
+    return (vec){vec_dot(rows[0], a), vec_dot(rows[1], a), vec_dot(rows[2], a)};
+}
+
 /* The part of a that is square to a unit vector. */
 static inline vec vec_reject(vec a, vec unit) {
     return vec_along(a, unit, -vec_dot(a, unit));

@@ -84,9 +84,13 @@ void pmj_remove_collider(pmj_world *world, uint32_t collider) {
     }
 }
 
+/* Without branches, which would be mispredicted half the time. */
 static bool is_near(const pmj_world *world, uint32_t collider, phy_aabb box, uint32_t first_order) {
-    return phy_aabb_overlaps(box, world->colliders.items[collider].box) &&
-           world->bodies.items[world->scene->colliders[collider].body].order >= first_order;
+    const phy_aabb own = world->colliders.items[collider].box;
+    const int misses = (own.upper.x < box.lower.x) + (own.upper.y < box.lower.y) + (own.upper.z < box.lower.z) +
+                       (box.upper.x < own.lower.x) + (box.upper.y < own.lower.y) + (box.upper.z < own.lower.z) +
+                       (world->bodies.items[world->scene->colliders[collider].body].order < first_order);
+    return misses == 0;
 }
 
 typedef struct search {

@@ -2,9 +2,8 @@
 
 #include "integrator.h"
 
-/* The error in a tree's energy swings both ways, so a loss of up to this share is left as a credit against later gains.
- * A greater one is paid back, by speeding the joints up by at most this factor in a substep. */
-static const double idle_credit = 0.01, most_speed_up = 1.2;
+/* The error in a tree's energy swings both ways, so up to these shares of it are left on account. More is put right, by speeding the joints up by at most this factor in a substep. */
+static const double idle_loss = 0.01, idle_gain = 0.002, most_speed_up = 1.2;
 
 /* What cannot be paid at once, because the joints are nearly still, is owed up to this share of the tree's energy. */
 static const double most_credit = 0.2;
@@ -64,6 +63,16 @@ static pmj_spatial expected_momentum(const pmj_model *model, int tree) {
     return spatial_along(tree_momentum(model, tree), force, m->opt.timestep);
 }
 
+/* A tree in free flight moves at its velocity of halfway through the substep. At that of the end it would drift towards turning about its heaviest axis. `products` is the acceleration that velocity products take away. */
+static void straighten_flights(pmj_model *model, const double *products) {
+    for (int tree = 0; model->d.nefc == 0 && tree < model->m.ntree; tree++) {
+        if (floats(model, tree)) {
+            const int first = model->m.tree_dofadr[tree];
+            mju_addToScl(model->path.items + first, products + first, 0.5, model->m.tree_dofnum[tree]);
+        }
+    }
+}
+
 /* Gives the links the velocities that the substep's true forces would, leaving out velocity products, which do no work.
  */
 static void kick_links(pmj_model *model) {
@@ -75,6 +84,7 @@ static void kick_links(pmj_model *model) {
     mj_rne(m, d, 0, kicked);
     m->opt.disableflags &= ~mjDSBL_GRAVITY;
     mj_solveM(m, d, kicked, kicked, 1);
+    straighten_flights(model, kicked);
     for (int dof = 0; dof < m->nv; dof++) {
         kicked[dof] = velocity[dof] + m->opt.timestep * (d->qacc[dof] + kicked[dof]);
     }
@@ -144,9 +154,20 @@ static void open_accounts(pmj_model *model) {
 static void move_rigidly(const pmj_model *model, int tree, double *impulses) {
     const mjModel *m = &model->m;
     const int first = m->tree_dofadr[tree], count = m->body_dofnum[m->tree_bodyadr[tree]];
+    const int root = m->tree_bodyadr[tree];
+    double sum[6] = {0}; /* xx, yy, zz, xy, xz and yz, about the tree's centre of mass */
+    for (int link = root; link < root + m->tree_bodynum[tree]; link++) {
+        mju_addTo(sum, model->d.cinert + 10 * link, 6);
+    }
+    const vec rows[3] = {{sum[0], sum[3], sum[4]}, {sum[3], sum[1], sum[5]}, {sum[4], sum[5], sum[2]}};
     double inertia[36];
     for (int i = 0; i < count; i++) {
-        mju_copy(inertia + i * count, model->d.M + m->M_rowadr[first + i], i + 1);
+        const pmj_spatial axis = spatial_load(model->d.cdof + 6 * (first + i));
+        const pmj_spatial momentum = {vec_scale(axis.linear, m->body_subtreemass[root]), vec_dots(rows, axis.angular)};
+        for (int k = 0; k <= i; k++) {
+            inertia[i * count + k] = spatial_dot(spatial_load(model->d.cdof + 6 * (first + k)), momentum);
+        }
+        inertia[i * count + i] += m->dof_armature[first + i];
     }
     mju_cholFactor(inertia, count, mjMINVAL);
     mju_cholSolve(impulses, inertia, impulses, count);
@@ -177,6 +198,20 @@ static void restore_momentum(pmj_model *model) {
     }
 }
 
+/* Whether a tree's energy is above what it is allowed by more than a share of it; or below, for a negative share. */
+static bool differs_by(const pmj_model *model, int tree, double share) {
+    const pmj_account *account = &model->accounts.items[tree];
+    return is_articulated(model, tree) && (account->energy - account->allowed) / share > fabs(account->energy);
+}
+
+static bool is_overdrawn(const pmj_model *model, int tree) {
+    return differs_by(model, tree, idle_gain);
+}
+
+static bool is_out_of_balance(const pmj_model *model, int tree) {
+    return is_overdrawn(model, tree) || differs_by(model, tree, -idle_loss);
+}
+
 /* Carrying the kicked velocities over to the new poses can only lose energy. A tree that has too much is moved as far
  * towards that as it takes; energy is convex in the velocities, so a linear estimate goes far enough. */
 static void shed_energy(pmj_model *model) {
@@ -192,7 +227,7 @@ static void shed_energy(pmj_model *model) {
     for (int tree = 0; tree < m->ntree; tree++) {
         const pmj_account *account = &model->accounts.items[tree];
         double share = 1;
-        if (is_articulated(model, tree) && account->energy > account->allowed) {
+        if (is_overdrawn(model, tree)) {
             const double least = tree_energy(model, tree);
             share = least < account->energy ? greater(0, (account->allowed - least) / (account->energy - least)) : 1;
         }
@@ -201,17 +236,6 @@ static void shed_energy(pmj_model *model) {
         }
     }
     pmj_update_velocities(model);
-}
-
-static bool is_overdrawn(const pmj_account *account) {
-    const double rounding = 1e-9;
-    return account->energy - account->allowed > rounding * fabs(account->energy);
-}
-
-static bool is_out_of_balance(const pmj_model *model, int tree) {
-    const pmj_account *account = &model->accounts.items[tree];
-    return is_articulated(model, tree) &&
-           (is_overdrawn(account) || account->allowed - account->energy > idle_credit * fabs(account->energy));
 }
 
 /* Scales the motion of a tree's joints, with the recoil of a floating root so that the momentum stays. That motion's
@@ -252,36 +276,45 @@ static void scale_energy(pmj_model *model) {
     pmj_update_velocities(model);
 }
 
-/* Returns whether any tree has more than it is allowed. */
-static bool audit_energy(pmj_model *model) {
-    bool overdrawn = false;
+static void count_energies(pmj_model *model) {
     for (int tree = 0; tree < model->m.ntree; tree++) {
         if (is_articulated(model, tree)) {
-            pmj_account *account = &model->accounts.items[tree];
-            account->energy = tree_energy(model, tree);
-            overdrawn |= is_overdrawn(account);
+            model->accounts.items[tree].energy = tree_energy(model, tree);
         }
     }
-    return overdrawn;
+}
+
+static bool any_tree(const pmj_model *model, bool (*test)(const pmj_model *model, int tree)) {
+    for (int tree = 0; tree < model->m.ntree; tree++) {
+        if (test(model, tree)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Shedding takes a gain out of the motion that made it, where scaling would take it out of all alike. */
+static void balance_energies(pmj_model *model) {
+    mj_makeM(&model->m, &model->d);
+    if (any_tree(model, is_overdrawn)) {
+        shed_energy(model);
+        count_energies(model);
+    }
+    if (any_tree(model, is_out_of_balance)) {
+        scale_energy(model);
+    }
 }
 
 static void settle_accounts(pmj_model *model) {
-    mj_makeM(&model->m, &model->d);
     restore_momentum(model);
     for (int tree = 0; tree < model->m.ntree; tree++) {
         if (is_articulated(model, tree) && model->accounts.items[tree].swings) {
             model->accounts.items[tree].allowed += steady_work(model, tree, -model->m.opt.timestep / 2);
         }
     }
-    if (audit_energy(model)) {
-        shed_energy(model);
-        audit_energy(model);
-    }
-    for (int tree = 0; tree < model->m.ntree; tree++) {
-        if (is_out_of_balance(model, tree)) {
-            scale_energy(model);
-            break;
-        }
+    count_energies(model);
+    if (any_tree(model, is_out_of_balance)) {
+        balance_energies(model);
     }
     for (int tree = 0; tree < model->m.ntree; tree++) {
         if (is_articulated(model, tree)) {

@@ -105,10 +105,6 @@ static int count_separate_dofs(const mjModel *m, const int links[2]) {
     return count;
 }
 
-static vec along_axes(const vec axes[3], vec a) {
-    return (vec){vec_dot(axes[0], a), vec_dot(axes[1], a), vec_dot(axes[2], a)};
-}
-
 static void store_column(double *values, int stride, vec column) {
     values[0] = column.x;
     values[stride] = column.y;
@@ -130,12 +126,12 @@ static void write_point_jacobian(pmj_constraints *constraints, pmj_model *model,
         cursors[side] = pmj_link_last_dof(m, point->links[side]);
         levers[side] = vec_add(pmj_link_offset(model, point->links[side]), point->offsets[side]);
     }
-    vec velocity = along_axes(axes, point->drift.linear), spin = along_axes(axes, point->drift.angular);
+    vec velocity = vec_dots(axes, point->drift.linear), spin = vec_dots(axes, point->drift.angular);
     for (int entry = count - 1; entry >= 0; entry--) {
         const int side = cursors[1] > cursors[0], dof = cursors[side];
         const double sign = side ? 1 : -1, speed = d->qvel[dof];
         const pmj_spatial axis = spatial_load(d->cdof + 6 * dof);
-        const vec travel = vec_scale(along_axes(axes, velocity_at(axis, levers[side])), sign);
+        const vec travel = vec_scale(vec_dots(axes, velocity_at(axis, levers[side])), sign);
         velocity = vec_along(velocity, travel, speed);
         if (dim == 1) {
             values[entry] = travel.x;
@@ -143,7 +139,7 @@ static void write_point_jacobian(pmj_constraints *constraints, pmj_model *model,
             store_column(values + entry, count, travel);
         }
         if (dim == MOST_POINT_ROWS) {
-            const vec turn = vec_scale(along_axes(axes, axis.angular), sign);
+            const vec turn = vec_scale(vec_dots(axes, axis.angular), sign);
             spin = vec_along(spin, turn, speed);
             store_column(values + 3 * count + entry, count, turn);
         }

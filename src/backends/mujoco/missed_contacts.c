@@ -6,9 +6,26 @@
 /* A body whose surface has moved less than this, in metres, cannot have sunk far. */
 static const double least_travel = 0.008;
 
-static bool has_moved_far(const pmj_body *body, pmj_frame end) {
-    const double turn = 2 * vec_length(quat_multiply(end.rotation, quat_inverse(body->frame.rotation)).v);
-    return vec_length(vec_sub(end.position, body->frame.position)) + turn * body->radius > least_travel;
+/* How far a body's surface has moved, at the most. */
+static double travel_of(const pmj_task *task, const pmj_body *body) {
+    const pmj_frame end = pmj_link_frame(task->model, body->link);
+    const double chord = 2 * vec_length(quat_multiply(end.rotation, quat_inverse(body->frame.rotation)).v);
+    return vec_length(vec_sub(end.position, body->frame.position)) + chord * body->radius;
+}
+
+/* Stores a box around the bodies that have moved far, and returns whether there are any. */
+static bool bound_travellers(const pmj_task *task, phy_aabb *box) {
+    bool any = false;
+    for (uint32_t i = 0; i < task->island->bodies.count; i++) {
+        const pmj_body *body = &task->world->bodies.items[task->bodies[i]];
+        const double travel = travel_of(task, body);
+        if (travel > least_travel) {
+            const phy_aabb own = phy_aabb_expand(body->box, (float)travel);
+            *box = any ? phy_aabb_union(*box, own) : own;
+            any = true;
+        }
+    }
+    return any;
 }
 
 static void check_collider(const pmj_task *task, uint32_t collider, pmj_frame end) {
@@ -16,7 +33,6 @@ static void check_collider(const pmj_task *task, uint32_t collider, pmj_frame en
     const phy_scene_collider *records = task->scene->colliders;
     const pmj_frame frame = pmj_collider_frame(world, collider, end);
     const phy_aabb box = world->host->geometry->bounds(&records[collider].shape, frame_rounded(frame, PMJ_ZERO));
-    pmj_find_neighbours(world, task->worker, box, PHY_NO_SLOT);
     pmj_choose_candidates(world, task->worker, collider, box, PHY_NO_SLOT);
     for (size_t i = 0; i < task->worker->candidates.count; i++) {
         const uint32_t other = task->worker->candidates.items[i];
@@ -28,12 +44,16 @@ static void check_collider(const pmj_task *task, uint32_t collider, pmj_frame en
 
 bool pmj_find_missed_contacts(pmj_task *task) {
     const size_t known = task->missed->patches.count;
-    for (uint32_t i = 0; i < task->island->bodies.count; i++) {
+    phy_aabb box;
+    if (!bound_travellers(task, &box)) {
+        return false;
+    }
+    pmj_find_neighbours(task->world, task->worker, box, PHY_NO_SLOT);
+    for (uint32_t i = 0; task->worker->neighbours.count > 0 && i < task->island->bodies.count; i++) {
         const pmj_body *body = &task->world->bodies.items[task->bodies[i]];
-        const pmj_frame end = pmj_link_frame(task->model, body->link);
-        if (has_moved_far(body, end)) {
+        if (travel_of(task, body) > least_travel) {
             for (PMJ_EACH_COLLIDER(collider, task->scene, task->bodies[i])) {
-                check_collider(task, collider, end);
+                check_collider(task, collider, pmj_link_frame(task->model, body->link));
             }
         }
     }
