@@ -116,7 +116,8 @@ static void a_struck_chain_in_space_keeps_its_energy(void) {
 static void a_tumbling_weldment_keeps_its_energy(void) {
     phy_world *world = make_weightless_world();
     const float arm = vary("arm", 0.6f, 0.2f, 2);
-    const chain bracket = {.links = {add_bar(world, ORIGIN, X_AXIS, 1), add_bar(world, ORIGIN, vec(0, arm, 0), 1)}, .count = 2};
+    const chain bracket = {.links = {add_bar(world, ORIGIN, X_AXIS, 1), add_bar(world, ORIGIN, vec(0, arm, 0), 1)},
+                           .count = 2};
     add_joint(world, joint_between(world, PHY_FIXED, bracket.links[0], bracket.links[1]));
     const phy_vec3 blow = phy_vec3_scale(vary_direction("way", vec(0.48f, 0.6f, 0.64f)), vary("blow", 1, 0.2f, 3));
     expect_ok(phy_body_apply_angular_impulse(world, bracket.links[0], phy_vec3_scale(blow, arm)));
@@ -231,7 +232,8 @@ int main(int argc, char **argv) {
     static const test_case cases[] = {CASE(a_whipping_chain_gains_no_energy),
                                       CASE(a_struck_chain_in_space_keeps_its_momentum),
                                       CASE(a_struck_chain_in_space_keeps_its_energy),
-                                      CASE(a_tumbling_weldment_keeps_its_energy), CASE(a_swinging_chain_keeps_its_energy),
+                                      CASE(a_tumbling_weldment_keeps_its_energy),
+                                      CASE(a_swinging_chain_keeps_its_energy),
                                       CASE(a_chain_too_long_for_one_tree_holds_together),
                                       CASE(a_strand_follows_a_kinematic_base_that_stops_dead),
                                       CASE(a_slider_on_a_turning_base_stays_within_its_limits),

@@ -6,9 +6,6 @@ static const double push_out_share = 0.4;
 /* In m/s, with room for the speed that bodies keep and for the overshoot of soft contacts. */
 static const double fastest_push = PHY_PUSH_OUT_SPEED - 0.25;
 
-/* A push out of overlap that is faster than this, in m/s, moves the bodies but is not left in their velocities. */
-static const double kept_push_speed = 0.25;
-
 /* MuJoCo shares one cone between sliding and rolling, so that grip would weaken rolling resistance. A point that has
  * both starts with this much more grip, and gets its own only if it turns out to use more than that. */
 static const double rolling_grip = 5;
@@ -17,15 +14,14 @@ double pmj_soft_impedance(const mjOption *opt) {
     return opt->o_solimp[1];
 }
 
-/* The velocity of one of MuJoCo's rows after a time at the last solution. */
-static double velocity_after(const pmj_solver *solver, int row, double time) {
+double pmj_row_velocity(const pmj_solver *solver, int row, double time) {
     return solver->model.d.efc_vel[row] + (time > 0 ? time * solver->accelerations.items[row] : 0);
 }
 
 static double slip_after(const pmj_solver *solver, const mjContact *contact, double time) {
     double sum = 0;
     for (int k = 1; k < contact->dim; k++) {
-        const double part = contact->friction[k - 1] * velocity_after(solver, contact->efc_address + k, time);
+        const double part = contact->friction[k - 1] * pmj_row_velocity(solver, contact->efc_address + k, time);
         sum += part * part;
     }
     return sqrt(sum);
@@ -70,7 +66,7 @@ double pmj_update_slips(pmj_solver *solver) {
             worst = loses_grip(solver, i) ? INFINITY : worst;
             const double slip = slip_after(solver, &d->contact[i], h);
             const double error =
-                d->efc_force[row] > 0 ? fabs(slip - aim->slip) : aim->target - velocity_after(solver, row, h);
+                d->efc_force[row] > 0 ? fabs(slip - aim->slip) : aim->target - pmj_row_velocity(solver, row, h);
             worst = greater(worst, error);
             aim->slip = slip;
         }
@@ -98,41 +94,6 @@ void pmj_aim_softly(pmj_solver *solver) {
     }
 }
 
-/* The parting speed that an impact in this substep leaves, or 0. Semi-implicit Euler's velocities lag its positions by
- * half a substep, which matters when the pair accelerates: without that, a ball would gain or lose height. */
-static double rebound_speed(const pmj_solver *solver, const pmj_point *point, int row) {
-    const mjData *d = &solver->model.d;
-    if (point->restitution == 0 || d->efc_force[row] <= 0 || d->efc_vel[row] >= 0) {
-        return 0;
-    }
-    const double h = solver->model.m.opt.timestep, velocity = d->efc_vel[row];
-    const double acceleration = d->efc_b[row] + d->efc_aref[row];
-    const double squared = velocity * (velocity + acceleration * h) - 2 * acceleration * greater(point->gap, 0);
-    if (-velocity < PHY_BOUNCE_SPEED / 2 || squared < PHY_BOUNCE_SPEED * PHY_BOUNCE_SPEED) {
-        return 0;
-    }
-    return greater(0, point->restitution * sqrt(squared) - acceleration * h / 2);
-}
-
-bool pmj_aim_to_leave(pmj_solver *solver) {
-    const mjData *d = &solver->model.d;
-    bool differs = false;
-    for (int i = 0; i < d->ncon; i++) {
-        const int row = d->contact[i].efc_address;
-        if (row < 0) {
-            continue;
-        }
-        pmj_aim *aim = &solver->aims.items[i];
-        const double rebound = rebound_speed(solver, &solver->rows.points.items[i], row);
-        aim->parting = velocity_after(solver, row, solver->model.m.opt.timestep);
-        if (rebound > 0 || aim->target > kept_push_speed) {
-            differs |= rebound > 0 || aim->target > 2 * kept_push_speed;
-            aim->target = rebound > 0 ? rebound : kept_push_speed;
-        }
-    }
-    return differs;
-}
-
 void pmj_aim_to_land(pmj_solver *solver) {
     mjData *d = &solver->model.d;
     const double h = solver->model.m.opt.timestep;
@@ -147,7 +108,8 @@ void pmj_aim_to_land(pmj_solver *solver) {
             }
             const double gap = point->gap;
             const double push = lesser(push_out_share * -gap / h, fastest_push);
-            solver->aims.items[i] = (pmj_aim){gap > 0 ? -gap / h : push, slip_after(solver, &d->contact[i], 0), 0};
+            solver->aims.items[i] =
+                (pmj_aim){.target = gap > 0 ? -gap / h : push, .slip = slip_after(solver, &d->contact[i], 0)};
         }
     }
 }

@@ -8,8 +8,8 @@
 /* Aims the rows at their targets, and sets the points' aims: to land on each other, or to ease out of overlap. */
 void pmj_aim_to_land(pmj_solver *solver);
 
-/* Once that has been solved, sets the aims with which points end the substep. Returns whether they differ from it. */
-bool pmj_aim_to_leave(pmj_solver *solver);
+/* The velocity of one of MuJoCo's rows after a time at the last solution. */
+double pmj_row_velocity(const pmj_solver *solver, int row, double time);
 
 /* Writes the points' aims as reference accelerations. MuJoCo's convex friction parts a sliding pair at the friction
  * coefficient times its speed. With `convex` that much less is asked for, which leaves Coulomb's law once the expected

@@ -2,7 +2,8 @@
 
 #include "integrator.h"
 
-/* The error in a tree's energy swings both ways, so up to these shares of it are left on account. More is put right, by speeding the joints up by at most this factor in a substep. */
+/* The error in a tree's energy swings both ways, so up to these shares of it are left on account. More is put right, by
+ * speeding the joints up by at most this factor in a substep. */
 static const double idle_loss = 0.01, idle_gain = 0.002, most_speed_up = 1.2;
 
 /* What cannot be paid at once, because the joints are nearly still, is owed up to this share of the tree's energy. */
@@ -63,7 +64,8 @@ static pmj_spatial expected_momentum(const pmj_model *model, int tree) {
     return spatial_along(tree_momentum(model, tree), force, m->opt.timestep);
 }
 
-/* A tree in free flight moves at its velocity of halfway through the substep. At that of the end it would drift towards turning about its heaviest axis. `products` is the acceleration that velocity products take away. */
+/* A tree in free flight moves at its velocity of halfway through the substep. At that of the end it would drift towards
+ * turning about its heaviest axis. `products` is the acceleration that velocity products take away. */
 static void straighten_flights(pmj_model *model, const double *products) {
     for (int tree = 0; model->d.nefc == 0 && tree < model->m.ntree; tree++) {
         if (floats(model, tree)) {

@@ -1,6 +1,7 @@
 #include "constraint_solver.h"
 
 #include "aims.h"
+#include "bounces.h"
 #include "guard.h"
 
 /* Newton's method does not mind stiff rows: with these a box creeps down a 20 degree slope at 2 micrometres a second.
@@ -43,6 +44,7 @@ void pmj_solver_release(pmj_solver *solver) {
     pmj_rows_release(&solver->rows, allocator);
     pmj_constraints_release(&solver->constraints, allocator);
     pmj_relaxation_release(&solver->relaxation, allocator);
+    PMJ_RELEASE(allocator, solver->rounds);
     PMJ_RELEASE(allocator, solver->aims);
     PMJ_RELEASE(allocator, solver->accelerations);
 }
@@ -135,7 +137,7 @@ static bool relax(pmj_solver *solver) {
     return !solver->relaxing_failed;
 }
 
-static void solve_for_aims(pmj_solver *solver) {
+void pmj_solver_meet_aims(pmj_solver *solver) {
     if (solver->may_relax && !solver->relaxing_failed && solver->rows.lock_count == 0 && relax(solver)) {
         return;
     }
@@ -164,15 +166,13 @@ static void solve_written_rows(pmj_solver *solver) {
         pmj_aim_softly(solver);
         pmj_solver_run(solver);
     } else {
-        solve_for_aims(solver);
+        pmj_solver_meet_aims(solver);
     }
     mju_copy(model->path.items, model->d.qacc, (int)model->m.nv);
     if (solver->may_relax) {
         pmj_constraints_read_guesses(&solver->constraints, &solver->model, &solver->rows);
     }
-    if (pmj_aim_to_leave(solver)) {
-        solve_for_aims(solver);
-    }
+    pmj_solve_bounces(solver);
 }
 
 void pmj_solver_solve(pmj_solver *solver) {

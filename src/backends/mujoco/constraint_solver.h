@@ -12,6 +12,8 @@ typedef struct pmj_aim {
     double target;  /* the least parting speed */
     double slip;    /* the friction coefficient times the speed of sliding that is expected */
     double parting; /* the parting speed on the path */
+    double rebound; /* the parting speed that an impact leaves, or 0 */
+    bool waits;     /* for a blow to reach it; see bounces.c */
 } pmj_aim;
 
 typedef struct pmj_solver {
@@ -26,6 +28,7 @@ typedef struct pmj_solver {
     double fastest_point; /* of those that touch in this step, at its start; m/s */
     PMJ_LIST(pmj_aim) aims;
     PMJ_LIST(double) accelerations; /* of MuJoCo's rows */
+    PMJ_LIST(double) rounds;        /* what rounds of bouncing keep */
 } pmj_solver;
 
 /* `solver` starts zeroed. */
@@ -45,5 +48,8 @@ void pmj_solver_accept(pmj_solver *solver);
  */
 void pmj_solver_write(pmj_solver *solver, pmj_purpose purpose);
 void pmj_solver_run(pmj_solver *solver);
+
+/* Solves the constraints that have been written, for the points' present aims. */
+void pmj_solver_meet_aims(pmj_solver *solver);
 
 #endif

@@ -25,6 +25,7 @@ typedef struct pmj_link {
     uint32_t joint; /* the slot of the joint that it hangs by, or PHY_NO_SLOT */
     bool jointed;   /* it has a joint of any kind */
     bool has_infinite_inertia;
+    bool supported;       /* it rests on something; only found for a bounce */
     pmj_spatial velocity; /* now */
     pmj_spatial applied;  /* the game's force and torque */
     pmj_spatial load;     /* those of contacts and rows in this substep */
