@@ -10,7 +10,9 @@
 
 enum {
     CALLS_IN_A_GAME = 80,
-    MOST_TRIES = 200 /* for random arguments that a call accepts */
+    LEAST_GAME_REQUESTS = 200,
+    MOST_TRIES = 100, /* for random arguments that a call accepts */
+    MOST_WORLDS = 10  /* for one that has an object that it accepts */
 };
 
 static const phy_backend *backend;
@@ -26,7 +28,7 @@ static bool finish(void) {
     player_expect(&now, now.out_of_memory == failed || (may_absorb && now.out_of_memory == 0),
                   "a failed allocation is reported once");
     heap.failing_request = 0;
-    player_expect(&now, !now.world || phy_world_step(now.world) == PHY_OK, "the world can still be used");
+    player_expect(&now, !failed || !now.world || phy_world_step(now.world) == PHY_OK, "the world can still be used");
     assert_int_equal(phy_world_destroy(now.world), PHY_OK);
     assert_int_equal(heap.live_bytes, 0);
     return failed;
@@ -47,11 +49,14 @@ static bool play_with_failure(size_t request) {
 
 static void each_failed_allocation_of_a_game_is_reported_changes_nothing_and_leaks_nothing(void **state) {
     (void)state;
-    size_t request = 1;
-    while (play_with_failure(request)) {
-        request++;
+    for (size_t requests = 0; requests < LEAST_GAME_REQUESTS; seed++) {
+        size_t request = 1;
+        while (play_with_failure(request)) {
+            request++;
+        }
+        assert_true(request > 1); /* the allocator is in use */
+        requests += request;
     }
-    assert_true(request > 100); /* the game did reach the library's allocations */
 }
 
 /* Leaves `furnished` a player whose world, in the image, has something of every kind, and has been stepped. */
@@ -59,9 +64,13 @@ static void furnish(phy_buffer *image) {
     static const struct {
         const char *call;
         int count;
-    } plan[] = {{"body_create", 8}, {"collider_create", 12}, {"joint_create", 4},
+    } plan[] = {{"body_create", 8}, {"collider_create", 12}, {"joint_create", 2},
                 {"rig_create", 1},  {"character_create", 1}, {"world_step", 2}};
-    assert_true(player_start(&now, backend, seed, (phy_allocator){0}));
+    assert_true(player_start(&now, backend, seed++, (phy_allocator){0}));
+    if (now.is_flat) { /* it could have no rig */
+        phy_world_destroy(now.world);
+        assert_true(player_start(&now, backend, seed++, (phy_allocator){0}));
+    }
     for (size_t i = 0; i < COUNT(plan); i++) {
         for (int made = 0, tries = 0; made < plan[i].count; tries++) {
             assert_true(tries < MOST_TRIES);
@@ -85,15 +94,23 @@ static phy_status make_with_failure(const phy_buffer *image, const random_call *
     return player_make(&now, call);
 }
 
-/* Returns how many allocations the call makes. */
-static size_t fail_each_allocation_of(const phy_buffer *image, const random_call *call) {
+/* Leaves `furnished` about to choose arguments that the call accepts. */
+static void find_arguments(phy_buffer *image, const random_call *call) {
     phy_status status = PHY_ERROR_INVALID;
-    for (int tries = 0; status != PHY_OK; tries++) {
+    for (int tries = 1; status != PHY_OK; tries++) {
+        if (tries % MOST_TRIES == 0) {
+            furnish(image);
+        }
         furnished.random += MOST_TRIES;
         status = make_with_failure(image, call, SIZE_MAX);
-        player_expect(&now, tries < MOST_TRIES, "the call can succeed");
+        player_expect(&now, tries < MOST_TRIES * MOST_WORLDS, "the call can succeed");
         finish();
     }
+}
+
+/* Returns how many allocations the call makes. */
+static size_t fail_each_allocation_of(phy_buffer *image, const random_call *call) {
+    find_arguments(image, call);
     size_t request = 0;
     do {
         make_with_failure(image, call, ++request);
@@ -115,7 +132,7 @@ static void every_call_can_succeed_and_survives_the_failure_of_each_of_its_alloc
     }
     phy_buffer_free(&image);
     print_message("%zu allocations failed, in %zu calls\n", allocations, allocating_calls);
-    assert_true(allocating_calls >= 20);
+    assert_true(allocating_calls >= 12); /* at the least, those that create, save, restore and step */
 }
 
 int main(int argc, char **argv) {

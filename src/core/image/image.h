@@ -21,15 +21,15 @@ enum {
 /* records.c: each record's fields, after its id. Links and whatever else can be derived are left out. */
 
 void phyi_pass_settings(phyi_codec *codec, phyi_store *store);
-void phyi_pass_node(phyi_codec *codec, phyi_node *node); /* without its name and attachment */
-void phyi_pass_body(phyi_codec *codec, phyi_store *store, uint32_t slot);
-void phyi_pass_joint(phyi_codec *codec, phyi_store *store, uint32_t slot);
-void phyi_pass_pair(phyi_codec *codec, phyi_pair *pair);                       /* one that has no touches */
-void phyi_pass_touch(phyi_codec *codec, phyi_store *store, phyi_touch *touch); /* after its colliders */
+void phyi_pass_node(phyi_codec *shared, phyi_node *node); /* without its name and attachment */
+void phyi_pass_body(phyi_codec *shared, phyi_store *store, uint32_t slot);
+void phyi_pass_joint(phyi_codec *shared, phyi_store *store, uint32_t slot);
+void phyi_pass_pair(phyi_codec *codec, phyi_pair *pair);                        /* one that has no touches */
+void phyi_pass_touch(phyi_codec *shared, phyi_store *store, phyi_touch *touch); /* after its colliders */
 void phyi_pass_overlap(phyi_codec *codec, phyi_overlap *overlap);
 
 /* In reading, a mesh is a new reference to one on the shelf, or NULL if it is not there. */
-void phyi_pass_collider(phyi_codec *codec, phyi_store *store, uint32_t slot, const phyi_mesh_shelf *meshes);
+void phyi_pass_collider(phyi_codec *shared, phyi_store *store, uint32_t slot, const phyi_mesh_shelf *meshes);
 
 /* save.c */
 
