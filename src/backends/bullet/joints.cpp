@@ -60,9 +60,8 @@ public:
 
     void prepare(const Batch &batch, uint32_t worker) override;
     void warm_start(const Batch &batch, uint32_t substep) override;
-    void solve(const Batch &batch, uint32_t substep) override;
+    void solve(const Batch &batch) override;
     void relax(const Batch &batch, uint32_t substep) override;
-    void rebound(const Batch &batch) override;
     void finish(const Batch &batch) override;
 
     void follow_strain(const Batch &batch) override;
@@ -209,7 +208,7 @@ void DirectJointSolver::warm_start(const Batch &batch, uint32_t substep) {
 
 // This takes the layers in the opposite order to relax. Going round them in one direction can make their impulses
 // spiral.
-void DirectJointSolver::solve(const Batch &batch, uint32_t /*substep*/) {
+void DirectJointSolver::solve(const Batch &batch) {
     const Span span = packs_by_batch_[batch.index];
     for (uint32_t index = span.end; index-- > span.first;) {
         packs_[index].kernel->solve(packs_[index], step_);
@@ -218,10 +217,6 @@ void DirectJointSolver::solve(const Batch &batch, uint32_t /*substep*/) {
 
 void DirectJointSolver::relax(const Batch &batch, uint32_t substep) {
     for_each_pack(batch, [&](const Pack &pack) { pack.kernel->relax(pack, step_, substep); });
-}
-
-void DirectJointSolver::rebound(const Batch &batch) {
-    solve(batch, step_.clock.substep_count);
 }
 
 void DirectJointSolver::follow_strain(const Batch &batch) {

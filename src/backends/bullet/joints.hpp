@@ -36,16 +36,15 @@ public:
     //   for each substep:
     //     forces change the velocities
     //     the contacts' warm start, then warm_start
-    //     the contacts' solve, then solve
+    //     the contacts' solve, any follow_strain, then solve
     //     velocities move the bodies
-    //     the contacts' relax, then relax, which in the last substep may also move dynamic bodies
-    //   if contacts bounce, rebound
+    //     the contacts' relax, then relax, which may also move dynamic bodies; any follow_strain
+    //   if contacts bounce, solve
     //   finish
     virtual void prepare(const Batch &batch, uint32_t worker) = 0; // a worker finishes one batch before the next
     virtual void warm_start(const Batch &batch, uint32_t substep) = 0;
-    virtual void solve(const Batch &batch, uint32_t substep) = 0;
+    virtual void solve(const Batch &batch) = 0;
     virtual void relax(const Batch &batch, uint32_t substep) = 0;
-    virtual void rebound(const Batch &batch) = 0;
     virtual void finish(const Batch &batch) = 0;
 
     // Solves again the mechanisms that have a strained body, as `solve` would before the bodies move or `relax` after.

@@ -61,7 +61,7 @@ public:
             on_joints(&JointSolver::warm_start, substep);
             by_color(kernel.solve, overflow_color);
             strained.solve();
-            on_joints(&JointSolver::solve, substep);
+            on_joints(&JointSolver::solve);
             move();
             by_color(kernel.relax);
             on_joints(&JointSolver::relax, substep);
@@ -72,7 +72,7 @@ public:
                 by_color(kernel.bounce);
             }
             by_color(kernel.bounce_friction);
-            on_joints(&JointSolver::rebound);
+            on_joints(&JointSolver::solve);
         }
         in_any_order(kernel.finish);
         on_joints(&JointSolver::finish);
@@ -85,7 +85,7 @@ public:
             on_bodies(solver_.kernel->accelerate);
             on_joints(&JointSolver::warm_start, substep);
             sequential.solve(step_.clock.substep);
-            on_joints(&JointSolver::solve, substep);
+            on_joints(&JointSolver::solve);
             move();
             on_joints(&JointSolver::relax, substep);
         }

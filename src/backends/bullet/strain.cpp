@@ -18,7 +18,10 @@ constexpr float crushing_ratio = 100;
 
 // With momentum, the sweeps that it takes to stop a load grow with the root of the mass ratio. Just past the tolerated
 // ratio there are fewer, in proportion to the excess.
-constexpr float sweeps_per_root = 4, sweeps_per_excess = 4, most_sweeps = 256;
+constexpr float sweeps_per_root = 4, sweeps_per_excess = 4;
+
+// A sweep solves a whole mechanism, so a large one, such as a net, is allowed fewer: this many joints' worth.
+constexpr float joint_budget = 4096, least_allowance = 12, most_allowance = 256;
 
 // m/s^2: sweeps end once no contact changes its lighter body's speed by more than this would in a substep.
 constexpr float settled_acceleration = 0.1f;
@@ -54,15 +57,19 @@ void for_each_tie(const World &world, Visit visit) {
     }
 }
 
-void find_anchored(World &world) {
+// Finds which bodies are anchored, and by how many joints they are connected.
+void connect(World &world) {
     Array<Backing> &backings = world.solver.backings;
     for_each_tie(world, [&](uint32_t a, uint32_t b) {
         Backing &root = backings[root_of(backings, a)], &other = backings[root_of(backings, b)];
         root.anchored = root.anchored || other.anchored || a == b;
+        root.joint_count += &other == &root ? 1 : 1 + other.joint_count;
         other.root = root.root;
     });
     for (uint32_t i = 0; i < count_of(backings); i++) {
-        backings[i].anchored = backings[root_of(backings, i)].anchored;
+        const Backing &root = backings[root_of(backings, i)];
+        backings[i].anchored = root.anchored;
+        backings[i].joint_count = root.joint_count;
     }
 }
 
@@ -99,21 +106,22 @@ void spread_across_joints(World &world) {
 struct Ratio {
     float actual, tolerated;
     float mass; // of the lighter body
+    uint32_t joint_count;
 };
 
 Ratio ratio_of(const Solver &solver, const Link &link) {
-    const Backing immovable = {INFINITY, INFINITY, INFINITY, INFINITY, none, false, true};
+    const Backing immovable = {INFINITY, INFINITY, INFINITY, INFINITY, none, 0, false, true};
     const Backing &a = link.a < solver.bodies.dynamic_count ? solver.backings[link.a] : immovable;
     const Backing &b = solver.backings[link.b];
     const bool takes_a = a.jointed && (!b.jointed || a.mass < b.mass);
     const Backing &light = takes_a ? a : b, &other = takes_a ? b : a;
     if (!light.jointed || light.heaviest <= tolerated_grip_ratio * light.mass) {
-        return {1, tolerated_ratio, 0};
+        return {1, tolerated_ratio, 0, 0};
     }
     const float met =
         std::min(light.anchored ? light.heaviest : light.behind, other.anchored ? other.heaviest : other.behind);
     return {met / light.mass, light.anchored && !other.anchored ? tolerated_grip_ratio : tolerated_ratio,
-            std::min(a.mass, b.mass)};
+            std::min(a.mass, b.mass), std::max(a.joint_count, b.joint_count)};
 }
 
 float load_in(const PatchImpulses &impulses) {
@@ -142,7 +150,7 @@ void find_backings(World &world, const phy_scene &scene) {
     for (uint32_t i = 0; i < islands.dynamic_count; i++) {
         const uint32_t slot = islands.slots[i];
         const float mass = scene.bodies[slot].mass.mass;
-        solver.backings[i] = {mass, mass, mass, mass, i, world.bodies[slot].first_joint_end != none, false};
+        solver.backings[i] = {mass, mass, mass, mass, i, 0, world.bodies[slot].first_joint_end != none, false};
         islands.of(slot).heaviest = std::max(islands.of(slot).heaviest, mass);
     }
     bool differ_greatly = false;
@@ -151,7 +159,7 @@ void find_backings(World &world, const phy_scene &scene) {
         backing.heaviest = islands.of(islands.slots[i]).heaviest;
         differ_greatly = differ_greatly || (backing.jointed && backing.heaviest > tolerated_ratio * backing.mass);
     }
-    find_anchored(world);
+    connect(world);
     if (differ_greatly) {
         add_neighbours(world);
         for (int depth = 0; depth < backing_depth; depth++) {
@@ -192,9 +200,10 @@ StrainedLinks::StrainedLinks(Solver &solver, JointSolver &joints, const Batch &b
         const Ratio ratio = ratio_of(solver, *step.bundles[i].links);
         const float excess = ratio.actual / ratio.tolerated;
         strains_[i] = {excess, ratio.mass, idle_share * ratio.tolerated * ratio.mass * weight, {}};
-        const float wanted =
-            std::min({sweeps_per_root * std::sqrt(ratio.actual), sweeps_per_excess * excess, most_sweeps});
-        most_sweeps_ = std::max(most_sweeps_, static_cast<uint32_t>(wanted));
+        const float wanted = std::min(sweeps_per_root * std::sqrt(ratio.actual), sweeps_per_excess * excess);
+        const float allowed =
+            std::clamp(joint_budget / static_cast<float>(ratio.joint_count), least_allowance, most_allowance);
+        most_sweeps_ = std::max(most_sweeps_, static_cast<uint32_t>(std::min(wanted, allowed)));
     }
 }
 

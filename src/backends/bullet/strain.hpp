@@ -17,6 +17,7 @@ struct Backing {
     float behind, was_behind; // of the heaviest body near it, through joints; and that of one joint less far
     float heaviest;           // in its island
     uint32_t root;            // of the bodies that joints connect
+    uint32_t joint_count;     // among them
     bool jointed;
     bool anchored; // joined, perhaps through others, to a body that is not dynamic
 };
