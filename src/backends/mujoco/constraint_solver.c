@@ -111,7 +111,7 @@ void pmj_solver_write(pmj_solver *solver, pmj_purpose purpose) {
     pmj_heed_warnings();
 
     /* Bodies in contact mostly keep their velocity, and MuJoCo starts from free motion if that is the better guess. So
-     * nothing needs to be kept from one step to the next. */
+     * its solvers need nothing kept from one step to the next. */
     mju_zero(model->d.qacc_warmstart, (int)model->m.nv);
 }
 
