@@ -12,10 +12,6 @@ namespace {
 
 using namespace joints;
 
-struct alignas(64) CacheLine {
-    char bytes[64];
-};
-
 // A worker's memory grows by this factor more than it must, so that islands may split and merge without allocating.
 // Only what is needed is ever touched.
 constexpr size_t memory_headroom = 4;

@@ -71,27 +71,8 @@ struct alignas(64) Rows {
     alignas(16) float discard[12];
 };
 
-// A linear and an angular velocity, or displacement.
-struct Twist {
-    Wide3 linear, angular;
-};
-
-constexpr uint32_t float_index(size_t bytes) {
-    return static_cast<uint32_t>(bytes / sizeof(float));
-}
-
 inline constexpr uint32_t velocity_at = float_index(offsetof(Motion, linear));
 inline constexpr uint32_t displacement_at = float_index(offsetof(Motion, translation));
-
-PHY_WIDE_INLINE Twist gather_twist(const float *const *motions, uint32_t at) {
-    const Wide4 first = gather(motions, at), second = gather(motions, at + 4);
-    return {first.v, {first.w, second.v.x, second.v.y}};
-}
-
-PHY_WIDE_INLINE void scatter_twist(float *const *motions, uint32_t at, const Twist &twist) {
-    scatter(motions, at, {twist.linear, twist.angular.x});
-    scatter(motions, at + 4, {{twist.angular.y, twist.angular.z, Wide{}}, Wide{}});
-}
 
 PHY_WIDE_INLINE void scatter_velocity(float *const *motions, const Twist &velocity) {
     scatter_twist(motions, velocity_at, velocity);

@@ -61,6 +61,11 @@ private:
 template <typename T>
 using Array = std::vector<T, HostAllocator<T>>;
 
+// The unit of memory that a kernel lays out for itself.
+struct alignas(64) CacheLine {
+    char bytes[64];
+};
+
 template <typename T>
 uint32_t count_of(const Array<T> &items) {
     return static_cast<uint32_t>(items.size());

@@ -225,7 +225,7 @@ void solve_batches(World &world, const phy_scene &scene) {
     for (uint32_t batch = 0; batch < count_of(contents); batch++) {
         size_t &lines = is_shared(batch) ? lines_of_shared : lines_of_worker;
         const size_t size = solver.colorings[batch].starts[color_count] * solver.kernel->row_size;
-        lines = std::max(lines, size / sizeof(Solver::CacheLine));
+        lines = std::max(lines, size / sizeof(CacheLine));
     }
     grow(solver.rows, std::max(lines_of_shared, lines_of_worker * threads));
 

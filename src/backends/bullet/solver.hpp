@@ -15,10 +15,6 @@ namespace phy_bullet {
 struct Solver {
     Solver(const phy_allocator &hooks, const phy_bullet_options &options);
 
-    struct alignas(64) CacheLine {
-        char bytes[64];
-    };
-
     const phy_allocator &allocator;
     uint32_t lanes;                     // the most that the processor and the options allow
     const Kernel *kernel = nullptr;     // of this step

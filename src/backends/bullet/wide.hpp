@@ -2,6 +2,7 @@
 // is the same at any width. All of it is private to the including file, which is compiled for one instruction set.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 
@@ -207,6 +208,26 @@ PHY_WIDE_INLINE Wide3 cross(const Wide3 &a, const Wide3 &b) {
 PHY_WIDE_INLINE Wide3 rotate(const Wide4 &quaternion, const Wide3 &v) {
     const Wide3 half = cross(quaternion.v, v), twice = half + half;
     return v + twice * quaternion.w + cross(quaternion.v, twice);
+}
+
+// A linear and an angular velocity, or displacement.
+struct Twist {
+    Wide3 linear, angular;
+};
+
+constexpr uint32_t float_index(size_t bytes) {
+    return static_cast<uint32_t>(bytes / sizeof(float));
+}
+
+// Six floats of each record. Two more must follow them, which scattering sets to zero.
+PHY_WIDE_INLINE Twist gather_twist(const float *const *motions, uint32_t at) {
+    const Wide4 first = gather(motions, at), second = gather(motions, at + 4);
+    return {first.v, {first.w, second.v.x, second.v.y}};
+}
+
+PHY_WIDE_INLINE void scatter_twist(float *const *motions, uint32_t at, const Twist &twist) {
+    scatter(motions, at, {twist.linear, twist.angular.x});
+    scatter(motions, at + 4, {{twist.angular.y, twist.angular.z, Wide{}}, Wide{}});
 }
 
 } // namespace

@@ -11,9 +11,7 @@ namespace phy_bullet::joints {
 namespace {
 
 // A velocity, a displacement, an impulse or a body's share of a row of J.
-struct Screw {
-    Vector linear, angular;
-};
+using Screw = Twist;
 
 struct Body {
     Screw velocity;

@@ -139,11 +139,11 @@ struct Records {
     }
 
     PHY_WIDE_INLINE Wide4 read(size_t offset) const {
-        return gather(starts, static_cast<uint32_t>(offset / sizeof(float)));
+        return gather(starts, float_index(offset));
     }
 
     PHY_WIDE_INLINE void write(size_t offset, const Wide4 &values) const {
-        scatter(starts, static_cast<uint32_t>(offset / sizeof(float)), values);
+        scatter(starts, float_index(offset), values);
     }
 };
 

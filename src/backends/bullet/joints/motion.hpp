@@ -152,17 +152,6 @@ inline Vector resting_velocity(const Bundle &bundle) {
     return momentum * (1 / mass);
 }
 
-// A Motion has its velocities in six floats and then two to spare, and likewise its displacements.
-inline Screw read_screw(const Records<float> &motions, size_t offset) {
-    const Wide4 first = motions.read(offset), second = motions.read(offset + 4 * sizeof(float));
-    return {first.v, {first.w, second.v.x, second.v.y}};
-}
-
-inline void write_screw(const Records<float> &motions, size_t offset, const Screw &screw) {
-    motions.write(offset, {screw.linear, screw.angular.x});
-    motions.write(offset + 4 * sizeof(float), {{screw.angular.y, screw.angular.z, Real{}}, Real{}});
-}
-
 inline void read_poses(Bundle &bundle) {
     for (Body &body : bundle.bodies) {
         body.rotation = body.placements.read(offsetof(Placement, rotation)) * body.principal;
@@ -173,7 +162,7 @@ inline void read_poses(Bundle &bundle) {
 
 inline void read_velocities(Bundle &bundle) {
     for (Body &body : bundle.bodies) {
-        body.velocity = read_screw(body.motions, offsetof(Motion, linear));
+        body.velocity = gather_twist(body.motions.starts, float_index(offsetof(Motion, linear)));
         if (body.has_added_inertia) {
             share_change(body);
         }
@@ -183,7 +172,7 @@ inline void read_velocities(Bundle &bundle) {
 inline void write_velocities(Bundle &bundle) {
     for (Body &body : bundle.dynamic_bodies) {
         body.left_velocity = body.velocity;
-        write_screw(body.targets, offsetof(Motion, linear), body.velocity);
+        scatter_twist(body.targets.starts, float_index(offsetof(Motion, linear)), body.velocity);
     }
 }
 
@@ -197,8 +186,9 @@ inline void displace_bodies(const Bundle &bundle, Mask moving) {
     for (const Body &body : bundle.dynamic_bodies) {
         const Vector shift = select(moving, body.velocity.linear * share, Vector{});
         const Vector turn = select(moving, body.velocity.angular * share, Vector{});
-        const Screw moved = read_screw(body.motions, offsetof(Motion, translation));
-        write_screw(body.targets, offsetof(Motion, translation), {moved.linear + shift, moved.angular + turn});
+        const Screw moved = gather_twist(body.motions.starts, float_index(offsetof(Motion, translation)));
+        scatter_twist(body.targets.starts, float_index(offsetof(Motion, translation)),
+                      {moved.linear + shift, moved.angular + turn});
         const Rotation rotation =
             normalize(Rotation{turn * splat(0.5f), splat(1)} * body.placements.read(offsetof(Placement, rotation)));
         for (uint32_t lane = 0; lane < bundle.count; ++lane) {
