@@ -1,4 +1,5 @@
-// A bundle's matrix, J M^-1 J^T + 1 / gain, and its sparse L D L^T factors.
+// A bundle's matrix, J M^-1 J^T + 1 / gain, and its sparse L D L^T factors. Each is made when a solve finds it out of
+// date.
 #pragma once
 
 #include "bundle.hpp"
@@ -88,6 +89,24 @@ struct Columns {
         return *(lower[column] - (Count - row));
     }
 
+    // Divides numbers for the joint's own rows by its part of L.
+    PHY_WIDE_INLINE void divide(Entry (&values)[Count]) const {
+        PHY_UNROLLED for (uint32_t own = 1; own < Count; ++own) {
+            for (uint32_t earlier = 0; earlier < own; ++earlier) {
+                values[own] -= within(own, earlier) * values[earlier];
+            }
+        }
+    }
+
+    // The dot product of such numbers with one of the rows below.
+    PHY_WIDE_INLINE Entry times_row(const Entry (&values)[Count], uint32_t row) const {
+        Entry sum = values[0] * lower[0][row];
+        PHY_UNROLLED for (uint32_t own = 1; own < Count; ++own) {
+            sum += values[own] * lower[own][row];
+        }
+        return sum;
+    }
+
     uint32_t first, below;
     const uint32_t *rows; // those below
     Entry *lower[Count];  // and each column's entries in them
@@ -134,19 +153,14 @@ struct Elimination {
         for (uint32_t i = 0; i < columns.below; ++i) {
             Entry values[Count];
             PHY_UNROLLED for (uint32_t own = 0; own < Count; ++own) {
-                Entry value = columns.lower[own][i];
-                for (uint32_t earlier = 0; earlier < own; ++earlier) {
-                    value -= columns.within(own, earlier) * values[earlier];
-                }
-                values[own] = value;
-                columns.lower[own][i] = value * inverses[own];
+                values[own] = columns.lower[own][i];
+            }
+            columns.divide(values);
+            PHY_UNROLLED for (uint32_t own = 0; own < Count; ++own) {
+                columns.lower[own][i] = values[own] * inverses[own];
             }
             for (uint32_t j = 0; j <= i; ++j) {
-                Entry sum = values[0] * columns.lower[0][j];
-                PHY_UNROLLED for (uint32_t own = 1; own < Count; ++own) {
-                    sum += values[own] * columns.lower[own][j];
-                }
-                numbers.factors[*update++] -= sum;
+                numbers.factors[*update++] -= columns.times_row(values, j);
             }
         }
     }
@@ -175,19 +189,14 @@ struct Forward {
         Entry *const unknowns = numbers.unknowns;
         Entry values[Count];
         PHY_UNROLLED for (uint32_t own = 0; own < Count; ++own) {
-            Entry value = unknowns[columns.first + own];
-            for (uint32_t earlier = 0; earlier < own; ++earlier) {
-                value -= columns.within(own, earlier) * values[earlier];
-            }
-            values[own] = value;
-            unknowns[columns.first + own] = value * numbers.factors[columns.first + own];
+            values[own] = unknowns[columns.first + own];
+        }
+        columns.divide(values);
+        PHY_UNROLLED for (uint32_t own = 0; own < Count; ++own) {
+            unknowns[columns.first + own] = values[own] * numbers.factors[columns.first + own];
         }
         for (uint32_t i = 0; i < columns.below; ++i) {
-            Entry sum = values[0] * columns.lower[0][i];
-            PHY_UNROLLED for (uint32_t own = 1; own < Count; ++own) {
-                sum += values[own] * columns.lower[own][i];
-            }
-            unknowns[columns.rows[i]] -= sum;
+            unknowns[columns.rows[i]] -= columns.times_row(values, i);
         }
     }
 };
