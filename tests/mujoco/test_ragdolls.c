@@ -89,10 +89,33 @@ static void a_landing_replays_exactly_from_any_step(void) {
     expect_equal(phy_world_checksum(world), checksum);
 }
 
+/* Enough bodies for the search for contacts to be shared out too. */
+static uint64_t checksum_of_landings(uint32_t threads, float spacing) {
+    phy_world_def def = world_def();
+    def.threads = threads;
+    phy_world *world = make_world_from(&def);
+    ADD(world, .type = PHY_STATIC, .shape = flat_mesh(16, 2));
+    for (int i = 0; i < 100; i++) {
+        const int column = i % 10, row = i / 10;
+        ADD(world, .shape = phy_shape_capsule(0.1f, 0.5f), .velocity = {0, -4, 0},
+            .at = {spacing * (float)(column - 5), 0.7f, spacing * (float)(row - 5) + 6},
+            .turn = phy_quat_from_axis_angle(X_AXIS, 0.1f * (float)i));
+    }
+    add_crawler(world, 0.5f, 2, 0.5f, 0.3f);
+    step(world, 30);
+    return phy_world_checksum(world);
+}
+
+static void landings_are_the_same_on_any_number_of_threads(void) {
+    const float spacing = CHOOSE("apart", "born inside each other") ? 0.15f : 1.3f;
+    expect_equal(checksum_of_landings(3, spacing), checksum_of_landings(1, spacing));
+}
+
 int main(int argc, char **argv) {
     static const test_case cases[] = {CASE(a_jointed_body_does_not_creep_down_a_gentle_slope),
                                       CASE(a_jointed_body_slides_down_a_steep_slope_by_coulombs_law),
                                       CASE(a_limit_holds_when_a_blow_reaches_it_within_a_step),
-                                      CASE(a_landing_replays_exactly_from_any_step)};
+                                      CASE(a_landing_replays_exactly_from_any_step),
+                                      CASE(landings_are_the_same_on_any_number_of_threads)};
     return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);
 }

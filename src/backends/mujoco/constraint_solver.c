@@ -127,6 +127,13 @@ void pmj_solver_run(pmj_solver *solver) {
     take_solution(solver);
 }
 
+/* Sweeps are slow to settle locks and drives, which Newton's method does in one iteration. */
+static bool is_worth_relaxing(const pmj_solver *solver) {
+    const mjData *d = &solver->model.d;
+    const int point_rows = d->nefc - solver->constraints.row_count;
+    return solver->may_relax && !solver->relaxing_failed && solver->rows.lock_count == 0 && d->ne + d->nf < point_rows;
+}
+
 /* Returns whether that was enough. If not, it leaves Newton's method a start, and the slips to expect. */
 static bool relax(pmj_solver *solver) {
     const double error = clamped(relaxed_error_share * solver->fastest_point, least_relaxed_error, most_relaxed_error);
@@ -138,7 +145,7 @@ static bool relax(pmj_solver *solver) {
 }
 
 void pmj_solver_meet_aims(pmj_solver *solver) {
-    if (solver->may_relax && !solver->relaxing_failed && solver->rows.lock_count == 0 && relax(solver)) {
+    if (is_worth_relaxing(solver) && relax(solver)) {
         return;
     }
     const mjData *d = &solver->model.d;
