@@ -90,7 +90,7 @@ static void a_landing_replays_exactly_from_any_step(void) {
 }
 
 /* Enough bodies for the search for contacts to be shared out too. */
-static uint64_t checksum_of_landings(uint32_t threads, float spacing) {
+static uint64_t checksum_of_landings(int threads, float spacing) {
     phy_world_def def = world_def();
     def.threads = threads;
     phy_world *world = make_world_from(&def);
