@@ -138,7 +138,7 @@ void pmj_choose_candidates(const pmj_world *world, pmj_worker *worker, uint32_t 
 }
 
 const pmj_slots *pmj_find_candidates(pmj_world *world, uint32_t collider, phy_aabb box) {
-    pmj_worker *worker = world->workers.items[0];
+    pmj_worker *worker = world->workers[0];
     pmj_find_neighbours(world, worker, box, 0);
     pmj_choose_candidates(world, worker, collider, box, 0);
     return &worker->candidates;

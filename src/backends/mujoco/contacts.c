@@ -118,7 +118,7 @@ void pmj_find_contacts(pmj_world *world) {
         const size_t first_patch = world->found.patches.count;
         if (pmj_batch_count(world) == 1 || end - first < least_parallel_bodies ||
             !search_in_parallel(world, first, end)) {
-            search_bodies(&(search){world, world->workers.items[0], &world->found, true}, first, end);
+            search_bodies(&(search){world, world->workers[0], &world->found, true}, first, end);
         }
         for (size_t i = first_patch; i < world->found.patches.count; i++) {
             pmj_join(world, world->found.patches.items[i].bodies[0], world->found.patches.items[i].bodies[1]);

@@ -15,7 +15,7 @@ void pmj_wake_touched(pmj_world *world, uint32_t collider) {
     for (size_t i = 0; i < candidates->count; i++) {
         const uint32_t other = candidates->items[i], body = world->scene->colliders[other].body;
         if (world->bodies.items[body].dynamic && !pmj_is_awake(world, body) &&
-            pmj_add_contacts(world, world->workers.items[0], &world->found, collider, other)) {
+            pmj_add_contacts(world, world->workers[0], &world->found, collider, other)) {
             pmj_set_awake(world, body, true);
             world->bodies.items[body].rest_time = 0;
         }

@@ -4,24 +4,26 @@
 static const uint32_t batches_per_thread = 8;
 
 void pmj_hire_workers(pmj_world *world, uint32_t count) {
-    while (world->workers.count < count) {
-        PMJ_RESERVE(world->allocator, world->workers, count);
+    if (!world->workers) {
+        world->workers = pmj_allocate(world->allocator, world->host->tasks.thread_count * sizeof(pmj_worker *));
+    }
+    while (world->worker_count < count) {
         pmj_worker *worker = pmj_allocate(world->allocator, sizeof *worker);
-        world->workers.items[world->workers.count++] = worker;
+        world->workers[world->worker_count++] = worker;
         pmj_solver_init(&worker->solver, world->allocator, &world->options);
     }
 }
 
 void pmj_release_workers(pmj_world *world) {
-    for (size_t i = 0; i < world->workers.count; i++) {
-        pmj_worker *worker = world->workers.items[i];
+    for (size_t i = 0; i < world->worker_count; i++) {
+        pmj_worker *worker = world->workers[i];
         pmj_solver_release(&worker->solver);
         PMJ_RELEASE(world->allocator, worker->roots);
         PMJ_RELEASE(world->allocator, worker->neighbours);
         PMJ_RELEASE(world->allocator, worker->candidates);
         pmj_release(world->allocator, worker);
     }
-    PMJ_RELEASE(world->allocator, world->workers);
+    pmj_release(world->allocator, world->workers);
 }
 
 uint32_t pmj_batch_count(const pmj_world *world) {
@@ -47,7 +49,7 @@ static void run_batch(uint32_t index, uint32_t worker, void *context) {
     const uint64_t first = own.batch.first, length = own.batch.end - first;
     own.batch = (pmj_batch){index, (uint32_t)(first + length * index / own.batch_count),
                             (uint32_t)(first + length * (index + 1) / own.batch_count)};
-    own.worker = own.world->workers.items[worker];
+    own.worker = own.world->workers[worker];
     if (own.worker->failure.status == PHY_OK) {
         own.worker->failed_body = PHY_NO_SLOT;
         pmj_guard(do_job, &own, &own.worker->failure);
@@ -63,8 +65,8 @@ void pmj_run_batches(pmj_world *world, pmj_batch_work *work, uint32_t first, uin
     } else {
         run_batch(0, 0, &whole);
     }
-    for (size_t i = 0; i < world->workers.count; i++) {
-        const pmj_worker *worker = world->workers.items[i];
+    for (size_t i = 0; i < world->worker_count; i++) {
+        const pmj_worker *worker = world->workers[i];
         if (worker->failure.status != PHY_OK) {
             world->failed_body = worker->failed_body;
             pmj_fail(worker->failure.status, worker->failure.message);

@@ -11,7 +11,7 @@ typedef struct pmj_batch {
 
 typedef void pmj_batch_work(pmj_world *world, pmj_worker *worker, const pmj_batch *batch);
 
-/* Makes sure that there are this many workers. */
+/* Makes sure that there are this many workers, which is at most the host's threads. */
 void pmj_hire_workers(pmj_world *world, uint32_t count);
 void pmj_release_workers(pmj_world *world);
 

@@ -140,10 +140,11 @@ typedef struct pmj_world {
     PMJ_LIST(pmj_body) bodies;
     PMJ_LIST(pmj_collider) colliders;
     PMJ_LIST(pmj_joint) joints;
-    PMJ_LIST(uint64_t) awake;       /* a bit for each body */
-    pmj_passages passages;          /* sorted */
-    phy_tree *tree;                 /* of colliders */
-    PMJ_LIST(pmj_worker *) workers; /* the first serves whatever is not done in batches */
+    PMJ_LIST(uint64_t) awake; /* a bit for each body */
+    pmj_passages passages;    /* sorted */
+    phy_tree *tree;           /* of colliders */
+    pmj_worker **workers;     /* the first serves whatever is not done in batches */
+    uint32_t worker_count;
 
     /* The model that callers can ask for. */
     struct pmj_mirror *mirror;
