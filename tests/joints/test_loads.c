@@ -172,10 +172,10 @@ static void a_heavy_box_sweeps_a_light_slider_aside_without_slowing(void) {
 }
 
 static const test_case cases[] = {
-    CASE(light_fingers_hold_a_heavy_box),
+    COSTLY_CASE(light_fingers_hold_a_heavy_box, 3),
     CASE(a_heavy_cart_on_light_wheels_lands_and_stays_down),
-    CASE(a_heavy_cart_on_light_wheels_gains_speed_at_force_over_mass),
-    CASE(a_heavy_cart_on_light_wheels_keeps_its_motors_speed_and_stops_with_them),
+    COSTLY_CASE(a_heavy_cart_on_light_wheels_gains_speed_at_force_over_mass, 3),
+    COSTLY_CASE(a_heavy_cart_on_light_wheels_keeps_its_motors_speed_and_stops_with_them, 3),
     CASE(a_light_chain_on_the_ground_bears_a_heavy_block),
     CASE(a_leg_of_light_parts_bears_a_heavy_body),
     CASE(a_heavy_box_sweeps_a_light_slider_aside_without_slowing),
