@@ -26,7 +26,8 @@ static void run_backwards(phy_task_fn task, uint32_t count, void *data, void *co
     }
 }
 
-/* Gives neighbours different surfaces, so that the patches that share a vector need different work. */
+/* Gives neighbours different surfaces and masses, so that the patches that share a vector need different work, and
+ * islands different substeps. */
 static void vary_materials(phy_world *world) {
     size_t count = 0;
     phy_body *bodies = scene_list_bodies(world, &count);
@@ -36,6 +37,7 @@ static void vary_materials(phy_world *world) {
             phy_material material = phy_material_default();
             material.restitution = i % 7 == 3 ? 0.6f : 0;
             material.rolling_resistance = i % 5 == 2 ? 0.1f : 0;
+            material.density *= i % 37 == 20 ? 40.0f : 1.0f;
             assert_int_equal(phy_collider_set_material(world, collider, material), PHY_OK);
         }
     }

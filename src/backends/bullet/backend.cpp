@@ -170,6 +170,7 @@ const phy_backend backend = {PHY_CONTRACT_VERSION, "bullet",     engine_version,
 
 World::World(const phy_backend_setup &setup, const phy_bullet_options &options)
     : host(*setup.host), clock(make_clock(setup.dt, options.substeps)),
+      refines(options.substeps == 0 && options.solver == PHY_BULLET_SOLVER_WIDE),
       joints(make_joint_solver(allocator, options.simd)), solver(allocator, options) {}
 
 } // namespace phy_bullet

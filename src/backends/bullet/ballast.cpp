@@ -18,6 +18,10 @@ constexpr float most_jointed_rise = 4;
 // Of unit normals: two that are more than 120 degrees apart.
 constexpr float least_opposition = 0.5f;
 
+// A blow starts faster than the first (m/s), and lasts while it slows the striker by more than the second (m/s^2). It
+// is within the angle of this cosine of straight into a body's backing.
+constexpr float least_blow_speed = 0.1f, least_blow_acceleration = 2 * standard_gravity, square_blow = 0.95f;
+
 bool masses_differ_greatly(const Solver &solver) {
     float least = INFINITY, most = 0;
     for (const phy_range &range : solver.mass_ranges) {
@@ -39,6 +43,32 @@ void sum_burdens(World &world) {
             solver.burdens[body].impulses.add(normal, load);
             solver.burdens[body].patches.add(normal, 1);
         }
+        Burden &burden = solver.burdens[link.b];
+        if (link.a == world.islands.world_index && load >= burden.backing_load) {
+            burden.backing = link.patch->normal;
+            burden.backing_load = load;
+        }
+    }
+}
+
+void find_blows(World &world) {
+    Solver &solver = world.solver;
+    for (uint32_t i = 0; i < world.islands.link_count; i++) {
+        const Link &link = solver.links[i];
+        if (link.a >= world.islands.dynamic_count) {
+            continue;
+        }
+        const bool a_is_heavy = solver.forcings[link.a].mass > solver.forcings[link.b].mass;
+        const uint32_t heavy = a_is_heavy ? link.a : link.b;
+        const phy_vec3 toward_heavy = a_is_heavy ? -link.patch->normal : link.patch->normal;
+        Burden &burden = solver.burdens[a_is_heavy ? link.b : link.a];
+        const float closing = -dot(solver.motions[heavy].linear, toward_heavy);
+        const float pressing =
+            std::max(load_on(*link.patch), burden.backing_load) / (solver.forcings[heavy].mass * world.clock.substep);
+        if (dot(burden.backing, toward_heavy) > square_blow &&
+            (closing > least_blow_speed || pressing > least_blow_acceleration)) {
+            burden.striker = std::max(burden.striker, solver.forcings[heavy].mass);
+        }
     }
 }
 
@@ -59,10 +89,13 @@ float load_on(const Body &body) {
 void add_ballast(World &world) {
     Solver &solver = world.solver;
     Islands &islands = world.islands;
-    if (!masses_differ_greatly(solver)) {
+    if (!masses_differ_greatly(solver) && !islands.any_crushes) {
         return;
     }
     sum_burdens(world);
+    if (islands.any_crushes) {
+        find_blows(world);
+    }
     for (uint32_t i = 0; i < islands.dynamic_count; i++) {
         Island &island = islands.of(islands.slots[i]);
         island.heaviest = std::max(island.heaviest, solver.forcings[i].mass);
@@ -83,7 +116,7 @@ void add_ballast(World &world) {
             body.ballast /= 1 + world.clock.dt / fading_time;
         }
         const float most = island_share * islands.of(slot).heaviest;
-        const float mass = std::min(body.ballast, most);
+        const float mass = std::max(std::min(body.ballast, most), burden.striker);
         if (!jointed && mass > solver.forcings[i].mass) {
             scale_response(solver.responses[i], solver.forcings[i], solver.forcings[i].mass / mass);
         }

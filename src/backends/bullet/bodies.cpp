@@ -222,6 +222,7 @@ void read_body(World &world, const phy_scene &scene, uint32_t slot) {
     Body &body = world.bodies[slot];
     body.present = true;
     body.type = record.type;
+    body.mass = record.mass.mass;
     body.ccd = record.ccd;
     body.local_center = record.type == PHY_STATIC ? phy_vec3{} : record.mass.center;
     body.place(record.state.pose);

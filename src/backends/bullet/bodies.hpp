@@ -39,9 +39,11 @@ struct alignas(64) Body {
     phy_vec3 travel{}, spin{}; // its velocities times dt as the step began; zero while it is still
 
     phy_vec3 local_center{};
-    float reach = 0;     // from the centre of mass to the farthest point of a dynamic body
-    float rest_time = 0; // s for which it has been slow enough to sleep
-    float ballast = 0;   // kg; see ballast.hpp
+    float reach = 0;                     // from the centre of mass to the farthest point of a dynamic body
+    float thickness = 0, half_width = 0; // of an awake body's thickest collider; infinite if it has none
+    float mass = 0;                      // kg
+    float rest_time = 0;                 // s for which it has been slow enough to sleep
+    float ballast = 0;                   // kg; see ballast.hpp
     phy_body_type type = PHY_STATIC;
     uint32_t next_sleeper = none; // an island that fell asleep is a ring, and wakes as one
     uint32_t first_parked = none; // contacts kept while it sleeps, in which it is body b

@@ -64,7 +64,8 @@ struct Pair {
     bool belt = false; // a surface is moving
     Errand errand = Errand::nothing;
 
-    uint8_t padding[3] = {};
+    uint8_t substeps = 0; // that it needs if a heavy body presses on a light one
+    uint8_t padding[2] = {};
 
     uint64_t key() const {
         return static_cast<uint64_t>(b) << 32 | a;

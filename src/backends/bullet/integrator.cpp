@@ -47,7 +47,7 @@ phy_vec3 moments_for_contacts(const phy_scene_body &record, const Body &body) {
 void load_dynamic(const World &world, const phy_scene &scene, const phy_step_input &input, uint32_t slot,
                   Motion &motion, Response &response, Forcing &forcing) {
     const phy_scene_body &record = scene.bodies[slot];
-    const float substep = world.clock.substep;
+    const float substep = world.islands.contents[world.islands.of(slot).batch].clock.substep;
     const phy_vec3 free = freedom(record.locks);
     motion.linear = phy_vec3_multiply(motion.linear, free);
     motion.angular = phy_vec3_multiply(motion.angular, freedom(record.locks >> 3));

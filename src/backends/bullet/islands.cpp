@@ -86,14 +86,16 @@ void Islands::connect(const World &world) {
 
 void Islands::number_islands(const World &world) {
     all.clear();
+    any_crushes = false;
     for (const uint32_t slot : world.awake) {
         uint32_t &island = island_by_slot_[root_of(slot)];
         if (island == none) {
             island = count_of(all);
-            all.push_back({slot, 0, 0, 0, 0, 0, false, false, false});
+            all.emplace_back().first_body = slot;
         }
         island_by_slot_[slot] = island;
         all[island].weight++;
+        all[island].body_count++;
     }
     for (const uint32_t slot : world.movers) { // one that touches nothing stays in none
         island_by_slot_[slot] = island_by_slot_[root_of(slot)];
@@ -106,6 +108,8 @@ void Islands::number_islands(const World &world) {
         Island &island = of(pair.body_b);
         island.weight++;
         island.pairs++;
+        any_crushes = any_crushes || pair.substeps != 0;
+        island.substeps = std::max<uint32_t>(island.substeps, pair.substeps);
         island.links += patch_count(pair);
         island.constrained = true;
         island.driven = island.driven || pair.belt;
@@ -113,12 +117,12 @@ void Islands::number_islands(const World &world) {
     for (const uint32_t joint : joints) {
         Island &island = of(first_dynamic_body(world, joint));
         island.weight += joint_weight;
-        island.constrained = true;
+        island.constrained = island.jointed = true;
     }
 }
 
 // The count aimed at is a power of two, so that the usual numbers of threads share the batches evenly.
-void Islands::form_batches() {
+void Islands::choose_batches(const World &world) {
     uint32_t target = 0;
     for (const Island &island : all) {
         target += island.weight;
@@ -128,15 +132,26 @@ void Islands::form_batches() {
     }
     batches.clear();
     contents.clear();
+    uint32_t open[PHY_BULLET_MAX_SUBSTEPS + 1]; // the batch that is being filled, by its substeps
+    std::fill(std::begin(open), std::end(open), none);
     for (Island &island : all) {
-        if (contents.empty() || contents.back().weight >= target) {
-            batches.push_back({count_of(batches), 0, 0, 0, 0});
-            contents.push_back({});
+        uint32_t &batch = open[island.substeps];
+        if (batch == none || contents[batch].weight >= target) {
+            batch = count_of(batches);
+            batches.push_back({batch, 0, 0, 0, 0});
+            contents.push_back({{},
+                                {},
+                                {},
+                                0,
+                                island.substeps == world.clock.substep_count
+                                    ? world.clock
+                                    : StepClock{world.clock.dt, world.clock.dt / static_cast<float>(island.substeps),
+                                                island.substeps}});
         }
-        island.batch = count_of(batches) - 1;
-        contents.back().weight += island.weight;
-        contents.back().touching.count += island.pairs;
-        contents.back().links.count += island.links;
+        island.batch = batch;
+        contents[batch].weight += island.weight;
+        contents[batch].touching.count += island.pairs;
+        contents[batch].links.count += island.links;
     }
 }
 
@@ -203,13 +218,16 @@ void Islands::place_contacts(const World &world) {
     }
 }
 
-void Islands::build(const World &world) {
+void Islands::find(const World &world) {
     for (Array<uint32_t> *by_slot : {&parents_, &island_by_slot_, &index_by_slot}) {
         grow(*by_slot, world.bodies.size());
     }
     connect(world);
     number_islands(world);
-    form_batches();
+}
+
+void Islands::form_batches(const World &world) {
+    choose_batches(world);
     place_bodies(world);
     place_joints(world);
     place_contacts(world);

@@ -14,11 +14,14 @@ struct Island {
     uint32_t first_body; // by slot
     uint32_t weight;     // roughly, its cost
     uint32_t batch;
+    uint32_t body_count;
+    uint32_t substeps;
     uint32_t pairs, links; // those that touch, and their patches
     float heaviest;        // kg; set only where masses differ greatly
     bool constrained;      // has a contact or a joint
-    bool driven;           // by a kinematic body or a belt
-    bool restless;         // cannot sleep in this step
+    bool jointed;
+    bool driven;   // by a kinematic body or a belt
+    bool restless; // cannot sleep in this step
 };
 
 // A run of an array.
@@ -41,6 +44,7 @@ struct BatchContents {
     Run touching; // of Islands::touching
     Run links;
     uint32_t weight;
+    StepClock clock;
 };
 
 class Islands {
@@ -60,11 +64,24 @@ public:
     Array<uint32_t> joints;   // awake, island by island
     Array<Touching> touching; // batch by batch
     uint32_t link_count = 0;
+    bool any_crushes = false; // a heavy body touches a much lighter one
 
-    void build(const World &world);
+    // Finds the islands, each with the most substeps that one of its pairs asks for.
+    void find(const World &world);
 
-    // Of a moving body.
+    // Sorts them into batches, each of one number of substeps.
+    void form_batches(const World &world);
+
+    // Of a moving body: its island's place in `all`, and that island.
+    uint32_t number_of(uint32_t slot) const {
+        return island_by_slot_[slot];
+    }
+
     Island &of(uint32_t slot) {
+        return all[island_by_slot_[slot]];
+    }
+
+    const Island &of(uint32_t slot) const {
         return all[island_by_slot_[slot]];
     }
 
@@ -75,7 +92,7 @@ private:
     void unite(uint32_t a, uint32_t b);
     void connect(const World &world);
     void number_islands(const World &world);
-    void form_batches();
+    void choose_batches(const World &world);
     void place_bodies(const World &world);
     void place_joints(const World &world);
     void place_contacts(const World &world);

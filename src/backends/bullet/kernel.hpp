@@ -22,7 +22,7 @@ struct PatchPoint {
 // Contact over an area with one normal, from body a to body b, which is dynamic. Fields come in fours, as they load.
 struct alignas(16) Patch {
     PatchPoint points[max_points];
-    float normal_impulses[max_points]; // like the other impulses: on b, in the last substep
+    float normal_impulses[max_points]; // like the other impulses: on b, in a substep of the world's
     phy_vec3 friction_impulse;
     float twist_impulse;
     phy_vec3 stretch; // how far b's surface has slipped while it held
@@ -88,6 +88,7 @@ struct KernelStep {
     SolverBodies bodies;
     const Forcing *forcings;
     StepClock clock;
+    float refinement; // how many times shorter its substep is than the world's
     Softness softness;
     float gravity; // m/s^2
     const Bundle *bundles;
@@ -107,8 +108,9 @@ struct Kernel {
     uint32_t lanes;
     size_t row_size;
     Stage accelerate, advance; // of bodies
-    Stage prepare, warm_start, solve, relax, bounce, bounce_friction, finish;
+    Stage prepare, warm_start, solve, relax, aim_bounce, bounce, bounce_friction, finish;
     bool (*can_bounce)(const KernelStep &step, uint32_t first, uint32_t last);
+    bool (*still_bounces)(const KernelStep &step, uint32_t first, uint32_t last); // after a round
 
     // For strained links, each of which has a bundle to itself. Setting impulses pushes the bodies by the change.
     Stage relax_again;

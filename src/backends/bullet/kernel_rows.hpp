@@ -40,10 +40,13 @@ struct PointRow {
 
 // A point's state for restitution.
 struct ImpactRow {
-    Wide least_speed; // negative: the closing speed at the start, plus what gravity can add in the step
-    Wide speed, gap;  // when it was last free
-    Wide pushed;      // the sum of its impulses
-    Wide impulse;     // of the bounce
+    Wide start_speed; // negative while it closes
+
+    // Only in rows that are bouncy.
+    Wide speed, gap; // when it was last free
+    Wide pushed;     // the sum of its impulses
+
+    Wide target, impulse; // of the bounce
 };
 
 struct alignas(64) Rows {
@@ -51,6 +54,7 @@ struct alignas(64) Rows {
     float *targets_a[lanes], *targets_b[lanes]; // the same, or `discard` for a body that must not be written
     uint32_t point_count;
     bool anchored, bouncy, rolling, striking;
+    bool unsettled; // the last round of bouncing changed something
 
     Side a, b;
     Wide3 normal, tangent_1, tangent_2;
@@ -66,7 +70,8 @@ struct alignas(64) Rows {
     Wide3 rolling_impulse;
 
     Mask strikes; // the patch has several points, and meets at some speed
-    Wide approach_speed, restitution, pull;
+    Mask bounces; // itself, rather than only passing a bounce on
+    Wide approach_speed, restitution, pull, start_load;
     ImpactRow impacts[max_points];
     alignas(16) float discard[12];
 };
@@ -105,6 +110,10 @@ PHY_WIDE_INLINE Wide3 press_of(const Rows &rows, const Twist &motion) {
 
 PHY_WIDE_INLINE Wide at_point(const PointRow &point, const Wide3 &press) {
     return press.x + (point.tilt_1 * press.y + point.tilt_2 * press.z);
+}
+
+PHY_WIDE_INLINE Wide4 scaled(const Wide4 &values, float factor) {
+    return {values.v * splat(factor), values.w * factor};
 }
 
 // The records that a bundle's rows are made from. Spare lanes repeat the first link, and are never written back.
@@ -157,8 +166,9 @@ PHY_WIDE_INLINE void choose_tangents(Rows &rows) {
 }
 
 // Places the points about the centre of the last step's pressure, which is where friction really acts.
-PHY_WIDE_INLINE void place_points(const Sources &sources, const Wide4 &rotation_b, Wide slide, Rows &rows) {
-    const Wide4 stored = gather(sources.patches, float_index(offsetof(Patch, normal_impulses)));
+PHY_WIDE_INLINE void place_points(const Sources &sources, const Wide4 &rotation_b, Wide slide, float share,
+                                  Rows &rows) {
+    const Wide4 stored = scaled(gather(sources.patches, float_index(offsetof(Patch, normal_impulses))), share);
     const Wide impulses[max_points] = {stored.v.x, stored.v.y, stored.v.z, stored.w};
     Wide3 arms[max_points];
     Wide nearest = splat(absent), load{};
@@ -170,6 +180,7 @@ PHY_WIDE_INLINE void place_points(const Sources &sources, const Wide4 &rotation_
         nearest = min(nearest, rows.points[i].separation);
         load += impulses[i];
     }
+    rows.start_load = load;
     Wide3 moment{};
     Wide total{};
     for (uint32_t i = 0; i < rows.point_count; i++) {
@@ -245,14 +256,14 @@ PHY_WIDE_INLINE void find_masses(Rows &rows) {
     rows.twist_mass = invert_above(dot(both * n, n), max(1e-6f * lightest, splat(1e-30f)));
 }
 
-PHY_WIDE_INLINE void gather_surface(const Sources &sources, Rows &rows) {
-    const Wide4 grip = gather(sources.patches, float_index(offsetof(Patch, friction_impulse)));
+PHY_WIDE_INLINE void gather_surface(const Sources &sources, float share, Rows &rows) {
+    const Wide4 grip = scaled(gather(sources.patches, float_index(offsetof(Patch, friction_impulse))), share);
     const Wide4 rolling = gather(sources.patches, float_index(offsetof(Patch, rolling_impulse)));
     const Wide4 surface = gather(sources.patches, float_index(offsetof(Patch, surface_velocity)));
     rows.grip_impulse = {dot(grip.v, rows.tangent_1), dot(grip.v, rows.tangent_2), grip.w};
     const Wide4 stretch = gather(sources.patches, float_index(offsetof(Patch, stretch)));
     rows.stretch = {dot(stretch.v, rows.tangent_1), dot(stretch.v, rows.tangent_2), stretch.w};
-    rows.rolling_impulse = rolling.v;
+    rows.rolling_impulse = rolling.v * splat(share);
     rows.rolling_resistance = rolling.w;
     rows.rolling = any(rolling.w > 0.0f);
     rows.belt_1 = dot(surface.v, rows.tangent_1);
@@ -268,7 +279,7 @@ PHY_WIDE_INLINE void measure_approach(const KernelStep &step, Rows &rows) {
     Wide speeds[max_points];
     rows.approach_speed = Wide{};
     for (uint32_t i = 0; i < rows.point_count; i++) {
-        speeds[i] = at_point(rows.points[i], press);
+        speeds[i] = rows.impacts[i].start_speed = at_point(rows.points[i], press);
         const Mask arrives = rows.points[i].separation + (speeds[i] - gain) * step.clock.dt < PHY_PART_DISTANCE;
         rows.approach_speed = max(rows.approach_speed, arrives ? -speeds[i] : Wide{});
     }
@@ -277,7 +288,9 @@ PHY_WIDE_INLINE void measure_approach(const KernelStep &step, Rows &rows) {
     rows.restitution = rows.approach_speed + gain > PHY_BOUNCE_SPEED ? rows.restitution : Wide{};
     rows.bouncy = any(rows.restitution > 0.0f);
     for (uint32_t i = 0; rows.bouncy && i < rows.point_count; i++) {
-        rows.impacts[i] = {speeds[i] - gain, speeds[i], rows.points[i].separation, Wide{}, Wide{}};
+        rows.impacts[i].speed = speeds[i];
+        rows.impacts[i].gap = rows.points[i].separation;
+        rows.impacts[i].pushed = Wide{};
     }
 }
 
@@ -292,10 +305,10 @@ void prepare_rows(const KernelStep &step, const Bundle &bundle, Rows &rows) {
     choose_tangents(rows);
     const Extras a = gather_side(sources.responses_a, rows.a), b = gather_side(sources.responses_b, rows.b);
     rows.grip_stiffness = max(a.grip_stiffness, b.grip_stiffness);
-    place_points(sources, b.rotation, normal.w, rows);
+    place_points(sources, b.rotation, normal.w, 1 / step.refinement, rows);
     rows.a.arm = rows.b.arm + offset.v;
     find_masses<anchored>(rows);
-    gather_surface(sources, rows);
+    gather_surface(sources, 1 / step.refinement, rows);
     measure_approach<anchored>(step, rows);
 }
 

@@ -1,299 +1,13 @@
-// The stages of the wide contact solver.
-//
-// In each substep contacts start from their last impulses, are solved as stiff springs, and after the bodies have moved
-// are solved again as rigid, which takes away the speed that pushing out of overlap gave. A point that is still apart
-// only limits the approach to what closes its gap. Bounces come last.
+// The stages of the wide contact solver, as loops over bundles.
 #pragma once
 
 #include "kernel_bodies.hpp"
-#include "kernel_rows.hpp"
+#include "kernel_bounce.hpp"
 
 namespace phy_bullet {
 namespace {
 
-// The integrator's velocities lag its positions by half a substep, so a mirrored velocity loses a substep's worth of
-// gravity. The bounce gives back a little less than that, so that it never gains height.
-inline constexpr float lag_before_bounce = 0.5f, lag_after_bounce = 0.375f;
-
-// One sweep over a patch's points leaves a body that lands flat with a spin. Each of these cuts it to about a third.
-inline constexpr int impact_sweeps = 6;
-
-// Impulses on b, in the terms of kernel_rows.hpp.
-struct Impulses {
-    Wide3 press, grip;
-};
-
-// The velocities of a bundle's bodies, while a stage works on them.
-template <bool anchored>
-class Bodies {
-public:
-    PHY_WIDE_INLINE explicit Bodies(const Rows &rows)
-        : rows_(rows), a_(anchored ? Twist{} : gather_twist(rows.motions_a, velocity_at)),
-          b_(gather_twist(rows.motions_b, velocity_at)) {}
-
-    PHY_WIDE_INLINE Twist velocity() const {
-        return relative<anchored>(rows_, a_, b_);
-    }
-
-    PHY_WIDE_INLINE void push(const Impulses &impulses) {
-        const Wide3 &press = impulses.press, &grip = impulses.grip;
-        const Wide3 force = rows_.normal * press.x + rows_.tangent_1 * grip.x + rows_.tangent_2 * grip.y;
-        const Wide3 torque = rows_.tangent_1 * press.y + rows_.tangent_2 * press.z + rows_.normal * grip.z;
-        b_.linear = b_.linear + rows_.b.inverse_mass * force;
-        b_.angular = b_.angular + rows_.b.inverse_inertia * (cross(rows_.b.arm, force) + torque);
-        if constexpr (!anchored) {
-            a_.linear = a_.linear - rows_.a.inverse_mass * force;
-            a_.angular = a_.angular - rows_.a.inverse_inertia * (cross(rows_.a.arm, force) + torque);
-        }
-    }
-
-    PHY_WIDE_INLINE void turn(const Wide3 &torque) {
-        b_.angular = b_.angular + rows_.b.inverse_inertia * torque;
-        if constexpr (!anchored) {
-            a_.angular = a_.angular - rows_.a.inverse_inertia * torque;
-        }
-    }
-
-    PHY_WIDE_INLINE void store() const {
-        if constexpr (!anchored) {
-            scatter_velocity(rows_.targets_a, a_);
-        }
-        scatter_velocity(rows_.targets_b, b_);
-    }
-
-private:
-    const Rows &rows_;
-    Twist a_, b_;
-};
-
-PHY_WIDE_INLINE void add_point_impulse(const PointRow &point, Wide impulse, Wide3 &press_impulse) {
-    press_impulse = press_impulse + Wide3{impulse, point.tilt_1 * impulse, point.tilt_2 * impulse};
-}
-
-// The normal impulses of a patch, and their moment about its centre.
-struct Load {
-    Wide total, moment;
-};
-
-PHY_WIDE_INLINE Wide3 slip_of(const Rows &rows, const Twist &velocity) {
-    return {dot(velocity.linear, rows.tangent_1) + rows.belt_1, dot(velocity.linear, rows.tangent_2) + rows.belt_2,
-            dot(velocity.angular, rows.normal)};
-}
-
-// A grip's new impulse, and the shares of what it wanted that Coulomb's law allowed.
-struct Grip {
-    Wide3 impulse, share;
-};
-
-// Solves twist, then sliding. `pressed` was applied after `slip` was read, and `kept` is what stays of `old`.
-PHY_WIDE_INLINE Grip solve_grip(const Rows &rows, const Wide3 &slip, const Wide3 &pressed, const Load &load,
-                                const Wide3 &old, const Wide3 &kept, float mass_scale) {
-    const Wide wanted_twist = kept.z - rows.twist_mass * mass_scale * (slip.z + dot(rows.twist_by_press, pressed));
-    const Wide twist_limit = rows.friction * load.moment, twist = max(min(wanted_twist, twist_limit), -twist_limit);
-
-    const Wide slip_1 = slip.x + dot(rows.slide_1_by_press, pressed) + rows.slide_1_by_twist * (twist - old.z);
-    const Wide slip_2 = slip.y + dot(rows.slide_2_by_press, pressed) + rows.slide_2_by_twist * (twist - old.z);
-    const Wide mass = rows.slide_mass * mass_scale, wanted_1 = kept.x - mass * slip_1,
-               wanted_2 = kept.y - mass * slip_2;
-    const Wide share = share_within(wanted_1 * wanted_1 + wanted_2 * wanted_2, rows.friction * load.total);
-    return {{wanted_1 * share, wanted_2 * share, twist},
-            {share, share, abs(wanted_twist) < twist_limit ? splat(1) : Wide{}}};
-}
-
-// Friction that holds is a spring like the points, so it never creeps and a pile cannot lock up inner forces. The
-// stretch is lost as far as the grip slips. Returns the change of its impulse.
-template <bool soft>
-PHY_WIDE_INLINE Wide3 update_grip(const KernelStep &step, Rows &rows, const Wide3 &slip, const Wide3 &pressed,
-                                  const Load &load) {
-    const Wide3 old = rows.grip_impulse;
-    if constexpr (soft) {
-        const Softness &softness = step.softness;
-        rows.grip_impulse = solve_grip(rows, slip + rows.stretch * (rows.grip_stiffness * softness.bias_rate), pressed,
-                                       load, old, old * splat(1 - softness.impulse_scale), softness.mass_scale)
-                                .impulse;
-    } else {
-        const Grip grip = solve_grip(rows, slip, pressed, load, old, old, 1);
-        rows.grip_impulse = grip.impulse;
-        rows.stretch = (rows.stretch + slip * splat(step.clock.substep)) * grip.share;
-    }
-    return rows.grip_impulse - old;
-}
-
-template <bool anchored>
-PHY_WIDE_INLINE void resist_rolling(Rows &rows, Wide load, Bodies<anchored> &bodies) {
-    const Wide3 wanted = rows.rolling_impulse - bodies.velocity().angular * rows.rolling_mass;
-    const Wide share = share_within(dot(wanted, wanted), rows.rolling_resistance * load);
-    const Wide3 impulse = wanted * (rows.rolling_resistance > 0.0f ? share : Wide{});
-    bodies.turn(impulse - rows.rolling_impulse);
-    rows.rolling_impulse = impulse;
-}
-
-template <bool anchored>
-void warm_start_rows(const KernelStep & /*step*/, Rows &rows) {
-    Bodies<anchored> bodies(rows);
-    Impulses impulses = {{}, rows.grip_impulse};
-    for (uint32_t i = 0; i < rows.point_count; i++) {
-        add_point_impulse(rows.points[i], rows.points[i].impulse, impulses.press);
-    }
-    bodies.push(impulses);
-    if (rows.rolling) {
-        bodies.turn(rows.rolling_impulse);
-    }
-    bodies.store();
-}
-
-PHY_WIDE_INLINE Wide total_pushed(const Rows &rows) {
-    Wide pushed{};
-    for (uint32_t i = 0; i < rows.point_count; i++) {
-        pushed += rows.impacts[i].pushed;
-    }
-    return pushed;
-}
-
-// Remembers how the points approach, until one of them has pushed.
-PHY_WIDE_INLINE void watch_impacts(Rows &rows, const Wide3 &press) {
-    const Wide pushed = total_pushed(rows);
-    for (uint32_t i = 0; i < rows.point_count; i++) {
-        ImpactRow &impact = rows.impacts[i];
-        impact.speed = pushed == 0.0f ? max(at_point(rows.points[i], press), impact.least_speed) : impact.speed;
-        impact.gap = pushed == 0.0f ? rows.points[i].separation : impact.gap;
-    }
-}
-
-// Solves a patch's points in turn, if `masked` only in the lanes that strike. Adds the changes to `press_impulse`.
-template <bool soft, bool masked>
-PHY_WIDE_INLINE Load sweep_points(const KernelStep &step, Rows &rows, Wide3 &press, Wide3 &press_impulse) {
-    const Softness softness = step.softness;
-    const float rate = 1 / step.clock.substep;
-    Load load{};
-    for (uint32_t i = 0; i < rows.point_count; i++) {
-        PointRow &point = rows.points[i];
-        Wide bias = max(point.separation, Wide{}) * rate, mass = point.mass, kept = point.impulse;
-        if constexpr (soft) {
-            const Mask apart = point.separation > 0.0f;
-            bias = apart ? bias : max(point.separation * softness.bias_rate, splat(-push_out_speed));
-            mass = apart ? mass : mass * softness.mass_scale;
-            kept = apart ? kept : kept - kept * softness.impulse_scale;
-        }
-        Wide impulse = max((kept - mass * bias) - mass * at_point(point, press), Wide{});
-        if constexpr (!soft) { // an impact that is still ahead is left to the substep in which it happens
-            impulse = min(impulse, point.separation > PHY_TOUCH_DISTANCE ? point.impulse : splat(INFINITY));
-        }
-        if constexpr (masked) {
-            impulse = rows.strikes ? impulse : point.impulse;
-        }
-        const Wide change = impulse - point.impulse;
-        point.impulse = impulse;
-        press = press + point.response * change;
-        add_point_impulse(point, change, press_impulse);
-        load = {load.total + impulse, load.moment + impulse * point.lever};
-    }
-    return load;
-}
-
-template <bool anchored, bool soft>
-void solve_rows(const KernelStep &step, Rows &rows) {
-    if constexpr (!soft) {
-        const Wide3 moved = press_of(rows, gather_relative<anchored>(rows, displacement_at));
-        for (uint32_t i = 0; i < rows.point_count; i++) {
-            rows.points[i].separation = rows.points[i].start_separation + at_point(rows.points[i], moved);
-        }
-    }
-    Bodies<anchored> bodies(rows);
-    const Twist velocity = bodies.velocity();
-    Wide3 press = press_of(rows, velocity);
-    if (!soft && rows.bouncy) {
-        watch_impacts(rows, press);
-    }
-    Impulses impulses{};
-    for (int sweep = 0; rows.striking && sweep < impact_sweeps; sweep++) {
-        sweep_points<soft, true>(step, rows, press, impulses.press);
-    }
-    const Load load = sweep_points<soft, false>(step, rows, press, impulses.press);
-    for (uint32_t i = 0; rows.bouncy && i < rows.point_count; i++) {
-        rows.impacts[i].pushed += rows.points[i].impulse;
-    }
-    impulses.grip = update_grip<soft>(step, rows, slip_of(rows, velocity), impulses.press, load);
-    bodies.push(impulses);
-    if (rows.rolling) {
-        resist_rolling(rows, load.total, bodies);
-    }
-    bodies.store();
-    if constexpr (!soft) {
-        rows.total_impulse += load.total;
-    }
-}
-
-// What the substep adds up has been added, so only the change of its impulse is.
-template <bool anchored>
-void relax_rows_again(const KernelStep &step, Rows &rows) {
-    const Wide3 stretch = rows.stretch;
-    for (uint32_t i = 0; i < rows.point_count; i++) {
-        rows.total_impulse -= rows.points[i].impulse;
-    }
-    solve_rows<anchored, false>(step, rows);
-    rows.stretch = stretch;
-}
-
-// The speed at which a point should leave: it went on gaining speed over the gap that was left when it was last free.
-PHY_WIDE_INLINE Wide parting_speed(const KernelStep &step, const Rows &rows, uint32_t i) {
-    const ImpactRow &impact = rows.impacts[i];
-    const Wide pushed = total_pushed(rows);
-    const Wide lag = rows.pull * step.clock.substep, free_speed = lag * lag_before_bounce - impact.speed;
-    const Wide fall = max(impact.gap, Wide{}) - max(rows.points[i].separation, Wide{});
-    const Wide speed = sqrt(max(free_speed * free_speed + 2.0f * rows.pull * fall, Wide{}));
-    const Mask bounces = (rows.restitution > 0.0f) & (impact.speed < 0.0f) & (speed > PHY_BOUNCE_SPEED) &
-                         (pushed > 0.0f) & ((impact.pushed > 0.0f) | (rows.points[i].separation < PHY_TOUCH_DISTANCE));
-    return bounces ? rows.restitution * speed + lag * lag_after_bounce : splat(-absent);
-}
-
-template <bool anchored>
-void bounce_rows(const KernelStep &step, Rows &rows) {
-    if (!rows.bouncy) {
-        return;
-    }
-    Bodies<anchored> bodies(rows);
-    Wide3 press = press_of(rows, bodies.velocity());
-    Impulses impulses{};
-    for (uint32_t i = 0; i < rows.point_count; i++) {
-        const PointRow &point = rows.points[i];
-        const Wide lacking = parting_speed(step, rows, i) - at_point(point, press);
-        const Wide impulse = max(rows.impacts[i].impulse + point.mass * lacking, Wide{});
-        const Wide change = impulse - rows.impacts[i].impulse;
-        rows.impacts[i].impulse = impulse;
-        press = press + point.response * change;
-        add_point_impulse(point, change, impulses.press);
-    }
-    bodies.push(impulses);
-    bodies.store();
-}
-
-// Adds the friction that the bounce's impulse allows. What has bounced starts the next step with no impulse.
-template <bool anchored>
-void bounce_friction_rows(const KernelStep & /*step*/, Rows &rows) {
-    if (!rows.bouncy) {
-        return;
-    }
-    Load load{};
-    for (uint32_t i = 0; i < rows.point_count; i++) {
-        const Wide impulse = rows.impacts[i].impulse;
-        load = {load.total + impulse, load.moment + impulse * rows.points[i].lever};
-    }
-    Bodies<anchored> bodies(rows);
-    const Wide3 zero{};
-    const Wide3 change = solve_grip(rows, slip_of(rows, bodies.velocity()), zero, load, zero, zero, 1).impulse;
-    const Wide bounced = load.total > 0.0f ? splat(1) : Wide{}, kept = 1.0f - bounced;
-    bodies.push({Wide3{}, change * bounced});
-    bodies.store();
-    rows.total_impulse += load.total;
-    rows.grip_impulse = rows.grip_impulse * kept;
-    rows.stretch = rows.stretch * kept;
-    for (uint32_t i = 0; i < rows.point_count; i++) {
-        rows.points[i].impulse *= kept;
-    }
-}
-
-inline void finish_rows(const Bundle &bundle, Rows &rows) {
+inline void finish_rows(const Bundle &bundle, float refinement, Rows &rows) {
     alignas(16) float spare[sizeof(Patch) / sizeof(float)];
     float *patches[lanes], *outcomes[lanes];
     for (uint32_t lane = 0; lane < lanes; lane++) {
@@ -308,13 +22,14 @@ inline void finish_rows(const Bundle &bundle, Rows &rows) {
     }
     const Wide3 friction = rows.tangent_1 * rows.grip_impulse.x + rows.tangent_2 * rows.grip_impulse.y;
     scatter(patches, float_index(offsetof(Patch, normal_impulses)),
-            {{impulses[0], impulses[1], impulses[2]}, impulses[3]});
-    scatter(patches, float_index(offsetof(Patch, friction_impulse)), {friction, rows.grip_impulse.z});
+            scaled({{impulses[0], impulses[1], impulses[2]}, impulses[3]}, refinement));
+    scatter(patches, float_index(offsetof(Patch, friction_impulse)),
+            scaled({friction, rows.grip_impulse.z}, refinement));
     scatter(patches, float_index(offsetof(Patch, stretch)),
             {rows.tangent_1 * rows.stretch.x + rows.tangent_2 * rows.stretch.y, rows.stretch.z});
     if (rows.rolling) {
         scatter(patches, float_index(offsetof(Patch, rolling_impulse)),
-                {rows.rolling_impulse, rows.rolling_resistance});
+                {rows.rolling_impulse * splat(refinement), rows.rolling_resistance});
     }
     scatter(outcomes, float_index(offsetof(Outcome, arm)), {rows.b.arm, rows.total_impulse});
     scatter(outcomes, float_index(offsetof(Outcome, normal)), {rows.normal, least});
@@ -361,13 +76,14 @@ void run_stage(const KernelStep &step, uint32_t first, uint32_t last) {
 
 inline void finish(const KernelStep &step, uint32_t first, uint32_t last) {
     for (uint32_t i = first; i < last; i++) {
-        finish_rows(step.bundles[i], rows_of(step, i));
+        finish_rows(step.bundles[i], step.refinement, rows_of(step, i));
     }
 }
 
-inline bool can_bounce(const KernelStep &step, uint32_t first, uint32_t last) {
+template <bool Rows::*flag>
+bool any_rows(const KernelStep &step, uint32_t first, uint32_t last) {
     for (uint32_t i = first; i < last; i++) {
-        if (rows_of(step, i).bouncy) {
+        if (rows_of(step, i).*flag) {
             return true;
         }
     }
@@ -410,10 +126,12 @@ inline constexpr Kernel this_kernel = {lanes,
                                        run_stage<warm_start_rows<true>, warm_start_rows<false>>,
                                        run_stage<solve_rows<true, true>, solve_rows<false, true>>,
                                        run_stage<solve_rows<true, false>, solve_rows<false, false>>,
+                                       run_stage<aim_bounce_rows, aim_bounce_rows>,
                                        run_stage<bounce_rows<true>, bounce_rows<false>>,
                                        run_stage<bounce_friction_rows<true>, bounce_friction_rows<false>>,
                                        finish,
-                                       can_bounce,
+                                       any_rows<&Rows::bouncy>,
+                                       any_rows<&Rows::unsettled>,
                                        run_stage<relax_rows_again<true>, relax_rows_again<false>>,
                                        impulses_of,
                                        set_impulses};

@@ -286,6 +286,14 @@ void update_patches(World &world, const phy_scene &scene, Pair &pair) {
         const bool falls = patch.restitution > 0 && a.type != PHY_DYNAMIC;
         patch.pull = falls ? -dot(scene.gravity, patch.normal) * scene.bodies[pair.body_b].gravity_scale : 0;
     }
+    pair.substeps = 0;
+    if (a.type == PHY_DYNAMIC && pair.point_counts != 0) {
+        if (a.mass > crushing_ratio * b.mass) {
+            pair.substeps = substeps_to_bear(world, scene, {a, b, sides.collider_b.thickness, -contact.first.normal});
+        } else if (b.mass > crushing_ratio * a.mass) {
+            pair.substeps = substeps_to_bear(world, scene, {b, a, sides.collider_a.thickness, contact.first.normal});
+        }
+    }
 }
 
 } // namespace phy_bullet

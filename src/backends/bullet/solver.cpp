@@ -5,12 +5,15 @@ namespace {
 
 // Contacts are springs with a period of this many substeps, and this damping ratio. Impulses that carry over between
 // substeps give a deep pile slow modes of its own, which only the springs' give can damp: with a shorter period or a
-// higher ratio, a pyramid of 40 never comes to rest. With a longer period, tall stacks of small boxes buckle.
+// higher ratio, a pyramid of 40 never comes to rest. With a longer period, tall stacks need more substeps; see
+// substeps.cpp.
 constexpr float contact_period = 4.35f;
 constexpr float contact_damping_ratio = 0.75f;
 
-// The points of a patch bounce one after another; this many rounds leave a flat drop with no spin to see.
-constexpr int bounce_rounds = 6;
+// Points bounce one after another, until they settle. The first number of rounds leaves a flat drop with no spin to
+// see, and the second takes a blow through a rack of balls. The third, in rounds times patches, bounds the cost in a
+// large batch.
+constexpr uint32_t least_bounce_rounds = 6, most_bounce_rounds = 64, bounce_budget = 32768;
 
 constexpr uint32_t bodies_per_task = 256, patches_per_task = 64, loading_tasks_per_thread = 4;
 
@@ -43,8 +46,9 @@ public:
           contents_(world.islands.contents[index]), starts_(solver_.colorings[index].starts),
           tasks_(tasks), step_{solver_.bodies,
                                solver_.forcings.data(),
-                               world.clock,
-                               contact_softness(world.clock.substep),
+                               contents_.clock,
+                               world.clock.substep / contents_.clock.substep,
+                               contact_softness(contents_.clock.substep),
                                length(scene.gravity),
                                solver_.bundles.data() + contents_.links.first,
                                rows} {}
@@ -68,11 +72,7 @@ public:
             strained.relax();
         }
         if (kernel.can_bounce(step_, 0, starts_[color_count])) {
-            for (int round = 0; round < bounce_rounds; round++) {
-                by_color(kernel.bounce);
-            }
-            by_color(kernel.bounce_friction);
-            on_joints(&JointSolver::solve);
+            bounce();
         }
         in_any_order(kernel.finish);
         on_joints(&JointSolver::finish);
@@ -94,6 +94,17 @@ public:
     }
 
 private:
+    void bounce() {
+        const Kernel &kernel = *solver_.kernel;
+        in_any_order(kernel.aim_bounce);
+        uint32_t rounds = std::clamp(bounce_budget / contents_.links.count, least_bounce_rounds, most_bounce_rounds);
+        do {
+            by_color(kernel.bounce);
+        } while (--rounds > 0 && kernel.still_bounces(step_, 0, starts_[color_count]));
+        by_color(kernel.bounce_friction);
+        on_joints(&JointSolver::solve);
+    }
+
     template <typename Stage, typename... Substep>
     void on_joints(Stage stage, Substep... substep) {
         if (batch_.joint_count > 0) {

@@ -9,6 +9,9 @@ namespace {
 
 constexpr uint32_t bodies_per_task = 128;
 
+// A round face stands on four points of its rim, and so on a square of this share of its width.
+constexpr float inscribed_square = 0.707f;
+
 // Room for more bodies than this is given back when it is this many times what is in use.
 constexpr size_t least_trimmed = 16384, idle_factor = 16;
 
@@ -115,11 +118,17 @@ uint8_t start_body(World &world, const phy_scene &scene, uint32_t slot) {
     body.rotation = scene.bodies[slot].state.pose.rotation;
     read_velocities(body, scene.bodies[slot].state, world.clock.dt);
     body.reach = 0;
+    body.thickness = body.half_width = INFINITY;
     bool escaped = false;
-    for_each_collider(scene, slot, [&](uint32_t collider) {
-        measure_bounds(world, scene, collider);
-        body.reach = std::max(body.reach, world.colliders[collider].reach);
-        escaped = escaped || world.colliders[collider].escaped;
+    for_each_collider(scene, slot, [&](uint32_t collider_slot) {
+        measure_bounds(world, scene, collider_slot);
+        const Collider &collider = world.colliders[collider_slot];
+        if (body.reach == 0 || collider.thickness > body.thickness) {
+            body.thickness = collider.thickness;
+            body.half_width = middle_of(collider.half) * (collider.round ? inscribed_square : 1);
+        }
+        body.reach = std::max(body.reach, collider.reach);
+        escaped = escaped || collider.escaped;
     });
     return static_cast<uint8_t>((body.first_joint_end != none ? list_jointed : 0) | (body.ccd ? list_continuous : 0) |
                                 (std::exchange(body.newly_moving, false) ? search_anew : 0) |
@@ -184,6 +193,17 @@ void find_contacts(World &world, const phy_scene &scene, Stopwatch &watch, phy_s
     world.contacts.reviewed = false;
 }
 
+void group_bodies(World &world, const phy_scene &scene) {
+    const bool rearranged = world.rearranged.exchange(false);
+    if (rearranged) {
+        world.islands.find(world);
+        world.substep_planner.select(world, scene);
+    }
+    if (world.substep_planner.refine(world, scene) || rearranged) {
+        world.islands.form_batches(world);
+    }
+}
+
 } // namespace
 
 phy_status step(World &world, const phy_scene &scene, const phy_step_input &input, phy_step_output &output) {
@@ -197,9 +217,7 @@ phy_status step(World &world, const phy_scene &scene, const phy_step_input &inpu
     start_movers(world, scene, input);
     find_contacts(world, scene, watch, output.profile);
     thin_out_crowds(world);
-    if (world.rearranged.exchange(false)) {
-        world.islands.build(world);
-    }
+    group_bodies(world, scene);
     solve(world, scene, input);
     stop_tunnelling(world, scene);
     report_contacts(world, output);

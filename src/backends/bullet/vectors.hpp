@@ -5,6 +5,8 @@
 
 #include <LinearMath/btTransform.h>
 
+#include <algorithm>
+
 inline phy_vec3 operator+(phy_vec3 a, phy_vec3 b) {
     return phy_vec3_add(a, b);
 }
@@ -45,6 +47,11 @@ inline float length(phy_vec3 v) {
 
 inline bool is_zero(phy_vec3 v) {
     return v.x == 0 && v.y == 0 && v.z == 0;
+}
+
+// The component that is neither the least nor the greatest.
+inline float middle_of(phy_vec3 v) {
+    return std::max(std::min(v.x, v.y), std::min(std::max(v.x, v.y), v.z));
 }
 
 inline phy_vec3 limit_length(phy_vec3 v, float limit) {

@@ -8,6 +8,7 @@
 #include "joints.hpp"
 #include "native.hpp"
 #include "solver.hpp"
+#include "substeps.hpp"
 #include "tasks.hpp"
 
 #include <physics/bullet.h>
@@ -24,6 +25,7 @@ struct World {
     const phy_geometry_services &geometry = *host.geometry;
     Tasks tasks{host.tasks};
     StepClock clock;
+    bool refines; // an island may take more substeps than the clock has
 
     Array<Body> bodies{allocator}; // by slot, as are the colliders
     Array<Collider> colliders{allocator};
@@ -45,6 +47,7 @@ struct World {
     JointGraph joint_graph{allocator};
     Owned<JointSolver> joints;
     Islands islands{allocator};
+    SubstepPlanner substep_planner{allocator};
     Solver solver;
     Owned<Mirror> mirror; // made when the game first asks for one of Bullet's objects
 

@@ -18,6 +18,24 @@ static void bodies_from_1_cm_to_100_m_land_and_rest(void) {
     measure("speed", speed_of(world, body), 0.05f, METRES_PER_SECOND);
 }
 
+static void a_crooked_tower_of_small_or_many_blocks_stands(void) {
+    phy_world *world = make_world();
+    const unsigned kind = CHOOSE("ten of 1 cm", "ten of 5 cm", "twenty of 30 cm");
+    const float sides[] = {0.01f, 0.05f, 0.3f};
+    const float side = sides[kind] * vary("size share", 1, 1, 2);
+    const phy_shape shape = CHOOSE("cubes", "cylinders") ? phy_shape_cylinder(side / 2, side / 2) : cube(side / 2);
+    add_ground(world);
+    phy_body top = NO_BODY;
+    phy_vec3 at = ORIGIN;
+    for (int level = 0; level < (kind == 2 ? 20 : 10); level++) {
+        at = phy_vec3_scale(vec(random_between(-0.01f, 0.01f), 0.5f + (float)level, random_between(-0.01f, 0.01f)),
+                            side);
+        top = ADD(world, .shape = shape, .at = at, .restless = true);
+    }
+    run(world, 4);
+    measure("top moves, of a block", phy_vec3_distance(position_of(world, top), at) / side, 0.2f, SHARE);
+}
+
 static void a_light_box_bears_one_1000_times_its_mass(void) {
     phy_world *world = make_world();
     const float ratio = powf(10, 1 + (float)CHOOSE("10 times", "100 times", "1000 times"));
@@ -26,6 +44,19 @@ static void a_light_box_bears_one_1000_times_its_mass(void) {
     const phy_body heavy = ADD(world, .shape = cube(0.5f), .at = {0, 1.5f, 0}, .mass = ratio);
     run(world, 5);
     measure("top moves", phy_vec3_distance(position_of(world, heavy), vec(0, 1.5f, 0)), 0.03f, METRES);
+}
+
+static void a_light_box_stops_a_heavy_one_that_is_dropped_on_it(void) {
+    phy_world *world = make_world();
+    const float ratio = powf(10, 1 + (float)CHOOSE("10 times", "100 times", "1000 times"));
+    const float side = vary("side", 0.2f, 0.1f, 2);
+    const phy_vec3 rest = phy_vec3_scale(vec(0.02f, 1.5f, 0.01f), side);
+    add_ground(world);
+    ADD(world, .shape = cube(side / 2), .at = {0, side / 2, 0}, .mass = 1);
+    const phy_body heavy = ADD(world, .shape = cube(side / 2), .mass = ratio,
+                               .at = phy_vec3_add(rest, vec(0, vary("drop", 0.5f, 0.1f, 2), 0)));
+    run(world, 3);
+    measure("top moves, of a box", phy_vec3_distance(position_of(world, heavy), rest) / side, 0.1f, SHARE);
 }
 
 static void a_stack_and_a_pendulum_work_5_km_from_the_origin(void) {
@@ -123,7 +154,8 @@ static void a_table_of_many_colliders_stands_under_a_load(void) {
     measure("load moves", phy_vec3_distance(position_of(world, load), vec(0.1f, 1.5f, 0)), 0.005f, METRES);
 }
 
-TOPIC(extremes, CASE(bodies_from_1_cm_to_100_m_land_and_rest), CASE(a_light_box_bears_one_1000_times_its_mass),
+TOPIC(extremes, CASE(bodies_from_1_cm_to_100_m_land_and_rest), CASE(a_crooked_tower_of_small_or_many_blocks_stands),
+      CASE(a_light_box_bears_one_1000_times_its_mass), CASE(a_light_box_stops_a_heavy_one_that_is_dropped_on_it),
       CASE(a_stack_and_a_pendulum_work_5_km_from_the_origin), CASE(steps_from_30_to_1000_hertz_keep_the_mechanics),
       CASE(a_thrown_plate_rod_or_coin_lands_without_gaining_energy), CASE(a_fast_wheel_rolls_without_hopping),
       CASE(a_table_of_many_colliders_stands_under_a_load));

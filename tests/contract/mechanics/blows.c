@@ -1,0 +1,89 @@
+/* Impacts that pass through several bodies at once. */
+#include "topics.h"
+
+static float kinetic_energy(const phy_world *world, const phy_body *bodies, const float *masses, size_t count) {
+    float energy = 0;
+    for (size_t i = 0; i < count; i++) {
+        const float speed = speed_of(world, bodies[i]);
+        energy += masses[i] * speed * speed / 2;
+    }
+    return energy;
+}
+
+static void a_ball_rebounds_from_a_loose_plate_as_from_the_floor_under_it(void) {
+    phy_world *world = make_world();
+    const float restitution = vary("e", 0.8f, 0.4f, 0.95f), height = vary("height", 2, 1, 4);
+    add_ground(world);
+    ADD(world, .shape = box(0.5f, 0.1f, 0.5f), .at = {0, 0.1f, 0}, .mass = 1, .restless = true);
+    const phy_body ball = ADD(world, .shape = phy_shape_sphere(0.1f), .at = {0, 0.3f + height, 0},
+                              .mass = vary("mass ratio", 5, 0.1f, 50), .restitution = restitution);
+    run(world, sqrtf(2 * height / 9.81f));
+    float peak = 0;
+    for (int i = 0; i < 60; i++) {
+        step(world, 1);
+        peak = worse(peak, height_of(world, ball) - 0.3f);
+    }
+    measure("error, of the drop", fabsf(peak / height - restitution * restitution), 0.05f, SHARE);
+}
+
+static void a_struck_rack_of_perfect_balls_keeps_its_energy(void) {
+    enum {
+        ROWS = 5,
+        BALLS = 1 + ROWS * (ROWS + 1) / 2
+    };
+    phy_world *world = make_weightless_world();
+    const float radius = vary("radius", 0.1f, 0.03f, 0.5f), speed = vary("speed", 8, 5, 12);
+    object ball = {
+        .type = PHY_DYNAMIC, .shape = phy_shape_sphere(radius), .mass = 1, .restitution = 1, .friction = FRICTIONLESS};
+    object cue = ball;
+    cue.at.x = -2 * radius - 0.04f * speed;
+    cue.velocity.x = speed;
+    phy_body balls[BALLS] = {add_object(world, &cue)};
+    float masses[BALLS] = {cue.mass};
+    size_t count = 1;
+    for (int row = 0; row < ROWS; row++) {
+        for (int place = 0; place <= row; place++) {
+            ball.at = vec(sqrtf(3) * radius * (float)row, 0, radius * (float)(2 * place - row));
+            masses[count] = ball.mass;
+            balls[count++] = add_object(world, &ball);
+        }
+    }
+    const float before = kinetic_energy(world, balls, masses, count);
+    run(world, 0.5f);
+    /* The last and slowest of its impacts are under the speed at which anything bounces. */
+    measure("energy lost", 1 - kinetic_energy(world, balls, masses, count) / before, 0.15f, SHARE);
+}
+
+static void a_box_full_of_perfect_balls_gains_no_energy(void) {
+    enum {
+        SIDE = 4,
+        BALLS = SIDE * SIDE * SIDE
+    };
+    phy_world *world = make_weightless_world();
+    const float room = CHOOSE("roomy", "tight") ? 0.5f : 0.8f;
+    const phy_vec3 axes[] = {X_AXIS, Y_AXIS, Z_AXIS};
+    for (int wall = 0; wall < 6; wall++) {
+        ADD(world, .type = PHY_STATIC, .shape = cube(2), .friction = FRICTIONLESS,
+            .at = phy_vec3_scale(axes[wall / 2], wall % 2 ? 2 + room : -2 - room));
+    }
+    phy_body balls[BALLS];
+    float masses[BALLS];
+    for (int i = 0; i < BALLS; i++) {
+        const int cell[] = {i % SIDE, i / SIDE % SIDE, i / (SIDE * SIDE)};
+        masses[i] = random_between(1, 3);
+        balls[i] =
+            ADD(world, .shape = phy_shape_sphere(0.1f), .mass = masses[i], .restitution = 1, .friction = FRICTIONLESS,
+                .at = phy_vec3_scale(vec((float)cell[0] - 1.5f, (float)cell[1] - 1.5f, (float)cell[2] - 1.5f), 0.21f),
+                .velocity = phy_vec3_scale(random_direction(), 5));
+    }
+    const float before = kinetic_energy(world, balls, masses, BALLS);
+    float most = before;
+    for (int i = 0; i < 90; i++) {
+        step(world, 1);
+        most = worse(most, kinetic_energy(world, balls, masses, BALLS));
+    }
+    measure("energy gained", most / before - 1, 0.02f, SHARE);
+}
+
+TOPIC(blows, CASE(a_ball_rebounds_from_a_loose_plate_as_from_the_floor_under_it),
+      CASE(a_struck_rack_of_perfect_balls_keeps_its_energy), CASE(a_box_full_of_perfect_balls_gains_no_energy));
