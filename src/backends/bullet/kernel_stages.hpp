@@ -31,7 +31,7 @@ inline void finish_rows(const Bundle &bundle, float refinement, Rows &rows) {
         scatter(patches, float_index(offsetof(Patch, rolling_impulse)),
                 {rows.rolling_impulse * splat(refinement), rows.rolling_resistance});
     }
-    scatter(outcomes, float_index(offsetof(Outcome, arm)), {rows.b.arm, rows.total_impulse});
+    scatter(outcomes, float_index(offsetof(Outcome, arm)), {rows.b.arm, max(rows.total_impulse, Wide{})});
     scatter(outcomes, float_index(offsetof(Outcome, normal)), {rows.normal, least});
     for (uint32_t lane = 0; lane < bundle.count; lane++) {
         bundle.links[lane].outcome->approach_speed = rows.approach_speed[lane];
