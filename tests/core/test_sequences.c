@@ -128,7 +128,26 @@ static void a_static_body_has_the_mass_of_its_colliders_and_keeps_it_when_it_tur
     expect_vector(phy_body_center_of_mass(world, wall), vec(1.5f, 0, 0), 1e-6f);
 }
 
-MAIN(CASE(a_save_in_after_step_holds_neither_the_spent_force_nor_the_spent_time),
+static void the_impulses_on_a_light_foot_add_up_to_the_momentum_of_its_heavy_load(void) {
+    phy_world *world = make_world();
+    add_ground(world);
+    const float mass = vary("load", 300, 50, 1000), speed = 2;
+    const phy_body foot = ADD(world, .shape = cube(0.5f), .at = {0, 0.6f, 0}, .velocity = {0, -speed, 0}, .mass = 1);
+    const phy_body load = ADD(world, .at = {0, 2, 0}, .velocity = {0, -speed, 0}, .mass = mass);
+    add_joint(world, joint_between(world, PHY_FIXED, foot, load));
+    float impulse = 0;
+    for (int i = 0; i < 12; i++) {
+        step(world, 1);
+        phy_contact contact = {0};
+        phy_body_contacts(world, foot, &contact, 1);
+        impulse += contact.impulse;
+    }
+    const float gained = momentum_of(world, foot).y + momentum_of(world, load).y + (mass + 1) * speed;
+    expect_near(impulse / (gained + (mass + 1) * GRAVITY * 12 * STEP), 1, 0.01); /* J = dp + m g t */
+}
+
+MAIN(CASE(the_impulses_on_a_light_foot_add_up_to_the_momentum_of_its_heavy_load),
+     CASE(a_save_in_after_step_holds_neither_the_spent_force_nor_the_spent_time),
      CASE(a_body_that_was_born_asleep_falls_when_its_support_goes),
      CASE(a_kinematic_body_keeps_its_spin_while_its_parent_carries_it),
      CASE(a_velocity_does_not_drop_a_target_that_came_from_the_parent),

@@ -112,10 +112,11 @@ struct Kernel {
     bool (*can_bounce)(const KernelStep &step, uint32_t first, uint32_t last);
     bool (*still_bounces)(const KernelStep &step, uint32_t first, uint32_t last); // after a round
 
-    // For strained links, each of which has a bundle to itself. Setting impulses pushes the bodies by the change.
+    // For strained links, each of which has a bundle to itself. Setting impulses pushes the bodies by the change, which
+    // counts toward the step's total once the substep has been relaxed.
     Stage relax_again;
     PatchImpulses (*impulses_of)(const KernelStep &step, uint32_t bundle);
-    void (*set_impulses)(const KernelStep &step, uint32_t bundle, const PatchImpulses &impulses);
+    void (*set_impulses)(const KernelStep &step, uint32_t bundle, const PatchImpulses &impulses, bool relaxed);
 };
 
 extern const Kernel portable_kernel, avx2_kernel, avx512_kernel;

@@ -102,7 +102,7 @@ inline PatchImpulses impulses_of(const KernelStep &step, uint32_t bundle) {
     return impulses;
 }
 
-inline void set_impulses(const KernelStep &step, uint32_t bundle, const PatchImpulses &impulses) {
+inline void set_impulses(const KernelStep &step, uint32_t bundle, const PatchImpulses &impulses, bool relaxed) {
     Rows &rows = rows_of(step, bundle);
     const float *const values = impulses.values;
     const Wide3 grip = {splat(values[max_points]), splat(values[max_points + 1]), splat(values[max_points + 2])};
@@ -111,6 +111,7 @@ inline void set_impulses(const KernelStep &step, uint32_t bundle, const PatchImp
     for (uint32_t i = 0; i < rows.point_count; i++) {
         const Wide impulse = max(splat(values[i]), Wide{});
         add_point_impulse(rows.points[i], impulse - rows.points[i].impulse, change.press);
+        rows.total_impulse += relaxed ? impulse - rows.points[i].impulse : Wide{};
         rows.points[i].impulse = impulse;
     }
     Bodies<false> bodies(rows);

@@ -225,7 +225,7 @@ float StrainedLinks::sweep(Kernel::Stage stage) {
 }
 
 // Takes the impulses further the way that they went in the last sweep, by this share of that change.
-void StrainedLinks::carry_on(float share) {
+void StrainedLinks::carry_on(float share, bool relaxed) {
     for (uint32_t i = 0; i < count_; i++) {
         PatchImpulses impulses = kernel_.impulses_of(step_, i);
         const PatchImpulses last = std::exchange(strains_[i].last, impulses);
@@ -233,7 +233,7 @@ void StrainedLinks::carry_on(float share) {
             for (uint32_t k = 0; k < PatchImpulses::count; k++) {
                 impulses.values[k] += share * (impulses.values[k] - last.values[k]);
             }
-            kernel_.set_impulses(step_, i, impulses);
+            kernel_.set_impulses(step_, i, impulses, relaxed);
         }
     }
 }
@@ -243,7 +243,7 @@ void StrainedLinks::settle(Kernel::Stage stage) {
     for (uint32_t done = 0; done < most_sweeps_; done++) {
         const bool ends = sweep(stage) < settled_acceleration * step_.clock.substep || done + 1 == most_sweeps_;
         if (!ends) {
-            carry_on(static_cast<float>(done) / static_cast<float>(done + 3));
+            carry_on(static_cast<float>(done) / static_cast<float>(done + 3), stage == kernel_.relax_again);
         }
         joints_.follow_strain(batch_);
         if (ends) {

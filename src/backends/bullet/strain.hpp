@@ -50,7 +50,7 @@ public:
 
 private:
     float sweep(Kernel::Stage stage);
-    void carry_on(float share);
+    void carry_on(float share, bool relaxed);
     void settle(Kernel::Stage stage);
 
     const Kernel &kernel_;
