@@ -1,4 +1,4 @@
-/* Contacts that are found ahead of time must not stop what would never have touched. */
+/* Contacts that are found ahead of time must not stop what would never have touched, or take a blow before it comes. */
 #include "cases.h"
 #include "measure.h"
 #include "scene.h"
@@ -36,8 +36,40 @@ static void a_raised_block_stops_a_sliding_box(void) {
     expect_below(position_of(world, body).x, 0.505f);
 }
 
+/* Equal elastic balls exchange velocities, so only the last one leaves. */
+static void a_blow_passes_through_a_row_of_balls(void) {
+    phy_world *world = make_weightless_world();
+    const float radius = vary("radius", 0.1f, 0.1f, 1), speed = vary("speed", 3, 1.5f, 10);
+    const float pitch = 2 * radius + vary("gap", 0, 0, 0.02f);
+    const int count = (int)vary("balls", 4, 2, 12);
+    const phy_shape shape = phy_shape_sphere(radius);
+    ADD(world, .shape = shape, .at = {-pitch - 0.1f, 0, 0}, .velocity = {speed, 0, 0}, .restitution = 1);
+    phy_body last = NO_BODY;
+    for (int i = 0; i < count; i++) {
+        last = ADD(world, .shape = shape, .at = {pitch * (float)i, 0, 0}, .restitution = 1);
+    }
+    run(world, 1);
+    measure("speed error", relative_error(phy_body_linear_velocity(world, last).x, speed), 0.05f, SHARE);
+}
+
+/* The striker comes back, so its slip on the other two is reversed. */
+static void friction_adds_no_energy_to_a_blow_on_two_balls_at_once(void) {
+    phy_world *world = make_weightless_world();
+    const float friction = vary("friction", 0.5f, 0.1f, 1), speed = vary("speed", 8, 2, 20);
+    const phy_vec3 places[] = {{-1.5f, 0, 0}, {0, 0, -0.5f}, {0, 0, 0.5f}};
+    phy_body balls[COUNT(places)];
+    for (size_t i = 0; i < COUNT(places); i++) {
+        balls[i] = ADD(world, .at = places[i], .velocity = {i == 0 ? speed : 0, 0, 0}, .mass = 1, .restitution = 1,
+                       .friction = friction);
+    }
+    run(world, 1);
+    const float energy = energy_of(world, balls[0]) + energy_of(world, balls[1]) + energy_of(world, balls[2]);
+    expect_between(energy / (speed * speed / 2), 0.85f, 1.002f);
+}
+
 int main(int argc, char **argv) {
-    static const test_case cases[] = {CASE(a_body_slides_over_a_floor_of_separate_blocks),
-                                      CASE(a_raised_block_stops_a_sliding_box)};
+    static const test_case cases[] = {
+        CASE(a_body_slides_over_a_floor_of_separate_blocks), CASE(a_raised_block_stops_a_sliding_box),
+        CASE(a_blow_passes_through_a_row_of_balls), CASE(friction_adds_no_energy_to_a_blow_on_two_balls_at_once)};
     return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);
 }

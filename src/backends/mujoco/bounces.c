@@ -146,8 +146,8 @@ static bool aim_later_round(pmj_solver *solver, bool last) {
     return closing;
 }
 
-/* Where a rebound reverses a slip, friction can do work. The round's forces are then weakened until it gains no energy.
- */
+/* Where a rebound reverses a slip, friction can do work. The round's forces are then weakened until it gains
+ * no energy. */
 static void solve_round(pmj_solver *solver) {
     mjData *d = &solver->model.d;
     const double h = solver->model.m.opt.timestep;
@@ -173,8 +173,8 @@ static void solve_round(pmj_solver *solver) {
     mj_mulJacVec(&solver->model.m, d, solver->accelerations.items, d->qacc);
 }
 
-/* Makes the last solution the free motion of the next. Joints keep their speeds, and have spent their bounded forces.
- */
+/* Makes the last solution the free motion of the next. Joints keep their speeds, and have spent their
+ * bounded forces. */
 static void start_from_solution(pmj_solver *solver) {
     mjData *d = &solver->model.d;
     const int nv = (int)solver->model.m.nv;

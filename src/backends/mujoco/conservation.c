@@ -75,8 +75,8 @@ static void straighten_flights(pmj_model *model, const double *products) {
     }
 }
 
-/* Gives the links the velocities that the substep's true forces would, leaving out velocity products, which do no work.
- */
+/* Gives the links the velocities that the substep's true forces would, leaving out velocity products, which do
+ * no work. */
 static void kick_links(pmj_model *model) {
     mjModel *m = &model->m;
     mjData *d = &model->d;
@@ -95,8 +95,8 @@ static void kick_links(pmj_model *model) {
     d->qvel = velocity;
 }
 
-/* The work that steady forces have done on a tree, from some zero, if its links went on for a time as they are going.
- */
+/* The work that steady forces have done on a tree, from some zero, if its links went on for a time as they
+ * are going. */
 static double steady_work(const pmj_model *model, int tree, double time) {
     const mjModel *m = &model->m;
     double work = 0;

@@ -5,8 +5,8 @@
 
 #include "model.h"
 
-/* As pmj_integrate, once the substep's reactions have been found, with qvel and the links' velocities corrected to fit.
- */
+/* As pmj_integrate, once the substep's reactions have been found, with qvel and the links' velocities corrected
+ * to fit. */
 void pmj_integrate_conserving(pmj_model *model);
 
 #endif

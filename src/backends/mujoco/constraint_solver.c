@@ -4,8 +4,8 @@
 #include "bounces.h"
 #include "guard.h"
 
-/* Newton's method does not mind stiff rows: with these a box creeps down a 20 degree slope at 2 micrometres a second.
- */
+/* Newton's method does not mind stiff rows: with these a box creeps down a 20 degree slope at 2 micrometres
+ * a second. */
 static const pmj_stiffness newton_stiffness = {.contact = 1e4, .joint = 1e6, .limit = 1e4};
 
 /* The other methods need iterations as the square root of the stiffness. With these a pile settles in about 30. */

@@ -44,8 +44,8 @@ void pmj_solver_solve(pmj_solver *solver);
 /* Takes the last solution as the substep's: adds up the points' impulses and updates their gaps. */
 void pmj_solver_accept(pmj_solver *solver);
 
-/* The two halves of a solve, for a caller that sets efc_aref in between. The second also finds the rows' accelerations.
- */
+/* The two halves of a solve, for a caller that sets efc_aref in between. The second also finds the
+ * rows' accelerations. */
 void pmj_solver_write(pmj_solver *solver, pmj_purpose purpose);
 void pmj_solver_run(pmj_solver *solver);
 

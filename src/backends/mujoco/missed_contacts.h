@@ -1,6 +1,6 @@
 /* Contacts are found for the motion that a body starts a step with. A blow changes that motion: one end of a rod lands,
- * and the other slams down on ground that it was not expected to reach. A sweep, too, finds only a pair's first impact.
- */
+ * and the other slams down on ground that it was not expected to reach. A sweep, too, finds only a pair's
+ * first impact. */
 #ifndef PMJ_MISSED_CONTACTS_H
 #define PMJ_MISSED_CONTACTS_H
 

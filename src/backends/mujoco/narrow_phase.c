@@ -167,41 +167,24 @@ static void move_pair(pair *self, double time, const pmj_spatial velocities[2], 
     }
 }
 
-static void add_impact(pair *self, double margin) {
-    const pmj_world *world = self->world;
-    phy_motion motions[2];
-    for (int side = 0; side < 2; side++) {
-        const pmj_body *body = self->bodies[side];
-        motions[side] = pmj_collider_motion(world, self->colliders[side], body->frame, body->expected, self->origin);
-    }
-    phy_impact impact;
-    if (!world->host->geometry->time_of_impact(self->shapes[0], &motions[0], self->shapes[1], &motions[1], (float)graze,
-                                               &impact)) {
-        return;
-    }
-    pmj_frame frames[2];
-    const pmj_spatial expected[2] = {self->bodies[0]->expected, self->bodies[1]->expected};
-    move_pair(self, impact.time * world->dt, expected, frames);
-    const vec where = vec_add(self->origin, vec_from(impact.point));
-    pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
-    int count = collide(self, frames, where, margin, manifolds);
-    if (count == 0) {
-        manifolds[count++] = (pmj_manifold){{{where, vec_from(impact.normal), 0}}, 1, impact.triangle, impact.material};
-    }
-    for (int i = 0; i < count; i++) {
-        if ((count == 1 || nearest_point(&manifolds[i])->gap < 2 * graze) && !passes(self, &manifolds[i])) {
-            add_patch(self, &manifolds[i]);
-        }
-    }
+static bool is_concave(const pair *self) {
+    const phy_geometry_services *geometry = self->world->host->geometry;
+    return pmj_shape_is_concave(geometry, self->shapes[0]) || pmj_shape_is_concave(geometry, self->shapes[1]);
+}
+
+/* Whether the second collider could be one block of a floor. */
+static bool may_be_floor(const pair *self) {
+    return !self->bodies[1]->dynamic && self->shapes[1]->type != PHY_PLANE && !is_concave(self) &&
+           !pmj_is_one_way(self->world->scene, self->colliders);
 }
 
 /* A body that slides over a floor of separate blocks seems to run into the edge of each. It does not if, at the end of
  * the step, the two only graze on a plane that the motion runs along. Adds that patch and returns true if so. */
-static bool add_flush_patch(const pair *start, const pmj_manifold *ahead, double margin) {
+static bool add_flush_patch(const pair *start, const pmj_touch *edge, double margin) {
     const double dt = start->world->dt, least_overlap = 1e-4, same_normal = 0.999999;
     const pmj_spatial present[2] = {start->bodies[0]->velocity, start->bodies[1]->velocity}; /* with no gravity */
-    const pmj_touch *edge = nearest_point(ahead);
-    if (edge->gap < -least_overlap || dt * closing_speed(start, present, edge) < edge->gap + least_overlap / 10) {
+    if (!may_be_floor(start) || edge->gap < -least_overlap ||
+        dt * closing_speed(start, present, edge) < edge->gap + least_overlap / 10) {
         return false;
     }
     pair end = *start;
@@ -218,6 +201,38 @@ static bool add_flush_patch(const pair *start, const pmj_manifold *ahead, double
     }
     add_patch(&end, manifolds);
     return true;
+}
+
+/* `unseen` says that the two had no points where they are now, so the impact may yet be with a seam. */
+static void add_impact(pair *self, double margin, bool unseen) {
+    const pmj_world *world = self->world;
+    phy_motion motions[2];
+    for (int side = 0; side < 2; side++) {
+        const pmj_body *body = self->bodies[side];
+        motions[side] = pmj_collider_motion(world, self->colliders[side], body->frame, body->expected, self->origin);
+    }
+    phy_impact impact;
+    if (!world->host->geometry->time_of_impact(self->shapes[0], &motions[0], self->shapes[1], &motions[1], (float)graze,
+                                               &impact)) {
+        return;
+    }
+    const vec where = vec_add(self->origin, vec_from(impact.point));
+    if (unseen && add_flush_patch(self, &(pmj_touch){where, vec_from(impact.normal), 0}, margin)) {
+        return;
+    }
+    pmj_frame frames[2];
+    const pmj_spatial expected[2] = {self->bodies[0]->expected, self->bodies[1]->expected};
+    move_pair(self, impact.time * world->dt, expected, frames);
+    pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
+    int count = collide(self, frames, where, margin, manifolds);
+    if (count == 0) {
+        manifolds[count++] = (pmj_manifold){{{where, vec_from(impact.normal), 0}}, 1, impact.triangle, impact.material};
+    }
+    for (int i = 0; i < count; i++) {
+        if ((count == 1 || nearest_point(&manifolds[i])->gap < 2 * graze) && !passes(self, &manifolds[i])) {
+            add_patch(self, &manifolds[i]);
+        }
+    }
 }
 
 /* Twice the area of a patch, whose points may be in any order; next to nothing for a line or a point. */
@@ -298,9 +313,7 @@ bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_finds *fin
                       uint32_t collider_b) {
     const size_t patch_count = finds->patches.count;
     pair self = pair_of(world, worker, finds, collider_a, collider_b);
-    const bool concave = pmj_shape_is_concave(world->host->geometry, self.shapes[0]) ||
-                         pmj_shape_is_concave(world->host->geometry, self.shapes[1]);
-    const double widest = concave ? widest_concave_margin : widest_margin;
+    const double widest = is_concave(&self) ? widest_concave_margin : widest_margin;
     const double nearby = smaller_of(world, collider_a, collider_b)->radius;
     const double travel = travel_of(&self, 0, nearby) + travel_of(&self, 1, nearby);
     const double margin = PMJ_CONTACT_MARGIN + lesser(travel, widest);
@@ -308,8 +321,7 @@ bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_finds *fin
     pmj_manifold manifolds[PHY_MAX_MANIFOLDS];
     const int count = collide(&self, frames, self.origin, margin, manifolds);
 
-    if (count == 1 && !concave && self.shapes[1]->type != PHY_PLANE && !self.bodies[1]->dynamic &&
-        !pmj_is_one_way(world->scene, self.colliders) && add_flush_patch(&self, manifolds, margin)) {
+    if (count == 1 && add_flush_patch(&self, nearest_point(manifolds), margin)) {
         return true;
     }
     const bool boxes = self.shapes[0]->type == PHY_BOX && self.shapes[1]->type == PHY_BOX;
@@ -323,7 +335,7 @@ bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_finds *fin
         }
     }
     if (sweep) {
-        add_impact(&self, lesser(impact_margin_factor * margin, widest));
+        add_impact(&self, lesser(impact_margin_factor * margin, widest), count == 0);
     }
     if (count > 1 && manifolds[0].material) {
         share_friction(finds, patch_count);

@@ -1,7 +1,7 @@
 /* The backend's state for one world.
  *
- * Between steps, all that moves is each body's frame and velocity. Joint coordinates, trees and MuJoCo's model are
- * derived from those in every step, so an edit never has anything to rebuild. */
+ * Between steps, each body has a frame and a velocity. Joint coordinates, trees and MuJoCo's model are derived from
+ * those in every step, so an edit never has anything to rebuild. */
 #ifndef PMJ_WORLD_H
 #define PMJ_WORLD_H
 
@@ -40,7 +40,7 @@ typedef struct pmj_body {
     double closing_time; /* how much longer gaps in its joints are put down to an edit; s */
     pmj_ledger ledger;
     double radius;      /* of a ball about the centre of mass that holds its colliders */
-    phy_aabb box;       /* around its colliders' */
+    phy_aabb box;       /* around its colliders' boxes */
     uint32_t first_end; /* its list of joint ends, each joint * PMJ_JOINT_ENDS + end, in rising order */
 
     /* Within a step. */
@@ -73,7 +73,6 @@ typedef struct pmj_joint {
     pmj_frame frames[2]; /* a and b, each in its body's principal frame */
 
     /* Within a step. */
-
     pmj_frame relative; /* frame b in frame a, at the start, if it locks anything */
     bool in_tree;
     uint32_t absorbed; /* 1u << phy_dof for each locked coordinate that its tree has no freedom for */
