@@ -22,6 +22,10 @@ constexpr float least_opposition = 0.5f;
 // is within the angle of this cosine of straight into a body's backing.
 constexpr float least_blow_speed = 0.1f, least_blow_acceleration = 2 * standard_gravity, square_blow = 0.95f;
 
+// Borrowed inertia adds energy to a body that is moving. So it gets all of it only while it moves slower than this
+// share of the blow's speed, or of the second (m/s).
+constexpr float stillness = 0.15f, least_reference_speed = 1;
+
 bool masses_differ_greatly(const Solver &solver) {
     float least = INFINITY, most = 0;
     for (const phy_range &range : solver.mass_ranges) {
@@ -59,15 +63,19 @@ void find_blows(World &world) {
             continue;
         }
         const bool a_is_heavy = solver.forcings[link.a].mass > solver.forcings[link.b].mass;
-        const uint32_t heavy = a_is_heavy ? link.a : link.b;
+        const uint32_t heavy = a_is_heavy ? link.a : link.b, light = a_is_heavy ? link.b : link.a;
         const phy_vec3 toward_heavy = a_is_heavy ? -link.patch->normal : link.patch->normal;
-        Burden &burden = solver.burdens[a_is_heavy ? link.b : link.a];
+        Burden &burden = solver.burdens[light];
         const float closing = -dot(solver.motions[heavy].linear, toward_heavy);
         const float pressing =
             std::max(load_on(*link.patch), burden.backing_load) / (solver.forcings[heavy].mass * world.clock.substep);
         if (dot(burden.backing, toward_heavy) > square_blow &&
             (closing > least_blow_speed || pressing > least_blow_acceleration)) {
-            burden.striker = std::max(burden.striker, solver.forcings[heavy].mass);
+            const Motion &own = solver.motions[light];
+            const float speed =
+                length(own.linear) + length(own.angular) * world.bodies[world.islands.slots[light]].reach;
+            const float share = std::min(stillness * std::max(closing, least_reference_speed) / speed, 1.0f);
+            burden.striker = std::max(burden.striker, solver.forcings[heavy].mass * share * share);
         }
     }
 }
