@@ -36,6 +36,29 @@ static void a_raised_block_stops_a_sliding_box(void) {
     expect_below(position_of(world, body).x, 0.505f);
 }
 
+/* Whether rounding tilts it depends on the bearing, so many are tried. */
+static void upright_cylinders_stay_on_a_plane_at_any_bearing(void) {
+    enum {
+        CYLINDERS = 400
+    };
+    phy_world *world = make_world();
+    const float size = vary("half size", 0.11795f, 0.03f, 1);
+    add_ground(world);
+    phy_body bodies[CYLINDERS];
+    for (int i = 0; i < CYLINDERS; i++) {
+        bodies[i] = ADD(world, .shape = phy_shape_cylinder(size, size), .at = {3 * size * (float)i, size, 0},
+                        .turn = yaw(random_between(-PHY_PI, PHY_PI)));
+    }
+    float error = 0;
+    for (int s = 0; s < 10; s++) {
+        step(world, 1);
+        for (int i = 0; i < CYLINDERS; i++) {
+            error = worse(error, fabsf(height_of(world, bodies[i]) - size));
+        }
+    }
+    measure("height error", error, 0.002f, METRES);
+}
+
 /* Equal elastic balls exchange velocities, so only the last one leaves. */
 static void a_blow_passes_through_a_row_of_balls(void) {
     phy_world *world = make_weightless_world();
@@ -70,6 +93,7 @@ static void friction_adds_no_energy_to_a_blow_on_two_balls_at_once(void) {
 int main(int argc, char **argv) {
     static const test_case cases[] = {
         CASE(a_body_slides_over_a_floor_of_separate_blocks), CASE(a_raised_block_stops_a_sliding_box),
-        CASE(a_blow_passes_through_a_row_of_balls), CASE(friction_adds_no_energy_to_a_blow_on_two_balls_at_once)};
+        CASE(upright_cylinders_stay_on_a_plane_at_any_bearing), CASE(a_blow_passes_through_a_row_of_balls),
+        CASE(friction_adds_no_energy_to_a_blow_on_two_balls_at_once)};
     return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);
 }

@@ -17,13 +17,14 @@ static mjtGeom geom_type(const phy_shape *shape) {
 
 /* Whether MuJoCo has a closed form for a pair in rising order. Its general convex collider gives all the points of a
  * pair that is apart one distance, which would leave a landing body balanced on an edge. Its capsule and box collider
- * loses a thin capsule whose axis has entered the box. */
+ * loses a thin capsule whose axis has entered the box. Its plane and cylinder collider can take rounding
+ * for a tilt, and then finds an upright cylinder a whole radius deep. */
 static bool has_closed_form(mjtGeom first, mjtGeom second) {
     if (second == mjGEOM_MESH || (first == mjGEOM_CAPSULE && second == mjGEOM_BOX)) {
         return false;
     }
     const bool has_cylinder = first == mjGEOM_CYLINDER || second == mjGEOM_CYLINDER;
-    return !has_cylinder || first == mjGEOM_PLANE || first == mjGEOM_SPHERE;
+    return !has_cylinder || first == mjGEOM_SPHERE;
 }
 
 /* MuJoCo's capsules, cylinders and planes have Z where ours have Y. */
