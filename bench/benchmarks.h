@@ -40,9 +40,12 @@ void bench_save(void);
 void bench_mujoco_save(void);
 
 /* scaling.c */
-void bench_threads(void);
 void bench_scale_awake(void);
 void bench_scale_asleep(void);
+
+/* threads.c */
+void bench_threads(void);
+void bench_mujoco_threads(void);
 
 /* spawning.c */
 void bench_mujoco_spawn(void);

@@ -19,6 +19,7 @@ static const struct {
     {"scale-asleep", bench_scale_asleep},
     {"core-share", bench_core_share},
     {"allocations", bench_allocations},
+    {"mujoco-threads", bench_mujoco_threads},
     {"mujoco-spawn", bench_mujoco_spawn},
     {"mujoco-respawn", bench_mujoco_respawn},
     {"mujoco-save", bench_mujoco_save},

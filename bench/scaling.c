@@ -1,4 +1,4 @@
-/* How the Bullet backend's cost grows with threads, with bodies that are awake and with bodies that are not. */
+/* How the Bullet backend's cost grows with bodies that are awake and with bodies that are not. */
 #include "benchmarks.h"
 #include "parts.h"
 
@@ -6,27 +6,6 @@ enum {
     STEPS = 300,
     STEPS_TO_SLEEP = 120
 };
-
-static void compare_threads(const char *scene, int size, int steps, const char *figure, double target) {
-    bench_setup setup = {.scene = scene_find(scene), .size = size, .backend = "bullet", .threads = 2};
-    const bench_run two = bench_start(&setup);
-    setup.threads = 1;
-    const bench_run one = bench_start(&setup);
-
-    bench_comparison comparison = bench_race_steps(&two, &one, steps, bench_wall_seconds);
-    if (phy_world_checksum(two.world) != phy_world_checksum(one.world)) {
-        comparison.fault = "the checksums differ";
-    }
-    bench_report_comparison(figure, comparison, "one thread", target);
-    bench_stop(&two);
-    bench_stop(&one);
-}
-
-void bench_threads(void) {
-    compare_threads("pile", 20, STEPS, "Bullet, two threads: pile of 4000", 0.62);
-    compare_threads("stacks", 200, STEPS, "Bullet, two threads: 200 stacks of 5", 0.62);
-    compare_threads("stacks", 2, 10 * STEPS, "Bullet, two threads: ten bodies", 1.1);
-}
 
 void bench_scale_awake(void) {
     const bench_run many =
