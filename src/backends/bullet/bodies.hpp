@@ -48,8 +48,8 @@ struct alignas(64) Body {
     uint32_t next_sleeper = none; // an island that fell asleep is a ring, and wakes as one
     uint32_t first_parked = none; // contacts kept while it sleeps, in which it is body b
     uint32_t first_joint_end = none;
-    uint32_t load = none;  // its place in this step's loads
-    uint32_t crowding = 0; // its contacts with other dynamic bodies, while crowds are thinned out
+    uint32_t load = none; // its place in this step's loads
+    uint8_t crowding = 0; // its contacts with other dynamic bodies, up to a limit, while crowds are thinned out
     bool present = false;
     bool moving = false;       // dynamic and awake, or kinematic with a move in this step
     bool newly_moving = false; // has not looked for pairs since it woke
@@ -70,6 +70,8 @@ struct alignas(64) Body {
         return {to_vector((center - point) + -phy_quat_rotate(rotation, local_center)), rotation};
     }
 };
+
+static_assert(sizeof(Body) == 128, "a third cache line would add half to a large level's memory for bodies");
 
 // The bodies that each joint ties, and the joints of each body that can move. A gear ties up to four.
 class JointGraph {

@@ -9,7 +9,7 @@ constexpr uint32_t pairs_per_task = 64, new_pairs_per_task = 16;
 // left out if both bodies have the second number already, or if it is deep and either has the third. A raft under a
 // thousand crates keeps them all, since each crate has few.
 constexpr size_t usual_contacts = 8;
-constexpr uint32_t most_contacts = 20, most_deep_contacts = 10;
+constexpr uint8_t most_contacts = 20, most_deep_contacts = 10;
 
 // Times the radius.
 constexpr float much_larger = 2;
@@ -271,8 +271,9 @@ void thin_out_crowds(World &world) {
             pair.point_counts = contact.state.patch_count = 0;
             contact.state.tolerance = 0;
         } else {
-            a.crowding++;
-            b.crowding++;
+            for (Body *body : {&a, &b}) {
+                body->crowding = std::min<uint8_t>(body->crowding + 1, most_contacts);
+            }
         }
     }
     world.contacts.prune_touching();

@@ -65,6 +65,7 @@ void trim_idle_memory(World &world) {
             solver.outcomes, solver.colorings, solver.rows);
     discard(world.moved, world.contact_reports, world.islands.all, world.islands.slots, world.islands.touching);
     world.contacts.trim();
+    world.substep_planner.trim();
     world.rearranged = true;
 }
 

@@ -29,6 +29,10 @@ public:
     // Sets their substeps from where their bodies are now. Returns whether any has changed.
     bool refine(World &world, const phy_scene &scene);
 
+    void trim() {
+        discard(shapes_, members_);
+    }
+
 private:
     // Sums over an island's bodies.
     struct Shape {
