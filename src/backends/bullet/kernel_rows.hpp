@@ -112,8 +112,8 @@ PHY_WIDE_INLINE Wide at_point(const PointRow &point, const Wide3 &press) {
     return press.x + (point.tilt_1 * press.y + point.tilt_2 * press.z);
 }
 
-PHY_WIDE_INLINE Wide4 scaled(const Wide4 &values, float factor) {
-    return {values.v * splat(factor), values.w * factor};
+PHY_WIDE_INLINE Wide4 scaled(const Wide4 &values, Wide factor) {
+    return {values.v * factor, values.w * factor};
 }
 
 // The records that a bundle's rows are made from. Spare lanes repeat the first link, and are never written back.
@@ -168,7 +168,7 @@ PHY_WIDE_INLINE void choose_tangents(Rows &rows) {
 // Places the points about the centre of the last step's pressure, which is where friction really acts.
 PHY_WIDE_INLINE void place_points(const Sources &sources, const Wide4 &rotation_b, Wide slide, float share,
                                   Rows &rows) {
-    const Wide4 stored = scaled(gather(sources.patches, float_index(offsetof(Patch, normal_impulses))), share);
+    const Wide4 stored = scaled(gather(sources.patches, float_index(offsetof(Patch, normal_impulses))), splat(share));
     const Wide impulses[max_points] = {stored.v.x, stored.v.y, stored.v.z, stored.w};
     Wide3 arms[max_points];
     Wide nearest = splat(absent), load{};
@@ -257,7 +257,7 @@ PHY_WIDE_INLINE void find_masses(Rows &rows) {
 }
 
 PHY_WIDE_INLINE void gather_surface(const Sources &sources, float share, Rows &rows) {
-    const Wide4 grip = scaled(gather(sources.patches, float_index(offsetof(Patch, friction_impulse))), share);
+    const Wide4 grip = scaled(gather(sources.patches, float_index(offsetof(Patch, friction_impulse))), splat(share));
     const Wide4 rolling = gather(sources.patches, float_index(offsetof(Patch, rolling_impulse)));
     const Wide4 surface = gather(sources.patches, float_index(offsetof(Patch, surface_velocity)));
     rows.grip_impulse = {dot(grip.v, rows.tangent_1), dot(grip.v, rows.tangent_2), grip.w};

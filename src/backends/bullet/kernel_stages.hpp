@@ -7,7 +7,20 @@
 namespace phy_bullet {
 namespace {
 
-inline void finish_rows(const Bundle &bundle, float refinement, Rows &rows) {
+// Turns the last substep's impulses into those of a substep of the world's. A blow that fell in a short substep is no
+// force that lasts through a long one, so the result stays near the mean of the step.
+PHY_WIDE_INLINE Wide carried_share(const KernelStep &step, const Rows &rows) {
+    constexpr float most_over_mean = 1.5f;
+    Wide load{};
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        load += rows.points[i].impulse;
+    }
+    const Wide most = max(rows.total_impulse, Wide{}) * (most_over_mean / static_cast<float>(step.clock.substep_count));
+    return (load > most ? most / load : splat(1)) * step.refinement;
+}
+
+inline void finish_rows(const KernelStep &step, const Bundle &bundle, Rows &rows) {
+    const Wide carried = step.refinement > 1 ? carried_share(step, rows) : splat(1);
     alignas(16) float spare[sizeof(Patch) / sizeof(float)];
     float *patches[lanes], *outcomes[lanes];
     for (uint32_t lane = 0; lane < lanes; lane++) {
@@ -22,14 +35,13 @@ inline void finish_rows(const Bundle &bundle, float refinement, Rows &rows) {
     }
     const Wide3 friction = rows.tangent_1 * rows.grip_impulse.x + rows.tangent_2 * rows.grip_impulse.y;
     scatter(patches, float_index(offsetof(Patch, normal_impulses)),
-            scaled({{impulses[0], impulses[1], impulses[2]}, impulses[3]}, refinement));
-    scatter(patches, float_index(offsetof(Patch, friction_impulse)),
-            scaled({friction, rows.grip_impulse.z}, refinement));
+            scaled({{impulses[0], impulses[1], impulses[2]}, impulses[3]}, carried));
+    scatter(patches, float_index(offsetof(Patch, friction_impulse)), scaled({friction, rows.grip_impulse.z}, carried));
     scatter(patches, float_index(offsetof(Patch, stretch)),
             {rows.tangent_1 * rows.stretch.x + rows.tangent_2 * rows.stretch.y, rows.stretch.z});
     if (rows.rolling) {
         scatter(patches, float_index(offsetof(Patch, rolling_impulse)),
-                {rows.rolling_impulse * splat(refinement), rows.rolling_resistance});
+                {rows.rolling_impulse * carried, rows.rolling_resistance});
     }
     scatter(outcomes, float_index(offsetof(Outcome, arm)), {rows.b.arm, max(rows.total_impulse, Wide{})});
     scatter(outcomes, float_index(offsetof(Outcome, normal)), {rows.normal, least});
@@ -76,7 +88,7 @@ void run_stage(const KernelStep &step, uint32_t first, uint32_t last) {
 
 inline void finish(const KernelStep &step, uint32_t first, uint32_t last) {
     for (uint32_t i = first; i < last; i++) {
-        finish_rows(step.bundles[i], step.refinement, rows_of(step, i));
+        finish_rows(step, step.bundles[i], rows_of(step, i));
     }
 }
 
