@@ -44,7 +44,8 @@ typedef struct phy_bullet_options {
     phy_bullet_solver solver; /* PHY_BULLET_SOLVER_WIDE */
     phy_bullet_simd simd;     /* PHY_BULLET_SIMD_BEST */
     /* Into how many parts a step is cut; more make contacts and joints stiffer, and cost in proportion. 0, the
-     * default, is 4, or more where a part would be longer than 1/240 s. */
+     * default, is 4, or more where a part would be longer than 1/240 s, and more again for tall stacks of small bodies
+     * and for light ones under heavy ones. */
     uint32_t substeps;
     uint32_t iterations; /* 10; of the sequential impulse solver, in each substep; at least 1 */
 } phy_bullet_options;
