@@ -36,7 +36,7 @@ inline void aim_bounce_rows(const KernelStep &step, Rows &rows) {
         const Wide parting = rows.bouncy ? parting_speed(step, rows, i) : splat(-absent);
         const Wide holding = -max(impact.start_speed, Wide{});
         rows.bounces |= parting > -absent;
-        impact.target = (parting > -absent) | (rows.points[i].separation > reach) ? parting : holding;
+        impact.target = ((parting > -absent) | (rows.points[i].separation > reach)) ? parting : holding;
         impact.impulse = Wide{};
     }
 }
