@@ -86,6 +86,12 @@ void run_stage(const KernelStep &step, uint32_t first, uint32_t last) {
     }
 }
 
+inline void aim_bounce(const KernelStep &step, uint32_t first, uint32_t last) {
+    for (uint32_t i = first; i < last; i++) {
+        aim_bounce_rows(step, rows_of(step, i));
+    }
+}
+
 inline void finish(const KernelStep &step, uint32_t first, uint32_t last) {
     for (uint32_t i = first; i < last; i++) {
         finish_rows(step, step.bundles[i], rows_of(step, i));
@@ -139,7 +145,7 @@ inline constexpr Kernel this_kernel = {lanes,
                                        run_stage<warm_start_rows<true>, warm_start_rows<false>>,
                                        run_stage<solve_rows<true, true>, solve_rows<false, true>>,
                                        run_stage<solve_rows<true, false>, solve_rows<false, false>>,
-                                       run_stage<aim_bounce_rows, aim_bounce_rows>,
+                                       aim_bounce,
                                        run_stage<bounce_rows<true>, bounce_rows<false>>,
                                        run_stage<bounce_friction_rows<true>, bounce_friction_rows<false>>,
                                        finish,

@@ -63,6 +63,22 @@ uint8_t substeps_to_bear(const World &world, const phy_scene &scene, const Crush
     return static_cast<uint8_t>(at_least(world, std::max(to_stop, to_hold)));
 }
 
+void Spread::add(float up, float east, float north) {
+    lowest = std::min(lowest, up);
+    height += up;
+    u += east;
+    v += north;
+    uu += east * east;
+    uv += east * north;
+    vv += north * north;
+}
+
+// The lesser eigenvalue of their covariance.
+float Spread::narrowest_variance(float count) const {
+    const float along_u = uu - u * u / count, along_v = vv - v * v / count, across = uv - u * v / count;
+    return std::max((along_u + along_v - std::hypot(along_u - along_v, 2 * across)) / (2 * count), 0.0f);
+}
+
 void SubstepPlanner::select(World &world, const phy_scene &scene) {
     Islands &islands = world.islands;
     members_.clear();
@@ -100,30 +116,12 @@ bool SubstepPlanner::refine(World &world, const phy_scene &scene) {
     const phy_quat turn = phy_quat_between({0, 1, 0}, up);
     const phy_vec3 east = phy_quat_rotate(turn, {1, 0, 0}), north = cross(east, up);
     for (const uint32_t slot : members_) {
-        Shape &shape = shapes_[world.islands.number_of(slot)];
+        Spread &spread = shapes_[world.islands.number_of(slot)].spread;
         if (world.islands.of(slot).first_body == slot) {
-            shape = {shape.per_thickness,
-                     shape.per_width,
-                     shape.for_loads,
-                     true,
-                     world.bodies[slot].center,
-                     0,
-                     0,
-                     0,
-                     0,
-                     0,
-                     0,
-                     0};
+            spread = {world.bodies[slot].center};
         }
-        const phy_vec3 offset = to_vector(world.bodies[slot].center - shape.origin);
-        const float height = dot(offset, up), u = dot(offset, east), v = dot(offset, north);
-        shape.lowest = std::min(shape.lowest, height);
-        shape.height += height;
-        shape.u += u;
-        shape.v += v;
-        shape.uu += u * u;
-        shape.uv += u * v;
-        shape.vv += v * v;
+        const phy_vec3 offset = to_vector(world.bodies[slot].center - spread.origin);
+        spread.add(dot(offset, up), dot(offset, east), dot(offset, north));
     }
     bool changed = false;
     for (uint32_t i = 0; i < count_of(shapes_); i++) {
@@ -136,11 +134,8 @@ bool SubstepPlanner::refine(World &world, const phy_scene &scene) {
         const float thickness = count / shape.per_thickness, side = count / shape.per_width;
 
         // An even column's mean height is half of it, and an even slab's variance is a twelfth of its width squared.
-        const float layers = std::min(2 * (shape.height / count - shape.lowest) / thickness + 1, count);
-        const float uu = shape.uu - shape.u * shape.u / count, vv = shape.vv - shape.v * shape.v / count;
-        const float uv = shape.uv - shape.u * shape.v / count;
-        const float narrowest = (uu + vv - std::hypot(uu - vv, 2 * uv)) / (2 * count);
-        const float width = std::sqrt(side * side + 12 * std::max(narrowest, 0.0f));
+        const float layers = std::min(2 * (shape.spread.height / count - shape.spread.lowest) / thickness + 1, count);
+        const float width = std::sqrt(side * side + 12 * shape.spread.narrowest_variance(count));
         const uint32_t substeps =
             std::max(substeps_to_stand(world, length(scene.gravity), layers, thickness, width), shape.for_loads);
         changed = std::exchange(island.substeps, substeps) != substeps || changed;

@@ -18,6 +18,18 @@ struct Crush {
 // How many substeps keep that shallow.
 uint8_t substeps_to_bear(const World &world, const phy_scene &scene, const Crush &crush);
 
+// Sums over the centres of an island's bodies, measured from the first: up, and along two level axes.
+struct Spread {
+    Position origin;
+    float lowest = 0, height = 0;
+    float u = 0, v = 0, uu = 0, uv = 0, vv = 0;
+
+    void add(float up, float east, float north);
+
+    // Of the centres, in the level direction in which it is least.
+    float narrowest_variance(float count) const;
+};
+
 class SubstepPlanner {
 public:
     explicit SubstepPlanner(const phy_allocator &allocator) : shapes_(allocator), members_(allocator) {}
@@ -34,14 +46,11 @@ public:
     }
 
 private:
-    // Sums over an island's bodies.
     struct Shape {
-        float per_thickness, per_width; // 1/m, so that the means lean to the small bodies, which give most
+        float per_thickness, per_width; // 1/m, summed, so that the means lean to the small bodies, which give most
         uint32_t for_loads;             // substeps
         bool watched;
-        Position origin;
-        float lowest, height;   // of their centres, from the origin
-        float u, v, uu, uv, vv; // the same along two level axes
+        Spread spread;
     };
 
     Array<Shape> shapes_;     // by island
