@@ -26,6 +26,10 @@ constexpr float least_blow_speed = 0.1f, least_blow_acceleration = 2 * standard_
 // share of the blow's speed, or of the second (m/s).
 constexpr float stillness = 0.15f, least_reference_speed = 1;
 
+// Where the striker would drag it along a slippery backing, borrowed inertia would soak up momentum. Its sideways speed
+// then counts this many times over, which keeps the loss under 1% of the blow's.
+constexpr float drag_weight = 10;
+
 bool masses_differ_greatly(const Solver &solver) {
     float least = INFINITY, most = 0;
     for (const phy_range &range : solver.mass_ranges) {
@@ -51,6 +55,7 @@ void sum_burdens(World &world) {
         if (link.a == world.islands.world_index && load >= burden.backing_load) {
             burden.backing = link.patch->normal;
             burden.backing_load = load;
+            burden.backing_friction = link.patch->friction;
         }
     }
 }
@@ -64,6 +69,9 @@ void find_blows(World &world) {
         }
         const bool a_is_heavy = solver.forcings[link.a].mass > solver.forcings[link.b].mass;
         const uint32_t heavy = a_is_heavy ? link.a : link.b, light = a_is_heavy ? link.b : link.a;
+        if (solver.forcings[heavy].mass <= crushing_ratio * solver.forcings[light].mass) {
+            continue;
+        }
         const phy_vec3 toward_heavy = a_is_heavy ? -link.patch->normal : link.patch->normal;
         Burden &burden = solver.burdens[light];
         const float closing = -dot(solver.motions[heavy].linear, toward_heavy);
@@ -74,7 +82,9 @@ void find_blows(World &world) {
             const Motion &own = solver.motions[light];
             const float speed =
                 length(own.linear) + length(own.angular) * world.bodies[world.islands.slots[light]].reach;
-            const float share = std::min(stillness * std::max(closing, least_reference_speed) / speed, 1.0f);
+            const bool slides = burden.backing_friction < link.patch->friction;
+            const float drag = slides ? drag_weight * length(solver.motions[heavy].linear + toward_heavy * closing) : 0;
+            const float share = std::min(stillness * std::max(closing, least_reference_speed) / (speed + drag), 1.0f);
             burden.striker = std::max(burden.striker, solver.forcings[heavy].mass * share * share);
         }
     }

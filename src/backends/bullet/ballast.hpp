@@ -28,7 +28,7 @@ struct Burden {
     Squeeze impulses; // that its patches start with
     Squeeze patches;  // one for each, pushing or not
     phy_vec3 backing; // the normal of the still surface that it lies against hardest, or zero
-    float backing_load;
+    float backing_load, backing_friction;
     float striker; // kg: what drives it squarely into that surface in this step
 };
 

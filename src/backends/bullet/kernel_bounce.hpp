@@ -28,15 +28,18 @@ PHY_WIDE_INLINE Wide parting_speed(const KernelStep &step, const Rows &rows, uin
 // A point that does not bounce still passes a bounce on, as the floor does under a struck crate. One that was parting
 // may close at that speed, or the bounce would gain energy.
 inline void aim_bounce_rows(const KernelStep &step, Rows &rows) {
-    // What pushed in this step holds even if its spring has since opened a gap.
-    const Wide reach = rows.total_impulse > 0.0f ? splat(absent / 2) : splat(PHY_TOUCH_DISTANCE);
     rows.bounces = Mask{};
     for (uint32_t i = 0; i < rows.point_count; i++) {
         ImpactRow &impact = rows.impacts[i];
         const Wide parting = rows.bouncy ? parting_speed(step, rows, i) : splat(-absent);
         const Wide holding = -max(impact.start_speed, Wide{});
         rows.bounces |= parting > -absent;
-        impact.target = ((parting > -absent) | (rows.points[i].separation > reach)) ? parting : holding;
+
+        // Where a patch pushed in this step, a point that touched holds even if its spring has since opened a gap.
+        const PointRow &point = rows.points[i];
+        const Mask holds = (point.separation <= PHY_TOUCH_DISTANCE) |
+                           ((rows.total_impulse > 0.0f) & (point.start_separation < PHY_PART_DISTANCE));
+        impact.target = (holds & (parting <= -absent)) ? holding : parting;
         impact.impulse = Wide{};
     }
 }

@@ -22,8 +22,8 @@ constexpr float most_crush = 0.03f;
 // Under more than this many times its mass, a body soon gets ballast.
 constexpr float most_layers_borne = 25;
 
-// The most substeps times weight that a heavy body gives an island, so that a boulder on a large pile does not stall
-// the game.
+// Before rounding up, the most substeps times weight that a heavy body gives an island, so that a boulder on a large
+// pile does not stall the game.
 constexpr float load_budget = 32768;
 
 // Counts rise by a half or a third, so that islands can share batches.

@@ -26,6 +26,40 @@ static void a_ball_rebounds_from_a_loose_plate_as_from_the_floor_under_it(void) 
     measure("error, of the drop", fabsf(peak / height - restitution * restitution), 0.05f, SHARE);
 }
 
+static void a_heavy_box_that_lands_on_a_light_sled_keeps_its_momentum(void) {
+    phy_world *world = make_world();
+    const float mass = vary("mass ratio", 30, 2, 100), sideways = vary("sideways speed", 1, 0.5f, 3);
+    ADD(world, .type = PHY_STATIC, .shape = phy_shape_plane(), .friction = FRICTIONLESS);
+    const phy_body sled = ADD(world, .shape = box(2, 0.1f, 2), .at = {0, 0.1f, 0}, .mass = 1);
+    const phy_body load =
+        ADD(world, .shape = cube(0.25f), .at = {0, 0.6f, 0}, .mass = mass, .velocity = {sideways, -3, 0});
+    run(world, 1);
+    measure("momentum error", relative_error(momentum_of(world, sled).x + momentum_of(world, load).x, mass * sideways),
+            0.05f, SHARE);
+}
+
+static void a_falling_plank_reaches_the_floor_whatever_bounces_elsewhere(void) {
+    phy_world *world = make_world();
+    add_ground(world);
+    for (int i = 0; i < 60; i++) { /* one lands in every step */
+        const float seconds = (float)(i + 1) * STEP;
+        ADD(world, .shape = phy_shape_sphere(0.1f),
+            .at = {50, 0.1f + 3 * seconds + 9.81f * seconds * seconds / 2, (float)i}, .velocity = {0, -3, 0},
+            .restitution = 0.5f);
+    }
+    const float angle = vary("angle", 0.209f, 0.2f, 0.9f);
+    const phy_quat turn = phy_quat_from_axis_angle(Z_AXIS, angle);
+    const phy_body plank =
+        ADD(world, .shape = box(0.5f, 0.05f, 0.3f), .at = phy_quat_rotate(turn, vec(0.5f, 0.05f, 0)), .turn = turn);
+    float lost = 0, spin = 0;
+    for (int i = 0; i < 60 && phy_pose_transform(phy_body_pose(world, plank), vec(0.5f, -0.05f, 0)).y > 0.005f; i++) {
+        lost = worse(lost, spin + phy_body_angular_velocity(world, plank).z);
+        spin = -phy_body_angular_velocity(world, plank).z;
+        step(world, 1);
+    }
+    measure("spin lost in the air, of the most", lost / spin, 0.1f, SHARE);
+}
+
 static void a_struck_rack_of_perfect_balls_keeps_its_energy(void) {
     enum {
         ROWS = 5,
@@ -86,4 +120,6 @@ static void a_box_full_of_perfect_balls_gains_no_energy(void) {
 }
 
 TOPIC(blows, CASE(a_ball_rebounds_from_a_loose_plate_as_from_the_floor_under_it),
+      CASE(a_heavy_box_that_lands_on_a_light_sled_keeps_its_momentum),
+      CASE(a_falling_plank_reaches_the_floor_whatever_bounces_elsewhere),
       CASE(a_struck_rack_of_perfect_balls_keeps_its_energy), CASE(a_box_full_of_perfect_balls_gains_no_energy));
