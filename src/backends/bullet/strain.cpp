@@ -14,7 +14,7 @@ constexpr float tolerated_ratio = 25, tolerated_grip_ratio = 2;
 constexpr int backing_depth = 2;
 
 // A loose body is behind what it touches. So is a jointed one that is this many times as heavy.
-constexpr float crushing_ratio = 100;
+constexpr float jointed_backing_ratio = 100;
 
 // With momentum, the sweeps that it takes to stop a load grow with the root of the mass ratio. Just past the tolerated
 // ratio there are fewer, in proportion to the excess.
@@ -85,7 +85,7 @@ void add_neighbours(World &world) {
         const uint32_t b = islands.index_by_slot[pair.body_b];
         for (const auto &[body, other] : {std::pair(a, b), std::pair(b, a)}) {
             if (backings[body].jointed &&
-                (!backings[other].jointed || backings[other].mass > crushing_ratio * backings[body].mass)) {
+                (!backings[other].jointed || backings[other].mass > jointed_backing_ratio * backings[body].mass)) {
                 backings[body].behind = std::max(backings[body].behind, backings[other].mass);
             }
         }
