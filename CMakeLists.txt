@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(physics VERSION 0.1.0 DESCRIPTION "Game physics in C, on Bullet or MuJoCo" LANGUAGES C CXX)
+project(physics VERSION 0.2.0 DESCRIPTION "Game physics in C, on its own engine, Bullet or MuJoCo" LANGUAGES C CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
     option(BUILD_SHARED_LIBS "Build shared libraries" ON)

@@ -21,7 +21,7 @@ typedef struct replay {
 } replay;
 
 static replay record_dance(void) {
-    const bench_run pilot = start_dancers("bullet", 1);
+    const bench_run pilot = start_dancers("builtin", 1);
     size_t body_count = 0, joint_count = 0;
     phy_body *bodies = scene_list_bodies(pilot.world, &body_count);
     phy_joint *joints = scene_list_joints(pilot.world, &joint_count);
@@ -59,8 +59,8 @@ static void race_stock_bullet(const char *backend, const char *figure, double ta
 }
 
 void bench_dancer(void) {
-    race_stock_bullet("bullet", "Bullet: a dancer", 1);
-    const bench_run ten = start_dancers("bullet", 10), one = start_dancers("bullet", 1);
+    race_stock_bullet("builtin", "Bullet: a dancer", 1);
+    const bench_run ten = start_dancers("builtin", 10), one = start_dancers("builtin", 1);
     bench_report_comparison("Bullet: ten dancers", bench_race_steps(&ten, &one, STEPS, bench_thread_seconds), "one",
                             12);
     bench_stop(&ten);

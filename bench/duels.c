@@ -1,7 +1,7 @@
 /* Steps beside the engines' own, at default settings, on one thread. */
 #include "benchmarks.h"
 
-#define BULLET "bullet", &bench_stock_bullet
+#define BULLET "builtin", &bench_stock_bullet
 #define MUJOCO "mujoco", &bench_plain_mujoco
 #define MUJOCO_BESIDE_BULLET "mujoco", &bench_stock_bullet /* for scenes that plain MuJoCo cannot do */
 
@@ -62,7 +62,7 @@ static double worst_ragdoll_gap(const char *backend, const bench_baseline *basel
 
 void bench_joint_gap(void) {
     bench_report_amount((bench_amount){.figure = "Bullet: worst joint gap of 100 falling ragdolls",
-                                       .value = worst_ragdoll_gap("bullet", NULL),
+                                       .value = worst_ragdoll_gap("builtin", NULL),
                                        .unit = "mm",
                                        .target = worst_ragdoll_gap(NULL, &bench_stock_bullet),
                                        .target_name = bench_stock_bullet.name});

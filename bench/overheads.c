@@ -35,7 +35,7 @@ static void report_allocations(const char *backend, const char *title) {
 }
 
 void bench_allocations(void) {
-    report_allocations("bullet", "Bullet");
+    report_allocations("builtin", "Bullet");
 }
 
 void bench_mujoco_allocations(void) {
@@ -44,7 +44,7 @@ void bench_mujoco_allocations(void) {
 
 /* By the library's own stage times. The median of each step's share, since those are times on the wall. */
 void bench_core_share(void) {
-    const bench_run run = bench_start(&(bench_setup){.scene = scene_find("pile"), .size = 10, .backend = "bullet"});
+    const bench_run run = bench_start(&(bench_setup){.scene = scene_find("pile"), .size = 10, .backend = "builtin"});
     double shares[300];
     const size_t steps = sizeof shares / sizeof shares[0];
     for (size_t step = 0; step < steps; ++step) {

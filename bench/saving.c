@@ -31,8 +31,8 @@ static void report_save(const char *backend, const char *scene, int size, const 
 }
 
 void bench_save(void) {
-    report_save("bullet", "pile", 10, "Bullet: light save and restore, pile of 1000");
-    report_save("bullet", "stacks", 200, "Bullet: light save and restore, 200 stacks of 5");
+    report_save("builtin", "pile", 10, "Bullet: light save and restore, pile of 1000");
+    report_save("builtin", "stacks", 200, "Bullet: light save and restore, 200 stacks of 5");
 }
 
 void bench_mujoco_save(void) {

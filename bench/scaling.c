@@ -9,8 +9,8 @@ enum {
 
 void bench_scale_awake(void) {
     const bench_run many =
-        bench_start(&(bench_setup){.scene = scene_find("stacks"), .size = 2000, .backend = "bullet"});
-    const bench_run few = bench_start(&(bench_setup){.scene = scene_find("stacks"), .size = 200, .backend = "bullet"});
+        bench_start(&(bench_setup){.scene = scene_find("stacks"), .size = 2000, .backend = "builtin"});
+    const bench_run few = bench_start(&(bench_setup){.scene = scene_find("stacks"), .size = 200, .backend = "builtin"});
     bench_report_comparison("Bullet: 10,000 awake, in stacks",
                             bench_race_steps(&many, &few, STEPS, bench_thread_seconds), "1000 awake", 12);
     bench_stop(&many);
@@ -53,7 +53,7 @@ static void compare_edits(void (*edit)(const void *), const bench_run *many, con
 void bench_scale_asleep(void) {
     bench_setup setup = {.scene = scene_find("sleepers"),
                          .size = 1000,
-                         .backend = "bullet",
+                         .backend = "builtin",
                          .allow_sleep = true,
                          .warm_steps = STEPS_TO_SLEEP};
     const bench_run few = bench_start(&setup);

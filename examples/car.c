@@ -174,7 +174,7 @@ static double race(const char *backend_name) {
 }
 
 int main(int argc, char **argv) {
-    const double time = race(argc > 1 ? argv[1] : "bullet");
+    const double time = race(argc > 1 ? argv[1] : "builtin");
     if (argc <= 2) {
         return isnan(time) ? EXIT_FAILURE : EXIT_SUCCESS;
     }

@@ -1,5 +1,5 @@
 /* A character walks up stairs and a ramp, is stopped by a steeper one, rides a lift, and then wanders at random.
- * Usage: character [bullet|mujoco] [a second backend, whose path is compared] */
+ * Usage: character [builtin|bullet|mujoco] [a second backend, whose path is compared] */
 #include <physics/physics.h>
 
 #include <stdio.h>
@@ -185,7 +185,7 @@ static bool run(const char *backend_name, phy_vec3 path[RANDOM_MOVES]) {
 
 int main(int argc, char **argv) {
     static phy_vec3 path[RANDOM_MOVES], other_path[RANDOM_MOVES];
-    bool good = run(argc > 1 ? argv[1] : "bullet", path);
+    bool good = run(argc > 1 ? argv[1] : "builtin", path);
     if (argc > 2) {
         good &= run(argv[2], other_path);
         int differing = 0;

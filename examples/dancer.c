@@ -1,5 +1,5 @@
 /* Hair and a skirt on a skeleton, at a rig's default settings, through seven kinds of abuse.
- * Usage: dancer [bullet|mujoco] */
+ * Usage: dancer [builtin|bullet|mujoco] */
 #include <physics/physics.h>
 
 #include <stdio.h>
@@ -244,7 +244,7 @@ static bool tip_over(figure *her, const char *motion) {
 
 int main(int argc, char **argv) {
     static figure her;
-    const phy_backend *backend = phy_backend_load(argc > 1 ? argv[1] : "bullet");
+    const phy_backend *backend = phy_backend_load(argc > 1 ? argv[1] : "builtin");
     if (!backend) {
         stop_on_error(phy_last_error(), NULL);
     }

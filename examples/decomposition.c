@@ -1,5 +1,5 @@
 /* Drops a cube on a picture frame that lies across two trestles. As one hull, the frame holds the cube up; decomposed,
- * it lets the cube through. Usage: decomposition [bullet|mujoco] */
+ * it lets the cube through. Usage: decomposition [builtin|bullet|mujoco] */
 #include <physics/decompose.h>
 #include <physics/physics.h>
 
@@ -56,7 +56,7 @@ static bool drop_cube(const phy_backend *backend, const char *label, phy_mesh *f
 }
 
 int main(int argc, char **argv) {
-    const phy_backend *backend = phy_backend_load(argc > 1 ? argv[1] : "bullet");
+    const phy_backend *backend = phy_backend_load(argc > 1 ? argv[1] : "builtin");
     phy_vec3 vertices[VERTICES];
     uint32_t indices[3 * TRIANGLES];
     model_frame(vertices, indices);

@@ -1,10 +1,10 @@
-/* Drops a box on the ground. Usage: hello [bullet|mujoco] */
+/* Drops a box on the ground. Usage: hello [builtin|bullet|mujoco] */
 #include <physics/physics.h>
 
 #include <stdio.h>
 
 int main(int argc, char **argv) {
-    const phy_backend *backend = phy_backend_load(argc > 1 ? argv[1] : "bullet");
+    const phy_backend *backend = phy_backend_load(argc > 1 ? argv[1] : "builtin");
     phy_world_def world_def = phy_world_def_default(backend);
     phy_world *world = backend ? phy_world_create(&world_def) : NULL;
     if (!world) {

@@ -1,6 +1,6 @@
 /* Atwood's machine: 2 kg against 1 kg accelerate at g (2 - 1) / (2 + 1) = g / 3, at any frame rate.
  * The weights are coupled once by a pulley joint, and once by a controller that runs before each step.
- * Usage: pulley [bullet|mujoco] */
+ * Usage: pulley [builtin|bullet|mujoco] */
 #include <physics/physics.h>
 
 #include <math.h>
@@ -81,7 +81,7 @@ static bool run(const phy_backend *backend, bool with_joint, int frame_rate) {
 }
 
 int main(int argc, char **argv) {
-    const phy_backend *backend = phy_backend_load(argc > 1 ? argv[1] : "bullet");
+    const phy_backend *backend = phy_backend_load(argc > 1 ? argv[1] : "builtin");
     if (!backend) {
         stop_on_error(phy_last_error(), NULL);
     }

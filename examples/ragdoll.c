@@ -1,5 +1,5 @@
 /* A humanoid falls down stairs and goes to sleep. Then a hand of limited strength drags it along the floor, and
- * cannot pull it through a wall. Usage: ragdoll [bullet|mujoco] */
+ * cannot pull it through a wall. Usage: ragdoll [builtin|bullet|mujoco] */
 #include <physics/physics.h>
 
 #include <math.h>
@@ -181,7 +181,7 @@ static bool drag(const ragdoll *figure, phy_body chest) {
 }
 
 int main(int argc, char **argv) {
-    phy_world_def def = phy_world_def_default(phy_backend_load(argc > 1 ? argv[1] : "bullet"));
+    phy_world_def def = phy_world_def_default(phy_backend_load(argc > 1 ? argv[1] : "builtin"));
     if (!def.backend) {
         stop_on_error(phy_last_error(), NULL);
     }

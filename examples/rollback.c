@@ -1,6 +1,6 @@
 /* Rollback networking. Two peers each run the whole game. A peer's own input acts at once, while the other's arrives
  * up to 8 frames late; until it does, the peer guesses that it has not changed. When a guess proves wrong, the peer
- * restores the frame in question and replays. Usage: rollback [bullet|mujoco] */
+ * restores the frame in question and replays. Usage: rollback [builtin|bullet|mujoco] */
 #include <physics/physics.h>
 
 #include <stdio.h>
@@ -125,7 +125,7 @@ static void receive(peer *self, const peer *other, int count, int played) {
 }
 
 int main(int argc, char **argv) {
-    const phy_backend *backend = phy_backend_load(argc > 1 ? argv[1] : "bullet");
+    const phy_backend *backend = phy_backend_load(argc > 1 ? argv[1] : "builtin");
     if (!backend) {
         stop_on_error(phy_last_error(), NULL);
     }

@@ -1,5 +1,5 @@
 /* A stack, a ragdoll and a motor change engine every second for 20 s, and do not notice.
- * Usage: swap [bullet|mujoco], the engine to start on. */
+ * Usage: swap [builtin|bullet|mujoco], the engine to start on. */
 #include <physics/physics.h>
 
 #include <math.h>
@@ -78,9 +78,9 @@ static phy_joint add_motor(phy_world *world, phy_vec3 position) {
 }
 
 int main(int argc, char **argv) {
-    const char *first = argc > 1 ? argv[1] : "bullet";
+    const char *first = argc > 1 ? argv[1] : "builtin";
     const phy_backend *backends[2] = {phy_backend_load(first),
-                                      phy_backend_load(strcmp(first, "bullet") == 0 ? "mujoco" : "bullet")};
+                                      phy_backend_load(strcmp(first, "builtin") == 0 ? "mujoco" : "builtin")};
     if (!backends[0] || !backends[1]) {
         stop_on_error(phy_last_error(), NULL);
     }

@@ -1,5 +1,5 @@
 /* A game loop at 120 frames a second over physics that cannot keep up: first stepping the world itself, then leaving
- * that to a worker. Usage: worker [bullet|mujoco] */
+ * that to a worker. Usage: worker [builtin|bullet|mujoco] */
 #include <physics/physics.h>
 
 #include <stdio.h>
@@ -144,7 +144,7 @@ static bool play_with_a_worker(phy_world *world) {
 }
 
 int main(int argc, char **argv) {
-    phy_world *world = create_world(argc > 1 ? argv[1] : "bullet");
+    phy_world *world = create_world(argc > 1 ? argv[1] : "builtin");
     printf("without a worker: %5.1f frames a second\n", frame_rate_without_a_worker(world));
     const bool good = play_with_a_worker(world);
     phy_world_destroy(world);

@@ -61,7 +61,7 @@ static phy_status commit(phy_backend_instance *instance, const phy_scene *scene,
 static void read_bodies(marbles *self, const phy_scene *scene, const phy_step_input *input) {
     marbles_body *bodies = self->bodies.items;
     for (uint32_t slot = 0; slot < scene->body_slots; slot++) {
-        const phy_scene_body *record = &scene->bodies[slot];
+        const phy_scene_body *record = phy_scene_body_at(scene, slot);
         if (!record->active) {
             continue;
         }
@@ -84,10 +84,10 @@ static void report_bodies(marbles *self, const phy_scene *scene, phy_step_output
     const marbles_body *bodies = self->bodies.items;
     phy_moved_body *moved = self->moved.items;
     for (uint32_t slot = 0; slot < scene->body_slots; slot++) {
-        if (marbles_is_dynamic(&scene->bodies[slot])) {
+        if (marbles_is_dynamic(phy_scene_body_at(scene, slot))) {
             const marbles_body *body = &bodies[slot];
             const phy_pose origin =
-                phy_pose_multiply(body->frame, phy_pose_inverse(marbles_mass_frame(&scene->bodies[slot])));
+                phy_pose_multiply(body->frame, phy_pose_inverse(marbles_mass_frame(phy_scene_body_at(scene, slot))));
             moved[output->body_count++] = (phy_moved_body){slot, true, {origin, body->velocity, body->spin}};
         }
     }
@@ -126,7 +126,10 @@ static phy_status step(phy_backend_instance *instance, const phy_scene *scene, c
 
 static phy_capabilities capabilities(const phy_backend_options *options) {
     (void)options;
-    return (phy_capabilities){.shapes = 1u << PHY_SPHERE | 1u << PHY_PLANE, .determinism = PHY_DETERMINISM_SAME_BUILD};
+    return (phy_capabilities){.features = PHY_FEATURE_WORLD_ALLOCATOR,
+                              .shapes = 1u << PHY_SPHERE | 1u << PHY_PLANE,
+                              .determinism = PHY_DETERMINISM_SAME_BUILD,
+                              .accuracy = PHY_ACCURACY_PRECISE};
 }
 
 PHY_API const phy_backend *phy_backend_marbles(void);

@@ -6,14 +6,15 @@ enum {
 };
 
 static phy_pose collider_pose(const phy_scene *scene, const phy_scene_collider *collider, const marbles_body *body) {
-    const phy_pose offset = phy_pose_relative(marbles_mass_frame(&scene->bodies[collider->body]), collider->pose);
+    const phy_pose offset =
+        phy_pose_relative(marbles_mass_frame(phy_scene_body_at(scene, collider->body)), collider->pose);
     return phy_pose_multiply(body->frame, offset);
 }
 
 void marbles_locate_contact(marbles_contact *contact, const phy_scene *scene) {
     phy_contact_report *report = &contact->report;
-    const phy_scene_collider *other = &scene->colliders[report->collider_a];
-    const phy_scene_collider *sphere = &scene->colliders[report->collider_b];
+    const phy_scene_collider *other = phy_scene_collider_at(scene, report->collider_a);
+    const phy_scene_collider *sphere = phy_scene_collider_at(scene, report->collider_b);
     const phy_pose pose = collider_pose(scene, other, contact->a);
     const phy_vec3 centre = collider_pose(scene, sphere, contact->b).position;
     const phy_vec3 between = phy_vec3_sub(centre, pose.position);
@@ -41,8 +42,8 @@ static float travel(const marbles *self, const phy_scene *scene, const marbles_b
 static phy_status try_pair(marbles *self, const phy_scene *scene, uint32_t other, uint32_t sphere) {
     marbles_body *bodies = self->bodies.items;
     marbles_contact contact = {.report = {.collider_a = other, .collider_b = sphere},
-                               .a = &bodies[scene->colliders[other].body],
-                               .b = &bodies[scene->colliders[sphere].body]};
+                               .a = &bodies[phy_scene_collider_at(scene, other)->body],
+                               .b = &bodies[phy_scene_collider_at(scene, sphere)->body]};
     marbles_locate_contact(&contact, scene);
     const phy_vec3 point = contact.report.point;
     if (contact.report.separation >
@@ -50,11 +51,13 @@ static phy_status try_pair(marbles *self, const phy_scene *scene, uint32_t other
         return PHY_OK;
     }
     if (self->contact_count == MAX_CONTACTS) {
-        return self->host->fail(self->host, PHY_ERROR_LIMIT, scene->colliders[sphere].body,
+        return self->host->fail(self->host, PHY_ERROR_LIMIT, phy_scene_collider_at(scene, sphere)->body,
                                 "more than 20,000 contacts");
     }
-    contact.friction = phy_pair_friction(&scene->colliders[other].material, &scene->colliders[sphere].material);
-    contact.restitution = phy_pair_restitution(&scene->colliders[other].material, &scene->colliders[sphere].material);
+    contact.friction = phy_pair_friction(&phy_scene_collider_at(scene, other)->material,
+                                         &phy_scene_collider_at(scene, sphere)->material);
+    contact.restitution = phy_pair_restitution(&phy_scene_collider_at(scene, other)->material,
+                                               &phy_scene_collider_at(scene, sphere)->material);
     if (!marbles_reserve(self, &self->contacts, (self->contact_count + 1) * sizeof contact)) {
         return marbles_out_of_memory(self->host);
     }
@@ -65,12 +68,12 @@ static phy_status try_pair(marbles *self, const phy_scene *scene, uint32_t other
 phy_status marbles_find_contacts(marbles *self, const phy_scene *scene) {
     self->contact_count = 0;
     for (uint32_t second = 0; second < scene->collider_slots; second++) {
-        for (uint32_t first = 0; first < second && scene->colliders[second].active; first++) {
-            if (!scene->colliders[first].active || !phy_scene_collides(scene, first, second)) {
+        for (uint32_t first = 0; first < second && phy_scene_collider_at(scene, second)->active; first++) {
+            if (!phy_scene_collider_at(scene, first)->active || !phy_scene_collides(scene, first, second)) {
                 continue;
             }
             /* One of the bodies is dynamic, and the core keeps planes off those. */
-            const bool is_swapped = scene->colliders[second].shape.type == PHY_PLANE;
+            const bool is_swapped = phy_scene_collider_at(scene, second)->shape.type == PHY_PLANE;
             const phy_status status = try_pair(self, scene, is_swapped ? second : first, is_swapped ? first : second);
             if (status != PHY_OK) {
                 return status;

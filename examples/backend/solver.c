@@ -131,8 +131,8 @@ static void take_substep(marbles *self, const phy_scene *scene, float time) {
         begin_contact(&contacts[i], scene);
     }
     for (uint32_t slot = 0; slot < scene->body_slots; slot++) {
-        if (marbles_is_dynamic(&scene->bodies[slot])) {
-            accelerate(&bodies[slot], &scene->bodies[slot], scene->gravity, time);
+        if (marbles_is_dynamic(phy_scene_body_at(scene, slot))) {
+            accelerate(&bodies[slot], phy_scene_body_at(scene, slot), scene->gravity, time);
         }
     }
     for (uint32_t i = 0; i < self->contact_count; i++) {
@@ -147,9 +147,9 @@ static void take_substep(marbles *self, const phy_scene *scene, float time) {
         end_contact(&contacts[i], time);
     }
     for (uint32_t slot = 0; slot < scene->body_slots; slot++) {
-        if (marbles_is_dynamic(&scene->bodies[slot])) {
-            advance_dynamic(&bodies[slot], &scene->bodies[slot], time);
-        } else if (scene->bodies[slot].active && scene->bodies[slot].type == PHY_KINEMATIC) {
+        if (marbles_is_dynamic(phy_scene_body_at(scene, slot))) {
+            advance_dynamic(&bodies[slot], phy_scene_body_at(scene, slot), time);
+        } else if (phy_scene_body_at(scene, slot)->active && phy_scene_body_at(scene, slot)->type == PHY_KINEMATIC) {
             advance(&bodies[slot], time);
         }
     }

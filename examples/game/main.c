@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const char usage[] = "Usage: game [--backend NAME] [--replay FILE [--headless]] [--record FILE]\n"
-                            "  --backend   bullet (the default) or mujoco\n"
+                            "  --backend   builtin (the default), bullet or mujoco\n"
                             "  --replay    takes the keys from a script, such as win.keys\n"
                             "  --headless  with no window, as fast as it can; fails unless the script wins\n"
                             "  --record    writes the keys that were played as a script\n";
@@ -60,7 +60,7 @@ static void print_outcome(const game_state *game) {
 }
 
 int main(int argc, char **argv) {
-    options chosen = {.backend = "bullet"};
+    options chosen = {.backend = "builtin"};
     if (!read_options(argc, argv, &chosen)) {
         fputs(usage, stderr);
         return 2;

@@ -14,7 +14,7 @@
 #include <physics/backend/scene.h>
 #include <physics/capabilities.h>
 
-#define PHY_CONTRACT_VERSION 1u
+#define PHY_CONTRACT_VERSION 2u
 
 /* A loadable backend called NAME exports `const phy_backend *phy_backend_NAME(void)`, and its file is named
  * libphysics_NAME. So that it can be loaded from a file of any name, a shared one also exports the same function under
@@ -66,12 +66,13 @@ enum {
     /* Colliders. */
     PHY_CHANGE_SHAPE = 256,    /* its old mesh lasts until this commit has ended */
     PHY_CHANGE_MATERIAL = 512, /* or one_way */
-    PHY_CHANGE_FILTER = 1024,  /* also set on a body, when the bodies that it excludes have changed */
+    PHY_CHANGE_FILTER = 1024,  /* also set on both bodies of an exclusion that has changed */
 
     /* Joints. Bodies, frames, wheels and ratio never change. */
     PHY_CHANGE_LIMITS = 2048, /* or their springs, the cone, or friction */
     PHY_CHANGE_DRIVE = 4096,
-    PHY_CHANGE_TARGET = 8192
+    PHY_CHANGE_TARGET = 8192,
+    PHY_CHANGE_BREAK_THRESHOLDS = 16384
 };
 
 typedef struct phy_change {
@@ -79,12 +80,21 @@ typedef struct phy_change {
     uint32_t what; /* PHY_CHANGE_* */
 } phy_change;
 
-/* Each list is ordered by slot, and has a slot at most once. When a body is added or removed, so are its active
- * colliders and joints. */
+/* Two active bodies that have ceased to collide, by a joint or by request, or have begun to again. The exclusions of an
+ * added body are all listed. Those of a removed one end with it, and are not. */
+typedef struct phy_exclusion_change {
+    uint32_t body_a, body_b; /* body_a < body_b */
+    bool excluded;
+} phy_exclusion_change;
+
+/* Each list is ordered by slot, and has a slot, or a pair, at most once. When a body is added or removed, so are its
+ * active colliders and joints. */
 typedef struct phy_changes {
     const phy_change *bodies, *colliders, *joints;
     uint32_t body_count, collider_count, joint_count;
     bool settings; /* gravity or allow_sleep */
+    const phy_exclusion_change *exclusions;
+    uint32_t exclusion_count;
 } phy_changes;
 
 /* A force through the centre of mass and a torque, steady over the step, on an awake body. */

@@ -21,7 +21,7 @@ typedef enum phy_mujoco_solver {
 } phy_mujoco_solver;
 
 /* Pass &options.base as a world's backend options. A value out of range is refused with PHY_ERROR_INVALID when the
- * backend is attached. The mechanics in the docs are those of the defaults. */
+ * backend is attached. Only the defaults are measured, so other values declare PHY_ACCURACY_NONE. */
 typedef struct phy_mujoco_options {
     phy_backend_options base;
     phy_mujoco_solver solver; /* PHY_MUJOCO_SOLVER_AUTOMATIC */

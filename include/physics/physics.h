@@ -1,4 +1,4 @@
-/* libphysics: describe a game's physics once, and run it on Bullet or MuJoCo. */
+/* libphysics: describe a game's physics once, and run it on the builtin engine, Bullet or MuJoCo. */
 #ifndef PHYSICS_PHYSICS_H
 #define PHYSICS_PHYSICS_H
 

@@ -46,7 +46,7 @@ typedef struct phy_world_def {
     phy_error_fn on_error;
     void *context; /* passed to the callbacks */
     phy_log_fn on_log;
-    phy_allocator allocator;     /* the C library's. An engine's own memory does not come from it */
+    phy_allocator allocator;     /* the C library's. For the engine's memory, see PHY_FEATURE_WORLD_ALLOCATOR */
     phy_task_runner task_runner; /* none; a game's job system, used in place of `threads` */
 } phy_world_def;
 

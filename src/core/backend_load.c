@@ -93,7 +93,7 @@ static const phy_backend *load_named(const char *name) {
 
 const phy_backend *phy_backend_load(const char *name_or_path) {
     if (!name_or_path) {
-        phyi_fail(PHY_ERROR_INVALID, "backend: the name is NULL; give one such as \"bullet\", or a path");
+        phyi_fail(PHY_ERROR_INVALID, "backend: the name is NULL; give one such as \"builtin\", or a path");
         return NULL;
     }
     if (strpbrk(name_or_path, PHYI_FOLDER_SEPARATORS)) {

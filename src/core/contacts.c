@@ -96,8 +96,8 @@ void phyi_contacts_drop_parted(phyi_store *store, uint32_t body) {
     const phyi_view view = phyi_store_view(store);
     PHYI_EACH_END (end, &store->contacts.graph, body) {
         const phy_contact_report *contact = &store->contacts.touches.items[end / 2].contact;
-        const phy_scene_collider *a = &view.scene.colliders[contact->collider_a],
-                                 *b = &view.scene.colliders[contact->collider_b];
+        const phy_scene_collider *a = phy_scene_collider_at(&view.scene, contact->collider_a),
+                                 *b = phy_scene_collider_at(&view.scene, contact->collider_b);
         phyi_proximity nearest;
         if (!phy_scene_collides(&view.scene, contact->collider_a, contact->collider_b) ||
             !phyi_shape_distance(&a->shape, phyi_collider_pose(store, a), &b->shape, phyi_collider_pose(store, b),

@@ -3,6 +3,8 @@
 #include "check.h"
 #include "world.h"
 
+#include <physics/backend/coordinates.h>
+
 #include <string.h>
 
 static bool check_tables(const phy_backend *backend, phy_capabilities declared) {
@@ -96,8 +98,10 @@ bool phyi_offer_meets(const phyi_offer *offer, phy_capabilities needs) {
     if (needs.joints & ~has.joints) {
         return refuse_lack(offer, "joint", phy_joint_type_name((phy_joint_type)lowest_bit(needs.joints & ~has.joints)));
     }
-    return needs.determinism <= has.determinism ||
-           refuse_lack(offer, "determinism", phy_determinism_name(needs.determinism));
+    if (needs.determinism > has.determinism) {
+        return refuse_lack(offer, "determinism", phy_determinism_name(needs.determinism));
+    }
+    return needs.accuracy <= has.accuracy || refuse_lack(offer, "accuracy", phy_accuracy_name(needs.accuracy));
 }
 
 bool phyi_offer_has(const phyi_offer *offer, uint64_t features) {
@@ -110,38 +114,42 @@ bool phyi_offer_allows_body(const phyi_offer *offer, const phy_scene_body *body,
     return phyi_offer_has(offer, (body->ccd ? PHY_FEATURE_CCD : 0u) | (locked ? PHY_FEATURE_AXIS_LOCKS : 0u));
 }
 
-static bool is_special_surface(const phy_material *material) {
-    return material->rolling_resistance > 0 || !phyi_is_zero(material->surface_velocity);
+static uint64_t features_of_material(const phy_material *material) {
+    return (material->rolling_resistance > 0 ? PHY_FEATURE_ROLLING_RESISTANCE : 0u) |
+           (phyi_is_zero(material->surface_velocity) ? 0u : PHY_FEATURE_SURFACES);
 }
 
 bool phyi_offer_allows_collider(const phyi_offer *offer, const phy_scene_collider *collider, bool is_trigger) {
     if (is_trigger) {
         return true; /* the core's own work */
     }
-    bool surfaces = is_special_surface(&collider->material) || !phyi_is_zero(collider->one_way), concave = false;
+    uint64_t features =
+        features_of_material(&collider->material) | (phyi_is_zero(collider->one_way) ? 0u : PHY_FEATURE_ONE_WAY);
     if (collider->shape.type == PHY_MESH) {
-        const phy_mesh_def mesh = phy_mesh_definition(collider->shape.mesh);
-        for (size_t i = 0; i < mesh.material_count && !surfaces; i++) {
-            surfaces = is_special_surface(&mesh.materials[i]);
+        const phy_mesh_def *mesh = phyi_mesh_definition(collider->shape.mesh);
+        for (size_t i = 0; i < mesh->material_count; i++) {
+            features |= features_of_material(&mesh->materials[i]);
         }
-        concave = !phyi_shape_has_volume(&collider->shape);
+        features |= phyi_shape_has_volume(&collider->shape) ? 0u : PHY_FEATURE_CONCAVE_MESHES;
     }
-    const uint64_t features = (surfaces ? PHY_FEATURE_SURFACES : 0u) | (concave ? PHY_FEATURE_CONCAVE_MESHES : 0u);
     return phyi_offer_meets(offer, (phy_capabilities){.features = features, .shapes = 1u << collider->shape.type});
 }
 
-static bool is_soft(phy_spring spring) {
-    return spring.stiffness > 0 || spring.damping > 0;
+static uint64_t features_of_axis(const phy_scene_axis *axis) {
+    return (axis->driven ? PHY_FEATURE_DRIVES : 0u) |
+           (axis->driven && axis->model == PHY_DRIVE_ACCELERATION ? PHY_FEATURE_ACCELERATION_DRIVES : 0u) |
+           (axis->friction > 0 ? PHY_FEATURE_JOINT_FRICTION : 0u) |
+           (phy_spring_is_set(axis->limit_spring) ? PHY_FEATURE_SOFT_LIMITS : 0u);
 }
 
-bool phyi_offer_allows_joint(const phyi_offer *offer, const phy_scene_joint *joint, const phyi_joint *own) {
-    bool drives = is_soft(joint->swing_spring);
+bool phyi_offer_allows_joint(const phyi_offer *offer, const phy_scene_joint *joint) {
+    const bool breaks = joint->break_force < INFINITY || joint->break_torque < INFINITY;
+    uint64_t features = (breaks ? PHY_FEATURE_JOINT_REACTIONS : 0u) |
+                        (phy_spring_is_set(joint->swing_spring) ? PHY_FEATURE_SOFT_LIMITS : 0u);
     for (int i = 0; i < PHY_DOF_COUNT; i++) {
-        drives = drives || joint->axes[i].driven || joint->axes[i].friction > 0 || is_soft(joint->axes[i].limit_spring);
+        features |= features_of_axis(&joint->axes[i]);
     }
-    const bool breaks = own->break_force < INFINITY || own->break_torque < INFINITY;
-    return phyi_offer_meets(offer, (phy_capabilities){.joints = 1u << joint->type}) &&
-           phyi_offer_has(offer, (drives ? PHY_FEATURE_DRIVES : 0u) | (breaks ? PHY_FEATURE_JOINT_REACTIONS : 0u));
+    return phyi_offer_meets(offer, (phy_capabilities){.joints = 1u << joint->type}) && phyi_offer_has(offer, features);
 }
 
 /* Union-find over the bodies' slots plus 1, where 0 is the world and a root holds 0. */
@@ -191,7 +199,7 @@ static bool allows_object(const phyi_offer *offer, const phyi_store *store, phyi
         return phyi_offer_allows_collider(offer, &store->scene_colliders.items[slot],
                                           store->colliders.items[slot].is_trigger);
     }
-    return phyi_offer_allows_joint(offer, &store->scene_joints.items[slot], &store->joints.items[slot]);
+    return phyi_offer_allows_joint(offer, &store->scene_joints.items[slot]);
 }
 
 bool phyi_offer_allows_objects(const phyi_offer *offer, const phyi_store *store) {

@@ -21,7 +21,7 @@ bool phyi_offer_has(const phyi_offer *offer, uint64_t features);
 
 bool phyi_offer_allows_body(const phyi_offer *offer, const phy_scene_body *body, const phyi_body *own);
 bool phyi_offer_allows_collider(const phyi_offer *offer, const phy_scene_collider *collider, bool is_trigger);
-bool phyi_offer_allows_joint(const phyi_offer *offer, const phy_scene_joint *joint, const phyi_joint *own);
+bool phyi_offer_allows_joint(const phyi_offer *offer, const phy_scene_joint *joint);
 
 /* Whether the store's joints, with one more between two bodies unless body_b is PHY_NO_SLOT, close no loop that the
  * backend cannot hold. The world and all that is not dynamic count as one body. */

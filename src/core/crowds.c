@@ -40,7 +40,8 @@ static uint64_t key_of(const phyi_store *store, uint32_t body) {
 
 static bool collide_in_overlap(const phyi_view *view, uint32_t body_a, uint32_t body_b) {
     const uint32_t slot_a = first_solid(view->store, body_a), slot_b = first_solid(view->store, body_b);
-    const phy_scene_collider *a = &view->scene.colliders[slot_a], *b = &view->scene.colliders[slot_b];
+    const phy_scene_collider *a = phy_scene_collider_at(&view->scene, slot_a),
+                             *b = phy_scene_collider_at(&view->scene, slot_b);
     return phy_scene_collides(&view->scene, slot_a, slot_b) &&
            phyi_shape_overlap(&a->shape, phyi_collider_pose(view->store, a), &b->shape,
                               phyi_collider_pose(view->store, b));

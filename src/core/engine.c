@@ -96,6 +96,7 @@ void phyi_engine_discard(phyi_engine *engine) {
         }
         phyi_set_clear(&ledger->edited);
     }
+    phyi_exclusion_changes_clear(&engine->exclusions);
 }
 
 void phyi_engine_destroy(phyi_engine *engine) {
@@ -109,6 +110,7 @@ void phyi_engine_destroy(phyi_engine *engine) {
         phyi_free(allocator, engine->ledgers[kind].changes.items);
         phyi_set_free(&engine->ledgers[kind].edited, allocator);
     }
+    phyi_exclusion_changes_free(&engine->exclusions, allocator);
     phyi_free(allocator, engine->options);
     phyi_free(allocator, engine);
 }
@@ -154,9 +156,15 @@ static phy_changes list_changes(phyi_engine *engine, const phyi_store *store) {
     }
     const phyi_ledger *bodies = &engine->ledgers[PHYI_BODY], *colliders = &engine->ledgers[PHYI_COLLIDER],
                       *joints = &engine->ledgers[PHYI_JOINT];
-    return (phy_changes){bodies->changes.items,   colliders->changes.items, joints->changes.items,
-                         bodies->changes.count,   colliders->changes.count, joints->changes.count,
-                         engine->settings_changed};
+    return (phy_changes){bodies->changes.items,
+                         colliders->changes.items,
+                         joints->changes.items,
+                         bodies->changes.count,
+                         colliders->changes.count,
+                         joints->changes.count,
+                         engine->settings_changed,
+                         NULL,
+                         0};
 }
 
 static void settle_ledgers(phyi_engine *engine, const phyi_store *store) {
@@ -199,14 +207,17 @@ static phy_status hand_over(phyi_engine *engine, const phyi_store *store, const 
     if (status != PHY_OK) {
         return end_call(engine, status);
     }
-    const phy_changes changes = list_changes(engine, store);
-    if (snapshot) {
+    phy_changes changes = list_changes(engine, store);
+    if (!phyi_exclusion_changes_list(&engine->exclusions, store, &engine->world->allocator, &changes)) {
+        status = host_fail(&engine->host, PHY_ERROR_OUT_OF_MEMORY, PHY_NO_SLOT, "no memory for the excluded pairs");
+    } else if (snapshot) {
         status = backend->snapshots->restore(engine->instance, &view.scene, &changes, snapshot, size);
     } else if (changes.settings || changes.body_count > 0 || changes.collider_count > 0 || changes.joint_count > 0) {
         status = backend->world->commit(engine->instance, &view.scene, &changes);
     }
     const bool refused = status == PHY_ERROR_UNSUPPORTED || status == PHY_ERROR_LIMIT || status == PHY_ERROR_INVALID;
     if (status == PHY_OK) {
+        phyi_exclusion_changes_settle(&engine->exclusions, &changes);
         settle_ledgers(engine, store);
     } else if (snapshot || !refused) {
         phyi_engine_discard(engine);
@@ -226,7 +237,7 @@ static phy_status check_output(phyi_engine *engine, const phy_scene *scene, cons
     bool in_range = true;
     for (uint32_t i = 0; i < output->body_count && in_range; i++) {
         const phy_moved_body *moved = &output->bodies[i];
-        in_range = moved->body < scene->body_slots && scene->bodies[moved->body].active;
+        in_range = moved->body < scene->body_slots && phy_scene_body_at(scene, moved->body)->active;
         if (!phyi_is_state(&moved->state)) {
             return host_fail(&engine->host, PHY_ERROR_DIVERGED, moved->body,
                              "the solver diverged; the world keeps its state from before the step");
@@ -237,7 +248,8 @@ static phy_status check_output(phyi_engine *engine, const phy_scene *scene, cons
                    output->contacts[i].collider_b < scene->collider_slots;
     }
     for (uint32_t i = 0; i < output->joint_count && in_range; i++) {
-        in_range = output->joints[i].joint < scene->joint_slots && scene->joints[output->joints[i].joint].active;
+        in_range =
+            output->joints[i].joint < scene->joint_slots && phy_scene_joint_at(scene, output->joints[i].joint)->active;
     }
     return in_range
                ? PHY_OK

@@ -3,6 +3,7 @@
 #define PHYSICS_CORE_ENGINE_H
 
 #include "contract.h"
+#include "exclusion_changes.h"
 
 /* An edit that the backend sees as a removal and an addition; also any creation, destruction or change of `active`. */
 #define PHYI_REPLACED ((uint32_t)(PHY_CHANGE_REMOVED | PHY_CHANGE_ADDED))
@@ -29,6 +30,7 @@ typedef struct phyi_engine {
     const phyi_store *store;        /* the one that the present call shows the backend */
     bool failure_recorded;
     phyi_ledger ledgers[PHYI_KIND_COUNT]; /* a node's stays empty */
+    phyi_exclusion_changes exclusions;
     bool settings_changed;
 } phyi_engine;
 

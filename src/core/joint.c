@@ -118,8 +118,8 @@ phy_joint phy_joint_create(phy_world *world, const phy_joint_def *def) {
     const phyi_offer *offer = phyi_engine_offer(world->engine);
     phy_scene_joint joint;
     phyi_joint own;
-    if (!phyi_joint_from_def(store, &full, &joint, &own) || !phyi_joint_check(&joint, &own) ||
-        !phyi_joint_check_plane(store, &joint) || !phyi_offer_allows_joint(offer, &joint, &own) ||
+    if (!phyi_joint_from_def(store, &full, &joint, &own) || !phyi_joint_check(&joint) ||
+        !phyi_joint_check_plane(store, &joint) || !phyi_offer_allows_joint(offer, &joint) ||
         !phyi_offer_allows_loops(offer, store, &world->allocator, joint.body_a, joint.body_b) ||
         phyi_world_make_room(world, PHYI_JOINT) != PHY_OK) {
         phyi_blame_joint_between(store, joint.body_a, joint.body_b);

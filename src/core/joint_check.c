@@ -83,7 +83,7 @@ static bool check_ends(const phy_scene_joint *joint) {
            phyi_check_positive("ratio", joint->ratio);
 }
 
-bool phyi_joint_check(const phy_scene_joint *joint, const phyi_joint *own) {
+bool phyi_joint_check(const phy_scene_joint *joint) {
     bool good = check_ends(joint);
     for (phy_dof axis = PHY_DOF_MAIN; axis < PHY_DOF_COUNT && good; axis++) {
         good = check_axis(joint, axis);
@@ -92,7 +92,7 @@ bool phyi_joint_check(const phy_scene_joint *joint, const phyi_joint *own) {
            phyi_check_vector("wheel_b", joint->wheel_b) &&
            ((phyi_is_pose(joint->frame_a) && phyi_is_pose(joint->frame_b)) ||
             PHYI_REFUSE("a scaled frame is past 1e12 in size")) &&
-           phyi_check_limit("break_force", own->break_force) && phyi_check_limit("break_torque", own->break_torque);
+           phyi_check_limit("break_force", joint->break_force) && phyi_check_limit("break_torque", joint->break_torque);
 }
 
 static bool check_level(float z_a, float z_b) {

@@ -220,12 +220,11 @@ bool phyi_joint_from_def(const phyi_store *store, const phy_joint_def *def, phy_
                                .wheel_b = pulley ? def->wheel_b : phy_vec3_zero(),
                                .joint_a = PHY_NO_SLOT,
                                .joint_b = PHY_NO_SLOT,
-                               .ratio = pulley || def->type == PHY_GEAR ? def->ratio : 1};
-    *own = (phyi_joint){.enabled = def->enabled,
-                        .collide_connected = def->collide_connected,
-                        .break_force = def->break_force,
-                        .break_torque = def->break_torque,
-                        .user_data = def->user_data};
+                               .ratio = pulley || def->type == PHY_GEAR ? def->ratio : 1,
+                               .break_force = def->break_force,
+                               .break_torque = def->break_torque};
+    *own =
+        (phyi_joint){.enabled = def->enabled, .collide_connected = def->collide_connected, .user_data = def->user_data};
     return phyi_check_enum("type", (int)def->type, PHY_GEAR) && take_ends(store, def, joint) && take_axes(def, joint);
 }
 
@@ -243,8 +242,8 @@ static phy_joint_def def_from_joint(const phyi_store *store, uint32_t slot) {
                          .joint_a = {phyi_store_id(store, PHYI_JOINT, joint->joint_a)},
                          .joint_b = {phyi_store_id(store, PHYI_JOINT, joint->joint_b)},
                          .ratio = joint->ratio,
-                         .break_force = own->break_force,
-                         .break_torque = own->break_torque,
+                         .break_force = joint->break_force,
+                         .break_torque = joint->break_torque,
                          .collide_connected = own->collide_connected,
                          .user_data = own->user_data,
                          .swing_spring = joint->swing_spring,

@@ -4,43 +4,35 @@
 
 #include <physics/backend/coordinates.h>
 
-/* A joint's two records, as an edit would leave them. */
-typedef struct draft {
-    phy_scene_joint joint;
-    phyi_joint own;
-} draft;
-
-static bool begin_edit(const phy_world *world, phy_joint joint, draft *edit) {
+/* An edit is made on a copy of the joint's record, which replaces the original only if it passes every check. */
+static bool begin_edit(const phy_world *world, phy_joint joint, phy_scene_joint *edit) {
     const uint32_t slot = phyi_resolve(world, PHYI_JOINT, joint.id);
     if (slot != PHY_NO_SLOT) {
-        *edit = (draft){world->store.scene_joints.items[slot], world->store.joints.items[slot]};
+        *edit = world->store.scene_joints.items[slot];
     }
     return slot != PHY_NO_SLOT;
 }
 
-static phy_scene_axis *begin_axis_edit(const phy_world *world, phy_joint joint, phy_dof dof, draft *edit) {
+static phy_scene_axis *begin_axis_edit(const phy_world *world, phy_joint joint, phy_dof dof, phy_scene_joint *edit) {
     phy_dof axis;
-    return phyi_joint_resolve_axis(world, joint, dof, true, &axis) && begin_edit(world, joint, edit)
-               ? &edit->joint.axes[axis]
-               : NULL;
+    return phyi_joint_resolve_axis(world, joint, dof, true, &axis) && begin_edit(world, joint, edit) ? &edit->axes[axis]
+                                                                                                     : NULL;
 }
 
-static phy_status end_edit(phy_world *world, const draft *edit, uint32_t what) {
-    const uint32_t slot = phyi_id_slot(edit->joint.id);
-    const bool may_free_an_axis = what == PHY_CHANGE_LIMITS && edit->joint.type == PHY_GENERIC;
-    if (!phyi_joint_check(&edit->joint, &edit->own) ||
-        (may_free_an_axis && !phyi_joint_check_plane(&world->store, &edit->joint)) ||
-        !phyi_offer_allows_joint(phyi_engine_offer(world->engine), &edit->joint, &edit->own)) {
+static phy_status end_edit(phy_world *world, const phy_scene_joint *edit, uint32_t what) {
+    const uint32_t slot = phyi_id_slot(edit->id);
+    const bool may_free_an_axis = what == PHY_CHANGE_LIMITS && edit->type == PHY_GENERIC;
+    if (!phyi_joint_check(edit) || (may_free_an_axis && !phyi_joint_check_plane(&world->store, edit)) ||
+        !phyi_offer_allows_joint(phyi_engine_offer(world->engine), edit)) {
         return phyi_report_object(world, PHYI_JOINT, slot);
     }
-    world->store.scene_joints.items[slot] = edit->joint;
-    world->store.joints.items[slot] = edit->own;
+    world->store.scene_joints.items[slot] = *edit;
     phyi_joint_touch(world, slot, what);
     return PHY_OK;
 }
 
 phy_status phy_joint_set_limits(phy_world *world, phy_joint joint, phy_dof dof, phy_range limits) {
-    draft edit;
+    phy_scene_joint edit;
     phy_scene_axis *axis = begin_axis_edit(world, joint, dof, &edit);
     if (!axis) {
         return phyi_last_status();
@@ -50,7 +42,7 @@ phy_status phy_joint_set_limits(phy_world *world, phy_joint joint, phy_dof dof, 
 }
 
 phy_status phy_joint_set_limit_spring(phy_world *world, phy_joint joint, phy_dof dof, phy_spring spring) {
-    draft edit;
+    phy_scene_joint edit;
     phy_scene_axis *axis = begin_axis_edit(world, joint, dof, &edit);
     if (!axis) {
         return phyi_last_status();
@@ -60,7 +52,7 @@ phy_status phy_joint_set_limit_spring(phy_world *world, phy_joint joint, phy_dof
 }
 
 phy_status phy_joint_set_friction(phy_world *world, phy_joint joint, phy_dof dof, float friction) {
-    draft edit;
+    phy_scene_joint edit;
     phy_scene_axis *axis = begin_axis_edit(world, joint, dof, &edit);
     if (!axis) {
         return phyi_last_status();
@@ -70,23 +62,23 @@ phy_status phy_joint_set_friction(phy_world *world, phy_joint joint, phy_dof dof
 }
 
 phy_status phy_joint_set_swing_limit(phy_world *world, phy_joint joint, float half_angle, phy_spring spring) {
-    draft edit;
+    phy_scene_joint edit;
     if (!begin_edit(world, joint, &edit)) {
         return phyi_last_status();
     }
-    edit.joint.swing_limit = half_angle;
-    edit.joint.swing_spring = spring;
+    edit.swing_limit = half_angle;
+    edit.swing_spring = spring;
     return end_edit(world, &edit, PHY_CHANGE_LIMITS);
 }
 
 phy_status phy_joint_set_break_thresholds(phy_world *world, phy_joint joint, float force, float torque) {
-    draft edit;
+    phy_scene_joint edit;
     if (!begin_edit(world, joint, &edit)) {
         return phyi_last_status();
     }
-    edit.own.break_force = force;
-    edit.own.break_torque = torque;
-    return end_edit(world, &edit, 0);
+    edit.break_force = force;
+    edit.break_torque = torque;
+    return end_edit(world, &edit, PHY_CHANGE_BREAK_THRESHOLDS);
 }
 
 phy_status phy_joint_set_user_data(phy_world *world, phy_joint joint, uint64_t user_data) {
@@ -104,7 +96,7 @@ void phy_drive_def_init(phy_drive_def *def, size_t size) {
 }
 
 phy_status phy_joint_set_drive(phy_world *world, phy_joint joint, phy_dof dof, const phy_drive_def *def) {
-    draft edit;
+    phy_scene_joint edit;
     phy_scene_axis *axis = begin_axis_edit(world, joint, dof, &edit);
     if (!axis) {
         return phyi_last_status();

@@ -69,9 +69,10 @@ void phyi_joints_take_reports(phy_world *world, const phy_step_output *output) {
     phyi_set_clear(broken);
     for (uint32_t i = 0; i < output->joint_count; i++) {
         const phy_joint_report *report = &output->joints[i];
-        phyi_joint *own = &world->store.joints.items[report->joint];
-        own->report = *report;
-        if (phy_vec3_length(report->force) > own->break_force || phy_vec3_length(report->torque) > own->break_torque) {
+        const phy_scene_joint *joint = &world->store.scene_joints.items[report->joint];
+        world->store.joints.items[report->joint].report = *report;
+        if (phy_vec3_length(report->force) > joint->break_force ||
+            phy_vec3_length(report->torque) > joint->break_torque) {
             phyi_set_add(broken, report->joint);
         }
     }

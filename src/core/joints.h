@@ -45,7 +45,7 @@ const phy_scene_joint *phyi_joint_resolve_axis(const phy_world *world, phy_joint
 
 /* joint_check.c: each records what is wrong. */
 
-bool phyi_joint_check(const phy_scene_joint *joint, const phyi_joint *own);
+bool phyi_joint_check(const phy_scene_joint *joint);
 bool phyi_check_drive_target(phy_drive_target target);
 
 /* Whether the joint, as its bodies stand now, keeps to the plane of a 2D world. */

@@ -10,9 +10,23 @@ static const char *name_at(const char *const *names, size_t count, size_t index)
 }
 
 const char *phy_feature_name(uint64_t feature) {
-    static const char *const names[] = {"2D",          "sleep",           "CCD",        "threads",        "snapshots",
-                                        "joint loops", "joint reactions", "axis locks", "concave meshes", "surfaces",
-                                        "drives"};
+    static const char *const names[] = {"2D",
+                                        "sleep",
+                                        "CCD",
+                                        "threads",
+                                        "snapshots",
+                                        "joint loops",
+                                        "joint reactions",
+                                        "axis locks",
+                                        "concave meshes",
+                                        "moving surfaces",
+                                        "drives",
+                                        "rolling resistance",
+                                        "one-way colliders",
+                                        "acceleration drives",
+                                        "joint friction",
+                                        "soft limits",
+                                        "world allocator"};
     for (size_t bit = 0; bit < sizeof names / sizeof *names; bit++) {
         if (feature == (uint64_t)1 << bit) {
             return names[bit];
@@ -24,6 +38,11 @@ const char *phy_feature_name(uint64_t feature) {
 const char *phy_determinism_name(phy_determinism determinism) {
     static const char *const names[] = {"none", "same build", "cross-platform"};
     return name_at(names, sizeof names / sizeof *names, (size_t)determinism);
+}
+
+const char *phy_accuracy_name(phy_accuracy accuracy) {
+    static const char *const names[] = {"none", "standard", "precise"};
+    return name_at(names, sizeof names / sizeof *names, (size_t)accuracy);
 }
 
 const char *phy_shape_type_name(phy_shape_type type) {

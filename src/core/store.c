@@ -98,9 +98,9 @@ static const char *view_body_name(const phy_scene *scene, uint32_t body) {
 }
 
 phyi_view phyi_store_view(const phyi_store *store) {
-    return (phyi_view){{.bodies = store->scene_bodies.items,
-                        .colliders = store->scene_colliders.items,
-                        .joints = store->scene_joints.items,
+    return (phyi_view){{.bodies = {store->scene_bodies.items, sizeof(phy_scene_body)},
+                        .colliders = {store->scene_colliders.items, sizeof(phy_scene_collider)},
+                        .joints = {store->scene_joints.items, sizeof(phy_scene_joint)},
                         .body_slots = store->slots[PHYI_BODY].count,
                         .collider_slots = store->slots[PHYI_COLLIDER].count,
                         .joint_slots = store->slots[PHYI_JOINT].count,

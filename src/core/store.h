@@ -116,7 +116,6 @@ typedef struct phyi_collider {
 
 typedef struct phyi_joint {
     bool enabled, collide_connected;
-    float break_force, break_torque;
     bool committed;
     double initial_angle;
     phy_joint_report report; /* of the last step that moved it */

@@ -49,7 +49,8 @@ static void add_machinery(phy_world *world) {
 }
 
 static void add_transmissions(phy_world *world) {
-    if (has_joint(PHY_GEAR) && has_joint(PHY_PRISMATIC) && has_features(PHY_FEATURE_DRIVES | PHY_FEATURE_JOINT_LOOPS)) {
+    if (has_joint(PHY_GEAR) && has_joint(PHY_PRISMATIC) &&
+        has_features(PHY_FEATURE_JOINT_FRICTION | PHY_FEATURE_JOINT_LOOPS)) {
         const phy_joint pinion =
             add_hinge(world, NO_BODY, ADD(world, .at = {0, 5, 9}, .mass = 9), vec(0, 5, 9), Z_AXIS);
         const phy_joint rack = add_slider(world, NO_BODY, ADD(world, .at = {2, 5, 9}, .mass = 1), Y_AXIS);
@@ -99,7 +100,7 @@ void fill_busy_world(phy_world *world) {
         add_machinery(world);
         add_transmissions(world);
     }
-    if (has_features(PHY_FEATURE_SURFACES)) {
+    if (has_features(PHY_FEATURE_SURFACES | PHY_FEATURE_ROLLING_RESISTANCE | PHY_FEATURE_ONE_WAY)) {
         add_surfaces(world);
     }
 }

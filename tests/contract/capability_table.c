@@ -19,4 +19,5 @@ void print_capability_table(test_subject backend) {
         print_row("feature", phy_feature_name(feature), declared.features & feature);
     }
     printf("| determinism | | %s |\n", phy_determinism_name(declared.determinism));
+    printf("| accuracy | | %s |\n", phy_accuracy_name(declared.accuracy));
 }

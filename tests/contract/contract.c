@@ -75,8 +75,7 @@ static int act_on(const selection *selected) {
     return EXIT_SUCCESS;
 }
 
-int contract_main(int argc, char **argv, const phy_backend *backend, const phy_backend_options *options,
-                  contract_scope scope) {
+int contract_main(int argc, char **argv, const phy_backend *backend, const phy_backend_options *options) {
     if (!parse_command(argc, argv, (test_subject){backend, options})) {
         return EXIT_USAGE;
     }
@@ -100,7 +99,7 @@ int contract_main(int argc, char **argv, const phy_backend *backend, const phy_b
     if (what != ACTION_REPORT) {
         select_cases(&selected, rules, COUNT(rules), false);
     }
-    if (what == ACTION_REPORT || scope == CONTRACT_EVERYTHING) {
+    if (what == ACTION_REPORT || !options || phy_backend_capabilities(backend, options).accuracy != PHY_ACCURACY_NONE) {
         select_cases(&selected, mechanics, COUNT(mechanics), true);
     }
     const int status = act_on(&selected);

@@ -8,15 +8,10 @@
 extern "C" {
 #endif
 
-typedef enum contract_scope {
-    CONTRACT_EVERYTHING,
-    CONTRACT_RULES /* for an engine's own solver, whose mechanics are reported and not required */
-} contract_scope;
-
 /* Takes the command line of physics-contract, and returns its exit status. With a NULL backend, the command line names
- * one. `options` may be NULL. */
-int contract_main(int argc, char **argv, const phy_backend *backend, const phy_backend_options *options,
-                  contract_scope scope);
+ * one. `options` may be NULL. Under options that declare PHY_ACCURACY_NONE the mechanics are reported and not required.
+ */
+int contract_main(int argc, char **argv, const phy_backend *backend, const phy_backend_options *options);
 
 #ifdef __cplusplus
 }

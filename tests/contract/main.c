@@ -1,5 +1,5 @@
 #include "contract.h"
 
 int main(int argc, char **argv) {
-    return contract_main(argc, argv, NULL, NULL, CONTRACT_EVERYTHING);
+    return contract_main(argc, argv, NULL, NULL);
 }

@@ -1,2 +1,1 @@
-physics_needs("the joint tests" physics::bullet)
-physics_add_tests(NO_BACKENDS LINK physics_test_support physics::bullet)
+physics_add_tests(NO_BACKENDS LINK physics_test_support physics::builtin)

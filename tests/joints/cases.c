@@ -13,8 +13,8 @@ static void run_case(void **state) {
     assert_int_equal(run_trials(*state, &plan).failed, 0);
 }
 
-int run_cases_on_bullet(const test_case *cases, size_t count, int argc, char **argv) {
-    plan = (trial_plan){.subject = {phy_backend_bullet(), NULL},
+int run_cases_on_builtin(const test_case *cases, size_t count, int argc, char **argv) {
+    plan = (trial_plan){.subject = {phy_backend_builtin(), NULL},
                         .variations = argc > 1 ? (unsigned)strtoul(argv[1], NULL, 10) : 0,
                         .seed = argc > 2 ? strtoull(argv[2], NULL, 10) : 1,
                         .only = -1};

@@ -182,5 +182,5 @@ static const test_case cases[] = {
 };
 
 int main(int argc, char **argv) {
-    return run_cases_on_bullet(cases, COUNT(cases), argc, argv);
+    return run_cases_on_builtin(cases, COUNT(cases), argc, argv);
 }

@@ -1,4 +1,4 @@
-/* The joint coordinates, and what Bullet's joint solver promises beyond the contract. */
+/* The joint coordinates, and what the builtin joint solver promises beyond the contract. */
 #include "assembly.h"
 #include "cases.h"
 
@@ -223,5 +223,5 @@ static const test_case cases[] = {
 };
 
 int main(int argc, char **argv) {
-    return run_cases_on_bullet(cases, COUNT(cases), argc, argv);
+    return run_cases_on_builtin(cases, COUNT(cases), argc, argv);
 }

@@ -84,8 +84,8 @@ static void join_parts(phy_world *world, const blueprint *plan, int index, const
 }
 
 /* Builds the copies in one world, and returns where the last part of each ends. */
-static void simulate(const blueprint *plan, const copy *copies, int count, phy_bullet_simd simd, phy_pose *ends) {
-    phy_bullet_options options = phy_bullet_options_default();
+static void simulate(const blueprint *plan, const copy *copies, int count, phy_builtin_simd simd, phy_pose *ends) {
+    phy_builtin_options options = phy_builtin_options_default();
     options.simd = simd;
     phy_world_def def = world_def();
     def.backend_options = &options.base;
@@ -116,9 +116,9 @@ static void a_mechanism_moves_alike_alone_and_among_others(void) {
         copies[c] = draw_copy();
     }
     phy_pose together[MOST_COPIES], alone;
-    simulate(&plan, copies, count, PHY_BULLET_SIMD_BEST, together);
+    simulate(&plan, copies, count, PHY_BUILTIN_SIMD_BEST, together);
     for (int c = 0; c < count; c++) {
-        simulate(&plan, &copies[c], 1, PHY_BULLET_SIMD_PORTABLE, &alone);
+        simulate(&plan, &copies[c], 1, PHY_BUILTIN_SIMD_PORTABLE, &alone);
         expect_near(phy_vec3_distance(alone.position, together[c].position), 0, 0);
     }
 }
@@ -165,5 +165,5 @@ static const test_case cases[] = {
 };
 
 int main(int argc, char **argv) {
-    return run_cases_on_bullet(cases, COUNT(cases), argc, argv);
+    return run_cases_on_builtin(cases, COUNT(cases), argc, argv);
 }

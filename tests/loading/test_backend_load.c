@@ -79,7 +79,7 @@ static void text_that_is_neither_a_name_nor_a_path_is_refused(void **state) {
 }
 
 int main(int argc, char **argv) {
-    backend_name = argc > 1 ? argv[1] : "bullet";
+    backend_name = argc > 1 ? argv[1] : "builtin";
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_name_and_a_path_give_the_same_backend_from_any_working_folder, clear_search_path),
         cmocka_unit_test_setup(an_unknown_name_is_refused_with_the_places_that_were_tried, clear_search_path),

@@ -1,5 +1,7 @@
 #include "measure.h"
 
+#include "require.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -12,7 +14,8 @@ static const float ROUNDING = 1e-5f;
 
 typedef struct figure {
     const char *quantity;
-    float worst, limit;
+    float worst, limit; /* the limit that binds this backend */
+    float precise_limit, standard_limit;
     unit kind;
 } figure;
 
@@ -58,21 +61,26 @@ float relative_vector_error(phy_vec3 value, phy_vec3 expected) {
     return phy_vec3_distance(value, expected) / phy_vec3_length(expected);
 }
 
-static figure *find_figure(const char *quantity, float limit, unit kind) {
+static figure *find_figure(figure fresh) {
     for (size_t i = 0; i < figure_count; i++) {
-        if (strcmp(figures[i].quantity, quantity) == 0) {
+        if (strcmp(figures[i].quantity, fresh.quantity) == 0) {
             return &figures[i];
         }
     }
     if (figure_count == MAX_QUANTITIES) {
         trial_fail(__FILE__, __LINE__, "a case may measure %d quantities", MAX_QUANTITIES);
     }
-    figures[figure_count] = (figure){quantity, 0, limit, kind};
+    figures[figure_count] = fresh;
     return &figures[figure_count++];
 }
 
 void measure(const char *quantity, float value, float limit, unit kind) {
-    figure *kept = find_figure(quantity, limit, kind);
+    measure_by_accuracy(quantity, value, limit, limit, kind);
+}
+
+void measure_by_accuracy(const char *quantity, float value, float precise_limit, float standard_limit, unit kind) {
+    const float limit = declared().accuracy == PHY_ACCURACY_PRECISE ? precise_limit : standard_limit;
+    figure *kept = find_figure((figure){quantity, 0, limit, precise_limit, standard_limit, kind});
     kept->worst = worse(kept->worst, value);
     const text shown = with_unit(value, kind);
     const text allowed = with_unit(limit, kind);
@@ -103,11 +111,16 @@ void print_measurements(const char *case_name, trial_tally tally) {
     for (size_t i = 0; i < figure_count; i++) {
         const figure *row = &figures[i];
         const char *emphasis = is_within(row->worst, row->limit) ? "" : "**";
-        const text allowed = with_unit(row->limit, row->kind);
+        const text allowed = with_unit(row->precise_limit, row->kind);
         const text worst = with_unit(row->worst, row->kind);
         has_miss = has_miss || *emphasis;
         print_case_cell(case_name);
-        printf(" | %s | %s | %s%s%s |\n", row->quantity, allowed.letters, emphasis, worst.letters, emphasis);
+        printf(" | %s | %s", row->quantity, allowed.letters);
+        if (row->standard_limit != row->precise_limit) {
+            const text standard = with_unit(row->standard_limit, row->kind);
+            printf("; standard %s", standard.letters);
+        }
+        printf(" | %s%s%s |\n", emphasis, worst.letters, emphasis);
     }
     if (tally.failed > 0 && !has_miss) {
         print_case_cell(case_name);

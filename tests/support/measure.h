@@ -15,6 +15,10 @@ typedef enum unit {
 /* A value above the limit fails the trial, which goes on. `quantity` must be a literal. */
 void measure(const char *quantity, float value, float limit, unit kind);
 
+/* The same, for the few figures that a sound engine may miss. A backend that does not declare PHY_ACCURACY_PRECISE is
+ * held to the standard limit. Give the reason for that limit beside the call. */
+void measure_by_accuracy(const char *quantity, float value, float precise_limit, float standard_limit, unit kind);
+
 /* How far a value is from the expected one, as a share of that. */
 float relative_error(float value, float expected);
 float relative_vector_error(phy_vec3 value, phy_vec3 expected);

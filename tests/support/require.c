@@ -39,9 +39,15 @@ static void expect_joint_feature_refused(uint64_t feature) {
     phy_world *world = make_world();
     phy_joint_def def = example_joint(world, PHY_REVOLUTE);
     const phy_joint first = phy_joint_create(world, &def);
-    if (feature == PHY_FEATURE_DRIVES) {
-        const phy_drive_def drive = phy_drive_def_default();
+    if (feature == PHY_FEATURE_DRIVES || feature == PHY_FEATURE_ACCELERATION_DRIVES) {
+        phy_drive_def drive = phy_drive_def_default();
+        drive.model = feature == PHY_FEATURE_DRIVES ? PHY_DRIVE_FORCE : PHY_DRIVE_ACCELERATION;
         expect_status(phy_joint_set_drive(world, first, PHY_DOF_MAIN, &drive), PHY_ERROR_UNSUPPORTED);
+    } else if (feature == PHY_FEATURE_JOINT_FRICTION) {
+        expect_status(phy_joint_set_friction(world, first, PHY_DOF_MAIN, 1), PHY_ERROR_UNSUPPORTED);
+    } else if (feature == PHY_FEATURE_SOFT_LIMITS) {
+        expect_status(phy_joint_set_limit_spring(world, first, PHY_DOF_MAIN, (phy_spring){1, 1}),
+                      PHY_ERROR_UNSUPPORTED);
     } else if (feature == PHY_FEATURE_JOINT_REACTIONS) {
         expect_status(phy_joint_set_break_thresholds(world, first, 1, 1), PHY_ERROR_UNSUPPORTED);
     } else { /* a second joint between the same bodies closes a loop */
@@ -71,21 +77,34 @@ static void expect_use_refused(uint64_t feature) {
         expect_collider_refused(&collider);
         break;
     case PHY_FEATURE_SURFACES:
+        collider.material.surface_velocity = X_AXIS;
+        expect_collider_refused(&collider);
+        break;
+    case PHY_FEATURE_ROLLING_RESISTANCE:
+        collider.material.rolling_resistance = 0.1f;
+        expect_collider_refused(&collider);
+        break;
+    case PHY_FEATURE_ONE_WAY:
         collider.one_way = Y_AXIS;
         expect_collider_refused(&collider);
         break;
     case PHY_FEATURE_DRIVES:
+    case PHY_FEATURE_ACCELERATION_DRIVES:
+    case PHY_FEATURE_JOINT_FRICTION:
+    case PHY_FEATURE_SOFT_LIMITS:
     case PHY_FEATURE_JOINT_REACTIONS:
     case PHY_FEATURE_JOINT_LOOPS:
         expect_joint_feature_refused(feature);
         break;
-    default: /* sleep, threads and exact snapshots are asked for only by requiring them */
+    default: /* sleep, threads, exact snapshots and the allocator are asked for only by requiring them */
         break;
     }
 }
 
-void require_feature(uint64_t feature) {
-    if (!(declared().features & feature)) {
+void require_feature(uint64_t features) {
+    const uint64_t lacking = features & ~declared().features;
+    if (lacking != 0) {
+        const uint64_t feature = lacking & (~lacking + 1); /* the lowest bit */
         expect_requirement_refused((phy_capabilities){.features = feature});
         expect_use_refused(feature);
         trial_end_refused();
@@ -118,6 +137,13 @@ void require_joint(phy_joint_type type) {
 void require_determinism(phy_determinism determinism) {
     if (declared().determinism < determinism) {
         expect_requirement_refused((phy_capabilities){.determinism = determinism});
+        trial_end_refused();
+    }
+}
+
+void require_accuracy(phy_accuracy accuracy) {
+    if (declared().accuracy < accuracy) {
+        expect_requirement_refused((phy_capabilities){.accuracy = accuracy});
         trial_end_refused();
     }
 }

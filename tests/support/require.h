@@ -7,9 +7,10 @@
 
 phy_capabilities declared(void);
 
-void require_feature(uint64_t feature);
+void require_feature(uint64_t features); /* one or several */
 void require_shape(phy_shape_type type);
 void require_joint(phy_joint_type type);
 void require_determinism(phy_determinism determinism);
+void require_accuracy(phy_accuracy accuracy);
 
 #endif

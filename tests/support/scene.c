@@ -181,9 +181,8 @@ phy_material material_of(const phy_world *world, phy_body body) {
 }
 
 void set_material(phy_world *world, phy_body body, phy_material material) {
-    if (material.rolling_resistance > 0 || phy_vec3_length(material.surface_velocity) > 0) {
-        require_feature(PHY_FEATURE_SURFACES);
-    }
+    require_feature((material.rolling_resistance > 0 ? PHY_FEATURE_ROLLING_RESISTANCE : 0u) |
+                    (phy_vec3_length(material.surface_velocity) > 0 ? PHY_FEATURE_SURFACES : 0u));
     expect_ok(phy_collider_set_material(world, collider_of(world, body), material));
 }
 
@@ -255,7 +254,8 @@ phy_joint_def joint_between(const phy_world *world, phy_joint_type type, phy_bod
 }
 
 void set_drive(phy_world *world, phy_joint joint, const drive_setting *description) {
-    require_feature(PHY_FEATURE_DRIVES);
+    require_feature(PHY_FEATURE_DRIVES |
+                    (description->model == PHY_DRIVE_ACCELERATION ? PHY_FEATURE_ACCELERATION_DRIVES : 0u));
     phy_drive_def def = phy_drive_def_default();
     def.model = description->model;
     def.stiffness = description->stiffness;

@@ -8,17 +8,16 @@ static bool is_named(const phy_backend *backend, const char *name) {
 
 void choose_backends(const char *name, const phy_backend *backends[2]) {
     backends[0] = phy_backend_load(name);
-    const phy_backend *other = phy_backend_load(is_named(backends[0], "bullet") ? "mujoco" : "bullet");
+    const phy_backend *other = phy_backend_load(is_named(backends[0], "builtin") ? "mujoco" : "builtin");
     backends[1] = other ? other : backends[0];
 }
 
 backend_options options_for(const phy_backend *backend, unsigned set) {
     backend_options options = {0};
-    if (is_named(backend, "bullet")) {
-        options.bullet = phy_bullet_options_default();
-        options.bullet.solver = set == 1 ? PHY_BULLET_SOLVER_SEQUENTIAL_IMPULSE : PHY_BULLET_SOLVER_WIDE;
-        options.bullet.simd = set == 2 ? PHY_BULLET_SIMD_PORTABLE : PHY_BULLET_SIMD_BEST;
-        options.bullet.substeps = set == 3 ? 1 : set == OPTION_SETS ? PHY_BULLET_MAX_SUBSTEPS + 1 : 0;
+    if (is_named(backend, "builtin")) {
+        options.builtin = phy_builtin_options_default();
+        options.builtin.simd = set == 2 ? PHY_BUILTIN_SIMD_PORTABLE : PHY_BUILTIN_SIMD_BEST;
+        options.builtin.substeps = set == 1 ? 8 : set == 3 ? 1 : set == OPTION_SETS ? PHY_BUILTIN_MAX_SUBSTEPS + 1 : 0;
     } else if (is_named(backend, "mujoco")) {
         options.mujoco = phy_mujoco_options_default();
         options.mujoco.solver = (phy_mujoco_solver)set;

@@ -2,7 +2,7 @@
 #ifndef TRUST_BACKENDS_H
 #define TRUST_BACKENDS_H
 
-#include <physics/bullet.h>
+#include <physics/builtin.h>
 #include <physics/mujoco.h>
 
 enum {
@@ -11,7 +11,7 @@ enum {
 
 typedef union backend_options {
     phy_backend_options base;
-    phy_bullet_options bullet;
+    phy_builtin_options builtin;
     phy_mujoco_options mujoco;
 } backend_options;
 

@@ -99,6 +99,7 @@ static phy_status world_create_and_destroy(player *p) {
     def.fixed_dt = number(p, 0.001f, 0.1f);
     def.max_steps_per_update = choice(p, 8);
     def.required.determinism = (phy_determinism)choice(p, PHY_DETERMINISM_CROSS_PLATFORM);
+    def.required.accuracy = (phy_accuracy)choice(p, PHY_ACCURACY_PRECISE);
     def.allocator = p->allocator;
     phy_world *other = phy_world_create(given(p, &def));
     const phy_status status = other ? phy_world_step(other) : recorded();
@@ -151,7 +152,8 @@ static phy_status backend_getters(player *p) {
                                  phy_shape_type_name((phy_shape_type)choice(p, PHY_MESH + 1)),
                                  phy_joint_type_name((phy_joint_type)choice(p, PHY_GEAR + 1)),
                                  phy_feature_name(UINT64_C(1) << choice(p, 11)),
-                                 phy_determinism_name((phy_determinism)choice(p, PHY_DETERMINISM_CROSS_PLATFORM + 1))};
+                                 phy_determinism_name((phy_determinism)choice(p, PHY_DETERMINISM_CROSS_PLATFORM + 1)),
+                                 phy_accuracy_name((phy_accuracy)choice(p, PHY_ACCURACY_PRECISE + 1))};
     for (size_t i = 0; i < COUNT(names); i++) {
         player_expect(p, p->now.spoils || strlen(names[i]) > 0, "every value has a name");
     }

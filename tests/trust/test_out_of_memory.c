@@ -2,6 +2,8 @@
 #include "calls.h"
 #include "heap.h"
 
+#include <physics/backend.h>
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -125,7 +127,9 @@ static void every_call_can_succeed_and_survives_the_failure_of_each_of_its_alloc
     furnish(&image);
     for (size_t topic = 0; topic < call_topic_count; topic++) {
         for (size_t i = 0; i < call_topics[topic]->count; i++) {
-            const size_t count = fail_each_allocation_of(&image, &call_topics[topic]->calls[i]);
+            const random_call *call = &call_topics[topic]->calls[i];
+            const bool has_no_answer = call == call_named("world_native") && !backend->world->native;
+            const size_t count = has_no_answer ? 0 : fail_each_allocation_of(&image, call);
             allocations += count;
             allocating_calls += count > 0;
         }

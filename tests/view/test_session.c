@@ -9,7 +9,7 @@
 static session viewer;
 
 static void open_scene(const char *scene, bool side_by_side) {
-    const backend_list backends = {{phy_backend_load("bullet"), phy_backend_load("mujoco")}, 2};
+    const backend_list backends = {{phy_backend_load("builtin"), phy_backend_load("mujoco")}, 2};
     assert_int_equal(session_open(&viewer, &(stage_options){.scene = scene}, &backends, side_by_side), CODE_OK);
 }
 
@@ -90,7 +90,7 @@ static void a_second_pane_starts_from_the_present_on_the_other_engine(void **sta
     session_swap_engine(&viewer);
     session_toggle_side_by_side(&viewer);
     assert_string_equal(phy_backend_name(pane_backend(&viewer.panes[0])), "mujoco");
-    assert_string_equal(phy_backend_name(pane_backend(&viewer.panes[1])), "bullet");
+    assert_string_equal(phy_backend_name(pane_backend(&viewer.panes[1])), "builtin");
     assert_true(phy_world_checksum(world_of(0)) == phy_world_checksum(world_of(1)));
     session_load(&viewer, "pulley");
     assert_true(viewer.pane_count == 2 && viewer.panes[1].loaded.built_in.type == scene_find("pulley"));

@@ -8,7 +8,7 @@
 /* In m. A body that ends this much lower than it began has been knocked down. */
 #define KNOCKED_DOWN_DROP 0.3f
 
-static const char *const backend_names[] = {"bullet", "mujoco"};
+static const char *const backend_names[] = {"builtin", "mujoco"};
 
 enum {
     BACKEND_COUNT = sizeof backend_names / sizeof backend_names[0]

@@ -55,6 +55,10 @@ static void print_capability_row(const backend_list *backends, const char *label
     print_row(label, cells, backends->count);
 }
 
+static const char *accuracy_of(const phy_backend *backend) {
+    return phy_accuracy_name(phy_backend_capabilities(backend, NULL).accuracy);
+}
+
 static const char *determinism_of(const phy_backend *backend) {
     return phy_determinism_name(phy_backend_capabilities(backend, NULL).determinism);
 }
@@ -64,6 +68,7 @@ static void print_table(const backend_list *backends) {
     print_text_row(backends, "backend", phy_backend_name);
     print_text_row(backends, "engine version", phy_backend_engine_version);
     print_text_row(backends, "determinism", determinism_of);
+    print_text_row(backends, "accuracy", accuracy_of);
     for (uint64_t feature = 1; phy_feature_name(feature); feature <<= 1) {
         print_capability_row(backends, phy_feature_name(feature), (phy_capabilities){.features = feature});
     }

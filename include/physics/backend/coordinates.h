@@ -181,16 +181,17 @@ static inline phy_joint_placement phy_joint_place(const phy_scene *scene, const 
     phy_joint_placement at;
     at.frame_a = phy_pose_multiply(pose_a, joint->frame_a);
     at.frame_b = phy_pose_multiply(pose_b, joint->frame_b);
-    at.center_a = joint->body_a == PHY_NO_SLOT ? pose_a.position
-                                               : phy_pose_transform(pose_a, scene->bodies[joint->body_a].mass.center);
-    at.center_b = phy_pose_transform(pose_b, scene->bodies[joint->body_b].mass.center);
+    at.center_a = joint->body_a == PHY_NO_SLOT
+                      ? pose_a.position
+                      : phy_pose_transform(pose_a, phy_scene_body_at(scene, joint->body_a)->mass.center);
+    at.center_b = phy_pose_transform(pose_b, phy_scene_body_at(scene, joint->body_b)->mass.center);
     return at;
 }
 
 /* A body's state in the store, or the world's. */
 static inline phy_body_state phy_scene_body_state(const phy_scene *scene, uint32_t body) {
     const phy_body_state world = {{{0, 0, 0}, {0, 0, 0, 1}}, {0, 0, 0}, {0, 0, 0}};
-    return body == PHY_NO_SLOT ? world : scene->bodies[body].state;
+    return body == PHY_NO_SLOT ? world : phy_scene_body_at(scene, body)->state;
 }
 
 /* The joint at the poses in the store. */
@@ -286,7 +287,7 @@ static inline phy_dof phy_joint_own_axis(const phy_scene_joint *joint) {
 /* The twist at the poses in the store, plus the whole turns that bring it nearest to `reference`. */
 static inline double phy_joint_unwrapped_twist(const phy_scene *scene, const phy_scene_joint *joint, double reference) {
     const phy_quat a = phy_scene_body_state(scene, joint->body_a).pose.rotation;
-    const phy_quat b = scene->bodies[joint->body_b].state.pose.rotation;
+    const phy_quat b = phy_scene_body_at(scene, joint->body_b)->state.pose.rotation;
     const phy_quat relative = phy_quat_multiply(phy_quat_inverse(phy_quat_multiply(a, joint->frame_a.rotation)),
                                                 phy_quat_multiply(b, joint->frame_b.rotation));
     return phy_angle_unwrap((double)phy_twist(relative), reference);
@@ -312,7 +313,8 @@ static inline float phy_joint_coordinate(const phy_scene *scene, const phy_scene
     if (joint->type != PHY_GEAR) {
         return (float)phy_ungeared_coordinate(scene, joint, axis);
     }
-    const phy_scene_joint *a = &scene->joints[joint->joint_a], *b = &scene->joints[joint->joint_b];
+    const phy_scene_joint *a = phy_scene_joint_at(scene, joint->joint_a),
+                          *b = phy_scene_joint_at(scene, joint->joint_b);
     return (float)(phy_ungeared_coordinate(scene, a, phy_joint_own_axis(a)) +
                    (double)joint->ratio * phy_ungeared_coordinate(scene, b, phy_joint_own_axis(b)));
 }
@@ -322,7 +324,8 @@ static inline float phy_joint_coordinate_rate(const phy_scene *scene, const phy_
     if (joint->type != PHY_GEAR) {
         return phy_ungeared_rate(scene, joint, axis);
     }
-    const phy_scene_joint *a = &scene->joints[joint->joint_a], *b = &scene->joints[joint->joint_b];
+    const phy_scene_joint *a = phy_scene_joint_at(scene, joint->joint_a),
+                          *b = phy_scene_joint_at(scene, joint->joint_b);
     return phy_ungeared_rate(scene, a, phy_joint_own_axis(a)) +
            joint->ratio * phy_ungeared_rate(scene, b, phy_joint_own_axis(b));
 }

@@ -141,6 +141,10 @@ typedef struct phy_geometry_services {
      * another has become shorter. The hint may be NULL. */
     uint32_t (*collide_again)(const phy_shape *a, const phy_pose *pose_a, const phy_shape *b, const phy_pose *pose_b,
                               float margin, phy_contact_hint *hint, phy_manifold *manifolds, uint32_t capacity);
+
+    /* The vertices, indices, heights and materials of a mesh, as phy_mesh_definition gives them, for an engine that
+     * builds a shape of its own. The def and its arrays belong to the mesh. */
+    const phy_mesh_def *(*mesh_definition)(const phy_mesh *mesh);
 } phy_geometry_services;
 
 #ifdef __cplusplus

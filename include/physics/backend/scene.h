@@ -2,7 +2,10 @@
  *
  * An object's place in its array is its slot. Slots are small, dense and reused; they are the same in every replay, so
  * results may depend on them. Everything here has been validated, scaled and checked against the backend's
- * capabilities. The arrays may move between calls. */
+ * capabilities. The arrays may move between calls.
+ *
+ * Later releases may add fields to the end of a record. So the arrays have a stride, and a backend that reads them with
+ * phy_scene_body_at and its like goes on working without being compiled again. */
 #ifndef PHYSICS_BACKEND_SCENE_H
 #define PHYSICS_BACKEND_SCENE_H
 
@@ -85,12 +88,18 @@ typedef struct phy_scene_joint {
     uint32_t joint_a, joint_b; /* a gear's; its bodies are their body_b, and may be one and the same */
     float ratio;
     double angle; /* a revolute joint's, with its whole turns, at the poses in the store; the core keeps count */
+    /* N and N m; infinite for never. The core breaks the joint after a step in which its reported reaction is greater.
+     * A backend may use them to pass on no more than that. */
+    float break_force, break_torque;
 } phy_scene_joint;
 
+typedef struct phy_scene_records {
+    const void *first;
+    size_t stride; /* bytes from one record to the next */
+} phy_scene_records;
+
 typedef struct phy_scene {
-    const phy_scene_body *bodies;
-    const phy_scene_collider *colliders;
-    const phy_scene_joint *joints;
+    phy_scene_records bodies, colliders, joints;
     uint32_t body_slots, collider_slots, joint_slots; /* the arrays' lengths */
     phy_vec3 gravity;
     bool allow_sleep;
@@ -100,14 +109,31 @@ typedef struct phy_scene {
     const char *(*body_name)(const struct phy_scene *scene, uint32_t body);
 } phy_scene;
 
+static inline const void *phy_scene_record_at(phy_scene_records records, uint32_t slot) {
+    return (const char *)records.first + records.stride * slot;
+}
+
+static inline const phy_scene_body *phy_scene_body_at(const phy_scene *scene, uint32_t slot) {
+    return (const phy_scene_body *)phy_scene_record_at(scene->bodies, slot);
+}
+
+static inline const phy_scene_collider *phy_scene_collider_at(const phy_scene *scene, uint32_t slot) {
+    return (const phy_scene_collider *)phy_scene_record_at(scene->colliders, slot);
+}
+
+static inline const phy_scene_joint *phy_scene_joint_at(const phy_scene *scene, uint32_t slot) {
+    return (const phy_scene_joint *)phy_scene_record_at(scene->joints, slot);
+}
+
 static inline bool phy_filters_meet(phy_filter a, phy_filter b) {
     return (a.membership & b.mask) != 0 && (b.membership & a.mask) != 0;
 }
 
 /* Whether two active colliders collide. */
 static inline bool phy_scene_collides(const phy_scene *scene, uint32_t collider_a, uint32_t collider_b) {
-    const phy_scene_collider *a = &scene->colliders[collider_a], *b = &scene->colliders[collider_b];
-    const phy_scene_body *body_a = &scene->bodies[a->body], *body_b = &scene->bodies[b->body];
+    const phy_scene_collider *a = phy_scene_collider_at(scene, collider_a),
+                             *b = phy_scene_collider_at(scene, collider_b);
+    const phy_scene_body *body_a = phy_scene_body_at(scene, a->body), *body_b = phy_scene_body_at(scene, b->body);
     return a->body != b->body && (body_a->type == PHY_DYNAMIC || body_b->type == PHY_DYNAMIC) &&
            phy_filters_meet(a->filter, b->filter) &&
            (body_a->excluded_count == 0 || body_b->excluded_count == 0 || !scene->excluded(scene, a->body, b->body));

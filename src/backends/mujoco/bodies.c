@@ -10,7 +10,7 @@ static void read_velocity(pmj_body *body, const phy_scene_body *record) {
 
 void pmj_read_state(pmj_world *world, uint32_t body) {
     pmj_body *own = &world->bodies.items[body];
-    const phy_scene_body *record = &world->scene->bodies[body];
+    const phy_scene_body *record = phy_scene_body_at(world->scene, body);
     own->frame = frame_multiply(frame_from(record->state.pose), own->principal);
     own->expected = still;
     own->past.count = 0;
@@ -19,7 +19,7 @@ void pmj_read_state(pmj_world *world, uint32_t body) {
 
 void pmj_change_body(pmj_world *world, phy_change change) {
     pmj_body *body = &world->bodies.items[change.slot];
-    const phy_scene_body *record = &world->scene->bodies[change.slot];
+    const phy_scene_body *record = phy_scene_body_at(world->scene, change.slot);
     if (change.what & PHY_CHANGE_REMOVED) {
         body->active = false;
         pmj_set_awake(world, change.slot, false);

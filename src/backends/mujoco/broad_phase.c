@@ -19,7 +19,7 @@ static bool contains(phy_aabb outer, phy_aabb inner) {
 
 static void place_collider(pmj_world *world, uint32_t slot, pmj_frame origin) {
     const phy_geometry_services *geometry = world->host->geometry;
-    const phy_scene_collider *record = &world->scene->colliders[slot];
+    const phy_scene_collider *record = phy_scene_collider_at(world->scene, slot);
     const pmj_body *body = &world->bodies.items[record->body];
     pmj_collider *collider = &world->colliders.items[slot];
     collider->frame = frame_multiply(origin, frame_from(record->pose));
@@ -65,7 +65,7 @@ static double shape_radius(const phy_geometry_services *geometry, const phy_shap
 }
 
 void pmj_measure_collider(pmj_world *world, uint32_t collider) {
-    const phy_scene_collider *record = &world->scene->colliders[collider];
+    const phy_scene_collider *record = phy_scene_collider_at(world->scene, collider);
     const pmj_body *body = &world->bodies.items[record->body];
     pmj_collider *own = &world->colliders.items[collider];
     own->radius = shape_radius(world->host->geometry, &record->shape);
@@ -89,7 +89,7 @@ static bool is_near(const pmj_world *world, uint32_t collider, phy_aabb box, uin
     const phy_aabb own = world->colliders.items[collider].box;
     const int misses = (own.upper.x < box.lower.x) + (own.upper.y < box.lower.y) + (own.upper.z < box.lower.z) +
                        (box.upper.x < own.lower.x) + (box.upper.y < own.lower.y) + (box.upper.z < own.lower.z) +
-                       (world->bodies.items[world->scene->colliders[collider].body].order < first_order);
+                       (world->bodies.items[phy_scene_collider_at(world->scene, collider)->body].order < first_order);
     return misses == 0;
 }
 

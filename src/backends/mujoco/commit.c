@@ -27,7 +27,7 @@ static void change_colliders(pmj_world *world, const phy_changes *changes) {
     }
     for (uint32_t i = 0; i < changes->collider_count; i++) {
         const phy_change change = changes->colliders[i];
-        if ((change.what & moving) && world->scene->colliders[change.slot].active) {
+        if ((change.what & moving) && phy_scene_collider_at(world->scene, change.slot)->active) {
             pmj_measure_collider(world, change.slot);
         }
     }

@@ -30,7 +30,7 @@ static void meet(const search *self, uint32_t collider, uint32_t other) {
     pmj_world *world = self->world;
     pmj_finds *finds = self->finds;
     pmj_collider *const pair[2] = {&world->colliders.items[collider], &world->colliders.items[other]};
-    const bool both_dynamic = world->bodies.items[world->scene->colliders[other].body].dynamic;
+    const bool both_dynamic = world->bodies.items[phy_scene_collider_at(world->scene, other)->body].dynamic;
     if (both_dynamic && (pair[0]->burials >= most_burials || pair[1]->burials >= most_burials)) {
         return;
     }

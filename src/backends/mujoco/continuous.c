@@ -27,21 +27,23 @@ typedef struct first_impact {
 
 static void sweep_collider(pmj_world *world, uint32_t collider, path own, first_impact *first) {
     const phy_geometry_services *geometry = world->host->geometry;
-    const phy_scene_collider *records = world->scene->colliders;
     const vec origin = own.start.position;
-    const double safe_depth = safe_depth_share * geometry->inner_radius(&records[collider].shape);
+    const double safe_depth =
+        safe_depth_share * geometry->inner_radius(&phy_scene_collider_at(world->scene, collider)->shape);
     const phy_motion motion = pmj_collider_motion(world, collider, own.start, own.velocity, origin);
     const pmj_collider *bounds = &world->colliders.items[collider];
-    const phy_aabb box = geometry->bounds(&records[collider].shape, frame_rounded(bounds->frame, PMJ_ZERO));
+    const phy_aabb box =
+        geometry->bounds(&phy_scene_collider_at(world->scene, collider)->shape, frame_rounded(bounds->frame, PMJ_ZERO));
     const double turn = lesser(phy_vec3_length(motion.rotation), 2) * bounds->turn_radius;
     const pmj_slots *candidates =
         pmj_find_candidates(world, collider, pmj_sweep_box(box, vec_from(motion.translation), turn));
     for (size_t i = 0; i < candidates->count; i++) {
         const uint32_t pair[2] = {collider, candidates->items[i]};
-        const path other = path_of(world, &world->bodies.items[records[pair[1]].body]);
+        const path other = path_of(world, &world->bodies.items[phy_scene_collider_at(world->scene, pair[1])->body]);
         const phy_motion other_motion = pmj_collider_motion(world, pair[1], other.start, other.velocity, origin);
         phy_impact impact;
-        if (geometry->time_of_impact(&records[collider].shape, &motion, &records[pair[1]].shape, &other_motion,
+        if (geometry->time_of_impact(&phy_scene_collider_at(world->scene, collider)->shape, &motion,
+                                     &phy_scene_collider_at(world->scene, pair[1])->shape, &other_motion,
                                      (float)safe_depth, &impact) &&
             impact.time < first->time &&
             !(pmj_is_one_way(world->scene, pair) &&
@@ -65,7 +67,7 @@ static void confirm_motion(pmj_world *world, uint32_t body) {
 
     /* It goes along with what it met for the rest of the step, as far as its locks allow. */
     const double time = first.time * world->dt;
-    const uint32_t locks = world->scene->bodies[body].locks;
+    const uint32_t locks = phy_scene_body_at(world->scene, body)->locks;
     const pmj_frame met = frame_advance(made.start, made.velocity, time);
     const pmj_frame carrier =
         frame_multiply(frame_advance(first.other.start, first.other.velocity, world->dt),
@@ -78,7 +80,7 @@ static void confirm_motion(pmj_world *world, uint32_t body) {
 void pmj_confirm_fast_motions(pmj_world *world) {
     for (size_t i = 0; i < world->simulated.count; i++) {
         const uint32_t body = world->simulated.items[i];
-        if (world->scene->bodies[body].ccd && world->bodies.items[body].first_end == PHY_NO_SLOT) {
+        if (phy_scene_body_at(world->scene, body)->ccd && world->bodies.items[body].first_end == PHY_NO_SLOT) {
             confirm_motion(world, body);
         }
     }

@@ -7,7 +7,7 @@ void pmj_enlist(pmj_world *world, uint32_t body) {
     if (!own->dynamic || own->order != PHY_NO_SLOT) {
         return;
     }
-    const phy_scene_body *record = &world->scene->bodies[body];
+    const phy_scene_body *record = phy_scene_body_at(world->scene, body);
     const double extra_mass = (double)record->mass.mass * ((double)record->gravity_scale - 1);
     if (!pmj_is_awake(world, body)) {
         own->rest_time = 0;

@@ -1,12 +1,12 @@
 #include "joint_reactions.h"
 
 void pmj_begin_joints(const pmj_task *task) {
-    const phy_scene_joint *records = task->scene->joints;
     for (uint32_t i = 0; i < task->island->joints.count; i++) {
-        const phy_scene_joint *record = &records[task->joints[i]];
+        const phy_scene_joint *record = phy_scene_joint_at(task->scene, task->joints[i]);
         pmj_joint *joint = &task->world->joints.items[task->joints[i]];
-        joint->angles[0] = record->type == PHY_GEAR ? records[record->joint_b].angle : record->angle;
-        joint->angles[1] = record->type == PHY_GEAR ? records[record->joint_a].angle : 0;
+        joint->angles[0] =
+            record->type == PHY_GEAR ? phy_scene_joint_at(task->scene, record->joint_b)->angle : record->angle;
+        joint->angles[1] = record->type == PHY_GEAR ? phy_scene_joint_at(task->scene, record->joint_a)->angle : 0;
         joint->impulse = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
         mju_zero(joint->drive_impulses, PHY_DOF_COUNT);
     }
@@ -14,7 +14,7 @@ void pmj_begin_joints(const pmj_task *task) {
 
 /* Adds a wrench on body b, stated about `center`, to a joint's impulse. */
 static void add_impulse(const pmj_task *task, uint32_t slot, pmj_spatial wrench, const vec *center, double factor) {
-    const phy_scene_joint *record = &task->scene->joints[slot];
+    const phy_scene_joint *record = phy_scene_joint_at(task->scene, slot);
     const pmj_stance b = pmj_stance_of(task, record->body_b);
     const vec local = task->world->joints.items[slot].frames[1].position;
     const vec lever = vec_sub(center ? *center : b.frame.position, frame_apply(b.frame, local));
@@ -28,7 +28,7 @@ void pmj_collect_supports(const pmj_task *task, double factor) {
         const pmj_link *link = &model->links.items[i];
         if (link->joint != PHY_NO_SLOT) {
             const vec center = vec_load(model->d.subtree_com + 3 * model->m.body_rootid[i]);
-            const bool on_b = task->scene->joints[link->joint].body_b == link->body;
+            const bool on_b = phy_scene_joint_at(task->scene, link->joint)->body_b == link->body;
             add_impulse(task, link->joint, link->support, &center, on_b ? factor : -factor);
         }
     }

@@ -37,7 +37,7 @@ typedef struct placement {
 } placement;
 
 static placement place_joint(const pmj_task *task, uint32_t slot) {
-    const phy_scene_joint *joint = &task->scene->joints[slot];
+    const phy_scene_joint *joint = phy_scene_joint_at(task->scene, slot);
     const pmj_frame *frames = task->world->joints.items[slot].frames;
     placement self = {.stances = {pmj_stance_of(task, joint->body_a), pmj_stance_of(task, joint->body_b)}};
     const pmj_stance *a = &self.stances[0], *b = &self.stances[1];
@@ -68,7 +68,7 @@ static void take_terms(const placement *place, const phy_joint_row *row, double 
 }
 
 static coordinate measure(const pmj_task *task, uint32_t slot, const placement *place, phy_dof dof, phy_joint_row row) {
-    const phy_joint_type type = task->scene->joints[slot].type;
+    const phy_joint_type type = phy_scene_joint_at(task->scene, slot)->type;
     coordinate own = {.joint = slot, .dof = dof, .is_angle = dof >= PHY_DOF_RX, .value = row.value};
     own.wraps = own.is_angle && type != PHY_REVOLUTE;
     pmj_term terms[2];
@@ -178,7 +178,7 @@ static bool does_nothing(const phy_scene_axis *axis) {
 
 /* The row of a coordinate, with a revolute joint's whole turns. */
 static coordinate measure_axis(const pmj_task *task, uint32_t slot, const placement *place, phy_dof dof) {
-    const phy_scene_joint *record = &task->scene->joints[slot];
+    const phy_scene_joint *record = phy_scene_joint_at(task->scene, slot);
     coordinate own = measure(task, slot, place, dof, phy_joint_coordinate_row(record, &place->at, dof));
     if (own.is_angle && !own.wraps) {
         double *angle = &task->world->joints.items[slot].angles[0];
@@ -188,7 +188,7 @@ static coordinate measure_axis(const pmj_task *task, uint32_t slot, const placem
 }
 
 static void add_locks(pmj_task *task, uint32_t slot) {
-    const phy_scene_joint *record = &task->scene->joints[slot];
+    const phy_scene_joint *record = phy_scene_joint_at(task->scene, slot);
     const pmj_joint *joint = &task->world->joints.items[slot];
     uint32_t locked = 0;
     for (int dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
@@ -215,7 +215,7 @@ static void add_locks(pmj_task *task, uint32_t slot) {
 
 /* Limits, friction and drives, on the coordinates that are not locked. */
 static void add_freedoms(pmj_task *task, uint32_t slot) {
-    const phy_scene_joint *record = &task->scene->joints[slot];
+    const phy_scene_joint *record = phy_scene_joint_at(task->scene, slot);
     uint32_t acting = 0;
     for (int dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
         acting |= phy_axis_is_locked(&record->axes[dof]) || does_nothing(&record->axes[dof]) ? 0 : 1u << dof;
@@ -246,13 +246,13 @@ static void add_freedoms(pmj_task *task, uint32_t slot) {
 
 /* The second joint's terms come first, so that as in every row the second term is on body b. */
 static void add_gear(pmj_task *task, uint32_t slot) {
-    const phy_scene_joint *gear = &task->scene->joints[slot];
+    const phy_scene_joint *gear = phy_scene_joint_at(task->scene, slot);
     double *angles = task->world->joints.items[slot].angles;
     coordinate own = {.joint = slot, .is_angle = true};
     pmj_term terms[PMJ_MAX_TERMS];
     for (int i = 0; i < 2; i++) {
         const uint32_t geared = i == 0 ? gear->joint_b : gear->joint_a;
-        const phy_scene_joint *joint = &task->scene->joints[geared];
+        const phy_scene_joint *joint = phy_scene_joint_at(task->scene, geared);
         const placement place = place_joint(task, geared);
         const phy_joint_row row = phy_joint_coordinate_row(joint, &place.at, phy_joint_own_axis(joint));
         const double factor = i == 0 ? gear->ratio : 1;
@@ -266,7 +266,7 @@ static void add_gear(pmj_task *task, uint32_t slot) {
 
 /* A body with one axis of rotation locked turns on a ball, and this holds the ball. */
 static void add_rotation_lock(const pmj_task *task, uint32_t body) {
-    const uint32_t locks = task->scene->bodies[body].locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ);
+    const uint32_t locks = phy_scene_body_at(task->scene, body)->locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ);
     for (int axis = 0; locks && axis < 3; axis++) {
         if (locks == (uint32_t)PHY_LOCK_RX << axis) {
             const pmj_term term = {task->world->bodies.items[body].link, {PMJ_ZERO, vec_axis(axis)}, PMJ_ZERO};
@@ -309,7 +309,7 @@ void pmj_add_joint_rows(pmj_task *task) {
     task->has_gaps = false;
     task->widest_gap = 0;
     for (uint32_t i = 0; i < task->island->joints.count; i++) {
-        if (task->scene->joints[task->joints[i]].type == PHY_GEAR) {
+        if (phy_scene_joint_at(task->scene, task->joints[i])->type == PHY_GEAR) {
             add_gear(task, task->joints[i]);
         } else {
             add_locks(task, task->joints[i]);

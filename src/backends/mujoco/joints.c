@@ -22,7 +22,7 @@ void pmj_remove_joint(pmj_world *world, uint32_t slot) {
 }
 
 static void find_joint_frames(pmj_world *world, uint32_t slot) {
-    const phy_scene_joint *record = &world->scene->joints[slot];
+    const phy_scene_joint *record = phy_scene_joint_at(world->scene, slot);
     const pmj_body *bodies = world->bodies.items;
     pmj_frame *frames = world->joints.items[slot].frames;
     frames[0] = pmj_principal_local(record->body_a == PHY_NO_SLOT ? PMJ_IDENTITY : bodies[record->body_a].principal,
@@ -32,16 +32,16 @@ static void find_joint_frames(pmj_world *world, uint32_t slot) {
 
 static void add_joint(pmj_world *world, uint32_t slot) {
     const phy_scene *scene = world->scene;
-    const phy_scene_joint *record = &scene->joints[slot];
+    const phy_scene_joint *record = phy_scene_joint_at(scene, slot);
     const bool gear = record->type == PHY_GEAR;
     const uint32_t bodies[PMJ_JOINT_ENDS] = {record->body_a, record->body_b,
-                                             gear ? scene->joints[record->joint_a].body_a : PHY_NO_SLOT,
-                                             gear ? scene->joints[record->joint_b].body_a : PHY_NO_SLOT};
+                                             gear ? phy_scene_joint_at(scene, record->joint_a)->body_a : PHY_NO_SLOT,
+                                             gear ? phy_scene_joint_at(scene, record->joint_b)->body_a : PHY_NO_SLOT};
     pmj_joint *joint = &world->joints.items[slot];
     *joint = (pmj_joint){.active = true};
     find_joint_frames(world, slot);
     for (uint32_t end = 0; end < PMJ_JOINT_ENDS; end++) {
-        bool listed = bodies[end] != PHY_NO_SLOT && scene->bodies[bodies[end]].type != PHY_STATIC;
+        bool listed = bodies[end] != PHY_NO_SLOT && phy_scene_body_at(scene, bodies[end])->type != PHY_STATIC;
         for (uint32_t earlier = 0; earlier < end; earlier++) {
             listed = listed && bodies[earlier] != bodies[end];
         }
@@ -68,9 +68,9 @@ static void displace_joints_of(pmj_world *world, uint32_t body) {
         find_joint_frames(world, end / PMJ_JOINT_ENDS);
         displace_joint(world, end / PMJ_JOINT_ENDS);
     }
-    for (uint32_t slot = 0; scene->bodies[body].type == PHY_STATIC && slot < scene->joint_slots; slot++) {
+    for (uint32_t slot = 0; phy_scene_body_at(scene, body)->type == PHY_STATIC && slot < scene->joint_slots; slot++) {
         if (world->joints.items[slot].active &&
-            (scene->joints[slot].body_a == body || scene->joints[slot].body_b == body)) {
+            (phy_scene_joint_at(scene, slot)->body_a == body || phy_scene_joint_at(scene, slot)->body_b == body)) {
             displace_joint(world, slot);
         }
     }

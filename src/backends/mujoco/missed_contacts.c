@@ -30,13 +30,13 @@ static bool bound_travellers(const pmj_task *task, phy_aabb *box) {
 
 static void check_collider(const pmj_task *task, uint32_t collider, pmj_frame end) {
     const pmj_world *world = task->world;
-    const phy_scene_collider *records = task->scene->colliders;
     const pmj_frame frame = pmj_collider_frame(world, collider, end);
-    const phy_aabb box = world->host->geometry->bounds(&records[collider].shape, frame_rounded(frame, PMJ_ZERO));
+    const phy_aabb box = world->host->geometry->bounds(&phy_scene_collider_at(task->scene, collider)->shape,
+                                                       frame_rounded(frame, PMJ_ZERO));
     pmj_choose_candidates(world, task->worker, collider, box, PHY_NO_SLOT);
     for (size_t i = 0; i < task->worker->candidates.count; i++) {
         const uint32_t other = task->worker->candidates.items[i];
-        if (!world->bodies.items[records[other].body].dynamic) {
+        if (!world->bodies.items[phy_scene_collider_at(task->scene, other)->body].dynamic) {
             pmj_add_pressed_contacts(world, task->worker, task->missed, collider, other, end);
         }
     }

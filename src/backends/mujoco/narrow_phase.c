@@ -301,7 +301,7 @@ static pair pair_of(const pmj_world *world, pmj_worker *worker, pmj_finds *finds
                  .colliders = {collider_a, collider_b},
                  .origin = smaller_of(world, collider_a, collider_b)->frame.position};
     for (int side = 0; side < 2; side++) {
-        self.records[side] = &world->scene->colliders[self.colliders[side]];
+        self.records[side] = phy_scene_collider_at(world->scene, self.colliders[side]);
         self.bodies[side] = &world->bodies.items[self.records[side]->body];
         self.shapes[side] = &self.records[side]->shape;
         self.centers[side] = self.bodies[side]->frame.position;

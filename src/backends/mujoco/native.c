@@ -107,7 +107,7 @@ static mjsGeom *add_geom(mjsBody *body, const phy_scene_collider *collider, pmj_
 
 /* Returns the first geom; NULL for a concave mesh, which MuJoCo would take for its hull. */
 static mjsGeom *add_hulls(const pmj_world *world, mjsBody *body, uint32_t slot, pmj_frame frame) {
-    const phy_scene_collider *collider = &world->scene->colliders[slot];
+    const phy_scene_collider *collider = phy_scene_collider_at(world->scene, slot);
     mjSpec *spec = world->mirror->spec;
     uint32_t count = 0;
     const phy_hull *hulls = world->host->geometry->mesh_hulls(collider->shape.mesh, &count);
@@ -129,7 +129,7 @@ static mjsGeom *add_hulls(const pmj_world *world, mjsBody *body, uint32_t slot, 
 
 static void add_geoms(const pmj_world *world, mjsBody *body, uint32_t body_slot) {
     for (PMJ_EACH_COLLIDER(slot, world->scene, body_slot)) {
-        const phy_scene_collider *collider = &world->scene->colliders[slot];
+        const phy_scene_collider *collider = phy_scene_collider_at(world->scene, slot);
         const pmj_frame frame = pmj_principal_local(world->bodies.items[body_slot].principal, collider->pose);
         mjsGeom *geom = NULL;
         if (collider->shape.type == PHY_MESH) {

@@ -15,17 +15,18 @@ static bool has_side(const phy_scene_collider *collider) {
 }
 
 bool pmj_is_one_way(const phy_scene *scene, const uint32_t colliders[2]) {
-    return has_side(&scene->colliders[colliders[0]]) || has_side(&scene->colliders[colliders[1]]);
+    return has_side(phy_scene_collider_at(scene, colliders[0])) || has_side(phy_scene_collider_at(scene, colliders[1]));
 }
 
 static bool stops_newcomer(const pmj_world *world, uint32_t collider, vec normal, double gap) {
-    const phy_scene_collider *record = &world->scene->colliders[collider];
+    const phy_scene_collider *record = phy_scene_collider_at(world->scene, collider);
     const vec side = quat_rotate(world->colliders.items[collider].frame.rotation, vec_from(record->one_way));
     return !has_side(record) || phy_one_way_stops(vec_rounded(side), vec_rounded(normal), (float)gap);
 }
 
 bool pmj_passes(const pmj_world *world, pmj_finds *finds, const uint32_t colliders[2], vec normal, double gap) {
-    const uint64_t a = world->scene->colliders[colliders[0]].id, b = world->scene->colliders[colliders[1]].id;
+    const uint64_t a = phy_scene_collider_at(world->scene, colliders[0])->id,
+                   b = phy_scene_collider_at(world->scene, colliders[1])->id;
     pmj_passage passage = {{a < b ? a : b, a < b ? b : a}, 0};
     const pmj_passages *known = &world->passages;
     const pmj_passage *earlier =

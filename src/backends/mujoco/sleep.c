@@ -13,7 +13,7 @@ static const double least_sleep_radius = 0.2;
 void pmj_wake_touched(pmj_world *world, uint32_t collider) {
     const pmj_slots *candidates = pmj_find_candidates(world, collider, world->colliders.items[collider].box);
     for (size_t i = 0; i < candidates->count; i++) {
-        const uint32_t other = candidates->items[i], body = world->scene->colliders[other].body;
+        const uint32_t other = candidates->items[i], body = phy_scene_collider_at(world->scene, other)->body;
         if (world->bodies.items[body].dynamic && !pmj_is_awake(world, body) &&
             pmj_add_contacts(world, world->workers[0], &world->found, collider, other)) {
             pmj_set_awake(world, body, true);
@@ -29,7 +29,7 @@ void pmj_wake_neighbours(pmj_world *world, const phy_changes *changes) {
     const phy_scene *scene = world->scene;
     for (uint32_t i = 0; i < changes->collider_count; i++) {
         const phy_change change = changes->colliders[i];
-        const phy_scene_collider *collider = &scene->colliders[change.slot];
+        const phy_scene_collider *collider = phy_scene_collider_at(scene, change.slot);
         if ((change.what & arriving) && collider->active && !world->bodies.items[collider->body].dynamic) {
             pmj_wake_touched(world, change.slot);
         }
@@ -68,7 +68,7 @@ bool pmj_stays_awake(pmj_world *world, const pmj_island *island, bool restless) 
     for (uint32_t i = 0; i < island->bodies.count; i++) {
         const uint32_t slot = world->island_bodies.items[island->bodies.first + i];
         pmj_body *body = &world->bodies.items[slot];
-        const bool rests = may_rest && world->scene->bodies[slot].allow_sleep && is_slow(body);
+        const bool rests = may_rest && phy_scene_body_at(world->scene, slot)->allow_sleep && is_slow(body);
         body->rest_time = rests ? body->rest_time + world->dt : 0;
         awake |= body->rest_time < sleep_time;
     }

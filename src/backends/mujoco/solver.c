@@ -66,7 +66,7 @@ static bool has_loops(const pmj_task *task) {
 static bool has_springs(const pmj_task *task) {
     for (uint32_t i = 0; i < task->island->joints.count; i++) {
         for (int dof = 0; dof < PHY_DOF_COUNT; dof++) {
-            const phy_scene_axis *axis = &task->scene->joints[task->joints[i]].axes[dof];
+            const phy_scene_axis *axis = &phy_scene_joint_at(task->scene, task->joints[i])->axes[dof];
             if ((axis->driven && axis->stiffness > 0) || axis->limit_spring.stiffness > 0) {
                 return true;
             }
@@ -253,7 +253,7 @@ static void return_bodies(const pmj_task *task) {
     pmj_world *world = task->world;
     for (uint32_t i = 0; i < task->island->bodies.count; i++) {
         pmj_body *body = &world->bodies.items[task->bodies[i]];
-        const phy_scene_body *record = &task->scene->bodies[task->bodies[i]];
+        const phy_scene_body *record = phy_scene_body_at(task->scene, task->bodies[i]);
         const pmj_spatial velocity = task->model->links.items[body->link].velocity;
         body->closing_time = task->closed_gaps ? greater(0, body->closing_time - world->dt) : 0;
         body->ledger = task->model->links.items[body->link].ledger;

@@ -8,7 +8,7 @@ static const double watched_margin = 50;
 static void limit_acceleration(const pmj_task *task, int link, double *acceleration) {
     const mjModel *m = &task->model->m;
     const double *velocity = task->model->d.qvel;
-    const phy_scene_body *record = &task->scene->bodies[task->model->links.items[link].body];
+    const phy_scene_body *record = phy_scene_body_at(task->scene, task->model->links.items[link].body);
     const double limits[2] = {record->max_linear_speed, record->max_angular_speed}, h = m->opt.timestep;
     const int first = m->body_dofadr[link], end = first + m->body_dofnum[link];
     double squares[2] = {0, 0};
@@ -29,7 +29,7 @@ static void limit_acceleration(const pmj_task *task, int link, double *accelerat
 }
 
 static double speed_limit_of(const pmj_task *task, int link) {
-    return task->scene->bodies[task->model->links.items[link].body].max_linear_speed;
+    return phy_scene_body_at(task->scene, task->model->links.items[link].body)->max_linear_speed;
 }
 
 /* A tree's path is slowed as a whole, which keeps its joints shut. */

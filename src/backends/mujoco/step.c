@@ -13,7 +13,7 @@
 static void start_kinematic_moves(pmj_world *world, const phy_step_input *input) {
     for (uint32_t i = 0; i < input->move_count; i++) {
         const uint32_t slot = input->moves[i].body;
-        const phy_body_state *state = &world->scene->bodies[slot].state;
+        const phy_body_state *state = &phy_scene_body_at(world->scene, slot)->state;
         pmj_body *body = &world->bodies.items[slot];
         pmj_read_state(world, slot);
         body->velocity = (pmj_spatial){vec_from(state->linear_velocity), vec_from(state->angular_velocity)};
@@ -66,7 +66,7 @@ static void foresee_motion(pmj_world *world) {
     const double dt = world->dt;
     for (size_t i = 0; i < world->simulated.count; i++) {
         const uint32_t slot = world->simulated.items[i];
-        const phy_scene_body *record = &world->scene->bodies[slot];
+        const phy_scene_body *record = phy_scene_body_at(world->scene, slot);
         pmj_body *body = &world->bodies.items[slot];
         if (record->linear_damping > 0 || record->angular_damping > 0) {
             body->velocity.linear = vec_scale(body->velocity.linear, exp(-dt * record->linear_damping));

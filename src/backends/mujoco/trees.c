@@ -31,7 +31,7 @@ static bool cannot_turn(const phy_scene_body *record) {
 
 /* Locks are in world axes, so only a root's own joints can keep them. In a plane, every tree keeps the plane's. */
 static bool must_be_root(const pmj_task *task, uint32_t body) {
-    const phy_scene_body *record = &task->scene->bodies[body];
+    const phy_scene_body *record = phy_scene_body_at(task->scene, body);
     return (record->locks & ~(task->world->planar ? (uint32_t)PLANAR_LOCKS : 0)) != 0 || cannot_turn(record);
 }
 
@@ -41,7 +41,8 @@ static bool is_dynamic(const pmj_task *task, uint32_t body) {
 
 /* Frame a or b of a joint in the world, at the start of the step. */
 static pmj_frame joint_frame(const pmj_task *task, uint32_t slot, int side) {
-    const uint32_t body = side ? task->scene->joints[slot].body_b : task->scene->joints[slot].body_a;
+    const uint32_t body =
+        side ? phy_scene_joint_at(task->scene, slot)->body_b : phy_scene_joint_at(task->scene, slot)->body_a;
     const pmj_frame local = task->world->joints.items[slot].frames[side];
     return body == PHY_NO_SLOT ? local : frame_multiply(task->world->bodies.items[body].frame, local);
 }
@@ -60,7 +61,7 @@ static bool keeps_plane(pmj_quat rotation, uint32_t absorbed) {
 
 /* The locked coordinates that slides and a hinge or a ball would leave out; none if the joint cannot be in a tree. */
 static uint32_t absorbable(const pmj_task *task, uint32_t slot) {
-    const phy_scene_joint *joint = &task->scene->joints[slot];
+    const phy_scene_joint *joint = phy_scene_joint_at(task->scene, slot);
     uint32_t locked = 0;
     for (int dof = PHY_DOF_X; dof <= PHY_DOF_RZ; dof++) {
         locked |= phy_axis_is_locked_at_zero(&joint->axes[dof]) ? 1u << dof : 0;
@@ -91,8 +92,8 @@ static bool join_trees(const pmj_task *task, const phy_scene_joint *joint) {
     if (a == b) {
         return false;
     }
-    const bool a_leads =
-        a == PHY_NO_SLOT || (b != PHY_NO_SLOT && task->scene->bodies[a].mass.mass >= task->scene->bodies[b].mass.mass);
+    const bool a_leads = a == PHY_NO_SLOT || (b != PHY_NO_SLOT && phy_scene_body_at(task->scene, a)->mass.mass >=
+                                                                      phy_scene_body_at(task->scene, b)->mass.mass);
     bodies[a_leads ? b : a].leader = a_leads ? a : b;
     return true;
 }
@@ -108,7 +109,7 @@ static void choose_tree_joints(const pmj_task *task) {
         for (uint32_t i = 0; i < task->island->joints.count; i++) {
             pmj_joint *joint = &joints[task->joints[i]];
             if (count_bits(joint->absorbed) == locked) {
-                joint->in_tree = join_trees(task, &task->scene->joints[task->joints[i]]);
+                joint->in_tree = join_trees(task, phy_scene_joint_at(task->scene, task->joints[i]));
             }
         }
     }
@@ -116,7 +117,7 @@ static void choose_tree_joints(const pmj_task *task) {
 
 static int add_link(const pmj_task *task, uint32_t body, int parent, pmj_frame rest) {
     pmj_body *own = &task->world->bodies.items[body];
-    const phy_mass_properties *mass = &task->scene->bodies[body].mass;
+    const phy_mass_properties *mass = &phy_scene_body_at(task->scene, body)->mass;
     double inertia[3];
     vec_store(inertia, vec_from(mass->inertia));
     for (int axis = 0; axis < 3; axis++) {
@@ -126,7 +127,7 @@ static int add_link(const pmj_task *task, uint32_t body, int parent, pmj_frame r
     pmj_link *link = &task->model->links.items[own->link];
     link->body = body;
     link->jointed = own->first_end != PHY_NO_SLOT;
-    link->has_infinite_inertia = cannot_turn(&task->scene->bodies[body]);
+    link->has_infinite_inertia = cannot_turn(phy_scene_body_at(task->scene, body));
     link->velocity = own->velocity;
     link->applied = own->applied;
     link->ledger = own->ledger;
@@ -176,7 +177,7 @@ static void hold_infinite_axes(pmj_model *model, const phy_scene_body *record) {
 
 static int add_root(const pmj_task *task, uint32_t body) {
     const pmj_body *own = &task->world->bodies.items[body];
-    const phy_scene_body *record = &task->scene->bodies[body];
+    const phy_scene_body *record = phy_scene_body_at(task->scene, body);
     const int link = add_link(task, body, 0, own->frame);
     if (record->locks == 0) {
         add_free_joint(task->model, own->frame, own->velocity);
@@ -223,7 +224,7 @@ static void add_turns(pmj_model *model, uint32_t absorbed, pmj_frame frame, pmj_
 
 /* Travel is along frame a's axes, so it comes before the turn if body a is the parent, and after it otherwise. */
 static int add_child(const pmj_task *task, uint32_t slot, bool child_is_b, int parent_link) {
-    const phy_scene_joint *joint = &task->scene->joints[slot];
+    const phy_scene_joint *joint = phy_scene_joint_at(task->scene, slot);
     const pmj_joint *own = &task->world->joints.items[slot];
     const uint32_t child = child_is_b ? joint->body_b : joint->body_a;
     const pmj_frame relative = own->relative, on_child = own->frames[child_is_b];
@@ -256,7 +257,7 @@ static void grow_tree(const pmj_task *task, int first_link) {
         const uint32_t body = task->model->links.items[link].body;
         for (uint32_t end = world->bodies.items[body].first_end; end != PHY_NO_SLOT; end = pmj_next_end(world, end)) {
             const uint32_t slot = end / PMJ_JOINT_ENDS;
-            const phy_scene_joint *record = &task->scene->joints[slot];
+            const phy_scene_joint *record = phy_scene_joint_at(task->scene, slot);
             if (!world->joints.items[slot].in_tree || slot == task->model->links.items[link].joint) {
                 continue;
             }
@@ -274,7 +275,7 @@ static void grow_tree(const pmj_task *task, int first_link) {
 static void add_held_trees(const pmj_task *task, double island_mass) {
     for (uint32_t i = 0; i < task->island->joints.count; i++) {
         const uint32_t slot = task->joints[i];
-        const phy_scene_joint *joint = &task->scene->joints[slot];
+        const phy_scene_joint *joint = phy_scene_joint_at(task->scene, slot);
         const bool child_is_b = is_dynamic(task, joint->body_b);
         const uint32_t base = child_is_b ? joint->body_a : joint->body_b;
         if (task->world->joints.items[slot].in_tree && !is_dynamic(task, base)) {
@@ -309,7 +310,7 @@ void pmj_build_model(pmj_task *task) {
     for (uint32_t i = 0; i < task->island->bodies.count; i++) {
         const uint32_t body = task->bodies[i];
         task->world->bodies.items[body].leader = must_be_root(task, body) ? PHY_NO_SLOT : body;
-        island_mass += task->scene->bodies[body].mass.mass;
+        island_mass += phy_scene_body_at(task->scene, body)->mass.mass;
     }
     choose_tree_joints(task);
     list_roots(task);

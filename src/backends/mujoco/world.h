@@ -180,7 +180,7 @@ static inline pmj_frame pmj_body_origin(const pmj_body *body, pmj_frame frame) {
 
 /* The same for one of its colliders. */
 static inline pmj_frame pmj_collider_frame(const pmj_world *world, uint32_t collider, pmj_frame frame) {
-    const phy_scene_collider *record = &world->scene->colliders[collider];
+    const phy_scene_collider *record = phy_scene_collider_at(world->scene, collider);
     return frame_multiply(pmj_body_origin(&world->bodies.items[record->body], frame), frame_from(record->pose));
 }
 
@@ -205,15 +205,15 @@ static inline uint32_t pmj_next_end(const pmj_world *world, uint32_t end) {
 
 /* The first active collider from this one on in a body's list. */
 static inline uint32_t pmj_active_collider(const phy_scene *scene, uint32_t collider) {
-    while (collider != PHY_NO_SLOT && !scene->colliders[collider].active) {
-        collider = scene->colliders[collider].next;
+    while (collider != PHY_NO_SLOT && !phy_scene_collider_at(scene, collider)->active) {
+        collider = phy_scene_collider_at(scene, collider)->next;
     }
     return collider;
 }
 
 #define PMJ_EACH_COLLIDER(slot, scene, body)                                                                           \
-    uint32_t slot = pmj_active_collider(scene, (scene)->bodies[body].first_collider);                                  \
+    uint32_t slot = pmj_active_collider(scene, phy_scene_body_at(scene, body)->first_collider);                        \
     (slot) != PHY_NO_SLOT;                                                                                             \
-    (slot) = pmj_active_collider(scene, (scene)->colliders[slot].next)
+    (slot) = pmj_active_collider(scene, phy_scene_collider_at(scene, slot)->next)
 
 #endif

@@ -14,6 +14,7 @@ extern const phy_geometry_services phyi_geometry_services;
 /* Meshes. */
 
 phy_mesh_type phyi_mesh_type(const phy_mesh *mesh);
+const phy_mesh_def *phyi_mesh_definition(const phy_mesh *mesh);
 uint64_t phyi_mesh_hash(const phy_mesh *mesh);
 const phy_hull *phyi_mesh_hulls(const phy_mesh *mesh, uint32_t *count);
 void phyi_mesh_triangles(const phy_mesh *mesh, phy_aabb box, phy_triangle_fn visit, void *context);

@@ -223,6 +223,10 @@ static phy_status no_mesh(void) {
     return phyi_fail(PHY_ERROR_INVALID, "mesh: it is NULL");
 }
 
+const phy_mesh_def *phyi_mesh_definition(const phy_mesh *mesh) {
+    return &mesh->def;
+}
+
 void phy_mesh_read_definition(const phy_mesh *mesh, phy_mesh_def *def, size_t size) {
     if (!mesh) {
         no_mesh();

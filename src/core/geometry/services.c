@@ -21,4 +21,5 @@ const phy_geometry_services phyi_geometry_services = {
     .tree_box = phyi_tree_box,
     .tree_query = phyi_tree_query,
     .collide_again = phyi_collide_again,
+    .mesh_definition = phyi_mesh_definition,
 };

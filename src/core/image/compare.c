@@ -67,7 +67,8 @@ static uint32_t axis_changes(const phy_scene_axis *a, const phy_scene_axis *b) {
 }
 
 static uint32_t joint_changes(const phy_scene_joint *a, const phy_scene_joint *b) {
-    uint32_t changes = unless(SAME(swing_limit) && SAME(swing_spring), PHY_CHANGE_LIMITS);
+    uint32_t changes = unless(SAME(swing_limit) && SAME(swing_spring), PHY_CHANGE_LIMITS) |
+                       unless(SAME(break_force) && SAME(break_torque), PHY_CHANGE_BREAK_THRESHOLDS);
     for (int axis = 0; axis < PHY_DOF_COUNT; axis++) {
         changes |= axis_changes(&a->axes[axis], &b->axes[axis]);
     }

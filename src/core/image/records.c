@@ -149,8 +149,8 @@ void phyi_pass_joint(phyi_codec *shared, phyi_store *store, uint32_t slot) {
     PHYI_PASS(codec, own->initial_angle, 8);
     phyi_pass_flag(codec, &own->enabled);
     phyi_pass_flag(codec, &own->collide_connected);
-    PHYI_PASS(codec, own->break_force, 4);
-    PHYI_PASS(codec, own->break_torque, 4);
+    PHYI_PASS(codec, joint->break_force, 4);
+    PHYI_PASS(codec, joint->break_torque, 4);
     PHYI_PASS(codec, own->report.force, 12);
     PHYI_PASS(codec, own->report.torque, 12);
     PHYI_PASS(codec, own->user_data, 8);

@@ -99,7 +99,7 @@ static bool verify_joint(phyi_store *store, uint32_t slot) {
              exists(store, PHYI_BODY, joint->body_b) && has_its_joints &&
              fabs(joint->angle) + fabs(own->initial_angle) <= (double)LARGEST_DERIVED) ||
             PHYI_REFUSE("its bodies, joints or angle are impossible")) &&
-           phyi_joint_check(joint, own);
+           phyi_joint_check(joint);
 }
 
 bool phyi_image_verify(phyi_store *store) {

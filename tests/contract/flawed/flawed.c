@@ -1,5 +1,5 @@
 /* Runs the suite on a sound backend with one flaw added: flawed-contract FLAW BACKEND. The suite must catch each flaw,
- * except the lack of a capability that is not declared either. */
+ * except the lack of a capability that is not declared either, and records that are longer than the backend knows. */
 #include "contract.h"
 
 #include <physics/backend.h>
@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum {
+    LATER_FIELDS = 24, /* bytes */
     DROP_INTERVAL = 50 /* steps; each loss makes the core see an end and a begin that did not happen */
 };
 
@@ -68,9 +69,12 @@ static flaw flaws[] = {
     {"claims-2D", "mechanics/planar/", .claims.features = PHY_FEATURE_2D},
     {"claims-sleep", "rules/sleep/", .claims.features = PHY_FEATURE_SLEEP},
     {"claims-locks", "rules/bodies/", .claims.features = PHY_FEATURE_AXIS_LOCKS},
-    {"claims-surfaces", "mechanics/surfaces/", .claims.features = PHY_FEATURE_SURFACES},
+    {"claims-belts", "belt", .claims.features = PHY_FEATURE_SURFACES},
+    {"claims-rolling", "mechanics/surfaces/", .claims.features = PHY_FEATURE_ROLLING_RESISTANCE},
+    {"claims-one-way", "one_way", .claims.features = PHY_FEATURE_ONE_WAY},
     {"claims-capsules", "rules/contact/", .claims.shapes = 1u << PHY_CAPSULE},
     {"claims-ropes", "mechanics/linkages/", .claims.joints = 1u << PHY_DISTANCE},
+    {"longer-records", "mechanics/mechanisms/", .claims = {0}},
     {"lacks-loops", "rules/swapping/", .lacks.features = PHY_FEATURE_JOINT_LOOPS},
     {"lacks-loops-for-gears", "gear", .lacks.features = PHY_FEATURE_JOINT_LOOPS},
     {"lacks-hinges", "rules/swapping/", .lacks.joints = 1u << PHY_REVOLUTE},
@@ -92,9 +96,6 @@ static phy_capabilities capabilities(const phy_backend_options *options) {
 typedef struct misread_scene {
     phy_scene scene;
     const phy_scene *original;
-    phy_scene_body *bodies;
-    phy_scene_collider *colliders;
-    phy_scene_joint *joints;
 } misread_scene;
 
 static bool excluded(const phy_scene *scene, uint32_t body_a, uint32_t body_b) {
@@ -107,38 +108,46 @@ static const char *body_name(const phy_scene *scene, uint32_t body) {
     return original->body_name(original, body);
 }
 
-static void *copy_records(const void *records, uint32_t count, size_t size) {
-    void *copy = calloc(count + 1, size);
+/* The copies lie further apart than the core's records, as those of a later release may. */
+static phy_scene_records copy_records(phy_scene_records records, uint32_t count) {
+    const size_t stride = records.stride + LATER_FIELDS;
+    char *copy = calloc(count + 1, stride);
     if (!copy) {
         abort();
     }
-    return count > 0 ? memcpy(copy, records, count * size) : copy;
+    for (uint32_t slot = 0; slot < count; slot++) {
+        memcpy(copy + slot * stride, phy_scene_record_at(records, slot), records.stride);
+    }
+    return (phy_scene_records){copy, stride};
+}
+
+static void *copied_record(phy_scene_records records, uint32_t slot) {
+    return (void *)phy_scene_record_at(records, slot);
 }
 
 static misread_scene misread(const phy_scene *scene) {
     misread_scene copy = {.scene = *scene, .original = scene};
-    copy.scene.bodies = copy.bodies = copy_records(scene->bodies, scene->body_slots, sizeof *copy.bodies);
-    copy.scene.colliders = copy.colliders =
-        copy_records(scene->colliders, scene->collider_slots, sizeof *copy.colliders);
-    copy.scene.joints = copy.joints = copy_records(scene->joints, scene->joint_slots, sizeof *copy.joints);
+    copy.scene.bodies = copy_records(scene->bodies, scene->body_slots);
+    copy.scene.colliders = copy_records(scene->colliders, scene->collider_slots);
+    copy.scene.joints = copy_records(scene->joints, scene->joint_slots);
     copy.scene.excluded = excluded;
     copy.scene.body_name = body_name;
     for (uint32_t slot = 0; chosen->misread_body && slot < scene->body_slots; slot++) {
-        chosen->misread_body(&copy.bodies[slot]);
+        chosen->misread_body(copied_record(copy.scene.bodies, slot));
     }
     for (uint32_t slot = 0; chosen->misread_collider && slot < scene->collider_slots; slot++) {
-        chosen->misread_collider(&copy.colliders[slot]);
+        chosen->misread_collider(copied_record(copy.scene.colliders, slot));
     }
     for (uint32_t slot = 0; chosen->misread_joint && slot < scene->joint_slots; slot++) {
-        chosen->misread_joint(&copy.joints[slot]);
+        chosen->misread_joint(copied_record(copy.scene.joints, slot));
     }
     return copy;
 }
 
 static void free_misread(const misread_scene *copy) {
-    free(copy->bodies);
-    free(copy->colliders);
-    free(copy->joints);
+    free(copied_record(copy->scene.bodies, 0));
+    free(copied_record(copy->scene.colliders, 0));
+    free(copied_record(copy->scene.joints, 0));
 }
 
 static phy_status commit(phy_backend_instance *instance, const phy_scene *scene, const phy_changes *changes) {
@@ -175,5 +184,5 @@ int main(int argc, char **argv) {
     flawed.capabilities = capabilities;
     flawed.world = &table;
     char *arguments[] = {argv[0], chosen->filter, (char[]){"--variations"}, (char[]){"1"}, NULL};
-    return contract_main(4, arguments, &flawed, NULL, CONTRACT_EVERYTHING);
+    return contract_main(4, arguments, &flawed, NULL);
 }

@@ -17,7 +17,7 @@ static void a_box_reaches_the_speed_of_a_belt(void) {
 }
 
 static void a_body_jumps_through_a_one_way_ledge_and_lands_on_it(void) {
-    require_feature(PHY_FEATURE_SURFACES);
+    require_feature(PHY_FEATURE_ONE_WAY);
     phy_world *world = make_world();
     const float half = vary("half size", 0.25f, 0.1f, 0.6f);
     const phy_shape shapes[] = {cube(half), phy_shape_sphere(half)};
@@ -73,7 +73,7 @@ static void rolling_resistance_holds_a_ball_on_a_slope(void) {
 }
 
 static void a_rising_one_way_platform_picks_up_only_what_is_above_it(void) {
-    require_feature(PHY_FEATURE_SURFACES);
+    require_feature(PHY_FEATURE_ONE_WAY);
     phy_world *world = make_world();
     const float speed = vary("speed", 1, 0.3f, 3);
     const phy_body lift = ADD(world, .type = PHY_KINEMATIC, .shape = box(4, 0.1f, 2), .at = {0, -0.5f, 0});

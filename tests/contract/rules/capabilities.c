@@ -10,8 +10,10 @@ static void a_world_may_require_all_that_the_backend_declares(void) {
 }
 
 static void a_feature_is_declared_or_refused(void) {
-    const uint64_t feature = 1u << CHOOSE("2D", "sleep", "ccd", "threads", "snapshots", "joint loops",
-                                          "joint reactions", "axis locks", "concave meshes", "surfaces", "drives");
+    const uint64_t feature =
+        1u << CHOOSE("2D", "sleep", "ccd", "threads", "snapshots", "joint loops", "joint reactions", "axis locks",
+                     "concave meshes", "surfaces", "drives", "rolling resistance", "one-way", "acceleration drives",
+                     "joint friction", "soft limits", "world allocator");
     expect(phy_feature_name(feature) != NULL);
     require_feature(feature);
     phy_world_def def = world_def();
@@ -26,6 +28,19 @@ static void determinism_is_declared_or_refused(void) {
     phy_world_def def = world_def();
     def.required.determinism = level;
     step(make_world_from(&def), 1);
+}
+
+static void accuracy_is_declared_or_refused(void) {
+    const phy_accuracy level = (phy_accuracy)CHOOSE("none", "standard", "precise");
+    expect(phy_accuracy_name(level) != NULL);
+    require_accuracy(level);
+    phy_world_def def = world_def();
+    def.required.accuracy = level;
+    step(make_world_from(&def), 1);
+}
+
+static void the_defaults_have_at_least_the_standard_accuracy(void) {
+    expect(phy_backend_capabilities(subject().backend, NULL).accuracy >= PHY_ACCURACY_STANDARD);
 }
 
 static void only_real_capabilities_have_names(void) {
@@ -80,7 +95,8 @@ static void native_objects_of_another_backend_are_refused(void) {
 }
 
 TOPIC(capabilities, CASE(a_world_may_require_all_that_the_backend_declares), CASE(a_feature_is_declared_or_refused),
-      CASE(determinism_is_declared_or_refused), CASE(only_real_capabilities_have_names),
+      CASE(determinism_is_declared_or_refused), CASE(accuracy_is_declared_or_refused),
+      CASE(the_defaults_have_at_least_the_standard_accuracy), CASE(only_real_capabilities_have_names),
       CASE(a_backend_names_itself_and_its_engine), CASE(a_backend_that_is_not_there_is_named_in_the_error),
       CASE(another_backends_options_are_refused), CASE(a_backend_that_breaks_the_contract_is_refused),
       CASE(native_objects_of_another_backend_are_refused));

@@ -257,7 +257,7 @@ static void a_buried_ball_is_eased_out_at_3_m_a_second_at_most(void) {
 }
 
 static void a_one_way_collider_stops_only_what_comes_from_its_side(void) {
-    require_feature(PHY_FEATURE_SURFACES);
+    require_feature(PHY_FEATURE_ONE_WAY);
     phy_world *world = make_weightless_world();
     const phy_vec3 sides[] = {{0, 0, -1}, {0, 0, 1}, {0, 1, 0}};
     const unsigned side = CHOOSE("from its side", "from behind", "from beside");

@@ -19,7 +19,7 @@ static void expect_joint_refused(phy_world *world, const phy_joint_def *def, phy
 }
 
 static void a_joint_reads_back_as_it_was_defined_and_set(void) {
-    require_feature(PHY_FEATURE_DRIVES);
+    require_feature(PHY_FEATURE_SOFT_LIMITS | PHY_FEATURE_JOINT_FRICTION);
     const pair bodies = make_pair(make_world());
     phy_world *world = bodies.world;
     const phy_joint joint = add_joint(world, joint_between(world, PHY_SPHERICAL, bodies.a, bodies.b));

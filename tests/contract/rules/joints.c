@@ -227,7 +227,7 @@ static void limits_change_while_a_joint_leans_on_them(void) {
 }
 
 static void a_soft_limit_gives_as_its_spring_says(void) {
-    require_feature(PHY_FEATURE_DRIVES);
+    require_feature(PHY_FEATURE_SOFT_LIMITS);
     phy_world *world = make_world();
     const bool is_distance = CHOOSE("a slider's limit", "a distance spring");
     const float stiffness = vary("stiffness", 200, 50, 1e5f);
@@ -245,7 +245,7 @@ static void a_soft_limit_gives_as_its_spring_says(void) {
 }
 
 static void a_soft_cone_gives_as_its_spring_says(void) {
-    require_feature(PHY_FEATURE_DRIVES);
+    require_feature(PHY_FEATURE_SOFT_LIMITS);
     phy_world *world = make_weightless_world();
     const phy_body ball = ADD(world, .mass = 10, .restless = true); /* I = 1 */
     const phy_joint joint = add_joint(world, phy_joint_def_spherical(world, NO_BODY, ball, ORIGIN, X_AXIS));
@@ -258,7 +258,7 @@ static void a_soft_cone_gives_as_its_spring_says(void) {
 }
 
 static void dry_friction_holds_a_light_load_and_slows_a_heavy_one(void) {
-    require_feature(PHY_FEATURE_DRIVES);
+    require_feature(PHY_FEATURE_JOINT_FRICTION);
     phy_world *world = make_world();
     const phy_body weight = ADD(world, .mass = 2, .restless = true);
     const phy_joint slider = add_slider(world, NO_BODY, weight, Y_AXIS);

@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 typedef struct account {
     size_t allocations, outstanding, bad_calls;
     size_t allowance; /* allocations left before they fail */
@@ -58,6 +62,53 @@ static void a_world_returns_all_the_memory_that_it_took(void) {
     expect_ok(phy_world_reset(world));
     play(world, 5);
     expect(books->outstanding > 0);
+}
+
+typedef struct arena {
+    max_align_t *next, *end;
+} arena;
+
+static void *allocate_from_arena(size_t size, void *context) {
+    arena *room = context;
+    const size_t units = (size + sizeof *room->next - 1) / sizeof *room->next;
+    if (units > (size_t)(room->end - room->next)) {
+        return NULL;
+    }
+    room->next += units;
+    return room->next - units;
+}
+
+static void keep_in_arena(void *memory, void *context) {
+    (void)memory;
+    (void)context;
+}
+
+/* Only glibc tells. */
+static size_t bytes_held_by_malloc(void) {
+#ifdef __GLIBC__
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+#else
+    return 0;
+#endif
+}
+
+static void an_engine_that_declares_the_worlds_allocator_takes_nothing_from_malloc(void) {
+    require_feature(PHY_FEATURE_WORLD_ALLOCATOR);
+    const size_t units = ((size_t)64 << 20) / sizeof(max_align_t);
+    arena *room = allocate_for_trial(1, sizeof *room);
+    room->next = allocate_for_trial(units, sizeof *room->next);
+    room->end = room->next + units;
+    phy_world_def def = world_def();
+    def.allocator = (phy_allocator){allocate_from_arena, keep_in_arena, room};
+    phy_world *world = make_world_from(&def);
+    fill_busy_world(world);
+    step(make_busy_world(), 1); /* whatever the process sets up once */
+    const size_t held = bytes_held_by_malloc();
+    const max_align_t *before = room->next;
+    step(world, 30);
+    expect(room->next > before);
+    expect_equal(bytes_held_by_malloc(), held);
 }
 
 static void a_warm_step_allocates_nothing(void) {
@@ -141,6 +192,7 @@ static void a_call_that_runs_out_of_memory_changes_nothing(void) {
     }
 }
 
-TOPIC(memory, CASE(a_world_returns_all_the_memory_that_it_took), CASE(a_warm_step_allocates_nothing),
+TOPIC(memory, CASE(a_world_returns_all_the_memory_that_it_took),
+      CASE(an_engine_that_declares_the_worlds_allocator_takes_nothing_from_malloc), CASE(a_warm_step_allocates_nothing),
       CASE(a_warm_rollback_in_place_neither_allocates_nor_rebuilds),
       CASE(a_call_that_runs_out_of_memory_changes_nothing));

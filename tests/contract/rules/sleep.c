@@ -266,7 +266,7 @@ static void a_sleeper_falls_when_what_it_lies_on_gives_way(void) {
         expect_ok(phy_collider_set_shape(world, collider_of(world, perch), phy_shape_sphere(0.05f)));
         break;
     default:
-        require_feature(PHY_FEATURE_SURFACES);
+        require_feature(PHY_FEATURE_ONE_WAY);
         expect_ok(phy_collider_set_one_way(world, collider_of(world, perch), vec(0, -1, 0)));
     }
     run(world, 0.25f);

@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const char *const backends[] = {"bullet", "mujoco"};
+    static const char *const backends[] = {"builtin", "mujoco"};
     static phy_world *worlds[2];
     static phy_buffer samples[2];
     for (int i = 0; i < 2; i++) {

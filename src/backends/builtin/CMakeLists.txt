@@ -1,0 +1,1 @@
+physics_add_backend(builtin DESCRIPTION "The engine that comes with libphysics")

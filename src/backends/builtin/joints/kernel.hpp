@@ -1,0 +1,59 @@
+// The joint solver's kernels. Each solves alike mechanisms side by side, one in each lane of its vectors.
+//
+// A lane's result depends neither on the other lanes nor on their number, so mechanisms may be packed in any way.
+//
+// This includes every header that a kernel shares with other code; see simd.hpp.
+#pragma once
+
+#include "joints.hpp"
+#include "joints/pattern.hpp"
+#include "simd.hpp"
+#include "vectors.hpp"
+
+#include <cmath>
+#include <cstddef>
+
+namespace phy_builtin::joints {
+
+// What is kept of a joint from step to step. A step reads little else, which spares it the scene's long records.
+struct Kept {
+    struct Coordinate {
+        phy_range limits;
+        std::array<float, 4> impulses; // in the last substep, by impulse_place
+    };
+
+    float load;
+    uint32_t report; // its place in this step's reports
+    std::array<Coordinate, coordinate_count> coordinates;
+};
+
+// The three kinds of limit share the first.
+inline uint32_t impulse_place(Effect effect) {
+    return effect >= Effect::soft_limit ? 0 : 1 + static_cast<uint32_t>(effect);
+}
+
+struct Kernel;
+
+// Mechanisms of one pattern that are solved together in one step.
+struct Pack {
+    const Kernel *kernel;
+    const Mechanism *mechanisms;
+    uint32_t count;
+    void *memory; // Kernel::size_of bytes, aligned to 64, which last from `prepare` to `finish`
+};
+
+// The stages are those of JointSolver.
+struct Kernel {
+    uint32_t lanes;
+    size_t (*size_of)(const Pattern &pattern); // a multiple of 64
+    void (*prepare)(const Pack &pack, const JointStep &step, const Kept *kept);
+    void (*warm_start)(const Pack &pack, const JointStep &step, uint32_t substep);
+    void (*solve)(const Pack &pack, const JointStep &step);
+    void (*relax)(const Pack &pack, const JointStep &step, uint32_t substep);
+    void (*follow_strain)(const Pack &pack);
+    void (*finish)(const Pack &pack, const JointStep &step, Kept *kept);
+};
+
+extern const Kernel portable_kernel, avx2_kernel, avx512_kernel;
+
+} // namespace phy_builtin::joints

@@ -1,0 +1,103 @@
+// The structure that alike mechanisms share: their rows, and where the factors of their matrix are not zero.
+//
+// A mechanism is a set of joints that is solved as one linear system, J M^-1 J^T plus a diagonal.
+#pragma once
+
+#include "layout.hpp"
+#include "memory.hpp"
+
+namespace phy_builtin::joints {
+
+constexpr uint32_t none = UINT32_MAX;
+
+// One joint of a mechanism. It has no padding, so it is compared as bytes.
+struct Member {
+    Layout layout;
+    uint32_t closes_loop;           // other joints already join its bodies, perhaps through the world
+    std::array<uint32_t, 4> bodies; // at each end: dynamic bodies by order of appearance, and otherwise `none`
+};
+
+// A run of indices.
+struct Span {
+    uint32_t first, end;
+};
+
+struct Pattern {
+    struct Body {
+        uint32_t member, end; // where to find it
+        Span terms;           // in terms_by_body; those that only turn it come last
+        uint32_t pushing_terms;
+    };
+
+    struct Link {
+        uint32_t body_a, body_b;
+        bool is_pulley;
+    };
+
+    struct Joint {
+        Layout layout;
+        uint32_t member;
+        uint32_t first_link;
+        Span rows;
+    };
+
+    struct Row {
+        uint32_t coordinate;
+        bool closes_loop;
+        bool wraps; // an angle that counts no turns
+        Span terms, actions;
+    };
+
+    // One body's share of a row of J. They come in pairs: a link's body a, then its body b.
+    struct Term {
+        uint32_t row, link, body;
+        bool only_turns;
+    };
+
+    explicit Pattern(const phy_allocator &allocator)
+        : bodies(allocator), links(allocator), joints(allocator), rows(allocator), terms(allocator),
+          terms_by_body(allocator), actions(allocator), locked_rows(allocator), bounded_rows(allocator),
+          column_starts(allocator), entry_rows(allocator), products(allocator), updates(allocator),
+          doubled_rows(allocator) {}
+
+    Array<Body> bodies; // the dynamic ones first. The others appear once for each end that they are at
+    uint32_t dynamic_count = 0;
+    Array<Link> links;
+    Array<Joint> joints; // in the order of elimination
+    Array<Row> rows;
+    Array<Term> terms;
+    Array<uint32_t> terms_by_body;
+    Array<Effect> actions;
+    bool has_loop = false;                     // of locks and hard limits
+    Array<uint32_t> locked_rows, bounded_rows; // those with a lock alone, and the others
+
+    // The matrix is stored as its diagonal, and then the entries below that, column by column.
+    Array<uint32_t> column_starts; // of the entries below the diagonal; one more than there are rows
+    Array<uint32_t> entry_rows;
+    Array<uint32_t> products; // for each body and each pair i >= j of its terms, the entry that they add to
+    Array<uint32_t> updates;  // for each joint and each pair of the rows below its own, the entry that it changes
+    uint32_t scratch_count = 0;
+
+    // A gear may meet one body twice, and the product of those two terms counts double. Each such product is put after
+    // the matrix's entries, and this has its row.
+    Array<uint32_t> doubled_rows;
+
+    uint64_t cost = 0;   // multiplications to factor it
+    uint64_t serial = 0; // tells patterns apart
+
+    uint32_t entry_count() const {
+        return count_of(entry_rows);
+    }
+};
+
+struct Mechanism {
+    const Pattern *pattern;
+    const uint32_t *slots; // of its members
+    uint32_t layer;
+    bool strained; // in this step
+};
+
+// False, leaving the pattern unfit for use, if it would cost more than `budget`.
+bool build_pattern(const Array<Member> &members, uint64_t budget, Pattern &pattern);
+
+} // namespace phy_builtin::joints

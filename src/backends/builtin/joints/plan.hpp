@@ -1,0 +1,100 @@
+// Divides a scene's joints into mechanisms. The result depends on the scene alone, so it is never saved.
+//
+// Joints that share dynamic bodies make one mechanism. Where that would cost too much to solve, as for a cloth, trees
+// that span it are the mechanisms of one layer, and the remaining joints go on to the next. Mechanisms of one layer
+// share no dynamic body, and the layers take turns, as contacts do.
+#pragma once
+
+#include "pattern.hpp"
+
+#include <map>
+
+namespace phy_builtin::joints {
+
+class Plan {
+public:
+    explicit Plan(const phy_allocator &allocator);
+
+    // These note what to plan again: a joint that came, went or changed its layout, and a body whose locks changed.
+    void revise_joint(uint32_t slot);
+    void revise_body(uint32_t slot);
+
+    // Plans those and all that is joined to them, and leaves the rest. `layouts` is by slot.
+    void update(const phy_scene &scene, const Array<Layout> &layouts);
+
+    // The mechanism whose first member is in this slot, if any.
+    const Mechanism *led_by(uint32_t slot) const {
+        return mechanisms_[slot].pattern != nullptr ? &mechanisms_[slot] : nullptr;
+    }
+
+    size_t mechanism_count() const {
+        return mechanism_count_;
+    }
+
+private:
+    using Slots = Array<uint32_t>;
+
+    struct MemberOrder {
+        bool operator()(const Array<Member> &a, const Array<Member> &b) const;
+    };
+
+    struct Known {
+        Pattern pattern;
+        uint32_t users;
+    };
+
+    using Patterns = std::map<Array<Member>, Known, MemberOrder, HostAllocator<std::pair<const Array<Member>, Known>>>;
+
+    // What a mechanism points to.
+    struct Holding {
+        Slots slots;
+        Patterns::iterator pattern;
+    };
+
+    // What the plan needs of a joint.
+    struct Edge {
+        Layout layout;
+        std::array<uint32_t, 4> bodies; // the slots of its dynamic bodies, and `none` at other ends
+        uint32_t firmness;              // firmer joints are the first to join a tree
+        bool closes_loop;
+    };
+
+    void start_over(uint32_t joint_slots);
+    void make_room(uint32_t joint_slots, uint32_t body_slots);
+    void dissolve(uint32_t slot);
+    void form_ring(const Slots &component);
+    Slots list_edges(const phy_scene &scene, const Array<Layout> &layouts);
+    void sort_by_firmness(Slots &slots) const;
+    void find_loops(const phy_scene &scene, Slots slots);
+    template <typename Visit>
+    void for_each_component(const Slots &slots, Visit visit);
+    Slots take_trees(Slots slots, Slots &rest);
+    bool is_crowded(const Slots &slots);
+    bool add_mechanism(const Slots &slots, uint32_t layer, uint64_t budget);
+
+    void separate(const Slots &slots);
+    uint32_t root_of(uint32_t body);
+    bool unite(const Edge &edge);
+
+    const phy_allocator &allocator_;
+    Patterns patterns_;
+    uint64_t serial_ = 0;
+
+    // By joint slot. The joints that dynamic bodies connect form a ring, and others have `none` next.
+    Array<Edge> edges_;
+    Slots next_in_ring_;
+    Array<Mechanism> mechanisms_; // each is at its first member
+    Array<Holding> holdings_;
+    size_t mechanism_count_ = 0;
+
+    // By body slot.
+    Slots joint_by_body_;   // one of its ring, or `none`
+    Slots parents_, marks_; // a forest of sets, and room for a number
+
+    Slots revised_;
+    Array<Patterns::iterator> unused_;
+    Array<Member> members_;
+    bool starts_over_ = false; // too much was revised to list, or an update ran out of memory
+};
+
+} // namespace phy_builtin::joints

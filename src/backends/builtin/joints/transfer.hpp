@@ -1,0 +1,316 @@
+// Copies a step's numbers from the scene into a bundle's lanes, and its results back out.
+#pragma once
+
+#include "bundle.hpp"
+
+namespace phy_builtin::joints {
+namespace {
+
+// Stands for an infinite moment of inertia (kg m^2), which then needs no case of its own.
+inline constexpr float immovable_inertia = 1e30f;
+
+inline const phy_mass_properties &mass_of(const phy_scene &scene, uint32_t body) {
+    static const phy_mass_properties world = {1, {0, 0, 0}, {1, 1, 1}, {0, 0, 0, 1}};
+    return body == PHY_NO_SLOT ? world : body_at(scene, body).mass;
+}
+
+inline Vector freedom_of(Mask locks, int32_t x, int32_t y, int32_t z) {
+    return {select((locks & x) != 0, Real{}, splat(1)), select((locks & y) != 0, Real{}, splat(1)),
+            select((locks & z) != 0, Real{}, splat(1))};
+}
+
+inline void load_mass(Bundle &bundle, Body &body, const Records<const float> &masses, Mask locks) {
+    const Vector inertia = masses.read(offsetof(phy_mass_properties, inertia)).v;
+    const Real most = splat(immovable_inertia);
+    body.whole_mass = body.mass = masses.read(offsetof(phy_mass_properties, mass)).v.x;
+    body.whole_inertia = body.inertia = {min(inertia.x, most), min(inertia.y, most), min(inertia.z, most)};
+    body.freedom = {freedom_of(locks, PHY_LOCK_X, PHY_LOCK_Y, PHY_LOCK_Z),
+                    freedom_of(locks, PHY_LOCK_RX, PHY_LOCK_RY, PHY_LOCK_RZ)};
+    body.has_turning_locks = any((locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ)) != 0);
+    bundle.locked |= (locks != 0) | (inertia.x + inertia.y + inertia.z >= most);
+}
+
+inline void load_body(Bundle &bundle, uint32_t index, const JointStep &step) {
+    const phy_scene &scene = *step.scene;
+    const Pattern::Body &shape = bundle.pattern->bodies[index];
+    const bool dynamic = index < bundle.pattern->dynamic_count;
+    Body &body = bundle.bodies[index];
+    Records<const float> masses;
+    Mask locks = {};
+    for (uint32_t lane = 0; lane < lanes; ++lane) {
+        const uint32_t slot = body_at_end(scene, joint_at(scene, bundle.slots[lane][shape.member]), shape.end);
+        const uint32_t place = step.bodies.index_of(slot);
+        body.motions.set(lane, &step.bodies.motions[place]);
+        body.targets.set(lane, lane < bundle.count ? &step.bodies.motions[place] : &bundle.discard);
+        body.placements.set(lane, &step.bodies.placements[place]);
+        masses.set(lane, &mass_of(scene, slot));
+        locks[lane] = dynamic ? static_cast<int32_t>(body_at(scene, slot).locks) : 0;
+    }
+    body.principal = masses.read(offsetof(phy_mass_properties, inertia_rotation));
+    body.local_center = masses.read(offsetof(phy_mass_properties, center)).v;
+    body.start_center = body.placements.read(offsetof(Placement, start_center)).v;
+    body.has_added_inertia = false;
+    if (dynamic) {
+        load_mass(bundle, body, masses, locks);
+    }
+}
+
+// The whole turns that a revolute joint begins the step with, in radians. They are kept out of the floats.
+inline double whole_turns(const phy_scene_joint &joint) {
+    return joint.type == PHY_REVOLUTE ? phy_angle_unwrap(0, joint.angle) : 0;
+}
+
+// One joint in each lane.
+using Joints = const phy_scene_joint *[lanes];
+
+inline void load_end(const Body &body, const Records<const float> &joints, size_t offset, Vector &arm,
+                     Rotation &frame) {
+    arm = project(basis_of(body.principal), joints.read(offset + offsetof(phy_pose, position)).v - body.local_center);
+    frame = inverse(body.principal) * joints.read(offset + offsetof(phy_pose, rotation));
+}
+
+inline void load_link(Bundle &bundle, const Pattern::Joint &shape, uint32_t index, const phy_scene &scene,
+                      const Joints &joints) {
+    const bool pulley = shape.layout.geometry == Geometry::pulley;
+    const Body &a = bundle.bodies[bundle.pattern->links[shape.first_link + index].body_a];
+    const Body &b = bundle.bodies[bundle.pattern->links[shape.first_link + index].body_b];
+    Link &link = bundle.links[shape.first_link + index];
+    Records<const float> linked;
+    link.angle = Real{};
+    link.weight = splat(1);
+    for (uint32_t lane = 0; lane < lanes; ++lane) {
+        const phy_scene_joint &joint = linked_joint(scene, *joints[lane], index);
+        linked.set(lane, &joint);
+        if (joint.type == PHY_REVOLUTE) {
+            link.angle[lane] = static_cast<float>(joint.angle - whole_turns(joint));
+        }
+        if (index == 1 || pulley) {
+            link.weight[lane] = joints[lane]->ratio;
+        }
+    }
+    load_end(a, linked, offsetof(phy_scene_joint, frame_a), link.arm_a, link.frame_a);
+    load_end(b, linked, offsetof(phy_scene_joint, frame_b), link.arm_b, link.frame_b);
+    link.start_a = pulley ? a.start_center - linked.read(offsetof(phy_scene_joint, wheel_a)).v : Vector{};
+    link.start_b = b.start_center - (pulley ? linked.read(offsetof(phy_scene_joint, wheel_b)).v : a.start_center);
+}
+
+// What a row's value leaves out of its coordinate.
+inline double origin_of(const phy_scene &scene, const phy_scene_joint &joint, uint32_t coordinate) {
+    if (joint.type == PHY_GEAR) {
+        return whole_turns(joint_at(scene, joint.joint_a)) +
+               static_cast<double>(joint.ratio) * whole_turns(joint_at(scene, joint.joint_b));
+    }
+    return coordinate == PHY_DOF_RX ? whole_turns(joint) : 0;
+}
+
+inline float measured_from(double origin, float value) {
+    return static_cast<float>(static_cast<double>(value) - origin);
+}
+
+inline void load_drive(Action &action, Spring &spring, uint32_t lane, const phy_scene_axis &axis, double origin,
+                       float substep) {
+    spring.stiffness[lane] = axis.stiffness;
+    spring.damping[lane] = axis.damping;
+    spring.position[lane] = measured_from(origin, axis.target.position);
+    spring.velocity[lane] = axis.target.velocity;
+    spring.effort[lane] = axis.target.effort;
+    spring.by_acceleration[lane] = axis.model == PHY_DRIVE_ACCELERATION ? -1 : 0;
+    action.most[lane] = substep * axis.max_force;
+}
+
+// What a row needs from the scene's record of its joint.
+inline void load_settings(Bundle &bundle, uint32_t index, uint32_t lane, const phy_scene &scene,
+                          const phy_scene_joint &joint, const Kept::Coordinate &kept, float substep) {
+    const Pattern::Row &shape = bundle.pattern->rows[index];
+    const uint32_t coordinate = shape.coordinate;
+    const double origin = origin_of(scene, joint, coordinate);
+    bundle.rows[index].lower[lane] = measured_from(origin, kept.limits.lower);
+    bundle.rows[index].upper[lane] = measured_from(origin, kept.limits.upper);
+    for (uint32_t place = shape.actions.first; place < shape.actions.end; ++place) {
+        const Effect effect = bundle.pattern->actions[place];
+        Action &action = bundle.actions[place];
+        action.impulse[lane] = kept.impulses[impulse_place(effect)];
+        if (effect == Effect::drive) {
+            load_drive(action, bundle.springs[place], lane, joint.axes[coordinate], origin, substep);
+            bundle.has_acceleration_drives |= joint.axes[coordinate].model == PHY_DRIVE_ACCELERATION;
+        } else if (effect == Effect::rated_speed) {
+            action.gain[lane] = substep * joint.axes[coordinate].max_force / joint.axes[coordinate].max_velocity;
+        } else if (effect == Effect::friction) {
+            action.most[lane] = substep * joint.axes[coordinate].friction;
+        } else if (effect == Effect::soft_limit) {
+            const phy_spring spring = limit_of(joint, coordinate).spring;
+            bundle.springs[place].stiffness[lane] = spring.stiffness;
+            bundle.springs[place].damping[lane] = spring.damping;
+        }
+    }
+}
+
+// A lock or a hard limit alone, on a value that is the whole coordinate: all that it needs is kept.
+inline bool is_plain_stop(const Pattern &pattern, const Layout &layout, const Pattern::Row &row) {
+    return pattern.actions[row.actions.first] >= Effect::hard_limit && layout.geometry != Geometry::gear &&
+           (layout.counts_turns == 0 || row.coordinate != PHY_DOF_RX);
+}
+
+inline void load_joint(Bundle &bundle, const Pattern::Joint &shape, const JointStep &step, const Kept *kept) {
+    const Pattern &pattern = *bundle.pattern;
+    Joints joints;
+    Records<const float> records;
+    for (uint32_t lane = 0; lane < lanes; ++lane) {
+        joints[lane] = &joint_at(*step.scene, bundle.slots[lane][shape.member]);
+        records.set(lane, &kept[bundle.slots[lane][shape.member]]);
+    }
+    for (uint32_t link = 0; link < shape.layout.link_count(); ++link) {
+        load_link(bundle, shape, link, *step.scene, joints);
+    }
+    bundle.links[shape.first_link].load = records.read(offsetof(Kept, load)).v.x;
+    for (uint32_t index = shape.rows.first; index < shape.rows.end; ++index) {
+        const uint32_t coordinate = pattern.rows[index].coordinate;
+        Row &row = bundle.rows[index];
+        row.impulse = row.unreported = Real{};
+        row.gain = splat(1);
+        if (is_plain_stop(pattern, shape.layout, pattern.rows[index])) {
+            const Wide4 along = records.read(offsetof(Kept, coordinates) + coordinate * sizeof(Kept::Coordinate));
+            row.lower = along.v.x;
+            row.upper = along.v.y;
+            bundle.actions[pattern.rows[index].actions.first].impulse = along.v.z;
+            continue;
+        }
+        for (uint32_t lane = 0; lane < lanes; ++lane) {
+            load_settings(bundle, index, lane, *step.scene, *joints[lane],
+                          kept[bundle.slots[lane][shape.member]].coordinates[coordinate], step.clock.substep);
+        }
+    }
+}
+
+// A bundle's joints and bodies lie far apart, and loading them one at a time would wait for each.
+inline void prefetch_bundle(const Bundle &bundle, const phy_scene &scene, const Kept *kept) {
+    for (uint32_t lane = 0; lane < bundle.count; ++lane) {
+        for (uint32_t member = 0; member < count_of(bundle.pattern->joints); ++member) {
+            const uint32_t slot = bundle.slots[lane][member];
+            const phy_scene_joint &joint = joint_at(scene, slot);
+            __builtin_prefetch(&joint);
+            __builtin_prefetch(&joint.frame_b.rotation);
+            __builtin_prefetch(&joint.angle);
+            for (uint32_t coordinate = 0; coordinate < coordinate_count; coordinate += 2) {
+                __builtin_prefetch(&kept[slot].coordinates[coordinate]);
+            }
+        }
+    }
+}
+
+inline bool is_drive(Effect effect) {
+    return effect == Effect::drive || effect == Effect::rated_speed;
+}
+
+// A gear's reaction was taken about the frame of its second joint.
+inline phy_vec3 gear_torque_shift(const phy_scene &scene, const SolverBodies &bodies, const phy_scene_joint &gear,
+                                  phy_vec3 force) {
+    const phy_vec3 offset = joint_at(scene, gear.joint_b).frame_b.position - gear.frame_b.position;
+    return phy_vec3_cross(phy_quat_rotate(bodies.placements[bodies.index_of(gear.body_b)].rotation, offset), force);
+}
+
+inline Bundle &load_bundle(const Pack &pack, const JointStep &step, const Kept *kept) {
+    const Pattern &pattern = *pack.mechanisms->pattern;
+    Bundle &bundle = *::new (pack.memory) Bundle();
+    lay_out(bundle, pattern, static_cast<char *>(pack.memory));
+    bundle.pattern = &pattern;
+    bundle.count = pack.count;
+    for (uint32_t lane = 0; lane < lanes; ++lane) {
+        bundle.slots[lane] = pack.mechanisms[lane < pack.count ? lane : pack.count - 1].slots;
+        bundle.used[lane] = lane < half_lanes || pack.count > half_lanes ? -1 : 0;
+    }
+    prefetch_bundle(bundle, *step.scene, kept);
+    for (uint32_t body = 0; body < count_of(pattern.bodies); ++body) {
+        load_body(bundle, body, step);
+    }
+    for (const Pattern::Joint &joint : pattern.joints) {
+        load_joint(bundle, joint, step, kept);
+    }
+    bundle.precise = pattern.has_loop ? bundle.used : bundle.used & bundle.locked;
+    for (Reaction &reaction : bundle.reactions) {
+        reaction = Reaction{};
+    }
+    for (uint32_t action = 0; action < count_of(pattern.actions); ++action) {
+        bundle.actions[action].free = Mask{};
+        if (is_drive(pattern.actions[action])) {
+            bundle.springs[action].delivered = Real{};
+        }
+    }
+    return bundle;
+}
+
+inline void store_impulses(const Bundle &bundle, Kept *kept) {
+    const Pattern &pattern = *bundle.pattern;
+    for (const Pattern::Joint &joint : pattern.joints) {
+        for (uint32_t lane = 0; lane < bundle.count; ++lane) {
+            kept[bundle.slots[lane][joint.member]].load = bundle.links[joint.first_link].load[lane];
+        }
+        for (uint32_t index = joint.rows.first; index < joint.rows.end; ++index) {
+            const Pattern::Row &row = pattern.rows[index];
+            for (uint32_t action = row.actions.first; action < row.actions.end; ++action) {
+                const uint32_t place = impulse_place(pattern.actions[action]);
+                const Real impulse = bundle.actions[action].impulse + 0.0f; // other lanes can change a zero's sign
+                for (uint32_t lane = 0; lane < bundle.count; ++lane) {
+                    kept[bundle.slots[lane][joint.member]].coordinates[row.coordinate].impulses[place] = impulse[lane];
+                }
+            }
+        }
+    }
+}
+
+// Must run before the rows change direction.
+inline void tally_reactions(Bundle &bundle) {
+    const Pattern &pattern = *bundle.pattern;
+    for (uint32_t index = 0; index < count_of(pattern.joints); ++index) {
+        const Pattern::Joint &joint = pattern.joints[index];
+        Reaction &reaction = bundle.reactions[index];
+        for (uint32_t row = joint.rows.first; row < joint.rows.end; ++row) {
+            const uint32_t term = pattern.rows[row].terms.end - 1;
+            const Real impulse = bundle.rows[row].unreported;
+            bundle.rows[row].unreported = Real{};
+            if (pattern.terms[term].only_turns) {
+                reaction.angular += bundle.directions[term / 2] * impulse;
+            } else {
+                reaction.linear += bundle.directions[term / 2] * impulse;
+            }
+        }
+    }
+}
+
+// Once for each substep, when its impulses are final.
+inline void tally_drives(Bundle &bundle) {
+    for (uint32_t action = 0; action < count_of(bundle.pattern->actions); ++action) {
+        if (is_drive(bundle.pattern->actions[action])) {
+            bundle.springs[action].delivered += bundle.actions[action].impulse;
+        }
+    }
+}
+
+inline void write_reports(const Bundle &bundle, const JointStep &step, const Kept *kept) {
+    const Pattern &pattern = *bundle.pattern;
+    const float frequency = 1 / step.clock.dt;
+    for (uint32_t index = 0; index < count_of(pattern.joints); ++index) {
+        const Pattern::Joint &joint = pattern.joints[index];
+        const Span actions = {pattern.rows[joint.rows.first].actions.first,
+                              pattern.rows[joint.rows.end - 1].actions.end};
+        for (uint32_t lane = 0; lane < bundle.count; ++lane) {
+            const uint32_t slot = bundle.slots[lane][joint.member];
+            phy_joint_report &report = step.reports[kept[slot].report];
+            report.force = lane_of(bundle.reactions[index].linear, lane) * frequency;
+            report.torque = lane_of(bundle.reactions[index].angular, lane) * frequency;
+            if (joint.layout.geometry == Geometry::gear) {
+                report.torque += gear_torque_shift(*step.scene, step.bodies, joint_at(*step.scene, slot), report.force);
+            }
+            for (uint32_t action = actions.first, row = joint.rows.first; action < actions.end; ++action) {
+                row += action == pattern.rows[row].actions.end ? 1u : 0u;
+                if (is_drive(pattern.actions[action])) {
+                    report.drive_force[pattern.rows[row].coordinate] +=
+                        bundle.springs[action].delivered[lane] * frequency;
+                }
+            }
+        }
+    }
+}
+
+} // namespace
+} // namespace phy_builtin::joints

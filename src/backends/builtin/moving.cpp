@@ -1,0 +1,136 @@
+#include "moving.hpp"
+#include "sleep.hpp"
+#include "world.hpp"
+
+namespace phy_builtin {
+namespace {
+
+constexpr uint32_t bodies_per_task = 128;
+
+// A round face stands on four points of its rim, and so on a square of this share of its width.
+constexpr float inscribed_square = 0.707f;
+
+void read_velocities(Body &body, const phy_body_state &state, float dt) {
+    body.travel = state.linear_velocity * dt;
+    body.spin = state.angular_velocity * dt;
+}
+
+void search_from(World &world, const phy_scene &scene, uint32_t slot) {
+    for_each_collider(
+        scene, slot, [&](uint32_t collider) { world.broad_phase.request_search(world.colliders[collider], collider); });
+}
+
+// What a body needs as a step starts that only one thread at a time can do.
+enum Chore : uint8_t {
+    list_jointed = 1,
+    list_continuous = 2,
+    search_anew = 4,
+    move_leaves = 8
+};
+
+// Returns its chores. Safe for several bodies at once.
+uint8_t start_body(World &world, const phy_scene &scene, uint32_t slot) {
+    Body &body = world.bodies[slot];
+    body.rotation = body_at(scene, slot).state.pose.rotation;
+    read_velocities(body, body_at(scene, slot).state, world.clock.dt);
+    body.reach = 0;
+    body.thickness = body.half_width = INFINITY;
+    bool escaped = false;
+    for_each_collider(scene, slot, [&](uint32_t collider_slot) {
+        measure_bounds(world, scene, collider_slot);
+        const Collider &collider = world.colliders[collider_slot];
+        if (body.reach == 0 || collider.thickness > body.thickness) {
+            body.thickness = collider.thickness;
+            body.half_width = middle_of(collider.half) * (collider.round ? inscribed_square : 1);
+        }
+        body.reach = std::max(body.reach, collider.reach);
+        escaped = escaped || collider.escaped;
+    });
+    return static_cast<uint8_t>((body.first_joint_end != none ? list_jointed : 0) | (body.ccd ? list_continuous : 0) |
+                                (std::exchange(body.newly_moving, false) ? search_anew : 0) |
+                                (escaped ? move_leaves : 0));
+}
+
+void do_chores(World &world, const phy_scene &scene, uint32_t slot, uint8_t chores) {
+    if ((chores & list_jointed) != 0) {
+        world.jointed.push_back(slot);
+        wake_joined(world, slot);
+    }
+    if ((chores & list_continuous) != 0) {
+        world.continuous.push_back(slot);
+    }
+    if ((chores & search_anew) != 0) {
+        search_from(world, scene, slot);
+    }
+    if ((chores & move_leaves) != 0) {
+        move_escaped(world, scene, slot);
+    }
+}
+
+} // namespace
+
+void prune_awake(World &world) {
+    if (!world.rearranged) {
+        return;
+    }
+    const auto has_stopped = [&world](uint32_t slot) {
+        Body &body = world.bodies[slot];
+        body.listed = body.type == PHY_DYNAMIC && body.moving;
+        return !body.listed;
+    };
+    world.awake.erase(std::remove_if(world.awake.begin(), world.awake.end(), has_stopped), world.awake.end());
+}
+
+void start_movers(World &world, const phy_scene &scene, const phy_step_input &input) {
+    const phy_kinematic_move *next = input.moves, *end = input.moves + input.move_count;
+    for (const uint32_t slot : world.movers) {
+        next = std::find_if(next, end, [slot](const phy_kinematic_move &move) { return move.body >= slot; });
+        if (world.bodies[slot].type == PHY_KINEMATIC && (next == end || next->body != slot)) {
+            world.bodies[slot].moving = false;
+            world.rearranged = true;
+            read_body(world, scene, slot);
+            refresh_bounds(world, scene, slot);
+        }
+    }
+    world.movers.clear();
+    for (next = input.moves; next != end; next++) {
+        Body &body = world.bodies[next->body];
+        if (!std::exchange(body.moving, true)) {
+            search_from(world, scene, next->body);
+            world.rearranged = true;
+        }
+        read_body(world, scene, next->body);
+        read_velocities(body, body_at(scene, next->body).state, world.clock.dt);
+        refresh_bounds(world, scene, next->body);
+        wake_joined(world, next->body);
+        world.movers.push_back(next->body);
+    }
+}
+
+void settle_movers(World &world, const phy_scene &scene, const phy_step_input &input) {
+    for (uint32_t i = 0; i < input.move_count; i++) {
+        Body &body = world.bodies[input.moves[i].body];
+        body.place(input.moves[i].end);
+        body.travel = body.spin = {};
+        refresh_bounds(world, scene, input.moves[i].body);
+    }
+}
+
+void start_bodies(World &world, const phy_scene &scene, uint32_t first) {
+    while (first < count_of(world.awake)) {
+        const uint32_t last = count_of(world.awake);
+        grow(world.chores, last);
+        world.tasks.split(first, last, bodies_per_task, [&](uint32_t begin, uint32_t end) {
+            for (uint32_t i = begin; i < end; i++) {
+                world.chores[i] = start_body(world, scene, world.awake[i]);
+            }
+        });
+        for (; first < last; first++) {
+            if (world.chores[first] != 0) {
+                do_chores(world, scene, world.awake[first], world.chores[first]);
+            }
+        }
+    }
+}
+
+} // namespace phy_builtin

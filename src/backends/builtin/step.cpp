@@ -1,0 +1,113 @@
+#include "step.hpp"
+#include "continuous.hpp"
+#include "moving.hpp"
+#include "reports.hpp"
+#include "sleep.hpp"
+#include "world.hpp"
+
+namespace phy_builtin {
+namespace {
+
+// Room for more bodies than this is given back when it is this many times what is in use.
+constexpr size_t least_trimmed = 16384, idle_factor = 16;
+
+// Adds the time since the last lap to a total.
+class Stopwatch {
+public:
+    explicit Stopwatch(const phy_backend_host &host) : seconds_(host.seconds), last_(seconds_()) {}
+
+    void lap(double &total) {
+        const double now = seconds_();
+        total += now - std::exchange(last_, now);
+    }
+
+private:
+    double (*seconds_)();
+    double last_;
+};
+
+// A large level needs room for all its bodies until they first fall asleep, and may never need it again.
+void trim_idle_memory(World &world) {
+    Solver &solver = world.solver;
+    const size_t busy = world.awake.size() + world.contacts.pairs.size();
+    if (solver.motions.size() < std::max(least_trimmed, idle_factor * busy)) {
+        return;
+    }
+    discard(solver.motions, solver.responses, solver.placements, solver.forcings, solver.taken_colors, solver.burdens,
+            solver.backings, solver.strained, solver.strains, solver.links, solver.bins, solver.bundles,
+            solver.outcomes, solver.colorings, solver.rows);
+    discard(world.moved, world.contact_reports, world.islands.all, world.islands.slots, world.islands.touching);
+    world.contacts.trim();
+    world.substep_planner.trim();
+    world.rearranged = true;
+}
+
+// A sleeper that is touched wakes, and may touch others in turn.
+void find_contacts(World &world, const phy_scene &scene, Stopwatch &watch, phy_step_profile &profile) {
+    world.jointed.clear();
+    world.continuous.clear();
+    uint32_t started = 0;
+    do {
+        start_bodies(world, scene, started);
+        started = count_of(world.awake);
+        search_pairs(world, scene);
+        world.contacts.merge_offers();
+        watch.lap(profile.broad_phase_seconds);
+        update_contacts(world, scene);
+        watch.lap(profile.narrow_phase_seconds);
+    } while (wake_touched(world));
+
+    for (Array<uint32_t> *list : {&world.awake, &world.continuous}) {
+        if (!std::is_sorted(list->begin(), list->end())) {
+            std::sort(list->begin(), list->end());
+        }
+    }
+    clear_edits(world);
+    world.contacts.reviewed = false;
+}
+
+void group_bodies(World &world, const phy_scene &scene) {
+    const bool rearranged = world.rearranged.exchange(false);
+    if (rearranged) {
+        world.islands.find(world);
+        world.substep_planner.select(world, scene);
+    }
+    if (world.substep_planner.refine(world, scene) || rearranged) {
+        world.islands.form_batches(world);
+    }
+}
+
+} // namespace
+
+phy_status step(World &world, const phy_scene &scene, const phy_step_input &input, phy_step_output &output) {
+    Stopwatch watch(world.host);
+    for (uint32_t i = 0; i < input.load_count; i++) {
+        wake(world, input.loads[i].body);
+        world.bodies[input.loads[i].body].load = i;
+    }
+    prune_awake(world);
+    trim_idle_memory(world);
+    start_movers(world, scene, input);
+    find_contacts(world, scene, watch, output.profile);
+    thin_out_crowds(world);
+    group_bodies(world, scene);
+    solve(world, scene, input);
+    stop_tunnelling(world, scene);
+    report_contacts(world, output);
+    const uint32_t diverged = store_bodies(world, scene);
+    if (diverged != none) {
+        return world.host.fail(&world.host, PHY_ERROR_DIVERGED, diverged, "its motion is no longer finite");
+    }
+    settle_movers(world, scene, input);
+    put_islands_to_sleep(world, scene);
+    watch.lap(output.profile.solver_seconds);
+
+    output.bodies = world.moved.data();
+    output.body_count = count_of(world.moved);
+    output.joints = world.joint_reports.data();
+    output.joint_count = count_of(world.islands.joints);
+    output.profile.pairs = count_of(world.contacts.pairs);
+    return PHY_OK;
+}
+
+} // namespace phy_builtin

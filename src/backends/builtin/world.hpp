@@ -1,0 +1,58 @@
+// One instance of the backend.
+#pragma once
+
+#include "bodies.hpp"
+#include "broad_phase.hpp"
+#include "contacts.hpp"
+#include "islands.hpp"
+#include "joints.hpp"
+#include "solver.hpp"
+#include "substeps.hpp"
+#include "tasks.hpp"
+
+#include <physics/builtin.h>
+
+#include <atomic>
+
+namespace phy_builtin {
+
+struct World {
+    World(const phy_backend_setup &setup, const phy_builtin_options &options);
+
+    const phy_backend_host &host;
+    const phy_allocator &allocator = host.allocator;
+    const phy_geometry_services &geometry = *host.geometry;
+    Tasks tasks{host.tasks};
+    StepClock clock;
+    bool refines; // an island may take more substeps than the clock has
+
+    Array<Body> bodies{allocator}; // by slot, as are the colliders
+    Array<Collider> colliders{allocator};
+    Array<uint32_t> awake{allocator};  // dynamic bodies
+    Array<uint32_t> movers{allocator}; // kinematic bodies that move in this step, or between steps did in the last
+    Array<uint32_t> edited{allocator}; // colliders
+
+    // Since the islands were built there has been an edit, or a change in which bodies move or in how they touch.
+    std::atomic<bool> rearranged{true};
+
+    Array<uint32_t> disturbed{allocator}; // within a commit: sleepers that it wakes
+
+    // Within a step: the awake bodies that have joints, those with `ccd`, and the chores of all.
+    Array<uint32_t> jointed{allocator}, continuous{allocator};
+    Array<uint8_t> chores{allocator};
+
+    BroadPhase broad_phase{host};
+    Contacts contacts{allocator};
+    JointGraph joint_graph{allocator};
+    Owned<JointSolver> joints;
+    Islands islands{allocator};
+    SubstepPlanner substep_planner{allocator};
+    Solver solver;
+
+    Array<phy_moved_body> moved{allocator};
+    Array<phy_contact_report> contact_reports{allocator};
+    Array<Run> report_runs{allocator}; // of those, as threads wrote them
+    Array<phy_joint_report> joint_reports{allocator};
+};
+
+} // namespace phy_builtin

@@ -1,0 +1,1 @@
+physics_add_tests(NO_BACKENDS LINK physics::physics physics::builtin scenes)
