@@ -27,7 +27,7 @@ if(PHYSICS_TESTS)
     enable_testing()
 endif()
 
-physics_add_folders(src/core src/backends/* src/decompose src/io/*)
+add_subdirectory(src)
 if(NOT PROJECT_IS_TOP_LEVEL)
     add_dependencies(physics physics_backends) # a game that loads its backend by name does not link it
 endif()

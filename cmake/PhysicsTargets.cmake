@@ -36,7 +36,7 @@ endfunction()
 # Gives the target "build_id.h". Its PHY_BUILD_ID changes with the code in those folders, the shared headers, the
 # compilers and their flags, so that a saved solver state is never offered to a solver that would read it differently.
 function(physics_add_build_id target)
-    set(patterns "${PHYSICS_INCLUDE_DIR}/*.h" "${PROJECT_SOURCE_DIR}/src/common/*.h")
+    set(patterns "${PHYSICS_INCLUDE_DIR}/*.h" "${PROJECT_SOURCE_DIR}/src/base/*.h")
     foreach(folder IN LISTS ARGN)
         list(APPEND patterns "${folder}/*.[ch]" "${folder}/*.[ch]pp" "${folder}/CMakeLists.txt")
     endforeach()
@@ -60,20 +60,23 @@ endfunction()
 
 # physics_add_library(<name> DESCRIPTION <text> [FOLDERS <folder>...] [USES <target>...] [LINK <target>...])
 #
-# An installed library, physics::<name>, with its pkg-config file. USES names the project's libraries that it
-# builds on, and LINK the packages that it keeps to itself. Also defines, for the library's target T:
+# An installed library, physics::<name>, with its pkg-config file, made of FOLDERS or else of this folder. USES names
+# the project's libraries that it builds on, and LINK the packages that it keeps to itself. Also defines, for its target T:
 #   T_objects    the compiled sources; set compile options here
-#   T_internal   an archive of them with this folder on the include path, for tests of hidden functions
+#   T_internal   an archive of them with src/ on the include path, for tests of hidden functions
 function(physics_add_library name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION" "FOLDERS;USES;LINK")
     set(target physics_${name})
     if(name STREQUAL "physics")
         set(target physics)
     endif()
-    physics_glob(sources "${CMAKE_CURRENT_SOURCE_DIR}" ${arg_FOLDERS})
+    if(NOT arg_FOLDERS)
+        set(arg_FOLDERS "${CMAKE_CURRENT_SOURCE_DIR}")
+    endif()
+    physics_glob(sources ${arg_FOLDERS})
 
     add_library(${target}_objects OBJECT ${sources})
-    target_include_directories(${target}_objects PUBLIC "${PHYSICS_INCLUDE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+    target_include_directories(${target}_objects PUBLIC "${PHYSICS_INCLUDE_DIR}" "${PROJECT_SOURCE_DIR}/src")
     target_link_libraries(${target}_objects PUBLIC ${arg_USES} ${arg_LINK} ${PHYSICS_MATH_LIBRARY})
     target_compile_definitions(${target}_objects PRIVATE PHY_BUILDING PHY_VERSION_STRING="${PROJECT_VERSION}")
 

@@ -1,7 +1,7 @@
 /* Finding a backend's file by name or by path, and loading it. */
-#include "contract.h"
-#include "fail.h"
-#include "platform/library.h"
+#include "base/fail.h"
+#include "base/platform/library.h"
+#include "core/contract.h"
 
 #include <physics/backend.h>
 

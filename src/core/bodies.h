@@ -2,8 +2,8 @@
 #ifndef PHYSICS_CORE_BODIES_H
 #define PHYSICS_CORE_BODIES_H
 
-#include "check.h"
-#include "world.h"
+#include "base/check.h"
+#include "core/world.h"
 
 /* NULL, with the failure reported, if there is no such body. */
 static inline const phy_scene_body *phyi_body_of(const phy_world *world, phy_body body) {

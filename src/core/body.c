@@ -1,12 +1,12 @@
 /* Creating and destroying bodies, and their settings. */
-#include "bodies.h"
-#include "check.h"
-#include "contacts.h"
-#include "crowds.h"
-#include "exclusions.h"
-#include "hierarchy.h"
-#include "joints.h"
-#include "triggers.h"
+#include "base/check.h"
+#include "core/bodies.h"
+#include "core/contacts.h"
+#include "core/crowds.h"
+#include "core/exclusions.h"
+#include "core/hierarchy.h"
+#include "core/joints.h"
+#include "core/triggers.h"
 
 enum {
     ALL_LOCKS = PHY_LOCK_X | PHY_LOCK_Y | PHY_LOCK_Z | PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ

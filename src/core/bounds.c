@@ -1,6 +1,6 @@
-#include "bounds.h"
+#include "core/bounds.h"
 
-#include "bodies.h"
+#include "core/bodies.h"
 
 /* Metres around a moving body's box, so that one that creeps or jitters rarely moves its leaf. */
 #define MOVING_PADDING 0.05f

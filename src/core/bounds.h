@@ -3,9 +3,9 @@
 #ifndef PHYSICS_CORE_BOUNDS_H
 #define PHYSICS_CORE_BOUNDS_H
 
+#include "base/platform/thread.h"
+#include "core/store.h"
 #include "geometry/tree.h"
-#include "platform/thread.h"
-#include "store.h"
 
 #include <stdatomic.h>
 

@@ -1,8 +1,8 @@
 /* Creating, changing and destroying colliders. */
-#include "bodies.h"
-#include "check.h"
-#include "contacts.h"
-#include "hierarchy.h"
+#include "base/check.h"
+#include "core/bodies.h"
+#include "core/contacts.h"
+#include "core/hierarchy.h"
 
 /* Two factors of a scale count as equal within this ratio: room for rounding in a hierarchy. */
 #define EVEN_TOLERANCE 1e-4f

@@ -1,6 +1,6 @@
 /* Reading colliders. */
-#include "bodies.h"
-#include "check.h"
+#include "base/check.h"
+#include "core/bodies.h"
 
 uint32_t phyi_collider_surface(const phy_scene_collider *collider, uint32_t triangle) {
     const phy_material *own =

@@ -1,7 +1,7 @@
-#include "contacts.h"
+#include "core/contacts.h"
 
-#include "bodies.h"
-#include "containers/sort.h"
+#include "base/containers/sort.h"
+#include "core/bodies.h"
 
 bool phyi_contacts_reserve(phyi_contacts *contacts, const phy_allocator *allocator, size_t extra) {
     const size_t touches = contacts->touch_table.used + extra, pairs = contacts->pair_table.used + extra;

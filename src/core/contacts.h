@@ -2,7 +2,7 @@
 #ifndef PHYSICS_CORE_CONTACTS_H
 #define PHYSICS_CORE_CONTACTS_H
 
-#include "world.h"
+#include "core/world.h"
 
 /* Makes room for this many more touches and pairs. */
 bool phyi_contacts_reserve(phyi_contacts *contacts, const phy_allocator *allocator, size_t extra);

@@ -1,8 +1,8 @@
 /* What a step does to contacts: taking the backend's reports, and the events of what has changed. */
-#include "bodies.h"
-#include "contacts.h"
-#include "containers/sort.h"
-#include "events.h"
+#include "base/containers/sort.h"
+#include "core/bodies.h"
+#include "core/contacts.h"
+#include "core/events.h"
 
 /* Scanning the table of touches costs about this much less for each than walking one body's list does. */
 enum {

@@ -1,7 +1,7 @@
-#include "contract.h"
+#include "core/contract.h"
 
-#include "check.h"
-#include "world.h"
+#include "base/check.h"
+#include "core/world.h"
 
 #include <physics/backend/coordinates.h>
 

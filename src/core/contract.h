@@ -2,7 +2,7 @@
 #ifndef PHYSICS_CORE_CONTRACT_H
 #define PHYSICS_CORE_CONTRACT_H
 
-#include "store.h"
+#include "core/store.h"
 
 #include <physics/backend.h>
 

@@ -1,7 +1,7 @@
-#include "crowds.h"
+#include "core/crowds.h"
 
-#include "bodies.h"
-#include "containers/sort.h"
+#include "base/containers/sort.h"
+#include "core/bodies.h"
 
 #include <xxhash.h>
 

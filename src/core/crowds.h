@@ -3,7 +3,7 @@
 #ifndef PHYSICS_CORE_CROWDS_H
 #define PHYSICS_CORE_CROWDS_H
 
-#include "world.h"
+#include "core/world.h"
 
 /* Records a failure if too many of the bodies that the next step is the first to simulate where they are, since they
  * were created, teleported or reset, overlap at one point. */

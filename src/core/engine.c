@@ -1,9 +1,9 @@
-#include "engine.h"
+#include "core/engine.h"
 
+#include "base/check.h"
+#include "base/platform/clock.h"
 #include "build_id.h"
-#include "check.h"
-#include "platform/clock.h"
-#include "world.h"
+#include "core/world.h"
 
 #include <string.h>
 #include <xxhash.h>

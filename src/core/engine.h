@@ -2,8 +2,8 @@
 #ifndef PHYSICS_CORE_ENGINE_H
 #define PHYSICS_CORE_ENGINE_H
 
-#include "contract.h"
-#include "exclusion_changes.h"
+#include "core/contract.h"
+#include "core/exclusion_changes.h"
 
 /* An edit that the backend sees as a removal and an addition; also any creation, destruction or change of `active`. */
 #define PHYI_REPLACED ((uint32_t)(PHY_CHANGE_REMOVED | PHY_CHANGE_ADDED))

@@ -1,4 +1,4 @@
-#include "events.h"
+#include "core/events.h"
 
 static void take_user_data(const phyi_store *store, phy_body body, uint64_t *user_data) {
     const uint32_t slot = phyi_store_find(store, PHYI_BODY, body.id);

@@ -1,6 +1,6 @@
-#include "exclusion_changes.h"
+#include "core/exclusion_changes.h"
 
-#include "containers/sort.h"
+#include "base/containers/sort.h"
 
 #include <stdlib.h>
 

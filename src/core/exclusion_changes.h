@@ -3,7 +3,7 @@
 #ifndef PHYSICS_CORE_EXCLUSION_CHANGES_H
 #define PHYSICS_CORE_EXCLUSION_CHANGES_H
 
-#include "store.h"
+#include "core/store.h"
 
 typedef struct phyi_exclusion_changes {
     phyi_table known; /* the pairs that the backend has, by the bodies' slots, the lower first */

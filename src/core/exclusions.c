@@ -1,6 +1,6 @@
-#include "exclusions.h"
+#include "core/exclusions.h"
 
-#include "bodies.h"
+#include "core/bodies.h"
 
 bool phyi_exclusions_reserve(phyi_store *store, const phy_allocator *allocator, size_t extra) {
     phyi_exclusions *all = &store->exclusions;

@@ -2,7 +2,7 @@
 #ifndef PHYSICS_CORE_EXCLUSIONS_H
 #define PHYSICS_CORE_EXCLUSIONS_H
 
-#include "world.h"
+#include "core/world.h"
 
 /* Makes room for `extra` more pairs. */
 bool phyi_exclusions_reserve(phyi_store *store, const phy_allocator *allocator, size_t extra);

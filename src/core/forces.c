@@ -1,6 +1,6 @@
 /* Forces, torques and impulses. */
-#include "bodies.h"
-#include "check.h"
+#include "base/check.h"
+#include "core/bodies.h"
 
 /* The slot of a dynamic body with good arguments; otherwise PHY_NO_SLOT, with the failure reported. */
 static uint32_t resolve_pushed(const phy_world *world, phy_body body, const char *field, phy_vec3 push,

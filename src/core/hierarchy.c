@@ -1,7 +1,7 @@
-#include "hierarchy.h"
+#include "core/hierarchy.h"
 
-#include "bodies.h"
-#include "check.h"
+#include "base/check.h"
+#include "core/bodies.h"
 
 /* The cosine between two scaled axes past which a frame counts as sheared: well above the rounding of a quarter turn.
  */

@@ -2,7 +2,7 @@
 #ifndef PHYSICS_CORE_HIERARCHY_H
 #define PHYSICS_CORE_HIERARCHY_H
 
-#include "world.h"
+#include "core/world.h"
 
 void phyi_hierarchy_link(phyi_store *store, uint32_t node, uint32_t parent);
 void phyi_hierarchy_unlink(phyi_store *store, uint32_t node);

@@ -1,9 +1,9 @@
 /* Creating, destroying, enabling and disabling joints. */
-#include "bodies.h"
-#include "check.h"
-#include "containers/sort.h"
-#include "exclusions.h"
-#include "joints.h"
+#include "base/check.h"
+#include "base/containers/sort.h"
+#include "core/bodies.h"
+#include "core/exclusions.h"
+#include "core/joints.h"
 
 #include <physics/backend/coordinates.h>
 

@@ -1,6 +1,6 @@
 /* The rules that a joint's settings keep. */
-#include "check.h"
-#include "joints.h"
+#include "base/check.h"
+#include "core/joints.h"
 
 #include <physics/backend/coordinates.h>
 

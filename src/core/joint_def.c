@@ -1,8 +1,8 @@
 /* Joint defs: their defaults, filling them from world points, and turning them into records and back. */
-#include "bodies.h"
-#include "check.h"
-#include "hierarchy.h"
-#include "joints.h"
+#include "base/check.h"
+#include "core/bodies.h"
+#include "core/hierarchy.h"
+#include "core/joints.h"
 
 static const phy_range free_range = {-INFINITY, INFINITY};
 

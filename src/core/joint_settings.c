@@ -1,6 +1,6 @@
 /* Changing the limits and drives of joints. */
-#include "check.h"
-#include "joints.h"
+#include "base/check.h"
+#include "core/joints.h"
 
 #include <physics/backend/coordinates.h>
 

@@ -1,6 +1,6 @@
 /* What a step does to joints: counting turns, keeping reactions, and breaking. */
-#include "events.h"
-#include "joints.h"
+#include "core/events.h"
+#include "core/joints.h"
 
 #include <physics/backend/coordinates.h>
 

@@ -2,7 +2,7 @@
 #ifndef PHYSICS_CORE_JOINTS_H
 #define PHYSICS_CORE_JOINTS_H
 
-#include "world.h"
+#include "core/world.h"
 
 /* joint.c */
 

@@ -1,7 +1,7 @@
 /* What guides a kinematic body between steps. A body's target is its node's world pose. */
-#include "bodies.h"
-#include "check.h"
-#include "hierarchy.h"
+#include "base/check.h"
+#include "core/bodies.h"
+#include "core/hierarchy.h"
 
 /* How far, in metres and radians, a target may stray from a 2D world's plane: room for rounding in a hierarchy. */
 #define PLANE_TOLERANCE 1e-4f

@@ -3,10 +3,10 @@
  * Where the nodes are going is worked out in world->trial_frames, and reaches the store only once the step is sure. A
  * dynamic carrier's path is first foreseen from its velocities, so that its kinematic riders push and carry as they go,
  * and then worked out again from where it really ended. */
-#include "kinematics_step.h"
+#include "core/kinematics_step.h"
 
-#include "bodies.h"
-#include "hierarchy.h"
+#include "core/bodies.h"
+#include "core/hierarchy.h"
 
 static bool is_guided(const void *context, uint32_t body) {
     const phyi_store *store = context;

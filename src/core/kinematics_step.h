@@ -2,7 +2,7 @@
 #ifndef PHYSICS_CORE_KINEMATICS_STEP_H
 #define PHYSICS_CORE_KINEMATICS_STEP_H
 
-#include "world.h"
+#include "core/world.h"
 
 /* Fills world->moves, and gives those bodies their velocities. If the step then fails, the plan is abandoned. */
 void phyi_kinematics_plan(phy_world *world, int steps_left);

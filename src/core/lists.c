@@ -1,7 +1,7 @@
 /* Room for objects, and the lists that a world keeps of them. */
-#include "containers/sort.h"
-#include "crowds.h"
-#include "world.h"
+#include "base/containers/sort.h"
+#include "core/crowds.h"
+#include "core/world.h"
 
 static phyi_kind kind_listed(phyi_list list) {
     return list == PHYI_NEW_NODES || list == PHYI_CARRIED_NODES    ? PHYI_NODE

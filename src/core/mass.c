@@ -1,6 +1,6 @@
 /* The mass properties of bodies. */
-#include "bodies.h"
-#include "check.h"
+#include "base/check.h"
+#include "core/bodies.h"
 
 /* A collider of density 0 counts with this one instead. It vanishes beside any other, and a body that has only such
  * colliders, and so weighs under WEIGHTLESS, still gets the centre and the inertia of its shape. */

@@ -1,8 +1,8 @@
 /* The poses and velocities of bodies. */
-#include "bodies.h"
-#include "check.h"
-#include "hierarchy.h"
-#include "joints.h"
+#include "base/check.h"
+#include "core/bodies.h"
+#include "core/hierarchy.h"
+#include "core/joints.h"
 
 phy_pose phy_body_pose(const phy_world *world, phy_body body) {
     const phy_scene_body *record = phyi_body_of(world, body);

@@ -1,7 +1,7 @@
 /* The public functions of nodes. */
-#include "bodies.h"
-#include "check.h"
-#include "hierarchy.h"
+#include "base/check.h"
+#include "core/bodies.h"
+#include "core/hierarchy.h"
 
 #include <string.h>
 

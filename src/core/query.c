@@ -1,7 +1,7 @@
 /* Queries. Ties go to the collider with the lower id, so that no answer depends on the trees' history. */
-#include "bodies.h"
-#include "check.h"
-#include "containers/sort.h"
+#include "base/check.h"
+#include "base/containers/sort.h"
+#include "core/bodies.h"
 
 typedef struct search {
     const phy_world *world;

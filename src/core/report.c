@@ -1,6 +1,6 @@
 /* Naming the object of a failure, and telling the game. */
-#include "check.h"
-#include "world.h"
+#include "base/check.h"
+#include "core/world.h"
 
 #include <inttypes.h>
 #include <stdio.h>

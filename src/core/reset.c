@@ -1,8 +1,8 @@
 /* Returning a world to its start. */
-#include "bodies.h"
-#include "contacts.h"
-#include "hierarchy.h"
-#include "joints.h"
+#include "core/bodies.h"
+#include "core/contacts.h"
+#include "core/hierarchy.h"
+#include "core/joints.h"
 
 #include <physics/backend/coordinates.h>
 

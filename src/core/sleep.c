@@ -1,8 +1,8 @@
 /* Waking bodies after an edit, and putting them to sleep on request. The backend decides the rest. */
-#include "bodies.h"
-#include "check.h"
-#include "contacts.h"
-#include "crowds.h"
+#include "base/check.h"
+#include "core/bodies.h"
+#include "core/contacts.h"
+#include "core/crowds.h"
 
 void phyi_body_wake(phy_world *world, uint32_t body) {
     phy_scene_body *record = body == PHY_NO_SLOT ? NULL : &world->store.scene_bodies.items[body];

@@ -1,15 +1,15 @@
 /* Advancing time. */
-#include "step.h"
+#include "core/step.h"
 
-#include "bodies.h"
-#include "check.h"
-#include "contacts.h"
-#include "crowds.h"
-#include "hierarchy.h"
-#include "joints.h"
-#include "kinematics_step.h"
-#include "platform/clock.h"
-#include "triggers.h"
+#include "base/check.h"
+#include "base/platform/clock.h"
+#include "core/bodies.h"
+#include "core/contacts.h"
+#include "core/crowds.h"
+#include "core/hierarchy.h"
+#include "core/joints.h"
+#include "core/kinematics_step.h"
+#include "core/triggers.h"
 
 #include <string.h>
 

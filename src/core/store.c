@@ -1,7 +1,7 @@
-#include "store.h"
+#include "core/store.h"
 
-#include "contacts.h"
-#include "exclusions.h"
+#include "core/contacts.h"
+#include "core/exclusions.h"
 
 #include <string.h>
 

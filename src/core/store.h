@@ -4,9 +4,9 @@
 #ifndef PHYSICS_CORE_STORE_H
 #define PHYSICS_CORE_STORE_H
 
-#include "containers/graph.h"
-#include "containers/slots.h"
-#include "containers/table.h"
+#include "base/containers/graph.h"
+#include "base/containers/slots.h"
+#include "base/containers/table.h"
 #include "geometry/geometry.h"
 
 #include <physics/backend.h>

@@ -1,8 +1,8 @@
-#include "triggers.h"
+#include "core/triggers.h"
 
-#include "bodies.h"
-#include "containers/sort.h"
-#include "events.h"
+#include "base/containers/sort.h"
+#include "core/bodies.h"
+#include "core/events.h"
 
 typedef struct sensing {
     phy_world *world;

@@ -2,7 +2,7 @@
 #ifndef PHYSICS_CORE_TRIGGERS_H
 #define PHYSICS_CORE_TRIGGERS_H
 
-#include "world.h"
+#include "core/world.h"
 
 /* Finds the overlaps of the changed bodies as they now stand, without changing the store. Makes room for
  * phyi_triggers_update, and adds the most events that it could cause to `event_room`. */

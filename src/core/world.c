@@ -1,10 +1,10 @@
 /* Creating and destroying worlds, their settings, and their backend. */
-#include "world.h"
+#include "core/world.h"
 
-#include "bodies.h"
-#include "check.h"
-#include "platform/pool.h"
-#include "step.h"
+#include "base/check.h"
+#include "base/platform/pool.h"
+#include "core/bodies.h"
+#include "core/step.h"
 
 #include <string.h>
 

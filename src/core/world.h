@@ -2,11 +2,11 @@
 #ifndef PHYSICS_CORE_WORLD_H
 #define PHYSICS_CORE_WORLD_H
 
-#include "bounds.h"
-#include "engine.h"
-#include "fail.h"
-#include "image/shelf.h"
-#include "store.h"
+#include "base/fail.h"
+#include "core/bounds.h"
+#include "core/engine.h"
+#include "core/image/shelf.h"
+#include "core/store.h"
 
 #include <physics/physics.h>
 

@@ -1,8 +1,8 @@
 // CoACD cuts the mesh; the parts are joined here. Its own joining depends on the order in which its threads finish.
 #include <physics/decompose.h>
 
-#include "parts.hpp"
-#include "shells.hpp"
+#include "decompose/parts.hpp"
+#include "decompose/shells.hpp"
 
 #include <algorithm>
 #include <cstdio>

@@ -1,6 +1,6 @@
-#include "parts.hpp"
+#include "decompose/parts.hpp"
 
-#include "shells.hpp"
+#include "decompose/shells.hpp"
 
 #include <algorithm>
 #include <memory>

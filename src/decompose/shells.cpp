@@ -1,4 +1,4 @@
-#include "shells.hpp"
+#include "decompose/shells.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
-#include "check.h"
-#include "memory.h"
+#include "base/check.h"
+#include "base/memory.h"
 
 #include <physics/physics.h>
 

@@ -1,6 +1,6 @@
-#include "handle.h"
+#include "kit/handle.h"
 
-#include "fail.h"
+#include "base/fail.h"
 
 #include <inttypes.h>
 

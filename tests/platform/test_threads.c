@@ -1,7 +1,7 @@
-#include "memory.h"
-#include "platform/clock.h"
-#include "platform/pool.h"
-#include "platform/thread.h"
+#include "base/memory.h"
+#include "base/platform/clock.h"
+#include "base/platform/pool.h"
+#include "base/platform/thread.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

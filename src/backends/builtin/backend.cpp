@@ -1,8 +1,8 @@
 // The backend's tables, its options, and the boundary that no exception crosses.
+#include "backends/builtin/snapshot.hpp"
+#include "backends/builtin/step.hpp"
+#include "backends/builtin/world.hpp"
 #include "build_id.h"
-#include "snapshot.hpp"
-#include "step.hpp"
-#include "world.hpp"
 
 #include <cstdio>
 

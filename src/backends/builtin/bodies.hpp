@@ -1,9 +1,9 @@
 // What the backend keeps of each body beside the core's record, and which bodies move.
 #pragma once
 
-#include "memory.hpp"
-#include "scene.hpp"
-#include "vectors.hpp"
+#include "backends/builtin/memory.hpp"
+#include "backends/builtin/scene.hpp"
+#include "backends/builtin/vectors.hpp"
 
 #include <physics/backend.h>
 

@@ -1,4 +1,4 @@
-#include "world.hpp"
+#include "backends/builtin/world.hpp"
 
 namespace phy_builtin {
 namespace {

@@ -4,8 +4,8 @@
 // to save, and nothing depends on the number of threads.
 #pragma once
 
-#include "bodies.hpp"
-#include "solver_body.hpp"
+#include "backends/builtin/bodies.hpp"
+#include "backends/builtin/solver/solver_body.hpp"
 
 namespace phy_builtin {
 

@@ -1,6 +1,6 @@
-#include "moving.hpp"
-#include "sleep.hpp"
-#include "world.hpp"
+#include "backends/builtin/moving.hpp"
+#include "backends/builtin/sleep.hpp"
+#include "backends/builtin/world.hpp"
 
 namespace phy_builtin {
 namespace {

@@ -1,7 +1,7 @@
 // Readies the bodies that move in a step: their velocities, their bounds and the lists that they are in.
 #pragma once
 
-#include "bodies.hpp"
+#include "backends/builtin/bodies.hpp"
 
 namespace phy_builtin {
 

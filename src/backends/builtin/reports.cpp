@@ -1,6 +1,6 @@
-#include "reports.hpp"
-#include "sleep.hpp"
-#include "world.hpp"
+#include "backends/builtin/reports.hpp"
+#include "backends/builtin/sleep.hpp"
+#include "backends/builtin/world.hpp"
 
 #include <atomic>
 

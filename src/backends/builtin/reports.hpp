@@ -1,7 +1,7 @@
 // Takes a step's results out of the solver, for the core.
 #pragma once
 
-#include "bodies.hpp"
+#include "backends/builtin/bodies.hpp"
 
 namespace phy_builtin {
 

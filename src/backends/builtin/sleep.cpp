@@ -1,5 +1,5 @@
-#include "sleep.hpp"
-#include "world.hpp"
+#include "backends/builtin/sleep.hpp"
+#include "backends/builtin/world.hpp"
 
 namespace phy_builtin {
 namespace {

@@ -1,7 +1,7 @@
 // Waking and putting to sleep. A sleeper is in no list that a step goes through, so it costs nothing.
 #pragma once
 
-#include "bodies.hpp"
+#include "backends/builtin/bodies.hpp"
 
 namespace phy_builtin {
 

@@ -1,8 +1,8 @@
 // The layout: for each dynamic body in the order of slots, a SavedBody and its parked contacts; the count of the other
 // contacts, and those in the order of their keys; then the joints. A contact is a ContactState, its hint if it has one,
 // and its patches.
-#include "snapshot.hpp"
-#include "world.hpp"
+#include "backends/builtin/snapshot.hpp"
+#include "backends/builtin/world.hpp"
 
 #include <array>
 

@@ -2,7 +2,7 @@
 // state.
 #pragma once
 
-#include "bodies.hpp"
+#include "backends/builtin/bodies.hpp"
 
 namespace phy_builtin {
 

@@ -1,9 +1,9 @@
-#include "step.hpp"
-#include "continuous.hpp"
-#include "moving.hpp"
-#include "reports.hpp"
-#include "sleep.hpp"
-#include "world.hpp"
+#include "backends/builtin/step.hpp"
+#include "backends/builtin/collision/continuous.hpp"
+#include "backends/builtin/moving.hpp"
+#include "backends/builtin/reports.hpp"
+#include "backends/builtin/sleep.hpp"
+#include "backends/builtin/world.hpp"
 
 namespace phy_builtin {
 namespace {

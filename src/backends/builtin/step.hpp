@@ -1,7 +1,7 @@
 // One fixed step.
 #pragma once
 
-#include "bodies.hpp"
+#include "backends/builtin/bodies.hpp"
 
 namespace phy_builtin {
 

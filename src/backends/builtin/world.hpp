@@ -1,14 +1,14 @@
 // One instance of the backend.
 #pragma once
 
-#include "bodies.hpp"
-#include "broad_phase.hpp"
-#include "contacts.hpp"
-#include "islands.hpp"
-#include "joints.hpp"
-#include "solver.hpp"
-#include "substeps.hpp"
-#include "tasks.hpp"
+#include "backends/builtin/bodies.hpp"
+#include "backends/builtin/collision/broad_phase.hpp"
+#include "backends/builtin/collision/contacts.hpp"
+#include "backends/builtin/islands.hpp"
+#include "backends/builtin/joints/joint_solver.hpp"
+#include "backends/builtin/solver/solver.hpp"
+#include "backends/builtin/solver/substeps.hpp"
+#include "backends/builtin/tasks.hpp"
 
 #include <physics/builtin.h>
 

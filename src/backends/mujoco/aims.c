@@ -1,4 +1,4 @@
-#include "aims.h"
+#include "backends/mujoco/aims.h"
 
 /* The share of an overlap that a substep removes. More makes piles jitter; less lets them sink. */
 static const double push_out_share = 0.4;

@@ -3,7 +3,7 @@
 #ifndef PMJ_AIMS_H
 #define PMJ_AIMS_H
 
-#include "constraint_solver.h"
+#include "backends/mujoco/constraint_solver.h"
 
 /* Aims the rows at their targets, and sets the points' aims: to land on each other, or to ease out of overlap. */
 void pmj_aim_to_land(pmj_solver *solver);

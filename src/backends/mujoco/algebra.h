@@ -2,7 +2,7 @@
 #ifndef PMJ_ALGEBRA_H
 #define PMJ_ALGEBRA_H
 
-#include "../../common/vec.h"
+#include "base/vec.h"
 
 /* In MuJoCo's order. */
 typedef struct pmj_quat {

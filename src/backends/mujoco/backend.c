@@ -1,12 +1,12 @@
 /* The backend's table of functions. Each runs its work under a guard, and hands a failure to the core. */
+#include "backends/mujoco/commit.h"
+#include "backends/mujoco/finds.h"
+#include "backends/mujoco/native.h"
+#include "backends/mujoco/options.h"
+#include "backends/mujoco/snapshot.h"
+#include "backends/mujoco/step.h"
+#include "backends/mujoco/tasks.h"
 #include "build_id.h"
-#include "commit.h"
-#include "finds.h"
-#include "native.h"
-#include "options.h"
-#include "snapshot.h"
-#include "step.h"
-#include "tasks.h"
 
 #include <stdio.h>
 

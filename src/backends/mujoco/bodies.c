@@ -1,4 +1,4 @@
-#include "bodies.h"
+#include "backends/mujoco/bodies.h"
 
 static const pmj_spatial still = {{0, 0, 0}, {0, 0, 0}};
 

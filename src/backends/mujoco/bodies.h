@@ -2,7 +2,7 @@
 #ifndef PMJ_BODIES_H
 #define PMJ_BODIES_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 /* Takes one body's edits, except to its colliders and joints. */
 void pmj_change_body(pmj_world *world, phy_change change);

@@ -1,8 +1,8 @@
 /* An impulse changes the energy by half its size times the sum of the parting speeds before and after. So no point that
  * was parting is asked to do more than close at that speed, and then no bounce can gain energy. */
-#include "bounces.h"
+#include "backends/mujoco/bounces.h"
 
-#include "aims.h"
+#include "backends/mujoco/aims.h"
 
 /* A push out of overlap that is faster than this, in m/s, moves the bodies but is not left in their velocities. */
 static const double kept_push_speed = 0.25;

@@ -3,7 +3,7 @@
 #ifndef PMJ_BOUNCES_H
 #define PMJ_BOUNCES_H
 
-#include "constraint_solver.h"
+#include "backends/mujoco/constraint_solver.h"
 
 /* Given the solution for the path, notes the points' parting speeds on it, and solves again if they must leave at
  * others. */

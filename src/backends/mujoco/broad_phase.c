@@ -1,4 +1,4 @@
-#include "broad_phase.h"
+#include "backends/mujoco/broad_phase.h"
 
 #include <stdlib.h>
 

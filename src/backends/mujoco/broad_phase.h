@@ -2,7 +2,7 @@
 #ifndef PMJ_BROAD_PHASE_H
 #define PMJ_BROAD_PHASE_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 /* Colliders this near get contact points whatever their speed, in metres. */
 #define PMJ_CONTACT_MARGIN ((double)PHY_PART_DISTANCE)

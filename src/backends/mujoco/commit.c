@@ -1,10 +1,10 @@
-#include "commit.h"
+#include "backends/mujoco/commit.h"
 
-#include "bodies.h"
-#include "broad_phase.h"
-#include "joints.h"
-#include "sleep.h"
-#include "tasks.h"
+#include "backends/mujoco/bodies.h"
+#include "backends/mujoco/broad_phase.h"
+#include "backends/mujoco/joints.h"
+#include "backends/mujoco/sleep.h"
+#include "backends/mujoco/tasks.h"
 
 static void reserve(pmj_world *world) {
     const phy_scene *scene = world->scene;

@@ -2,7 +2,7 @@
 #ifndef PMJ_COMMIT_H
 #define PMJ_COMMIT_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 /* Takes the scene's edits. The only failure is running out of memory. */
 void pmj_commit(pmj_world *world, const phy_changes *changes);

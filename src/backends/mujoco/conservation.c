@@ -1,6 +1,6 @@
-#include "conservation.h"
+#include "backends/mujoco/conservation.h"
 
-#include "integrator.h"
+#include "backends/mujoco/integrator.h"
 
 /* The error in a tree's energy swings both ways, so up to these shares of it are left on account. More is put right, by
  * speeding the joints up by at most this factor in a substep. */

@@ -3,7 +3,7 @@
 #ifndef PMJ_CONSERVATION_H
 #define PMJ_CONSERVATION_H
 
-#include "model.h"
+#include "backends/mujoco/model.h"
 
 /* As pmj_integrate, once the substep's reactions have been found, with qvel and the links' velocities corrected
  * to fit. */

@@ -1,8 +1,8 @@
-#include "constraint_solver.h"
+#include "backends/mujoco/constraint_solver.h"
 
-#include "aims.h"
-#include "bounces.h"
-#include "guard.h"
+#include "backends/mujoco/aims.h"
+#include "backends/mujoco/bounces.h"
+#include "backends/mujoco/guard.h"
 
 /* Newton's method does not mind stiff rows: with these a box creeps down a 20 degree slope at 2 micrometres
  * a second. */

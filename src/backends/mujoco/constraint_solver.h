@@ -2,8 +2,8 @@
 #ifndef PMJ_CONSTRAINT_SOLVER_H
 #define PMJ_CONSTRAINT_SOLVER_H
 
-#include "constraints.h"
-#include "relaxation.h"
+#include "backends/mujoco/constraints.h"
+#include "backends/mujoco/relaxation.h"
 
 #include <physics/mujoco.h>
 

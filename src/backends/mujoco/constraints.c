@@ -1,4 +1,4 @@
-#include "constraints.h"
+#include "backends/mujoco/constraints.h"
 
 enum {
     MOST_POINT_ROWS = 6,

@@ -3,7 +3,7 @@
 #ifndef PMJ_CONSTRAINTS_H
 #define PMJ_CONSTRAINTS_H
 
-#include "rows.h"
+#include "backends/mujoco/rows.h"
 
 /* MuJoCo's rows are springs: one gives way by its softness R times its force. A stiffness here is 1 / R as a multiple
  * of the mass that the row moves. */

@@ -1,10 +1,10 @@
-#include "contacts.h"
+#include "backends/mujoco/contacts.h"
 
-#include "broad_phase.h"
-#include "finds.h"
-#include "islands.h"
-#include "narrow_phase.h"
-#include "tasks.h"
+#include "backends/mujoco/broad_phase.h"
+#include "backends/mujoco/finds.h"
+#include "backends/mujoco/islands.h"
+#include "backends/mujoco/narrow_phase.h"
+#include "backends/mujoco/tasks.h"
 
 /* A thousand bodies born at one point are half a million pairs. So a collider that has this many dynamic ones inside
  * it, by more than this share of its radius, meets no more of them until it has got clear of some. */

@@ -2,7 +2,7 @@
 #ifndef PMJ_CONTACTS_H
 #define PMJ_CONTACTS_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 /* Finds the contacts of the simulated bodies, enlisting the sleepers that they touch or are joined to. */
 void pmj_find_contacts(pmj_world *world);

@@ -1,8 +1,8 @@
-#include "continuous.h"
+#include "backends/mujoco/continuous.h"
 
-#include "broad_phase.h"
-#include "narrow_phase.h"
-#include "passages.h"
+#include "backends/mujoco/broad_phase.h"
+#include "backends/mujoco/narrow_phase.h"
+#include "backends/mujoco/passages.h"
 
 /* Contacts push a body back the way it came unless it is in by more than about its inner radius. This share of that is
  * left to them. */

@@ -2,7 +2,7 @@
 #ifndef PMJ_CONTINUOUS_H
 #define PMJ_CONTINUOUS_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 /* Contacts foresee the motion that a body starts the step with, but not one that it is knocked into. If the motion that
  * such a body made went through a collider, this puts it back where it met it, for the next step's contacts to stop. */

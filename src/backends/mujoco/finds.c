@@ -1,4 +1,4 @@
-#include "finds.h"
+#include "backends/mujoco/finds.h"
 
 void pmj_clear_finds(pmj_finds *finds) {
     finds->patches.count = finds->points.count = finds->passages.count = finds->pair_count = 0;

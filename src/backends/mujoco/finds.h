@@ -3,7 +3,7 @@
 #ifndef PMJ_FINDS_H
 #define PMJ_FINDS_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 void pmj_clear_finds(pmj_finds *finds);
 

@@ -1,6 +1,6 @@
-#include "gaps.h"
+#include "backends/mujoco/gaps.h"
 
-#include "integrator.h"
+#include "backends/mujoco/integrator.h"
 
 /* The least motion that closes a gap would spin light links by radians, or fold a taut chain into a zigzag, where the
  * linear rows no longer describe it. So each link resists turning as if all the island's mass were at its tips, or as

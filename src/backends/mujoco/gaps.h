@@ -2,7 +2,7 @@
 #ifndef PMJ_GAPS_H
 #define PMJ_GAPS_H
 
-#include "constraint_solver.h"
+#include "backends/mujoco/constraint_solver.h"
 
 /* Changes qpos by the rows' corrections, without giving the links speed and without pressing contacts. `reach` is the
  * largest correction, in metres. */

@@ -1,4 +1,4 @@
-#include "guard.h"
+#include "backends/mujoco/guard.h"
 
 #include <mujoco/mujoco.h>
 

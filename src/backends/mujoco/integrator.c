@@ -1,6 +1,6 @@
-#include "integrator.h"
+#include "backends/mujoco/integrator.h"
 
-#include "spin.h"
+#include "backends/mujoco/spin.h"
 
 /* Velocity products gain under 1e-5 of the energy in a substep that turns by less than the first of these, in radians,
  * or by less than the second with one correction towards the midpoint. With two they lose a little rather than gain, up

@@ -2,7 +2,7 @@
 #ifndef PMJ_INTEGRATOR_H
 #define PMJ_INTEGRATOR_H
 
-#include "model.h"
+#include "backends/mujoco/model.h"
 
 /* Poses, from qpos. */
 void pmj_update_poses(pmj_model *model);

@@ -2,7 +2,7 @@
 #ifndef PMJ_ISLAND_TASK_H
 #define PMJ_ISLAND_TASK_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 typedef struct pmj_task {
     pmj_world *world;

@@ -1,6 +1,6 @@
-#include "islands.h"
+#include "backends/mujoco/islands.h"
 
-#include "broad_phase.h"
+#include "backends/mujoco/broad_phase.h"
 
 void pmj_enlist(pmj_world *world, uint32_t body) {
     pmj_body *own = &world->bodies.items[body];

@@ -2,7 +2,7 @@
 #ifndef PMJ_ISLANDS_H
 #define PMJ_ISLANDS_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 /* Adds a dynamic body to the simulated ones unless it is there, waking it if it sleeps. */
 void pmj_enlist(pmj_world *world, uint32_t body);

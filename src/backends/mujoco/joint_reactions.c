@@ -1,4 +1,4 @@
-#include "joint_reactions.h"
+#include "backends/mujoco/joint_reactions.h"
 
 void pmj_begin_joints(const pmj_task *task) {
     for (uint32_t i = 0; i < task->island->joints.count; i++) {

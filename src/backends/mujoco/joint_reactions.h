@@ -2,7 +2,7 @@
 #ifndef PMJ_JOINT_REACTIONS_H
 #define PMJ_JOINT_REACTIONS_H
 
-#include "island_task.h"
+#include "backends/mujoco/island_task.h"
 
 /* Clears the joints' reactions, and takes their counts of turns from the scene. */
 void pmj_begin_joints(const pmj_task *task);

@@ -1,4 +1,4 @@
-#include "joint_rows.h"
+#include "backends/mujoco/joint_rows.h"
 
 #include <physics/backend/coordinates.h>
 

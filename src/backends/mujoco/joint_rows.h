@@ -2,7 +2,7 @@
 #ifndef PMJ_JOINT_ROWS_H
 #define PMJ_JOINT_ROWS_H
 
-#include "island_task.h"
+#include "backends/mujoco/island_task.h"
 
 /* Replaces the solver's rows with those for a substep from the model's present poses, and sets the task's gaps. */
 void pmj_add_joint_rows(pmj_task *task);

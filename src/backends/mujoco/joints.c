@@ -1,4 +1,4 @@
-#include "joints.h"
+#include "backends/mujoco/joints.h"
 
 /* The gaps that an edit makes close in well under this, in seconds, unless they cannot. */
 static const double longest_closing = 0.5;

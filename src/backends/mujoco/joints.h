@@ -2,7 +2,7 @@
 #ifndef PMJ_JOINTS_H
 #define PMJ_JOINTS_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 /* Comes before the changes to bodies, while those that go with the joint still have their lists. */
 void pmj_remove_joint(pmj_world *world, uint32_t slot);

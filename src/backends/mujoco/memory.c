@@ -1,6 +1,6 @@
-#include "memory.h"
+#include "backends/mujoco/memory.h"
 
-#include "guard.h"
+#include "backends/mujoco/guard.h"
 
 #include <string.h>
 

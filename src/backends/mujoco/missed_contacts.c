@@ -1,7 +1,7 @@
-#include "missed_contacts.h"
+#include "backends/mujoco/missed_contacts.h"
 
-#include "broad_phase.h"
-#include "narrow_phase.h"
+#include "backends/mujoco/broad_phase.h"
+#include "backends/mujoco/narrow_phase.h"
 
 /* A body whose surface has moved less than this, in metres, cannot have sunk far. */
 static const double least_travel = 0.008;

@@ -4,7 +4,7 @@
 #ifndef PMJ_MISSED_CONTACTS_H
 #define PMJ_MISSED_CONTACTS_H
 
-#include "island_task.h"
+#include "backends/mujoco/island_task.h"
 
 /* Adds to the task's missed patches where the model's present poses press into bodies that are not dynamic. Returns
  * whether there are new ones, in which case the island should be solved again. */

@@ -1,4 +1,4 @@
-#include "model.h"
+#include "backends/mujoco/model.h"
 
 #include <mujoco/mjxmacro.h>
 

@@ -6,8 +6,8 @@
 #ifndef PMJ_MODEL_H
 #define PMJ_MODEL_H
 
-#include "algebra.h"
-#include "memory.h"
+#include "backends/mujoco/algebra.h"
+#include "backends/mujoco/memory.h"
 
 #include <physics/backend/scene.h>
 

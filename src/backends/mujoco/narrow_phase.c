@@ -1,11 +1,11 @@
 /* A point that is still apart tells the solver how far the pair may close, so bodies land without sinking in. Its plane
  * is only right nearby, though: a body that would cross it might pass the other by. Such a pair is swept, and gets the
  * points of its real impact or none. */
-#include "narrow_phase.h"
+#include "backends/mujoco/narrow_phase.h"
 
-#include "broad_phase.h"
-#include "passages.h"
-#include "shapes.h"
+#include "backends/mujoco/broad_phase.h"
+#include "backends/mujoco/passages.h"
+#include "backends/mujoco/shapes.h"
 
 /* The widest gaps that the narrow phase is asked about, in metres. Pairs that close faster are swept. */
 static const double widest_margin = 0.5, widest_concave_margin = 0.1;

@@ -2,7 +2,7 @@
 #ifndef PMJ_NARROW_PHASE_H
 #define PMJ_NARROW_PHASE_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 /* Adds the patches between two colliders to `finds`, and returns whether there were any. */
 bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_finds *finds, uint32_t collider_a,

@@ -1,8 +1,8 @@
-#include "native.h"
+#include "backends/mujoco/native.h"
 
-#include "integrator.h"
-#include "shapes.h"
-#include "trees.h"
+#include "backends/mujoco/integrator.h"
+#include "backends/mujoco/shapes.h"
+#include "backends/mujoco/trees.h"
 
 #include <stdio.h>
 #include <xxhash.h>

@@ -2,7 +2,7 @@
 #ifndef PMJ_NATIVE_H
 #define PMJ_NATIVE_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 /* Brings the model up to date, compiling it if the scene's objects have changed, and returns the object or the address
  * of the id that a phy_mujoco_native_kind names. NULL if there is none. Runs under a guard. */

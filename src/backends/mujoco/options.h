@@ -2,7 +2,7 @@
 #ifndef PMJ_OPTIONS_H
 #define PMJ_OPTIONS_H
 
-#include "guard.h"
+#include "backends/mujoco/guard.h"
 
 #include <physics/mujoco.h>
 

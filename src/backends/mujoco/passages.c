@@ -1,6 +1,6 @@
-#include "passages.h"
+#include "backends/mujoco/passages.h"
 
-#include "broad_phase.h"
+#include "backends/mujoco/broad_phase.h"
 
 #include <stdlib.h>
 

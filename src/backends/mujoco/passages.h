@@ -2,7 +2,7 @@
 #ifndef PMJ_PASSAGES_H
 #define PMJ_PASSAGES_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 /* Whether two colliders pass through each other, given their nearest point. The normal is from a to b. Adds the
  * decision to `finds` if it is to be kept. */

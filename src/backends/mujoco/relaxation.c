@@ -1,4 +1,4 @@
-#include "relaxation.h"
+#include "backends/mujoco/relaxation.h"
 
 /* This many sweeps cost about as much as a hard solve by Newton's method. */
 static const int most_sweeps = 60;

@@ -6,7 +6,7 @@
 #ifndef PMJ_RELAXATION_H
 #define PMJ_RELAXATION_H
 
-#include "model.h"
+#include "backends/mujoco/model.h"
 
 /* With the mass matrix M = L' D L, a column of J L^-1 D^-1/2 for a block's rows. */
 typedef struct pmj_coupling {

@@ -1,4 +1,4 @@
-#include "rows.h"
+#include "backends/mujoco/rows.h"
 
 /* A coordinate with less than this share of its links' freedom has none: the rest is the rounding of its frames. */
 static const double least_freedom = 1e-10;

@@ -2,7 +2,7 @@
 #ifndef PMJ_ROWS_H
 #define PMJ_ROWS_H
 
-#include "model.h"
+#include "backends/mujoco/model.h"
 
 enum {
     PMJ_MAX_TERMS = 4

@@ -1,4 +1,4 @@
-#include "shapes.h"
+#include "backends/mujoco/shapes.h"
 
 /* A corner of a patch is dropped if that loses less than this share of its area. Boxes that are almost in line meet in
  * an octagon whose extra corners only slow the solver. */

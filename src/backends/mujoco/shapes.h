@@ -2,7 +2,7 @@
 #ifndef PMJ_SHAPES_H
 #define PMJ_SHAPES_H
 
-#include "algebra.h"
+#include "backends/mujoco/algebra.h"
 
 #include <physics/backend.h>
 

@@ -1,8 +1,8 @@
-#include "sleep.h"
+#include "backends/mujoco/sleep.h"
 
-#include "broad_phase.h"
-#include "finds.h"
-#include "narrow_phase.h"
+#include "backends/mujoco/broad_phase.h"
+#include "backends/mujoco/finds.h"
+#include "backends/mujoco/narrow_phase.h"
 
 /* An island sleeps when no point of it has passed this speed for this long; m/s and s. */
 static const double sleep_speed = 0.8 * PHY_SLEEP_SPEED, sleep_time = 0.5;

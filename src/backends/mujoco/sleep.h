@@ -2,7 +2,7 @@
 #ifndef PMJ_SLEEP_H
 #define PMJ_SLEEP_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 /* Wakes the sleepers that a collider touches or may touch within a step. Not for use once a step has found contacts. */
 void pmj_wake_touched(pmj_world *world, uint32_t collider);

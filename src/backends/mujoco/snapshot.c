@@ -1,8 +1,8 @@
-#include "snapshot.h"
+#include "backends/mujoco/snapshot.h"
 
-#include "bodies.h"
-#include "broad_phase.h"
-#include "commit.h"
+#include "backends/mujoco/bodies.h"
+#include "backends/mujoco/broad_phase.h"
+#include "backends/mujoco/commit.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef PMJ_SNAPSHOT_H
 #define PMJ_SNAPSHOT_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 size_t pmj_snapshot_size(const pmj_world *world);
 

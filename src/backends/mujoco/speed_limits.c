@@ -1,4 +1,4 @@
-#include "speed_limits.h"
+#include "backends/mujoco/speed_limits.h"
 
 /* A tree is looked at once one of its links is this near its limit, in m/s. A harder blow is limited in the next
  * substep. */

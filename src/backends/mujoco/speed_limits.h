@@ -2,7 +2,7 @@
 #ifndef PMJ_SPEED_LIMITS_H
 #define PMJ_SPEED_LIMITS_H
 
-#include "island_task.h"
+#include "backends/mujoco/island_task.h"
 
 /* Changes the solved accelerations. A tree on a kinematic body keeps up with it at any speed. The velocities of a
  * tree's bodies are cut to their limits only when the step ends. */

@@ -1,7 +1,7 @@
 /* With J the middle moment, the energy is L^2 / 2J plus, for each other axis, L_i^2 (1/I_i - 1/J) / 2. Each of the
  * three terms alone gives a steady rotation, about the angular momentum or about that axis, and they are taken
  * in turn. */
-#include "spin.h"
+#include "backends/mujoco/spin.h"
 
 typedef struct top {
     pmj_quat turn;

@@ -2,7 +2,7 @@
 #ifndef PMJ_SPIN_H
 #define PMJ_SPIN_H
 
-#include "algebra.h"
+#include "backends/mujoco/algebra.h"
 
 /* Returns how the body turns in a time, in its own principal axes, and updates its spin in those axes. Angular momentum
  * is kept exactly. So is energy if two of the moments are equal, at any speed; otherwise its error is bounded. */

@@ -1,14 +1,14 @@
-#include "step.h"
+#include "backends/mujoco/step.h"
 
-#include "bodies.h"
-#include "broad_phase.h"
-#include "contacts.h"
-#include "continuous.h"
-#include "finds.h"
-#include "islands.h"
-#include "passages.h"
-#include "sleep.h"
-#include "solver.h"
+#include "backends/mujoco/bodies.h"
+#include "backends/mujoco/broad_phase.h"
+#include "backends/mujoco/contacts.h"
+#include "backends/mujoco/continuous.h"
+#include "backends/mujoco/finds.h"
+#include "backends/mujoco/islands.h"
+#include "backends/mujoco/passages.h"
+#include "backends/mujoco/sleep.h"
+#include "backends/mujoco/solver.h"
 
 static void start_kinematic_moves(pmj_world *world, const phy_step_input *input) {
     for (uint32_t i = 0; i < input->move_count; i++) {

@@ -2,7 +2,7 @@
 #ifndef PMJ_STEP_H
 #define PMJ_STEP_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 /* Runs under a guard. A failure that concerns a body leaves it in world->failed_body. */
 void pmj_step(pmj_world *world, const phy_step_input *input, phy_step_output *output);

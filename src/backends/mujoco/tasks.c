@@ -1,4 +1,4 @@
-#include "tasks.h"
+#include "backends/mujoco/tasks.h"
 
 /* Enough for a thread that finishes early to take over from the others. */
 static const uint32_t batches_per_thread = 8;

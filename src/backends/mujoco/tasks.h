@@ -2,7 +2,7 @@
 #ifndef PMJ_TASKS_H
 #define PMJ_TASKS_H
 
-#include "world.h"
+#include "backends/mujoco/world.h"
 
 /* A share of a loop's items. */
 typedef struct pmj_batch {

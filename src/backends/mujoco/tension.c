@@ -1,4 +1,4 @@
-#include "tension.h"
+#include "backends/mujoco/tension.h"
 
 /* An explicit step of a spring is stable while h * h * stiffness / inertia is under 4. */
 static const double stable_stiffness = 2.0;

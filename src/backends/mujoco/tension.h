@@ -2,7 +2,7 @@
 #ifndef PMJ_TENSION_H
 #define PMJ_TENSION_H
 
-#include "rows.h"
+#include "backends/mujoco/rows.h"
 
 /* Gives joints under tension the armature that keeps them stable, from the reactions. Returns whether the substep was
  * unstable without it, and must be solved again. */

@@ -1,4 +1,4 @@
-#include "trees.h"
+#include "backends/mujoco/trees.h"
 
 #include <physics/backend/coordinates.h>
 

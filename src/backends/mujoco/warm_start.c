@@ -1,6 +1,6 @@
 /* A force is known by a key made from slots and its place among its patch's or its joint's. A key that has come to mean
  * another force only makes for a poor guess. */
-#include "warm_start.h"
+#include "backends/mujoco/warm_start.h"
 
 typedef void visitor(pmj_past_forces *past, uint32_t key, vec *force);
 

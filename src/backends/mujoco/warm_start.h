@@ -2,7 +2,7 @@
 #ifndef PMJ_WARM_START_H
 #define PMJ_WARM_START_H
 
-#include "island_task.h"
+#include "backends/mujoco/island_task.h"
 
 /* Sets the guesses of the task's points, once they have been taken from its patches. */
 void pmj_recall_points(const pmj_task *task);

@@ -5,9 +5,9 @@
 #ifndef PMJ_WORLD_H
 #define PMJ_WORLD_H
 
-#include "constraint_solver.h"
-#include "guard.h"
-#include "shapes.h"
+#include "backends/mujoco/constraint_solver.h"
+#include "backends/mujoco/guard.h"
+#include "backends/mujoco/shapes.h"
 
 #include <physics/backend.h>
 

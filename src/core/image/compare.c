@@ -1,7 +1,7 @@
 /* The differences between a world and an image of it, for a restore in place. */
-#include "image.h"
+#include "core/image/image.h"
 
-#include "exclusions.h"
+#include "core/exclusions.h"
 
 /* For fields with no padding. Bits are what matter here, so 0 and -0 differ. */
 static bool same_bytes(const void *a, const void *b, size_t size) {

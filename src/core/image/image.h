@@ -2,8 +2,8 @@
 #ifndef PHYSICS_CORE_IMAGE_IMAGE_H
 #define PHYSICS_CORE_IMAGE_IMAGE_H
 
-#include "codec.h"
-#include "world.h"
+#include "core/image/codec.h"
+#include "core/world.h"
 
 #define PHYI_IMAGE_MAGIC "PHYWORLD"
 

@@ -1,11 +1,11 @@
 /* Reading an image's untrusted bytes into a store. Links are never read but rebuilt, so they cannot be wrong. */
-#include "image.h"
+#include "core/image/image.h"
 
-#include "bodies.h"
-#include "contacts.h"
-#include "exclusions.h"
-#include "hierarchy.h"
-#include "triggers.h"
+#include "core/bodies.h"
+#include "core/contacts.h"
+#include "core/exclusions.h"
+#include "core/hierarchy.h"
+#include "core/triggers.h"
 
 #include <inttypes.h>
 

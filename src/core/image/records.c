@@ -2,10 +2,10 @@
  *
  * The common records work on a copy of the codec. That stays in registers, where the shared one would be read again
  * after every field, since any store of bytes might have changed it. */
-#include "image.h"
+#include "core/image/image.h"
 
-#include "check.h"
-#include "joints.h"
+#include "base/check.h"
+#include "core/joints.h"
 
 static const phy_pose identity = {{0, 0, 0}, {0, 0, 0, 1}};
 static const phy_vec3 ones = {1, 1, 1}, zeros = {0, 0, 0};

@@ -1,7 +1,7 @@
 /* Restoring a world. The image is read into the spare store, which takes the store's place once nothing can fail. */
-#include "image.h"
+#include "core/image/image.h"
 
-#include "bodies.h"
+#include "core/bodies.h"
 
 #include <inttypes.h>
 #include <xxhash.h>

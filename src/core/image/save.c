@@ -1,9 +1,9 @@
 /* Writing an image. */
-#include "image.h"
+#include "core/image/image.h"
 
-#include "hierarchy.h"
-#include "step.h"
-#include "triggers.h"
+#include "core/hierarchy.h"
+#include "core/step.h"
+#include "core/triggers.h"
 
 #include <xxhash.h>
 

@@ -1,4 +1,4 @@
-#include "shelf.h"
+#include "core/image/shelf.h"
 
 #include "geometry/geometry.h"
 

@@ -2,7 +2,7 @@
 #ifndef PHYSICS_CORE_IMAGE_SHELF_H
 #define PHYSICS_CORE_IMAGE_SHELF_H
 
-#include "containers/table.h"
+#include "base/containers/table.h"
 
 typedef struct phyi_shelved {
     phy_mesh *mesh;

@@ -1,8 +1,8 @@
 /* Holding the objects of an image to the rules that the API holds a game to, and deriving what the image leaves out. */
-#include "image.h"
+#include "core/image/image.h"
 
-#include "bodies.h"
-#include "joints.h"
+#include "core/bodies.h"
+#include "core/joints.h"
 
 /* What the core derives, such as a velocity toward a far target, may pass the API's limit, but not this. */
 #define LARGEST_DERIVED 1e30f

@@ -1,4 +1,4 @@
-#include "files.h"
+#include "io/common/files.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef IMPORT_FILES_H
 #define IMPORT_FILES_H
 
-#include "job.h"
+#include "io/common/job.h"
 
 /* Settles which folders are allowed, and returns the scene's bytes: the job's file, or else `in_memory`. */
 import_bytes import_open_scene(import_job *job, import_bytes in_memory);

@@ -1,5 +1,5 @@
 /* The start, end, notes and failure of a load. */
-#include "job.h"
+#include "io/common/job.h"
 
 #include <stdarg.h>
 #include <stdio.h>

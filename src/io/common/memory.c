@@ -1,5 +1,5 @@
 /* A job's arenas and lists. */
-#include "job.h"
+#include "io/common/job.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "meshes.h"
+#include "io/common/meshes.h"
 
 enum {
     /* A chord of a 32-gon lies within 1 - cos(pi / 32) = 0.5% of the radius. */

@@ -2,7 +2,7 @@
 #ifndef IMPORT_MESHES_H
 #define IMPORT_MESHES_H
 
-#include "job.h"
+#include "io/common/job.h"
 
 /* Triangles gathered from one or more sources, with only the vertices that they use. Start it zeroed. */
 typedef struct import_soup {

@@ -1,6 +1,6 @@
 /* Nodes, bodies, colliders and triggers. */
-#include "geometry.h"
-#include "values.h"
+#include "io/gltf/geometry.h"
+#include "io/gltf/values.h"
 
 static bool is_zero(phy_vec3 v) {
     return v.x == 0 && v.y == 0 && v.z == 0;

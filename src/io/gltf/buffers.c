@@ -1,8 +1,8 @@
 /* Buffers, views and accessors. */
-#include "buffers.h"
+#include "io/gltf/buffers.h"
 
-#include "../common/files.h"
-#include "values.h"
+#include "io/common/files.h"
+#include "io/gltf/values.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef GLTF_BUFFERS_H
 #define GLTF_BUFFERS_H
 
-#include "reader.h"
+#include "io/gltf/reader.h"
 
 typedef enum gltf_component {
     GLTF_BYTE = 5120,

@@ -1,6 +1,6 @@
 /* The container, the JSON, and the version and extensions that the file declares. */
-#include "../common/files.h"
-#include "values.h"
+#include "io/common/files.h"
+#include "io/gltf/values.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Making each distinct mesh once. */
-#include "geometry.h"
+#include "io/gltf/geometry.h"
 
 #include <string.h>
 

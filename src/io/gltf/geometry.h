@@ -2,7 +2,7 @@
 #ifndef GLTF_GEOMETRY_H
 #define GLTF_GEOMETRY_H
 
-#include "reader.h"
+#include "io/gltf/reader.h"
 
 typedef enum gltf_form {
     GLTF_SURFACE,     /* the triangles */

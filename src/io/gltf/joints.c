@@ -1,6 +1,6 @@
 /* Joints. The extension builds one from limits on any of six axes; this finds the library's simplest joint that has
  * them, with the frames turned so that the axis which matters is X. */
-#include "values.h"
+#include "io/gltf/values.h"
 
 enum {
     LINEAR = 0, /* where each three start among the six axes */

@@ -1,6 +1,6 @@
 /* The glTF loader's entry points. */
-#include "../common/files.h"
-#include "reader.h"
+#include "io/common/files.h"
+#include "io/gltf/reader.h"
 
 typedef struct gltf_result {
     phy_gltf shown;

@@ -1,5 +1,5 @@
 /* Physics materials and collision filters. */
-#include "values.h"
+#include "io/gltf/values.h"
 
 #include <string.h>
 

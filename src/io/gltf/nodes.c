@@ -1,5 +1,5 @@
 /* The file's nodes: their tree, and where those of the scene stand. */
-#include "values.h"
+#include "io/gltf/values.h"
 
 static phy_vec3 signs_of(phy_vec3 v) {
     return phy_vec3_make(v.x < 0 ? -1 : 1, v.y < 0 ? -1 : 1, v.z < 0 ? -1 : 1);

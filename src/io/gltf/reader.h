@@ -2,8 +2,8 @@
 #ifndef GLTF_READER_H
 #define GLTF_READER_H
 
-#include "../common/meshes.h"
-#include "transform.h"
+#include "io/common/meshes.h"
+#include "io/gltf/transform.h"
 
 #include <physics/gltf.h>
 

@@ -1,6 +1,6 @@
 /* Implicit shapes: the library's own where the node's stretch allows, and otherwise hulls or triangles. */
-#include "geometry.h"
-#include "values.h"
+#include "io/gltf/geometry.h"
+#include "io/gltf/values.h"
 
 #include <string.h>
 

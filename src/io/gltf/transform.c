@@ -1,4 +1,4 @@
-#include "transform.h"
+#include "io/gltf/transform.h"
 
 /* Shear under this share of an axis's length is taken for the rounding of a file's quaternions and matrices. */
 static const float noise = 1e-4f;

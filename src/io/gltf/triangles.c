@@ -1,7 +1,7 @@
 /* The triangles of meshes and of trees of nodes. */
-#include "buffers.h"
-#include "geometry.h"
-#include "values.h"
+#include "io/gltf/buffers.h"
+#include "io/gltf/geometry.h"
+#include "io/gltf/values.h"
 
 enum {
     MODE_TRIANGLES = 4, /* those below are points and lines */

@@ -1,4 +1,4 @@
-#include "values.h"
+#include "io/gltf/values.h"
 
 #include <stdarg.h>
 #include <stdio.h>

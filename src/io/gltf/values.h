@@ -3,7 +3,7 @@
 #ifndef GLTF_VALUES_H
 #define GLTF_VALUES_H
 
-#include "reader.h"
+#include "io/gltf/reader.h"
 
 /* `key` may be NULL, for the object or array itself. */
 _Noreturn void gltf_fail(const gltf_reader *reader, const json_t *object, const char *key, const char *format, ...)

@@ -3,5 +3,5 @@ if(WIN32)
     message(STATUS "Leaving out the robot loader, which needs POSIX locales")
     return()
 endif()
-physics_add_library(robot DESCRIPTION "URDF and MJCF robots for libphysics" FOLDERS ../common USES physics::physics
+physics_add_library(robot DESCRIPTION "URDF and MJCF robots for libphysics" FOLDERS ../robot ../common USES physics::physics
                     LINK mujoco::mujoco EXPAT::EXPAT)

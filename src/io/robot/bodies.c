@@ -1,5 +1,5 @@
 /* Bodies, nodes and colliders. Bodies are all children of the root, since dynamic ones would not follow a parent. */
-#include "model.h"
+#include "io/robot/model.h"
 
 phy_quat robot_upright(void) {
     return phy_quat_from_axis_angle(phy_vec3_make(1, 0, 0), -PHY_PI / 2);

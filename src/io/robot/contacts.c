@@ -1,6 +1,6 @@
 /* Which of a robot's own bodies do not collide. These are excluded pair by pair, which leaves the filters to the game.
  */
-#include "model.h"
+#include "io/robot/model.h"
 
 enum {
     /* A robot whose links all lie in one place has a pair for every two of them; this bounds that work. */

@@ -1,5 +1,5 @@
 /* The joints of the tree, and the couplings and ties across it. */
-#include "model.h"
+#include "io/robot/model.h"
 
 enum {
     MAX_COUPLING_DEPTH = 64 /* joints that follow one another in a row */

@@ -1,8 +1,8 @@
 /* The robot loader's entry points. */
-#include "../common/files.h"
-#include "mjcf.h"
-#include "result.h"
-#include "urdf.h"
+#include "io/common/files.h"
+#include "io/robot/mjcf.h"
+#include "io/robot/result.h"
+#include "io/robot/urdf.h"
 
 #include <locale.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Masses and inertias, and what stands in where a file gives none or an impossible one. */
-#include "model.h"
+#include "io/robot/model.h"
 
 #include <mujoco/mujoco.h>
 

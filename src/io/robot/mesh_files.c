@@ -1,6 +1,6 @@
-#include "mesh_files.h"
+#include "io/robot/mesh_files.h"
 
-#include "../common/files.h"
+#include "io/common/files.h"
 
 #include <stdlib.h>
 #include <string.h>

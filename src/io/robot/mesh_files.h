@@ -2,7 +2,7 @@
 #ifndef ROBOT_MESH_FILES_H
 #define ROBOT_MESH_FILES_H
 
-#include "model.h"
+#include "io/robot/model.h"
 
 typedef enum robot_mesh_form {
     ROBOT_MESH_HULLS,   /* one for the file, or one for each object of an OBJ file */

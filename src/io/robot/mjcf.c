@@ -1,5 +1,5 @@
 /* The bodies, joints and options of a compiled MJCF model. */
-#include "mjcf.h"
+#include "io/robot/mjcf.h"
 
 const char *robot_mjcf_name(const mjModel *compiled, mjtObj type, int id) {
     const char *name = mj_id2name(compiled, (int)type, id);

@@ -2,8 +2,8 @@
 #ifndef ROBOT_MJCF_H
 #define ROBOT_MJCF_H
 
-#include "model.h"
-#include "xml.h"
+#include "io/robot/model.h"
+#include "io/robot/xml.h"
 
 #include <mujoco/mujoco.h>
 

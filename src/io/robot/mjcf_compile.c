@@ -1,6 +1,6 @@
 /* Running MuJoCo's parser and compiler, with the job's files as the only ones that they can reach. */
-#include "../common/files.h"
-#include "mjcf.h"
+#include "io/common/files.h"
+#include "io/robot/mjcf.h"
 
 #include <string.h>
 

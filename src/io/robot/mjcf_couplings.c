@@ -1,5 +1,5 @@
 /* The equalities, tendons and actuators of a compiled MJCF model. */
-#include "mjcf.h"
+#include "io/robot/mjcf.h"
 
 /* Named after the job's present place. */
 static robot_tie *add_tie(robot_model *model, phy_joint_type type, int body_a, int body_b) {

@@ -1,6 +1,6 @@
 /* Rewriting an MJCF document before MuJoCo sees it. */
-#include "../common/files.h"
-#include "mjcf.h"
+#include "io/common/files.h"
+#include "io/robot/mjcf.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The geoms of a compiled MJCF model, and which of them collide. */
-#include "mjcf.h"
+#include "io/robot/mjcf.h"
 
 enum {
     MAX_CLASSES = 32 /* the bits of a filter */

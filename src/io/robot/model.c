@@ -1,5 +1,5 @@
 /* Putting a model together. */
-#include "model.h"
+#include "io/robot/model.h"
 
 robot_link *robot_add_link(robot_model *model, const char *name) {
     robot_link *link = IMPORT_APPEND(model->job, &model->links, robot_link);

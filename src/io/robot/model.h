@@ -2,7 +2,7 @@
 #ifndef ROBOT_MODEL_H
 #define ROBOT_MODEL_H
 
-#include "../common/meshes.h"
+#include "io/common/meshes.h"
 
 #include <physics/robot.h>
 

@@ -1,4 +1,4 @@
-#include "result.h"
+#include "io/robot/result.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef ROBOT_RESULT_H
 #define ROBOT_RESULT_H
 
-#include "model.h"
+#include "io/robot/model.h"
 
 /* Gives each joint its drive, and builds the result in the job's kept memory, which it takes over. */
 phy_robot *robot_finish(robot_model *model);

@@ -1,5 +1,5 @@
 /* A URDF's links and joints. */
-#include "urdf.h"
+#include "io/robot/urdf.h"
 
 #include <stdlib.h>
 #include <string.h>

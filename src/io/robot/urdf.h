@@ -3,8 +3,8 @@
 #ifndef ROBOT_URDF_H
 #define ROBOT_URDF_H
 
-#include "model.h"
-#include "xml.h"
+#include "io/robot/model.h"
+#include "io/robot/xml.h"
 
 void robot_read_urdf(robot_model *model, const xml_element *root);
 

@@ -1,7 +1,7 @@
 /* A URDF link's <collision> elements. */
-#include "../common/files.h"
-#include "mesh_files.h"
-#include "urdf.h"
+#include "io/common/files.h"
+#include "io/robot/mesh_files.h"
+#include "io/robot/urdf.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Checked reading of a URDF's attributes. */
-#include "../common/files.h"
-#include "urdf.h"
+#include "io/common/files.h"
+#include "io/robot/urdf.h"
 
 #include <stdarg.h>
 #include <stdio.h>

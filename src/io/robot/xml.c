@@ -1,6 +1,6 @@
-#include "xml.h"
+#include "io/robot/xml.h"
 
-#include "../common/files.h"
+#include "io/common/files.h"
 
 #include <expat.h>
 #include <string.h>

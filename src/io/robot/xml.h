@@ -2,7 +2,7 @@
 #ifndef ROBOT_XML_H
 #define ROBOT_XML_H
 
-#include "../common/job.h"
+#include "io/common/job.h"
 
 typedef struct xml_element {
     const char *name;

@@ -1,7 +1,7 @@
 /* Making, changing and reading characters. */
-#include "mover.h"
+#include "kit/character/mover.h"
 
-#include "check.h"
+#include "base/check.h"
 
 /* Of the radius: 9 mm for a person. Its collider is this much thinner than it is, so that the solver does not press on
  * a crate that the character has stopped at, or on a raft that it stands on. */

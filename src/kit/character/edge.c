@@ -1,6 +1,6 @@
 /* Edges. A capsule meets the edge of a stair with a normal as steep as a cliff's, so the normal cannot tell the two
  * apart; what lies beyond the edge does. */
-#include "mover.h"
+#include "kit/character/mover.h"
 
 /* In skins: how far in from an edge its top is looked for. */
 static const float INSET = 2;

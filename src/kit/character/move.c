@@ -2,9 +2,9 @@
  *
  * It moves among bodies that stand where the last step left them. Its ground is about to move too, so it is then
  * carried to where that ground's velocity will take it, and the next move makes up whatever the ground did instead. */
-#include "mover.h"
+#include "kit/character/mover.h"
 
-#include "check.h"
+#include "base/check.h"
 
 /* s. A shorter move takes no time, which keeps the velocity that it reports in range. */
 static const double SHORTEST_MOVE = 1e-7;

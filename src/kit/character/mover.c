@@ -1,5 +1,5 @@
 /* A mover's view of the world: which colliders stop it, and where. */
-#include "mover.h"
+#include "kit/character/mover.h"
 
 #include <physics/backend/scene.h>
 

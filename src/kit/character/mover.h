@@ -5,7 +5,7 @@
 #ifndef PHYSICS_KIT_CHARACTER_MOVER_H
 #define PHYSICS_KIT_CHARACTER_MOVER_H
 
-#include "record.h"
+#include "kit/character/record.h"
 
 #include <physics/physics.h>
 

@@ -1,6 +1,6 @@
 /* The nearest point of a polyhedron is the wish itself or lies on a face, an edge or a corner, so with so few planes it
  * is found by trying each set of up to three. */
-#include "planes.h"
+#include "kit/character/planes.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* What a character does to dynamic bodies. Its capsule is kinematic and would move any mass, so it stops short of them
  * and acts through forces. */
-#include "mover.h"
+#include "kit/character/mover.h"
 
-#include "check.h"
+#include "base/check.h"
 
 /* It weighs on a body with at most this many times that body's mass, which solvers hold without sinking. */
 static const float MAX_MASS_RATIO = 10;

@@ -1,7 +1,7 @@
 /* Leaving overlaps. Each overlap gives a plane to get past; the mover goes toward the nearest point that is past them
  * all, and looks again. */
-#include "mover.h"
-#include "planes.h"
+#include "kit/character/mover.h"
+#include "kit/character/planes.h"
 
 enum {
     MAX_ROUNDS = 48 /* at half a radius each, enough to leave a solid that is many times its size */

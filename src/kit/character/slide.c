@@ -1,6 +1,6 @@
 /* Motion that slides along whatever it meets: being carried, flying, falling, and settling onto the ground. */
-#include "mover.h"
-#include "planes.h"
+#include "kit/character/mover.h"
+#include "kit/character/planes.h"
 
 enum {
     MAX_SLIDES = 8 /* a corner takes three; the rest are for rounded and faceted surfaces */

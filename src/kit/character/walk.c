@@ -1,7 +1,7 @@
 /* Walking. A stride is level: ground only lifts the mover and walls only turn it, so that it keeps its speed and its
  * line on a slope, and gains no height from a wall that leans. */
-#include "mover.h"
-#include "planes.h"
+#include "kit/character/mover.h"
+#include "kit/character/planes.h"
 
 enum {
     MAX_TURNS = 8,   /* of one stride */

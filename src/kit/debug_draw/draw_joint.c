@@ -1,5 +1,5 @@
 /* Joints and their limits as lines. */
-#include "pen.h"
+#include "kit/debug_draw/pen.h"
 
 enum {
     CIRCLE_SEGMENTS = 24,

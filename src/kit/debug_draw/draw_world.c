@@ -1,8 +1,8 @@
 /* Walks a world for debug drawing. */
-#include "pen.h"
+#include "kit/debug_draw/pen.h"
 
-#include "check.h"
-#include "memory.h"
+#include "base/check.h"
+#include "base/memory.h"
 
 static const uint32_t JOINT_LAYERS = PHY_DRAW_ROPES | PHY_DRAW_JOINTS | PHY_DRAW_LIMITS;
 

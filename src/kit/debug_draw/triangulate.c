@@ -2,7 +2,7 @@
 #include <physics/debug_draw.h>
 #include <physics/mesh.h>
 
-#include "check.h"
+#include "base/check.h"
 
 enum {
     MAX_SEGMENTS = 1024

@@ -1,9 +1,9 @@
 /* After a step: one pass from the root to the tips, in the root's frame, that leaves every joint closed, every speed
  * within its limit and all cloth above the floor, whatever the solver made of the step. Cloth that needs none of that
  * is left as the backend has it. */
-#include "record.h"
+#include "kit/rig/record.h"
 
-#include "check.h"
+#include "base/check.h"
 
 /* Of a link's length: a smaller gap at its joint is left for the solver to close. */
 static const float GAP_SHARE = 0.01f;

@@ -1,7 +1,7 @@
 /* Between the game's skeleton and the rig: animated poses in, and the cloth's bones out. */
-#include "record.h"
+#include "kit/rig/record.h"
 
-#include "check.h"
+#include "base/check.h"
 
 #include <inttypes.h>
 

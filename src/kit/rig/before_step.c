@@ -2,9 +2,9 @@
  *
  * The backend simulates in the world's frame. Cloth is made to feel only a share of the root's motion by giving it the
  * rest: of each change in the frame's velocity at once, and of the frame's turning as a force. */
-#include "record.h"
+#include "kit/rig/record.h"
 
-#include "check.h"
+#include "base/check.h"
 
 enum {
     MAX_SLOWINGS = 6 /* each scales the limbs' motion by how far it is over; arcs make that inexact */

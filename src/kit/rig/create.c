@@ -1,7 +1,7 @@
 /* Building a rig's bodies and joints. They are all beneath the rig's own node, and go with it. */
-#include "record.h"
+#include "kit/rig/record.h"
 
-#include "check.h"
+#include "base/check.h"
 
 /* Of the way from a centre to an edge. It leaves a thread long enough to have a steady direction. */
 static const float SEAM_SHARE = 0.8f;

@@ -1,7 +1,7 @@
 /* A rig's def: its defaults and its rules. */
-#include "record.h"
+#include "kit/rig/record.h"
 
-#include "check.h"
+#include "base/check.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 /* Fitting a rig's colliders: padding limbs, thinning cloth, and settling what overlaps at rest. */
-#include "record.h"
+#include "kit/rig/record.h"
 
-#include "check.h"
-#include "memory.h"
+#include "base/check.h"
+#include "base/memory.h"
 
 #include <physics/backend/scene.h>
 

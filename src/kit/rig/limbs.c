@@ -1,6 +1,6 @@
 /* Keeping cloth out of fast limbs. A backend finds contacts once a step, and a kick goes farther in that time than a
  * panel is wide, so cloth that wraps round the leg can end a step inside it. */
-#include "record.h"
+#include "kit/rig/record.h"
 
 #include <physics/backend/scene.h>
 

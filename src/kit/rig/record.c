@@ -1,7 +1,7 @@
-#include "record.h"
+#include "kit/rig/record.h"
 
-#include "../handle.h"
-#include "check.h"
+#include "base/check.h"
+#include "kit/handle.h"
 
 #include <inttypes.h>
 

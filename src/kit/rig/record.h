@@ -5,7 +5,7 @@
 #ifndef PHYSICS_KIT_RIG_RECORD_H
 #define PHYSICS_KIT_RIG_RECORD_H
 
-#include "values.h"
+#include "base/values.h"
 
 #include <physics/physics.h>
 

@@ -1,8 +1,8 @@
 /* Putting a rig at rest in its animated pose, and letting a copy of it settle there. */
-#include "record.h"
+#include "kit/rig/record.h"
 
-#include "check.h"
-#include "memory.h"
+#include "base/check.h"
+#include "base/memory.h"
 
 enum {
     MAX_SETTLING_STEPS = 10000

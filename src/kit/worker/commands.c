@@ -1,7 +1,7 @@
 /* The commands: how each is posted, and what it does to the world. */
-#include "worker.h"
+#include "kit/worker/worker.h"
 
-#include "check.h"
+#include "base/check.h"
 
 #include <physics/physics.h>
 

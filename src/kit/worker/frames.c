@@ -1,7 +1,7 @@
-#include "frames.h"
+#include "kit/worker/frames.h"
 
-#include "fail.h"
-#include "platform/clock.h"
+#include "base/fail.h"
+#include "base/platform/clock.h"
 
 #include <physics/world.h>
 

@@ -6,7 +6,7 @@
 #ifndef PHYSICS_KIT_WORKER_FRAMES_H
 #define PHYSICS_KIT_WORKER_FRAMES_H
 
-#include "journal.h"
+#include "kit/worker/journal.h"
 
 #include <physics/worker.h>
 

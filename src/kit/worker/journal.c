@@ -1,4 +1,4 @@
-#include "journal.h"
+#include "kit/worker/journal.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef PHYSICS_KIT_WORKER_JOURNAL_H
 #define PHYSICS_KIT_WORKER_JOURNAL_H
 
-#include "memory.h"
+#include "base/memory.h"
 
 typedef struct phyi_journal {
     PHYI_ARRAY(unsigned char) bytes;

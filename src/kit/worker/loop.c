@@ -1,7 +1,7 @@
 /* The worker's thread. Each round runs the commands that have come, takes a step if one is due, and publishes. */
-#include "worker.h"
+#include "kit/worker/worker.h"
 
-#include "platform/clock.h"
+#include "base/platform/clock.h"
 
 #include <physics/world.h>
 

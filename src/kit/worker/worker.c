@@ -1,9 +1,9 @@
 /* A worker as the game's threads see it: starting, posting, waiting and stopping. Failures here never reach the world's
  * on_error, which belongs to the worker's thread. */
-#include "worker.h"
+#include "kit/worker/worker.h"
 
-#include "check.h"
-#include "platform/clock.h"
+#include "base/check.h"
+#include "base/platform/clock.h"
 
 enum {
     MAX_QUEUE_CAPACITY = 1 << 24

@@ -2,9 +2,9 @@
 #ifndef PHYSICS_KIT_WORKER_WORKER_H
 #define PHYSICS_KIT_WORKER_WORKER_H
 
-#include "frames.h"
+#include "kit/worker/frames.h"
 
-#include "platform/thread.h"
+#include "base/platform/thread.h"
 
 /* A body and its colliders in one block, followed by the name. It holds a reference to each mesh. */
 typedef struct phyi_spawn {

@@ -4,8 +4,8 @@
 // holds. That is usually at once.
 #pragma once
 
-#include "matrix.hpp"
-#include "motion.hpp"
+#include "backends/builtin/joints/matrix.hpp"
+#include "backends/builtin/joints/motion.hpp"
 
 namespace phy_builtin::joints {
 namespace {

@@ -5,7 +5,7 @@
 // they would be without it.
 #pragma once
 
-#include "precision.hpp"
+#include "backends/builtin/joints/precision.hpp"
 
 namespace phy_builtin::joints {
 namespace {

@@ -5,10 +5,10 @@
 // This includes every header that a kernel shares with other code; see simd.hpp.
 #pragma once
 
-#include "joints.hpp"
-#include "joints/pattern.hpp"
-#include "simd.hpp"
-#include "vectors.hpp"
+#include "backends/builtin/joints/joint_solver.hpp"
+#include "backends/builtin/joints/pattern.hpp"
+#include "backends/builtin/solver/simd.hpp"
+#include "backends/builtin/vectors.hpp"
 
 #include <cmath>
 #include <cstddef>

@@ -1,8 +1,8 @@
 // What joints add to the wide arithmetic. Like it, this is private to the including file.
 #pragma once
 
-#include "joints/kernel.hpp"
-#include "wide.hpp"
+#include "backends/builtin/joints/kernel.hpp"
+#include "backends/builtin/solver/wide.hpp"
 
 namespace phy_builtin::joints {
 namespace {

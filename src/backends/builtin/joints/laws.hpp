@@ -1,7 +1,7 @@
 // Turns drives, friction, limits and locks into actions: impulses that are clamped linear functions of a row's rate.
 #pragma once
 
-#include "matrix.hpp"
+#include "backends/builtin/joints/matrix.hpp"
 
 namespace phy_builtin::joints {
 namespace {

@@ -1,4 +1,4 @@
-#include "layout.hpp"
+#include "backends/builtin/joints/layout.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Which rows a joint needs, and what acts along each.
 #pragma once
 
-#include "../scene.hpp"
+#include "backends/builtin/scene.hpp"
 
 #include <physics/backend/coordinates.h>
 

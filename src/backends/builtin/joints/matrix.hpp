@@ -2,7 +2,7 @@
 // date.
 #pragma once
 
-#include "bundle.hpp"
+#include "backends/builtin/joints/bundle.hpp"
 
 namespace phy_builtin::joints {
 namespace {

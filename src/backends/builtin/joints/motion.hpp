@@ -5,7 +5,7 @@
 // velocity, whatever their cause, so it alters no balance of forces and no steady motion.
 #pragma once
 
-#include "bundle.hpp"
+#include "backends/builtin/joints/bundle.hpp"
 
 namespace phy_builtin::joints {
 namespace {

@@ -1,4 +1,4 @@
-#include "pattern.hpp"
+#include "backends/builtin/joints/pattern.hpp"
 
 #include <functional>
 #include <iterator>

@@ -3,8 +3,8 @@
 // A mechanism is a set of joints that is solved as one linear system, J M^-1 J^T plus a diagonal.
 #pragma once
 
-#include "layout.hpp"
-#include "memory.hpp"
+#include "backends/builtin/joints/layout.hpp"
+#include "backends/builtin/memory.hpp"
 
 namespace phy_builtin::joints {
 

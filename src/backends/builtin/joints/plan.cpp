@@ -1,4 +1,4 @@
-#include "plan.hpp"
+#include "backends/builtin/joints/plan.hpp"
 
 #include <numeric>
 #include <utility>

@@ -5,7 +5,7 @@
 // share no dynamic body, and the layers take turns, as contacts do.
 #pragma once
 
-#include "pattern.hpp"
+#include "backends/builtin/joints/pattern.hpp"
 
 #include <map>
 

@@ -4,7 +4,7 @@
 // vector of those holds half the lanes, so each half has a matrix of its own.
 #pragma once
 
-#include "lanes.hpp"
+#include "backends/builtin/joints/lanes.hpp"
 
 namespace phy_builtin::joints {
 namespace {

@@ -1,7 +1,7 @@
 // The coordinates of physics/backend/coordinates.h, in lanes: their values, their rows of J, and how they curve.
 #pragma once
 
-#include "bundle.hpp"
+#include "backends/builtin/joints/bundle.hpp"
 
 namespace phy_builtin::joints {
 namespace {

@@ -1,10 +1,10 @@
 // The stages of a bundle's step.
 #pragma once
 
-#include "actions.hpp"
-#include "laws.hpp"
-#include "rows.hpp"
-#include "transfer.hpp"
+#include "backends/builtin/joints/actions.hpp"
+#include "backends/builtin/joints/laws.hpp"
+#include "backends/builtin/joints/rows.hpp"
+#include "backends/builtin/joints/transfer.hpp"
 
 namespace phy_builtin::joints {
 namespace {

@@ -1,7 +1,7 @@
 // Copies a step's numbers from the scene into a bundle's lanes, and its results back out.
 #pragma once
 
-#include "bundle.hpp"
+#include "backends/builtin/joints/bundle.hpp"
 
 namespace phy_builtin::joints {
 namespace {

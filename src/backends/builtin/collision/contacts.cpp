@@ -1,0 +1,304 @@
+#include "backends/builtin/world.hpp"
+
+namespace phy_builtin {
+namespace {
+
+constexpr uint32_t pairs_per_task = 64, new_pairs_per_task = 16;
+
+// Solids that do not overlap have fewer than the first number of contacts each, on average. Beyond that, a contact is
+// left out if both bodies have the second number already, or if it is deep and either has the third. A raft under a
+// thousand crates keeps them all, since each crate has few.
+constexpr size_t usual_contacts = 8;
+constexpr uint8_t most_contacts = 20, most_deep_contacts = 10;
+
+// Times the radius.
+constexpr float much_larger = 2;
+
+// Contacts lie in the order in which they began, so the processor cannot guess the next one.
+constexpr uint32_t prefetch_distance = 6;
+
+void prefetch(const Contact &contact) {
+    for (size_t offset = 0; offset < sizeof contact; offset += 64) {
+        __builtin_prefetch(reinterpret_cast<const char *>(&contact) + offset, 1);
+    }
+}
+
+bool still_collide(const phy_scene &scene, const Pair &pair) {
+    const auto active = [&scene](uint32_t slot) {
+        return slot < scene.collider_slots && collider_at(scene, slot).active;
+    };
+    return active(pair.a) && active(pair.b) && phy_scene_collides(&scene, pair.a, pair.b) &&
+           comes_first(scene, pair.a, pair.b);
+}
+
+void drop_contact(Contacts &contacts, Pair &pair) {
+    if (pair.contact != none) {
+        contacts.release(pair.contact);
+    }
+    pair.contact = none;
+    pair.point_counts = 0;
+}
+
+// Bounds are loose around a ball or a turned box. This tries a ball around the smaller shape against the larger one's
+// ball or, if that is much larger, its own box.
+bool may_meet(const Collider &a, const Body &body_a, const Collider &b, const Body &body_b) {
+    const phy_vec3 offset = to_vector(body_b.center - body_a.center) + (b.pose.position - a.pose.position);
+    const bool a_is_larger = a.radius > b.radius;
+    const Collider &larger = a_is_larger ? a : b;
+    const float smaller = std::min(a.radius, b.radius);
+    const float reach = smaller + a.slack + b.slack + length(body_b.travel - body_a.travel);
+    if (larger.radius < much_larger * smaller) {
+        return dot(offset, offset) <= (reach + larger.radius) * (reach + larger.radius);
+    }
+    const phy_vec3 local = phy_quat_unrotate(larger.pose.rotation, offset);
+    const phy_vec3 beyond = {std::max(std::abs(local.x) - larger.half.x, 0.0f),
+                             std::max(std::abs(local.y) - larger.half.y, 0.0f),
+                             std::max(std::abs(local.z) - larger.half.z, 0.0f)};
+    return dot(beyond, beyond) <= reach * reach;
+}
+
+// A pair has a contact exactly while its bounds overlap and its shapes may meet. Safe for several pairs at once.
+Errand review(World &world, const phy_scene &scene, Pair &pair) {
+    const bool doubtful = !pair.checked || world.colliders[pair.a].edited || world.colliders[pair.b].edited;
+    if (doubtful && !still_collide(scene, pair)) {
+        return Errand::end_pair;
+    }
+    const Collider &a = world.colliders[pair.a], &b = world.colliders[pair.b];
+    const Body &body_a = world.bodies[a.body], &body_b = world.bodies[b.body];
+    if (!body_a.moving && !body_b.moving) {
+        return Errand::end_pair;
+    }
+    pair.checked = true;
+    pair.anchored = body_a.type != PHY_DYNAMIC && !body_a.moving;
+    pair.meets_sleeper = body_a.sleeps() || body_b.sleeps();
+    pair.body_a = a.body;
+    pair.body_b = b.body;
+    if (!overlap(a.bounds, b.bounds) || !may_meet(a, body_a, b, body_b)) {
+        if (!overlap(a.padded, b.padded)) {
+            return Errand::end_pair;
+        }
+        return pair.contact == none ? Errand::nothing : Errand::drop_contact;
+    }
+    if (pair.contact == none || doubtful) {
+        return Errand::equip;
+    }
+    update_patches(world, scene, pair);
+    return Errand::nothing;
+}
+
+void review_pairs(World &world, const phy_scene &scene, uint32_t first, uint32_t last) {
+    Array<Pair> &pairs = world.contacts.pairs;
+    bool changed = false;
+    for (uint32_t i = first; i < last; i++) {
+        if (i + prefetch_distance < last && pairs[i + prefetch_distance].contact != none) {
+            prefetch(world.contacts[pairs[i + prefetch_distance].contact]);
+        }
+        // Most pairs stay as they were, and writing one would take its cache line from the thread that next reads it.
+        Pair pair = pairs[i];
+        pair.errand = world.contacts.reviewed && pair.checked ? Errand::nothing : review(world, scene, pair);
+        if (std::memcmp(&pair, &pairs[i], sizeof pair) != 0) {
+            pairs[i] = pair;
+            changed = true;
+        }
+    }
+    if (changed) {
+        world.rearranged = true;
+    }
+}
+
+// Lists the pairs that it has equipped, and as touching both those and the ones that have patches.
+void run_errands(World &world) {
+    Contacts &contacts = world.contacts;
+    contacts.equipped.clear();
+    if (contacts.pairs.size() > contacts.contact_capacity() * 2) { // a scene that has just been loaded
+        const auto lacks = [](const Pair &pair) { return pair.errand == Errand::equip && pair.contact == none; };
+        contacts.expect(static_cast<size_t>(std::count_if(contacts.pairs.begin(), contacts.pairs.end(), lacks)));
+    }
+    contacts.touching.resize(contacts.pairs.size());
+    uint32_t kept = 0, touching = 0;
+    for (Pair &pair : contacts.pairs) {
+        contacts.touching[touching] = kept;
+        if (pair.errand == Errand::equip) {
+            pair.errand = Errand::nothing; // so that a review that asks again is seen as a change
+            pair.contact = pair.contact == none ? contacts.acquire(pair.a, pair.b) : pair.contact;
+            if (!world.colliders[pair.a].convex || !world.colliders[pair.b].convex) {
+                contacts.make_room_for_patches(pair.contact);
+            }
+            contacts.equipped.push_back(kept);
+            touching++;
+        } else if (pair.errand != Errand::nothing) {
+            drop_contact(contacts, pair);
+        } else {
+            touching += pair.point_counts != 0 ? 1 : 0;
+        }
+        if (pair.errand != Errand::end_pair && &contacts.pairs[kept++] != &pair) {
+            contacts.pairs[kept - 1] = pair;
+        }
+    }
+    contacts.pairs.resize(kept);
+    contacts.touching.resize(touching);
+}
+
+} // namespace
+
+// A contact that was parked is of use only to a pair that has none, and has yet to be updated.
+void Contacts::merge_duplicate(Pair &kept, const Pair &offer) {
+    if (offer.contact == none) {
+        return;
+    }
+    if (kept.contact == none && !(reviewed && kept.checked)) {
+        kept = offer;
+    } else {
+        release(offer.contact);
+    }
+}
+
+void Contacts::merge_offers() {
+    if (offers_.empty()) {
+        return;
+    }
+    const auto by_key = [](const Pair &a, const Pair &b) { return a.key() < b.key(); };
+    if (!std::is_sorted(offers_.begin(), offers_.end(), by_key)) {
+        std::sort(offers_.begin(), offers_.end(), by_key);
+    }
+    merged_.clear();
+    if (merged_.capacity() < pairs.size() + offers_.size()) {
+        merged_.reserve(with_headroom(pairs.size() + offers_.size()));
+        pairs.reserve(merged_.capacity());
+        equipped.reserve(merged_.capacity());
+        touching.reserve(merged_.capacity());
+    }
+    auto known = pairs.begin();
+    for (const Pair &offer : offers_) {
+        for (; known != pairs.end() && known->key() <= offer.key(); ++known) {
+            merged_.push_back(*known);
+        }
+        if (!merged_.empty() && merged_.back().key() == offer.key()) {
+            merge_duplicate(merged_.back(), offer);
+        } else {
+            merged_.push_back(offer);
+        }
+    }
+    merged_.insert(merged_.end(), known, pairs.end());
+    pairs.swap(merged_);
+    offers_.clear();
+}
+
+void Contacts::prune_touching() {
+    const auto is_apart = [this](uint32_t pair) { return pairs[pair].point_counts == 0; };
+    touching.erase(std::remove_if(touching.begin(), touching.end(), is_apart), touching.end());
+}
+
+uint32_t Contacts::acquire(uint32_t a, uint32_t b) {
+    uint32_t index = free_contact_;
+    if (index == none) {
+        index = count_of(pool_);
+        grow(pool_, index + 1);
+    } else {
+        free_contact_ = pool_[index].next;
+    }
+    Contact &contact = pool_[index];
+    contact.state = {{}, phy_quat_identity(), 0, 0, a, b, 0, 0, 0};
+    contact.next = contact.more = none;
+    contact.hint = {};
+    return index;
+}
+
+void Contacts::make_room_for_patches(uint32_t contact) {
+    uint32_t &more = pool_[contact].more;
+    if (more != none) {
+        return;
+    }
+    if (free_block_ == none) {
+        grow(blocks_, blocks_.size() + 1);
+        more = count_of(blocks_) - 1;
+    } else {
+        more = free_block_;
+        free_block_ = blocks_[more].next_free;
+    }
+}
+
+void Contacts::release(uint32_t contact) {
+    Contact &released = pool_[contact];
+    if (released.more != none) {
+        blocks_[released.more].next_free = free_block_;
+        free_block_ = released.more;
+    }
+    released.next = free_contact_;
+    free_contact_ = contact;
+}
+
+void Contacts::expect(size_t count) {
+    if (free_contact_ == none && pool_.size() + count > pool_.capacity()) {
+        pool_.reserve(with_headroom(pool_.size() + count));
+    }
+}
+
+void Contacts::trim() {
+    discard(equipped, touching, merged_);
+    pairs.shrink_to_fit();
+    offers_.shrink_to_fit();
+}
+
+void Contacts::release_all() {
+    for (Array<Pair> *list : {&pairs, &offers_}) {
+        for (Pair &pair : *list) {
+            pair = {pair.a, pair.b};
+        }
+    }
+    pool_.clear();
+    blocks_.clear();
+    free_contact_ = free_block_ = none;
+}
+
+void thin_out_crowds(World &world) {
+    if (world.contacts.touching.size() <= usual_contacts * world.awake.size()) {
+        return;
+    }
+    for (const uint32_t slot : world.awake) {
+        world.bodies[slot].crowding = 0;
+    }
+    for (const uint32_t index : world.contacts.touching) {
+        Pair &pair = world.contacts.pairs[index];
+        Body &a = world.bodies[pair.body_a], &b = world.bodies[pair.body_b];
+        if (a.type != PHY_DYNAMIC) {
+            continue;
+        }
+        Contact &contact = world.contacts[pair.contact];
+        const Patch &patch = contact.first;
+        const float separation =
+            patch.points[0].base + patch.slide + dot(phy_quat_rotate(b.rotation, patch.points[0].anchor), patch.normal);
+        const auto [fewer, more] = std::minmax(a.crowding, b.crowding);
+        if (fewer >= most_contacts || (more >= most_deep_contacts && separation < -contact_margin)) {
+            pair.point_counts = contact.state.patch_count = 0;
+            contact.state.tolerance = 0;
+        } else {
+            for (Body *body : {&a, &b}) {
+                body->crowding = std::min<uint8_t>(body->crowding + 1, most_contacts);
+            }
+        }
+    }
+    world.contacts.prune_touching();
+    world.rearranged = true;
+}
+
+void update_contacts(World &world, const phy_scene &scene) {
+    Contacts &contacts = world.contacts;
+    world.tasks.split(0, count_of(contacts.pairs), pairs_per_task,
+                      [&](uint32_t first, uint32_t last) { review_pairs(world, scene, first, last); });
+    contacts.reviewed = true;
+    if (!world.rearranged) {
+        return;
+    }
+    run_errands(world);
+    world.tasks.split(0, count_of(contacts.equipped), new_pairs_per_task, [&](uint32_t first, uint32_t last) {
+        for (uint32_t i = first; i < last; i++) {
+            Pair &pair = contacts.pairs[contacts.equipped[i]];
+            forget_what_changed(world, scene, pair);
+            update_patches(world, scene, pair);
+        }
+    });
+    contacts.prune_touching();
+}
+
+} // namespace phy_builtin

@@ -1,0 +1,200 @@
+// A contact that is still apart acts as a plane that the body may not cross. The plane between the nearest features is
+// the wrong one for a body that will only pass by: it would stop a box at the seam between two floor tiles and deflect
+// a near miss. So a patch that is about to take its first load is found again where the shapes will really meet.
+#include "backends/builtin/collision/narrow_phase.hpp"
+#include "backends/builtin/collision/boxes.hpp"
+
+namespace phy_builtin {
+namespace {
+
+// A probe presses the shapes this far together, or this share of the thinner one. A ledge lower than that is no wall.
+constexpr float probe_depth = 0.004f; // m
+constexpr float probe_share = 0.2f;
+
+// On a round shape the normal turns as the probe presses in, so it is kept shallow.
+constexpr float round_probe_share = 0.01f;
+
+// Each probe is a step of Newton's method on the distance, which converges at once unless the shapes graze.
+constexpr int most_probes = 4;
+
+// A patch is probed if it would close in this many steps, since forces add to the travel, and by more than a tremor.
+constexpr float horizon = 1.25f;
+constexpr float least_closing = 1e-4f; // m
+
+// m: beyond this much travel a sweep is cheaper than contacts with so wide a margin.
+constexpr float sweep_travel = 0.25f;
+
+// The cosines within which a patch is taken for one that bore a load, and for one that is already kept.
+constexpr float same_as_bearing = 0.95f, same_as_kept = 0.995f;
+
+float least_separation(const phy_manifold &manifold) {
+    float least = absent;
+    for (uint32_t i = 0; i < manifold.point_count; i++) {
+        least = std::min(least, manifold.points[i].separation);
+    }
+    return least;
+}
+
+class Search {
+public:
+    Search(const Encounter &encounter, Touches &touches)
+        : e_(encounter), touches_(touches), distance_(length(encounter.travel)),
+          depth_(std::min(probe_depth, (encounter.smooth ? round_probe_share : probe_share) * encounter.thickness)) {}
+
+    void run() {
+        const bool flat = e_.a.shape.type == PHY_PLANE;
+        const bool sweeps = distance_ > sweep_travel && !flat;
+        collide({}, sweeps ? 0 : distance_);
+        float time = absent;
+        for (uint32_t i = 0; i < found_count_; i++) {
+            const phy_manifold &manifold = found_[i];
+            const bool doubtful = !flat && is_doubtful(manifold);
+            if (doubtful && closes_in_step(manifold)) {
+                time = std::min(time, time_to_press(manifold));
+            } else if (doubtful && may_be_a_seam(manifold)) {
+                press_along_normal(manifold);
+                return;
+            } else {
+                keep(manifold, {});
+            }
+        }
+        if (sweeps && time == absent && !(e_.convex && found_count_ > 0)) {
+            time = sweep();
+        }
+        if (time != absent) {
+            probe(time);
+        }
+    }
+
+private:
+    void collide(phy_vec3 shift, float look_ahead) {
+        const phy_pose pose_b = {e_.pose_b.position + shift, e_.pose_b.rotation};
+        const float margin = contact_margin + e_.swing + look_ahead;
+        const phy_shape &a = e_.a.shape, &b = e_.b.shape;
+        if (!is_zero(shift)) { // a probe looks for another way out than the one that the hint would keep to
+            e_.hint = {};
+        }
+        const BoxContact boxes =
+            a.type == PHY_BOX && b.type == PHY_BOX
+                ? collide_boxes(a.half_extents, e_.pose_a, b.half_extents, pose_b, margin, found_[0])
+                : BoxContact::unknown;
+        if (boxes == BoxContact::unknown) {
+            found_count_ = e_.geometry.collide_again(&a, &e_.pose_a, &b, &pose_b, margin, &e_.hint, found_,
+                                                     e_.convex ? 1 : max_patches);
+        } else {
+            found_count_ = boxes == BoxContact::on_face ? 1 : 0;
+            e_.hint = {};
+        }
+    }
+
+    // How much of a gap along this normal the step's travel closes.
+    float closing(const phy_manifold &manifold) const {
+        return -dot(manifold.normal, e_.travel);
+    }
+
+    bool is_doubtful(const phy_manifold &manifold) const {
+        for (uint32_t i = 0; least_separation(manifold) < least_closing && i < e_.bearing; i++) {
+            if (dot(e_.bearing_normals[i], manifold.normal) > same_as_bearing) {
+                return false;
+            }
+        }
+        return least_separation(manifold) > -depth_ / 2;
+    }
+
+    // From a time on. A flat face's probe must reach its full depth soon, or it shows nothing new.
+    bool closes_in_step(const phy_manifold &manifold, float time = 0) const {
+        return closing(manifold) * (horizon - time) > std::max(least_separation(manifold), 0.0f) &&
+               closing(manifold) > (e_.smooth ? least_closing : depth_ / 2);
+    }
+
+    // As a share of the step.
+    float time_to_press(const phy_manifold &manifold) const {
+        return (least_separation(manifold) + depth_) / closing(manifold);
+    }
+
+    // Levels are built of blocks, and a body that is pushed from rest has no travel to probe along.
+    bool may_be_a_seam(const phy_manifold &manifold) const {
+        return e_.convex && e_.a_is_fixed && manifold.point_count > 1 && least_separation(manifold) < contact_margin;
+    }
+
+    void press_along_normal(phy_manifold manifold) {
+        const phy_vec3 shift = manifold.normal * -(least_separation(manifold) + depth_);
+        collide(shift, 0);
+        if (found_count_ > 0 && dot(found_[0].normal, manifold.normal) < same_as_bearing) {
+            keep(found_[0], shift);
+        } else {
+            keep(manifold, {});
+        }
+    }
+
+    float sweep() const {
+        const phy_motion still = {e_.pose_a, {}, {}, {}}, moving = {e_.pose_b, {}, e_.travel, {}};
+        phy_impact impact;
+        return e_.geometry.time_of_impact(&e_.a.shape, &still, &e_.b.shape, &moving, depth_, &impact) ? impact.time
+                                                                                                      : absent;
+    }
+
+    bool is_kept(const phy_manifold &manifold, uint32_t kept_count) const {
+        for (uint32_t i = 0; i < kept_count; i++) {
+            const phy_manifold &kept = touches_.items[i].manifold;
+            if (dot(kept.normal, manifold.normal) > same_as_kept &&
+                std::abs(touches_.items[i].least_separation() - least_separation(manifold)) < contact_margin) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void probe(float time) {
+        const uint32_t kept_count = touches_.count;
+        for (int probes = 1;; probes++) {
+            time = e_.smooth ? std::min(time, horizon) : time;
+            collide(e_.travel * time, std::clamp(distance_ * (horizon - time), 0.0f, sweep_travel));
+            float nearest = absent, advance = absent;
+            for (uint32_t i = 0; i < found_count_; i++) {
+                if (is_kept(found_[i], kept_count)) {
+                    found_[i--] = found_[--found_count_];
+                    continue;
+                }
+                const float separation = least_separation(found_[i]);
+                nearest = std::min(nearest, separation);
+                if (closes_in_step(found_[i], time)) {
+                    advance = std::min(advance, time_to_press(found_[i]));
+                }
+            }
+            if (nearest < -depth_ / 2 || advance == absent || probes == most_probes) {
+                break;
+            }
+            time += advance;
+        }
+        for (uint32_t i = 0; i < found_count_; i++) {
+            keep(found_[i], e_.travel * time);
+        }
+    }
+
+    // Leaves out a patch that cannot come within the margin in this step.
+    void keep(const phy_manifold &manifold, phy_vec3 shift) {
+        if (touches_.count == max_patches) {
+            return;
+        }
+        Touch &touch = touches_.items[touches_.count];
+        touch = {manifold, shift};
+        if (touch.least_separation() - std::max(closing(manifold), 0.0f) - e_.swing <= contact_margin) {
+            touches_.count++;
+        }
+    }
+
+    const Encounter &e_;
+    Touches &touches_;
+    float distance_, depth_;
+    phy_manifold found_[max_patches];
+    uint32_t found_count_ = 0;
+};
+
+} // namespace
+
+void find_touches(const Encounter &encounter, Touches &touches) {
+    Search(encounter, touches).run();
+}
+
+} // namespace phy_builtin

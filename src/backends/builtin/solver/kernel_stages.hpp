@@ -1,0 +1,159 @@
+// The stages of the wide contact solver, as loops over bundles.
+#pragma once
+
+#include "backends/builtin/solver/kernel_bodies.hpp"
+#include "backends/builtin/solver/kernel_bounce.hpp"
+
+namespace phy_builtin {
+namespace {
+
+// Turns the last substep's impulses into those of a substep of the world's. A blow that fell in a short substep is no
+// force that lasts through a long one, so the result stays near the mean of the step.
+PHY_WIDE_INLINE Wide carried_share(const KernelStep &step, const Rows &rows) {
+    constexpr float most_over_mean = 1.5f;
+    Wide load{};
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        load += rows.points[i].impulse;
+    }
+    const Wide most = max(rows.total_impulse, Wide{}) * (most_over_mean / static_cast<float>(step.clock.substep_count));
+    return (load > most ? most / load : splat(1)) * step.refinement;
+}
+
+inline void finish_rows(const KernelStep &step, const Bundle &bundle, Rows &rows) {
+    const Wide carried = step.refinement > 1 ? carried_share(step, rows) : splat(1);
+    alignas(16) float spare[sizeof(Patch) / sizeof(float)];
+    float *patches[lanes], *outcomes[lanes];
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        const bool used = lane < bundle.count;
+        patches[lane] = used ? reinterpret_cast<float *>(bundle.links[lane].patch) : spare;
+        outcomes[lane] = used ? reinterpret_cast<float *>(bundle.links[lane].outcome) : spare;
+    }
+    Wide impulses[max_points] = {}, least = splat(absent);
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        impulses[i] = rows.points[i].impulse;
+        least = min(least, min(rows.points[i].start_separation, rows.points[i].separation));
+    }
+    const Wide3 friction = rows.tangent_1 * rows.grip_impulse.x + rows.tangent_2 * rows.grip_impulse.y;
+    scatter(patches, float_index(offsetof(Patch, normal_impulses)),
+            scaled({{impulses[0], impulses[1], impulses[2]}, impulses[3]}, carried));
+    scatter(patches, float_index(offsetof(Patch, friction_impulse)), scaled({friction, rows.grip_impulse.z}, carried));
+    scatter(patches, float_index(offsetof(Patch, stretch)),
+            {rows.tangent_1 * rows.stretch.x + rows.tangent_2 * rows.stretch.y, rows.stretch.z});
+    if (rows.rolling) {
+        scatter(patches, float_index(offsetof(Patch, rolling_impulse)),
+                {rows.rolling_impulse * carried, rows.rolling_resistance});
+    }
+    scatter(outcomes, float_index(offsetof(Outcome, arm)), {rows.b.arm, max(rows.total_impulse, Wide{})});
+    scatter(outcomes, float_index(offsetof(Outcome, normal)), {rows.normal, least});
+    for (uint32_t lane = 0; lane < bundle.count; lane++) {
+        bundle.links[lane].outcome->approach_speed = rows.approach_speed[lane];
+        bundle.links[lane].outcome->triangle = bundle.links[lane].patch->triangle;
+    }
+}
+
+inline Rows &rows_of(const KernelStep &step, uint32_t bundle) {
+    return static_cast<Rows *>(step.rows)[bundle];
+}
+
+inline void prefetch_patches(const Bundle &bundle) {
+    for (uint32_t lane = 0; lane < bundle.count; lane++) {
+        for (size_t offset = 0; offset < sizeof(Patch); offset += 64) {
+            __builtin_prefetch(reinterpret_cast<const char *>(bundle.links[lane].patch) + offset);
+        }
+    }
+}
+
+inline void prepare(const KernelStep &step, uint32_t first, uint32_t last) {
+    for (uint32_t i = first; i < last; i++) {
+        if (i + 1 < last) {
+            prefetch_patches(step.bundles[i + 1]);
+        }
+        (step.bundles[i].anchored ? prepare_rows<true> : prepare_rows<false>)(step, step.bundles[i], rows_of(step, i));
+    }
+}
+
+using RowsStage = void (*)(const KernelStep &step, Rows &rows);
+
+template <RowsStage when_anchored, RowsStage otherwise>
+void run_stage(const KernelStep &step, uint32_t first, uint32_t last) {
+    for (uint32_t i = first; i < last; i++) {
+        Rows &rows = rows_of(step, i);
+        if (rows.anchored) {
+            when_anchored(step, rows);
+        } else {
+            otherwise(step, rows);
+        }
+    }
+}
+
+inline void aim_bounce(const KernelStep &step, uint32_t first, uint32_t last) {
+    for (uint32_t i = first; i < last; i++) {
+        aim_bounce_rows(step, rows_of(step, i));
+    }
+}
+
+inline void finish(const KernelStep &step, uint32_t first, uint32_t last) {
+    for (uint32_t i = first; i < last; i++) {
+        finish_rows(step, step.bundles[i], rows_of(step, i));
+    }
+}
+
+template <bool Rows::*flag>
+bool any_rows(const KernelStep &step, uint32_t first, uint32_t last) {
+    for (uint32_t i = first; i < last; i++) {
+        if (rows_of(step, i).*flag) {
+            return true;
+        }
+    }
+    return false;
+}
+
+inline PatchImpulses impulses_of(const KernelStep &step, uint32_t bundle) {
+    const Rows &rows = rows_of(step, bundle);
+    PatchImpulses impulses = {};
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        impulses.values[i] = rows.points[i].impulse[0];
+    }
+    impulses.values[max_points] = rows.grip_impulse.x[0];
+    impulses.values[max_points + 1] = rows.grip_impulse.y[0];
+    impulses.values[max_points + 2] = rows.grip_impulse.z[0];
+    return impulses;
+}
+
+inline void set_impulses(const KernelStep &step, uint32_t bundle, const PatchImpulses &impulses, bool relaxed) {
+    Rows &rows = rows_of(step, bundle);
+    const float *const values = impulses.values;
+    const Wide3 grip = {splat(values[max_points]), splat(values[max_points + 1]), splat(values[max_points + 2])};
+    Impulses change = {{}, grip - rows.grip_impulse};
+    rows.grip_impulse = grip;
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        const Wide impulse = max(splat(values[i]), Wide{});
+        add_point_impulse(rows.points[i], impulse - rows.points[i].impulse, change.press);
+        rows.total_impulse += relaxed ? impulse - rows.points[i].impulse : Wide{};
+        rows.points[i].impulse = impulse;
+    }
+    Bodies<false> bodies(rows);
+    bodies.push(change);
+    bodies.store();
+}
+
+inline constexpr Kernel this_kernel = {lanes,
+                                       sizeof(Rows),
+                                       accelerate,
+                                       advance,
+                                       prepare,
+                                       run_stage<warm_start_rows<true>, warm_start_rows<false>>,
+                                       run_stage<solve_rows<true, true>, solve_rows<false, true>>,
+                                       run_stage<solve_rows<true, false>, solve_rows<false, false>>,
+                                       aim_bounce,
+                                       run_stage<bounce_rows<true>, bounce_rows<false>>,
+                                       run_stage<bounce_friction_rows<true>, bounce_friction_rows<false>>,
+                                       finish,
+                                       any_rows<&Rows::bouncy>,
+                                       any_rows<&Rows::unsettled>,
+                                       run_stage<relax_rows_again<true>, relax_rows_again<false>>,
+                                       impulses_of,
+                                       set_impulses};
+
+} // namespace
+} // namespace phy_builtin

@@ -1,0 +1,45 @@
+// Takes the islands of a step through its substeps.
+#pragma once
+
+#include "backends/builtin/solver/ballast.hpp"
+#include "backends/builtin/solver/coloring.hpp"
+#include "backends/builtin/solver/integrator.hpp"
+#include "backends/builtin/solver/strain.hpp"
+
+#include <physics/builtin.h>
+
+namespace phy_builtin {
+
+// Room that is kept from step to step; nothing in it outlasts a step.
+struct Solver {
+    Solver(const phy_allocator &hooks, const phy_builtin_options &options);
+
+    const phy_allocator &allocator;
+    uint32_t lanes;                 // the most that the processor and the options allow
+    const Kernel *kernel = nullptr; // of this step
+
+    // By a body's index in the solver.
+    Array<Motion> motions{allocator};
+    Array<Response> responses{allocator};
+    Array<Placement> placements{allocator};
+    Array<Forcing> forcings{allocator};
+    Array<uint32_t> taken_colors{allocator};
+    Array<Burden> burdens{allocator};
+    Array<Backing> backings{allocator};
+    Array<uint8_t> strained{allocator};
+    SolverBodies bodies{};
+    Array<phy_range> mass_ranges{allocator}; // of each run of dynamic bodies that a task loaded
+
+    Array<Link> links{allocator}; // batch by batch, as are the next three
+    Array<uint8_t> bins{allocator};
+    Array<Bundle> bundles{allocator};
+    Array<Strain> strains{allocator};
+    Array<Outcome> outcomes{allocator}; // in the order of Islands::touching
+    Array<Coloring> colorings{allocator};
+    Array<CacheLine> rows{allocator};
+};
+
+// Leaves the results in the solver's bodies and outcomes, the patches' impulses and the joints' reports.
+void solve(World &world, const phy_scene &scene, const phy_step_input &input);
+
+} // namespace phy_builtin
