@@ -1,6 +1,6 @@
 /* Rotations, frames and spatial vectors in MuJoCo's double precision and order, passed by value. */
-#ifndef PMJ_ALGEBRA_H
-#define PMJ_ALGEBRA_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_ALGEBRA_H
+#define PHYSICS_BACKENDS_MUJOCO_ALGEBRA_H
 
 #include "base/vec.h"
 
@@ -96,13 +96,13 @@ static inline vec quat_unrotate(pmj_quat q, vec a) {
 }
 
 /* The rotation about a vector by its length. */
-static inline pmj_quat quat_from_turn(vec turn) {
+static inline pmj_quat quat_from_rotation_vector(vec turn) {
     const double angle = vec_length(turn);
     return angle > 0 ? (pmj_quat){cos(angle / 2), vec_scale(turn, sin(angle / 2) / angle)} : PMJ_NO_ROTATION;
 }
 
 /* The shortest turn, in world axes, that takes one rotation to another. */
-static inline vec quat_turn_between(pmj_quat from, pmj_quat to) {
+static inline vec quat_rotation_vector_between(pmj_quat from, pmj_quat to) {
     const pmj_quat change = quat_multiply(to, quat_inverse(from));
     const double sine = vec_length(change.v);
     return sine > 0 ? vec_scale(change.v, copysign(2 * atan2(sine, fabs(change.w)) / sine, change.w)) : PMJ_ZERO;
@@ -124,13 +124,13 @@ static inline pmj_frame frame_inverse(pmj_frame frame) {
 /* Where a frame is after moving for a time, turning about its own origin. */
 static inline pmj_frame frame_advance(pmj_frame frame, pmj_spatial velocity, double time) {
     return (pmj_frame){vec_along(frame.position, velocity.linear, time),
-                       quat_multiply(quat_from_turn(vec_scale(velocity.angular, time)), frame.rotation)};
+                       quat_multiply(quat_from_rotation_vector(vec_scale(velocity.angular, time)), frame.rotation)};
 }
 
 /* The velocity with which frame_advance would take one frame to another. */
 static inline pmj_spatial frame_velocity_between(pmj_frame from, pmj_frame to, double time) {
     return (pmj_spatial){vec_scale(vec_sub(to.position, from.position), 1 / time),
-                         vec_scale(quat_turn_between(from.rotation, to.rotation), 1 / time)};
+                         vec_scale(quat_rotation_vector_between(from.rotation, to.rotation), 1 / time)};
 }
 
 /* MuJoCo stores the angular half first. */

@@ -1,6 +1,6 @@
 /* The backend's table of functions. Each runs its work under a guard, and hands a failure to the core. */
+#include "backends/mujoco/collision/narrow_results.h"
 #include "backends/mujoco/commit.h"
-#include "backends/mujoco/finds.h"
 #include "backends/mujoco/native.h"
 #include "backends/mujoco/options.h"
 #include "backends/mujoco/snapshot.h"
@@ -46,11 +46,13 @@ static void destroy(phy_backend_instance *handle) {
     const phy_allocator *allocator = world->allocator;
     pmj_release_workers(world);
     pmj_release_native(world);
-    pmj_release_finds(world);
-    void *const blocks[] = {world->bodies.items,         world->colliders.items,     world->joints.items,
-                            world->awake.items,          world->passages.items,      world->simulated.items,
-                            world->islands.items,        world->island_bodies.items, world->island_joints.items,
-                            world->island_patches.items, world->moved_bodies.items,  world->contact_reports.items,
+    pmj_release_results(world);
+    void *const blocks[] = {world->bodies.items,         world->colliders.items,
+                            world->joints.items,         world->awake.items,
+                            world->one_way_states.items, world->simulated.items,
+                            world->islands.items,        world->island_bodies.items,
+                            world->island_joints.items,  world->island_manifolds.items,
+                            world->moved_bodies.items,   world->contact_reports.items,
                             world->joint_reports.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
         pmj_release(allocator, blocks[i]);

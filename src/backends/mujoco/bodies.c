@@ -5,15 +5,15 @@ static const pmj_spatial still = {{0, 0, 0}, {0, 0, 0}};
 static void read_velocity(pmj_body *body, const phy_scene_body *record) {
     const pmj_spatial velocity = {vec_from(record->state.linear_velocity), vec_from(record->state.angular_velocity)};
     body->velocity = body->dynamic ? velocity : still;
-    body->ledger = (pmj_ledger){0, 0};
+    body->energy_error = (pmj_energy_error){0, 0};
 }
 
 void pmj_read_state(pmj_world *world, uint32_t body) {
     pmj_body *own = &world->bodies.items[body];
     const phy_scene_body *record = phy_scene_body_at(world->scene, body);
     own->frame = frame_multiply(frame_from(record->state.pose), own->principal);
-    own->expected = still;
-    own->past.count = 0;
+    own->predicted = still;
+    own->cache.count = 0;
     read_velocity(own, record);
 }
 

@@ -1,6 +1,6 @@
 /* Keeps the backend's records of bodies in step with the scene. */
-#ifndef PMJ_BODIES_H
-#define PMJ_BODIES_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_BODIES_H
+#define PHYSICS_BACKENDS_MUJOCO_BODIES_H
 
 #include "backends/mujoco/world.h"
 

@@ -1,14 +1,14 @@
 #include "backends/mujoco/commit.h"
 
 #include "backends/mujoco/bodies.h"
-#include "backends/mujoco/broad_phase.h"
+#include "backends/mujoco/collision/broad_phase.h"
 #include "backends/mujoco/joints.h"
 #include "backends/mujoco/sleep.h"
 #include "backends/mujoco/tasks.h"
 
 static void reserve(pmj_world *world) {
     const phy_scene *scene = world->scene;
-    pmj_hire_workers(world, 1);
+    pmj_reserve_workers(world, 1);
     PMJ_RESIZE(world->allocator, world->bodies, scene->body_slots);
     PMJ_RESIZE(world->allocator, world->awake, scene->body_slots / 64 + 1);
     PMJ_RESIZE(world->allocator, world->colliders, scene->collider_slots);
@@ -76,5 +76,5 @@ void pmj_commit(pmj_world *world, const phy_changes *changes) {
     }
     world->populated = true;
     world->revision += changes_objects(changes);
-    world->mirror_is_current = false;
+    world->native_is_current = false;
 }

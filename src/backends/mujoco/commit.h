@@ -1,6 +1,6 @@
 /* Brings the backend up to date with the scene. */
-#ifndef PMJ_COMMIT_H
-#define PMJ_COMMIT_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_COMMIT_H
+#define PHYSICS_BACKENDS_MUJOCO_COMMIT_H
 
 #include "backends/mujoco/world.h"
 

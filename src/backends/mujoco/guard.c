@@ -27,7 +27,7 @@ _Noreturn void pmj_fail(phy_status status, const char *message) {
     longjmp(innermost->exit, 1);
 }
 
-void pmj_heed_warnings(void) {
+void pmj_check_warnings(void) {
     if (innermost->failure->status != PHY_OK) {
         longjmp(innermost->exit, 1);
     }

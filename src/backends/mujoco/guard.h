@@ -1,6 +1,6 @@
 /* Turns MuJoCo's errors and warnings, and our own failures, into a status. */
-#ifndef PMJ_GUARD_H
-#define PMJ_GUARD_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_GUARD_H
+#define PHYSICS_BACKENDS_MUJOCO_GUARD_H
 
 #include <physics/error.h>
 
@@ -22,7 +22,7 @@ bool pmj_guard(void (*work)(void *context), void *context, pmj_failure *failure)
 
 /* Abandons the work if MuJoCo has warned. A jump out of the warning itself would leave MuJoCo dropping all later
  * messages on the thread, errors too, so this is called after each stage that can warn. */
-void pmj_heed_warnings(void);
+void pmj_check_warnings(void);
 
 /* Abandons the work of the innermost guard. */
 _Noreturn void pmj_fail(phy_status status, const char *message);

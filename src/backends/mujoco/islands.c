@@ -1,8 +1,8 @@
 #include "backends/mujoco/islands.h"
 
-#include "backends/mujoco/broad_phase.h"
+#include "backends/mujoco/collision/broad_phase.h"
 
-void pmj_enlist(pmj_world *world, uint32_t body) {
+void pmj_simulate_body(pmj_world *world, uint32_t body) {
     pmj_body *own = &world->bodies.items[body];
     if (!own->dynamic || own->order != PHY_NO_SLOT) {
         return;
@@ -16,27 +16,27 @@ void pmj_enlist(pmj_world *world, uint32_t body) {
     own->start = own->frame;
     own->applied = (pmj_spatial){vec_scale(vec_from(world->scene->gravity), extra_mass), PMJ_ZERO};
     own->order = (uint32_t)world->simulated.count;
-    own->leader = body;
+    own->set_parent = body;
     own->island = PHY_NO_SLOT;
-    own->patch_count = 0;
+    own->manifold_count = 0;
     *PMJ_APPEND(world->allocator, world->simulated) = body;
 }
 
-void pmj_join(pmj_world *world, uint32_t a, uint32_t b) {
+void pmj_merge_islands(pmj_world *world, uint32_t a, uint32_t b) {
     pmj_body *bodies = world->bodies.items;
-    pmj_enlist(world, b);
+    pmj_simulate_body(world, b);
     if (bodies[a].dynamic && bodies[b].dynamic) {
-        const uint32_t leader = pmj_find_leader(bodies, a);
-        bodies[pmj_find_leader(bodies, b)].leader = leader;
+        const uint32_t root = pmj_find_set(bodies, a);
+        bodies[pmj_find_set(bodies, b)].set_parent = root;
     }
 }
 
-void pmj_enlist_jointed(pmj_world *world, uint32_t body) {
+void pmj_simulate_jointed(pmj_world *world, uint32_t body) {
     for (uint32_t end = world->bodies.items[body].first_end; end != PHY_NO_SLOT; end = pmj_next_end(world, end)) {
         const pmj_joint *joint = &world->joints.items[end / PMJ_JOINT_ENDS];
         for (int i = 0; i < PMJ_JOINT_ENDS; i++) {
             if (joint->bodies[i] != PHY_NO_SLOT) {
-                pmj_join(world, body, joint->bodies[i]);
+                pmj_merge_islands(world, body, joint->bodies[i]);
             }
         }
     }
@@ -57,11 +57,11 @@ static bool lists_joint(const pmj_world *world, uint32_t end) {
     return true;
 }
 
-static void add_to_run(pmj_run *run, pmj_slots *list, uint32_t item, bool store) {
+static void add_to_range(pmj_range *range, pmj_slots *list, uint32_t item, bool store) {
     if (store) {
-        list->items[run->first + run->count] = item;
+        list->items[range->first + range->count] = item;
     }
-    run->count++;
+    range->count++;
 }
 
 /* Counts each island's members, and stores them too once their runs have been laid out. */
@@ -69,29 +69,29 @@ static void distribute(pmj_world *world, bool store) {
     for (size_t i = 0; i < world->simulated.count; i++) {
         const uint32_t body = world->simulated.items[i];
         pmj_island *island = island_of(world, body);
-        add_to_run(&island->bodies, &world->island_bodies, body, store);
+        add_to_range(&island->bodies, &world->island_bodies, body, store);
         for (uint32_t end = world->bodies.items[body].first_end; end != PHY_NO_SLOT; end = pmj_next_end(world, end)) {
             if (lists_joint(world, end)) {
-                add_to_run(&island->joints, &world->island_joints, end / PMJ_JOINT_ENDS, store);
+                add_to_range(&island->joints, &world->island_joints, end / PMJ_JOINT_ENDS, store);
             }
         }
     }
-    for (uint32_t i = 0; i < world->found.patches.count; i++) {
-        const pmj_patch *patch = &world->found.patches.items[i];
-        pmj_island *island = island_of(world, patch->bodies[0]);
-        add_to_run(&island->patches, &world->island_patches, i, store);
+    for (uint32_t i = 0; i < world->results.manifolds.count; i++) {
+        const pmj_manifold *manifold = &world->results.manifolds.items[i];
+        pmj_island *island = island_of(world, manifold->bodies[0]);
+        add_to_range(&island->manifolds, &world->island_manifolds, i, store);
         if (store) {
-            island->point_count += patch->point_count;
-            world->bodies.items[patch->bodies[0]].patch_count++;
-            world->bodies.items[patch->bodies[1]].patch_count++;
+            island->point_count += manifold->point_count;
+            world->bodies.items[manifold->bodies[0]].manifold_count++;
+            world->bodies.items[manifold->bodies[1]].manifold_count++;
         }
     }
 }
 
-static void lay_out(pmj_run *run, uint32_t *total) {
-    run->first = *total;
-    *total += run->count;
-    run->count = 0;
+static void lay_out(pmj_range *range, uint32_t *total) {
+    range->first = *total;
+    *total += range->count;
+    range->count = 0;
 }
 
 void pmj_find_islands(pmj_world *world) {
@@ -99,22 +99,22 @@ void pmj_find_islands(pmj_world *world) {
     world->islands.count = 0;
     for (size_t i = 0; i < world->simulated.count; i++) {
         const uint32_t body = world->simulated.items[i];
-        pmj_body *leader = &bodies[pmj_find_leader(bodies, body)];
-        if (leader->island == PHY_NO_SLOT) {
-            leader->island = (uint32_t)world->islands.count;
+        pmj_body *root = &bodies[pmj_find_set(bodies, body)];
+        if (root->island == PHY_NO_SLOT) {
+            root->island = (uint32_t)world->islands.count;
             *PMJ_APPEND(world->allocator, world->islands) = (pmj_island){0};
         }
-        bodies[body].island = leader->island;
+        bodies[body].island = root->island;
     }
     distribute(world, false);
-    uint32_t body_count = 0, joint_count = 0, patch_count = 0;
+    uint32_t body_count = 0, joint_count = 0, manifold_count = 0;
     for (size_t i = 0; i < world->islands.count; i++) {
         lay_out(&world->islands.items[i].bodies, &body_count);
         lay_out(&world->islands.items[i].joints, &joint_count);
-        lay_out(&world->islands.items[i].patches, &patch_count);
+        lay_out(&world->islands.items[i].manifolds, &manifold_count);
     }
     PMJ_RESIZE(world->allocator, world->island_bodies, body_count);
     PMJ_RESIZE(world->allocator, world->island_joints, joint_count);
-    PMJ_RESIZE(world->allocator, world->island_patches, patch_count);
+    PMJ_RESIZE(world->allocator, world->island_manifolds, manifold_count);
     distribute(world, true);
 }

@@ -1,7 +1,7 @@
 #include "backends/mujoco/joints.h"
 
 /* The gaps that an edit makes close in well under this, in seconds, unless they cannot. */
-static const double longest_closing = 0.5;
+static const double max_correction_time = 0.5;
 
 static uint32_t *end_before(pmj_world *world, uint32_t body, uint32_t end) {
     uint32_t *link = &world->bodies.items[body].first_end;
@@ -57,7 +57,7 @@ static void add_joint(pmj_world *world, uint32_t slot) {
 static void displace_joint(pmj_world *world, uint32_t slot) {
     for (int end = 0; end < PMJ_JOINT_ENDS; end++) {
         if (world->joints.items[slot].bodies[end] != PHY_NO_SLOT) {
-            world->bodies.items[world->joints.items[slot].bodies[end]].closing_time = longest_closing;
+            world->bodies.items[world->joints.items[slot].bodies[end]].correction_time = max_correction_time;
         }
     }
 }

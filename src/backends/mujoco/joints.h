@@ -1,6 +1,6 @@
 /* Keeps each body's list of joints, and the joints' frames, in step with the scene. */
-#ifndef PMJ_JOINTS_H
-#define PMJ_JOINTS_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_JOINTS_H
+#define PHYSICS_BACKENDS_MUJOCO_JOINTS_H
 
 #include "backends/mujoco/world.h"
 

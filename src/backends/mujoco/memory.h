@@ -1,6 +1,6 @@
 /* Arrays that grow and never shrink, so that a warm step allocates nothing. Growth runs under a guard. */
-#ifndef PMJ_MEMORY_H
-#define PMJ_MEMORY_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_MEMORY_H
+#define PHYSICS_BACKENDS_MUJOCO_MEMORY_H
 
 #include <physics/types.h>
 

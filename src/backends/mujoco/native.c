@@ -1,8 +1,8 @@
 #include "backends/mujoco/native.h"
 
-#include "backends/mujoco/integrator.h"
-#include "backends/mujoco/shapes.h"
-#include "backends/mujoco/trees.h"
+#include "backends/mujoco/collision/shapes.h"
+#include "backends/mujoco/model/integrator.h"
+#include "backends/mujoco/model/kinematic_trees.h"
 
 #include <stdio.h>
 #include <xxhash.h>
@@ -15,7 +15,7 @@ typedef struct element {
 
 typedef PMJ_LIST(element) elements;
 
-typedef struct pmj_mirror {
+typedef struct pmj_native_model {
     mjSpec *spec;
     mjModel *model;
     mjData *data;
@@ -25,62 +25,62 @@ typedef struct pmj_mirror {
     elements bodies, geoms; /* by slot */
     elements tree_joints;   /* by their index in the worker's model */
     PMJ_LIST(int) joint_ids;
-} pmj_mirror;
+} pmj_native_model;
 
-static void discard_compiled(pmj_mirror *mirror) {
-    mj_deleteData(mirror->data);
-    mj_deleteModel(mirror->model);
-    mj_deleteSpec(mirror->spec);
-    mirror->data = NULL;
-    mirror->model = NULL;
-    mirror->spec = NULL;
+static void discard_compiled(pmj_native_model *native) {
+    mj_deleteData(native->data);
+    mj_deleteModel(native->model);
+    mj_deleteSpec(native->spec);
+    native->data = NULL;
+    native->model = NULL;
+    native->spec = NULL;
 }
 
 void pmj_release_native(pmj_world *world) {
-    pmj_mirror *mirror = world->mirror;
-    if (!mirror) {
+    pmj_native_model *native = world->native;
+    if (!native) {
         return;
     }
-    discard_compiled(mirror);
-    pmj_solver_release(&mirror->worker.solver);
-    PMJ_RELEASE(world->allocator, mirror->worker.roots);
-    PMJ_RELEASE(world->allocator, mirror->dynamic_bodies);
-    PMJ_RELEASE(world->allocator, mirror->active_joints);
-    PMJ_RELEASE(world->allocator, mirror->bodies);
-    PMJ_RELEASE(world->allocator, mirror->geoms);
-    PMJ_RELEASE(world->allocator, mirror->tree_joints);
-    PMJ_RELEASE(world->allocator, mirror->joint_ids);
-    pmj_release(world->allocator, mirror);
+    discard_compiled(native);
+    pmj_solver_release(&native->worker.solver);
+    PMJ_RELEASE(world->allocator, native->worker.roots);
+    PMJ_RELEASE(world->allocator, native->dynamic_bodies);
+    PMJ_RELEASE(world->allocator, native->active_joints);
+    PMJ_RELEASE(world->allocator, native->bodies);
+    PMJ_RELEASE(world->allocator, native->geoms);
+    PMJ_RELEASE(world->allocator, native->tree_joints);
+    PMJ_RELEASE(world->allocator, native->joint_ids);
+    pmj_release(world->allocator, native);
 }
 
 /* Builds the trees of all dynamic bodies, asleep or not, as if they were one island. */
-static void build_trees(pmj_world *world, pmj_mirror *mirror) {
+static void build_trees(pmj_world *world, pmj_native_model *native) {
     const phy_scene *scene = world->scene;
-    mirror->dynamic_bodies.count = mirror->active_joints.count = 0;
+    native->dynamic_bodies.count = native->active_joints.count = 0;
     for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
         if (world->bodies.items[slot].active && world->bodies.items[slot].dynamic) {
-            world->bodies.items[slot].patch_count = 0;
-            *PMJ_APPEND(world->allocator, mirror->dynamic_bodies) = slot;
+            world->bodies.items[slot].manifold_count = 0;
+            *PMJ_APPEND(world->allocator, native->dynamic_bodies) = slot;
         }
     }
     for (uint32_t slot = 0; slot < world->joints.count; slot++) {
         if (world->joints.items[slot].active) {
-            *PMJ_APPEND(world->allocator, mirror->active_joints) = slot;
+            *PMJ_APPEND(world->allocator, native->active_joints) = slot;
         }
     }
-    const pmj_island everything = {.bodies.count = (uint32_t)mirror->dynamic_bodies.count,
-                                   .joints.count = (uint32_t)mirror->active_joints.count};
-    pmj_task task = {.world = world,
-                     .scene = scene,
-                     .island = &everything,
-                     .bodies = mirror->dynamic_bodies.items,
-                     .joints = mirror->active_joints.items,
-                     .worker = &mirror->worker,
-                     .model = &mirror->worker.solver.model};
-    pmj_build_model(&task);
-    pmj_update_poses(task.model);
-    pmj_update_inertia(task.model);
-    pmj_project_velocities(task.model);
+    const pmj_island everything = {.bodies.count = (uint32_t)native->dynamic_bodies.count,
+                                   .joints.count = (uint32_t)native->active_joints.count};
+    pmj_island_context context = {.world = world,
+                                  .scene = scene,
+                                  .island = &everything,
+                                  .bodies = native->dynamic_bodies.items,
+                                  .joints = native->active_joints.items,
+                                  .worker = &native->worker,
+                                  .model = &native->worker.solver.model};
+    pmj_build_model(&context);
+    pmj_update_poses(context.model);
+    pmj_update_inertia(context.model);
+    pmj_project_velocities(context.model);
 }
 
 /* Which joints are in trees can change with no edit, as gaps close. */
@@ -108,7 +108,7 @@ static mjsGeom *add_geom(mjsBody *body, const phy_scene_collider *collider, pmj_
 /* Returns the first geom; NULL for a concave mesh, which MuJoCo would take for its hull. */
 static mjsGeom *add_hulls(const pmj_world *world, mjsBody *body, uint32_t slot, pmj_frame frame) {
     const phy_scene_collider *collider = phy_scene_collider_at(world->scene, slot);
-    mjSpec *spec = world->mirror->spec;
+    mjSpec *spec = world->native->spec;
     uint32_t count = 0;
     const phy_hull *hulls = world->host->geometry->mesh_hulls(collider->shape.mesh, &count);
     mjsGeom *first = NULL;
@@ -139,25 +139,25 @@ static void add_geoms(const pmj_world *world, mjsBody *body, uint32_t body_slot)
             geom = add_geom(body, collider, primitive.frame, primitive.type);
             vec_store(geom->size, primitive.size);
         }
-        world->mirror->geoms.items[slot].in_spec = geom ? geom->element : NULL;
+        world->native->geoms.items[slot].in_spec = geom ? geom->element : NULL;
     }
 }
 
 static mjsBody *add_body(const pmj_world *world, mjsBody *parent, uint32_t slot) {
     mjsBody *body = mjs_addBody(parent, NULL);
-    world->mirror->bodies.items[slot].in_spec = body->element;
+    world->native->bodies.items[slot].in_spec = body->element;
     add_geoms(world, body, slot);
     return body;
 }
 
 static void add_link(const pmj_world *world, int link) {
-    pmj_mirror *mirror = world->mirror;
-    const pmj_model *trees = &mirror->worker.solver.model;
+    pmj_native_model *native = world->native;
+    const pmj_model *trees = &native->worker.solver.model;
     const mjModel *m = &trees->m;
     const uint32_t parent = trees->links.items[m->body_parentid[link]].body;
     mjsBody *body = add_body(world,
-                             parent == PHY_NO_SLOT ? mjs_findBody(mirror->spec, "world")
-                                                   : mjs_asBody(mirror->bodies.items[parent].in_spec),
+                             parent == PHY_NO_SLOT ? mjs_findBody(native->spec, "world")
+                                                   : mjs_asBody(native->bodies.items[parent].in_spec),
                              trees->links.items[link].body);
     mju_copy3(body->pos, m->body_pos + 3 * link);
     mju_copy4(body->quat, m->body_quat + 4 * link);
@@ -172,7 +172,7 @@ static void add_link(const pmj_world *world, int link) {
         if (joint->type == mjJNT_SLIDE || joint->type == mjJNT_HINGE) {
             mju_copy3(joint->axis, m->jnt_axis + 3 * i);
         }
-        mirror->tree_joints.items[i].in_spec = joint->element;
+        native->tree_joints.items[i].in_spec = joint->element;
     }
 }
 
@@ -189,17 +189,17 @@ static void read_ids(elements *list) {
     }
 }
 
-static void compile(pmj_world *world, pmj_mirror *mirror) {
+static void compile(pmj_world *world, pmj_native_model *native) {
     /* The compiler's own guess is quadratic in the number of bodies. */
     const mjtSize least_arena = 1 << 22, arena_per_body = 1 << 14;
-    const mjModel *trees = &mirror->worker.solver.model.m;
+    const mjModel *trees = &native->worker.solver.model.m;
     world->host->log(world->host, PHY_LOG_INFO, "compiling a MuJoCo model of the whole world");
     world->compilations++;
-    discard_compiled(mirror);
-    clear_elements(world->allocator, &mirror->bodies, world->bodies.count);
-    clear_elements(world->allocator, &mirror->geoms, world->colliders.count);
-    clear_elements(world->allocator, &mirror->tree_joints, (size_t)trees->njnt);
-    mjSpec *spec = mirror->spec = mj_makeSpec();
+    discard_compiled(native);
+    clear_elements(world->allocator, &native->bodies, world->bodies.count);
+    clear_elements(world->allocator, &native->geoms, world->colliders.count);
+    clear_elements(world->allocator, &native->tree_joints, (size_t)trees->njnt);
+    mjSpec *spec = native->spec = mj_makeSpec();
     spec->memory = least_arena + arena_per_body * trees->nbody;
     spec->compiler.inertiafromgeom = mjINERTIAFROMGEOM_FALSE;
     spec->compiler.balanceinertia = 1;
@@ -213,56 +213,56 @@ static void compile(pmj_world *world, pmj_mirror *mirror) {
     for (int link = 1; link < trees->nbody; link++) {
         add_link(world, link);
     }
-    mirror->model = mj_compile(spec, NULL);
-    if (!mirror->model) {
+    native->model = mj_compile(spec, NULL);
+    if (!native->model) {
         pmj_fail(PHY_ERROR_UNSUPPORTED, mjs_getError(spec));
     }
-    read_ids(&mirror->bodies);
-    read_ids(&mirror->geoms);
-    read_ids(&mirror->tree_joints);
-    mirror->data = mj_makeData(mirror->model);
+    read_ids(&native->bodies);
+    read_ids(&native->geoms);
+    read_ids(&native->tree_joints);
+    native->data = mj_makeData(native->model);
 }
 
-static void copy_link(pmj_mirror *mirror, int link) {
-    const pmj_model *trees = &mirror->worker.solver.model;
+static void copy_link(pmj_native_model *native, int link) {
+    const pmj_model *trees = &native->worker.solver.model;
     const mjModel *from = &trees->m;
-    mjModel *to = mirror->model;
-    const int body = mirror->bodies.items[trees->links.items[link].body].id;
+    mjModel *to = native->model;
+    const int body = native->bodies.items[trees->links.items[link].body].id;
     mju_copy3(to->body_pos + 3 * body, from->body_pos + 3 * link);
     mju_copy4(to->body_quat + 4 * body, from->body_quat + 4 * link);
     for (int i = from->body_jntadr[link]; i < from->body_jntadr[link] + from->body_jntnum[link]; i++) {
-        const int joint = mirror->tree_joints.items[i].id;
+        const int joint = native->tree_joints.items[i].id;
         const bool last = i + 1 == from->njnt;
-        mju_copy(mirror->data->qpos + to->jnt_qposadr[joint], trees->d.qpos + from->jnt_qposadr[i],
+        mju_copy(native->data->qpos + to->jnt_qposadr[joint], trees->d.qpos + from->jnt_qposadr[i],
                  (last ? (int)from->nq : from->jnt_qposadr[i + 1]) - from->jnt_qposadr[i]);
-        mju_copy(mirror->data->qvel + to->jnt_dofadr[joint], trees->d.qvel + from->jnt_dofadr[i],
+        mju_copy(native->data->qvel + to->jnt_dofadr[joint], trees->d.qvel + from->jnt_dofadr[i],
                  (last ? (int)from->nv : from->jnt_dofadr[i + 1]) - from->jnt_dofadr[i]);
         if (from->jnt_type[i] == mjJNT_SLIDE || from->jnt_type[i] == mjJNT_HINGE) {
             mju_copy3(to->jnt_axis + 3 * joint, from->jnt_axis + 3 * i);
         }
     }
     if (trees->links.items[link].joint != PHY_NO_SLOT && from->body_jntnum[link] > 0) {
-        mirror->joint_ids.items[trees->links.items[link].joint] = to->body_jntadr[body];
+        native->joint_ids.items[trees->links.items[link].joint] = to->body_jntadr[body];
     }
 }
 
-static void copy_state(pmj_world *world, pmj_mirror *mirror) {
-    mjModel *m = mirror->model;
-    mjData *d = mirror->data;
-    PMJ_RESIZE(world->allocator, mirror->joint_ids, world->joints.count);
-    for (size_t i = 0; i < mirror->joint_ids.count; i++) {
-        mirror->joint_ids.items[i] = -1;
+static void copy_state(pmj_world *world, pmj_native_model *native) {
+    mjModel *m = native->model;
+    mjData *d = native->data;
+    PMJ_RESIZE(world->allocator, native->joint_ids, world->joints.count);
+    for (size_t i = 0; i < native->joint_ids.count; i++) {
+        native->joint_ids.items[i] = -1;
     }
     for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
         const pmj_body *body = &world->bodies.items[slot];
         if (body->active && !body->dynamic) {
-            const int mocap = m->body_mocapid[mirror->bodies.items[slot].id];
+            const int mocap = m->body_mocapid[native->bodies.items[slot].id];
             vec_store(d->mocap_pos + 3 * mocap, body->frame.position);
             quat_store(d->mocap_quat + 4 * mocap, body->frame.rotation);
         }
     }
-    for (int link = 1; link < mirror->worker.solver.model.m.nbody; link++) {
-        copy_link(mirror, link);
+    for (int link = 1; link < native->worker.solver.model.m.nbody; link++) {
+        copy_link(native, link);
     }
     vec_store(m->opt.gravity, vec_from(world->scene->gravity));
     mj_fwdKinematics(m, d);
@@ -273,36 +273,36 @@ static void copy_state(pmj_world *world, pmj_mirror *mirror) {
 }
 
 static void update(pmj_world *world) {
-    if (!world->mirror) {
-        world->mirror = pmj_allocate(world->allocator, sizeof *world->mirror);
-        pmj_solver_init(&world->mirror->worker.solver, world->allocator, &world->options);
+    if (!world->native) {
+        world->native = pmj_allocate(world->allocator, sizeof *world->native);
+        pmj_solver_init(&world->native->worker.solver, world->allocator, &world->options);
     }
-    pmj_mirror *mirror = world->mirror;
-    build_trees(world, mirror);
-    const uint64_t signature = signature_of(world, &mirror->worker.solver.model);
-    if (!mirror->data || signature != mirror->signature) {
-        compile(world, mirror);
-        mirror->signature = signature;
+    pmj_native_model *native = world->native;
+    build_trees(world, native);
+    const uint64_t signature = signature_of(world, &native->worker.solver.model);
+    if (!native->data || signature != native->signature) {
+        compile(world, native);
+        native->signature = signature;
     }
-    copy_state(world, mirror);
-    world->mirror_is_current = true;
+    copy_state(world, native);
+    world->native_is_current = true;
 }
 
 void *pmj_native(pmj_world *world, uint32_t kind, uint32_t slot) {
-    if (!world->mirror_is_current) {
+    if (!world->native_is_current) {
         update(world);
     }
-    pmj_mirror *mirror = world->mirror;
+    pmj_native_model *native = world->native;
     int *id = NULL;
     if (kind == PHY_MUJOCO_NATIVE_MODEL || kind == PHY_MUJOCO_NATIVE_DATA) {
-        return kind == PHY_MUJOCO_NATIVE_MODEL ? (void *)mirror->model : (void *)mirror->data;
+        return kind == PHY_MUJOCO_NATIVE_MODEL ? (void *)native->model : (void *)native->data;
     }
-    if (kind == PHY_MUJOCO_NATIVE_BODY && slot < mirror->bodies.count) {
-        id = &mirror->bodies.items[slot].id;
-    } else if (kind == PHY_MUJOCO_NATIVE_GEOM && slot < mirror->geoms.count) {
-        id = &mirror->geoms.items[slot].id;
-    } else if (kind == PHY_MUJOCO_NATIVE_JOINT && slot < mirror->joint_ids.count) {
-        id = &mirror->joint_ids.items[slot];
+    if (kind == PHY_MUJOCO_NATIVE_BODY && slot < native->bodies.count) {
+        id = &native->bodies.items[slot].id;
+    } else if (kind == PHY_MUJOCO_NATIVE_GEOM && slot < native->geoms.count) {
+        id = &native->geoms.items[slot].id;
+    } else if (kind == PHY_MUJOCO_NATIVE_JOINT && slot < native->joint_ids.count) {
+        id = &native->joint_ids.items[slot];
     }
     return id && *id >= 0 ? id : NULL;
 }

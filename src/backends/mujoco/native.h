@@ -1,6 +1,6 @@
 /* The whole world as one compiled mjModel with its mjData, for callers of MuJoCo's own API. Made only on request. */
-#ifndef PMJ_NATIVE_H
-#define PMJ_NATIVE_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_NATIVE_H
+#define PHYSICS_BACKENDS_MUJOCO_NATIVE_H
 
 #include "backends/mujoco/world.h"
 

@@ -1,6 +1,6 @@
 /* Reads phy_mujoco_options as a caller of any version compiled them. */
-#ifndef PMJ_OPTIONS_H
-#define PMJ_OPTIONS_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_OPTIONS_H
+#define PHYSICS_BACKENDS_MUJOCO_OPTIONS_H
 
 #include "backends/mujoco/guard.h"
 

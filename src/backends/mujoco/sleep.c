@@ -1,8 +1,8 @@
 #include "backends/mujoco/sleep.h"
 
-#include "backends/mujoco/broad_phase.h"
-#include "backends/mujoco/finds.h"
-#include "backends/mujoco/narrow_phase.h"
+#include "backends/mujoco/collision/broad_phase.h"
+#include "backends/mujoco/collision/narrow_phase.h"
+#include "backends/mujoco/collision/narrow_results.h"
 
 /* An island sleeps when no point of it has passed this speed for this long; m/s and s. */
 static const double sleep_speed = 0.8 * PHY_SLEEP_SPEED, sleep_time = 0.5;
@@ -15,11 +15,11 @@ void pmj_wake_touched(pmj_world *world, uint32_t collider) {
     for (size_t i = 0; i < candidates->count; i++) {
         const uint32_t other = candidates->items[i], body = phy_scene_collider_at(world->scene, other)->body;
         if (world->bodies.items[body].dynamic && !pmj_is_awake(world, body) &&
-            pmj_add_contacts(world, world->workers[0], &world->found, collider, other)) {
+            pmj_add_contacts(world, world->workers[0], &world->results, collider, other)) {
             pmj_set_awake(world, body, true);
             world->bodies.items[body].rest_time = 0;
         }
-        pmj_clear_finds(&world->found);
+        pmj_clear_results(&world->results);
     }
 }
 
@@ -62,8 +62,8 @@ static bool is_slow(const pmj_body *body) {
     return vec_length(body->velocity.linear) + vec_length(body->velocity.angular) * radius <= sleep_speed;
 }
 
-bool pmj_stays_awake(pmj_world *world, const pmj_island *island, bool restless) {
-    const bool may_rest = !restless && world->scene->allow_sleep && !is_joined_to_mover(world, island);
+bool pmj_stays_awake(pmj_world *world, const pmj_island *island, bool keep_awake) {
+    const bool may_rest = !keep_awake && world->scene->allow_sleep && !is_joined_to_mover(world, island);
     bool awake = false;
     for (uint32_t i = 0; i < island->bodies.count; i++) {
         const uint32_t slot = world->island_bodies.items[island->bodies.first + i];

@@ -1,6 +1,6 @@
 /* Waking and putting to sleep. A sleeper is in no list that a step goes through. */
-#ifndef PMJ_SLEEP_H
-#define PMJ_SLEEP_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_SLEEP_H
+#define PHYSICS_BACKENDS_MUJOCO_SLEEP_H
 
 #include "backends/mujoco/world.h"
 
@@ -11,6 +11,6 @@ void pmj_wake_touched(pmj_world *world, uint32_t collider);
 void pmj_wake_neighbours(pmj_world *world, const phy_changes *changes);
 
 /* Counts the step that an island has taken towards its bodies' rest, and returns whether it stays awake. */
-bool pmj_stays_awake(pmj_world *world, const pmj_island *island, bool restless);
+bool pmj_stays_awake(pmj_world *world, const pmj_island *island, bool keep_awake);
 
 #endif

@@ -1,7 +1,7 @@
 #include "backends/mujoco/snapshot.h"
 
 #include "backends/mujoco/bodies.h"
-#include "backends/mujoco/broad_phase.h"
+#include "backends/mujoco/collision/broad_phase.h"
 #include "backends/mujoco/commit.h"
 
 #include <string.h>
@@ -11,8 +11,8 @@
 typedef struct saved_body {
     pmj_frame frame;
     pmj_spatial velocity;
-    double rest_time, closing_time;
-    pmj_ledger ledger;
+    double rest_time, correction_time;
+    pmj_energy_error energy_error;
     uint32_t awake, force_count;
 } saved_body;
 
@@ -21,10 +21,10 @@ static bool is_saved(const pmj_body *body) {
 }
 
 size_t pmj_snapshot_size(const pmj_world *world) {
-    size_t size = world->passages.count * sizeof(pmj_passage);
+    size_t size = world->one_way_states.count * sizeof(pmj_one_way_state);
     for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
         const pmj_body *body = &world->bodies.items[slot];
-        size += is_saved(body) ? sizeof(saved_body) + body->past.count * sizeof(pmj_past_force) : 0;
+        size += is_saved(body) ? sizeof(saved_body) + body->cache.count * sizeof(pmj_cached_force) : 0;
     }
     return size;
 }
@@ -38,14 +38,14 @@ size_t pmj_save(const pmj_world *world, void *bytes) {
     for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
         const pmj_body *body = &world->bodies.items[slot];
         if (is_saved(body)) {
-            const saved_body saved = {body->frame,        body->velocity, body->rest_time,
-                                      body->closing_time, body->ledger,   pmj_is_awake(world, slot),
-                                      body->past.count};
+            const saved_body saved = {body->frame,           body->velocity,     body->rest_time,
+                                      body->correction_time, body->energy_error, pmj_is_awake(world, slot),
+                                      body->cache.count};
             next = put(next, &saved, sizeof saved);
-            next = put(next, body->past.forces, body->past.count * sizeof(pmj_past_force));
+            next = put(next, body->cache.forces, body->cache.count * sizeof(pmj_cached_force));
         }
     }
-    next = put(next, world->passages.items, world->passages.count * sizeof(pmj_passage));
+    next = put(next, world->one_way_states.items, world->one_way_states.count * sizeof(pmj_one_way_state));
     return (size_t)(next - (char *)bytes);
 }
 
@@ -72,8 +72,9 @@ static bool is_sound(const saved_body *saved, double dt) {
     return vec_dot(saved->frame.position, saved->frame.position) < largest_square &&
            fabs(rotation.w * rotation.w + vec_dot(rotation.v, rotation.v) - 1) < unit_tolerance &&
            spatial_dot(saved->velocity, saved->velocity) < largest_square && saved->rest_time >= 0 &&
-           saved->closing_time >= 0 && isfinite(saved->ledger.credit) && saved->ledger.last_substep >= 0 &&
-           saved->ledger.last_substep <= dt && saved->awake <= 1 && saved->force_count <= PMJ_REMEMBERED_FORCES;
+           saved->correction_time >= 0 && isfinite(saved->energy_error.deficit) &&
+           saved->energy_error.last_substep >= 0 && saved->energy_error.last_substep <= dt && saved->awake <= 1 &&
+           saved->force_count <= PMJ_CACHED_FORCES;
 }
 
 static void restore_body(pmj_world *world, uint32_t slot, reader *from) {
@@ -87,13 +88,13 @@ static void restore_body(pmj_world *world, uint32_t slot, reader *from) {
     body->frame = saved.frame;
     body->velocity = saved.velocity;
     body->rest_time = saved.rest_time;
-    body->closing_time = saved.closing_time;
-    body->ledger = saved.ledger;
+    body->correction_time = saved.correction_time;
+    body->energy_error = saved.energy_error;
     pmj_set_awake(world, slot, saved.awake != 0);
-    take(from, body->past.forces, saved.force_count * sizeof(pmj_past_force));
-    body->past.count = saved.force_count;
-    for (uint32_t i = 0; i < body->past.count; i++) {
-        if (!(vec_square(vec_from(body->past.forces[i].force)) < 2 * PMJ_LARGEST_SQUARE)) {
+    take(from, body->cache.forces, saved.force_count * sizeof(pmj_cached_force));
+    body->cache.count = saved.force_count;
+    for (uint32_t i = 0; i < body->cache.count; i++) {
+        if (!(vec_square(vec_from(body->cache.forces[i].force)) < 2 * PMJ_LARGEST_SQUARE)) {
             world->failed_body = slot;
             pmj_fail(PHY_ERROR_FORMAT, "a force saved with it is not a number, or is past 1e12");
         }
@@ -114,9 +115,9 @@ void pmj_restore(pmj_world *world, const phy_changes *changes, const void *bytes
             pmj_place_colliders(world, slot);
         }
     }
-    if (from.left % sizeof(pmj_passage) != 0) {
+    if (from.left % sizeof(pmj_one_way_state) != 0) {
         pmj_fail(PHY_ERROR_FORMAT, "the snapshot's size does not fit the scene");
     }
-    PMJ_RESIZE(world->allocator, world->passages, from.left / sizeof(pmj_passage));
-    take(&from, world->passages.items, from.left);
+    PMJ_RESIZE(world->allocator, world->one_way_states, from.left / sizeof(pmj_one_way_state));
+    take(&from, world->one_way_states.items, from.left);
 }

@@ -1,7 +1,7 @@
 /* Saves what the scene does not hold: the dynamic bodies' state in double precision, their sleep, and the decisions of
  * one-way colliders. The solver itself keeps nothing between steps. */
-#ifndef PMJ_SNAPSHOT_H
-#define PMJ_SNAPSHOT_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_SNAPSHOT_H
+#define PHYSICS_BACKENDS_MUJOCO_SNAPSHOT_H
 
 #include "backends/mujoco/world.h"
 

@@ -1,14 +1,14 @@
 #include "backends/mujoco/step.h"
 
 #include "backends/mujoco/bodies.h"
-#include "backends/mujoco/broad_phase.h"
-#include "backends/mujoco/contacts.h"
-#include "backends/mujoco/continuous.h"
-#include "backends/mujoco/finds.h"
+#include "backends/mujoco/collision/broad_phase.h"
+#include "backends/mujoco/collision/contacts.h"
+#include "backends/mujoco/collision/continuous.h"
+#include "backends/mujoco/collision/narrow_results.h"
+#include "backends/mujoco/collision/one_way.h"
 #include "backends/mujoco/islands.h"
-#include "backends/mujoco/passages.h"
 #include "backends/mujoco/sleep.h"
-#include "backends/mujoco/solver.h"
+#include "backends/mujoco/solver/island_solver.h"
 
 static void start_kinematic_moves(pmj_world *world, const phy_step_input *input) {
     for (uint32_t i = 0; i < input->move_count; i++) {
@@ -17,7 +17,7 @@ static void start_kinematic_moves(pmj_world *world, const phy_step_input *input)
         pmj_body *body = &world->bodies.items[slot];
         pmj_read_state(world, slot);
         body->velocity = (pmj_spatial){vec_from(state->linear_velocity), vec_from(state->angular_velocity)};
-        body->expected = body->velocity;
+        body->predicted = body->velocity;
         body->kinematic_moves = spatial_dot(body->velocity, body->velocity) > 0;
         pmj_place_colliders(world, slot);
         for (PMJ_EACH_COLLIDER(collider, world->scene, slot)) {
@@ -32,37 +32,37 @@ static void finish_kinematic_moves(pmj_world *world, const phy_step_input *input
     for (uint32_t i = 0; i < input->move_count; i++) {
         pmj_body *body = &world->bodies.items[input->moves[i].body];
         body->frame = frame_multiply(frame_from(input->moves[i].end), body->principal);
-        body->velocity = body->expected = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
+        body->velocity = body->predicted = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
         body->kinematic_moves = false;
         pmj_place_colliders(world, input->moves[i].body);
     }
 }
 
-static void enlist_bodies(pmj_world *world, const phy_step_input *input) {
+static void gather_simulated_bodies(pmj_world *world, const phy_step_input *input) {
     for (uint32_t word = 0; word < world->awake.count; word++) {
         uint32_t body = 64 * word;
         for (uint64_t bits = world->awake.items[word]; bits != 0; bits >>= 1, body++) {
             if (bits & 1) {
-                pmj_enlist(world, body);
+                pmj_simulate_body(world, body);
             }
         }
     }
     for (uint32_t i = 0; i < input->move_count; i++) {
         if (world->bodies.items[input->moves[i].body].kinematic_moves) {
-            pmj_enlist_jointed(world, input->moves[i].body);
+            pmj_simulate_jointed(world, input->moves[i].body);
         }
     }
     for (uint32_t i = 0; i < input->load_count; i++) {
         const phy_body_load *load = &input->loads[i];
         pmj_body *body = &world->bodies.items[load->body];
-        pmj_enlist(world, load->body);
+        pmj_simulate_body(world, load->body);
         body->applied = spatial_along(body->applied, (pmj_spatial){vec_from(load->force), vec_from(load->torque)}, 1);
         body->rest_time = 0;
     }
 }
 
 /* Damps each body, and stretches its colliders' boxes over where it is heading. */
-static void foresee_motion(pmj_world *world) {
+static void predict_motion(pmj_world *world) {
     const double dt = world->dt;
     for (size_t i = 0; i < world->simulated.count; i++) {
         const uint32_t slot = world->simulated.items[i];
@@ -74,8 +74,9 @@ static void foresee_motion(pmj_world *world) {
         }
         const vec acceleration =
             vec_along(vec_from(world->scene->gravity), body->applied.linear, 1 / (double)record->mass.mass);
-        body->expected.linear = vec_limit(vec_along(body->velocity.linear, acceleration, dt), record->max_linear_speed);
-        body->expected.angular = vec_limit(body->velocity.angular, record->max_angular_speed);
+        body->predicted.linear =
+            vec_limit(vec_along(body->velocity.linear, acceleration, dt), record->max_linear_speed);
+        body->predicted.angular = vec_limit(body->velocity.angular, record->max_angular_speed);
         pmj_place_colliders(world, slot);
     }
 }
@@ -85,10 +86,10 @@ static void report_bodies(pmj_world *world) {
         phy_moved_body *moved = &world->moved_bodies.items[i];
         pmj_body *body = &world->bodies.items[moved->body];
         body->order = PHY_NO_SLOT;
-        body->expected = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
+        body->predicted = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
         pmj_set_awake(world, moved->body, moved->awake);
         if (!moved->awake) {
-            body->velocity = body->expected;
+            body->velocity = body->predicted;
             pmj_place_colliders(world, moved->body);
         }
         moved->state = (phy_body_state){frame_rounded(pmj_body_origin(body, body->frame), PMJ_ZERO),
@@ -107,12 +108,12 @@ void pmj_step(pmj_world *world, const phy_step_input *input, phy_step_output *ou
     phy_step_profile profile = {.rebuilds = world->compilations};
     double clock = world->host->seconds();
     world->simulated.count = 0;
-    world->mirror_is_current = false;
-    pmj_clear_finds(&world->found);
+    world->native_is_current = false;
+    pmj_clear_results(&world->results);
 
     start_kinematic_moves(world, input);
-    enlist_bodies(world, input);
-    foresee_motion(world);
+    gather_simulated_bodies(world, input);
+    predict_motion(world);
     profile.broad_phase_seconds = lap(world, &clock);
 
     pmj_find_contacts(world);
@@ -120,15 +121,15 @@ void pmj_step(pmj_world *world, const phy_step_input *input, phy_step_output *ou
 
     pmj_find_islands(world);
     pmj_solve_islands(world);
-    pmj_confirm_fast_motions(world);
+    pmj_solve_continuous(world);
     profile.solver_seconds = lap(world, &clock);
 
-    pmj_keep_passages(world);
+    pmj_keep_one_way_states(world);
     pmj_report_contacts(world);
     report_bodies(world);
     finish_kinematic_moves(world, input);
-    profile.pairs = world->found.pair_count;
-    profile.contacts = (uint32_t)world->found.points.count;
+    profile.pairs = world->results.pair_count;
+    profile.contacts = (uint32_t)world->results.points.count;
     *output = (phy_step_output){.bodies = world->moved_bodies.items,
                                 .contacts = world->contact_reports.items,
                                 .joints = world->joint_reports.items,

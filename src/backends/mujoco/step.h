@@ -1,6 +1,6 @@
 /* One step of the world. */
-#ifndef PMJ_STEP_H
-#define PMJ_STEP_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_STEP_H
+#define PHYSICS_BACKENDS_MUJOCO_STEP_H
 
 #include "backends/mujoco/world.h"
 

@@ -3,7 +3,7 @@
 /* Enough for a thread that finishes early to take over from the others. */
 static const uint32_t batches_per_thread = 8;
 
-void pmj_hire_workers(pmj_world *world, uint32_t count) {
+void pmj_reserve_workers(pmj_world *world, uint32_t count) {
     if (!world->workers) {
         world->workers = pmj_allocate(world->allocator, world->host->tasks.thread_count * sizeof(pmj_worker *));
     }
@@ -60,7 +60,7 @@ void pmj_run_batches(pmj_world *world, pmj_batch_work *work, uint32_t first, uin
     const phy_task_runner *tasks = &world->host->tasks;
     job whole = {world, work, batch_count, {0, first, end}, NULL};
     if (batch_count > 1) {
-        pmj_hire_workers(world, tasks->thread_count);
+        pmj_reserve_workers(world, tasks->thread_count);
         tasks->run(run_batch, batch_count, &whole, tasks->context);
     } else {
         run_batch(0, 0, &whole);

@@ -1,6 +1,6 @@
 /* Loops over the host's job system. */
-#ifndef PMJ_TASKS_H
-#define PMJ_TASKS_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_TASKS_H
+#define PHYSICS_BACKENDS_MUJOCO_TASKS_H
 
 #include "backends/mujoco/world.h"
 
@@ -12,7 +12,7 @@ typedef struct pmj_batch {
 typedef void pmj_batch_work(pmj_world *world, pmj_worker *worker, const pmj_batch *batch);
 
 /* Makes sure that there are this many workers, which is at most the host's threads. */
-void pmj_hire_workers(pmj_world *world, uint32_t count);
+void pmj_reserve_workers(pmj_world *world, uint32_t count);
 void pmj_release_workers(pmj_world *world);
 
 /* Into how many batches a long loop should be cut; 1 for a world without threads. */

@@ -2,33 +2,33 @@
  *
  * Between steps, each body has a frame and a velocity. Joint coordinates, trees and MuJoCo's model are derived from
  * those in every step, so an edit never has anything to rebuild. */
-#ifndef PMJ_WORLD_H
-#define PMJ_WORLD_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_WORLD_H
+#define PHYSICS_BACKENDS_MUJOCO_WORLD_H
 
-#include "backends/mujoco/constraint_solver.h"
+#include "backends/mujoco/collision/shapes.h"
 #include "backends/mujoco/guard.h"
-#include "backends/mujoco/shapes.h"
+#include "backends/mujoco/solver/constraint_solver.h"
 
 #include <physics/backend.h>
 
 enum {
-    PMJ_JOINT_ENDS = 4,       /* a gear's; other joints have two */
-    PMJ_REMEMBERED_FORCES = 8 /* enough for a foot's four corners and its ankle */
+    PMJ_JOINT_ENDS = 4,   /* a gear's; other joints have two */
+    PMJ_CACHED_FORCES = 8 /* enough for a foot's four corners and its ankle */
 };
 
 /* No sound position, velocity or force has a greater squared length. */
 #define PMJ_LARGEST_SQUARE 1e24
 
-typedef struct pmj_past_force {
+typedef struct pmj_cached_force {
     uint32_t key;
     phy_vec3 force;
-} pmj_past_force;
+} pmj_cached_force;
 
 /* See warm_start.h. */
-typedef struct pmj_past_forces {
+typedef struct pmj_force_cache {
     uint32_t count;
-    pmj_past_force forces[PMJ_REMEMBERED_FORCES];
-} pmj_past_forces;
+    pmj_cached_force forces[PMJ_CACHED_FORCES];
+} pmj_force_cache;
 
 typedef struct pmj_body {
     bool active, dynamic;
@@ -36,34 +36,34 @@ typedef struct pmj_body {
     pmj_frame principal;  /* the centre of mass and the principal axes, in the body's frame */
     pmj_frame frame;      /* the same in the world */
     pmj_spatial velocity;
-    double rest_time;    /* how long it has been slow enough to sleep */
-    double closing_time; /* how much longer gaps in its joints are put down to an edit; s */
-    pmj_ledger ledger;
+    double rest_time;       /* how long it has been slow enough to sleep */
+    double correction_time; /* how much longer gaps in its joints are put down to an edit; s */
+    pmj_energy_error energy_error;
     double radius;      /* of a ball about the centre of mass that holds its colliders */
     phy_aabb box;       /* around its colliders' boxes */
     uint32_t first_end; /* its list of joint ends, each joint * PMJ_JOINT_ENDS + end, in rising order */
 
     /* Within a step. */
     pmj_frame start;
-    pmj_spatial applied;  /* force and torque, with the difference that its gravity scale makes */
-    pmj_spatial expected; /* the velocity that it will have if nothing touches it */
-    uint32_t order;       /* its place among the simulated bodies, or PHY_NO_SLOT */
-    uint32_t leader;      /* towards the body that stands for its island, and later its tree */
+    pmj_spatial applied;   /* force and torque, with the difference that its gravity scale makes */
+    pmj_spatial predicted; /* the velocity that it will have if nothing touches it */
+    uint32_t order;        /* its place among the simulated bodies, or PHY_NO_SLOT */
+    uint32_t set_parent;   /* towards the body that stands for its island, and later its tree */
     uint32_t island;
-    uint32_t patch_count;
+    uint32_t manifold_count;
     int link; /* in its island's model */
 
-    pmj_past_forces past; /* last, since few bodies use it */
+    pmj_force_cache cache; /* last, since few bodies use it */
 } pmj_body;
 
 typedef struct pmj_collider {
     bool active;
     uint32_t leaf;
-    pmj_frame frame;    /* in the world */
-    phy_aabb box;       /* holds it throughout the step */
-    double radius;      /* of a ball about its origin that holds it */
-    double turn_radius; /* how far its surface can advance when its body turns by a radian */
-    uint32_t burials;   /* in this step, how many dynamic colliders are deep inside it */
+    pmj_frame frame;        /* in the world */
+    phy_aabb box;           /* holds it throughout the step */
+    double radius;          /* of a ball about its origin that holds it */
+    double turn_radius;     /* how far its surface can advance when its body turns by a radian */
+    uint32_t deep_overlaps; /* in this step, how many dynamic colliders are deep inside it */
 } pmj_collider;
 
 typedef struct pmj_joint {
@@ -75,47 +75,47 @@ typedef struct pmj_joint {
     /* Within a step. */
     pmj_frame relative; /* frame b in frame a, at the start, if it locks anything */
     bool in_tree;
-    uint32_t absorbed; /* 1u << phy_dof for each locked coordinate that its tree has no freedom for */
-    double angles[2];  /* with whole turns: a revolute joint's own, or those of a gear's joints */
+    uint32_t tree_locks; /* 1u << phy_dof for each locked coordinate that its tree has no freedom for */
+    double angles[2];    /* with whole turns: a revolute joint's own, or those of a gear's joints */
     pmj_spatial impulse;
     double drive_impulses[PHY_DOF_COUNT];
 } pmj_joint;
 
 /* Points where two colliders touch or soon may. */
-typedef struct pmj_patch {
+typedef struct pmj_manifold {
     uint32_t colliders[2], bodies[2];
     uint32_t first_point, point_count;
     uint32_t triangle;
     double gap; /* the least, at the start of the step */
-} pmj_patch;
+} pmj_manifold;
 
 /* What was decided when a one-way collider met another. */
-typedef struct pmj_passage {
+typedef struct pmj_one_way_state {
     uint64_t colliders[2]; /* ids */
     uint64_t passes;       /* 0 or 1 */
-} pmj_passage;
+} pmj_one_way_state;
 
 /* A run of one of the lists that are sorted by island. */
-typedef struct pmj_run {
+typedef struct pmj_range {
     uint32_t first, count;
-} pmj_run;
+} pmj_range;
 
 typedef struct pmj_island {
-    pmj_run bodies, joints, patches;
+    pmj_range bodies, joints, manifolds;
     uint32_t point_count;
 } pmj_island;
 
 typedef PMJ_LIST(uint32_t) pmj_slots;
-typedef PMJ_LIST(pmj_passage) pmj_passages;
+typedef PMJ_LIST(pmj_one_way_state) pmj_one_way_states;
 
 /* What a search for contacts has found. */
-typedef struct pmj_finds {
-    PMJ_LIST(pmj_patch) patches;
-    PMJ_LIST(pmj_point) points;
-    pmj_passages passages;
+typedef struct pmj_narrow_results {
+    PMJ_LIST(pmj_manifold) manifolds;
+    PMJ_LIST(pmj_contact_point) points;
+    pmj_one_way_states one_way_states;
     uint32_t pair_count; /* how many it tested */
     bool abandoned;
-} pmj_finds;
+} pmj_narrow_results;
 
 /* What one thread needs to find contacts and to solve islands. */
 typedef struct pmj_worker {
@@ -139,24 +139,24 @@ typedef struct pmj_world {
     PMJ_LIST(pmj_body) bodies;
     PMJ_LIST(pmj_collider) colliders;
     PMJ_LIST(pmj_joint) joints;
-    PMJ_LIST(uint64_t) awake; /* a bit for each body */
-    pmj_passages passages;    /* sorted */
-    phy_tree *tree;           /* of colliders */
-    pmj_worker **workers;     /* the first serves whatever is not done in batches */
+    PMJ_LIST(uint64_t) awake;          /* a bit for each body */
+    pmj_one_way_states one_way_states; /* sorted */
+    phy_tree *tree;                    /* of colliders */
+    pmj_worker **workers;              /* the first serves whatever is not done in batches */
     uint32_t worker_count;
 
     /* The model that callers can ask for. */
-    struct pmj_mirror *mirror;
-    bool mirror_is_current;
+    struct pmj_native_model *native;
+    bool native_is_current;
     uint64_t revision; /* counts the commits that changed objects, and not just their state */
     uint32_t compilations;
 
     /* Within a step. */
     pmj_slots simulated;
-    pmj_finds found;
-    PMJ_LIST(pmj_finds) batch_finds;
+    pmj_narrow_results results;
+    PMJ_LIST(pmj_narrow_results) batch_results;
     PMJ_LIST(pmj_island) islands;
-    pmj_slots island_bodies, island_joints, island_patches;
+    pmj_slots island_bodies, island_joints, island_manifolds;
     PMJ_LIST(phy_moved_body) moved_bodies;
     PMJ_LIST(phy_contact_report) contact_reports;
     PMJ_LIST(phy_joint_report) joint_reports;
@@ -190,10 +190,10 @@ static inline pmj_frame pmj_principal_local(pmj_frame principal, phy_pose pose) 
 }
 
 /* Follows and shortens a body's chain of leaders. One that ends in PHY_NO_SLOT gives that. */
-static inline uint32_t pmj_find_leader(pmj_body *bodies, uint32_t body) {
-    while (body != PHY_NO_SLOT && bodies[body].leader != body) {
-        const uint32_t next = bodies[body].leader;
-        bodies[body].leader = next == PHY_NO_SLOT ? next : bodies[next].leader;
+static inline uint32_t pmj_find_set(pmj_body *bodies, uint32_t body) {
+    while (body != PHY_NO_SLOT && bodies[body].set_parent != body) {
+        const uint32_t next = bodies[body].set_parent;
+        bodies[body].set_parent = next == PHY_NO_SLOT ? next : bodies[next].set_parent;
         body = next;
     }
     return body;

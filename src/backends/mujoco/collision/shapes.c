@@ -1,0 +1,167 @@
+#include "backends/mujoco/collision/shapes.h"
+
+/* A corner of a manifold is dropped if that loses less than this share of its area. Boxes that are almost in line meet
+ * in an octagon whose extra corners only slow the solver. */
+static const double negligible_area = 0.03;
+
+bool pmj_shape_is_concave(const phy_geometry_services *geometry, const phy_shape *shape) {
+    return shape->type == PHY_MESH && geometry->mesh_type(shape->mesh) >= PHY_MESH_TRIANGLES;
+}
+
+static mjtGeom geom_type(const phy_shape *shape) {
+    static const mjtGeom types[] = {
+        [PHY_SPHERE] = mjGEOM_SPHERE,     [PHY_BOX] = mjGEOM_BOX,     [PHY_CAPSULE] = mjGEOM_CAPSULE,
+        [PHY_CYLINDER] = mjGEOM_CYLINDER, [PHY_PLANE] = mjGEOM_PLANE, [PHY_MESH] = mjGEOM_MESH};
+    return types[shape->type];
+}
+
+/* Whether MuJoCo has a closed form for a pair in rising order. Its general convex collider gives all the points of a
+ * pair that is apart one distance, which would leave a landing body balanced on an edge. Its capsule and box collider
+ * loses a thin capsule whose axis has entered the box. Its plane and cylinder collider can take rounding
+ * for a tilt, and then finds an upright cylinder a whole radius deep. */
+static bool has_closed_form(mjtGeom first, mjtGeom second) {
+    if (second == mjGEOM_MESH || (first == mjGEOM_CAPSULE && second == mjGEOM_BOX)) {
+        return false;
+    }
+    const bool has_cylinder = first == mjGEOM_CYLINDER || second == mjGEOM_CYLINDER;
+    return !has_cylinder || first == mjGEOM_SPHERE;
+}
+
+/* MuJoCo's capsules, cylinders and planes have Z where ours have Y. */
+pmj_geom pmj_geom_of(const phy_shape *shape, pmj_frame frame) {
+    const pmj_quat z_to_y = {sqrt(0.5), {-sqrt(0.5), 0, 0}};
+    if (shape->type == PHY_BOX) {
+        return (pmj_geom){mjGEOM_BOX, frame, vec_from(shape->half_extents)};
+    }
+    const vec endless = {0, 0, 1};
+    return (pmj_geom){geom_type(shape),
+                      {frame.position, quat_multiply(frame.rotation, z_to_y)},
+                      shape->type == PHY_PLANE ? endless : (vec){shape->radius, shape->half_height, 0}};
+}
+
+static void set_geom(pmj_geoms *geoms, int index, const phy_shape *shape, pmj_frame frame) {
+    const pmj_geom geom = pmj_geom_of(shape, frame);
+    double rotation[4];
+    quat_store(rotation, geom.frame.rotation);
+    mju_quat2Mat(geoms->rotations[index], rotation);
+    vec_store(geoms->positions[index], geom.frame.position);
+    vec_store(geoms->sizes[index], geom.size);
+}
+
+static double triangle_area(vec a, vec b, vec c) {
+    return vec_length(vec_area(a, b, c)) / 2;
+}
+
+/* The points go round a convex polygon. */
+static void drop_shallow_corners(pmj_shape_manifold *manifold) {
+    pmj_shape_contact *points = manifold->points;
+    double area = 0;
+    for (int i = 2; i < manifold->point_count; i++) {
+        area += triangle_area(points[0].position, points[i - 1].position, points[i].position);
+    }
+    while (manifold->point_count > 4) {
+        const int count = manifold->point_count;
+        int flattest = -1;
+        double least = negligible_area * area;
+        for (int i = 0; i < count; i++) {
+            const double corner = triangle_area(points[(i + count - 1) % count].position, points[i].position,
+                                                points[(i + 1) % count].position);
+            if (corner < least) {
+                least = corner;
+                flattest = i;
+            }
+        }
+        if (flattest < 0) {
+            return;
+        }
+        for (int i = flattest + 1; i < count; i++) {
+            points[i - 1] = points[i];
+        }
+        manifold->point_count--;
+    }
+}
+
+static int collide_primitives(pmj_geoms *geoms, const phy_shape *const pair[2], const pmj_frame frames[2], int first,
+                              double margin, pmj_shape_manifold *manifold) {
+    geoms->m.geom_size = geoms->sizes[0];
+    geoms->d.geom_xpos = geoms->positions[0];
+    geoms->d.geom_xmat = geoms->rotations[0];
+    set_geom(geoms, 0, pair[first], frames[first]);
+    set_geom(geoms, 1, pair[!first], frames[!first]);
+    mjPreContact found[mjMAXCONPAIR];
+    const mjfCollision collide = mjCOLLISIONFUNC[geom_type(pair[first])][geom_type(pair[!first])];
+    const int count = collide(&geoms->m, &geoms->d, found, 0, 1, margin);
+    manifold->point_count = count < PMJ_MANIFOLD_POINTS ? count : PMJ_MANIFOLD_POINTS;
+    manifold->triangle = 0;
+    manifold->material = NULL;
+    for (int i = 0; i < manifold->point_count; i++) {
+        manifold->points[i] = (pmj_shape_contact){vec_load(found[i].pos),
+                                                  vec_scale(vec_load(found[i].normal), first ? -1 : 1), found[i].dist};
+    }
+    if (count > 4) {
+        drop_shallow_corners(manifold);
+    }
+    return count > 0;
+}
+
+/* The outward normal of the face of a box that a point is squarely in front of, or zero. */
+static vec face_before(vec half_extents, vec point) {
+    const vec beyond = {fabs(point.x) > half_extents.x, fabs(point.y) > half_extents.y, fabs(point.z) > half_extents.z};
+    return vec_square(beyond) == 1 ? vec_scale(beyond, copysign(1, vec_dot(beyond, point))) : PMJ_ZERO;
+}
+
+/* A capsule whose ends are both in front of one face of a box, as on a floor, meets it as it would a plane. Returns
+ * whether that is so. */
+static bool collide_capsule_on_face(const phy_shape *const pair[2], const pmj_frame frames[2], int capsule,
+                                    double margin, pmj_shape_manifold *manifold) {
+    const pmj_frame box = frames[!capsule];
+    const vec half_extents = vec_from(pair[!capsule]->half_extents);
+    const vec center = quat_unrotate(box.rotation, vec_sub(frames[capsule].position, box.position));
+    const vec half_axis =
+        quat_unrotate(box.rotation, quat_rotate(frames[capsule].rotation, (vec){0, pair[capsule]->half_height, 0}));
+    const vec ends[2] = {vec_add(center, half_axis), vec_sub(center, half_axis)};
+    const vec face = face_before(half_extents, ends[0]);
+    if (vec_dot(face, face_before(half_extents, ends[1])) != 1) {
+        return false;
+    }
+    const double radius = pair[capsule]->radius;
+    const vec normal = quat_rotate(box.rotation, capsule ? face : vec_negate(face));
+    manifold->point_count = 0;
+    manifold->triangle = 0;
+    manifold->material = NULL;
+    for (int i = 0; i < 2; i++) {
+        const double gap = vec_dot(ends[i], face) - fabs(vec_dot(half_extents, face)) - radius;
+        if (gap <= margin) {
+            manifold->points[manifold->point_count++] =
+                (pmj_shape_contact){frame_apply(box, vec_along(ends[i], face, -radius - gap / 2)), normal, gap};
+        }
+    }
+    return true;
+}
+
+int pmj_collide(const phy_geometry_services *geometry, pmj_geoms *geoms, const phy_shape *const pair[2],
+                const pmj_frame frames[2], vec origin, double margin, pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS]) {
+    const int first = geom_type(pair[0]) > geom_type(pair[1]);
+    if (has_closed_form(geom_type(pair[first]), geom_type(pair[!first]))) {
+        return collide_primitives(geoms, pair, frames, first, margin, manifolds);
+    }
+    if (pair[first]->type == PHY_CAPSULE && pair[!first]->type == PHY_BOX &&
+        collide_capsule_on_face(pair, frames, first, margin, manifolds)) {
+        return manifolds->point_count > 0;
+    }
+    phy_manifold found[PHY_MAX_MANIFOLDS];
+    const uint32_t count = geometry->collide(pair[0], frame_rounded(frames[0], origin), pair[1],
+                                             frame_rounded(frames[1], origin), (float)margin, found, PHY_MAX_MANIFOLDS);
+    for (uint32_t i = 0; i < count; i++) {
+        const vec normal = vec_from(found[i].normal);
+        manifolds[i].point_count = (int)found[i].point_count;
+        manifolds[i].triangle = found[i].points[0].triangle;
+        manifolds[i].material = found[i].material;
+        for (uint32_t k = 0; k < found[i].point_count; k++) {
+            const phy_manifold_point *point = &found[i].points[k];
+            manifolds[i].points[k] = (pmj_shape_contact){vec_add(origin, vec_from(point->position)),
+                                                         vec_scale(normal, 1 / vec_length(normal)), point->separation};
+        }
+    }
+    return (int)count;
+}

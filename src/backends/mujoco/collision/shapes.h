@@ -1,0 +1,50 @@
+/* Where two shapes meet: MuJoCo's own colliders for primitives, and the core's geometry for the other pairs. */
+#ifndef PHYSICS_BACKENDS_MUJOCO_COLLISION_SHAPES_H
+#define PHYSICS_BACKENDS_MUJOCO_COLLISION_SHAPES_H
+
+#include "backends/mujoco/algebra.h"
+
+#include <physics/backend.h>
+
+#include <mujoco/mujoco.h>
+
+enum {
+    PMJ_MANIFOLD_POINTS = 8
+};
+
+/* A model of two geoms, for MuJoCo's colliders to read. It starts zeroed. */
+typedef struct pmj_geoms {
+    mjModel m;
+    mjData d;
+    double sizes[2][3], positions[2][3], rotations[2][9];
+} pmj_geoms;
+
+typedef struct pmj_shape_contact {
+    vec position, normal; /* midway between the surfaces; from a to b */
+    double gap;
+} pmj_shape_contact;
+
+typedef struct pmj_shape_manifold {
+    pmj_shape_contact points[PMJ_MANIFOLD_POINTS];
+    int point_count;
+    uint32_t triangle;
+    const phy_material *material; /* a concave shape's own, or NULL */
+} pmj_shape_manifold;
+
+/* A primitive as MuJoCo describes it. */
+typedef struct pmj_geom {
+    mjtGeom type;
+    pmj_frame frame;
+    vec size;
+} pmj_geom;
+
+pmj_geom pmj_geom_of(const phy_shape *shape, pmj_frame frame);
+
+bool pmj_shape_is_concave(const phy_geometry_services *geometry, const phy_shape *shape);
+
+/* Finds where two shapes are at most `margin` apart, and returns the number of manifolds. `origin` is any point near
+ * there. */
+int pmj_collide(const phy_geometry_services *geometry, pmj_geoms *geoms, const phy_shape *const pair[2],
+                const pmj_frame frames[2], vec origin, double margin, pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS]);
+
+#endif

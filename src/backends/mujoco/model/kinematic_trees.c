@@ -1,0 +1,323 @@
+#include "backends/mujoco/model/kinematic_trees.h"
+
+#include <physics/backend/coordinates.h>
+
+/* A tree snaps a joint shut. One that is further out of line than this, in metres or radians, is held by rows. */
+static const double snap_distance = 0.005, snap_angle = 0.01;
+
+/* Factoring a branch takes the cube of its degrees of freedom, so a longer one goes on as a new tree. */
+static const int deepest_branch = 96;
+
+/* As armature, this many times a mass stands for an infinite one. Unlike inertia, armature has no gyroscopic force. */
+static const double immovable = 1e10;
+
+enum {
+    TRANSLATIONS = 1 << PHY_DOF_X | 1 << PHY_DOF_Y | 1 << PHY_DOF_Z,
+    ROTATIONS = 1 << PHY_DOF_RX | 1 << PHY_DOF_RY | 1 << PHY_DOF_RZ,
+    PLANAR_LOCKS = PHY_LOCK_Z | PHY_LOCK_RX | PHY_LOCK_RY
+};
+
+static int count_bits(uint32_t bits) {
+    int count = 0;
+    for (; bits; bits &= bits - 1) {
+        count++;
+    }
+    return count;
+}
+
+static bool cannot_turn(const phy_scene_body *record) {
+    return isinf(record->mass.inertia.x) || isinf(record->mass.inertia.y) || isinf(record->mass.inertia.z);
+}
+
+/* Locks are in world axes, so only a root's own joints can keep them. In a plane, every tree keeps the plane's. */
+static bool must_be_root(const pmj_island_context *context, uint32_t body) {
+    const phy_scene_body *record = phy_scene_body_at(context->scene, body);
+    return (record->locks & ~(context->world->planar ? (uint32_t)PLANAR_LOCKS : 0)) != 0 || cannot_turn(record);
+}
+
+static bool is_dynamic(const pmj_island_context *context, uint32_t body) {
+    return body != PHY_NO_SLOT && context->world->bodies.items[body].dynamic;
+}
+
+/* Frame a or b of a joint in the world, at the start of the step. */
+static pmj_frame joint_frame(const pmj_island_context *context, uint32_t slot, int side) {
+    const uint32_t body =
+        side ? phy_scene_joint_at(context->scene, slot)->body_b : phy_scene_joint_at(context->scene, slot)->body_a;
+    const pmj_frame local = context->world->joints.items[slot].frames[side];
+    return body == PHY_NO_SLOT ? local : frame_multiply(context->world->bodies.items[body].frame, local);
+}
+
+static bool keeps_plane(pmj_quat rotation, uint32_t tree_locks) {
+    const double tolerance = 1e-5;
+    for (int axis = 0; axis < 3; axis++) {
+        const double rise = fabs(quat_rotate(rotation, vec_axis(axis)).z);
+        if ((!(tree_locks & 1u << (PHY_DOF_X + axis)) && rise > tolerance) ||
+            (!(tree_locks & 1u << (PHY_DOF_RX + axis)) && rise < 1 - tolerance * tolerance)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The locked coordinates that slides and a hinge or a ball would leave out; none if the joint cannot be in a tree. */
+static uint32_t tree_locks_of(const pmj_island_context *context, uint32_t slot) {
+    const phy_scene_joint *joint = phy_scene_joint_at(context->scene, slot);
+    uint32_t locked = 0;
+    for (int dof = PHY_DOF_X; dof <= PHY_DOF_RZ; dof++) {
+        locked |= phy_axis_is_locked_at_zero(&joint->axes[dof]) ? 1u << dof : 0;
+    }
+    locked = count_bits(locked & ROTATIONS) == 1 ? locked & TRANSLATIONS : locked;
+    if (locked == 0) {
+        return 0;
+    }
+    const pmj_frame base = joint_frame(context, slot, 0);
+    const pmj_frame error = frame_multiply(frame_inverse(base), joint_frame(context, slot, 1));
+    context->world->joints.items[slot].relative = error;
+    for (int axis = 0; axis < 3; axis++) {
+        if (((locked & 1u << (PHY_DOF_X + axis)) && fabs(vec_dot(error.position, vec_axis(axis))) > snap_distance) ||
+            ((locked & 1u << (PHY_DOF_RX + axis)) &&
+             2 * fabs(vec_dot(error.rotation.v, vec_axis(axis))) > snap_angle)) {
+            return 0;
+        }
+    }
+    return !context->world->planar || keeps_plane(base.rotation, locked) ? locked : 0;
+}
+
+/* Joins two trees unless that closes a loop. All that is held in place counts as one tree, led by PHY_NO_SLOT; any
+ * other is led by its heaviest body, which becomes its root. */
+static bool join_trees(const pmj_island_context *context, const phy_scene_joint *joint) {
+    pmj_body *bodies = context->world->bodies.items;
+    const uint32_t a = is_dynamic(context, joint->body_a) ? pmj_find_set(bodies, joint->body_a) : PHY_NO_SLOT;
+    const uint32_t b = is_dynamic(context, joint->body_b) ? pmj_find_set(bodies, joint->body_b) : PHY_NO_SLOT;
+    if (a == b) {
+        return false;
+    }
+    const bool a_leads = a == PHY_NO_SLOT || (b != PHY_NO_SLOT && phy_scene_body_at(context->scene, a)->mass.mass >=
+                                                                      phy_scene_body_at(context->scene, b)->mass.mass);
+    bodies[a_leads ? b : a].set_parent = a_leads ? a : b;
+    return true;
+}
+
+/* The joints that remove the most freedom go into trees first. */
+static void choose_tree_joints(const pmj_island_context *context) {
+    pmj_joint *joints = context->world->joints.items;
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        joints[context->joints[i]].in_tree = false;
+        joints[context->joints[i]].tree_locks = tree_locks_of(context, context->joints[i]);
+    }
+    for (int locked = 6; locked > 0; locked--) {
+        for (uint32_t i = 0; i < context->island->joints.count; i++) {
+            pmj_joint *joint = &joints[context->joints[i]];
+            if (count_bits(joint->tree_locks) == locked) {
+                joint->in_tree = join_trees(context, phy_scene_joint_at(context->scene, context->joints[i]));
+            }
+        }
+    }
+}
+
+static int add_link(const pmj_island_context *context, uint32_t body, int parent, pmj_frame rest) {
+    pmj_body *own = &context->world->bodies.items[body];
+    const phy_mass_properties *mass = &phy_scene_body_at(context->scene, body)->mass;
+    double inertia[3];
+    vec_store(inertia, vec_from(mass->inertia));
+    for (int axis = 0; axis < 3; axis++) {
+        inertia[axis] = isinf(inertia[axis]) ? mass->mass : inertia[axis];
+    }
+    own->link = pmj_model_add_link(context->model, parent, rest, mass->mass, vec_load(inertia));
+    pmj_link *link = &context->model->links.items[own->link];
+    link->body = body;
+    link->jointed = own->first_end != PHY_NO_SLOT;
+    link->has_infinite_inertia = cannot_turn(phy_scene_body_at(context->scene, body));
+    link->velocity = own->velocity;
+    link->applied = own->applied;
+    link->energy_error = own->energy_error;
+    return own->link;
+}
+
+static void add_free_joint(pmj_model *model, pmj_frame frame, pmj_spatial velocity) {
+    double *position = pmj_model_add_joint(model, mjJNT_FREE, PMJ_ZERO, PMJ_ZERO);
+    vec_store(position, frame.position);
+    quat_store(position + 3, frame.rotation);
+    vec_store(model->d.qvel + model->m.nv - 6, velocity.linear);
+    vec_store(model->d.qvel + model->m.nv - 3, quat_unrotate(frame.rotation, velocity.angular));
+}
+
+/* A slide for each free axis, then a hinge or a ball. With one axis of rotation locked, a row holds the ball. */
+static void add_unlocked_joints(pmj_model *model, const pmj_body *body, uint32_t locks) {
+    const int turns = 3 - count_bits(locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ));
+    for (int i = 0; i < 6; i++) {
+        if (!(locks & 1u << i) && (i < 3 || turns == 1)) {
+            const vec axis = vec_axis(i % 3);
+            *pmj_model_add_joint(model, i < 3 ? mjJNT_SLIDE : mjJNT_HINGE, PMJ_ZERO,
+                                 quat_unrotate(body->frame.rotation, axis)) = 0;
+            model->d.qvel[model->m.nv - 1] = vec_dot(axis, i < 3 ? body->velocity.linear : body->velocity.angular);
+        }
+    }
+    if (turns > 1) {
+        quat_store(pmj_model_add_joint(model, mjJNT_BALL, PMJ_ZERO, PMJ_ZERO), PMJ_NO_ROTATION);
+        vec_store(model->d.qvel + model->m.nv - 3, quat_unrotate(body->frame.rotation, body->velocity.angular));
+    }
+}
+
+static void hold_infinite_axes(pmj_model *model, const phy_scene_body *record) {
+    mjModel *m = &model->m;
+    const phy_vec3 inertia = record->mass.inertia;
+    const vec infinite = {isinf(inertia.x) != 0, isinf(inertia.y) != 0, isinf(inertia.z) != 0};
+    const int last = (int)m->nv - 1;
+    if (m->body_dofnum[m->nbody - 1] == 0 || !pmj_dof_is_angular(m, last)) {
+        return;
+    }
+    if (m->jnt_type[m->njnt - 1] == mjJNT_HINGE) {
+        const vec held = vec_multiply(infinite, vec_load(m->jnt_axis + 3 * (m->njnt - 1)));
+        m->dof_armature[last] = vec_length(held) > snap_angle ? immovable * record->mass.mass : 0;
+    } else {
+        vec_store(m->dof_armature + last - 2, vec_scale(infinite, immovable * record->mass.mass));
+    }
+}
+
+static int add_root(const pmj_island_context *context, uint32_t body) {
+    const pmj_body *own = &context->world->bodies.items[body];
+    const phy_scene_body *record = phy_scene_body_at(context->scene, body);
+    const int link = add_link(context, body, 0, own->frame);
+    if (record->locks == 0) {
+        add_free_joint(context->model, own->frame, own->velocity);
+    } else {
+        add_unlocked_joints(context->model, own, record->locks);
+    }
+    if (cannot_turn(record)) {
+        hold_infinite_axes(context->model, record);
+    }
+    return link;
+}
+
+/* A moving kinematic body carries a tree as a free link that nothing can push. */
+static int add_kinematic_base(const pmj_island_context *context, const pmj_body *kinematic, double carried_mass) {
+    pmj_model *model = context->model;
+    const int link = pmj_model_add_link(model, 0, kinematic->frame, 0, PMJ_ZERO);
+    add_free_joint(model, kinematic->frame, kinematic->velocity);
+    mju_fill(model->m.dof_armature + model->m.nv - 6, immovable * carried_mass, 6);
+    return link;
+}
+
+static void add_slides(pmj_model *model, uint32_t tree_locks, pmj_frame frame, vec travel) {
+    for (int axis = 0; axis < 3; axis++) {
+        if (!(tree_locks & 1u << (PHY_DOF_X + axis))) {
+            *pmj_model_add_joint(model, mjJNT_SLIDE, frame.position, quat_rotate(frame.rotation, vec_axis(axis))) =
+                vec_dot(travel, vec_axis(axis));
+        }
+    }
+}
+
+static void add_rotations(pmj_model *model, uint32_t tree_locks, pmj_frame frame, pmj_quat turn) {
+    if ((tree_locks & ROTATIONS) == 0) {
+        const pmj_quat local = {turn.w, quat_rotate(frame.rotation, turn.v)};
+        quat_store(pmj_model_add_joint(model, mjJNT_BALL, frame.position, PMJ_ZERO), local);
+        return;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        if (!(tree_locks & 1u << (PHY_DOF_RX + axis))) {
+            *pmj_model_add_joint(model, mjJNT_HINGE, frame.position, quat_rotate(frame.rotation, vec_axis(axis))) =
+                2 * atan2(vec_dot(turn.v, vec_axis(axis)), turn.w);
+        }
+    }
+}
+
+/* Travel is along frame a's axes, so it comes before the turn if body a is the parent, and after it otherwise. */
+static int add_child(const pmj_island_context *context, uint32_t slot, bool child_is_b, int parent_link) {
+    const phy_scene_joint *joint = phy_scene_joint_at(context->scene, slot);
+    const pmj_joint *own = &context->world->joints.items[slot];
+    const uint32_t child = child_is_b ? joint->body_b : joint->body_a;
+    const pmj_frame relative = own->relative, on_child = own->frames[child_is_b];
+    const pmj_frame on_parent = parent_link != 0 ? own->frames[!child_is_b] : joint_frame(context, slot, !child_is_b);
+    const int link = add_link(context, child, parent_link, frame_multiply(on_parent, frame_inverse(on_child)));
+    const uint32_t tree_locks = own->tree_locks;
+    context->model->links.items[link].joint = slot;
+    if (child_is_b) {
+        add_slides(context->model, tree_locks, on_child, relative.position);
+        add_rotations(context->model, tree_locks, on_child, relative.rotation);
+    } else {
+        add_rotations(context->model, tree_locks, on_child, quat_inverse(relative.rotation));
+        add_slides(context->model, tree_locks, on_child, vec_scale(relative.position, -1));
+    }
+    return link;
+}
+
+static int branch_depth(const mjModel *m, int link) {
+    int depth = 0;
+    for (int dof = pmj_link_last_dof(m, link); dof >= 0; dof = m->dof_parentid[dof]) {
+        depth++;
+    }
+    return depth;
+}
+
+/* Adds all that hangs from the last link, breadth first. */
+static void grow_tree(const pmj_island_context *context, int first_link) {
+    pmj_world *world = context->world;
+    for (int link = first_link; link < context->model->m.nbody; link++) {
+        const uint32_t body = context->model->links.items[link].body;
+        for (uint32_t end = world->bodies.items[body].first_end; end != PHY_NO_SLOT; end = pmj_next_end(world, end)) {
+            const uint32_t slot = end / PMJ_JOINT_ENDS;
+            const phy_scene_joint *record = phy_scene_joint_at(context->scene, slot);
+            if (!world->joints.items[slot].in_tree || slot == context->model->links.items[link].joint) {
+                continue;
+            }
+            if (branch_depth(&context->model->m, link) < deepest_branch) {
+                add_child(context, slot, record->body_a == body, link);
+            } else {
+                world->joints.items[slot].in_tree = false;
+                *PMJ_APPEND(world->allocator, context->worker->roots) =
+                    record->body_a == body ? record->body_b : record->body_a;
+            }
+        }
+    }
+}
+
+static void add_anchored_trees(const pmj_island_context *context, double island_mass) {
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        const uint32_t slot = context->joints[i];
+        const phy_scene_joint *joint = phy_scene_joint_at(context->scene, slot);
+        const bool child_is_b = is_dynamic(context, joint->body_b);
+        const uint32_t base = child_is_b ? joint->body_a : joint->body_b;
+        if (context->world->joints.items[slot].in_tree && !is_dynamic(context, base)) {
+            const pmj_body *mover = base == PHY_NO_SLOT ? NULL : &context->world->bodies.items[base];
+            const int parent = mover && mover->kinematic_moves ? add_kinematic_base(context, mover, island_mass) : 0;
+            grow_tree(context, add_child(context, slot, child_is_b, parent));
+        }
+    }
+}
+
+/* MuJoCo's factors eliminate the last link first. A body that touches many others would tie them all together, unless
+ * it comes before them. */
+static void list_roots(const pmj_island_context *context) {
+    const pmj_body *bodies = context->world->bodies.items;
+    pmj_worker *worker = context->worker;
+    worker->roots.count = 0;
+    for (uint32_t i = 0; i < context->island->bodies.count; i++) {
+        const uint32_t body = context->bodies[i];
+        if (bodies[body].set_parent == body || must_be_root(context, body)) {
+            uint32_t *added = PMJ_APPEND(context->world->allocator, worker->roots);
+            *added = body;
+            if (bodies[body].manifold_count > 2 * bodies[worker->roots.items[0]].manifold_count) {
+                *added = worker->roots.items[0];
+                worker->roots.items[0] = body;
+            }
+        }
+    }
+}
+
+void pmj_build_model(pmj_island_context *context) {
+    double island_mass = 0;
+    for (uint32_t i = 0; i < context->island->bodies.count; i++) {
+        const uint32_t body = context->bodies[i];
+        context->world->bodies.items[body].set_parent = must_be_root(context, body) ? PHY_NO_SLOT : body;
+        island_mass += phy_scene_body_at(context->scene, body)->mass.mass;
+    }
+    choose_tree_joints(context);
+    list_roots(context);
+    pmj_model_begin(context->model, context->island->bodies.count + context->island->joints.count);
+    add_anchored_trees(context, island_mass);
+    for (size_t i = 0; i < context->worker->roots.count; i++) {
+        grow_tree(context, add_root(context, context->worker->roots.items[i]));
+    }
+    pmj_model_finish(context->model);
+}

@@ -1,0 +1,10 @@
+/* Builds an island's model: its joints become MuJoCo's kinematic trees as far as they can. */
+#ifndef PHYSICS_BACKENDS_MUJOCO_MODEL_KINEMATIC_TREES_H
+#define PHYSICS_BACKENDS_MUJOCO_MODEL_KINEMATIC_TREES_H
+
+#include "backends/mujoco/island_context.h"
+
+/* Fills the model and its qpos from the bodies, and sets each body's link and each joint's in_tree and absorbed. */
+void pmj_build_model(pmj_island_context *context);
+
+#endif

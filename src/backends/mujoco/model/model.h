@@ -1,0 +1,139 @@
+/* The mjModel and mjData of one island.
+ *
+ * MuJoCo's compiler takes time quadratic in the size of a world, so it is not used for stepping. Instead the few arrays
+ * that describe kinematic trees are written afresh for each island, in time linear in its size. A link is a MuJoCo body
+ * whose frame is its principal axes of inertia; link 0 is the world. */
+#ifndef PHYSICS_BACKENDS_MUJOCO_MODEL_MODEL_H
+#define PHYSICS_BACKENDS_MUJOCO_MODEL_MODEL_H
+
+#include "backends/mujoco/algebra.h"
+#include "backends/mujoco/memory.h"
+
+#include <physics/backend/scene.h>
+
+#include <mujoco/mujoco.h>
+
+/* What a tree's accounts carry from one substep to the next; see conservation.h. */
+typedef struct pmj_energy_error {
+    double deficit;      /* the energy that the integrator's error has taken, or given if negative; J */
+    double last_substep; /* s; 0 if there was none */
+} pmj_energy_error;
+
+/* What goes with each link of the model. Vectors are in world axes, and about the link's centre of mass. */
+typedef struct pmj_link {
+    uint32_t body;  /* its slot; PHY_NO_SLOT for the world and for the stand-in of a kinematic body */
+    uint32_t joint; /* the slot of the joint that it hangs by, or PHY_NO_SLOT */
+    bool jointed;   /* it has a joint of any kind */
+    bool has_infinite_inertia;
+    bool supported;                /* it rests on something; only found for a bounce */
+    pmj_spatial velocity;          /* now */
+    pmj_spatial applied;           /* the game's force and torque */
+    pmj_spatial constraint_wrench; /* those of contacts and rows in this substep */
+    pmj_spatial joint_wrench;      /* what its parent does to it, about the centre of mass of its tree */
+    pmj_spatial kicked;            /* its velocity after this substep's forces, before it moves */
+    pmj_spatial scratch;
+    double geometric_stiffness;    /* with which its joints' forces resist its turning; N m/rad */
+    vec tension;                   /* along which they pull */
+    pmj_energy_error energy_error; /* of the tree that it heads */
+} pmj_link;
+
+/* What a tree may have after a substep, and has. */
+typedef struct pmj_tree_budget {
+    pmj_spatial momentum;
+    double allowed, energy;
+    bool has_fixed_base; /* the work of gravity and applied forces is accounted for too */
+} pmj_tree_budget;
+
+typedef struct pmj_model {
+    mjModel m;
+    mjData d;
+    const phy_allocator *allocator;
+    size_t link_capacity;
+    PMJ_LIST(pmj_link) links;
+    PMJ_LIST(pmj_tree_budget) budgets; /* by tree */
+    bool turns_fast;                   /* enough for velocity products to matter in this substep */
+    /* One number for each degree of freedom. */
+    PMJ_LIST(double) midpoint; /* the velocity halfway through the substep */
+    PMJ_LIST(double)
+    qacc_position; /* the acceleration that positions follow, where qacc is the one that velocities do */
+    PMJ_LIST(double) tension_armature; /* the part of the armature that stands for tension */
+    PMJ_LIST(double) scratch, zeros;   /* whoever uses the zeros puts them back */
+    PMJ_LIST(char) arrays, arena;
+    PMJ_LIST(int) mass_columns;
+    PMJ_LIST(double) mass, mass_factor;
+} pmj_model;
+
+/* `model` starts zeroed. */
+void pmj_model_init(pmj_model *model, const phy_allocator *allocator);
+void pmj_model_release(pmj_model *model);
+
+/* Empties the model and makes room for this many links besides the world. */
+void pmj_model_begin(pmj_model *model, size_t link_count);
+
+/* Adds a link that is at `rest` in its parent's frame while its joints are at zero. A tree's links are added together,
+ * parents first. */
+int pmj_model_add_link(pmj_model *model, int parent, pmj_frame rest, double mass, vec inertia);
+
+/* Adds a joint to the last link, and returns its entries of qpos for the caller to fill. The anchor and axis are in the
+ * link's frame. A link has at most three slides and one joint of another type. */
+double *pmj_model_add_joint(pmj_model *model, mjtJoint type, vec anchor, vec axis);
+
+/* Derives what MuJoCo's compiler would: subtree masses and the pattern of the mass matrix. */
+void pmj_model_finish(pmj_model *model);
+
+/* Adds to the inertia of one degree of freedom of a finished model. */
+void pmj_model_add_armature(pmj_model *model, int dof, double armature);
+
+/* Changes the principal moments of a link of a finished model. */
+void pmj_model_set_inertia(pmj_model *model, int link, vec inertia);
+
+/* Gives MuJoCo an arena of at least this many bytes. Its contents are lost. */
+void pmj_model_reserve_arena(pmj_model *model, size_t size);
+
+static inline pmj_frame pmj_link_frame(const pmj_model *model, int link) {
+    return (pmj_frame){vec_load(model->d.xpos + 3 * link), quat_load(model->d.xquat + 4 * link)};
+}
+
+/* From the centre of mass of a link's tree, about which MuJoCo states its spatial vectors, to the link's own. */
+static inline vec pmj_link_offset(const pmj_model *model, int link) {
+    const double *center = model->d.subtree_com + 3 * model->m.body_rootid[link];
+    return vec_sub(vec_load(model->d.xpos + 3 * link), vec_load(center));
+}
+
+/* As of the last mj_comVel. */
+static inline pmj_spatial pmj_link_velocity(const pmj_model *model, int link) {
+    const pmj_spatial velocity = spatial_load(model->d.cvel + 6 * link);
+    return (pmj_spatial){velocity_at(velocity, pmj_link_offset(model, link)), velocity.angular};
+}
+
+/* Where a link's joints are; its centre of mass if it has none. */
+static inline vec pmj_link_anchor(const pmj_model *model, int link) {
+    const mjModel *m = &model->m;
+    return vec_load(m->body_jntnum[link] ? model->d.xanchor + 3 * m->body_jntadr[link] : model->d.xpos + 3 * link);
+}
+
+/* About the link's own centre of mass. */
+static inline pmj_spatial pmj_link_own_momentum(const pmj_model *model, int link, pmj_spatial velocity) {
+    const pmj_quat rotation = quat_load(model->d.xquat + 4 * link);
+    const vec inertia = vec_load(model->m.body_inertia + 3 * link);
+    return (pmj_spatial){vec_scale(velocity.linear, model->m.body_mass[link]),
+                         quat_rotate(rotation, vec_multiply(inertia, quat_unrotate(rotation, velocity.angular)))};
+}
+
+/* About the centre of mass of the link's tree. */
+static inline pmj_spatial pmj_link_momentum(const pmj_model *model, int link, pmj_spatial velocity) {
+    return wrench_from(pmj_link_own_momentum(model, link, velocity), pmj_link_offset(model, link));
+}
+
+static inline bool pmj_dof_is_angular(const mjModel *m, int dof) {
+    const int joint = m->dof_jntid[dof];
+    return m->jnt_type[joint] == mjJNT_FREE ? dof - m->jnt_dofadr[joint] >= 3 : m->jnt_type[joint] != mjJNT_SLIDE;
+}
+
+/* The last degree of freedom that moves a link; -1 for none. dof_parentid leads on to the rest. */
+static inline int pmj_link_last_dof(const mjModel *m, int link) {
+    const int moved = m->body_weldid[link];
+    return moved == 0 ? -1 : m->body_dofadr[moved] + m->body_dofnum[moved] - 1;
+}
+
+#endif

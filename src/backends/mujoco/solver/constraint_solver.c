@@ -1,0 +1,204 @@
+#include "backends/mujoco/solver/constraint_solver.h"
+
+#include "backends/mujoco/guard.h"
+#include "backends/mujoco/solver/restitution.h"
+#include "backends/mujoco/solver/targets.h"
+
+/* Newton's method does not mind stiff rows: with these a box creeps down a 20 degree slope at 2 micrometres
+ * a second. */
+static const pmj_stiffness newton_stiffness = {.contact = 1e4, .joint = 1e6, .limit = 1e4};
+
+/* The other methods need iterations as the square root of the stiffness. With these a pile settles in about 30. */
+static const pmj_stiffness iterative_stiffness = {.contact = 40, .joint = 100, .limit = 100};
+
+/* It does take more iterations to find which of many stiff points slide. While they are sliding anyway, creep does not
+ * show, so an island with more than this many points is softened as they pass this speed, in m/s, down to this. */
+static const size_t most_always_stiff_points = 8;
+static const double creep_hiding_speed = 1e-3, least_newton_stiffness = 300;
+
+/* With Newton's method, a light body's contacts are stiff enough to carry the island's heaviest at this mass ratio. */
+static const double carried_mass_ratio = 10;
+
+/* The error in a point's slip that is worth another solve, in m/s, and the most solves. An error shows as a gap or an
+ * overlap of about that speed times the substep. */
+static const double newton_slip_error = 0.02, crowded_slip_error = 0.1, iterative_slip_error = 0.5;
+static const int newton_slip_passes = 6, iterative_slip_passes = 2;
+
+/* Sweeps are tried on jointed islands in contact that have this many degrees of freedom; for fewer, Newton's method is
+ * cheap. They may leave an error of this share of the fastest point's speed, within these bounds in m/s. The lower is
+ * about the creep that the stiffest contacts allow. */
+static const int min_pgs_dofs = 13;
+static const double pgs_error_fraction = 0.02, min_pgs_error = 2e-5, max_pgs_error = 0.005;
+
+void pmj_solver_init(pmj_solver *solver, const phy_allocator *allocator, const phy_mujoco_options *options) {
+    solver->options = options;
+    pmj_model_init(&solver->model, allocator);
+    solver->model.m.opt.iterations = options->iterations;
+    solver->model.m.opt.tolerance = options->tolerance;
+    solver->model.m.opt.impratio = options->impratio;
+}
+
+void pmj_solver_release(pmj_solver *solver) {
+    const phy_allocator *allocator = solver->model.allocator;
+    pmj_model_release(&solver->model);
+    pmj_rows_release(&solver->rows, allocator);
+    pmj_constraints_release(&solver->constraints, allocator);
+    pmj_pgs_release(&solver->pgs, allocator);
+    PMJ_RELEASE(allocator, solver->rounds);
+    PMJ_RELEASE(allocator, solver->targets);
+    PMJ_RELEASE(allocator, solver->accelerations);
+}
+
+static double max_contact_speed(const pmj_solver *solver) {
+    double fastest = 0;
+    for (size_t i = 0; i < solver->rows.points.count; i++) {
+        const pmj_contact_point *point = &solver->rows.points.items[i];
+        if (point->gap < PHY_TOUCH_DISTANCE || point->approach_speed * solver->model.m.opt.timestep > point->gap) {
+            fastest = greater(fastest, vec_square(pmj_point_velocity(point, &solver->model)));
+        }
+    }
+    return sqrt(fastest);
+}
+
+static bool suits_pgs(const pmj_solver *solver) {
+    const mjModel *m = &solver->model.m;
+    const phy_mujoco_options *options = solver->options;
+    if (options->solver != PHY_MUJOCO_SOLVER_AUTOMATIC || options->soft_contacts || options->noslip_iterations > 0 ||
+        m->opt.solver != mjSOL_NEWTON || m->nv < min_pgs_dofs || m->ntree == m->nbody - 1) {
+        return false;
+    }
+    for (size_t i = 0; i < solver->rows.points.count; i++) {
+        if (solver->rows.points.items[i].rolling > 0) {
+            return false;
+        }
+    }
+    return solver->rows.points.count > 0;
+}
+
+void pmj_solver_choose(pmj_solver *solver, mjtSolver method) {
+    mjModel *m = &solver->model.m;
+    double lightest = INFINITY, heaviest = 0;
+    for (int link = 1; link < m->nbody; link++) {
+        lightest = m->body_mass[link] > 0 ? lesser(lightest, m->body_mass[link]) : lightest;
+        heaviest = greater(heaviest, m->body_mass[link]);
+    }
+    m->opt.solver = (int)method;
+    m->stat.meaninertia = lightest; /* the tolerance is relative to this */
+    solver->stiffness = method == mjSOL_NEWTON ? newton_stiffness : iterative_stiffness;
+    solver->stiffness.friction = solver->options->impratio;
+    solver->stiffness.least_mass = method == mjSOL_NEWTON ? heaviest / carried_mass_ratio : 0;
+    solver->may_use_pgs = suits_pgs(solver);
+    solver->pgs_failed = false;
+    solver->max_contact_speed = max_contact_speed(solver);
+    if (method == mjSOL_NEWTON && solver->rows.points.count > most_always_stiff_points &&
+        solver->max_contact_speed > creep_hiding_speed) {
+        solver->stiffness.contact =
+            greater(least_newton_stiffness, newton_stiffness.contact * creep_hiding_speed / solver->max_contact_speed);
+    }
+    if (solver->options->soft_contacts) {
+        solver->stiffness.contact = pmj_soft_impedance(&m->opt) / (1 - pmj_soft_impedance(&m->opt));
+    }
+}
+
+void pmj_solver_write(pmj_solver *solver, pmj_solve_kind solve_kind) {
+    pmj_model *model = &solver->model;
+    model->m.opt.noslip_iterations = solve_kind == PMJ_VELOCITY_SOLVE ? solver->options->noslip_iterations : 0;
+    pmj_constraints_write(&solver->constraints, model, &solver->rows, &solver->stiffness, solve_kind);
+    PMJ_RESERVE(model->allocator, solver->targets, model->d.ncon);
+    PMJ_RESERVE(model->allocator, solver->accelerations, model->d.nefc);
+    model->d.parena = 0;
+    mj_projectConstraint(&model->m, &model->d);
+    pmj_check_warnings();
+
+    /* Bodies in contact mostly keep their velocity, and MuJoCo starts from free motion if that is the better guess. So
+     * its solvers need nothing kept from one step to the next. */
+    mju_zero(model->d.qacc_warmstart, (int)model->m.nv);
+}
+
+static void take_solution(pmj_solver *solver) {
+    pmj_model *model = &solver->model;
+    mju_copy(model->d.qacc_warmstart, model->d.qacc, (int)model->m.nv);
+    mj_mulJacVec(&model->m, &model->d, solver->accelerations.items, model->d.qacc);
+}
+
+void pmj_solver_run(pmj_solver *solver) {
+    mj_fwdConstraint(&solver->model.m, &solver->model.d);
+    pmj_check_warnings();
+    take_solution(solver);
+}
+
+/* Sweeps are slow to settle locks and drives, which Newton's method does in one iteration. */
+static bool should_try_pgs(const pmj_solver *solver) {
+    const mjData *d = &solver->model.d;
+    const int point_rows = d->nefc - solver->constraints.row_count;
+    return solver->may_use_pgs && !solver->pgs_failed && solver->rows.lock_count == 0 && d->ne + d->nf < point_rows;
+}
+
+/* Returns whether that was enough. If not, it leaves Newton's method a start, and the slips to expect. */
+static bool try_pgs(pmj_solver *solver) {
+    const double error = clamped(pgs_error_fraction * solver->max_contact_speed, min_pgs_error, max_pgs_error);
+    pmj_write_contact_aref(solver, false);
+    solver->pgs_failed = !pmj_pgs_solve(&solver->pgs, &solver->model, error / solver->model.m.opt.timestep);
+    take_solution(solver);
+    pmj_update_slips(solver);
+    return !solver->pgs_failed;
+}
+
+void pmj_solver_meet_targets(pmj_solver *solver) {
+    if (should_try_pgs(solver) && try_pgs(solver)) {
+        return;
+    }
+    const mjData *d = &solver->model.d;
+    const bool newton = solver->model.m.opt.solver == mjSOL_NEWTON;
+    const double slip_error = !newton                                      ? iterative_slip_error
+                              : (size_t)d->ncon > most_always_stiff_points ? crowded_slip_error
+                                                                           : newton_slip_error;
+    for (int pass = 0; pass < (newton ? newton_slip_passes : iterative_slip_passes); pass++) {
+        pmj_write_contact_aref(solver, true);
+        pmj_solver_run(solver);
+        if (pmj_update_slips(solver) < slip_error) {
+            return;
+        }
+    }
+}
+
+static void solve_written_rows(pmj_solver *solver) {
+    pmj_model *model = &solver->model;
+    pmj_solver_write(solver, PMJ_VELOCITY_SOLVE);
+    pmj_set_targets(solver);
+    if (solver->may_use_pgs) {
+        pmj_constraints_write_warm_forces(&solver->constraints, &solver->model, &solver->rows);
+    }
+    if (solver->options->soft_contacts) {
+        pmj_write_soft_contact_aref(solver);
+        pmj_solver_run(solver);
+    } else {
+        pmj_solver_meet_targets(solver);
+    }
+    mju_copy(model->qacc_position.items, model->d.qacc, (int)model->m.nv);
+    if (solver->may_use_pgs) {
+        pmj_constraints_read_warm_forces(&solver->constraints, &solver->model, &solver->rows);
+    }
+    pmj_solve_restitution(solver);
+}
+
+void pmj_solver_solve(pmj_solver *solver) {
+    solve_written_rows(solver);
+    if (pmj_rows_violate_inactive(&solver->rows, &solver->model)) {
+        pmj_rows_activate_all(&solver->rows, &solver->model);
+        solve_written_rows(solver);
+    }
+    pmj_constraints_apply_forces(&solver->constraints, &solver->model, &solver->rows);
+}
+
+void pmj_solver_accept(pmj_solver *solver) {
+    const mjData *d = &solver->model.d;
+    const double h = solver->model.m.opt.timestep;
+    for (size_t i = 0; i < solver->rows.points.count; i++) {
+        pmj_contact_point *point = &solver->rows.points.items[i];
+        const int row = d->contact[i].efc_address;
+        point->impulse += row < 0 ? 0 : h * d->efc_force[row];
+        point->gap += h * (row < 0 ? vec_dot(point->kinematic_velocity.linear, point->normal)
+                                   : solver->targets.items[i].separating_speed);
+    }
+}

@@ -1,0 +1,327 @@
+#include "backends/mujoco/solver/island_solver.h"
+
+#include "backends/mujoco/collision/missed_contacts.h"
+#include "backends/mujoco/collision/narrow_results.h"
+#include "backends/mujoco/model/conservation.h"
+#include "backends/mujoco/model/integrator.h"
+#include "backends/mujoco/model/kinematic_trees.h"
+#include "backends/mujoco/sleep.h"
+#include "backends/mujoco/solver/geometric_stiffness.h"
+#include "backends/mujoco/solver/joint_reactions.h"
+#include "backends/mujoco/solver/joint_rows.h"
+#include "backends/mujoco/solver/position_correction.h"
+#include "backends/mujoco/solver/speed_limits.h"
+#include "backends/mujoco/solver/warm_start.h"
+#include "backends/mujoco/tasks.h"
+
+#include <physics/backend/coordinates.h>
+
+/* A substep turns no joint further than this, in radians, while there are substeps to spare. A joint that rows hold
+ * opens by the square of it. */
+static const double substep_turn = 0.25, substep_turn_with_loops = 0.125;
+static const int most_newton_substeps = 16, most_iterative_substeps = 2;
+
+/* Loops close better and implicit springs lose less energy with substeps, which a small mechanism can afford. */
+static const int mechanism_substeps = 4, most_mechanism_dofs = 24;
+
+/* So can a body on its own that slides faster than this, in m/s. It would otherwise stop half a step's travel short. */
+static const double fast_slide = 2;
+static const int most_slider_dofs = 6;
+
+/* Newton's method refactors for every sliding point, and its factors fill in where contacts form many cycles. It gets
+ * islands with few points, and those with up to the second number if they have few cycles or are mostly joints. */
+static const uint32_t few_points = 64, many_points = 400, few_cycles = 2;
+
+/* Fewer bodies, points and joints than this are not worth waking threads for. */
+static const size_t least_parallel_work = 256;
+
+/* How often an island may be solved again for contacts that it missed. A pile cannot afford to be. */
+static const int most_repeats = 2;
+
+static const size_t largest_arena = (size_t)1 << 31;
+
+static mjtSolver choose_method(const pmj_world *world, const pmj_island *island) {
+    static const mjtSolver methods[] = {[PHY_MUJOCO_SOLVER_NEWTON] = mjSOL_NEWTON,
+                                        [PHY_MUJOCO_SOLVER_CONJUGATE_GRADIENT] = mjSOL_CG,
+                                        [PHY_MUJOCO_SOLVER_GAUSS_SEIDEL] = mjSOL_PGS};
+    if (world->options.solver != PHY_MUJOCO_SOLVER_AUTOMATIC) {
+        return methods[world->options.solver];
+    }
+    const bool sparse = island->manifolds.count <= island->bodies.count + few_cycles;
+    const bool articulated = 2 * island->joints.count >= island->point_count;
+    return island->point_count <= few_points || (island->point_count <= many_points && (sparse || articulated))
+               ? mjSOL_NEWTON
+               : mjSOL_CG;
+}
+
+static bool has_loops(const pmj_island_context *context) {
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        if (!context->world->joints.items[context->joints[i]].in_tree) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_springs(const pmj_island_context *context) {
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        for (int dof = 0; dof < PHY_DOF_COUNT; dof++) {
+            const phy_scene_axis *axis = &phy_scene_joint_at(context->scene, context->joints[i])->axes[dof];
+            if ((axis->driven && axis->stiffness > 0) || axis->limit_spring.stiffness > 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool is_mechanism(const pmj_island_context *context) {
+    return context->model->m.nv <= most_mechanism_dofs && (has_loops(context) || has_springs(context));
+}
+
+static bool is_small_and_sliding(const pmj_island_context *context) {
+    for (size_t i = 0; context->model->m.nv <= most_slider_dofs && i < context->solver->rows.points.count; i++) {
+        const pmj_contact_point *point = &context->solver->rows.points.items[i];
+        if (point->friction > 0 && point->gap < PHY_TOUCH_DISTANCE && fabs(point->approach_speed) < fast_slide / 4 &&
+            vec_length(pmj_point_velocity(point, context->model)) > fast_slide) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* How many substeps the rest of the step needs, at the speeds after `lead` seconds of qacc. */
+static int count_substeps(const pmj_island_context *context, double lead) {
+    const int most = context->method == mjSOL_NEWTON ? most_newton_substeps : most_iterative_substeps;
+    const double time = context->world->dt - context->time;
+    const double rate =
+        pmj_max_joint_speed(context->model, lead) / (has_loops(context) ? substep_turn_with_loops : substep_turn);
+    return (int)ceil(time * lesser(rate, most / context->world->dt));
+}
+
+static void take_points(pmj_island_context *context) {
+    const pmj_world *world = context->world;
+    pmj_rows *rows = &context->solver->rows;
+    rows->points.count = 0;
+    for (uint32_t i = 0; i < pmj_island_manifold_count(context); i++) {
+        const pmj_manifold *manifold = pmj_island_manifold(context, i);
+        const pmj_contact_point *points = pmj_island_manifold_points(context, i);
+        const pmj_body *a = &world->bodies.items[manifold->bodies[0]], *b = &world->bodies.items[manifold->bodies[1]];
+        for (uint32_t k = 0; k < manifold->point_count; k++) {
+            pmj_contact_point *point = PMJ_APPEND(world->allocator, rows->points);
+            *point = points[k];
+            point->links[0] = a->link;
+            point->links[1] = b->dynamic ? b->link : 0;
+            context->keep_awake |= spatial_dot(point->kinematic_velocity, point->kinematic_velocity) > 0;
+        }
+    }
+}
+
+static void return_points(const pmj_island_context *context) {
+    const pmj_contact_point *solved = context->solver->rows.points.items;
+    for (uint32_t i = 0; i < pmj_island_manifold_count(context); i++) {
+        pmj_contact_point *points = pmj_island_manifold_points(context, i);
+        for (uint32_t k = 0; k < pmj_island_manifold(context, i)->point_count; k++, solved++) {
+            points[k].gap = solved->gap;
+            points[k].impulse = solved->impulse;
+        }
+    }
+}
+
+static void solve_substep(pmj_island_context *context) {
+    pmj_rows_apply_forces(&context->solver->rows, context->model);
+    pmj_smooth_acceleration(context->model);
+    pmj_warm_start_rows(context);
+    pmj_solver_solve(context->solver);
+    if (context->island->joints.count > 0) {
+        pmj_find_reactions(context->model);
+    }
+}
+
+static void accept_substep(pmj_island_context *context) {
+    const double h = context->model->m.opt.timestep;
+    pmj_solver_accept(context->solver);
+    pmj_add_tree_reactions(context, h);
+    pmj_add_row_reactions(context);
+    pmj_limit_speeds(context);
+    if (context->island->joints.count > 0) {
+        pmj_integrate_conserving(context->model);
+    } else {
+        pmj_integrate(context->model);
+    }
+    context->time += h;
+}
+
+/* Returns how many substeps should be left, the one just solved included, or 0 if that one can stand. */
+static int review_substep(pmj_island_context *context, int left) {
+    if (context->island->joints.count == 0) {
+        return 0;
+    }
+    const int wanted = count_substeps(context, context->model->m.opt.timestep);
+    if (wanted > 2 * left) {
+        return wanted;
+    }
+    return pmj_add_geometric_stiffness(context->model, &context->solver->rows) ? left : 0;
+}
+
+/* A substep is solved again, shorter or with stiffer joints, if its solution shows that it has to be. */
+static void run_substeps(pmj_island_context *context, int left) {
+    const int most_retries = 2;
+    for (int retries = 0;;) {
+        solve_substep(context);
+        const int wanted = retries < most_retries ? review_substep(context, left) : 0;
+        if (wanted > 0) {
+            left = wanted;
+            retries++;
+        } else {
+            accept_substep(context);
+            retries = 0;
+            if (--left == 0) {
+                return;
+            }
+        }
+        context->model->m.opt.timestep = (context->world->dt - context->time) / left;
+        pmj_update_inertia(context->model);
+        pmj_add_joint_rows(context);
+    }
+}
+
+static void correct_positions(pmj_island_context *context) {
+    pmj_correct_positions(context->solver, context->max_position_error);
+    pmj_update_poses(context->model);
+    pmj_update_inertia(context->model);
+    pmj_add_joint_rows(context);
+    context->keep_awake = context->corrected = true;
+}
+
+static bool was_displaced(const pmj_island_context *context) {
+    for (uint32_t i = 0; i < context->island->bodies.count; i++) {
+        if (context->world->bodies.items[context->bodies[i]].correction_time > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void check_finite(const pmj_island_context *context) {
+    for (uint32_t i = 0; i < context->island->bodies.count; i++) {
+        const int link = context->world->bodies.items[context->bodies[i]].link;
+        const pmj_spatial velocity = context->model->links.items[link].velocity;
+        const double size = spatial_dot(velocity, velocity) +
+                            mju_dot3(context->model->d.xpos + 3 * link, context->model->d.xpos + 3 * link);
+        if (!(size < PMJ_LARGEST_SQUARE)) {
+            context->worker->failed_body = context->bodies[i];
+            pmj_fail(PHY_ERROR_DIVERGED, "its position or velocity is not a number, or is past 1e12");
+        }
+    }
+}
+
+static void simulate(void *argument) {
+    pmj_island_context *context = argument;
+    pmj_model *model = context->model;
+    const bool jointed = context->island->joints.count > 0;
+    context->time = 0;
+    context->keep_awake = context->corrected = false;
+    context->edited = jointed && was_displaced(context);
+    pmj_build_model(context);
+    vec_store(model->m.opt.gravity, vec_from(context->scene->gravity));
+    model->m.opt.timestep = context->world->dt;
+    take_points(context);
+    pmj_solver_choose(context->solver, context->method);
+    pmj_warm_start_points(context);
+    pmj_begin_joint_reactions(context);
+    pmj_update_poses(model);
+    pmj_update_inertia(model);
+
+    const int fewest = is_mechanism(context) || is_small_and_sliding(context) ? mechanism_substeps : 1;
+    int substeps = (int)greater(context->world->options.substeps, fewest);
+    if (jointed) {
+        pmj_project_velocities(model);
+        pmj_add_tree_reactions(context, 1);
+        substeps = (int)greater(substeps, count_substeps(context, 0));
+    }
+    model->m.opt.timestep = context->world->dt / substeps;
+    pmj_add_joint_rows(context);
+    if (context->needs_correction) {
+        correct_positions(context);
+    }
+    run_substeps(context, substeps);
+    check_finite(context);
+}
+
+static void return_bodies(const pmj_island_context *context) {
+    pmj_world *world = context->world;
+    for (uint32_t i = 0; i < context->island->bodies.count; i++) {
+        pmj_body *body = &world->bodies.items[context->bodies[i]];
+        const phy_scene_body *record = phy_scene_body_at(context->scene, context->bodies[i]);
+        const pmj_spatial velocity = context->model->links.items[body->link].velocity;
+        body->correction_time = context->corrected ? greater(0, body->correction_time - world->dt) : 0;
+        body->energy_error = context->model->links.items[body->link].energy_error;
+        body->frame = pmj_link_frame(context->model, body->link);
+        body->frame.position = vec_keep_locked(body->frame.position, body->start.position, record->locks);
+        body->velocity.linear =
+            vec_limit(vec_keep_locked(velocity.linear, PMJ_ZERO, record->locks), record->max_linear_speed);
+        body->velocity.angular =
+            vec_limit(vec_keep_locked(velocity.angular, PMJ_ZERO, record->locks >> 3), record->max_angular_speed);
+    }
+    const bool awake = pmj_stays_awake(world, context->island, context->keep_awake);
+    for (uint32_t i = 0; i < context->island->bodies.count; i++) {
+        world->moved_bodies.items[context->island->bodies.first + i] =
+            (phy_moved_body){.body = context->bodies[i], .awake = awake};
+    }
+}
+
+/* A solve that outgrows the arena is repeated in a larger one. One that defeats Newton's method gets a softer one. */
+static void simulate_with_retries(pmj_island_context *context) {
+    for (pmj_failure failure; !pmj_guard(simulate, context, &failure);) {
+        if (failure.arena_full && context->model->arena.capacity < largest_arena) {
+            pmj_model_reserve_arena(context->model, 2 * context->model->arena.capacity);
+        } else if (failure.status == PHY_ERROR_DIVERGED && context->method == mjSOL_NEWTON) {
+            context->method = mjSOL_CG;
+        } else {
+            pmj_fail(failure.status, failure.message);
+        }
+    }
+}
+
+static void solve_island(pmj_world *world, const pmj_island *island, pmj_worker *worker, pmj_narrow_results *missed) {
+    pmj_island_context context = {.world = world,
+                                  .scene = world->scene,
+                                  .island = island,
+                                  .bodies = world->island_bodies.items + island->bodies.first,
+                                  .joints =
+                                      island->joints.count ? world->island_joints.items + island->joints.first : NULL,
+                                  .worker = worker,
+                                  .missed = missed,
+                                  .first_missed = missed->manifolds.count,
+                                  .solver = &worker->solver,
+                                  .model = &worker->solver.model,
+                                  .method = choose_method(world, island)};
+    worker->failed_body = context.bodies[0];
+    const int repeats = context.method == mjSOL_NEWTON && !world->options.soft_contacts ? most_repeats : 0;
+    simulate_with_retries(&context);
+    for (int i = 0; i < repeats && pmj_find_missed_contacts(&context); i++) {
+        simulate_with_retries(&context);
+    }
+    return_points(&context);
+    pmj_cache_forces(&context);
+    return_bodies(&context);
+    pmj_report_joints(&context);
+}
+
+static void solve_batch(pmj_world *world, pmj_worker *worker, const pmj_batch *batch) {
+    for (uint32_t i = batch->first; i < batch->end; i++) {
+        solve_island(world, &world->islands.items[i], worker, &world->batch_results.items[batch->index]);
+    }
+}
+
+void pmj_solve_islands(pmj_world *world) {
+    const size_t work = world->simulated.count + world->results.points.count + world->island_joints.count;
+    const bool parallel = work >= least_parallel_work && world->islands.count > 1;
+    PMJ_RESIZE(world->allocator, world->moved_bodies, world->simulated.count);
+    PMJ_RESIZE(world->allocator, world->joint_reports, world->island_joints.count);
+    const uint32_t batch_count = parallel ? pmj_batch_count(world) : 1;
+    pmj_begin_batch_results(world, batch_count);
+    pmj_run_batches(world, solve_batch, 0, (uint32_t)world->islands.count, batch_count);
+    pmj_gather_batch_results(world);
+}

@@ -1,0 +1,332 @@
+#include "backends/mujoco/solver/joint_rows.h"
+
+#include <physics/backend/coordinates.h>
+
+/* A straight step leaves a curved constraint by an error that the next substep takes back. Taking nearly all of it
+ * supplies the centripetal force without losing energy. */
+static const double baumgarte_factor = 0.8;
+
+/* In m/s or rad/s. It bounds the fight between joints that cannot all be satisfied. */
+static const double fastest_correction = 5;
+
+/* Speed given to close a gap that an edit made would be left in the bodies. So after an edit, an error is closed
+ * without speed, at this rate in 1/s, if it is more than this many metres or radians plus this share of a step's
+ * motion. */
+static const double correction_rate = 40, resting_error = 0.001, moving_error_share = 0.25;
+
+/* A limit is distant if reaching it would take twice the coordinate's speed, and this many m/s or rad/s more, and this
+ * much more again for each m/s of the island's fastest contact. A wrong guess costs a second solve. */
+static const double inactive_speed = 1, inactive_speed_per_contact_speed = 5;
+
+/* A coordinate of a joint, ready to have rows put on it. */
+typedef struct coordinate {
+    uint32_t joint, jacobian;
+    phy_dof dof;
+    bool wraps; /* it is an angle that counts no turns */
+    bool is_angle;
+    double value;
+    double kinematic_velocity; /* the rate that kinematic bodies give it */
+    double rate;               /* now */
+    double motion;             /* the rate that it would have if its terms did not cancel */
+} coordinate;
+
+/* A joint's two bodies, and its frames measured from body b's centre. */
+typedef struct placement {
+    pmj_body_state states[2];
+    phy_joint_placement at;
+} placement;
+
+static placement place_joint(const pmj_island_context *context, uint32_t slot) {
+    const phy_scene_joint *joint = phy_scene_joint_at(context->scene, slot);
+    const pmj_frame *frames = context->world->joints.items[slot].frames;
+    placement self = {.states = {pmj_body_state_of(context, joint->body_a), pmj_body_state_of(context, joint->body_b)}};
+    const pmj_body_state *a = &self.states[0], *b = &self.states[1];
+    const vec origin = joint->type == PHY_PULLEY ? PMJ_ZERO : b->frame.position; /* wheels are world points */
+    self.at.frame_a = frame_rounded(frame_multiply(a->frame, frames[0]), origin);
+    self.at.frame_b = frame_rounded(frame_multiply(b->frame, frames[1]), origin);
+    self.at.center_a = vec_rounded(vec_sub(a->frame.position, origin));
+    self.at.center_b = vec_rounded(vec_sub(b->frame.position, origin));
+    return self;
+}
+
+/* Stores the two terms of a row times a factor, and adds them to a coordinate's drift and motion. */
+static void take_terms(const placement *place, const phy_joint_row *row, double factor, pmj_term terms[2],
+                       coordinate *own) {
+    const pmj_spatial weights[2] = {{vec_from(row->linear_a), vec_from(row->angular_a)},
+                                    {vec_from(row->linear_b), vec_from(row->angular_b)}};
+    const phy_vec3 levers[2] = {phy_vec3_sub(place->at.frame_a.position, place->at.center_a),
+                                phy_vec3_sub(place->at.frame_b.position, place->at.center_b)};
+    for (int side = 0; side < 2; side++) {
+        const pmj_spatial velocity = place->states[side].velocity;
+        const pmj_spatial scaled = {vec_scale(weights[side].linear, factor), vec_scale(weights[side].angular, factor)};
+        terms[side] = (pmj_term){place->states[side].link, scaled, vec_from(levers[side])};
+        own->rate += spatial_dot(scaled, velocity);
+        own->kinematic_velocity += terms[side].link == 0 ? spatial_dot(scaled, velocity) : 0;
+        own->motion += sqrt(vec_square(scaled.linear) * vec_square(velocity.linear)) +
+                       sqrt(vec_square(scaled.angular) * vec_square(velocity.angular));
+    }
+}
+
+static coordinate measure(const pmj_island_context *context, uint32_t slot, const placement *place, phy_dof dof,
+                          phy_joint_row row) {
+    const phy_joint_type type = phy_scene_joint_at(context->scene, slot)->type;
+    coordinate own = {.joint = slot, .dof = dof, .is_angle = dof >= PHY_DOF_RX, .value = row.value};
+    own.wraps = own.is_angle && type != PHY_REVOLUTE;
+    pmj_term terms[2];
+    take_terms(place, &row, 1, terms, &own);
+    own.jacobian = pmj_rows_add_jacobian(&context->solver->rows, context->model, terms, 2, type != PHY_PULLEY);
+    return own;
+}
+
+/* In a pile, a second solve would cost more than the rows that are saved. */
+static bool is_far_from_limit(const pmj_island_context *context, const coordinate *own, double target) {
+    const double blow = inactive_speed_per_contact_speed * context->solver->max_contact_speed;
+    return context->method == mjSOL_NEWTON && -target > 2 * fabs(own->rate) + inactive_speed + blow;
+}
+
+/* A row that draws `sign` times the coordinate's rate towards a target. */
+static pmj_row *add_row(const pmj_island_context *context, const coordinate *own, pmj_row_kind kind, double sign,
+                        double target, double damping) {
+    pmj_rows *rows = &context->solver->rows;
+    pmj_row *row = PMJ_APPEND(context->world->allocator, rows->rows);
+    *row = (pmj_row){.kind = kind,
+                     .jacobian = own->jacobian,
+                     .sign = sign,
+                     .target = target - sign * own->kinematic_velocity,
+                     .damping = damping,
+                     .inactive = kind == PMJ_ROW_ONE_SIDED && is_far_from_limit(context, own, target),
+                     .joint = own->joint,
+                     .drive = -1};
+    if (!row->inactive) {
+        pmj_rows_inverse_mass(rows, context->model, own->jacobian);
+    }
+    return row;
+}
+
+/* Holds `error`, which is `sign` times the coordinate less some value, at zero, or with a one-sided row above it. */
+static void add_rigid_row(pmj_island_context *context, const coordinate *own, pmj_row_kind kind, double sign,
+                          double error) {
+    const double h = context->model->m.opt.timestep;
+    const double expected = resting_error + moving_error_share * context->world->dt * own->motion;
+    const bool slack = kind == PMJ_ROW_ONE_SIDED && error > 0;
+    const bool displaced = context->edited && !slack && fabs(error) > expected;
+    const double fastest = displaced ? resting_error / context->world->dt : fastest_correction;
+    const double target = slack ? -error / h : clamped(-baumgarte_factor * error / h, -fastest, fastest);
+    pmj_row *row = add_row(context, own, kind, sign, target, INFINITY);
+    row->positional = true;
+    row->correction = slack ? -error : -error * lesser(1, correction_rate * context->world->dt);
+    if (displaced && context->solver->rows.jacobians.items[own->jacobian].inverse_mass > 0) {
+        context->needs_correction = true;
+        context->max_position_error = greater(context->max_position_error, own->is_angle ? 0 : fabs(error));
+    }
+}
+
+/* An implicit spring gives -k (error + h v) - c v, which is a damper of c + h k with a target velocity. */
+static void add_limit(pmj_island_context *context, const coordinate *own, pmj_row_kind kind, double sign, double error,
+                      phy_spring spring) {
+    if (!phy_spring_is_set(spring)) {
+        add_rigid_row(context, own, kind, sign, error);
+        return;
+    }
+    const double h = context->model->m.opt.timestep, damping = spring.damping + h * spring.stiffness;
+    const bool slack = kind == PMJ_ROW_ONE_SIDED && error > 0;
+    add_row(context, own, kind, sign, slack ? -error / h : -spring.stiffness * error / damping, damping);
+}
+
+static void add_limits(pmj_island_context *context, const coordinate *own, const phy_scene_axis *axis) {
+    const double lower = axis->limits.lower, upper = axis->limits.upper;
+    if (lower == upper) {
+        const double error = own->wraps ? phy_angle_wrap((float)(own->value - lower)) : own->value - lower;
+        add_limit(context, own, PMJ_ROW_EQUALITY, 1, error, axis->limit_spring);
+        return;
+    }
+    if (isfinite(lower) && (own->dof != PHY_DOF_MAIN || lower > 0)) { /* a length is never negative anyway */
+        add_limit(context, own, PMJ_ROW_ONE_SIDED, 1, own->value - lower, axis->limit_spring);
+    }
+    if (isfinite(upper)) {
+        add_limit(context, own, PMJ_ROW_ONE_SIDED, -1, upper - own->value, axis->limit_spring);
+    }
+}
+
+static void add_drive(pmj_island_context *context, const coordinate *own, const phy_scene_axis *axis) {
+    pmj_rows *rows = &context->solver->rows;
+    const double inverse_mass = axis->model == PHY_DRIVE_FORCE
+                                    ? pmj_rows_inverse_mass(rows, context->model, own->jacobian)
+                                    : pmj_rows_constrained_inverse_mass(rows, context->model, own->jacobian);
+    const double scale = axis->model == PHY_DRIVE_FORCE ? 1 : inverse_mass > 0 ? 1 / inverse_mass : 0;
+    const double error = axis->target.position - own->value;
+    const double force = scale * axis->stiffness * (own->wraps ? phy_angle_wrap((float)error) : error) +
+                         scale * axis->damping * axis->target.velocity + axis->target.effort;
+    const double damping = scale * (axis->damping + context->model->m.opt.timestep * axis->stiffness);
+    pmj_row *row = NULL;
+    if (damping > 0 && inverse_mass > 0 && axis->max_force > 0) {
+        row = add_row(context, own, isinf(axis->max_force) ? PMJ_ROW_EQUALITY : PMJ_ROW_BOUNDED, 1, force / damping,
+                      damping);
+        row->bound = isinf(axis->max_force) ? 0 : axis->max_force;
+    } else {
+        row = add_row(context, own, PMJ_ROW_CONSTANT, 1, 0, 0);
+        row->force = clamped(force, -axis->max_force, axis->max_force);
+    }
+    row->drive = (int)own->dof;
+    if (isfinite(axis->max_velocity) && axis->max_force > 0) {
+        add_row(context, own, PMJ_ROW_EQUALITY, 1, 0, (double)axis->max_force / axis->max_velocity)->drive =
+            (int)own->dof;
+    }
+    context->keep_awake |= axis->damping > 0 && axis->target.velocity != 0;
+}
+
+static bool does_nothing(const phy_scene_axis *axis) {
+    return isinf(axis->limits.lower) && isinf(axis->limits.upper) && axis->friction == 0 && !axis->driven;
+}
+
+/* The row of a coordinate, with a revolute joint's whole turns. */
+static coordinate measure_axis(const pmj_island_context *context, uint32_t slot, const placement *place, phy_dof dof) {
+    const phy_scene_joint *record = phy_scene_joint_at(context->scene, slot);
+    coordinate own = measure(context, slot, place, dof, phy_joint_coordinate_row(record, &place->at, dof));
+    if (own.is_angle && !own.wraps) {
+        double *angle = &context->world->joints.items[slot].angles[0];
+        own.value = *angle = phy_angle_unwrap(own.value, *angle);
+    }
+    return own;
+}
+
+static void add_locks(pmj_island_context *context, uint32_t slot) {
+    const phy_scene_joint *record = phy_scene_joint_at(context->scene, slot);
+    const pmj_joint *joint = &context->world->joints.items[slot];
+    uint32_t locked = 0;
+    for (int dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
+        locked |= phy_axis_is_locked(&record->axes[dof]) ? 1u << dof : 0;
+    }
+    locked &= joint->in_tree ? ~joint->tree_locks : ~0u;
+    if (locked == 0) {
+        return;
+    }
+    const placement place = place_joint(context, slot);
+    for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
+        if (!(locked & 1u << dof)) {
+            continue;
+        }
+        if (record->type == PHY_REVOLUTE && dof == PHY_DOF_RX) {
+            const coordinate own = measure_axis(context, slot, &place, dof);
+            add_rigid_row(context, &own, PMJ_ROW_EQUALITY, 1, own.value - record->axes[dof].limits.lower);
+        } else {
+            const coordinate own = measure(context, slot, &place, dof, phy_joint_lock_row(record, &place.at, dof));
+            add_rigid_row(context, &own, PMJ_ROW_EQUALITY, 1, own.value);
+        }
+    }
+}
+
+/* Limits, friction and drives, on the coordinates that are not locked. */
+static void add_limits_and_drives(pmj_island_context *context, uint32_t slot) {
+    const phy_scene_joint *record = phy_scene_joint_at(context->scene, slot);
+    uint32_t acting = 0;
+    for (int dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
+        acting |= phy_axis_is_locked(&record->axes[dof]) || does_nothing(&record->axes[dof]) ? 0 : 1u << dof;
+    }
+    if (acting == 0 && isinf(record->swing_limit)) {
+        return;
+    }
+    const placement place = place_joint(context, slot);
+    for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
+        const phy_scene_axis *axis = &record->axes[dof];
+        if (!(acting & 1u << dof)) {
+            continue;
+        }
+        const coordinate own = measure_axis(context, slot, &place, dof);
+        add_limits(context, &own, axis);
+        if (axis->friction > 0) {
+            add_row(context, &own, PMJ_ROW_BOUNDED, 1, 0, INFINITY)->bound = axis->friction;
+        }
+        if (axis->driven) {
+            add_drive(context, &own, axis);
+        }
+    }
+    if (isfinite(record->swing_limit)) {
+        const coordinate swing = measure(context, slot, &place, PHY_DOF_RY, phy_joint_cone_row(&place.at));
+        add_limit(context, &swing, PMJ_ROW_ONE_SIDED, -1, record->swing_limit - swing.value, record->swing_spring);
+    }
+}
+
+/* The second joint's terms come first, so that as in every row the second term is on body b. */
+static void add_gear(pmj_island_context *context, uint32_t slot) {
+    const phy_scene_joint *gear = phy_scene_joint_at(context->scene, slot);
+    double *angles = context->world->joints.items[slot].angles;
+    coordinate own = {.joint = slot, .is_angle = true};
+    pmj_term terms[PMJ_MAX_TERMS];
+    for (int i = 0; i < 2; i++) {
+        const uint32_t geared = i == 0 ? gear->joint_b : gear->joint_a;
+        const phy_scene_joint *joint = phy_scene_joint_at(context->scene, geared);
+        const placement place = place_joint(context, geared);
+        const phy_joint_row row = phy_joint_coordinate_row(joint, &place.at, phy_joint_own_axis(joint));
+        const double factor = i == 0 ? gear->ratio : 1;
+        angles[i] = joint->type == PHY_REVOLUTE ? phy_angle_unwrap(row.value, angles[i]) : row.value;
+        own.value += factor * angles[i];
+        take_terms(&place, &row, factor, terms + 2 * i, &own);
+    }
+    own.jacobian = pmj_rows_add_jacobian(&context->solver->rows, context->model, terms, PMJ_MAX_TERMS, true);
+    add_rigid_row(context, &own, PMJ_ROW_EQUALITY, 1, own.value - gear->axes[PHY_DOF_MAIN].limits.lower);
+}
+
+/* A body with one axis of rotation locked turns on a ball, and this holds the ball. */
+static void add_rotation_lock(const pmj_island_context *context, uint32_t body) {
+    const uint32_t locks = phy_scene_body_at(context->scene, body)->locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ);
+    for (int axis = 0; locks && axis < 3; axis++) {
+        if (locks == (uint32_t)PHY_LOCK_RX << axis) {
+            const pmj_term term = {context->world->bodies.items[body].link, {PMJ_ZERO, vec_axis(axis)}, PMJ_ZERO};
+            const coordinate own = {.joint = PHY_NO_SLOT,
+                                    .jacobian =
+                                        pmj_rows_add_jacobian(&context->solver->rows, context->model, &term, 1, false)};
+            add_row(context, &own, PMJ_ROW_EQUALITY, 1, 0, INFINITY)->positional = true;
+        }
+    }
+}
+
+/* Armature steadies a chain's sharpest ripples. A closed loop can be pulled tight enough to need it in the smooth ones
+ * too, so there the spring that tension makes of each link is stepped implicitly: as a damper of h times its stiffness,
+ * less what the link's own inertia can follow. */
+static void add_tension_rows(const pmj_island_context *context, int link) {
+    const double followed_share = 0.5;
+    const pmj_model *model = context->model;
+    const pmj_link *own = &model->links.items[link], *root = &model->links.items[model->m.body_rootid[link]];
+    const vec moments = vec_load(model->m.body_inertia + 3 * link);
+    const vec lever = vec_sub(pmj_link_anchor(model, link), vec_load(model->d.xpos + 3 * link));
+    const double inertia =
+        greater(moments.x, greater(moments.y, moments.z)) + model->m.body_mass[link] * vec_dot(lever, lever);
+    const double h = model->m.opt.timestep, excess = h * h * own->geometric_stiffness - followed_share * inertia;
+    if (own->body == PHY_NO_SLOT || excess <= 0) {
+        return;
+    }
+    const vec along = vec_scale(own->tension, 1 / vec_length(own->tension)), first = vec_tangent(along);
+    const vec axes[2] = {first, vec_cross(along, first)};
+    for (int i = 0; i < 2; i++) {
+        const pmj_term term = {link, {PMJ_ZERO, axes[i]}, PMJ_ZERO};
+        const coordinate turn = {.joint = PHY_NO_SLOT,
+                                 .jacobian =
+                                     pmj_rows_add_jacobian(&context->solver->rows, context->model, &term, 1, false)};
+        const double base_spin = root->body == PHY_NO_SLOT ? vec_dot(root->velocity.angular, axes[i]) : 0;
+        add_row(context, &turn, PMJ_ROW_EQUALITY, 1, base_spin, excess / h);
+    }
+}
+
+void pmj_add_joint_rows(pmj_island_context *context) {
+    pmj_rows_clear(&context->solver->rows);
+    context->needs_correction = false;
+    context->max_position_error = 0;
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        if (phy_scene_joint_at(context->scene, context->joints[i])->type == PHY_GEAR) {
+            add_gear(context, context->joints[i]);
+        } else {
+            add_locks(context, context->joints[i]);
+        }
+    }
+    for (uint32_t i = 0; i < context->island->bodies.count; i++) {
+        add_rotation_lock(context, context->bodies[i]);
+    }
+    context->solver->rows.lock_count = context->solver->rows.rows.count;
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        add_limits_and_drives(context, context->joints[i]);
+    }
+    for (int link = 1; context->solver->rows.lock_count > 0 && link < context->model->m.nbody; link++) {
+        add_tension_rows(context, link);
+    }
+}

@@ -1,0 +1,239 @@
+/* An impulse changes the energy by half its size times the sum of the parting speeds before and after. So no point that
+ * was parting is asked to do more than close at that speed, and then no bounce can gain energy. */
+#include "backends/mujoco/solver/restitution.h"
+
+#include "backends/mujoco/solver/targets.h"
+
+/* A push out of overlap that is faster than this, in m/s, moves the bodies but is not left in their velocities. */
+static const double kept_push_out_speed = 0.25;
+
+/* A blow passes along touching elastic bodies one round at a time, as in Newton's cradle. The last round, which a
+ * pile's first is, takes all points at once. Rounds end when no point closes faster than this, in m/s. */
+static const int most_rounds = 24;
+static const double settled_speed = 0.002;
+
+/* A target that constrains nothing; m/s. */
+static const double unconstrained = -1e9;
+
+static double solved_normal_speed(const pmj_solver *solver, int point) {
+    return pmj_row_velocity(solver, solver->model.d.contact[point].efc_address, solver->model.m.opt.timestep);
+}
+
+static void mark_supported_links(pmj_solver *solver) {
+    const mjData *d = &solver->model.d;
+    pmj_link *links = solver->model.links.items;
+    for (int link = 0; link < solver->model.m.nbody; link++) {
+        links[link].supported = false;
+    }
+    for (int i = 0; i < d->ncon; i++) {
+        const int row = d->contact[i].efc_address;
+        const pmj_contact_point *point = &solver->rows.points.items[i];
+        if (row >= 0 && d->efc_force[row] > 0 && fabs(d->efc_vel[row]) < kept_push_out_speed) {
+            const int upper = vec_dot(point->normal, vec_load(solver->model.m.opt.gravity)) < 0;
+            links[point->links[upper]].supported = true;
+        }
+    }
+}
+
+/* How fast a pair would gain parting speed if it did not meet. A body that rests on something does not fall. */
+static double free_acceleration(const pmj_solver *solver, const pmj_contact_point *point, int row) {
+    const pmj_model *model = &solver->model;
+    double acceleration = model->d.efc_b[row] + model->d.efc_aref[row];
+    for (int side = 0; side < 2; side++) {
+        const pmj_link *link = &model->links.items[point->links[side]];
+        if (point->links[side] != 0 && link->supported && !link->jointed) {
+            const vec fall = vec_along(vec_load(model->m.opt.gravity), link->applied.linear,
+                                       1 / model->m.body_mass[point->links[side]]);
+            acceleration -= (side ? 1 : -1) * vec_dot(fall, point->normal);
+        }
+    }
+    return acceleration;
+}
+
+static bool is_impact(const pmj_solver *solver, int point) {
+    const mjData *d = &solver->model.d;
+    const int row = d->contact[point].efc_address;
+    return row >= 0 && solver->rows.points.items[point].restitution > 0 && d->efc_force[row] > 0 &&
+           d->efc_vel[row] <= -PHY_BOUNCE_SPEED / 2;
+}
+
+/* The parting speed that an impact leaves, or 0. Semi-implicit Euler's velocities lag its positions by half a substep,
+ * which matters when the pair accelerates: without that, a ball would gain or lose height. */
+static double rebound_speed(const pmj_solver *solver, int index) {
+    const pmj_contact_point *point = &solver->rows.points.items[index];
+    const int row = solver->model.d.contact[index].efc_address;
+    const double h = solver->model.m.opt.timestep, velocity = solver->model.d.efc_vel[row];
+    const double acceleration = free_acceleration(solver, point, row);
+    const double squared = velocity * (velocity + acceleration * h) - 2 * acceleration * greater(point->gap, 0);
+    return squared < PHY_BOUNCE_SPEED * PHY_BOUNCE_SPEED
+               ? 0
+               : greater(0, point->restitution * sqrt(squared) - acceleration * h / 2);
+}
+
+/* Sets the points' rebounds, and returns whether there are any. */
+static bool find_rebounds(pmj_solver *solver) {
+    bool any = false, marked = false;
+    for (int i = 0; i < solver->model.d.ncon; i++) {
+        pmj_contact_target *target = &solver->targets.items[i];
+        target->rebound = 0;
+        if (is_impact(solver, i)) {
+            if (!marked) {
+                mark_supported_links(solver);
+                marked = true;
+            }
+            target->rebound = rebound_speed(solver, i);
+            any |= target->rebound > 0;
+        }
+    }
+    return any;
+}
+
+static bool touches_after_path(const pmj_solver *solver, int point) {
+    const double travel = solver->model.m.opt.timestep * solver->targets.items[point].separating_speed;
+    return solver->model.d.contact[point].efc_address >= 0 &&
+           solver->rows.points.items[point].gap + travel < PHY_TOUCH_DISTANCE;
+}
+
+/* Whether a point that is not closing waits for a blow to reach it, rather than sharing in it at once. */
+static bool can_defer(const pmj_contact_point *point) {
+    return point->restitution > 0 && point->links[0] != 0 && point->links[1] != 0;
+}
+
+/* Aims the first round, and returns whether any point waits for a later one. */
+static bool set_first_round_targets(pmj_solver *solver, bool last) {
+    const mjData *d = &solver->model.d;
+    bool any_deferred = false;
+    for (int i = 0; i < d->ncon; i++) {
+        pmj_contact_target *target = &solver->targets.items[i];
+        if (!touches_after_path(solver, i)) {
+            target->speed = unconstrained;
+            continue;
+        }
+        const double before = d->efc_vel[d->contact[i].efc_address];
+        target->deferred = !last && target->rebound == 0 && can_defer(&solver->rows.points.items[i]);
+        target->speed = target->rebound > 0      ? target->rebound
+                        : target->deferred       ? unconstrained
+                        : before > settled_speed ? -before
+                                                 : lesser(target->speed, kept_push_out_speed);
+        any_deferred |= target->deferred;
+    }
+    return any_deferred;
+}
+
+/* Aims a round that starts from the last one's velocities, and returns whether it has anything to do. A point that
+ * closes too slowly to bounce waits no more. */
+static bool set_later_round_targets(pmj_solver *solver, bool last) {
+    bool closing = false;
+    for (int i = 0; i < solver->model.d.ncon; i++) {
+        pmj_contact_target *target = &solver->targets.items[i];
+        if (!touches_after_path(solver, i)) {
+            continue;
+        }
+        const pmj_contact_point *point = &solver->rows.points.items[i];
+        const double before = solved_normal_speed(solver, i);
+        target->deferred |= target->rebound > 0 && can_defer(point);
+        if (before <= -PHY_BOUNCE_SPEED) {
+            target->speed = -point->restitution * before;
+        } else if (before < -settled_speed) {
+            target->speed = 0;
+            target->deferred = false;
+        } else {
+            target->speed = target->deferred && !last ? unconstrained : -greater(before, 0);
+        }
+        target->rebound = 0;
+        closing |= before < -settled_speed;
+    }
+    return closing;
+}
+
+/* Where a rebound reverses a slip, friction can do work. The round's forces are then weakened until it gains
+ * no energy. */
+static void solve_round(pmj_solver *solver) {
+    mjData *d = &solver->model.d;
+    const double h = solver->model.m.opt.timestep;
+    pmj_solver_meet_targets(solver);
+    double normal_work = 0, friction_work = 0, slope = 0; /* the last is how their sum grows with the forces' scale */
+    for (int row = solver->constraints.row_count; row < d->nefc; row++) {
+        const double before = d->efc_vel[row] + h * (d->efc_b[row] + d->efc_aref[row]);
+        const double after = pmj_row_velocity(solver, row, h);
+        *(d->contact[d->efc_id[row]].efc_address == row ? &normal_work : &friction_work) +=
+            d->efc_force[row] * (before + after);
+        slope += d->efc_force[row] * (after - before);
+    }
+    const double gain = lesser(normal_work, 0) + friction_work;
+    if (gain <= 0 || gain >= slope) {
+        return;
+    }
+    const double scale = 1 - gain / slope;
+    for (int dof = 0; dof < solver->model.m.nv; dof++) {
+        d->qacc[dof] = d->qacc_smooth[dof] + scale * (d->qacc[dof] - d->qacc_smooth[dof]);
+        d->qfrc_constraint[dof] *= scale;
+    }
+    mju_scl(d->efc_force, d->efc_force, scale, d->nefc);
+    mj_mulJacVec(&solver->model.m, d, solver->accelerations.items, d->qacc);
+}
+
+/* Makes the last solution the free motion of the next. Joints keep their speeds, and have spent their
+ * bounded forces. */
+static void start_from_solution(pmj_solver *solver) {
+    mjData *d = &solver->model.d;
+    const int nv = (int)solver->model.m.nv;
+    mju_copy(d->qacc_smooth, d->qacc, nv);
+    mju_addTo(d->qfrc_smooth, d->qfrc_constraint, nv);
+    for (int row = 0; row < solver->constraints.row_count; row++) {
+        const double acceleration = solver->accelerations.items[row];
+        d->efc_aref[row] = row < d->ne + d->nf ? acceleration : lesser(d->efc_aref[row], acceleration);
+        d->efc_frictionloss[row] = 0;
+    }
+}
+
+/* Leaves the sum of all rounds' forces in efc_force, and the free motion as it was. */
+static void solve_later_rounds(pmj_solver *solver) {
+    mjData *d = &solver->model.d;
+    const int nv = (int)solver->model.m.nv;
+    PMJ_RESERVE(solver->model.allocator, solver->rounds, 2 * nv + d->nefc);
+    double *free_acceleration = solver->rounds.items, *free_force = free_acceleration + nv, *forces = free_force + nv;
+    mju_copy(free_acceleration, d->qacc_smooth, nv);
+    mju_copy(free_force, d->qfrc_smooth, nv);
+    mju_copy(forces, d->efc_force, d->nefc);
+    for (int round = 2; round <= most_rounds && set_later_round_targets(solver, round == most_rounds); round++) {
+        start_from_solution(solver);
+        solve_round(solver);
+        mju_addTo(forces, d->efc_force, d->nefc);
+    }
+    mju_copy(d->qacc_smooth, free_acceleration, nv);
+    mju_copy(d->qfrc_smooth, free_force, nv);
+    mju_copy(d->efc_force, forces, d->nefc);
+}
+
+/* Returns whether that is worth a solve. */
+static bool cap_push_out_targets(pmj_solver *solver) {
+    bool differs = false;
+    for (int i = 0; i < solver->model.d.ncon; i++) {
+        pmj_contact_target *target = &solver->targets.items[i];
+        if (solver->model.d.contact[i].efc_address >= 0) {
+            differs |= target->speed > 2 * kept_push_out_speed;
+            target->speed = lesser(target->speed, kept_push_out_speed);
+        }
+    }
+    return differs;
+}
+
+void pmj_solve_restitution(pmj_solver *solver) {
+    const mjData *d = &solver->model.d;
+    for (int i = 0; i < d->ncon; i++) {
+        solver->targets.items[i].separating_speed = d->contact[i].efc_address >= 0 ? solved_normal_speed(solver, i) : 0;
+    }
+    if (!find_rebounds(solver)) {
+        if (cap_push_out_targets(solver)) {
+            pmj_solver_meet_targets(solver);
+        }
+        return;
+    }
+    const bool one_round = solver->model.m.opt.solver != mjSOL_NEWTON || solver->may_use_pgs;
+    const bool any_deferred = set_first_round_targets(solver, one_round);
+    solve_round(solver);
+    if (any_deferred) {
+        solve_later_rounds(solver);
+    }
+}

@@ -1,0 +1,217 @@
+#include "backends/mujoco/solver/rows.h"
+
+/* A coordinate with less than this share of its links' freedom has none: the rest is the rounding of its frames. */
+static const double least_freedom = 1e-10;
+
+/* Holding locks costs their number times the degrees of freedom for each coordinate. This allows 24 among 64. */
+static const size_t most_basis_numbers = 1536;
+
+void pmj_rows_release(pmj_rows *rows, const phy_allocator *allocator) {
+    PMJ_RELEASE(allocator, rows->jacobians);
+    PMJ_RELEASE(allocator, rows->entries);
+    PMJ_RELEASE(allocator, rows->rows);
+    PMJ_RELEASE(allocator, rows->points);
+    PMJ_RELEASE(allocator, rows->basis);
+}
+
+void pmj_rows_clear(pmj_rows *rows) {
+    rows->jacobians.count = rows->entries.count = rows->rows.count = rows->lock_count = 0;
+    rows->has_basis = false;
+}
+
+/* Walks from every term's link to its root at once, last degree of freedom first. */
+static void add_entries(pmj_rows *rows, const pmj_model *model, const pmj_jacobian *jacobian, bool relative) {
+    const mjModel *m = &model->m;
+    int cursors[PMJ_MAX_TERMS];
+    pmj_spatial weights[PMJ_MAX_TERMS];
+    for (int i = 0; i < jacobian->term_count; i++) {
+        const pmj_term *term = &jacobian->terms[i];
+        cursors[i] = pmj_link_last_dof(m, term->link);
+        weights[i] = wrench_from(term->weights, pmj_link_offset(model, term->link));
+    }
+    for (;;) {
+        int dof = -1, sharing = 0;
+        for (int i = 0; i < jacobian->term_count; i++) {
+            dof = cursors[i] > dof ? cursors[i] : dof;
+        }
+        if (dof < 0) {
+            return;
+        }
+        double value = 0;
+        for (int i = 0; i < jacobian->term_count; i++) {
+            if (cursors[i] == dof) {
+                value += spatial_dot(spatial_load(model->d.cdof + 6 * dof), weights[i]);
+                cursors[i] = m->dof_parentid[dof];
+                sharing++;
+            }
+        }
+        if (relative && sharing == jacobian->term_count) {
+            return;
+        }
+        *PMJ_APPEND(model->allocator, rows->entries) = (pmj_entry){dof, value};
+    }
+}
+
+static void reverse_entries(pmj_entry *entries, int count) {
+    for (int i = 0; i < count / 2; i++) {
+        const pmj_entry first = entries[i];
+        entries[i] = entries[count - 1 - i];
+        entries[count - 1 - i] = first;
+    }
+}
+
+/* J M^-1 J', by half a solve with MuJoCo's factors M = L' D L that visits only the row's own ancestors. */
+static double inverse_mass_in_trees(pmj_model *model, const pmj_entry *entries, int count) {
+    const mjModel *m = &model->m;
+    double *values = model->zeros.items;
+    for (int i = 0; i < count; i++) {
+        values[entries[i].dof] = entries[i].value;
+    }
+    double sum = 0;
+    for (int i = count - 1; i >= 0; i--) {
+        /* An ancestor that a later entry shares is taken up by that entry's walk. */
+        const int next = i > 0 ? entries[i - 1].dof : -1;
+        const int tree_start = m->tree_dofadr[m->body_treeid[m->dof_bodyid[entries[i].dof]]];
+        for (int dof = entries[i].dof; dof > next && dof >= tree_start; dof--) {
+            const double value = values[dof];
+            if (value == 0) {
+                continue;
+            }
+            values[dof] = 0;
+            sum += value * value * model->d.qLDiagInv[dof];
+            for (int k = m->M_rowadr[dof]; k < m->M_rowadr[dof] + m->M_rownnz[dof] - 1; k++) {
+                values[m->M_colind[k]] -= model->d.qLD[k] * value;
+            }
+        }
+    }
+    return sum;
+}
+
+static double inverse_mass_when_free(const pmj_model *model, const pmj_jacobian *jacobian) {
+    double sum = 0;
+    for (int i = 0; i < jacobian->term_count; i++) {
+        const pmj_term *term = &jacobian->terms[i];
+        if (term->link != 0) {
+            const double *inertia = model->m.body_inertia + 3 * term->link;
+            const vec turn = quat_unrotate(quat_load(model->d.xquat + 4 * term->link), term->weights.angular);
+            sum += vec_dot(term->weights.linear, term->weights.linear) / model->m.body_mass[term->link] +
+                   turn.x * turn.x / inertia[0] + turn.y * turn.y / inertia[1] + turn.z * turn.z / inertia[2];
+        }
+    }
+    return sum;
+}
+
+uint32_t pmj_rows_add_jacobian(pmj_rows *rows, pmj_model *model, const pmj_term *terms, int term_count, bool relative) {
+    pmj_jacobian *jacobian = PMJ_APPEND(model->allocator, rows->jacobians);
+    for (int i = 0; i < term_count; i++) {
+        jacobian->terms[i] = terms[i];
+    }
+    jacobian->term_count = term_count;
+    jacobian->first_entry = (int)rows->entries.count;
+    add_entries(rows, model, jacobian, relative);
+    jacobian->entry_count = (int)rows->entries.count - jacobian->first_entry;
+    jacobian->has_inverse_mass = false;
+    if (jacobian->entry_count > 0) {
+        reverse_entries(rows->entries.items + jacobian->first_entry, jacobian->entry_count);
+    }
+    return (uint32_t)rows->jacobians.count - 1;
+}
+
+double pmj_rows_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian) {
+    pmj_jacobian *own = &rows->jacobians.items[jacobian];
+    if (!own->has_inverse_mass) {
+        const double inverse_mass =
+            own->entry_count > 0
+                ? inverse_mass_in_trees(model, rows->entries.items + own->first_entry, own->entry_count)
+                : 0;
+        own->free_inverse_mass = inverse_mass_when_free(model, own);
+        own->inverse_mass = inverse_mass > least_freedom * own->free_inverse_mass ? inverse_mass : 0;
+        own->has_inverse_mass = true;
+    }
+    return own->inverse_mass;
+}
+
+bool pmj_rows_violate_inactive(const pmj_rows *rows, const pmj_model *model) {
+    const double h = model->m.opt.timestep;
+    for (size_t i = 0; i < rows->rows.count; i++) {
+        const pmj_row *row = &rows->rows.items[i];
+        if (!row->inactive) {
+            continue;
+        }
+        const pmj_jacobian *jacobian = &rows->jacobians.items[row->jacobian];
+        double on_path = 0, at_end = 0;
+        for (int k = 0; k < jacobian->entry_count; k++) {
+            const pmj_entry entry = rows->entries.items[jacobian->first_entry + k];
+            on_path += entry.value * (model->d.qvel[entry.dof] + h * model->qacc_position.items[entry.dof]);
+            at_end += entry.value * (model->d.qvel[entry.dof] + h * model->d.qacc[entry.dof]);
+        }
+        if (lesser(row->sign * on_path, row->sign * at_end) < row->target) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void pmj_rows_activate_all(pmj_rows *rows, pmj_model *model) {
+    for (size_t i = 0; i < rows->rows.count; i++) {
+        rows->rows.items[i].inactive = false;
+        pmj_rows_inverse_mass(rows, model, rows->rows.items[i].jacobian);
+    }
+}
+
+/* Stores after the basis the part of D^-1/2 L^-T J' that is square to it, and returns that part's squared length. */
+static double reject_from_basis(pmj_rows *rows, pmj_model *model, const pmj_jacobian *jacobian) {
+    const int nv = (int)model->m.nv;
+    PMJ_RESERVE(model->allocator, rows->basis, rows->basis.count + 2 * (size_t)nv);
+    double *rest = rows->basis.items + rows->basis.count, *scales = rest + nv;
+    for (int dof = 0; dof < nv; dof++) {
+        rest[dof] = 0;
+        scales[dof] = sqrt(model->d.qLDiagInv[dof]);
+    }
+    for (int i = 0; i < jacobian->entry_count; i++) {
+        rest[rows->entries.items[jacobian->first_entry + i].dof] = rows->entries.items[jacobian->first_entry + i].value;
+    }
+    mju_copy(model->scratch.items, rest, nv);
+    mj_solveM2(&model->m, &model->d, rest, model->scratch.items, scales, 1);
+    for (const double *unit = rows->basis.items; unit < rest; unit += nv) {
+        mju_addToScl(rest, unit, -mju_dot(rest, unit, nv), nv);
+    }
+    return mju_dot(rest, rest, nv);
+}
+
+double pmj_rows_constrained_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian) {
+    const size_t nv = (size_t)model->m.nv;
+    const pmj_jacobian *own = &rows->jacobians.items[jacobian];
+    if (pmj_rows_inverse_mass(rows, model, jacobian) == 0 || rows->lock_count == 0 ||
+        rows->lock_count * nv > most_basis_numbers) {
+        return own->inverse_mass;
+    }
+    if (!rows->has_basis) {
+        rows->basis.count = 0;
+        for (size_t i = 0; i < rows->lock_count; i++) {
+            const pmj_jacobian *lock = &rows->jacobians.items[rows->rows.items[i].jacobian];
+            if (reject_from_basis(rows, model, lock) > least_freedom * lock->free_inverse_mass) {
+                mju_normalize(rows->basis.items + rows->basis.count, (int)nv);
+                rows->basis.count += nv;
+            }
+        }
+        rows->has_basis = true;
+    }
+    const double held = reject_from_basis(rows, model, own);
+    return held > least_freedom * own->free_inverse_mass ? held : 0;
+}
+
+void pmj_rows_apply_forces(const pmj_rows *rows, pmj_model *model) {
+    pmj_link *links = model->links.items;
+    for (int link = 0; link < model->m.nbody; link++) {
+        links[link].constraint_wrench = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
+    }
+    for (size_t i = 0; i < rows->rows.count; i++) {
+        const pmj_row *row = &rows->rows.items[i];
+        const pmj_jacobian *jacobian = &rows->jacobians.items[row->jacobian];
+        for (int k = 0; row->force != 0 && k < jacobian->term_count; k++) {
+            pmj_spatial *constraint_wrench = &links[jacobian->terms[k].link].constraint_wrench;
+            *constraint_wrench = spatial_along(*constraint_wrench, jacobian->terms[k].weights, row->sign * row->force);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+#include "backends/mujoco/solver/targets.h"
+
+/* The share of an overlap that a substep removes. More makes piles jitter; less lets them sink. */
+static const double baumgarte_factor = 0.4;
+
+/* In m/s, with room for the speed that bodies keep and for the overshoot of soft contacts. */
+static const double max_push_out_speed = PHY_PUSH_OUT_SPEED - 0.25;
+
+/* MuJoCo shares one cone between sliding and rolling, so that grip would weaken rolling resistance. A point that has
+ * both starts with this much more grip, and gets its own only if it turns out to use more than that. */
+static const double rolling_friction_boost = 5;
+
+double pmj_soft_impedance(const mjOption *opt) {
+    return opt->o_solimp[1];
+}
+
+double pmj_row_velocity(const pmj_solver *solver, int row, double time) {
+    return solver->model.d.efc_vel[row] + (time > 0 ? time * solver->accelerations.items[row] : 0);
+}
+
+static double slip_after(const pmj_solver *solver, const mjContact *contact, double time) {
+    double sum = 0;
+    for (int k = 1; k < contact->dim; k++) {
+        const double part = contact->friction[k - 1] * pmj_row_velocity(solver, contact->efc_address + k, time);
+        sum += part * part;
+    }
+    return sqrt(sum);
+}
+
+void pmj_write_contact_aref(pmj_solver *solver, bool convex) {
+    mjData *d = &solver->model.d;
+    const double h = solver->model.m.opt.timestep;
+    for (int i = 0; i < d->ncon; i++) {
+        const pmj_contact_target *target = &solver->targets.items[i];
+        const int row = d->contact[i].efc_address;
+        for (int k = 0; row >= 0 && k < d->contact[i].dim; k++) {
+            d->efc_aref[row + k] =
+                ((k == 0 ? target->speed - (convex ? target->slip : 0) : 0) - d->efc_vel[row + k]) / h;
+        }
+    }
+}
+
+static bool can_change_friction(const pmj_solver *solver) {
+    return solver->model.m.opt.solver == mjSOL_NEWTON && !mj_isDual(&solver->model.m) &&
+           !solver->options->soft_contacts;
+}
+
+static bool drop_friction_boost(pmj_solver *solver, int index) {
+    mjData *d = &solver->model.d;
+    mjContact *contact = &d->contact[index];
+    const double friction = solver->rows.points.items[index].friction, *force = d->efc_force + contact->efc_address;
+    if (contact->friction[0] == friction || hypot(force[1], force[2]) <= friction * force[0]) {
+        return false;
+    }
+    pmj_constraints_set_friction(d, contact, friction);
+    return true;
+}
+
+double pmj_update_slips(pmj_solver *solver) {
+    const mjData *d = &solver->model.d;
+    const double h = solver->model.m.opt.timestep;
+    double worst = 0;
+    for (int i = 0; i < d->ncon; i++) {
+        const int row = d->contact[i].efc_address;
+        if (row >= 0) {
+            pmj_contact_target *target = &solver->targets.items[i];
+            worst = drop_friction_boost(solver, i) ? INFINITY : worst;
+            const double slip = slip_after(solver, &d->contact[i], h);
+            const double error =
+                d->efc_force[row] > 0 ? fabs(slip - target->slip) : target->speed - pmj_row_velocity(solver, row, h);
+            worst = greater(worst, error);
+            target->slip = slip;
+        }
+    }
+    return worst;
+}
+
+void pmj_write_soft_contact_aref(pmj_solver *solver) {
+    mjData *d = &solver->model.d;
+    const mjOption *opt = &solver->model.m.opt;
+    const double time = greater(opt->o_solref[0], 2 * opt->timestep);
+    const double damping = 2 / (pmj_soft_impedance(opt) * time),
+                 stiffness = 1 / (pmj_soft_impedance(opt) * time * time);
+    for (int i = 0; i < d->ncon; i++) {
+        const int row = d->contact[i].efc_address;
+        if (row < 0) {
+            continue;
+        }
+        for (int k = 0; k < d->contact[i].dim; k++) {
+            d->efc_aref[row + k] = -damping * d->efc_vel[row + k];
+        }
+        const double gap = solver->rows.points.items[i].gap;
+        d->efc_aref[row] =
+            gap > 0 ? -mjMAXVAL : d->efc_aref[row] + lesser(-stiffness * gap, damping * max_push_out_speed);
+        solver->targets.items[i].speed = 0;
+    }
+}
+
+void pmj_set_targets(pmj_solver *solver) {
+    mjData *d = &solver->model.d;
+    const double h = solver->model.m.opt.timestep;
+    for (int row = 0; row < solver->constraints.row_count; row++) {
+        d->efc_aref[row] = (solver->rows.rows.items[d->efc_id[row]].target - d->efc_vel[row]) / h;
+    }
+    for (int i = 0; i < d->ncon; i++) {
+        if (d->contact[i].efc_address >= 0) {
+            const pmj_contact_point *point = &solver->rows.points.items[i];
+            if (d->contact[i].dim > 3 && can_change_friction(solver)) {
+                pmj_constraints_set_friction(d, &d->contact[i], rolling_friction_boost * point->friction);
+            }
+            const double gap = point->gap;
+            const double push = lesser(baumgarte_factor * -gap / h, max_push_out_speed);
+            solver->targets.items[i] =
+                (pmj_contact_target){.speed = gap > 0 ? -gap / h : push, .slip = slip_after(solver, &d->contact[i], 0)};
+        }
+    }
+}
