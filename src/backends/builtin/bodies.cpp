@@ -250,7 +250,7 @@ void commit(World &world, const phy_scene &scene, const phy_changes &changes) {
         }
     };
     constexpr uint32_t unsupporting = PHY_CHANGE_POSE | PHY_CHANGE_FILTER;
-    world.rearranged = true;
+    world.islands_stale = true;
     world.disturbed.clear();
     for_each_changed(unsupporting | PHY_CHANGE_REMOVED | PHY_CHANGE_SHAPE | PHY_CHANGE_MATERIAL, unsupporting,
                      [&](uint32_t slot) { find_unproven_sleepers(world, slot); });
@@ -280,7 +280,7 @@ void commit(World &world, const phy_scene &scene, const phy_changes &changes) {
         }
     }
     world.joints->commit(scene, changes);
-    world.contacts.merge_offers();
+    world.contacts.merge_proposed();
 }
 
 } // namespace phy_builtin

@@ -46,8 +46,8 @@ struct alignas(64) Body {
     float rest_time = 0;                 // s for which it has been slow enough to sleep
     float ballast = 0;                   // kg; see ballast.hpp
     phy_body_type type = PHY_STATIC;
-    uint32_t next_sleeper = none; // an island that fell asleep is a ring, and wakes as one
-    uint32_t first_parked = none; // contacts kept while it sleeps, in which it is body b
+    uint32_t next_sleeper = none;           // an island that fell asleep is a ring, and wakes as one
+    uint32_t first_sleeping_contact = none; // contacts kept while it sleeps, in which it is body b
     uint32_t first_joint_end = none;
     uint32_t load = none; // its place in this step's loads
     uint8_t crowding = 0; // its contacts with other dynamic bodies, up to a limit, while crowds are thinned out

@@ -3,12 +3,12 @@
 namespace phy_builtin {
 namespace {
 
-// A body and a patch weigh one each. A batch of this weight fills its vectors well, and its rows stay in the cache.
+// A body and a manifold weigh one each. A batch of this weight fills its vectors well, and its rows stay in the cache.
 constexpr uint32_t batch_weight = 1024;
 constexpr uint32_t joint_weight = 2;
 
 // Of a pair that touches.
-uint32_t patch_count(const Pair &pair) {
+uint32_t manifold_count(const Pair &pair) {
     return static_cast<uint32_t>(35 - __builtin_clz(pair.point_counts)) / 4;
 }
 
@@ -56,7 +56,7 @@ void Islands::unite(uint32_t a, uint32_t b) {
 }
 
 void Islands::connect(const World &world) {
-    for (const Array<uint32_t> *list : {&world.awake, &world.movers}) {
+    for (const Array<uint32_t> *list : {&world.awake, &world.moving_kinematics}) {
         for (const uint32_t slot : *list) {
             parents_[slot] = slot;
             island_by_slot_[slot] = none;
@@ -97,7 +97,7 @@ void Islands::number_islands(const World &world) {
         all[island].weight++;
         all[island].body_count++;
     }
-    for (const uint32_t slot : world.movers) { // one that touches nothing stays in none
+    for (const uint32_t slot : world.moving_kinematics) { // one that touches nothing stays in none
         island_by_slot_[slot] = island_by_slot_[root_of(slot)];
         if (island_by_slot_[slot] != none) {
             of(slot).driven = true;
@@ -110,7 +110,7 @@ void Islands::number_islands(const World &world) {
         island.pairs++;
         any_crushes = any_crushes || pair.substeps != 0;
         island.substeps = std::max<uint32_t>(island.substeps, pair.substeps);
-        island.links += patch_count(pair);
+        island.constraints += manifold_count(pair);
         island.constrained = true;
         island.driven = island.driven || pair.belt;
     }
@@ -151,7 +151,7 @@ void Islands::choose_batches(const World &world) {
         island.batch = batch;
         contents[batch].weight += island.weight;
         contents[batch].touching.count += island.pairs;
-        contents[batch].links.count += island.links;
+        contents[batch].constraints.count += island.constraints;
     }
 }
 
@@ -159,13 +159,13 @@ void Islands::place_bodies(const World &world) {
     for (const uint32_t slot : world.awake) {
         batches[of(slot).batch].body_count++;
     }
-    for (const uint32_t slot : world.movers) {
+    for (const uint32_t slot : world.moving_kinematics) {
         if (island_by_slot_[slot] != none) {
-            contents[of(slot).batch].movers.count++;
+            contents[of(slot).batch].moving_kinematics.count++;
         }
     }
     dynamic_count = lay_out(batches, &Batch::first_body, &Batch::body_count);
-    world_index = lay_out(contents, dynamic_count, &BatchContents::movers);
+    world_index = lay_out(contents, dynamic_count, &BatchContents::moving_kinematics);
     slots.resize(world_index + 1);
     slots[world_index] = none;
     const auto place = [this](uint32_t slot, uint32_t index) {
@@ -176,10 +176,10 @@ void Islands::place_bodies(const World &world) {
         Batch &batch = batches[of(slot).batch];
         place(slot, batch.first_body + batch.body_count++);
     }
-    for (const uint32_t slot : world.movers) {
+    for (const uint32_t slot : world.moving_kinematics) {
         if (island_by_slot_[slot] != none) {
-            Run &movers = contents[of(slot).batch].movers;
-            place(slot, movers.first + movers.count++);
+            Run &moving_kinematics = contents[of(slot).batch].moving_kinematics;
+            place(slot, moving_kinematics.first + moving_kinematics.count++);
         }
     }
 }
@@ -209,12 +209,12 @@ void Islands::place_joints(const World &world) {
 
 void Islands::place_contacts(const World &world) {
     grow(touching, lay_out(contents, 0, &BatchContents::touching));
-    link_count = lay_out(contents, 0, &BatchContents::links);
+    constraint_count = lay_out(contents, 0, &BatchContents::constraints);
     for (const uint32_t index : world.contacts.touching) {
         const Pair &pair = world.contacts.pairs[index];
         BatchContents &batch = contents[of(pair.body_b).batch];
-        touching[batch.touching.first + batch.touching.count++] = {index, batch.links.end()};
-        batch.links.count += patch_count(pair);
+        touching[batch.touching.first + batch.touching.count++] = {index, batch.constraints.end()};
+        batch.constraints.count += manifold_count(pair);
     }
 }
 

@@ -16,9 +16,9 @@ struct Island {
     uint32_t batch;
     uint32_t body_count;
     uint32_t substeps;
-    uint32_t pairs, links; // those that touch, and their patches
-    float heaviest;        // kg; set only where masses differ greatly
-    bool constrained;      // has a contact or a joint
+    uint32_t pairs, constraints; // those that touch, and their manifolds
+    float heaviest;              // kg; set only where masses differ greatly
+    bool constrained;            // has a contact or a joint
     bool jointed;
     bool driven;   // by a kinematic body or a belt
     bool restless; // cannot sleep in this step
@@ -33,16 +33,16 @@ struct Run {
     }
 };
 
-// A pair with patches, and where their outcomes go.
+// A pair with manifolds, and where their results go.
 struct Touching {
-    uint32_t pair, first_outcome;
+    uint32_t pair, first_result;
 };
 
 // What a batch has beside that which its joints see.
 struct BatchContents {
-    Run movers;   // of the solver's bodies
-    Run touching; // of Islands::touching
-    Run links;
+    Run moving_kinematics; // of the solver's bodies
+    Run touching;          // of Islands::touching
+    Run constraints;
     uint32_t weight;
     StepClock clock;
 };
@@ -63,7 +63,7 @@ public:
 
     Array<uint32_t> joints;   // awake, island by island
     Array<Touching> touching; // batch by batch
-    uint32_t link_count = 0;
+    uint32_t constraint_count = 0;
     bool any_crushes = false; // a heavy body touches a much lighter one
 
     // Finds the islands, each with the most substeps that one of its pairs asks for.

@@ -9,34 +9,34 @@ namespace {
 
 constexpr uint32_t reports_per_task = 256;
 
-// Reports the patches of a run of Islands::touching that touch or push, from the place of its first outcome on.
+// Reports the manifolds of a run of Islands::touching that touch or push, from the place of its first result on.
 Run report_run(World &world, uint32_t first, uint32_t last, std::atomic<uint32_t> &all_points) {
-    Run reports = {world.islands.touching[first].first_outcome, 0};
-    const Outcome *outcome = &world.solver.outcomes[reports.first];
+    Run reports = {world.islands.touching[first].first_result, 0};
+    const ContactResult *result = &world.solver.results[reports.first];
     uint32_t points = 0;
     for (uint32_t i = first; i < last; i++) {
         const Pair &pair = world.contacts.pairs[world.islands.touching[i].pair];
         const uint32_t b = world.islands.index_by_slot[pair.body_b];
         const phy_vec3 start = world.solver.placements[b].start_center, moved = world.solver.motions[b].translation;
-        for (uint32_t counts = pair.point_counts; counts != 0; counts >>= 4, outcome++) {
+        for (uint32_t counts = pair.point_counts; counts != 0; counts >>= 4, result++) {
             points += counts & 15;
             world.contact_reports[reports.end()] = {pair.a,
                                                     pair.b,
-                                                    start + outcome->arm + moved,
-                                                    outcome->normal,
-                                                    outcome->separation,
-                                                    outcome->impulse,
-                                                    outcome->approach_speed,
-                                                    outcome->triangle};
-            reports.count += outcome->impulse <= 0 && outcome->separation > PHY_PART_DISTANCE ? 0 : 1;
+                                                    start + result->arm + moved,
+                                                    result->normal,
+                                                    result->separation,
+                                                    result->impulse,
+                                                    result->approach_speed,
+                                                    result->triangle};
+            reports.count += result->impulse <= 0 && result->separation > PHY_PART_DISTANCE ? 0 : 1;
         }
     }
     all_points += points;
     return reports;
 }
 
-// Rounds what is all but zero to a positive zero. The sign of a zero can depend on which patches shared a vector, and a
-// speed that decayed into subnormal numbers would be slow to compute with.
+// Rounds what is all but zero to a positive zero. The sign of a zero can depend on which manifolds shared a vector, and
+// a speed that decayed into subnormal numbers would be slow to compute with.
 phy_vec3 canonical(phy_vec3 v) {
     constexpr phy_vec3 tiny = {1e-10f, 1e-10f, 1e-10f};
     return v + tiny - tiny;
@@ -65,7 +65,7 @@ bool store_body(World &world, const phy_scene &scene, uint32_t slot, phy_moved_b
 void report_contacts(World &world, phy_step_output &output) {
     const uint32_t pairs = count_of(world.contacts.touching);
     const uint32_t parts = std::min(world.tasks.threads(), (pairs + reports_per_task - 1) / reports_per_task);
-    grow(world.contact_reports, world.islands.link_count);
+    grow(world.contact_reports, world.islands.constraint_count);
     grow(world.report_runs, parts);
     std::atomic<uint32_t> points{0};
     world.tasks.each(parts, [&](uint32_t part, uint32_t /*worker*/) {

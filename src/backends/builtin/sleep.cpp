@@ -45,7 +45,7 @@ bool find_restless_islands(World &world, const phy_scene &scene) {
 }
 
 // Moves contacts out of the list of pairs, to keep their impulses for when the island wakes.
-void park_contacts(World &world) {
+void put_contacts_to_sleep(World &world) {
     for (const uint32_t index : world.contacts.touching) {
         Pair &pair = world.contacts.pairs[index];
         if (!world.bodies[pair.body_b].sleeps()) {
@@ -54,7 +54,7 @@ void park_contacts(World &world) {
         Contact &contact = world.contacts[pair.contact];
         contact.state.tolerance = 0; // its colliders may be edited meanwhile
         contact.hint = {};
-        contact.next = std::exchange(world.bodies[pair.body_b].first_parked, pair.contact);
+        contact.next = std::exchange(world.bodies[pair.body_b].first_sleeping_contact, pair.contact);
         pair.contact = none;
         pair.point_counts = 0;
     }
@@ -70,14 +70,14 @@ void wake(World &world, uint32_t slot) {
             return;
         }
         body.moving = body.newly_moving = true;
-        world.rearranged = true;
+        world.islands_stale = true;
         if (!body.listed) {
             world.awake.push_back(slot);
             body.listed = true;
         }
-        for (uint32_t parked = std::exchange(body.first_parked, none); parked != none;) {
+        for (uint32_t parked = std::exchange(body.first_sleeping_contact, none); parked != none;) {
             const Contact &contact = world.contacts[parked];
-            world.contacts.offer(contact.state.a, contact.state.b, parked);
+            world.contacts.propose(contact.state.a, contact.state.b, parked);
             parked = contact.next;
         }
         slot = std::exchange(body.next_sleeper, none);
@@ -132,8 +132,8 @@ void put_islands_to_sleep(World &world, const phy_scene &scene) {
         report.awake = false;
         report.state.linear_velocity = report.state.angular_velocity = {};
     }
-    park_contacts(world);
-    world.rearranged = true;
+    put_contacts_to_sleep(world);
+    world.islands_stale = true;
 }
 
 } // namespace phy_builtin

@@ -1,6 +1,6 @@
 // The layout: for each dynamic body in the order of slots, a SavedBody and its parked contacts; the count of the other
 // contacts, and those in the order of their keys; then the joints. A contact is a ContactState, its hint if it has one,
-// and its patches.
+// and its manifolds.
 #include "backends/builtin/snapshot.hpp"
 #include "backends/builtin/world.hpp"
 
@@ -17,7 +17,7 @@ struct SavedBody {
     uint32_t awake : 1; // an edit may have woken it since the store last heard
 };
 
-constexpr size_t saved_patch_size = offsetof(Patch, normal);
+constexpr size_t saved_manifold_size = offsetof(Manifold, normal);
 
 bool is_dynamic(const Body &body) {
     return body.present && body.type == PHY_DYNAMIC;
@@ -32,47 +32,48 @@ void save_contact(World &world, uint32_t index, bool edited, Writer &writer) {
     if (state.hinted != 0) {
         writer.write(contact.hint);
     }
-    for (uint32_t i = 0; i < state.patch_count; i++) {
-        writer.write(reinterpret_cast<const std::array<char, saved_patch_size> &>(world.contacts.patch(contact, i)));
+    for (uint32_t i = 0; i < state.manifold_count; i++) {
+        writer.write(
+            reinterpret_cast<const std::array<char, saved_manifold_size> &>(world.contacts.manifold(contact, i)));
     }
 }
 
 void save_body(World &world, const Body &body, Writer &writer) {
     uint32_t parked_count = 0;
-    for (uint32_t parked = body.first_parked; parked != none; parked = world.contacts[parked].next) {
+    for (uint32_t parked = body.first_sleeping_contact; parked != none; parked = world.contacts[parked].next) {
         parked_count++;
     }
     writer.write(SavedBody{body.center, body.rest_time, body.ballast, body.next_sleeper, parked_count & INT32_MAX,
                            body.moving ? 1u : 0u});
-    for (uint32_t parked = body.first_parked; parked != none; parked = world.contacts[parked].next) {
+    for (uint32_t parked = body.first_sleeping_contact; parked != none; parked = world.contacts[parked].next) {
         save_contact(world, parked, false, writer);
     }
 }
 
 // Wrong impulses and positions can do no more than make the next step diverge.
-bool is_sound(const Patch &patch) {
-    return patch.point_count >= 1 && patch.point_count <= max_points &&
-           std::abs(dot(patch.local_normal, patch.local_normal) - 1) < 0.01f;
+bool is_sound(const Manifold &manifold) {
+    return manifold.point_count >= 1 && manifold.point_count <= max_points &&
+           std::abs(dot(manifold.local_normal, manifold.local_normal) - 1) < 0.01f;
 }
 
 // Returns the new contact, or none. Whether its colliders still meet is asked when it next joins the pairs.
 uint32_t restore_contact(World &world, Reader &reader) {
     ContactState state;
-    if (!reader.read(state) || state.patch_count > max_patches || !(state.tolerance < contact_margin)) {
+    if (!reader.read(state) || state.manifold_count > max_manifolds || !(state.tolerance < contact_margin)) {
         return none;
     }
     const uint32_t index = world.contacts.acquire(state.a, state.b);
-    if (state.patch_count > 1) {
-        world.contacts.make_room_for_patches(index);
+    if (state.manifold_count > 1) {
+        world.contacts.make_room_for_manifolds(index);
     }
     Contact &contact = world.contacts[index];
     contact.state = state;
     if (state.hinted != 0 && !reader.read(contact.hint)) {
         return none;
     }
-    for (uint32_t i = 0; i < state.patch_count; i++) {
-        Patch &patch = world.contacts.patch(contact, i);
-        if (!reader.read(reinterpret_cast<std::array<char, saved_patch_size> &>(patch)) || !is_sound(patch)) {
+    for (uint32_t i = 0; i < state.manifold_count; i++) {
+        Manifold &manifold = world.contacts.manifold(contact, i);
+        if (!reader.read(reinterpret_cast<std::array<char, saved_manifold_size> &>(manifold)) || !is_sound(manifold)) {
             return none;
         }
     }
@@ -107,13 +108,13 @@ bool restore_dynamic_body(World &world, const phy_scene &scene, uint32_t slot, R
     if (awake && !std::exchange(body.listed, true)) {
         world.awake.push_back(slot);
     }
-    body.first_parked = none;
+    body.first_sleeping_contact = none;
     for (uint32_t i = 0, last = none; i < saved.parked_count; i++) {
         const uint32_t contact = restore_contact(world, reader);
         if (contact == none) {
             return false;
         }
-        (last == none ? body.first_parked : world.contacts[last].next) = contact;
+        (last == none ? body.first_sleeping_contact : world.contacts[last].next) = contact;
         last = contact;
     }
     return true;
@@ -150,9 +151,9 @@ bool restore_contacts(World &world, Reader &reader) {
         if (contact == none) {
             return false;
         }
-        world.contacts.offer(world.contacts[contact].state.a, world.contacts[contact].state.b, contact);
+        world.contacts.propose(world.contacts[contact].state.a, world.contacts[contact].state.b, contact);
     }
-    world.contacts.merge_offers();
+    world.contacts.merge_proposed();
     return true;
 }
 
@@ -161,7 +162,7 @@ bool restore_contacts(World &world, Reader &reader) {
 size_t snapshot_size(const World &world, const phy_scene &scene) {
     return scene.body_slots * sizeof(SavedBody) + sizeof(uint32_t) +
            world.contacts.contact_capacity() * (sizeof(ContactState) + sizeof(phy_contact_hint)) +
-           world.contacts.patch_capacity() * saved_patch_size + world.joints->saved_size(scene);
+           world.contacts.manifold_capacity() * saved_manifold_size + world.joints->saved_size(scene);
 }
 
 size_t save_snapshot(World &world, const phy_scene &scene, void *bytes) {

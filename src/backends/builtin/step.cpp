@@ -1,6 +1,6 @@
 #include "backends/builtin/step.hpp"
+#include "backends/builtin/awake.hpp"
 #include "backends/builtin/collision/continuous.hpp"
-#include "backends/builtin/moving.hpp"
 #include "backends/builtin/reports.hpp"
 #include "backends/builtin/sleep.hpp"
 #include "backends/builtin/world.hpp"
@@ -34,12 +34,12 @@ void trim_idle_memory(World &world) {
         return;
     }
     discard(solver.motions, solver.responses, solver.placements, solver.forcings, solver.taken_colors, solver.burdens,
-            solver.backings, solver.strained, solver.strains, solver.links, solver.bins, solver.bundles,
-            solver.outcomes, solver.colorings, solver.rows);
+            solver.backings, solver.strained, solver.strains, solver.constraints, solver.bins, solver.bundles,
+            solver.results, solver.colorings, solver.rows);
     discard(world.moved, world.contact_reports, world.islands.all, world.islands.slots, world.islands.touching);
     world.contacts.trim();
     world.substep_planner.trim();
-    world.rearranged = true;
+    world.islands_stale = true;
 }
 
 // A sleeper that is touched wakes, and may touch others in turn.
@@ -51,7 +51,7 @@ void find_contacts(World &world, const phy_scene &scene, Stopwatch &watch, phy_s
         start_bodies(world, scene, started);
         started = count_of(world.awake);
         search_pairs(world, scene);
-        world.contacts.merge_offers();
+        world.contacts.merge_proposed();
         watch.lap(profile.broad_phase_seconds);
         update_contacts(world, scene);
         watch.lap(profile.narrow_phase_seconds);
@@ -63,16 +63,16 @@ void find_contacts(World &world, const phy_scene &scene, Stopwatch &watch, phy_s
         }
     }
     clear_edits(world);
-    world.contacts.reviewed = false;
+    world.contacts.updated = false;
 }
 
 void group_bodies(World &world, const phy_scene &scene) {
-    const bool rearranged = world.rearranged.exchange(false);
-    if (rearranged) {
+    const bool islands_stale = world.islands_stale.exchange(false);
+    if (islands_stale) {
         world.islands.find(world);
         world.substep_planner.select(world, scene);
     }
-    if (world.substep_planner.refine(world, scene) || rearranged) {
+    if (world.substep_planner.refine(world, scene) || islands_stale) {
         world.islands.form_batches(world);
     }
 }
@@ -87,18 +87,18 @@ phy_status step(World &world, const phy_scene &scene, const phy_step_input &inpu
     }
     prune_awake(world);
     trim_idle_memory(world);
-    start_movers(world, scene, input);
+    start_kinematic_moves(world, scene, input);
     find_contacts(world, scene, watch, output.profile);
     thin_out_crowds(world);
     group_bodies(world, scene);
     solve(world, scene, input);
-    stop_tunnelling(world, scene);
+    sweep_fast_bodies(world, scene);
     report_contacts(world, output);
     const uint32_t diverged = store_bodies(world, scene);
     if (diverged != none) {
         return world.host.fail(&world.host, PHY_ERROR_DIVERGED, diverged, "its motion is no longer finite");
     }
-    settle_movers(world, scene, input);
+    finish_kinematic_moves(world, scene, input);
     put_islands_to_sleep(world, scene);
     watch.lap(output.profile.solver_seconds);
 

@@ -28,18 +28,19 @@ struct World {
 
     Array<Body> bodies{allocator}; // by slot, as are the colliders
     Array<Collider> colliders{allocator};
-    Array<uint32_t> awake{allocator};  // dynamic bodies
-    Array<uint32_t> movers{allocator}; // kinematic bodies that move in this step, or between steps did in the last
+    Array<uint32_t> awake{allocator}; // dynamic bodies
+    Array<uint32_t> moving_kinematics{
+        allocator};                    // kinematic bodies that move in this step, or between steps did in the last
     Array<uint32_t> edited{allocator}; // colliders
 
     // Since the islands were built there has been an edit, or a change in which bodies move or in how they touch.
-    std::atomic<bool> rearranged{true};
+    std::atomic<bool> islands_stale{true};
 
     Array<uint32_t> disturbed{allocator}; // within a commit: sleepers that it wakes
 
-    // Within a step: the awake bodies that have joints, those with `ccd`, and the chores of all.
+    // Within a step: the awake bodies that have joints, those with `ccd`, and the serial_work of all.
     Array<uint32_t> jointed{allocator}, continuous{allocator};
-    Array<uint8_t> chores{allocator};
+    Array<uint8_t> serial_work{allocator};
 
     BroadPhase broad_phase{host};
     Contacts contacts{allocator};

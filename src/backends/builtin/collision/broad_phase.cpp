@@ -125,10 +125,10 @@ void search_pairs(World &world, const phy_scene &scene) {
             if (!other_finds_it && !known && (body.moving || world.bodies[other.body].moving) &&
                 phy_scene_collides(&scene, slot, other_slot)) {
                 const bool first = comes_first(scene, slot, other_slot);
-                world.contacts.offer(first ? slot : other_slot, first ? other_slot : slot, none);
+                world.contacts.propose(first ? slot : other_slot, first ? other_slot : slot, none);
             }
         });
-        if (world.contacts.offer_count() > most_pairs + most_pairs_per_collider * scene.collider_slots) {
+        if (world.contacts.proposed_count() > most_pairs + most_pairs_per_collider * scene.collider_slots) {
             throw TooManyPairs{collider.body};
         }
     }

@@ -39,7 +39,7 @@ struct Collider {
     float swing_radius = 0; // the most that its surface advances for a radian of its body's turn
     float thickness = 0;    // the radius of a ball inside it; infinite for a plane or a concave mesh
     bool round = false;     // a sphere, capsule or cylinder, whose contact points move as it rolls
-    bool convex = false;    // or a plane: it meets another such in one patch at most
+    bool convex = false;    // or a plane: it meets another such in one manifold at most
 
     // The most that its surface advances in a turn by this rotation vector.
     float swing(phy_vec3 turn) const {

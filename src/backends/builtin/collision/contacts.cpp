@@ -58,15 +58,15 @@ bool may_meet(const Collider &a, const Body &body_a, const Collider &b, const Bo
 }
 
 // A pair has a contact exactly while its bounds overlap and its shapes may meet. Safe for several pairs at once.
-Errand review(World &world, const phy_scene &scene, Pair &pair) {
-    const bool doubtful = !pair.checked || world.colliders[pair.a].edited || world.colliders[pair.b].edited;
-    if (doubtful && !still_collide(scene, pair)) {
-        return Errand::end_pair;
+PairAction update_pair(World &world, const phy_scene &scene, Pair &pair) {
+    const bool unverified = !pair.checked || world.colliders[pair.a].edited || world.colliders[pair.b].edited;
+    if (unverified && !still_collide(scene, pair)) {
+        return PairAction::end_pair;
     }
     const Collider &a = world.colliders[pair.a], &b = world.colliders[pair.b];
     const Body &body_a = world.bodies[a.body], &body_b = world.bodies[b.body];
     if (!body_a.moving && !body_b.moving) {
-        return Errand::end_pair;
+        return PairAction::end_pair;
     }
     pair.checked = true;
     pair.anchored = body_a.type != PHY_DYNAMIC && !body_a.moving;
@@ -75,18 +75,18 @@ Errand review(World &world, const phy_scene &scene, Pair &pair) {
     pair.body_b = b.body;
     if (!overlap(a.bounds, b.bounds) || !may_meet(a, body_a, b, body_b)) {
         if (!overlap(a.padded, b.padded)) {
-            return Errand::end_pair;
+            return PairAction::end_pair;
         }
-        return pair.contact == none ? Errand::nothing : Errand::drop_contact;
+        return pair.contact == none ? PairAction::nothing : PairAction::drop_contact;
     }
-    if (pair.contact == none || doubtful) {
-        return Errand::equip;
+    if (pair.contact == none || unverified) {
+        return PairAction::attach_contact;
     }
-    update_patches(world, scene, pair);
-    return Errand::nothing;
+    update_manifolds(world, scene, pair);
+    return PairAction::nothing;
 }
 
-void review_pairs(World &world, const phy_scene &scene, uint32_t first, uint32_t last) {
+void update_pairs(World &world, const phy_scene &scene, uint32_t first, uint32_t last) {
     Array<Pair> &pairs = world.contacts.pairs;
     bool changed = false;
     for (uint32_t i = first; i < last; i++) {
@@ -95,43 +95,45 @@ void review_pairs(World &world, const phy_scene &scene, uint32_t first, uint32_t
         }
         // Most pairs stay as they were, and writing one would take its cache line from the thread that next reads it.
         Pair pair = pairs[i];
-        pair.errand = world.contacts.reviewed && pair.checked ? Errand::nothing : review(world, scene, pair);
+        pair.action = world.contacts.updated && pair.checked ? PairAction::nothing : update_pair(world, scene, pair);
         if (std::memcmp(&pair, &pairs[i], sizeof pair) != 0) {
             pairs[i] = pair;
             changed = true;
         }
     }
     if (changed) {
-        world.rearranged = true;
+        world.islands_stale = true;
     }
 }
 
-// Lists the pairs that it has equipped, and as touching both those and the ones that have patches.
-void run_errands(World &world) {
+// Lists the pairs that it has new_contacts, and as touching both those and the ones that have manifolds.
+void apply_pair_actions(World &world) {
     Contacts &contacts = world.contacts;
-    contacts.equipped.clear();
+    contacts.new_contacts.clear();
     if (contacts.pairs.size() > contacts.contact_capacity() * 2) { // a scene that has just been loaded
-        const auto lacks = [](const Pair &pair) { return pair.errand == Errand::equip && pair.contact == none; };
+        const auto lacks = [](const Pair &pair) {
+            return pair.action == PairAction::attach_contact && pair.contact == none;
+        };
         contacts.expect(static_cast<size_t>(std::count_if(contacts.pairs.begin(), contacts.pairs.end(), lacks)));
     }
     contacts.touching.resize(contacts.pairs.size());
     uint32_t kept = 0, touching = 0;
     for (Pair &pair : contacts.pairs) {
         contacts.touching[touching] = kept;
-        if (pair.errand == Errand::equip) {
-            pair.errand = Errand::nothing; // so that a review that asks again is seen as a change
+        if (pair.action == PairAction::attach_contact) {
+            pair.action = PairAction::nothing; // so that a update_pair that asks again is seen as a change
             pair.contact = pair.contact == none ? contacts.acquire(pair.a, pair.b) : pair.contact;
             if (!world.colliders[pair.a].convex || !world.colliders[pair.b].convex) {
-                contacts.make_room_for_patches(pair.contact);
+                contacts.make_room_for_manifolds(pair.contact);
             }
-            contacts.equipped.push_back(kept);
+            contacts.new_contacts.push_back(kept);
             touching++;
-        } else if (pair.errand != Errand::nothing) {
+        } else if (pair.action != PairAction::nothing) {
             drop_contact(contacts, pair);
         } else {
             touching += pair.point_counts != 0 ? 1 : 0;
         }
-        if (pair.errand != Errand::end_pair && &contacts.pairs[kept++] != &pair) {
+        if (pair.action != PairAction::end_pair && &contacts.pairs[kept++] != &pair) {
             contacts.pairs[kept - 1] = pair;
         }
     }
@@ -142,46 +144,46 @@ void run_errands(World &world) {
 } // namespace
 
 // A contact that was parked is of use only to a pair that has none, and has yet to be updated.
-void Contacts::merge_duplicate(Pair &kept, const Pair &offer) {
-    if (offer.contact == none) {
+void Contacts::merge_duplicate(Pair &kept, const Pair &proposal) {
+    if (proposal.contact == none) {
         return;
     }
-    if (kept.contact == none && !(reviewed && kept.checked)) {
-        kept = offer;
+    if (kept.contact == none && !(updated && kept.checked)) {
+        kept = proposal;
     } else {
-        release(offer.contact);
+        release(proposal.contact);
     }
 }
 
-void Contacts::merge_offers() {
-    if (offers_.empty()) {
+void Contacts::merge_proposed() {
+    if (proposed_.empty()) {
         return;
     }
     const auto by_key = [](const Pair &a, const Pair &b) { return a.key() < b.key(); };
-    if (!std::is_sorted(offers_.begin(), offers_.end(), by_key)) {
-        std::sort(offers_.begin(), offers_.end(), by_key);
+    if (!std::is_sorted(proposed_.begin(), proposed_.end(), by_key)) {
+        std::sort(proposed_.begin(), proposed_.end(), by_key);
     }
     merged_.clear();
-    if (merged_.capacity() < pairs.size() + offers_.size()) {
-        merged_.reserve(with_headroom(pairs.size() + offers_.size()));
+    if (merged_.capacity() < pairs.size() + proposed_.size()) {
+        merged_.reserve(with_headroom(pairs.size() + proposed_.size()));
         pairs.reserve(merged_.capacity());
-        equipped.reserve(merged_.capacity());
+        new_contacts.reserve(merged_.capacity());
         touching.reserve(merged_.capacity());
     }
     auto known = pairs.begin();
-    for (const Pair &offer : offers_) {
-        for (; known != pairs.end() && known->key() <= offer.key(); ++known) {
+    for (const Pair &proposal : proposed_) {
+        for (; known != pairs.end() && known->key() <= proposal.key(); ++known) {
             merged_.push_back(*known);
         }
-        if (!merged_.empty() && merged_.back().key() == offer.key()) {
-            merge_duplicate(merged_.back(), offer);
+        if (!merged_.empty() && merged_.back().key() == proposal.key()) {
+            merge_duplicate(merged_.back(), proposal);
         } else {
-            merged_.push_back(offer);
+            merged_.push_back(proposal);
         }
     }
     merged_.insert(merged_.end(), known, pairs.end());
     pairs.swap(merged_);
-    offers_.clear();
+    proposed_.clear();
 }
 
 void Contacts::prune_touching() {
@@ -204,7 +206,7 @@ uint32_t Contacts::acquire(uint32_t a, uint32_t b) {
     return index;
 }
 
-void Contacts::make_room_for_patches(uint32_t contact) {
+void Contacts::make_room_for_manifolds(uint32_t contact) {
     uint32_t &more = pool_[contact].more;
     if (more != none) {
         return;
@@ -235,13 +237,13 @@ void Contacts::expect(size_t count) {
 }
 
 void Contacts::trim() {
-    discard(equipped, touching, merged_);
+    discard(new_contacts, touching, merged_);
     pairs.shrink_to_fit();
-    offers_.shrink_to_fit();
+    proposed_.shrink_to_fit();
 }
 
 void Contacts::release_all() {
-    for (Array<Pair> *list : {&pairs, &offers_}) {
+    for (Array<Pair> *list : {&pairs, &proposed_}) {
         for (Pair &pair : *list) {
             pair = {pair.a, pair.b};
         }
@@ -265,12 +267,12 @@ void thin_out_crowds(World &world) {
             continue;
         }
         Contact &contact = world.contacts[pair.contact];
-        const Patch &patch = contact.first;
-        const float separation =
-            patch.points[0].base + patch.slide + dot(phy_quat_rotate(b.rotation, patch.points[0].anchor), patch.normal);
+        const Manifold &manifold = contact.first;
+        const float separation = manifold.points[0].base + manifold.slide +
+                                 dot(phy_quat_rotate(b.rotation, manifold.points[0].anchor), manifold.normal);
         const auto [fewer, more] = std::minmax(a.crowding, b.crowding);
         if (fewer >= most_contacts || (more >= most_deep_contacts && separation < -contact_margin)) {
-            pair.point_counts = contact.state.patch_count = 0;
+            pair.point_counts = contact.state.manifold_count = 0;
             contact.state.tolerance = 0;
         } else {
             for (Body *body : {&a, &b}) {
@@ -279,23 +281,23 @@ void thin_out_crowds(World &world) {
         }
     }
     world.contacts.prune_touching();
-    world.rearranged = true;
+    world.islands_stale = true;
 }
 
 void update_contacts(World &world, const phy_scene &scene) {
     Contacts &contacts = world.contacts;
     world.tasks.split(0, count_of(contacts.pairs), pairs_per_task,
-                      [&](uint32_t first, uint32_t last) { review_pairs(world, scene, first, last); });
-    contacts.reviewed = true;
-    if (!world.rearranged) {
+                      [&](uint32_t first, uint32_t last) { update_pairs(world, scene, first, last); });
+    contacts.updated = true;
+    if (!world.islands_stale) {
         return;
     }
-    run_errands(world);
-    world.tasks.split(0, count_of(contacts.equipped), new_pairs_per_task, [&](uint32_t first, uint32_t last) {
+    apply_pair_actions(world);
+    world.tasks.split(0, count_of(contacts.new_contacts), new_pairs_per_task, [&](uint32_t first, uint32_t last) {
         for (uint32_t i = first; i < last; i++) {
-            Pair &pair = contacts.pairs[contacts.equipped[i]];
+            Pair &pair = contacts.pairs[contacts.new_contacts[i]];
             forget_what_changed(world, scene, pair);
-            update_patches(world, scene, pair);
+            update_manifolds(world, scene, pair);
         }
     });
     contacts.prune_touching();

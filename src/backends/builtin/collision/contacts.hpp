@@ -6,7 +6,7 @@
 
 namespace phy_builtin {
 
-constexpr uint32_t max_patches = PHY_MAX_MANIFOLDS;
+constexpr uint32_t max_manifolds = PHY_MAX_MANIFOLDS;
 
 // The most pairs that one search may find: this many, and this many more for each collider. About 2000 bodies at one
 // point reach it.
@@ -17,20 +17,20 @@ struct TooManyPairs {
     uint32_t body; // one of those concerned
 };
 
-// The sum of a patch's normal impulses in the last substep.
-inline float load_on(const Patch &patch) {
-    const float *impulses = patch.normal_impulses;
+// The sum of a manifold's normal impulses in the last substep.
+inline float load_on(const Manifold &manifold) {
+    const float *impulses = manifold.normal_impulses;
     return impulses[0] + impulses[1] + impulses[2] + impulses[3];
 }
 
-// The part of a contact that is saved, with its patches.
+// The part of a contact that is saved, with its manifolds.
 struct ContactState {
-    Position relative_position; // of b's centre of mass in a's frame, when the patches were found
+    Position relative_position; // of b's centre of mass in a's frame, when the manifolds were found
     phy_quat relative_rotation;
     uint64_t signature; // of the colliders and their bodies' masses; impulses mean nothing once it changes
     float tolerance;    // m: how far b may move from there before they are found again
     uint32_t a, b;      // colliders
-    uint16_t patch_count;
+    uint16_t manifold_count;
     uint8_t passing; // 1 while one goes through the other's one-way side
     uint8_t hinted;  // in a snapshot only: 1 if the contact's hint follows
 };
@@ -39,15 +39,15 @@ struct ContactState {
 struct Contact {
     ContactState state;
     uint32_t next; // in a sleeper's parked contacts, or among the free ones
-    uint32_t more; // its block of further patches, or none
-    Patch first;
+    uint32_t more; // its block of further manifolds, or none
+    Manifold first;
     phy_contact_hint hint;
 };
 
 // What a pair needs that only one thread at a time can do.
-enum class Errand : uint8_t {
+enum class PairAction : uint8_t {
     nothing,
-    equip, // with a contact that has room for its patches
+    attach_contact, // with a contact that has room for its manifolds
     drop_contact,
     end_pair
 };
@@ -57,12 +57,12 @@ struct Pair {
     uint32_t a, b;
     uint32_t contact = none;
     uint32_t body_a = none, body_b = none;
-    uint32_t point_counts = 0; // four bits for each patch
+    uint32_t point_counts = 0; // four bits for each manifold
     bool checked = false;      // against the filters
     bool anchored = false;     // body a is static, or kinematic and still
     bool meets_sleeper = false;
     bool belt = false; // a surface is moving
-    Errand errand = Errand::nothing;
+    PairAction action = PairAction::nothing;
 
     uint8_t substeps = 0; // that it needs if a heavy body presses on a light one
     uint8_t padding[2] = {};
@@ -84,30 +84,30 @@ inline bool comes_first(const phy_scene &scene, uint32_t a, uint32_t b) {
 class Contacts {
 public:
     explicit Contacts(const phy_allocator &allocator)
-        : pairs(allocator), equipped(allocator), touching(allocator), offers_(allocator), merged_(allocator),
+        : pairs(allocator), new_contacts(allocator), touching(allocator), proposed_(allocator), merged_(allocator),
           pool_(allocator), blocks_(allocator) {}
 
     Array<Pair> pairs;
-    Array<uint32_t> equipped; // pairs that wait for their first patches
-    Array<uint32_t> touching; // within a step: the pairs that have patches, in order
-    bool reviewed = false;    // in this step, and with it every pair that is `checked`
+    Array<uint32_t> new_contacts; // pairs that wait for their first manifolds
+    Array<uint32_t> touching;     // within a step: the pairs that have manifolds, in order
+    bool updated = false;         // in this step, and with it every pair that is `checked`
 
     // Proposes a pair, perhaps with a contact that was kept for it. It may be known already.
-    void offer(uint32_t a, uint32_t b, uint32_t contact) {
-        offers_.push_back({a, b, contact});
+    void propose(uint32_t a, uint32_t b, uint32_t contact) {
+        proposed_.push_back({a, b, contact});
     }
 
-    size_t offer_count() const {
-        return offers_.size();
+    size_t proposed_count() const {
+        return proposed_.size();
     }
 
-    void merge_offers();
+    void merge_proposed();
 
-    // Takes the pairs that have no patches out of `touching`.
+    // Takes the pairs that have no manifolds out of `touching`.
     void prune_touching();
 
     uint32_t acquire(uint32_t a, uint32_t b);
-    void make_room_for_patches(uint32_t contact);
+    void make_room_for_manifolds(uint32_t contact);
     void release(uint32_t contact);
 
     // Makes room for this many more contacts at once.
@@ -123,8 +123,8 @@ public:
         return pool_[contact];
     }
 
-    Patch &patch(Contact &contact, uint32_t index) {
-        return index == 0 ? contact.first : blocks_[contact.more].patches[index - 1];
+    Manifold &manifold(Contact &contact, uint32_t index) {
+        return index == 0 ? contact.first : blocks_[contact.more].manifolds[index - 1];
     }
 
     // Bounds on what is in use.
@@ -132,19 +132,19 @@ public:
         return pool_.size();
     }
 
-    size_t patch_capacity() const {
-        return pool_.size() + blocks_.size() * (max_patches - 1);
+    size_t manifold_capacity() const {
+        return pool_.size() + blocks_.size() * (max_manifolds - 1);
     }
 
 private:
     struct Block {
-        Patch patches[max_patches - 1];
+        Manifold manifolds[max_manifolds - 1];
         uint32_t next_free;
     };
 
-    void merge_duplicate(Pair &kept, const Pair &offer);
+    void merge_duplicate(Pair &kept, const Pair &proposal);
 
-    Array<Pair> offers_, merged_;
+    Array<Pair> proposed_, merged_;
     Array<Contact> pool_;
     Array<Block> blocks_;
     uint32_t free_contact_ = none, free_block_ = none;
@@ -159,7 +159,7 @@ void thin_out_crowds(World &world);
 // Drops what a pair's contact keeps that no longer holds, after an edit or a time out of the list of pairs.
 void forget_what_changed(World &world, const phy_scene &scene, const Pair &pair);
 
-// Finds or reuses the patches of a pair that has a contact. Safe for several pairs at once.
-void update_patches(World &world, const phy_scene &scene, Pair &pair);
+// Finds or reuses the manifolds of a pair that has a contact. Safe for several pairs at once.
+void update_manifolds(World &world, const phy_scene &scene, Pair &pair);
 
 } // namespace phy_builtin

@@ -69,7 +69,7 @@ void sweep_collider(World &world, const phy_scene &scene, uint32_t slot, Stop &s
 
 } // namespace
 
-void stop_tunnelling(World &world, const phy_scene &scene) {
+void sweep_fast_bodies(World &world, const phy_scene &scene) {
     for (const uint32_t slot : world.continuous) {
         Stop stop;
         for_each_collider(scene, slot, [&](uint32_t collider) { sweep_collider(world, scene, collider, stop); });

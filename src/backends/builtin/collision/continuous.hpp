@@ -7,6 +7,6 @@ namespace phy_builtin {
 
 // Contacts already look ahead along a body's path, but the solver can change that path. So the solved motion is swept,
 // and a body that would pass into something stops there and keeps its velocity, for the next step's contact to meet.
-void stop_tunnelling(World &world, const phy_scene &scene);
+void sweep_fast_bodies(World &world, const phy_scene &scene);
 
 } // namespace phy_builtin

@@ -1,20 +1,20 @@
-// Keeps a contact's patches: reuses them while its bodies barely move against each other, and otherwise makes new ones
-// that inherit the old ones' impulses.
+// Keeps a contact's manifolds: reuses them while its bodies barely move against each other, and otherwise makes new
+// ones that inherit the old ones' impulses.
 #include "backends/builtin/collision/narrow_phase.hpp"
 #include "backends/builtin/world.hpp"
 
 namespace phy_builtin {
 namespace {
 
-// Patches are reused until b has moved this far against a, or by this share of the thinner one. Their separations stay
-// exact meanwhile; only the outline of the contact is out of date.
+// Manifolds are reused until b has moved this far against a, or by this share of the thinner one. Their separations
+// stay exact meanwhile; only the outline of the contact is out of date.
 constexpr float reuse_distance = 0.005f; // m
 constexpr float reuse_share = 0.02f;
 
-// The cosine within which a new patch carries on from an old one.
+// The cosine within which a new manifold carries on from an old one.
 constexpr float same_normal = 0.9f;
 
-struct Sides {
+struct BodyPair {
     const Collider &collider_a, &collider_b;
     const Body &a, &b;
     phy_vec3 offset; // between their centres of mass
@@ -24,7 +24,7 @@ struct Sides {
         return b.travel - a.travel - cross(a.spin, offset);
     }
 
-    // Whether no point of b moves against a by more in this step than patches are reused for.
+    // Whether no point of b moves against a by more in this step than manifolds are reused for.
     bool are_slow() const {
         return length(seen_travel()) + length(b.spin - a.spin) * collider_b.reach < reuse_distance;
     }
@@ -64,68 +64,68 @@ uint64_t signature(const phy_scene &scene, const Pair &pair) {
     return (ids * 1021 + exponent(pair.body_a)) * 1021 + exponent(pair.body_b);
 }
 
-// A one-way collider's patches stop a body that they already hold, however deep it is pressed.
-void apply_one_way(const Encounter &encounter, bool held, ContactState &state, Touches &touches) {
-    const phy_vec3 side_a = phy_quat_rotate(encounter.pose_a.rotation, encounter.a.one_way);
-    const phy_vec3 side_b = phy_quat_rotate(encounter.pose_b.rotation, encounter.b.one_way);
+// A one-way collider's manifolds stop a body that they already hold, however deep it is pressed.
+void apply_one_way(const ShapePair &shapes, bool held, ContactState &state, SweptManifolds &found) {
+    const phy_vec3 side_a = phy_quat_rotate(shapes.pose_a.rotation, shapes.a.one_way);
+    const phy_vec3 side_b = phy_quat_rotate(shapes.pose_b.rotation, shapes.b.one_way);
     uint32_t kept = 0;
     bool overlaps = false;
-    for (uint32_t i = 0; i < touches.count; i++) {
-        const phy_vec3 normal = touches.items[i].manifold.normal;
-        const float separation = touches.items[i].least_separation(), judged = held ? 0 : separation;
+    for (uint32_t i = 0; i < found.count; i++) {
+        const phy_vec3 normal = found.items[i].manifold.normal;
+        const float separation = found.items[i].least_separation(), judged = held ? 0 : separation;
         overlaps = overlaps || separation < (state.passing != 0 ? PHY_PART_DISTANCE : 0);
         if ((is_zero(side_a) || phy_one_way_stops(side_a, normal, judged)) &&
             (is_zero(side_b) || phy_one_way_stops(side_b, -normal, judged))) {
-            touches.items[kept++] = touches.items[i];
+            found.items[kept++] = found.items[i];
         }
     }
     state.passing = overlaps && (state.passing != 0 || kept == 0) ? 1 : 0;
-    touches.count = state.passing != 0 ? 0 : kept;
+    found.count = state.passing != 0 ? 0 : kept;
 }
 
-void mix_materials(const Encounter &encounter, const phy_material *of_triangle, Patch &patch) {
-    const phy_material &a = of_triangle != nullptr ? *of_triangle : encounter.a.material, &b = encounter.b.material;
-    patch.friction = phy_pair_friction(&a, &b);
-    patch.restitution = phy_pair_restitution(&a, &b);
-    patch.rolling_resistance = a.rolling_resistance + b.rolling_resistance > 0
-                                   ? phy_pair_rolling_resistance(&a, &encounter.a.shape, &b, &encounter.b.shape)
-                                   : 0;
-    patch.surface_velocity = {};
+void mix_materials(const ShapePair &shapes, const phy_material *of_triangle, Manifold &manifold) {
+    const phy_material &a = of_triangle != nullptr ? *of_triangle : shapes.a.material, &b = shapes.b.material;
+    manifold.friction = phy_pair_friction(&a, &b);
+    manifold.restitution = phy_pair_restitution(&a, &b);
+    manifold.rolling_resistance = a.rolling_resistance + b.rolling_resistance > 0
+                                      ? phy_pair_rolling_resistance(&a, &shapes.a.shape, &b, &shapes.b.shape)
+                                      : 0;
+    manifold.surface_velocity = {};
     if (!is_zero(a.surface_velocity) || !is_zero(b.surface_velocity)) {
-        patch.surface_velocity = phy_quat_rotate(encounter.pose_b.rotation, b.surface_velocity) -
-                                 phy_quat_rotate(encounter.pose_a.rotation, a.surface_velocity);
+        manifold.surface_velocity = phy_quat_rotate(shapes.pose_b.rotation, b.surface_velocity) -
+                                    phy_quat_rotate(shapes.pose_a.rotation, a.surface_velocity);
     }
 }
 
 // With no impulses.
-void make_patch(const Encounter &encounter, const Sides &sides, const Touch &touch, Patch &patch) {
-    const phy_manifold &manifold = touch.manifold;
+void make_manifold(const ShapePair &shapes, const BodyPair &bodies, const SweptManifold &swept, Manifold &manifold) {
+    const phy_manifold &found = swept.manifold;
     for (uint32_t i = 0; i < max_points; i++) {
-        patch.points[i] = {{}, absent};
-        patch.normal_impulses[i] = 0;
+        manifold.points[i] = {{}, absent};
+        manifold.normal_impulses[i] = 0;
     }
-    patch.friction_impulse = patch.stretch = patch.rolling_impulse = {};
-    patch.twist_impulse = patch.twist_stretch = patch.slide = 0;
-    patch.normal = manifold.normal;
-    patch.local_normal = phy_quat_unrotate(sides.a.rotation, manifold.normal);
-    patch.point_count = manifold.point_count;
+    manifold.friction_impulse = manifold.stretch = manifold.rolling_impulse = {};
+    manifold.twist_impulse = manifold.twist_stretch = manifold.slide = 0;
+    manifold.normal = found.normal;
+    manifold.local_normal = phy_quat_unrotate(bodies.a.rotation, found.normal);
+    manifold.point_count = found.point_count;
     uint32_t nearest = 0;
-    for (uint32_t i = 0; i < manifold.point_count; i++) {
-        const phy_manifold_point &point = manifold.points[i];
-        const phy_vec3 arm = point.position + manifold.normal * (point.separation / 2) - touch.shift;
-        patch.points[i] = {phy_quat_unrotate(sides.b.rotation, arm), touch.separation(i) - dot(arm, manifold.normal)};
-        nearest = point.separation < manifold.points[nearest].separation ? i : nearest;
+    for (uint32_t i = 0; i < found.point_count; i++) {
+        const phy_manifold_point &point = found.points[i];
+        const phy_vec3 arm = point.position + found.normal * (point.separation / 2) - swept.shift;
+        manifold.points[i] = {phy_quat_unrotate(bodies.b.rotation, arm), swept.separation(i) - dot(arm, found.normal)};
+        nearest = point.separation < found.points[nearest].separation ? i : nearest;
     }
-    patch.triangle = manifold.points[nearest].triangle;
-    patch.offset = sides.offset + touch.shift - manifold.normal * manifold.points[nearest].separation;
-    mix_materials(encounter, manifold.material, patch);
+    manifold.triangle = found.points[nearest].triangle;
+    manifold.offset = bodies.offset + swept.shift - found.normal * found.points[nearest].separation;
+    mix_materials(shapes, found.material, manifold);
 }
 
-// Which of a patch's points is nearest to an anchor, and the square of how near.
-std::pair<uint32_t, float> nearest_point(const Patch &patch, phy_vec3 anchor) {
+// Which of a manifold's points is nearest to an anchor, and the square of how near.
+std::pair<uint32_t, float> nearest_point(const Manifold &manifold, phy_vec3 anchor) {
     std::pair<uint32_t, float> best = {0, INFINITY};
-    for (uint32_t i = 0; i < patch.point_count; i++) {
-        const phy_vec3 gap = patch.points[i].anchor - anchor;
+    for (uint32_t i = 0; i < manifold.point_count; i++) {
+        const phy_vec3 gap = manifold.points[i].anchor - anchor;
         if (dot(gap, gap) < best.second) {
             best = {i, dot(gap, gap)};
         }
@@ -134,15 +134,15 @@ std::pair<uint32_t, float> nearest_point(const Patch &patch, phy_vec3 anchor) {
 }
 
 // Each old point's load goes to the nearest new one, so that the total is kept when points come and go.
-void hand_over_impulses(const Patch &old, Patch *const *patches, uint32_t count, float reach) {
-    Patch *heir = nullptr;
+void transfer_impulses(const Manifold &old, Manifold *const *manifolds, uint32_t count, float reach) {
+    Manifold *heir = nullptr;
     float best = INFINITY;
     for (uint32_t i = 0; i < count; i++) {
-        const float cosine = dot(old.local_normal, patches[i]->local_normal);
-        const float gap = count == 1 ? 0 : nearest_point(*patches[i], old.points[0].anchor).second;
+        const float cosine = dot(old.local_normal, manifolds[i]->local_normal);
+        const float gap = count == 1 ? 0 : nearest_point(*manifolds[i], old.points[0].anchor).second;
         const float mismatch = gap + 2 * (1 - cosine) * reach * reach;
         if (cosine > same_normal && mismatch < best) {
-            heir = patches[i];
+            heir = manifolds[i];
             best = mismatch;
         }
     }
@@ -162,95 +162,95 @@ void hand_over_impulses(const Patch &old, Patch *const *patches, uint32_t count,
     }
 }
 
-Encounter describe(World &world, const phy_scene &scene, const Pair &pair, const Sides &sides) {
+ShapePair describe(World &world, const phy_scene &scene, const Pair &pair, const BodyPair &bodies) {
     const phy_scene_collider &a = collider_at(scene, pair.a), &b = collider_at(scene, pair.b);
-    const Collider &collider_a = sides.collider_a, &collider_b = sides.collider_b;
+    const Collider &collider_a = bodies.collider_a, &collider_b = bodies.collider_b;
     // A kinematic body may be long, like a blade, so its turn counts as b's travel rather than as a margin.
-    const phy_vec3 travel = sides.a.type == PHY_KINEMATIC ? sides.seen_travel() : sides.b.travel - sides.a.travel;
-    const float swing = sides.a.type == PHY_KINEMATIC ? collider_b.swing(sides.b.spin - sides.a.spin)
-                                                      : collider_a.slack + collider_b.slack - contact_margin;
+    const phy_vec3 travel = bodies.a.type == PHY_KINEMATIC ? bodies.seen_travel() : bodies.b.travel - bodies.a.travel;
+    const float swing = bodies.a.type == PHY_KINEMATIC ? collider_b.swing(bodies.b.spin - bodies.a.spin)
+                                                       : collider_a.slack + collider_b.slack - contact_margin;
     return {world.geometry,
             a,
             b,
             world.contacts[pair.contact].hint,
-            {collider_a.pose.position - sides.offset, collider_a.pose.rotation},
+            {collider_a.pose.position - bodies.offset, collider_a.pose.rotation},
             collider_b.pose,
-            sides.a.ccd || sides.b.ccd ? travel : limit_length(travel, longest_look_ahead),
+            bodies.a.ccd || bodies.b.ccd ? travel : limit_length(travel, longest_look_ahead),
             swing,
             std::min(collider_a.thickness, collider_b.thickness),
             collider_a.convex && collider_b.convex,
             is_smooth(a.shape) || is_smooth(b.shape),
-            sides.a.type != PHY_DYNAMIC,
+            bodies.a.type != PHY_DYNAMIC,
             0,
             nullptr};
 }
 
-void replace_patches(Contacts &contacts, Pair &pair, const Encounter &encounter, const Sides &sides,
-                     const Touches &touches) {
+void replace_manifolds(Contacts &contacts, Pair &pair, const ShapePair &shapes, const BodyPair &bodies,
+                       const SweptManifolds &found) {
     Contact &contact = contacts[pair.contact];
-    const uint32_t old_count = touches.count > 0 ? contact.state.patch_count : 0;
-    Patch old[max_patches], *patches[max_patches];
+    const uint32_t old_count = found.count > 0 ? contact.state.manifold_count : 0;
+    Manifold old[max_manifolds], *manifolds[max_manifolds];
     for (uint32_t i = 0; i < old_count; i++) {
-        old[i] = contacts.patch(contact, i);
+        old[i] = contacts.manifold(contact, i);
     }
-    for (uint32_t i = 0; i < touches.count; i++) {
-        patches[i] = &contacts.patch(contact, i);
-        make_patch(encounter, sides, touches.items[i], *patches[i]);
-        pair.belt = pair.belt || !is_zero(patches[i]->surface_velocity);
+    for (uint32_t i = 0; i < found.count; i++) {
+        manifolds[i] = &contacts.manifold(contact, i);
+        make_manifold(shapes, bodies, found.items[i], *manifolds[i]);
+        pair.belt = pair.belt || !is_zero(manifolds[i]->surface_velocity);
     }
     for (uint32_t i = 0; i < old_count; i++) {
-        hand_over_impulses(old[i], patches, touches.count, sides.collider_b.reach);
+        transfer_impulses(old[i], manifolds, found.count, bodies.collider_b.reach);
     }
-    contact.state.patch_count = static_cast<uint16_t>(touches.count);
+    contact.state.manifold_count = static_cast<uint16_t>(found.count);
 }
 
-void find_patches(World &world, const phy_scene &scene, Pair &pair, const Sides &sides) {
+void find_manifolds(World &world, const phy_scene &scene, Pair &pair, const BodyPair &bodies) {
     Contact &contact = world.contacts[pair.contact];
     ContactState &state = contact.state;
-    Encounter encounter = describe(world, scene, pair, sides);
-    phy_vec3 bearing_normals[max_patches];
-    encounter.bearing_normals = bearing_normals;
-    for (uint32_t i = 0; i < state.patch_count; i++) {
-        const Patch &old = world.contacts.patch(contact, i);
+    ShapePair shapes = describe(world, scene, pair, bodies);
+    phy_vec3 bearing_normals[max_manifolds];
+    shapes.bearing_normals = bearing_normals;
+    for (uint32_t i = 0; i < state.manifold_count; i++) {
+        const Manifold &old = world.contacts.manifold(contact, i);
         if (load_on(old) > 0) {
-            bearing_normals[encounter.bearing++] = phy_quat_rotate(sides.a.rotation, old.local_normal);
+            bearing_normals[shapes.bearing++] = phy_quat_rotate(bodies.a.rotation, old.local_normal);
         }
     }
-    Touches touches;
-    find_touches(encounter, touches);
-    if (!is_zero(encounter.a.one_way) || !is_zero(encounter.b.one_way)) {
-        apply_one_way(encounter, encounter.bearing > 0, state, touches);
+    SweptManifolds found;
+    find_speculative_manifolds(shapes, found);
+    if (!is_zero(shapes.a.one_way) || !is_zero(shapes.b.one_way)) {
+        apply_one_way(shapes, shapes.bearing > 0, state, found);
     }
-    replace_patches(world.contacts, pair, encounter, sides, touches);
+    replace_manifolds(world.contacts, pair, shapes, bodies, found);
 
     // A round shape that rested on a point fixed in it would topple off that point.
-    const bool rolls = touches.count > 0 && (sides.collider_a.round || sides.collider_b.round);
+    const bool rolls = found.count > 0 && (bodies.collider_a.round || bodies.collider_b.round);
     state.tolerance =
-        rolls || pair.belt || !sides.are_slow() ? 0 : std::min(reuse_distance, reuse_share * encounter.thickness);
+        rolls || pair.belt || !bodies.are_slow() ? 0 : std::min(reuse_distance, reuse_share * shapes.thickness);
     if (state.tolerance > 0) {
-        const RelativePose pose = relative_pose(sides.a, sides.b);
+        const RelativePose pose = relative_pose(bodies.a, bodies.b);
         state.relative_position = pose.position;
         state.relative_rotation = pose.rotation;
     }
 }
 
-// Returns whether the patches still serve.
-bool reuse_patches(Contacts &contacts, Contact &contact, const Sides &sides) {
+// Returns whether the manifolds still serve.
+bool reuse_manifolds(Contacts &contacts, Contact &contact, const BodyPair &bodies) {
     const ContactState &state = contact.state;
-    if (state.tolerance == 0 || !sides.are_slow()) {
+    if (state.tolerance == 0 || !bodies.are_slow()) {
         return false;
     }
-    const RelativePose pose = relative_pose(sides.a, sides.b);
+    const RelativePose pose = relative_pose(bodies.a, bodies.b);
     const phy_vec3 moved = to_vector(pose.position - state.relative_position);
     const float turned = angle_between(pose.rotation, state.relative_rotation);
-    if (!(length(moved) + turned * sides.collider_b.reach < state.tolerance)) {
+    if (!(length(moved) + turned * bodies.collider_b.reach < state.tolerance)) {
         return false;
     }
-    for (uint32_t i = 0; i < state.patch_count; i++) {
-        Patch &patch = contacts.patch(contact, i);
-        patch.normal = phy_quat_rotate(sides.a.rotation, patch.local_normal);
-        patch.slide = dot(patch.local_normal, moved);
-        patch.offset = sides.offset;
+    for (uint32_t i = 0; i < state.manifold_count; i++) {
+        Manifold &manifold = contacts.manifold(contact, i);
+        manifold.normal = phy_quat_rotate(bodies.a.rotation, manifold.local_normal);
+        manifold.slide = dot(manifold.local_normal, moved);
+        manifold.offset = bodies.offset;
     }
     return true;
 }
@@ -262,7 +262,7 @@ void forget_what_changed(World &world, const phy_scene &scene, const Pair &pair)
     const uint64_t present = signature(scene, pair);
     const bool replaced = std::exchange(contact.state.signature, present) != present;
     if (replaced) {
-        contact.state.patch_count = 0;
+        contact.state.manifold_count = 0;
     }
     if (replaced || world.colliders[pair.a].edited || world.colliders[pair.b].edited) {
         contact.state.tolerance = 0;
@@ -270,28 +270,28 @@ void forget_what_changed(World &world, const phy_scene &scene, const Pair &pair)
     }
 }
 
-void update_patches(World &world, const phy_scene &scene, Pair &pair) {
+void update_manifolds(World &world, const phy_scene &scene, Pair &pair) {
     const Body &a = world.bodies[pair.body_a], &b = world.bodies[pair.body_b];
-    const Sides sides = {world.colliders[pair.a], world.colliders[pair.b], a, b, to_vector(b.center - a.center)};
+    const BodyPair bodies = {world.colliders[pair.a], world.colliders[pair.b], a, b, to_vector(b.center - a.center)};
     Contact &contact = world.contacts[pair.contact];
     pair.belt = false;
-    if (!reuse_patches(world.contacts, contact, sides)) {
-        find_patches(world, scene, pair, sides);
+    if (!reuse_manifolds(world.contacts, contact, bodies)) {
+        find_manifolds(world, scene, pair, bodies);
     }
 
     pair.point_counts = 0;
-    for (uint32_t i = 0; i < contact.state.patch_count; i++) {
-        Patch &patch = world.contacts.patch(contact, i);
-        pair.point_counts |= patch.point_count << (4 * i);
-        const bool falls = patch.restitution > 0 && a.type != PHY_DYNAMIC;
-        patch.pull = falls ? -dot(scene.gravity, patch.normal) * body_at(scene, pair.body_b).gravity_scale : 0;
+    for (uint32_t i = 0; i < contact.state.manifold_count; i++) {
+        Manifold &manifold = world.contacts.manifold(contact, i);
+        pair.point_counts |= manifold.point_count << (4 * i);
+        const bool falls = manifold.restitution > 0 && a.type != PHY_DYNAMIC;
+        manifold.pull = falls ? -dot(scene.gravity, manifold.normal) * body_at(scene, pair.body_b).gravity_scale : 0;
     }
     pair.substeps = 0;
     if (a.type == PHY_DYNAMIC && pair.point_counts != 0) {
         if (a.mass > crushing_ratio * b.mass) {
-            pair.substeps = substeps_to_bear(world, scene, {a, b, sides.collider_b.thickness, -contact.first.normal});
+            pair.substeps = substeps_to_bear(world, scene, {a, b, bodies.collider_b.thickness, -contact.first.normal});
         } else if (b.mass > crushing_ratio * a.mass) {
-            pair.substeps = substeps_to_bear(world, scene, {b, a, sides.collider_a.thickness, contact.first.normal});
+            pair.substeps = substeps_to_bear(world, scene, {b, a, bodies.collider_a.thickness, contact.first.normal});
         }
     }
 }

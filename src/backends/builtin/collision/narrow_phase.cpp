@@ -1,6 +1,6 @@
 // A contact that is still apart acts as a plane that the body may not cross. The plane between the nearest features is
 // the wrong one for a body that will only pass by: it would stop a box at the seam between two floor tiles and deflect
-// a near miss. So a patch that is about to take its first load is found again where the shapes will really meet.
+// a near miss. So a manifold that is about to take its first load is found again where the shapes will really meet.
 #include "backends/builtin/collision/narrow_phase.hpp"
 #include "backends/builtin/collision/boxes.hpp"
 
@@ -17,14 +17,14 @@ constexpr float round_probe_share = 0.01f;
 // Each probe is a step of Newton's method on the distance, which converges at once unless the shapes graze.
 constexpr int most_probes = 4;
 
-// A patch is probed if it would close in this many steps, since forces add to the travel, and by more than a tremor.
+// A manifold is probed if it would close in this many steps, since forces add to the travel, and by more than a tremor.
 constexpr float horizon = 1.25f;
 constexpr float least_closing = 1e-4f; // m
 
 // m: beyond this much travel a sweep is cheaper than contacts with so wide a margin.
 constexpr float sweep_travel = 0.25f;
 
-// The cosines within which a patch is taken for one that bore a load, and for one that is already kept.
+// The cosines within which a manifold is taken for one that bore a load, and for one that is already kept.
 constexpr float same_as_bearing = 0.95f, same_as_kept = 0.995f;
 
 float least_separation(const phy_manifold &manifold) {
@@ -37,9 +37,9 @@ float least_separation(const phy_manifold &manifold) {
 
 class Search {
 public:
-    Search(const Encounter &encounter, Touches &touches)
-        : e_(encounter), touches_(touches), distance_(length(encounter.travel)),
-          depth_(std::min(probe_depth, (encounter.smooth ? round_probe_share : probe_share) * encounter.thickness)) {}
+    Search(const ShapePair &shapes, SweptManifolds &found)
+        : e_(shapes), results_(found), distance_(length(shapes.travel)),
+          depth_(std::min(probe_depth, (shapes.smooth ? round_probe_share : probe_share) * shapes.thickness)) {}
 
     void run() {
         const bool flat = e_.a.shape.type == PHY_PLANE;
@@ -48,10 +48,10 @@ public:
         float time = absent;
         for (uint32_t i = 0; i < found_count_; i++) {
             const phy_manifold &manifold = found_[i];
-            const bool doubtful = !flat && is_doubtful(manifold);
-            if (doubtful && closes_in_step(manifold)) {
+            const bool unverified = !flat && is_unverified(manifold);
+            if (unverified && closes_in_step(manifold)) {
                 time = std::min(time, time_to_press(manifold));
-            } else if (doubtful && may_be_a_seam(manifold)) {
+            } else if (unverified && may_be_a_seam(manifold)) {
                 press_along_normal(manifold);
                 return;
             } else {
@@ -80,7 +80,7 @@ private:
                 : BoxContact::unknown;
         if (boxes == BoxContact::unknown) {
             found_count_ = e_.geometry.collide_again(&a, &e_.pose_a, &b, &pose_b, margin, &e_.hint, found_,
-                                                     e_.convex ? 1 : max_patches);
+                                                     e_.convex ? 1 : max_manifolds);
         } else {
             found_count_ = boxes == BoxContact::on_face ? 1 : 0;
             e_.hint = {};
@@ -92,7 +92,7 @@ private:
         return -dot(manifold.normal, e_.travel);
     }
 
-    bool is_doubtful(const phy_manifold &manifold) const {
+    bool is_unverified(const phy_manifold &manifold) const {
         for (uint32_t i = 0; least_separation(manifold) < least_closing && i < e_.bearing; i++) {
             if (dot(e_.bearing_normals[i], manifold.normal) > same_as_bearing) {
                 return false;
@@ -136,9 +136,9 @@ private:
 
     bool is_kept(const phy_manifold &manifold, uint32_t kept_count) const {
         for (uint32_t i = 0; i < kept_count; i++) {
-            const phy_manifold &kept = touches_.items[i].manifold;
+            const phy_manifold &kept = results_.items[i].manifold;
             if (dot(kept.normal, manifold.normal) > same_as_kept &&
-                std::abs(touches_.items[i].least_separation() - least_separation(manifold)) < contact_margin) {
+                std::abs(results_.items[i].least_separation() - least_separation(manifold)) < contact_margin) {
                 return true;
             }
         }
@@ -146,7 +146,7 @@ private:
     }
 
     void probe(float time) {
-        const uint32_t kept_count = touches_.count;
+        const uint32_t kept_count = results_.count;
         for (int probes = 1;; probes++) {
             time = e_.smooth ? std::min(time, horizon) : time;
             collide(e_.travel * time, std::clamp(distance_ * (horizon - time), 0.0f, sweep_travel));
@@ -172,29 +172,29 @@ private:
         }
     }
 
-    // Leaves out a patch that cannot come within the margin in this step.
+    // Leaves out a manifold that cannot come within the margin in this step.
     void keep(const phy_manifold &manifold, phy_vec3 shift) {
-        if (touches_.count == max_patches) {
+        if (results_.count == max_manifolds) {
             return;
         }
-        Touch &touch = touches_.items[touches_.count];
+        SweptManifold &touch = results_.items[results_.count];
         touch = {manifold, shift};
         if (touch.least_separation() - std::max(closing(manifold), 0.0f) - e_.swing <= contact_margin) {
-            touches_.count++;
+            results_.count++;
         }
     }
 
-    const Encounter &e_;
-    Touches &touches_;
+    const ShapePair &e_;
+    SweptManifolds &results_;
     float distance_, depth_;
-    phy_manifold found_[max_patches];
+    phy_manifold found_[max_manifolds];
     uint32_t found_count_ = 0;
 };
 
 } // namespace
 
-void find_touches(const Encounter &encounter, Touches &touches) {
-    Search(encounter, touches).run();
+void find_speculative_manifolds(const ShapePair &shapes, SweptManifolds &found) {
+    Search(shapes, found).run();
 }
 
 } // namespace phy_builtin

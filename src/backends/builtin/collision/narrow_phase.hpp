@@ -7,7 +7,7 @@
 namespace phy_builtin {
 
 // Two colliders as the step begins. Positions are measured from b's centre of mass, and a is thought of as still.
-struct Encounter {
+struct ShapePair {
     const phy_geometry_services &geometry;
     const phy_scene_collider &a, &b;
     phy_contact_hint &hint;
@@ -18,12 +18,12 @@ struct Encounter {
     bool convex;      // both
     bool smooth;      // one is a sphere or a capsule
     bool a_is_fixed;  // static or kinematic
-    uint32_t bearing; // how many patches bore a load in the last step
+    uint32_t bearing; // how many manifolds bore a load in the last step
     const phy_vec3 *bearing_normals;
 };
 
 // A manifold as it will be when b has moved by `shift`.
-struct Touch {
+struct SweptManifold {
     phy_manifold manifold;
     phy_vec3 shift;
 
@@ -41,11 +41,11 @@ struct Touch {
     }
 };
 
-struct Touches {
-    Touch items[max_patches];
+struct SweptManifolds {
+    SweptManifold items[max_manifolds];
     uint32_t count = 0;
 };
 
-void find_touches(const Encounter &encounter, Touches &touches);
+void find_speculative_manifolds(const ShapePair &shapes, SweptManifolds &found);
 
 } // namespace phy_builtin

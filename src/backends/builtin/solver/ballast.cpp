@@ -43,46 +43,47 @@ void sum_burdens(World &world) {
     Solver &solver = world.solver;
     grow(solver.burdens, world.islands.slots.size());
     std::fill_n(solver.burdens.begin(), world.islands.slots.size(), Burden{});
-    for (uint32_t i = 0; i < world.islands.link_count; i++) {
-        const Link &link = solver.links[i];
-        const float load = load_on(*link.patch);
-        for (const auto &[body, normal] :
-             {std::pair(link.a, -link.patch->normal), std::pair(link.b, link.patch->normal)}) {
+    for (uint32_t i = 0; i < world.islands.constraint_count; i++) {
+        const ContactConstraint &constraint = solver.constraints[i];
+        const float load = load_on(*constraint.manifold);
+        for (const auto &[body, normal] : {std::pair(constraint.a, -constraint.manifold->normal),
+                                           std::pair(constraint.b, constraint.manifold->normal)}) {
             solver.burdens[body].impulses.add(normal, load);
-            solver.burdens[body].patches.add(normal, 1);
+            solver.burdens[body].manifolds.add(normal, 1);
         }
-        Burden &burden = solver.burdens[link.b];
-        if (link.a == world.islands.world_index && load >= burden.backing_load) {
-            burden.backing = link.patch->normal;
+        Burden &burden = solver.burdens[constraint.b];
+        if (constraint.a == world.islands.world_index && load >= burden.backing_load) {
+            burden.backing = constraint.manifold->normal;
             burden.backing_load = load;
-            burden.backing_friction = link.patch->friction;
+            burden.backing_friction = constraint.manifold->friction;
         }
     }
 }
 
 void find_blows(World &world) {
     Solver &solver = world.solver;
-    for (uint32_t i = 0; i < world.islands.link_count; i++) {
-        const Link &link = solver.links[i];
-        if (link.a >= world.islands.dynamic_count) {
+    for (uint32_t i = 0; i < world.islands.constraint_count; i++) {
+        const ContactConstraint &constraint = solver.constraints[i];
+        if (constraint.a >= world.islands.dynamic_count) {
             continue;
         }
-        const bool a_is_heavy = solver.forcings[link.a].mass > solver.forcings[link.b].mass;
-        const uint32_t heavy = a_is_heavy ? link.a : link.b, light = a_is_heavy ? link.b : link.a;
+        const bool a_is_heavy = solver.forcings[constraint.a].mass > solver.forcings[constraint.b].mass;
+        const uint32_t heavy = a_is_heavy ? constraint.a : constraint.b,
+                       light = a_is_heavy ? constraint.b : constraint.a;
         if (solver.forcings[heavy].mass <= crushing_ratio * solver.forcings[light].mass) {
             continue;
         }
-        const phy_vec3 toward_heavy = a_is_heavy ? -link.patch->normal : link.patch->normal;
+        const phy_vec3 toward_heavy = a_is_heavy ? -constraint.manifold->normal : constraint.manifold->normal;
         Burden &burden = solver.burdens[light];
         const float closing = -dot(solver.motions[heavy].linear, toward_heavy);
-        const float pressing =
-            std::max(load_on(*link.patch), burden.backing_load) / (solver.forcings[heavy].mass * world.clock.substep);
+        const float pressing = std::max(load_on(*constraint.manifold), burden.backing_load) /
+                               (solver.forcings[heavy].mass * world.clock.substep);
         if (dot(burden.backing, toward_heavy) > square_blow &&
             (closing > least_blow_speed || pressing > least_blow_acceleration)) {
             const Motion &own = solver.motions[light];
             const float speed =
                 length(own.linear) + length(own.angular) * world.bodies[world.islands.slots[light]].reach;
-            const bool slides = burden.backing_friction < link.patch->friction;
+            const bool slides = burden.backing_friction < constraint.manifold->friction;
             const float drag = slides ? drag_weight * length(solver.motions[heavy].linear + toward_heavy * closing) : 0;
             const float share = std::min(stillness * std::max(closing, least_reference_speed) / (speed + drag), 1.0f);
             burden.striker = std::max(burden.striker, solver.forcings[heavy].mass * share * share);
@@ -127,7 +128,7 @@ void add_ballast(World &world) {
         const float limit =
             jointed ? most_jointed_rise * std::max(body.ballast, load_share * solver.forcings[i].mass) : INFINITY;
         const float wanted = std::min(load_share * squeeze / (world.clock.substep * standard_gravity), limit);
-        const bool confined = jointed ? burden.patches.total > 0 : burden.patches.size() > least_opposition;
+        const bool confined = jointed ? burden.manifolds.total > 0 : burden.manifolds.size() > least_opposition;
         if (wanted > body.ballast * least_rise || !confined) {
             body.ballast = wanted;
         } else if (wanted * least_rise < body.ballast) {

@@ -25,9 +25,9 @@ struct Squeeze {
 };
 
 struct Burden {
-    Squeeze impulses; // that its patches start with
-    Squeeze patches;  // one for each, pushing or not
-    phy_vec3 backing; // the normal of the still surface that it lies against hardest, or zero
+    Squeeze impulses;  // that its manifolds start with
+    Squeeze manifolds; // one for each, pushing or not
+    phy_vec3 backing;  // the normal of the still surface that it lies against hardest, or zero
     float backing_load, backing_friction;
     float striker; // kg: what drives it squarely into that surface in this step
 };
@@ -35,7 +35,7 @@ struct Burden {
 // A contact is only as stiff as its lighter body is heavy, so a body under a thousand times its weight would sink by
 // a thousand times the usual amount. While it is squeezed like that it gets the inertia of a small share of its load,
 // and keeps its weight. Struck against something still, it gets all of the striker's for that step, and so stops it as
-// an anvil would. Call it once the links are made. A body with joints gets none, and is left to strain.hpp.
+// an anvil would. Call it once the constraints are made. A body with joints gets none, and is left to strain.hpp.
 void add_ballast(World &world);
 
 // The mass whose weight has lately pressed on a body (kg).

@@ -8,7 +8,7 @@ namespace {
 constexpr uint32_t anchored_colors = ~0u << first_anchored_color;
 constexpr uint32_t free_colors = ~anchored_colors & ~0u << first_free_color;
 
-// Within a colour, patches with equally many points go together, since a bundle costs what its largest does.
+// Within a colour, manifolds with equally many points go together, since a bundle costs what its largest does.
 constexpr uint32_t bin_count = color_count * max_points;
 
 // `taken` has a bit for each colour that a body is in.
@@ -29,18 +29,19 @@ uint32_t take_color(uint32_t *taken, uint32_t a, uint32_t b, const Islands &isla
     return color;
 }
 
-// Calls visit(link, point count) for each of a batch's patches.
+// Calls visit(constraint, point count) for each of a batch's manifolds.
 template <typename Visit>
-void for_each_link(World &world, const BatchContents &contents, Visit visit) {
+void for_each_constraint(World &world, const BatchContents &contents, Visit visit) {
     const Islands &islands = world.islands;
     for (uint32_t i = contents.touching.first; i < contents.touching.end(); i++) {
         const Touching touching = islands.touching[i];
         const Pair &pair = world.contacts.pairs[touching.pair];
         const uint32_t a = pair.anchored ? islands.world_index : islands.index_by_slot[pair.body_a];
-        uint32_t patch = 0;
-        for (uint32_t counts = pair.point_counts; counts != 0; counts >>= 4, patch++) {
-            visit(Link{&world.contacts.patch(world.contacts[pair.contact], patch),
-                       &world.solver.outcomes[touching.first_outcome + patch], a, islands.index_by_slot[pair.body_b]},
+        uint32_t manifold = 0;
+        for (uint32_t counts = pair.point_counts; counts != 0; counts >>= 4, manifold++) {
+            visit(ContactConstraint{&world.contacts.manifold(world.contacts[pair.contact], manifold),
+                                    &world.solver.results[touching.first_result + manifold], a,
+                                    islands.index_by_slot[pair.body_b]},
                   counts & 15);
         }
     }
@@ -55,20 +56,22 @@ void color_batch(World &world, uint32_t batch) {
     std::fill_n(solver.taken_colors.data() + bodies.first_body, bodies.body_count, 0u);
 
     uint32_t bin_ends[bin_count] = {};
-    uint8_t *bin = solver.bins.data() + contents.links.first;
-    for_each_link(world, contents, [&](const Link &link, uint32_t point_count) {
-        const uint32_t color = mark_if_strained(solver, link)
+    uint8_t *bin = solver.bins.data() + contents.constraints.first;
+    for_each_constraint(world, contents, [&](const ContactConstraint &constraint, uint32_t point_count) {
+        const uint32_t color = mark_if_strained(solver, constraint)
                                    ? strained_color
-                                   : take_color(solver.taken_colors.data(), link.a, link.b, world.islands);
+                                   : take_color(solver.taken_colors.data(), constraint.a, constraint.b, world.islands);
         *bin = static_cast<uint8_t>(color * max_points + point_count - 1);
         bin_ends[*bin++]++;
     });
     std::exclusive_scan(bin_ends, bin_ends + bin_count, bin_ends, 0u);
-    Link *links = solver.links.data() + contents.links.first;
-    bin = solver.bins.data() + contents.links.first;
-    for_each_link(world, contents, [&](const Link &link, uint32_t /*points*/) { links[bin_ends[*bin++]++] = link; });
+    ContactConstraint *constraints = solver.constraints.data() + contents.constraints.first;
+    bin = solver.bins.data() + contents.constraints.first;
+    for_each_constraint(world, contents, [&](const ContactConstraint &constraint, uint32_t /*points*/) {
+        constraints[bin_ends[*bin++]++] = constraint;
+    });
 
-    Bundle *bundles = solver.bundles.data() + contents.links.first;
+    Bundle *bundles = solver.bundles.data() + contents.constraints.first;
     uint32_t *starts = solver.colorings[batch].starts;
     uint32_t count = 0, next = 0;
     for (uint32_t color = 0; color < color_count; color++) {
@@ -76,7 +79,7 @@ void color_batch(World &world, uint32_t batch) {
         const uint32_t end = bin_ends[(color + 1) * max_points - 1];
         const uint32_t width = color < first_free_color ? 1 : solver.kernel->lanes;
         for (; next < end; next += bundles[count++].count) {
-            bundles[count] = {links + next, std::min(width, end - next), color >= first_anchored_color};
+            bundles[count] = {constraints + next, std::min(width, end - next), color >= first_anchored_color};
         }
     }
     starts[color_count] = count;

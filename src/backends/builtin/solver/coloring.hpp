@@ -1,4 +1,4 @@
-// Sorts a batch's patches into colours, within which no two share a dynamic body, and cuts those into bundles.
+// Sorts a batch's manifolds into colours, within which no two share a dynamic body, and cuts those into bundles.
 #pragma once
 
 #include "backends/builtin/bodies.hpp"
@@ -6,9 +6,9 @@
 
 namespace phy_builtin {
 
-// Colours are solved in order. The first two have one patch to a bundle, and one thread: strained patches, and those
-// that found no other colour. The last ones are for patches against what is still: being solved last, they are the ones
-// that hold under a heavy load.
+// Colours are solved in order. The first two have one manifold to a bundle, and one thread: strained manifolds, and
+// those that found no other colour. The last ones are for manifolds against what is still: being solved last, they are
+// the ones that hold under a heavy load.
 constexpr uint32_t strained_color = 0, overflow_color = 1, first_free_color = 2, first_anchored_color = 24,
                    color_count = 32;
 
@@ -16,7 +16,8 @@ struct Coloring {
     uint32_t starts[color_count + 1]; // of each colour among the batch's bundles, and the end of the last
 };
 
-// Fills the batch's run of the solver's links, and its bundles from the same index. Safe for several batches at once.
+// Fills the batch's run of the solver's constraints, and its bundles from the same index. Safe for several batches at
+// once.
 void color_batch(World &world, uint32_t batch);
 
 } // namespace phy_builtin

@@ -8,20 +8,20 @@ namespace phy_builtin {
 
 constexpr uint32_t max_points = PHY_MANIFOLD_POINTS;
 
-// m: the separation of a point that a patch does not have.
+// m: the separation of a point that a manifold does not have.
 constexpr float absent = 1e9f;
 
 // m/s: points are solved in turn and each can add to the last one's push, so they aim below the limit.
 constexpr float push_out_speed = 0.8f * PHY_PUSH_OUT_SPEED;
 
-struct PatchPoint {
+struct ManifoldPoint {
     phy_vec3 anchor; // on b's surface, from b's centre of mass, in b's frame
-    float base;      // the separation is this + normal . (the anchor in world axes) + Patch::slide
+    float base;      // the separation is this + normal . (the anchor in world axes) + Manifold::slide
 };
 
 // Contact over an area with one normal, from body a to body b, which is dynamic. Fields come in fours, as they load.
-struct alignas(16) Patch {
-    PatchPoint points[max_points];
+struct alignas(16) Manifold {
+    ManifoldPoint points[max_points];
     float normal_impulses[max_points]; // like the other impulses: on b, in a substep of the world's
     phy_vec3 friction_impulse;
     float twist_impulse;
@@ -42,8 +42,8 @@ struct alignas(16) Patch {
     float pull;      // m/s^2: gravity's share in closing the gap
 };
 
-// What a patch did in a step.
-struct alignas(16) Outcome {
+// What a manifold did in a step.
+struct alignas(16) ContactResult {
     phy_vec3 arm; // from b's centre of mass to the centre of pressure
     float impulse;
     phy_vec3 normal;
@@ -52,16 +52,16 @@ struct alignas(16) Outcome {
     uint32_t triangle, padding[2];
 };
 
-// A patch between two of the solver's bodies.
-struct Link {
-    Patch *patch;
-    Outcome *outcome;
+// A manifold between two of the solver's bodies.
+struct ContactConstraint {
+    Manifold *manifold;
+    ContactResult *result;
     uint32_t a, b;
 };
 
 // Links that share no dynamic body, one for each lane of a vector.
 struct Bundle {
-    const Link *links;
+    const ContactConstraint *constraints;
     uint32_t count;
     bool anchored; // every body a is the world
 };
@@ -95,8 +95,8 @@ struct KernelStep {
     void *rows; // Kernel::row_size bytes for each bundle, aligned to 64
 };
 
-// The impulses of a patch's points, and then those of sliding and twist.
-struct PatchImpulses {
+// The impulses of a manifold's points, and then those of sliding and twist.
+struct ManifoldImpulses {
     static constexpr uint32_t count = max_points + 3;
     float values[count];
 };
@@ -112,11 +112,11 @@ struct Kernel {
     bool (*can_bounce)(const KernelStep &step, uint32_t first, uint32_t last);
     bool (*still_bounces)(const KernelStep &step, uint32_t first, uint32_t last); // after a round
 
-    // For strained links, each of which has a bundle to itself. Setting impulses pushes the bodies by the change, which
-    // counts toward the step's total once the substep has been relaxed.
+    // For strained constraints, each of which has a bundle to itself. Setting impulses pushes the bodies by the change,
+    // which counts toward the step's total once the substep has been relaxed.
     Stage relax_again;
-    PatchImpulses (*impulses_of)(const KernelStep &step, uint32_t bundle);
-    void (*set_impulses)(const KernelStep &step, uint32_t bundle, const PatchImpulses &impulses, bool relaxed);
+    ManifoldImpulses (*impulses_of)(const KernelStep &step, uint32_t bundle);
+    void (*set_impulses)(const KernelStep &step, uint32_t bundle, const ManifoldImpulses &impulses, bool relaxed);
 };
 
 extern const Kernel portable_kernel, avx2_kernel, avx512_kernel;

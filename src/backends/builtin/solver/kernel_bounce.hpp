@@ -35,7 +35,7 @@ inline void aim_bounce_rows(const KernelStep &step, Rows &rows) {
         const Wide holding = -max(impact.start_speed, Wide{});
         rows.bounces |= parting > -absent;
 
-        // Where a patch pushed in this step, a point that touched holds even if its spring has since opened a gap.
+        // Where a manifold pushed in this step, a point that touched holds even if its spring has since opened a gap.
         const PointRow &point = rows.points[i];
         const Mask holds = (point.separation <= PHY_TOUCH_DISTANCE) |
                            ((rows.total_impulse > 0.0f) & (point.start_separation < PHY_PART_DISTANCE));

@@ -1,9 +1,9 @@
-// The constraint rows of a bundle of patches, and how they are built.
+// The constraint rows of a bundle of manifolds, and how they are built.
 //
-// A patch acts through one point, its centre of pressure, in the frame of its normal and two tangents. Its points'
+// A manifold acts through one point, its centre of pressure, in the frame of its normal and two tangents. Its points'
 // speeds along the normal all follow from three numbers, the "press": the centre's speed along the normal and the rates
 // of tilt about the tangents. Friction has three more, the "grip": two of sliding and one of twist. So the bodies are
-// read and pushed once for a patch, however many points it has.
+// read and pushed once for a manifold, however many points it has.
 #pragma once
 
 #include "backends/builtin/solver/kernel.hpp"
@@ -18,14 +18,14 @@ namespace {
 // would fling the body along its free axes, like a wedge of under 2 degrees.
 inline constexpr float least_freedom = 1e-3f;
 
-// m: until a patch bears a load, its centre is drawn to the points within about this of its nearest one.
+// m: until a manifold bears a load, its centre is drawn to the points within about this of its nearest one.
 inline constexpr float center_falloff = 0.002f;
 
 // m/s: a slower impact leaves no spin to see, however roughly it is solved.
 inline constexpr float strike_speed = 0.5f;
 
 struct Side {
-    Wide3 arm; // from the centre of mass to the patch's centre
+    Wide3 arm; // from the centre of mass to the manifold's centre
     Wide3 inverse_mass;
     WideSymmetric inverse_inertia;
 };
@@ -69,7 +69,7 @@ struct alignas(64) Rows {
     Wide rolling_resistance, rolling_mass;
     Wide3 rolling_impulse;
 
-    Mask strikes; // the patch has several points, and meets at some speed
+    Mask strikes; // the manifold has several points, and meets at some speed
     Mask bounces; // itself, rather than only passing a bounce on
     Wide approach_speed, restitution, pull, start_load;
     ImpactRow impacts[max_points];
@@ -88,7 +88,7 @@ PHY_WIDE_INLINE Wide share_within(Wide squared_length, Wide limit) {
     return squared_length > limit * limit ? limit / sqrt(squared_length) : splat(1);
 }
 
-// The motion of b relative to a, at the patch's centre.
+// The motion of b relative to a, at the manifold's centre.
 template <bool anchored>
 PHY_WIDE_INLINE Twist relative(const Rows &rows, const Twist &a, const Twist &b) {
     const Wide3 point_b = b.linear + cross(b.angular, rows.b.arm);
@@ -116,9 +116,9 @@ PHY_WIDE_INLINE Wide4 scaled(const Wide4 &values, Wide factor) {
     return {values.v * factor, values.w * factor};
 }
 
-// The records that a bundle's rows are made from. Spare lanes repeat the first link, and are never written back.
+// The records that a bundle's rows are made from. Spare lanes repeat the first constraint, and are never written back.
 struct Sources {
-    const float *patches[lanes], *responses_a[lanes], *responses_b[lanes];
+    const float *manifolds[lanes], *responses_a[lanes], *responses_b[lanes];
 };
 
 inline Sources address_lanes(const KernelStep &step, const Bundle &bundle, Rows &rows) {
@@ -128,15 +128,16 @@ inline Sources address_lanes(const KernelStep &step, const Bundle &bundle, Rows 
     rows.anchored = bundle.anchored;
     for (uint32_t lane = 0; lane < lanes; lane++) {
         const bool used = lane < bundle.count;
-        const Link &link = bundle.links[used ? lane : 0];
-        sources.patches[lane] = reinterpret_cast<const float *>(link.patch);
-        sources.responses_a[lane] = reinterpret_cast<const float *>(&bodies.responses[link.a]);
-        sources.responses_b[lane] = reinterpret_cast<const float *>(&bodies.responses[link.b]);
-        rows.motions_a[lane] = reinterpret_cast<float *>(&bodies.motions[link.a]);
-        rows.motions_b[lane] = reinterpret_cast<float *>(&bodies.motions[link.b]);
-        rows.targets_a[lane] = used && link.a < bodies.dynamic_count ? rows.motions_a[lane] : rows.discard;
+        const ContactConstraint &constraint = bundle.constraints[used ? lane : 0];
+        sources.manifolds[lane] = reinterpret_cast<const float *>(constraint.manifold);
+        sources.responses_a[lane] = reinterpret_cast<const float *>(&bodies.responses[constraint.a]);
+        sources.responses_b[lane] = reinterpret_cast<const float *>(&bodies.responses[constraint.b]);
+        rows.motions_a[lane] = reinterpret_cast<float *>(&bodies.motions[constraint.a]);
+        rows.motions_b[lane] = reinterpret_cast<float *>(&bodies.motions[constraint.b]);
+        rows.targets_a[lane] = used && constraint.a < bodies.dynamic_count ? rows.motions_a[lane] : rows.discard;
         rows.targets_b[lane] = used ? rows.motions_b[lane] : rows.discard;
-        rows.point_count = link.patch->point_count > rows.point_count ? link.patch->point_count : rows.point_count;
+        rows.point_count =
+            constraint.manifold->point_count > rows.point_count ? constraint.manifold->point_count : rows.point_count;
     }
     return sources;
 }
@@ -168,12 +169,13 @@ PHY_WIDE_INLINE void choose_tangents(Rows &rows) {
 // Places the points about the centre of the last step's pressure, which is where friction really acts.
 PHY_WIDE_INLINE void place_points(const Sources &sources, const Wide4 &rotation_b, Wide slide, float share,
                                   Rows &rows) {
-    const Wide4 stored = scaled(gather(sources.patches, float_index(offsetof(Patch, normal_impulses))), splat(share));
+    const Wide4 stored =
+        scaled(gather(sources.manifolds, float_index(offsetof(Manifold, normal_impulses))), splat(share));
     const Wide impulses[max_points] = {stored.v.x, stored.v.y, stored.v.z, stored.w};
     Wide3 arms[max_points];
     Wide nearest = splat(absent), load{};
     for (uint32_t i = 0; i < rows.point_count; i++) {
-        const Wide4 point = gather(sources.patches, float_index(offsetof(Patch, points)) + 4 * i);
+        const Wide4 point = gather(sources.manifolds, float_index(offsetof(Manifold, points)) + 4 * i);
         arms[i] = rotate(rotation_b, point.v);
         rows.points[i].separation = rows.points[i].start_separation = point.w + dot(arms[i], rows.normal) + slide;
         rows.points[i].impulse = impulses[i];
@@ -257,11 +259,12 @@ PHY_WIDE_INLINE void find_masses(Rows &rows) {
 }
 
 PHY_WIDE_INLINE void gather_surface(const Sources &sources, float share, Rows &rows) {
-    const Wide4 grip = scaled(gather(sources.patches, float_index(offsetof(Patch, friction_impulse))), splat(share));
-    const Wide4 rolling = gather(sources.patches, float_index(offsetof(Patch, rolling_impulse)));
-    const Wide4 surface = gather(sources.patches, float_index(offsetof(Patch, surface_velocity)));
+    const Wide4 grip =
+        scaled(gather(sources.manifolds, float_index(offsetof(Manifold, friction_impulse))), splat(share));
+    const Wide4 rolling = gather(sources.manifolds, float_index(offsetof(Manifold, rolling_impulse)));
+    const Wide4 surface = gather(sources.manifolds, float_index(offsetof(Manifold, surface_velocity)));
     rows.grip_impulse = {dot(grip.v, rows.tangent_1), dot(grip.v, rows.tangent_2), grip.w};
-    const Wide4 stretch = gather(sources.patches, float_index(offsetof(Patch, stretch)));
+    const Wide4 stretch = gather(sources.manifolds, float_index(offsetof(Manifold, stretch)));
     rows.stretch = {dot(stretch.v, rows.tangent_1), dot(stretch.v, rows.tangent_2), stretch.w};
     rows.rolling_impulse = rolling.v * splat(share);
     rows.rolling_resistance = rolling.w;
@@ -269,7 +272,7 @@ PHY_WIDE_INLINE void gather_surface(const Sources &sources, float share, Rows &r
     rows.belt_1 = dot(surface.v, rows.tangent_1);
     rows.belt_2 = dot(surface.v, rows.tangent_2);
     rows.friction = surface.w;
-    rows.restitution = gather(sources.patches, float_index(offsetof(Patch, local_normal))).w;
+    rows.restitution = gather(sources.manifolds, float_index(offsetof(Manifold, local_normal))).w;
 }
 
 template <bool anchored>
@@ -297,8 +300,8 @@ PHY_WIDE_INLINE void measure_approach(const KernelStep &step, Rows &rows) {
 template <bool anchored>
 void prepare_rows(const KernelStep &step, const Bundle &bundle, Rows &rows) {
     const Sources sources = address_lanes(step, bundle, rows);
-    const Wide4 normal = gather(sources.patches, float_index(offsetof(Patch, normal)));
-    const Wide4 offset = gather(sources.patches, float_index(offsetof(Patch, offset)));
+    const Wide4 normal = gather(sources.manifolds, float_index(offsetof(Manifold, normal)));
+    const Wide4 offset = gather(sources.manifolds, float_index(offsetof(Manifold, offset)));
     rows.normal = normal.v;
     rows.pull = offset.w;
     rows.total_impulse = Wide{};

@@ -21,12 +21,12 @@ PHY_WIDE_INLINE Wide carried_share(const KernelStep &step, const Rows &rows) {
 
 inline void finish_rows(const KernelStep &step, const Bundle &bundle, Rows &rows) {
     const Wide carried = step.refinement > 1 ? carried_share(step, rows) : splat(1);
-    alignas(16) float spare[sizeof(Patch) / sizeof(float)];
-    float *patches[lanes], *outcomes[lanes];
+    alignas(16) float spare[sizeof(Manifold) / sizeof(float)];
+    float *manifolds[lanes], *results[lanes];
     for (uint32_t lane = 0; lane < lanes; lane++) {
         const bool used = lane < bundle.count;
-        patches[lane] = used ? reinterpret_cast<float *>(bundle.links[lane].patch) : spare;
-        outcomes[lane] = used ? reinterpret_cast<float *>(bundle.links[lane].outcome) : spare;
+        manifolds[lane] = used ? reinterpret_cast<float *>(bundle.constraints[lane].manifold) : spare;
+        results[lane] = used ? reinterpret_cast<float *>(bundle.constraints[lane].result) : spare;
     }
     Wide impulses[max_points] = {}, least = splat(absent);
     for (uint32_t i = 0; i < rows.point_count; i++) {
@@ -34,20 +34,21 @@ inline void finish_rows(const KernelStep &step, const Bundle &bundle, Rows &rows
         least = min(least, min(rows.points[i].start_separation, rows.points[i].separation));
     }
     const Wide3 friction = rows.tangent_1 * rows.grip_impulse.x + rows.tangent_2 * rows.grip_impulse.y;
-    scatter(patches, float_index(offsetof(Patch, normal_impulses)),
+    scatter(manifolds, float_index(offsetof(Manifold, normal_impulses)),
             scaled({{impulses[0], impulses[1], impulses[2]}, impulses[3]}, carried));
-    scatter(patches, float_index(offsetof(Patch, friction_impulse)), scaled({friction, rows.grip_impulse.z}, carried));
-    scatter(patches, float_index(offsetof(Patch, stretch)),
+    scatter(manifolds, float_index(offsetof(Manifold, friction_impulse)),
+            scaled({friction, rows.grip_impulse.z}, carried));
+    scatter(manifolds, float_index(offsetof(Manifold, stretch)),
             {rows.tangent_1 * rows.stretch.x + rows.tangent_2 * rows.stretch.y, rows.stretch.z});
     if (rows.rolling) {
-        scatter(patches, float_index(offsetof(Patch, rolling_impulse)),
+        scatter(manifolds, float_index(offsetof(Manifold, rolling_impulse)),
                 {rows.rolling_impulse * carried, rows.rolling_resistance});
     }
-    scatter(outcomes, float_index(offsetof(Outcome, arm)), {rows.b.arm, max(rows.total_impulse, Wide{})});
-    scatter(outcomes, float_index(offsetof(Outcome, normal)), {rows.normal, least});
+    scatter(results, float_index(offsetof(ContactResult, arm)), {rows.b.arm, max(rows.total_impulse, Wide{})});
+    scatter(results, float_index(offsetof(ContactResult, normal)), {rows.normal, least});
     for (uint32_t lane = 0; lane < bundle.count; lane++) {
-        bundle.links[lane].outcome->approach_speed = rows.approach_speed[lane];
-        bundle.links[lane].outcome->triangle = bundle.links[lane].patch->triangle;
+        bundle.constraints[lane].result->approach_speed = rows.approach_speed[lane];
+        bundle.constraints[lane].result->triangle = bundle.constraints[lane].manifold->triangle;
     }
 }
 
@@ -55,10 +56,10 @@ inline Rows &rows_of(const KernelStep &step, uint32_t bundle) {
     return static_cast<Rows *>(step.rows)[bundle];
 }
 
-inline void prefetch_patches(const Bundle &bundle) {
+inline void prefetch_manifolds(const Bundle &bundle) {
     for (uint32_t lane = 0; lane < bundle.count; lane++) {
-        for (size_t offset = 0; offset < sizeof(Patch); offset += 64) {
-            __builtin_prefetch(reinterpret_cast<const char *>(bundle.links[lane].patch) + offset);
+        for (size_t offset = 0; offset < sizeof(Manifold); offset += 64) {
+            __builtin_prefetch(reinterpret_cast<const char *>(bundle.constraints[lane].manifold) + offset);
         }
     }
 }
@@ -66,7 +67,7 @@ inline void prefetch_patches(const Bundle &bundle) {
 inline void prepare(const KernelStep &step, uint32_t first, uint32_t last) {
     for (uint32_t i = first; i < last; i++) {
         if (i + 1 < last) {
-            prefetch_patches(step.bundles[i + 1]);
+            prefetch_manifolds(step.bundles[i + 1]);
         }
         (step.bundles[i].anchored ? prepare_rows<true> : prepare_rows<false>)(step, step.bundles[i], rows_of(step, i));
     }
@@ -108,9 +109,9 @@ bool any_rows(const KernelStep &step, uint32_t first, uint32_t last) {
     return false;
 }
 
-inline PatchImpulses impulses_of(const KernelStep &step, uint32_t bundle) {
+inline ManifoldImpulses impulses_of(const KernelStep &step, uint32_t bundle) {
     const Rows &rows = rows_of(step, bundle);
-    PatchImpulses impulses = {};
+    ManifoldImpulses impulses = {};
     for (uint32_t i = 0; i < rows.point_count; i++) {
         impulses.values[i] = rows.points[i].impulse[0];
     }
@@ -120,7 +121,7 @@ inline PatchImpulses impulses_of(const KernelStep &step, uint32_t bundle) {
     return impulses;
 }
 
-inline void set_impulses(const KernelStep &step, uint32_t bundle, const PatchImpulses &impulses, bool relaxed) {
+inline void set_impulses(const KernelStep &step, uint32_t bundle, const ManifoldImpulses &impulses, bool relaxed) {
     Rows &rows = rows_of(step, bundle);
     const float *const values = impulses.values;
     const Wide3 grip = {splat(values[max_points]), splat(values[max_points + 1]), splat(values[max_points + 2])};

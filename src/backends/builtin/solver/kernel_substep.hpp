@@ -1,4 +1,4 @@
-// What a bundle of patches does in a substep.
+// What a bundle of manifolds does in a substep.
 //
 // In each substep contacts start from their last impulses, are solved as stiff springs, and after the bodies have moved
 // are solved again as rigid, which takes away the speed that pushing out of overlap gave. A point that is still apart
@@ -10,7 +10,7 @@
 namespace phy_builtin {
 namespace {
 
-// One sweep over a patch's points leaves a body that lands flat with a spin. Each of these cuts it to about a third.
+// One sweep over a manifold's points leaves a body that lands flat with a spin. Each of these cuts it to about a third.
 inline constexpr int impact_sweeps = 6;
 
 // Impulses on b, in the terms of kernel_rows.hpp.
@@ -65,7 +65,7 @@ PHY_WIDE_INLINE void add_point_impulse(const PointRow &point, Wide impulse, Wide
     press_impulse = press_impulse + Wide3{impulse, point.tilt_1 * impulse, point.tilt_2 * impulse};
 }
 
-// The normal impulses of a patch, and their moment about its centre.
+// The normal impulses of a manifold, and their moment about its centre.
 struct Load {
     Wide total, moment;
 };
@@ -156,7 +156,7 @@ PHY_WIDE_INLINE void watch_impacts(const KernelStep &step, Rows &rows, const Wid
     }
 }
 
-// Solves a patch's points in turn, if `masked` only in the lanes that strike. Adds the changes to `press_impulse`.
+// Solves a manifold's points in turn, if `masked` only in the lanes that strike. Adds the changes to `press_impulse`.
 template <bool soft, bool masked>
 PHY_WIDE_INLINE Load sweep_points(const KernelStep &step, Rows &rows, Wide3 &press, Wide3 &press_impulse) {
     const Softness softness = step.softness;

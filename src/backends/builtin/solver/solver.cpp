@@ -11,22 +11,22 @@ constexpr float contact_period = 4.35f;
 constexpr float contact_damping_ratio = 0.75f;
 
 // Points bounce one after another, until they settle. The first number of rounds leaves a flat drop with no spin to
-// see, and the second takes a blow through a rack of balls. The third, in rounds times patches, bounds the cost in a
+// see, and the second takes a blow through a rack of balls. The third, in rounds times manifolds, bounds the cost in a
 // large batch.
 constexpr uint32_t least_bounce_rounds = 6, most_bounce_rounds = 64, bounce_budget = 32768;
 
-constexpr uint32_t bodies_per_task = 256, patches_per_task = 64, loading_tasks_per_thread = 4;
+constexpr uint32_t bodies_per_task = 256, manifolds_per_task = 64, loading_tasks_per_thread = 4;
 
 // A lighter batch is not worth the waits between its colours.
 constexpr uint32_t least_shared_weight = 1024;
 
-// With fewer patches than this, sixteen lanes would mostly be empty.
-constexpr uint32_t least_widest_links = 128;
+// With fewer manifolds than this, sixteen lanes would mostly be empty.
+constexpr uint32_t least_widest_constraints = 128;
 
-const Kernel &choose_kernel([[maybe_unused]] uint32_t lanes, [[maybe_unused]] uint32_t links) {
+const Kernel &choose_kernel([[maybe_unused]] uint32_t lanes, [[maybe_unused]] uint32_t constraints) {
 #ifdef PHY_BUILTIN_AVX
     if (lanes >= avx2_kernel.lanes) {
-        return lanes >= avx512_kernel.lanes && links >= least_widest_links ? avx512_kernel : avx2_kernel;
+        return lanes >= avx512_kernel.lanes && constraints >= least_widest_constraints ? avx512_kernel : avx2_kernel;
     }
 #endif
     return portable_kernel;
@@ -50,7 +50,7 @@ public:
                                world.clock.substep / contents_.clock.substep,
                                contact_softness(contents_.clock.substep),
                                length(scene.gravity),
-                               solver_.bundles.data() + contents_.links.first,
+                               solver_.bundles.data() + contents_.constraints.first,
                                rows} {}
 
     // Joints go last in each stage, since a gap in a joint shows more than a little overlap does.
@@ -82,7 +82,8 @@ private:
     void bounce() {
         const Kernel &kernel = *solver_.kernel;
         in_any_order(kernel.aim_bounce);
-        uint32_t rounds = std::clamp(bounce_budget / contents_.links.count, least_bounce_rounds, most_bounce_rounds);
+        uint32_t rounds =
+            std::clamp(bounce_budget / contents_.constraints.count, least_bounce_rounds, most_bounce_rounds);
         do {
             by_color(kernel.bounce);
         } while (--rounds > 0 && kernel.still_bounces(step_, 0, starts_[color_count]));
@@ -104,11 +105,11 @@ private:
 
     void move() {
         on_bodies(solver_.kernel->advance);
-        solver_.kernel->advance(step_, contents_.movers.first, contents_.movers.end());
+        solver_.kernel->advance(step_, contents_.moving_kinematics.first, contents_.moving_kinematics.end());
     }
 
     void on_bundles(Kernel::Stage stage, uint32_t begin, uint32_t end) {
-        tasks_.split(begin, end, patches_per_task / solver_.kernel->lanes,
+        tasks_.split(begin, end, manifolds_per_task / solver_.kernel->lanes,
                      [&](uint32_t first, uint32_t last) { stage(step_, first, last); });
     }
 
@@ -157,10 +158,10 @@ void make_room(World &world) {
     solver.bodies = {solver.motions.data(),        solver.responses.data(), solver.placements.data(),
                      islands.index_by_slot.data(), islands.dynamic_count,   islands.world_index};
     grow(solver.taken_colors, islands.dynamic_count);
-    grow(solver.links, islands.link_count);
-    grow(solver.bins, islands.link_count);
-    grow(solver.bundles, islands.link_count);
-    grow(solver.outcomes, islands.link_count);
+    grow(solver.constraints, islands.constraint_count);
+    grow(solver.bins, islands.constraint_count);
+    grow(solver.bundles, islands.constraint_count);
+    grow(solver.results, islands.constraint_count);
     grow(solver.colorings, islands.batches.size());
 }
 
@@ -243,7 +244,7 @@ Solver::Solver(const phy_allocator &hooks, const phy_builtin_options &options)
     : allocator(hooks), lanes(most_lanes(options.simd)) {}
 
 void solve(World &world, const phy_scene &scene, const phy_step_input &input) {
-    world.solver.kernel = &choose_kernel(world.solver.lanes, world.islands.link_count);
+    world.solver.kernel = &choose_kernel(world.solver.lanes, world.islands.constraint_count);
     make_room(world);
     find_backings(world, scene);
     color_batches_and_load_bodies(world, scene, input);

@@ -30,16 +30,16 @@ struct Solver {
     SolverBodies bodies{};
     Array<phy_range> mass_ranges{allocator}; // of each run of dynamic bodies that a task loaded
 
-    Array<Link> links{allocator}; // batch by batch, as are the next three
+    Array<ContactConstraint> constraints{allocator}; // batch by batch, as are the next three
     Array<uint8_t> bins{allocator};
     Array<Bundle> bundles{allocator};
     Array<Strain> strains{allocator};
-    Array<Outcome> outcomes{allocator}; // in the order of Islands::touching
+    Array<ContactResult> results{allocator}; // in the order of Islands::touching
     Array<Coloring> colorings{allocator};
     Array<CacheLine> rows{allocator};
 };
 
-// Leaves the results in the solver's bodies and outcomes, the patches' impulses and the joints' reports.
+// Leaves the results in the solver's bodies and contact results, the manifolds' impulses and the joints' reports.
 void solve(World &world, const phy_scene &scene, const phy_step_input &input);
 
 } // namespace phy_builtin

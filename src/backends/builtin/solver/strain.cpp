@@ -109,10 +109,10 @@ struct Ratio {
     uint32_t joint_count;
 };
 
-Ratio ratio_of(const Solver &solver, const Link &link) {
+Ratio ratio_of(const Solver &solver, const ContactConstraint &constraint) {
     const Backing immovable = {INFINITY, INFINITY, INFINITY, INFINITY, none, 0, false, true};
-    const Backing &a = link.a < solver.bodies.dynamic_count ? solver.backings[link.a] : immovable;
-    const Backing &b = solver.backings[link.b];
+    const Backing &a = constraint.a < solver.bodies.dynamic_count ? solver.backings[constraint.a] : immovable;
+    const Backing &b = solver.backings[constraint.b];
     const bool takes_a = a.jointed && (!b.jointed || a.mass < b.mass);
     const Backing &light = takes_a ? a : b, &other = takes_a ? b : a;
     if (!light.jointed || light.heaviest <= tolerated_grip_ratio * light.mass) {
@@ -124,7 +124,7 @@ Ratio ratio_of(const Solver &solver, const Link &link) {
             std::min(a.mass, b.mass), std::max(a.joint_count, b.joint_count)};
 }
 
-float load_in(const PatchImpulses &impulses) {
+float load_in(const ManifoldImpulses &impulses) {
     return std::accumulate(impulses.values, impulses.values + max_points, 0.0f);
 }
 
@@ -145,7 +145,7 @@ void find_backings(World &world, const phy_scene &scene) {
     }
     grow(solver.backings, islands.dynamic_count);
     grow(solver.strained, islands.dynamic_count);
-    grow(solver.strains, islands.link_count);
+    grow(solver.strains, islands.constraint_count);
     std::fill_n(solver.strained.begin(), islands.dynamic_count, 0);
     for (uint32_t i = 0; i < islands.dynamic_count; i++) {
         const uint32_t slot = islands.slots[i];
@@ -173,17 +173,17 @@ void find_backings(World &world, const phy_scene &scene) {
     }
 }
 
-bool mark_if_strained(Solver &solver, const Link &link) {
+bool mark_if_strained(Solver &solver, const ContactConstraint &constraint) {
     if (solver.backings.empty()) {
         return false;
     }
-    const Ratio ratio = ratio_of(solver, link);
+    const Ratio ratio = ratio_of(solver, constraint);
     if (!(ratio.actual > ratio.tolerated)) {
         return false;
     }
-    solver.strained[link.b] = 1;
-    if (link.a < solver.bodies.dynamic_count) {
-        solver.strained[link.a] = 1;
+    solver.strained[constraint.b] = 1;
+    if (constraint.a < solver.bodies.dynamic_count) {
+        solver.strained[constraint.a] = 1;
     }
     return true;
 }
@@ -194,10 +194,10 @@ StrainedLinks::StrainedLinks(Solver &solver, JointSolver &joints, const Batch &b
     if (count == 0) {
         return;
     }
-    strains_ = &solver.strains[static_cast<size_t>(step.bundles[0].links - solver.links.data())];
+    strains_ = &solver.strains[static_cast<size_t>(step.bundles[0].constraints - solver.constraints.data())];
     const float weight = standard_gravity * step.clock.substep; // the impulse that bears a kilogram
     for (uint32_t i = 0; i < count; i++) {
-        const Ratio ratio = ratio_of(solver, *step.bundles[i].links);
+        const Ratio ratio = ratio_of(solver, *step.bundles[i].constraints);
         const float excess = ratio.actual / ratio.tolerated;
         strains_[i] = {excess, ratio.mass, idle_share * ratio.tolerated * ratio.mass * weight, {}};
         const float wanted = std::min(sweeps_per_root * std::sqrt(ratio.actual), sweeps_per_excess * excess);
@@ -207,17 +207,17 @@ StrainedLinks::StrainedLinks(Solver &solver, JointSolver &joints, const Batch &b
     }
 }
 
-// Returns the greatest change of speed that a link asked for.
+// Returns the greatest change of speed that a constraint asked for.
 float StrainedLinks::sweep(Kernel::Stage stage) {
     float greatest = 0;
     KernelStep step = step_;
     for (uint32_t i = 0; i < count_; i++) {
-        const PatchImpulses before = kernel_.impulses_of(step, i);
+        const ManifoldImpulses before = kernel_.impulses_of(step, i);
         step.softness = stiffened(step_.softness, strains_[i].excess);
         stage(step, i, i + 1);
-        const PatchImpulses after = kernel_.impulses_of(step, i);
+        const ManifoldImpulses after = kernel_.impulses_of(step, i);
         const bool idle = std::max(load_in(before), load_in(after)) < strains_[i].idle_load;
-        for (uint32_t k = 0; !idle && k < PatchImpulses::count; k++) {
+        for (uint32_t k = 0; !idle && k < ManifoldImpulses::count; k++) {
             greatest = std::max(greatest, std::abs(after.values[k] - before.values[k]) / strains_[i].mass);
         }
     }
@@ -227,10 +227,10 @@ float StrainedLinks::sweep(Kernel::Stage stage) {
 // Takes the impulses further the way that they went in the last sweep, by this share of that change.
 void StrainedLinks::carry_on(float share, bool relaxed) {
     for (uint32_t i = 0; i < count_; i++) {
-        PatchImpulses impulses = kernel_.impulses_of(step_, i);
-        const PatchImpulses last = std::exchange(strains_[i].last, impulses);
+        ManifoldImpulses impulses = kernel_.impulses_of(step_, i);
+        const ManifoldImpulses last = std::exchange(strains_[i].last, impulses);
         if (share > 0) {
-            for (uint32_t k = 0; k < PatchImpulses::count; k++) {
+            for (uint32_t k = 0; k < ManifoldImpulses::count; k++) {
                 impulses.values[k] += share * (impulses.values[k] - last.values[k]);
             }
             kernel_.set_impulses(step_, i, impulses, relaxed);

@@ -26,18 +26,18 @@ struct Strain {
     float excess;    // of its mass ratio, over one that needs no care
     float mass;      // of its lighter body
     float idle_load; // N s
-    PatchImpulses last;
+    ManifoldImpulses last;
 };
 
 struct Solver;
 
-// Before the links are coloured. Leaves the solver with no backings if nothing can be strained.
+// Before the constraints are coloured. Leaves the solver with no backings if nothing can be strained.
 void find_backings(World &world, const phy_scene &scene);
 
-// Whether a link is strained. If so, it also marks its dynamic bodies.
-bool mark_if_strained(Solver &solver, const Link &link);
+// Whether a constraint is strained. If so, it also marks its dynamic bodies.
+bool mark_if_strained(Solver &solver, const ContactConstraint &constraint);
 
-// A batch's strained links, which are its first bundles, one in each.
+// A batch's strained constraints, which are its first bundles, one in each.
 class StrainedLinks {
 public:
     StrainedLinks(Solver &solver, JointSolver &joints, const Batch &batch, const KernelStep &step, uint32_t count);

@@ -1,4 +1,4 @@
-#include "backends/builtin/moving.hpp"
+#include "backends/builtin/awake.hpp"
 #include "backends/builtin/sleep.hpp"
 #include "backends/builtin/world.hpp"
 
@@ -21,14 +21,14 @@ void search_from(World &world, const phy_scene &scene, uint32_t slot) {
 }
 
 // What a body needs as a step starts that only one thread at a time can do.
-enum Chore : uint8_t {
+enum SerialWork : uint8_t {
     list_jointed = 1,
     list_continuous = 2,
     search_anew = 4,
     move_leaves = 8
 };
 
-// Returns its chores. Safe for several bodies at once.
+// Returns its serial_work. Safe for several bodies at once.
 uint8_t start_body(World &world, const phy_scene &scene, uint32_t slot) {
     Body &body = world.bodies[slot];
     body.rotation = body_at(scene, slot).state.pose.rotation;
@@ -51,18 +51,18 @@ uint8_t start_body(World &world, const phy_scene &scene, uint32_t slot) {
                                 (escaped ? move_leaves : 0));
 }
 
-void do_chores(World &world, const phy_scene &scene, uint32_t slot, uint8_t chores) {
-    if ((chores & list_jointed) != 0) {
+void do_serial_work(World &world, const phy_scene &scene, uint32_t slot, uint8_t serial_work) {
+    if ((serial_work & list_jointed) != 0) {
         world.jointed.push_back(slot);
         wake_joined(world, slot);
     }
-    if ((chores & list_continuous) != 0) {
+    if ((serial_work & list_continuous) != 0) {
         world.continuous.push_back(slot);
     }
-    if ((chores & search_anew) != 0) {
+    if ((serial_work & search_anew) != 0) {
         search_from(world, scene, slot);
     }
-    if ((chores & move_leaves) != 0) {
+    if ((serial_work & move_leaves) != 0) {
         move_escaped(world, scene, slot);
     }
 }
@@ -70,7 +70,7 @@ void do_chores(World &world, const phy_scene &scene, uint32_t slot, uint8_t chor
 } // namespace
 
 void prune_awake(World &world) {
-    if (!world.rearranged) {
+    if (!world.islands_stale) {
         return;
     }
     const auto has_stopped = [&world](uint32_t slot) {
@@ -81,33 +81,33 @@ void prune_awake(World &world) {
     world.awake.erase(std::remove_if(world.awake.begin(), world.awake.end(), has_stopped), world.awake.end());
 }
 
-void start_movers(World &world, const phy_scene &scene, const phy_step_input &input) {
+void start_kinematic_moves(World &world, const phy_scene &scene, const phy_step_input &input) {
     const phy_kinematic_move *next = input.moves, *end = input.moves + input.move_count;
-    for (const uint32_t slot : world.movers) {
+    for (const uint32_t slot : world.moving_kinematics) {
         next = std::find_if(next, end, [slot](const phy_kinematic_move &move) { return move.body >= slot; });
         if (world.bodies[slot].type == PHY_KINEMATIC && (next == end || next->body != slot)) {
             world.bodies[slot].moving = false;
-            world.rearranged = true;
+            world.islands_stale = true;
             read_body(world, scene, slot);
             refresh_bounds(world, scene, slot);
         }
     }
-    world.movers.clear();
+    world.moving_kinematics.clear();
     for (next = input.moves; next != end; next++) {
         Body &body = world.bodies[next->body];
         if (!std::exchange(body.moving, true)) {
             search_from(world, scene, next->body);
-            world.rearranged = true;
+            world.islands_stale = true;
         }
         read_body(world, scene, next->body);
         read_velocities(body, body_at(scene, next->body).state, world.clock.dt);
         refresh_bounds(world, scene, next->body);
         wake_joined(world, next->body);
-        world.movers.push_back(next->body);
+        world.moving_kinematics.push_back(next->body);
     }
 }
 
-void settle_movers(World &world, const phy_scene &scene, const phy_step_input &input) {
+void finish_kinematic_moves(World &world, const phy_scene &scene, const phy_step_input &input) {
     for (uint32_t i = 0; i < input.move_count; i++) {
         Body &body = world.bodies[input.moves[i].body];
         body.place(input.moves[i].end);
@@ -119,15 +119,15 @@ void settle_movers(World &world, const phy_scene &scene, const phy_step_input &i
 void start_bodies(World &world, const phy_scene &scene, uint32_t first) {
     while (first < count_of(world.awake)) {
         const uint32_t last = count_of(world.awake);
-        grow(world.chores, last);
+        grow(world.serial_work, last);
         world.tasks.split(first, last, bodies_per_task, [&](uint32_t begin, uint32_t end) {
             for (uint32_t i = begin; i < end; i++) {
-                world.chores[i] = start_body(world, scene, world.awake[i]);
+                world.serial_work[i] = start_body(world, scene, world.awake[i]);
             }
         });
         for (; first < last; first++) {
-            if (world.chores[first] != 0) {
-                do_chores(world, scene, world.awake[first], world.chores[first]);
+            if (world.serial_work[first] != 0) {
+                do_serial_work(world, scene, world.awake[first], world.serial_work[first]);
             }
         }
     }

@@ -13,7 +13,7 @@ void start_bodies(World &world, const phy_scene &scene, uint32_t first);
 
 // The kinematic bodies. Afterwards they are settled where they end, so that between steps their bounds follow from the
 // store alone, as they do after a restore.
-void start_movers(World &world, const phy_scene &scene, const phy_step_input &input);
-void settle_movers(World &world, const phy_scene &scene, const phy_step_input &input);
+void start_kinematic_moves(World &world, const phy_scene &scene, const phy_step_input &input);
+void finish_kinematic_moves(World &world, const phy_scene &scene, const phy_step_input &input);
 
 } // namespace phy_builtin
