@@ -1,7 +1,5 @@
 #include "base/memory.h"
 
-#include "base/fail.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,25 +59,4 @@ bool phyi_grow(const phy_allocator *allocator, void *items, uint32_t *capacity, 
     memcpy(items, &grown, sizeof grown);
     *capacity = (uint32_t)room;
     return true;
-}
-
-phy_status phyi_buffer_reserve(phy_buffer *buffer, size_t capacity) {
-    if (capacity <= buffer->capacity) {
-        return PHY_OK;
-    }
-    const size_t room = capacity + capacity / 4; /* so that a slowly growing world rarely grows its buffer */
-    void *data = room >= capacity ? realloc(buffer->data, room) : NULL;
-    if (!data) {
-        return phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "buffer: no memory for %zu bytes", capacity);
-    }
-    buffer->data = data;
-    buffer->capacity = room;
-    return PHY_OK;
-}
-
-void phy_buffer_free(phy_buffer *buffer) {
-    if (buffer) {
-        free(buffer->data);
-        *buffer = (phy_buffer){0};
-    }
 }

@@ -1,8 +1,12 @@
-/* Memory through a caller's allocator. Nothing here records an error, except phyi_buffer_reserve. */
+/* Memory through a caller's allocator. Nothing here records an error, so backends use it too. */
 #ifndef PHYSICS_BASE_MEMORY_H
 #define PHYSICS_BASE_MEMORY_H
 
-#include <physics/error.h>
+#include <physics/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* The allocator itself, or the C library's if it is NULL or empty. */
 phy_allocator phyi_allocator_or_default(const phy_allocator *allocator);
@@ -25,7 +29,7 @@ bool phyi_grow(const phy_allocator *allocator, void *items, uint32_t *capacity, 
     ((size_t)(wanted) <= (array).capacity ||                                                                           \
      phyi_grow(allocator, &(array).items, &(array).capacity, wanted, sizeof *(array).items))
 
-/* Makes room in a caller's buffer, keeping its contents. */
-phy_status phyi_buffer_reserve(phy_buffer *buffer, size_t capacity);
-
+#ifdef __cplusplus
+}
+#endif
 #endif

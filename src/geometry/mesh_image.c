@@ -1,5 +1,6 @@
 /* A mesh as bytes: a header of counts, then the arrays of its def. docs/meshes.md has the format. Reading gives a def,
  * which is checked as any caller's is. */
+#include "base/buffer.h"
 #include "geometry/mesh_data.h"
 
 #include "base/fail.h"

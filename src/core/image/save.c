@@ -1,4 +1,5 @@
 /* Writing an image. */
+#include "base/buffer.h"
 #include "core/image/image.h"
 
 #include "core/hierarchy.h"
