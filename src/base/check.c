@@ -1,7 +1,5 @@
 #include "base/check.h"
 
-#include "geometry/geometry.h"
-
 #include <physics/node.h>
 
 #include <string.h>
@@ -111,9 +109,31 @@ bool phyi_check_name(const char *name) {
     return true;
 }
 
+static bool check_size(const phy_shape *shape, const char *field, float value) {
+    const float least = 1e-6f; /* m. The inertia of anything smaller underflows a float. */
+    return (value >= least && value <= PHYI_LARGEST) ||
+           PHYI_REFUSE("the %s's %s is %g; it must be positive and finite, from %g to %g m",
+                       phy_shape_type_name(shape->type), field, (double)value, (double)least, (double)PHYI_LARGEST);
+}
+
 bool phyi_check_shape(const phy_shape *shape) {
-    char reason[PHYI_REASON_SIZE];
-    return phyi_shape_check(shape, reason) || PHYI_REFUSE("%s", reason);
+    switch (shape->type) {
+    case PHY_SPHERE:
+        return check_size(shape, "radius", shape->radius);
+    case PHY_BOX:
+        return check_size(shape, "half_extents.x", shape->half_extents.x) &&
+               check_size(shape, "half_extents.y", shape->half_extents.y) &&
+               check_size(shape, "half_extents.z", shape->half_extents.z);
+    case PHY_CAPSULE:
+    case PHY_CYLINDER:
+        return check_size(shape, "radius", shape->radius) && check_size(shape, "half_height", shape->half_height);
+    case PHY_PLANE:
+        return true;
+    case PHY_MESH:
+        return shape->mesh || PHYI_REFUSE("the shape's mesh is NULL; check that the mesh was created");
+    default:
+        return PHYI_REFUSE("the shape's type is %d; it must be a phy_shape_type", (int)shape->type);
+    }
 }
 
 bool phyi_check_list(const void *out, size_t capacity) {

@@ -11,15 +11,6 @@ enum {
 };
 
 static _Thread_local const phy_world *reporting;
-static _Thread_local unsigned hushes;
-
-void phyi_hush_begin(void) {
-    hushes++;
-}
-
-void phyi_hush_end(void) {
-    hushes--;
-}
 
 bool phyi_is_reporting(const phy_world *world) {
     return reporting == world;
@@ -27,7 +18,7 @@ bool phyi_is_reporting(const phy_world *world) {
 
 phy_status phyi_report(const phy_world *world) {
     const phy_error error = phy_last_error();
-    if (!world || !world->def.on_error || reporting == world || hushes > 0) {
+    if (!world || !world->def.on_error || reporting == world || phyi_error_callbacks_are_suspended()) {
         return error.status;
     }
     /* The callback may itself fail, or clear the record with a query. */
@@ -49,12 +40,7 @@ phy_status phy_report_error(const phy_world *world, phy_status status, const cha
 }
 
 phy_status phyi_report_about(const phy_world *world, const char *kind, const char *name) {
-    const phy_error error = phy_last_error();
-    if (name && *name) {
-        phyi_fail(error.status, "%s \"%.120s\": %s", kind, name, error.message);
-    } else {
-        phyi_fail(error.status, "%s: %s", kind, error.message);
-    }
+    phyi_error_prefix(kind, name);
     return phyi_report(world);
 }
 

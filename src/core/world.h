@@ -110,6 +110,7 @@ size_t phyi_world_list(const phy_world *world, phyi_kind kind, void *out, size_t
  * these, which put the object's name before it and tell on_error. Each returns the recorded status. */
 
 phy_status phyi_report(const phy_world *world);
+phy_status phyi_report_about(const phy_world *world, const char *kind, const char *name);
 phy_status phyi_report_object(const phy_world *world, phyi_kind kind, uint32_t slot);
 
 /* Puts the object's name before the recorded reason, and no more. */
@@ -128,10 +129,6 @@ bool phyi_world_exists(const phy_world *world);
 
 /* The same, and a NULL list with a capacity. */
 bool phyi_list_fits(const phy_world *world, const void *out, size_t capacity);
-
-static inline phy_status phyi_last_status(void) {
-    return phy_last_error().status;
-}
 
 /* Notes that a body's colliders have moved or changed, for queries and triggers. */
 static inline void phyi_world_displace(phy_world *world, uint32_t body) {

@@ -1,6 +1,6 @@
 /* What the rest of the core uses of geometry. Nothing here knows a world.
  *
- * Shapes must have passed phyi_shape_check, rotations and directions have unit length, and numbers are finite unless a
+ * Shapes must have passed phyi_check_shape, rotations and directions have unit length, and numbers are finite unless a
  * comment allows infinity. Only the functions that return a status or a mesh can fail or allocate, and they record the
  * error with phyi_fail. All are reentrant. */
 #ifndef PHYSICS_GEOMETRY_GEOMETRY_H
@@ -38,7 +38,6 @@ enum {
 };
 
 /* Whether a shape is well formed. If not, `reason` gets the value and the rule, for the caller to name the object. */
-bool phyi_shape_check(const phy_shape *shape, char reason[PHYI_REASON_SIZE]);
 bool phyi_material_check(const phy_material *material, char reason[PHYI_REASON_SIZE]);
 
 /* Whether a shape is a bounded solid, which a dynamic body or a query can use: not a plane, triangles or heightfield.

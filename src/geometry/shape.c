@@ -6,9 +6,6 @@
 
 #include <stdio.h>
 
-/* The inertia of anything smaller (m) is too small for a float. */
-static const float MIN_SIZE = 1e-6F;
-
 phy_shape phy_shape_sphere(float radius) {
     return (phy_shape){.type = PHY_SPHERE, .radius = radius};
 }
@@ -35,40 +32,6 @@ phy_shape phy_shape_mesh(phy_mesh *mesh) {
 
 phy_material phy_material_default(void) {
     return (phy_material){.friction = 0.5F, .density = 1000};
-}
-
-static bool check_size(const phy_shape *shape, const char *field, float value, char *reason) {
-    if (value >= MIN_SIZE && value <= PHYI_LARGEST) {
-        return true;
-    }
-    snprintf(reason, PHYI_REASON_SIZE, "the %s's %s is %g; it must be positive and finite, from %g to %g m",
-             phyi_shape_name(shape), field, value, MIN_SIZE, PHYI_LARGEST);
-    return false;
-}
-
-bool phyi_shape_check(const phy_shape *shape, char reason[PHYI_REASON_SIZE]) {
-    switch (shape->type) {
-    case PHY_SPHERE:
-        return check_size(shape, "radius", shape->radius, reason);
-    case PHY_BOX:
-        return check_size(shape, "half_extents.x", shape->half_extents.x, reason) &&
-               check_size(shape, "half_extents.y", shape->half_extents.y, reason) &&
-               check_size(shape, "half_extents.z", shape->half_extents.z, reason);
-    case PHY_CAPSULE:
-    case PHY_CYLINDER:
-        return check_size(shape, "radius", shape->radius, reason) &&
-               check_size(shape, "half_height", shape->half_height, reason);
-    case PHY_PLANE:
-        return true;
-    case PHY_MESH:
-        if (!shape->mesh) {
-            snprintf(reason, PHYI_REASON_SIZE, "the shape's mesh is NULL; check that the mesh was created");
-        }
-        return shape->mesh != NULL;
-    default:
-        snprintf(reason, PHYI_REASON_SIZE, "the shape's type is %d; it must be a phy_shape_type", (int)shape->type);
-        return false;
-    }
 }
 
 static bool check_range(const char *field, float value, float lower, float upper, char *reason) {

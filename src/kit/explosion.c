@@ -1,5 +1,6 @@
 #include "base/check.h"
 #include "base/memory.h"
+#include "kit/report.h"
 
 #include <physics/physics.h>
 
@@ -120,7 +121,7 @@ static phy_status blast_all(phy_world *world, const phy_world_def *settings, con
         if (nearest && !is_sheltered(world, def, &targets[i])) {
             aim(world, settings, def, &targets[i]);
             if (!can_take(world, &targets[i])) {
-                return phyi_report_about(world, "explosion", NULL);
+                return phyi_kit_report(world, "explosion", NULL);
             }
         }
     }
@@ -135,7 +136,7 @@ static phy_status blast_all(phy_world *world, const phy_world_def *settings, con
 phy_status phy_world_explode(phy_world *world, const phy_explosion_def *given) {
     phy_explosion_def def = phy_explosion_def_default(phy_vec3_zero(), 0, 0);
     if (!phyi_read_def(&def, sizeof def, given, "phy_explosion_def_default") || !check_def(&def)) {
-        return phyi_report_about(world, "explosion", NULL);
+        return phyi_kit_report(world, "explosion", NULL);
     }
     phy_query_filter filter = phy_query_filter_default();
     filter.filter = def.filter;
@@ -156,7 +157,7 @@ phy_status phy_world_explode(phy_world *world, const phy_explosion_def *given) {
         status = blast_all(world, &settings, &def, colliders, targets, count);
     } else {
         phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory to list %zu colliders", count);
-        status = phyi_report_about(world, "explosion", NULL);
+        status = phyi_kit_report(world, "explosion", NULL);
     }
     phyi_free(&settings.allocator, targets);
     phyi_free(&settings.allocator, colliders);

@@ -1,3 +1,4 @@
+#include "base/check.h"
 #include "samples.h"
 
 #include <stdlib.h>
@@ -58,8 +59,8 @@ static void bad_shapes_and_materials_name_the_field_and_value(void **state) {
                                  "NULL"};
     char reason[PHYI_REASON_SIZE];
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
-        assert_false(phyi_shape_check(&shapes[i], reason));
-        assert_non_null(strstr(reason, words[i]));
+        assert_false(phyi_check_shape(&shapes[i]));
+        assert_non_null(strstr(phy_last_error().message, words[i]));
     }
     phy_material material = phy_material_default();
     assert_true(phyi_material_check(&material, reason));

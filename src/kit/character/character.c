@@ -2,6 +2,7 @@
 #include "kit/character/mover.h"
 
 #include "base/check.h"
+#include "kit/report.h"
 
 /* Of the radius: 9 mm for a person. Its collider is this much thinner than it is, so that the solver does not press on
  * a crate that the character has stopped at, or on a raft that it stands on. */
@@ -59,13 +60,13 @@ static phy_character add_character(phy_world *world, const phy_character_def *de
 
 phy_character phy_character_create(phy_world *world, const phy_character_def *given) {
     phy_character_def def = phy_character_def_default();
-    phyi_hush_begin();
+    phyi_error_callbacks_suspend();
     const bool good = phyi_read_def(&def, sizeof def, given, "phy_character_def_default") &&
                       phyi_character_check_settings(&def.settings) && phyi_check_pose("pose", &def.pose);
     const phy_character character = good ? add_character(world, &def) : (phy_character){0};
-    phyi_hush_end();
+    phyi_error_callbacks_resume();
     if (character.id == 0) {
-        phyi_report_about(world, "character", def.name);
+        phyi_kit_report(world, "character", def.name);
     }
     return character;
 }

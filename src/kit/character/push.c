@@ -12,9 +12,9 @@ static void apply(const phyi_mover *mover, phy_world *world, phy_body body, phy_
         point.z = phy_body_center_of_mass(world, body).z;
     }
     if (!phyi_is_zero(force)) { /* one past the range of numbers is left out, and the move stands */
-        phyi_hush_begin();
+        phyi_error_callbacks_suspend();
         phy_body_apply_force_at(world, body, force, point);
-        phyi_hush_end();
+        phyi_error_callbacks_resume();
         phy_clear_error();
     }
 }

@@ -1,7 +1,7 @@
 #include "kit/character/record.h"
 
 #include "base/check.h"
-#include "kit/handle.h"
+#include "kit/report.h"
 
 #include <physics/physics.h>
 
@@ -106,7 +106,7 @@ void phyi_character_forget_motion(phyi_character_record *record) {
 }
 
 phy_status phyi_character_report(const phy_world *world, const phyi_character *character) {
-    return phyi_report_about(world, "character", phy_node_name(world, character->node));
+    return phyi_kit_report(world, "character", phy_node_name(world, character->node));
 }
 
 phyi_character_touch phyi_character_touch_of(const phy_hit *hit) {

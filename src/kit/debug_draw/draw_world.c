@@ -3,6 +3,7 @@
 
 #include "base/check.h"
 #include "base/memory.h"
+#include "kit/report.h"
 
 static const uint32_t JOINT_LAYERS = PHY_DRAW_ROPES | PHY_DRAW_JOINTS | PHY_DRAW_LIMITS;
 
@@ -117,7 +118,7 @@ static bool read_pen(phyi_pen *pen, const phy_debug_draw_def *def) {
 phy_status phy_world_debug_draw(const phy_world *world, const phy_debug_draw_def *def) {
     phyi_pen pen = {world, phy_debug_draw_def_default()};
     if (!read_pen(&pen, def)) {
-        return phyi_report_about(world, "debug drawing", NULL);
+        return phyi_kit_report(world, "debug drawing", NULL);
     }
     const phy_allocator allocator = phy_world_definition(world).allocator;
     lists all = {0};

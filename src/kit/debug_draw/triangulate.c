@@ -3,6 +3,7 @@
 #include <physics/mesh.h>
 
 #include "base/check.h"
+#include "kit/report.h"
 
 enum {
     MAX_SEGMENTS = 1024
@@ -118,7 +119,7 @@ static bool check_segments(int segments) {
 
 size_t phy_shape_triangulate(phy_shape shape, int segments, phy_drawn_triangle *out, size_t capacity) {
     if (!phyi_check_shape(&shape) || !check_segments(segments) || !phyi_check_list(out, capacity)) {
-        phyi_report_about(NULL, "triangulation", NULL);
+        phyi_kit_report(NULL, "triangulation", NULL);
         return 0;
     }
     surface mesh = {out, 0, capacity, segments};

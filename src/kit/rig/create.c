@@ -2,6 +2,7 @@
 #include "kit/rig/record.h"
 
 #include "base/check.h"
+#include "kit/report.h"
 
 /* Of the way from a centre to an edge. It leaves a thread long enough to have a steady direction. */
 static const float SEAM_SHARE = 0.8f;
@@ -178,12 +179,12 @@ static phy_rig add_rig(phy_world *world, const phy_rig_def *def) {
 
 phy_rig phy_rig_create(phy_world *world, const phy_rig_def *given) {
     phy_rig_def def = phy_rig_def_default(NULL, 0);
-    phyi_hush_begin();
+    phyi_error_callbacks_suspend();
     const bool good = phyi_read_def(&def, sizeof def, given, "phy_rig_def_default") && phyi_rig_check_def(world, &def);
     const phy_rig rig = good ? add_rig(world, &def) : (phy_rig){0};
-    phyi_hush_end();
+    phyi_error_callbacks_resume();
     if (rig.id == 0) {
-        phyi_report_about(world, "rig", def.name);
+        phyi_kit_report(world, "rig", def.name);
     }
     return rig;
 }

@@ -1,7 +1,7 @@
 #include "kit/rig/record.h"
 
 #include "base/check.h"
-#include "kit/handle.h"
+#include "kit/report.h"
 
 #include <inttypes.h>
 
@@ -120,7 +120,7 @@ phy_status phyi_rig_open(const phy_world *world, phy_rig handle, phyi_rig *rig) 
 }
 
 phy_status phyi_rig_report(const phy_world *world, const phyi_rig *rig) {
-    return phyi_report_about(world, "rig", phy_node_name(world, rig->node));
+    return phyi_kit_report(world, "rig", phy_node_name(world, rig->node));
 }
 
 phy_quat phyi_bone_joint_axes(const phyi_rig_bone *bone) {

@@ -2,6 +2,7 @@
 #include "kit/worker/worker.h"
 
 #include "base/check.h"
+#include "kit/report.h"
 
 #include <physics/physics.h>
 
@@ -103,7 +104,7 @@ phy_status phy_worker_spawn(phy_worker *worker, uint64_t tag, const phy_body_def
         .type = PHY_COMMAND_SPAWN, .tag = tag, .spawn = copy_body(&worker->def.allocator, body, collider_count)};
     const phy_status status = command.spawn && copy_colliders(command.spawn, colliders, collider_count)
                                   ? phyi_worker_post(worker, &command)
-                                  : phyi_report_about(NULL, "worker: the body to spawn", NULL);
+                                  : phyi_kit_report(NULL, "worker: the body to spawn", NULL);
     if (status != PHY_OK) {
         phyi_command_release(&command, &worker->def.allocator);
     }
@@ -143,10 +144,10 @@ phy_status phyi_command_apply(phyi_command *command, phy_world *world) {
     case PHY_COMMAND_DRIVE_TARGET:
         return phy_joint_set_target(world, command->drive.joint, command->drive.dof, command->drive.target);
     case PHY_COMMAND_SPAWN:
-        phyi_hush_begin();
+        phyi_error_callbacks_suspend();
         command->body = spawn_body(world, command->spawn);
-        phyi_hush_end();
-        return command->body.id != 0 ? PHY_OK : phyi_report_about(world, "worker", NULL);
+        phyi_error_callbacks_resume();
+        return command->body.id != 0 ? PHY_OK : phyi_kit_report(world, "worker", NULL);
     case PHY_COMMAND_DESTROY:
         return phy_body_destroy(world, command->body);
     case PHY_COMMAND_CALL:

@@ -4,6 +4,7 @@
 
 #include "base/check.h"
 #include "base/platform/clock.h"
+#include "kit/report.h"
 
 enum {
     MAX_QUEUE_CAPACITY = 1 << 24
@@ -53,7 +54,7 @@ static phy_status start(phy_worker *worker) {
 phy_worker *phy_worker_create(phy_world *world, const phy_worker_def *given) {
     phy_worker_def def = phy_worker_def_default();
     if (!phyi_read_def(&def, sizeof def, given, "phy_worker_def_default") || !check_def(world, &def)) {
-        phyi_report_about(world, "worker", NULL);
+        phyi_kit_report(world, "worker", NULL);
         return NULL;
     }
     phy_worker *worker = phyi_allocate(&def.allocator, 1, sizeof *worker);
@@ -69,7 +70,7 @@ phy_worker *phy_worker_create(phy_world *world, const phy_worker_def *given) {
     phyi_frames_init(&worker->frames, def.allocator);
     if (start(worker) != PHY_OK) {
         free_worker(worker);
-        phyi_report_about(world, "worker", NULL);
+        phyi_kit_report(world, "worker", NULL);
         return NULL;
     }
     return worker;

@@ -1,8 +1,11 @@
-#include "kit/handle.h"
-
-#include "base/fail.h"
+#include "kit/report.h"
 
 #include <inttypes.h>
+
+phy_status phyi_kit_report(const phy_world *world, const char *kind, const char *name) {
+    const phy_status status = phyi_error_prefix(kind, name);
+    return phy_report_error(world, status, phy_last_error().message);
+}
 
 phy_status phyi_kit_check_handle(const phy_world *world, const char *kind, uint64_t id, bool valid) {
     if (valid) {
@@ -14,5 +17,5 @@ phy_status phyi_kit_check_handle(const phy_world *world, const char *kind, uint6
     } else {
         phyi_fail(PHY_ERROR_INVALID, "the world is NULL");
     }
-    return phyi_report_about(world, kind, NULL);
+    return phyi_kit_report(world, kind, NULL);
 }
