@@ -32,13 +32,13 @@ uint32_t phyi_effective_locks(const phyi_store *store, uint32_t locks);
 
 /* Teleports a body, and leaves its node. */
 void phyi_body_place(phy_world *world, uint32_t body, phy_pose pose);
-phy_pose phyi_body_drawn_pose(const phyi_store *store, uint32_t body);
+phy_pose phyi_body_interpolated_pose(const phyi_store *store, uint32_t body);
 
 /* Checks velocities for a body of this type, and records what is wrong. */
 bool phyi_check_velocities(const phyi_store *store, phy_body_type type, phy_vec3 linear, phy_vec3 angular);
 
 /* Zeroes the velocities along a dynamic body's locked axes. */
-void phyi_body_obey_locks(phy_scene_body *body);
+void phyi_body_apply_locks(phy_scene_body *body);
 
 static inline phy_vec3 phyi_body_center(const phy_scene_body *body) {
     return phy_pose_transform(body->state.pose, body->mass.center);
@@ -58,7 +58,7 @@ static inline bool phyi_body_is_moving(const phy_scene_body *body) {
 void phyi_body_wake(phy_world *world, uint32_t body);
 
 /* The same, with the bodies that it touches or is joined to. */
-void phyi_body_wake_around(phy_world *world, uint32_t body);
+void phyi_body_wake_with_neighbors(phy_world *world, uint32_t body);
 void phyi_world_wake_all(phy_world *world);
 
 /* Wakes all the bodies if the backend has no sleep. */
@@ -68,30 +68,30 @@ bool phyi_body_may_sleep(const phy_world *world, const phy_scene_body *body);
 /* mass.c */
 
 /* Derives a body's mass again. `added` is a collider that has just been appended, or PHY_NO_SLOT after other edits. */
-void phyi_body_weigh(phy_world *world, uint32_t body, uint32_t added);
+void phyi_body_update_mass(phy_world *world, uint32_t body, uint32_t added);
 
 /* kinematics.c */
 
 /* Leaves a body to go on at its present velocities, which a kinematic one keeps from now on. */
-void phyi_body_coast(phy_world *world, uint32_t body);
+void phyi_kinematic_keep_velocity(phy_world *world, uint32_t body);
 
 /* Sends a kinematic body to its node. If the node was moved from above, given velocities go on as well. */
-void phyi_body_aim(phy_world *world, uint32_t body, bool is_own_target);
+void phyi_kinematic_follow_node(phy_world *world, uint32_t body, bool is_own_target);
 
-/* phyi_body_coast, and then phyi_body_aim if its node has been moved from above. */
-void phyi_body_resume(phy_world *world, uint32_t body);
+/* phyi_kinematic_keep_velocity, and then phyi_kinematic_follow_node if its node has been moved from above. */
+void phyi_kinematic_resume(phy_world *world, uint32_t body);
 
 /* Takes out of a kinematic body's velocities whatever came of a target.  */
-void phyi_body_drop_target(phyi_store *store, uint32_t body);
+void phyi_kinematic_drop_target(phyi_store *store, uint32_t body);
 
 /* Whether a body may be given a pose as its node's: in a 2D world, a kinematic one may not leave its plane. */
-bool phyi_body_can_reach(const phyi_store *store, uint32_t body, phy_pose target);
+bool phyi_kinematic_can_reach(const phyi_store *store, uint32_t body, phy_pose target);
 
 /* forces.c */
 
 /* Fills world->loads for a step, and wakes those bodies. If the step fails, abandoning it lets them sleep on. */
 void phyi_loads_gather(phy_world *world);
-void phyi_loads_abandon(phy_world *world);
+void phyi_loads_undo_waking(phy_world *world);
 
 /* Loads given in a callback last for one step, and the others for a whole step or update call. */
 typedef enum phyi_load_span {

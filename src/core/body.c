@@ -49,13 +49,14 @@ typedef struct draft {
 
 static bool is_allowed(const phy_world *world, const draft *edit) {
     return phyi_body_check(&edit->body, &edit->own) &&
-           phyi_offer_allows_body(phyi_engine_offer(world->engine), &edit->body, &edit->own);
+           phyi_caps_allow_body(phyi_binding_caps(world->binding), &edit->body, &edit->own);
 }
 
 static void store_draft(phy_world *world, const draft *edit) {
     world->store.scene_bodies.items[edit->slot] = edit->body;
     world->store.bodies.items[edit->slot] = edit->own;
-    world->has_listeners = world->has_listeners || edit->own.stay_events || edit->own.hit_speed < INFINITY;
+    world->has_stay_or_hit_events =
+        world->has_stay_or_hit_events || edit->own.stay_events || edit->own.hit_speed < INFINITY;
 }
 
 static draft draft_from_def(const phy_world *world, const phy_body_def *def) {
@@ -82,12 +83,12 @@ static draft draft_from_def(const phy_world *world, const phy_body_def *def) {
 }
 
 /* Starts a body that has just been created, enabled or given a type on the motion that its velocities imply. */
-static void set_going(phy_world *world, uint32_t slot) {
+static void start_motion(phy_world *world, uint32_t slot) {
     phy_scene_body *body = &world->store.scene_bodies.items[slot];
-    phyi_body_obey_locks(body);
+    phyi_body_apply_locks(body);
     body->awake = body->active && body->type == PHY_DYNAMIC;
-    phyi_crowds_note(world, slot);
-    phyi_body_coast(world, slot);
+    phyi_world_mark_placed(world, slot);
+    phyi_kinematic_keep_velocity(world, slot);
     phyi_world_mark(world, PHYI_BODY, slot, PHYI_REPLACED);
 }
 
@@ -105,14 +106,14 @@ static phy_body add_body(phy_world *world, const phy_body_def *def) {
     made.body.state.pose = store->nodes.items[made.own.node].world.pose;
     store->nodes.items[made.own.node].body = made.slot;
     store->nodes.items[made.own.node].initial = made.body.state.pose;
-    store->trails.items[made.slot] = (phyi_trail){.previous = made.body.state.pose};
+    store->histories.items[made.slot] = (phyi_body_history){.previous = made.body.state.pose};
     store_draft(world, &made);
-    phyi_body_weigh(world, made.slot, PHY_NO_SLOT);
-    set_going(world, made.slot);
+    phyi_body_update_mass(world, made.slot, PHY_NO_SLOT);
+    start_motion(world, made.slot);
     if (!def->awake && !phyi_body_is_moving(&made.body) && phyi_body_may_sleep(world, &made.body)) {
         store->scene_bodies.items[made.slot].awake = false;
     }
-    phyi_set_add(&world->lists[PHYI_REDRAWN_BODIES], made.slot);
+    phyi_set_add(&world->lists[PHYI_MOVED_BODIES], made.slot);
     return (phy_body){made.body.id};
 }
 
@@ -128,8 +129,8 @@ phy_body phy_body_create(phy_world *world, const phy_body_def *def) {
 
 void phyi_body_remove(phy_world *world, uint32_t body) {
     phyi_store *store = &world->store;
-    phyi_body_wake_around(world, body);
-    phyi_contacts_drop(store, body, PHY_NO_SLOT);
+    phyi_body_wake_with_neighbors(world, body);
+    phyi_contacts_remove(store, body, PHY_NO_SLOT);
     phyi_joints_remove_all(world, body);
     phyi_exclusions_remove_all(world, body);
     phyi_colliders_remove_all(world, body);
@@ -233,25 +234,25 @@ size_t phy_world_bodies(const phy_world *world, phy_body *out, size_t capacity) 
 }
 
 /* Gives a body a new type or enabled state, which the backend sees as a new body with new colliders and joints. */
-static void recast(phy_world *world, uint32_t slot, phy_body_type type, bool enabled) {
+static void replace_body(phy_world *world, uint32_t slot, phy_body_type type, bool enabled) {
     phyi_store *store = &world->store;
     phy_scene_body *body = &store->scene_bodies.items[slot];
-    phyi_body_wake_around(world, slot);
+    phyi_body_wake_with_neighbors(world, slot);
     body->type = type;
     body->active = enabled;
     if (type == PHY_STATIC) {
         phyi_body_stop(body);
     }
-    phyi_body_weigh(world, slot, PHY_NO_SLOT);
-    set_going(world, slot);
-    phyi_hierarchy_follow_body(world, store->bodies.items[slot].node, body->state.pose, PHYI_TRAVEL);
+    phyi_body_update_mass(world, slot, PHY_NO_SLOT);
+    start_motion(world, slot);
+    phyi_transform_follow_body(world, store->bodies.items[slot].node, body->state.pose, PHYI_TRAVEL);
     PHYI_EACH_COLLIDER (collider, store, slot) {
         store->scene_colliders.items[collider].active = enabled && !store->colliders.items[collider].is_trigger;
         phyi_world_mark(world, PHYI_COLLIDER, collider, PHYI_REPLACED);
     }
     phyi_joints_refresh_all(world, slot);
-    phyi_contacts_drop_impossible(store, slot);
-    phyi_world_displace(world, slot);
+    phyi_contacts_remove_impossible(store, slot);
+    phyi_world_mark_moved(world, slot);
 }
 
 static bool can_become(phy_world *world, uint32_t slot, phy_body_type type) {
@@ -268,7 +269,7 @@ static bool can_become(phy_world *world, uint32_t slot, phy_body_type type) {
     const phy_body_type old = body->type;
     body->type = type;
     const bool allowed =
-        phyi_offer_allows_loops(phyi_engine_offer(world->engine), store, &world->allocator, PHY_NO_SLOT, PHY_NO_SLOT);
+        phyi_caps_allow_loops(phyi_binding_caps(world->binding), store, &world->allocator, PHY_NO_SLOT, PHY_NO_SLOT);
     body->type = old;
     return allowed;
 }
@@ -282,7 +283,7 @@ phy_status phy_body_set_type(phy_world *world, phy_body body, phy_body_type type
         return phyi_report_object(world, PHYI_BODY, phyi_id_slot(body.id));
     }
     if (record->type != type) {
-        recast(world, phyi_id_slot(body.id), type, record->active);
+        replace_body(world, phyi_id_slot(body.id), type, record->active);
     }
     return PHY_OK;
 }
@@ -294,8 +295,8 @@ phy_status phy_body_set_enabled(phy_world *world, phy_body body, bool enabled) {
     }
     const uint32_t slot = phyi_id_slot(body.id);
     if (record->active != enabled) {
-        phyi_body_drop_target(&world->store, slot);
-        recast(world, slot, record->type, enabled);
+        phyi_kinematic_drop_target(&world->store, slot);
+        replace_body(world, slot, record->type, enabled);
     }
     return PHY_OK;
 }
@@ -336,7 +337,7 @@ phy_status phy_body_set_locks(phy_world *world, phy_body body, uint32_t locks) {
     }
     edit.own.locks = locks;
     edit.body.locks = phyi_effective_locks(&world->store, locks);
-    phyi_body_obey_locks(&edit.body);
+    phyi_body_apply_locks(&edit.body);
     return end_edit(world, &edit, PHY_CHANGE_LOCKS | (edit.body.type == PHY_DYNAMIC ? PHY_CHANGE_VELOCITY : 0u));
 }
 
@@ -382,6 +383,6 @@ phy_status phy_body_set_user_data(phy_world *world, phy_body body, uint64_t user
         return phyi_last_status();
     }
     world->store.bodies.items[slot].user_data = user_data;
-    phyi_triggers_note_user_data(world, body, user_data);
+    phyi_overlaps_defer_user_data(world, body, user_data);
     return PHY_OK;
 }

@@ -12,54 +12,56 @@ enum {
     REBUILD_SHARE = 4
 };
 
-phyi_bounds *phyi_bounds_create(const phy_allocator *allocator) {
-    phyi_bounds *bounds = phyi_allocate(allocator, 1, sizeof *bounds);
-    if (bounds) {
-        phyi_mutex_init(&bounds->lock);
+phyi_collider_trees *phyi_collider_trees_create(const phy_allocator *allocator) {
+    phyi_collider_trees *trees = phyi_allocate(allocator, 1, sizeof *trees);
+    if (trees) {
+        phyi_mutex_init(&trees->lock);
     }
-    return bounds;
+    return trees;
 }
 
-void phyi_bounds_destroy(phyi_bounds *bounds, const phy_allocator *allocator) {
-    if (!bounds) {
+void phyi_collider_trees_destroy(phyi_collider_trees *trees, const phy_allocator *allocator) {
+    if (!trees) {
         return;
     }
     for (int i = 0; i < PHYI_LAYER_COUNT; i++) {
-        phyi_tree_destroy(bounds->layers[i].tree);
-        phyi_set_free(&bounds->layers[i].stale, allocator);
+        phyi_tree_destroy(trees->layers[i].tree);
+        phyi_set_free(&trees->layers[i].stale, allocator);
     }
-    phyi_mutex_destroy(&bounds->lock);
-    phyi_free(allocator, bounds->leaves.items);
-    phyi_free(allocator, bounds);
+    phyi_mutex_destroy(&trees->lock);
+    phyi_free(allocator, trees->leaves.items);
+    phyi_free(allocator, trees);
 }
 
-bool phyi_bounds_reserve(phyi_bounds *bounds, const phy_allocator *allocator, phyi_kind kind, uint32_t slot_count) {
+bool phyi_collider_trees_reserve(phyi_collider_trees *trees, const phy_allocator *allocator, phyi_kind kind,
+                                 uint32_t slot_count) {
     if (kind == PHYI_BODY) {
-        return phyi_set_reserve(&bounds->layers[PHYI_SOLIDS].stale, allocator, slot_count) &&
-               phyi_set_reserve(&bounds->layers[PHYI_TRIGGERS].stale, allocator, slot_count);
+        return phyi_set_reserve(&trees->layers[PHYI_SOLIDS].stale, allocator, slot_count) &&
+               phyi_set_reserve(&trees->layers[PHYI_TRIGGERS].stale, allocator, slot_count);
     }
-    return kind != PHYI_COLLIDER || PHYI_RESERVE(allocator, bounds->leaves, slot_count);
+    return kind != PHYI_COLLIDER || PHYI_RESERVE(allocator, trees->leaves, slot_count);
 }
 
-void phyi_bounds_clear(phyi_bounds *bounds) {
+void phyi_collider_trees_clear(phyi_collider_trees *trees) {
     for (int i = 0; i < PHYI_LAYER_COUNT; i++) {
-        phyi_bounds_layer *layer = &bounds->layers[i];
+        phyi_collider_tree *layer = &trees->layers[i];
         layer->built = false;
         atomic_store(&layer->current, false);
         phyi_set_clear(&layer->stale);
     }
 }
 
-void phyi_bounds_remove(phyi_bounds *bounds, uint32_t collider, bool is_trigger) {
-    const phyi_bounds_layer *layer = &bounds->layers[is_trigger ? PHYI_TRIGGERS : PHYI_SOLIDS];
-    if (layer->built && bounds->leaves.items[collider] != 0) {
-        phyi_tree_remove(layer->tree, bounds->leaves.items[collider] - 1);
+void phyi_collider_trees_remove(phyi_collider_trees *trees, uint32_t collider, bool is_trigger) {
+    const phyi_collider_tree *layer = &trees->layers[is_trigger ? PHYI_TRIGGERS : PHYI_SOLIDS];
+    if (layer->built && trees->leaves.items[collider] != 0) {
+        phyi_tree_remove(layer->tree, trees->leaves.items[collider] - 1);
     }
-    bounds->leaves.items[collider] = 0;
+    trees->leaves.items[collider] = 0;
 }
 
-static bool make_room(phyi_bounds *bounds, const phy_allocator *allocator, const phyi_store *store, phyi_layer layer) {
-    phy_tree **tree = &bounds->layers[layer].tree;
+static bool make_room(phyi_collider_trees *trees, const phy_allocator *allocator, const phyi_store *store,
+                      phyi_layer layer) {
+    phy_tree **tree = &trees->layers[layer].tree;
     if (!*tree) {
         *tree = phyi_tree_create(allocator);
     }
@@ -86,14 +88,14 @@ static bool contains(phy_aabb outer, phy_aabb inner) {
 }
 
 /* Disabled bodies keep their leaves, and the queries pass over them. */
-static void build(phyi_bounds *bounds, const phyi_store *store, phyi_layer layer) {
-    phy_tree *tree = bounds->layers[layer].tree;
+static void build(phyi_collider_trees *trees, const phyi_store *store, phyi_layer layer) {
+    phy_tree *tree = trees->layers[layer].tree;
     phyi_tree_clear(tree);
-    for (uint32_t collider = 0; collider < bounds->leaves.capacity; collider++) {
+    for (uint32_t collider = 0; collider < trees->leaves.capacity; collider++) {
         if (phyi_store_id(store, PHYI_COLLIDER, collider) == 0) {
-            bounds->leaves.items[collider] = 0;
+            trees->leaves.items[collider] = 0;
         } else if (is_in_layer(store, collider, layer)) {
-            bounds->leaves.items[collider] =
+            trees->leaves.items[collider] =
                 phyi_tree_add(tree, padded(store, collider, box_of(store, collider)), collider) + 1;
         }
     }
@@ -101,9 +103,9 @@ static void build(phyi_bounds *bounds, const phyi_store *store, phyi_layer layer
 }
 
 /* Returns false, leaving the rest undone, once so many leaves have moved that a rebuild is cheaper. */
-static bool move_stale_leaves(phyi_bounds *bounds, const phyi_store *store, phyi_layer layer) {
-    phy_tree *tree = bounds->layers[layer].tree;
-    const phyi_set *stale = &bounds->layers[layer].stale;
+static bool move_stale_leaves(phyi_collider_trees *trees, const phyi_store *store, phyi_layer layer) {
+    phy_tree *tree = trees->layers[layer].tree;
+    const phyi_set *stale = &trees->layers[layer].stale;
     uint32_t allowance = store->slots[PHYI_COLLIDER].count / REBUILD_SHARE;
     for (uint32_t i = 0; i < stale->slots.count; i++) {
         if (store->scene_bodies.items[stale->slots.items[i]].id == 0) {
@@ -113,7 +115,7 @@ static bool move_stale_leaves(phyi_bounds *bounds, const phyi_store *store, phyi
             if (!is_in_layer(store, collider, layer)) {
                 continue;
             }
-            uint32_t *leaf = &bounds->leaves.items[collider];
+            uint32_t *leaf = &trees->leaves.items[collider];
             const phy_aabb box = box_of(store, collider);
             if (*leaf != 0 && contains(phyi_tree_box(tree, *leaf - 1), box)) {
                 continue;
@@ -131,22 +133,22 @@ static bool move_stale_leaves(phyi_bounds *bounds, const phyi_store *store, phyi
     return true;
 }
 
-const phy_tree *phyi_bounds_tree(phyi_bounds *bounds, const phy_allocator *allocator, const phyi_store *store,
-                                 phyi_layer layer) {
-    phyi_bounds_layer *state = &bounds->layers[layer];
+const phy_tree *phyi_collider_trees_update(phyi_collider_trees *trees, const phy_allocator *allocator,
+                                           const phyi_store *store, phyi_layer layer) {
+    phyi_collider_tree *state = &trees->layers[layer];
     bool current = atomic_load_explicit(&state->current, memory_order_acquire);
     if (!current) {
-        phyi_mutex_lock(&bounds->lock);
+        phyi_mutex_lock(&trees->lock);
         current = atomic_load_explicit(&state->current, memory_order_relaxed);
-        if (!current && make_room(bounds, allocator, store, layer)) {
-            if (!state->built || !move_stale_leaves(bounds, store, layer)) {
-                build(bounds, store, layer);
+        if (!current && make_room(trees, allocator, store, layer)) {
+            if (!state->built || !move_stale_leaves(trees, store, layer)) {
+                build(trees, store, layer);
             }
             phyi_set_clear(&state->stale);
             state->built = current = true;
             atomic_store_explicit(&state->current, true, memory_order_release);
         }
-        phyi_mutex_unlock(&bounds->lock);
+        phyi_mutex_unlock(&trees->lock);
     }
     return current ? state->tree : NULL;
 }

@@ -87,7 +87,7 @@ typedef struct draft {
 static bool is_allowed(const phy_world *world, const draft *edit) {
     return phyi_collider_check(&edit->collider, &edit->own,
                                world->store.scene_bodies.items[edit->collider.body].type) &&
-           phyi_offer_allows_collider(phyi_engine_offer(world->engine), &edit->collider, edit->own.is_trigger);
+           phyi_caps_allow_collider(phyi_binding_caps(world->binding), &edit->collider, edit->own.is_trigger);
 }
 
 static void release_meshes(const draft *edit) {
@@ -150,7 +150,7 @@ phy_collider phy_collider_create(phy_world *world, phy_body body, const phy_coll
     draft made;
     if (!phyi_read_def(&full, sizeof full, def, "phy_collider_def_default") ||
         !draft_from_def(world, owner, &full, &made)) {
-        phyi_blame_collider_on(store, owner);
+        phyi_error_prefix_collider_on(store, owner);
         phyi_report(world);
         return (phy_collider){0};
     }
@@ -161,13 +161,13 @@ phy_collider phy_collider_create(phy_world *world, phy_body body, const phy_coll
     phyi_collider_append(store, slot);
     world->trigger_count += full.is_trigger;
     if (!full.is_trigger) {
-        phyi_body_weigh(world, owner, slot);
+        phyi_body_update_mass(world, owner, slot);
         phyi_world_mark(world, PHYI_COLLIDER, slot, PHYI_REPLACED);
     }
     if (!full.is_trigger && store->nodes.items[store->bodies.items[owner].node].committed) {
         phyi_body_wake(world, owner); /* but a new body that was asked to start asleep stays so */
     }
-    phyi_world_displace(world, owner);
+    phyi_world_mark_moved(world, owner);
     return (phy_collider){made.collider.id};
 }
 
@@ -193,8 +193,8 @@ static void remove_collider(phy_world *world, uint32_t slot, uint32_t previous) 
     if (old.collider.next == PHY_NO_SLOT) {
         store->bodies.items[body].last_collider = previous;
     }
-    phyi_bounds_remove(world->bounds, slot, old.own.is_trigger);
-    phyi_world_displace(world, body);
+    phyi_collider_trees_remove(world->trees, slot, old.own.is_trigger);
+    phyi_world_mark_moved(world, body);
     world->trigger_count -= old.own.is_trigger;
     release_meshes(&old);
     store->scene_colliders.items[slot] = (phy_scene_collider){0};
@@ -211,11 +211,11 @@ void phyi_colliders_remove_all(phy_world *world, uint32_t body) {
 
 /* Wakes a collider's body, and those that touch this collider of it. */
 static void wake_touching(phy_world *world, uint32_t slot) {
-    const phyi_contacts *contacts = &world->store.contacts;
+    const phyi_contact_set *contacts = &world->store.contacts;
     const uint32_t body = world->store.scene_colliders.items[slot].body;
     phyi_body_wake(world, body);
     PHYI_EACH_END (end, &contacts->graph, body) {
-        if (phyi_touch_collider(contacts, end) == slot) {
+        if (phyi_contact_collider(contacts, end) == slot) {
             phyi_body_wake(world, phyi_graph_across(&contacts->graph, end));
         }
     }
@@ -235,11 +235,11 @@ phy_status phy_collider_destroy(phy_world *world, phy_collider collider) {
     }
     if (!old.own.is_trigger) {
         wake_touching(world, slot);
-        phyi_contacts_drop(store, old.collider.body, slot);
+        phyi_contacts_remove(store, old.collider.body, slot);
     }
     remove_collider(world, slot, previous);
     if (!old.own.is_trigger) {
-        phyi_body_weigh(world, old.collider.body, PHY_NO_SLOT);
+        phyi_body_update_mass(world, old.collider.body, PHY_NO_SLOT);
     }
     return PHY_OK;
 }
@@ -264,13 +264,13 @@ static phy_status end_edit(phy_world *world, const draft *edit, bool good, uint3
     if (what & PHY_CHANGE_SHAPE) {
         release_meshes(&old);
     }
-    phyi_world_displace(world, body);
+    phyi_world_mark_moved(world, body);
     if (!edit->own.is_trigger) {
         phyi_world_mark(world, PHYI_COLLIDER, slot, what);
         wake_touching(world, slot);
         if ((what & (PHY_CHANGE_SHAPE | PHY_CHANGE_POSE)) ||
             old.collider.material.density != edit->collider.material.density) {
-            phyi_body_weigh(world, body, PHY_NO_SLOT);
+            phyi_body_update_mass(world, body, PHY_NO_SLOT);
         }
     }
     return PHY_OK;

@@ -66,7 +66,7 @@ phy_aabb phy_body_bounds(const phy_world *world, phy_body body) {
 }
 
 size_t phy_body_colliders(const phy_world *world, phy_body body, phy_collider *out, size_t capacity) {
-    if (!phyi_list_fits(world, out, capacity) || !phyi_body_of(world, body)) {
+    if (!phyi_check_world_list(world, out, capacity) || !phyi_body_of(world, body)) {
         return 0;
     }
     size_t count = 0;

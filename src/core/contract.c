@@ -47,12 +47,12 @@ static bool check_options(const phy_backend *backend, const phy_backend_options 
            PHYI_REFUSE("backend \"%s\": the options are those of backend \"%.60s\"", backend->name, options->backend);
 }
 
-bool phyi_offer_make(const phy_backend *backend, const phy_backend_options *options, phyi_offer *offer) {
+bool phyi_caps_read(const phy_backend *backend, const phy_backend_options *options, phyi_caps *caps) {
     if (phyi_backend_check(backend) != PHY_OK || (options && !check_options(backend, options))) {
         return false;
     }
-    *offer = (phyi_offer){backend, backend->capabilities(options)};
-    return check_tables(backend, offer->capabilities);
+    *caps = (phyi_caps){backend, backend->capabilities(options)};
+    return check_tables(backend, caps->declared);
 }
 
 const char *phy_backend_name(const phy_backend *backend) {
@@ -64,8 +64,8 @@ const char *phy_backend_engine_version(const phy_backend *backend) {
 }
 
 phy_capabilities phy_backend_capabilities(const phy_backend *backend, const phy_backend_options *options) {
-    phyi_offer offer;
-    return phyi_offer_make(backend, options, &offer) ? offer.capabilities : (phy_capabilities){0};
+    phyi_caps caps;
+    return phyi_caps_read(backend, options, &caps) ? caps.declared : (phy_capabilities){0};
 }
 
 static int lowest_bit(uint64_t bits) {
@@ -76,42 +76,42 @@ static int lowest_bit(uint64_t bits) {
     return bit;
 }
 
-static bool refuse_lack(const phyi_offer *offer, const char *what, const char *name) {
+static bool refuse_lack(const phyi_caps *caps, const char *what, const char *name) {
     phyi_fail(PHY_ERROR_UNSUPPORTED,
               "backend \"%s\" lacks the %s \"%s\"; do without it, or choose a backend that declares it",
-              offer->backend->name, what, name ? name : "unknown");
+              caps->backend->name, what, name ? name : "unknown");
     return false;
 }
 
-bool phyi_offer_meets(const phyi_offer *offer, phy_capabilities needs) {
-    if (!offer->backend) {
+bool phyi_caps_meet(const phyi_caps *caps, phy_capabilities needs) {
+    if (!caps->backend) {
         return true;
     }
-    const phy_capabilities has = offer->capabilities;
+    const phy_capabilities has = caps->declared;
     if (needs.features & ~has.features) {
-        return refuse_lack(offer, "feature",
+        return refuse_lack(caps, "feature",
                            phy_feature_name((uint64_t)1 << lowest_bit(needs.features & ~has.features)));
     }
     if (needs.shapes & ~has.shapes) {
-        return refuse_lack(offer, "shape", phy_shape_type_name((phy_shape_type)lowest_bit(needs.shapes & ~has.shapes)));
+        return refuse_lack(caps, "shape", phy_shape_type_name((phy_shape_type)lowest_bit(needs.shapes & ~has.shapes)));
     }
     if (needs.joints & ~has.joints) {
-        return refuse_lack(offer, "joint", phy_joint_type_name((phy_joint_type)lowest_bit(needs.joints & ~has.joints)));
+        return refuse_lack(caps, "joint", phy_joint_type_name((phy_joint_type)lowest_bit(needs.joints & ~has.joints)));
     }
     if (needs.determinism > has.determinism) {
-        return refuse_lack(offer, "determinism", phy_determinism_name(needs.determinism));
+        return refuse_lack(caps, "determinism", phy_determinism_name(needs.determinism));
     }
-    return needs.accuracy <= has.accuracy || refuse_lack(offer, "accuracy", phy_accuracy_name(needs.accuracy));
+    return needs.accuracy <= has.accuracy || refuse_lack(caps, "accuracy", phy_accuracy_name(needs.accuracy));
 }
 
-bool phyi_offer_has(const phyi_offer *offer, uint64_t features) {
-    return phyi_offer_meets(offer, (phy_capabilities){.features = features});
+bool phyi_caps_have(const phyi_caps *caps, uint64_t features) {
+    return phyi_caps_meet(caps, (phy_capabilities){.features = features});
 }
 
-bool phyi_offer_allows_body(const phyi_offer *offer, const phy_scene_body *body, const phyi_body *own) {
+bool phyi_caps_allow_body(const phyi_caps *caps, const phy_scene_body *body, const phyi_body *own) {
     const phy_vec3 inertia = body->mass.inertia;
     const bool locked = own->locks != 0 || isinf(inertia.x) || isinf(inertia.y) || isinf(inertia.z);
-    return phyi_offer_has(offer, (body->ccd ? PHY_FEATURE_CCD : 0u) | (locked ? PHY_FEATURE_AXIS_LOCKS : 0u));
+    return phyi_caps_have(caps, (body->ccd ? PHY_FEATURE_CCD : 0u) | (locked ? PHY_FEATURE_AXIS_LOCKS : 0u));
 }
 
 static uint64_t features_of_material(const phy_material *material) {
@@ -119,7 +119,7 @@ static uint64_t features_of_material(const phy_material *material) {
            (phyi_is_zero(material->surface_velocity) ? 0u : PHY_FEATURE_SURFACES);
 }
 
-bool phyi_offer_allows_collider(const phyi_offer *offer, const phy_scene_collider *collider, bool is_trigger) {
+bool phyi_caps_allow_collider(const phyi_caps *caps, const phy_scene_collider *collider, bool is_trigger) {
     if (is_trigger) {
         return true; /* the core's own work */
     }
@@ -132,7 +132,7 @@ bool phyi_offer_allows_collider(const phyi_offer *offer, const phy_scene_collide
         }
         features |= phyi_shape_has_volume(&collider->shape) ? 0u : PHY_FEATURE_CONCAVE_MESHES;
     }
-    return phyi_offer_meets(offer, (phy_capabilities){.features = features, .shapes = 1u << collider->shape.type});
+    return phyi_caps_meet(caps, (phy_capabilities){.features = features, .shapes = 1u << collider->shape.type});
 }
 
 static uint64_t features_of_axis(const phy_scene_axis *axis) {
@@ -142,14 +142,14 @@ static uint64_t features_of_axis(const phy_scene_axis *axis) {
            (phy_spring_is_set(axis->limit_spring) ? PHY_FEATURE_SOFT_LIMITS : 0u);
 }
 
-bool phyi_offer_allows_joint(const phyi_offer *offer, const phy_scene_joint *joint) {
+bool phyi_caps_allow_joint(const phyi_caps *caps, const phy_scene_joint *joint) {
     const bool breaks = joint->break_force < INFINITY || joint->break_torque < INFINITY;
     uint64_t features = (breaks ? PHY_FEATURE_JOINT_REACTIONS : 0u) |
                         (phy_spring_is_set(joint->swing_spring) ? PHY_FEATURE_SOFT_LIMITS : 0u);
     for (int i = 0; i < PHY_DOF_COUNT; i++) {
         features |= features_of_axis(&joint->axes[i]);
     }
-    return phyi_offer_meets(offer, (phy_capabilities){.joints = 1u << joint->type}) && phyi_offer_has(offer, features);
+    return phyi_caps_meet(caps, (phy_capabilities){.joints = 1u << joint->type}) && phyi_caps_have(caps, features);
 }
 
 /* Union-find over the bodies' slots plus 1, where 0 is the world and a root holds 0. */
@@ -171,9 +171,9 @@ static bool closes_loop(const phyi_store *store, uint32_t *groups, uint32_t body
     return a == b;
 }
 
-bool phyi_offer_allows_loops(const phyi_offer *offer, const phyi_store *store, const phy_allocator *allocator,
-                             uint32_t body_a, uint32_t body_b) {
-    if (!offer->backend || (offer->capabilities.features & PHY_FEATURE_JOINT_LOOPS) ||
+bool phyi_caps_allow_loops(const phyi_caps *caps, const phyi_store *store, const phy_allocator *allocator,
+                           uint32_t body_a, uint32_t body_b) {
+    if (!caps->backend || (caps->declared.features & PHY_FEATURE_JOINT_LOOPS) ||
         phyi_slots_in_use(&store->slots[PHYI_JOINT]) == 0) {
         return true;
     }
@@ -188,28 +188,28 @@ bool phyi_offer_allows_loops(const phyi_offer *offer, const phyi_store *store, c
         loop = joint->id != 0 && closes_loop(store, groups, joint->body_a, joint->body_b);
     }
     phyi_free(allocator, groups);
-    return !loop || phyi_offer_has(offer, PHY_FEATURE_JOINT_LOOPS);
+    return !loop || phyi_caps_have(caps, PHY_FEATURE_JOINT_LOOPS);
 }
 
-static bool allows_object(const phyi_offer *offer, const phyi_store *store, phyi_kind kind, uint32_t slot) {
+static bool allows_object(const phyi_caps *caps, const phyi_store *store, phyi_kind kind, uint32_t slot) {
     if (kind == PHYI_BODY) {
-        return phyi_offer_allows_body(offer, &store->scene_bodies.items[slot], &store->bodies.items[slot]);
+        return phyi_caps_allow_body(caps, &store->scene_bodies.items[slot], &store->bodies.items[slot]);
     }
     if (kind == PHYI_COLLIDER) {
-        return phyi_offer_allows_collider(offer, &store->scene_colliders.items[slot],
-                                          store->colliders.items[slot].is_trigger);
+        return phyi_caps_allow_collider(caps, &store->scene_colliders.items[slot],
+                                        store->colliders.items[slot].is_trigger);
     }
-    return phyi_offer_allows_joint(offer, &store->scene_joints.items[slot]);
+    return phyi_caps_allow_joint(caps, &store->scene_joints.items[slot]);
 }
 
-bool phyi_offer_allows_objects(const phyi_offer *offer, const phyi_store *store) {
-    if (!phyi_offer_has(offer, store->dimension == PHY_2D ? PHY_FEATURE_2D : 0u)) {
+bool phyi_caps_allow_objects(const phyi_caps *caps, const phyi_store *store) {
+    if (!phyi_caps_have(caps, store->dimension == PHY_2D ? PHY_FEATURE_2D : 0u)) {
         return false;
     }
     for (phyi_kind kind = PHYI_BODY; kind < PHYI_KIND_COUNT; kind++) {
         for (uint32_t slot = 0; slot < store->slots[kind].count; slot++) {
-            if (phyi_store_id(store, kind, slot) != 0 && !allows_object(offer, store, kind, slot)) {
-                phyi_blame(store, kind, slot);
+            if (phyi_store_id(store, kind, slot) != 0 && !allows_object(caps, store, kind, slot)) {
+                phyi_error_prefix_object(store, kind, slot);
                 return false;
             }
         }

@@ -24,9 +24,9 @@ static uint32_t first_solid(const phyi_store *store, uint32_t body) {
     return PHY_NO_SLOT;
 }
 
-static bool is_placed(const void *context, uint32_t body) {
+static bool is_newly_placed(const void *context, uint32_t body) {
     const phyi_store *store = context;
-    return store->scene_bodies.items[body].awake && store->trails.items[body].moved_step == 0 &&
+    return store->scene_bodies.items[body].awake && store->histories.items[body].moved_step == 0 &&
            first_solid(store, body) != PHY_NO_SLOT;
 }
 
@@ -51,34 +51,34 @@ static phy_status check_cell(const phyi_store *store, const uint64_t *keys, size
     const phyi_view view = phyi_store_view(store);
     for (size_t probe = 0; probe < PROBES; probe++) {
         const uint32_t body = phyi_id_slot(keys[(count - 1) * probe / (PROBES - 1)]);
-        uint32_t crowd = 1;
+        uint32_t overlapping = 1;
         for (size_t i = 0; i < count; i++) {
-            crowd += collide_in_overlap(&view, body, phyi_id_slot(keys[i]));
+            overlapping += collide_in_overlap(&view, body, phyi_id_slot(keys[i]));
         }
-        if (crowd > PHY_MAX_BODIES_AT_ONE_POINT) {
+        if (overlapping > PHY_MAX_BODIES_AT_ONE_POINT) {
             const phy_vec3 at = phyi_body_center(&store->scene_bodies.items[body]);
             phyi_fail(PHY_ERROR_LIMIT,
                       "it is one of %u colliding bodies that were put at one point, (%g, %g, %g); the limit is %d. "
                       "Spread them out, or give them filters that do not meet",
-                      crowd, (double)at.x, (double)at.y, (double)at.z, PHY_MAX_BODIES_AT_ONE_POINT);
-            return phyi_blame(store, PHYI_BODY, body);
+                      overlapping, (double)at.x, (double)at.y, (double)at.z, PHY_MAX_BODIES_AT_ONE_POINT);
+            return phyi_error_prefix_object(store, PHYI_BODY, body);
         }
     }
     return PHY_OK;
 }
 
-phy_status phyi_crowds_check(phy_world *world) {
+phy_status phyi_check_spawn_overlap(phy_world *world) {
     const phyi_store *store = &world->store;
     phyi_set *placed = &world->lists[PHYI_PLACED_BODIES];
-    phyi_set_filter(placed, is_placed, store);
+    phyi_set_filter(placed, is_newly_placed, store);
     const uint32_t count = placed->slots.count;
     if (count <= PHY_MAX_BODIES_AT_ONE_POINT) {
         return PHY_OK;
     }
-    if (!PHYI_RESERVE(&world->allocator, world->crowd_keys, store->slots[PHYI_BODY].count)) {
+    if (!PHYI_RESERVE(&world->allocator, world->cell_keys, store->slots[PHYI_BODY].count)) {
         return phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory to check where the new bodies are");
     }
-    uint64_t *keys = world->crowd_keys.items;
+    uint64_t *keys = world->cell_keys.items;
     for (uint32_t i = 0; i < count; i++) {
         keys[i] = key_of(store, placed->slots.items[i]);
     }

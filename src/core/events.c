@@ -7,7 +7,7 @@ static void take_user_data(const phyi_store *store, phy_body body, uint64_t *use
     }
 }
 
-void phyi_emit(phy_world *world, phy_event event) {
+void phyi_event_emit(phy_world *world, phy_event event) {
     take_user_data(&world->store, event.body_a, &event.user_data_a);
     take_user_data(&world->store, event.body_b, &event.user_data_b);
     world->events.items[world->events.count++] = event;

@@ -5,6 +5,6 @@
 #include "core/world.h"
 
 /* Appends an event in reserved room. The user data of its bodies is taken from those that still exist. */
-void phyi_emit(phy_world *world, phy_event event);
+void phyi_event_emit(phy_world *world, phy_event event);
 
 #endif

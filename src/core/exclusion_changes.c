@@ -36,8 +36,8 @@ static bool list_for_body(phyi_exclusion_changes *self, const phyi_store *store,
     PHYI_EACH_END (end, &store->exclusions.graph, body.slot) {
         const uint32_t other = phyi_graph_across(&store->exclusions.graph, end), of_other = change_of(changes, other);
         const bool is_ours = body.slot < other || !(of_other & (PHY_CHANGE_ADDED | PHY_CHANGE_FILTER));
-        const bool is_news = ((body.what | of_other) & PHY_CHANGE_ADDED) || !has_pair(&self->known, body.slot, other);
-        if (store->scene_bodies.items[other].active && is_ours && is_news) {
+        const bool is_new = ((body.what | of_other) & PHY_CHANGE_ADDED) || !has_pair(&self->known, body.slot, other);
+        if (store->scene_bodies.items[other].active && is_ours && is_new) {
             good = good && append(self, allocator, body.slot, other, true);
         }
     }
@@ -80,7 +80,7 @@ static void forget(phyi_exclusion_changes *self, uint32_t index) {
     phyi_graph_unlink(&self->graph, index);
 }
 
-void phyi_exclusion_changes_settle(phyi_exclusion_changes *self, const phy_changes *changes) {
+void phyi_exclusion_changes_accept(phyi_exclusion_changes *self, const phy_changes *changes) {
     for (uint32_t i = 0; self->known.used > 0 && i < changes->body_count; i++) {
         if (changes->bodies[i].what & PHY_CHANGE_REMOVED) {
             PHYI_EACH_END (end, &self->graph, changes->bodies[i].slot) {

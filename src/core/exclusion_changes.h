@@ -16,7 +16,7 @@ bool phyi_exclusion_changes_list(phyi_exclusion_changes *self, const phyi_store 
                                  phy_changes *changes);
 
 /* Notes that the backend has taken those changes. */
-void phyi_exclusion_changes_settle(phyi_exclusion_changes *self, const phy_changes *changes);
+void phyi_exclusion_changes_accept(phyi_exclusion_changes *self, const phy_changes *changes);
 
 /* For a new instance, which knows of none. */
 void phyi_exclusion_changes_clear(phyi_exclusion_changes *self);

@@ -57,7 +57,7 @@ bool phyi_exclusion_request(phyi_store *store, uint32_t body_a, uint32_t body_b,
     return assign(store, body_a, body_b, value);
 }
 
-void phyi_exclusion_announce(phy_world *world, uint32_t body_a, uint32_t body_b) {
+void phyi_exclusion_mark(phy_world *world, uint32_t body_a, uint32_t body_b) {
     phyi_world_mark(world, PHYI_BODY, body_a, PHY_CHANGE_FILTER);
     phyi_world_mark(world, PHYI_BODY, body_b, PHY_CHANGE_FILTER);
     phyi_body_wake(world, body_a);
@@ -87,7 +87,7 @@ phy_status phy_body_set_pair_excluded(phy_world *world, phy_body a, phy_body b, 
         return phyi_report_object(world, PHYI_BODY, slot_a);
     }
     if (phyi_exclusion_request(store, slot_a, slot_b, excluded)) {
-        phyi_exclusion_announce(world, slot_a, slot_b);
+        phyi_exclusion_mark(world, slot_a, slot_b);
     }
     return PHY_OK;
 }

@@ -17,7 +17,7 @@ bool phyi_exclusion_count_joints(phyi_store *store, uint32_t body_a, uint32_t bo
 bool phyi_exclusion_request(phyi_store *store, uint32_t body_a, uint32_t body_b, bool requested);
 
 /* Tells the backend that two bodies have begun or ceased to collide, and wakes them. */
-void phyi_exclusion_announce(phy_world *world, uint32_t body_a, uint32_t body_b);
+void phyi_exclusion_mark(phy_world *world, uint32_t body_a, uint32_t body_b);
 
 /* Withdraws the requests of a body whose joints are gone. */
 void phyi_exclusions_remove_all(phy_world *world, uint32_t body);

@@ -3,8 +3,8 @@
 #include "core/bodies.h"
 
 /* The slot of a dynamic body with good arguments; otherwise PHY_NO_SLOT, with the failure reported. */
-static uint32_t resolve_pushed(const phy_world *world, phy_body body, const char *field, phy_vec3 push,
-                               phy_vec3 point) {
+static uint32_t resolve_dynamic(const phy_world *world, phy_body body, const char *field, phy_vec3 push,
+                                phy_vec3 point) {
     const phy_scene_body *record = phyi_body_of(world, body);
     if (!record) {
         return PHY_NO_SLOT;
@@ -50,23 +50,24 @@ static phy_status add_load(phy_world *world, uint32_t body, phyi_wrench wrench) 
 }
 
 phy_status phy_body_apply_force(phy_world *world, phy_body body, phy_vec3 force) {
-    return add_load(world, resolve_pushed(world, body, "force", force, phy_vec3_zero()), (phyi_wrench){.force = force});
+    return add_load(world, resolve_dynamic(world, body, "force", force, phy_vec3_zero()),
+                    (phyi_wrench){.force = force});
 }
 
 phy_status phy_body_apply_torque(phy_world *world, phy_body body, phy_vec3 torque) {
-    return add_load(world, resolve_pushed(world, body, "torque", torque, phy_vec3_zero()),
+    return add_load(world, resolve_dynamic(world, body, "torque", torque, phy_vec3_zero()),
                     (phyi_wrench){.torque = torque});
 }
 
 phy_status phy_body_apply_force_at(phy_world *world, phy_body body, phy_vec3 force, phy_vec3 point) {
-    const uint32_t slot = resolve_pushed(world, body, "force", force, point);
+    const uint32_t slot = resolve_dynamic(world, body, "force", force, point);
     return slot == PHY_NO_SLOT
                ? phyi_last_status()
                : add_load(world, slot, (phyi_wrench){force, moment_about_center(world, slot, force, point)});
 }
 
 void phyi_loads_gather(phy_world *world) {
-    phyi_set *loaded = &world->lists[PHYI_LOADED_BODIES], *sleepers = &world->lists[PHYI_PICKED_BODIES];
+    phyi_set *loaded = &world->lists[PHYI_LOADED_BODIES], *sleepers = &world->lists[PHYI_SCRATCH_BODIES];
     phyi_set_sort(loaded);
     phyi_set_clear(sleepers);
     world->loads.count = 0;
@@ -86,8 +87,8 @@ void phyi_loads_gather(phy_world *world) {
 }
 
 /* The backend has not kept their waking: it either has not taken the commit, or is built anew. */
-void phyi_loads_abandon(phy_world *world) {
-    const phyi_set *sleepers = &world->lists[PHYI_PICKED_BODIES];
+void phyi_loads_undo_waking(phy_world *world) {
+    const phyi_set *sleepers = &world->lists[PHYI_SCRATCH_BODIES];
     for (uint32_t i = 0; i < sleepers->slots.count; i++) {
         world->store.scene_bodies.items[sleepers->slots.items[i]].awake = false;
     }
@@ -131,7 +132,7 @@ static void find_inverse_inertia(const phy_scene_body *body, double inverse[3][3
     }
 }
 
-static phy_vec3 spin_from(const phy_scene_body *body, phy_vec3 impulse) {
+static phy_vec3 angular_velocity_from(const phy_scene_body *body, phy_vec3 impulse) {
     double inverse[3][3];
     find_inverse_inertia(body, inverse);
     float spin[3];
@@ -152,9 +153,9 @@ static phy_status add_impulse(phy_world *world, uint32_t body, phyi_wrench impul
     state->linear_velocity =
         phy_vec3_add(state->linear_velocity, phyi_unscale(impulse.force, (phy_vec3){mass, mass, mass}));
     if (!phyi_is_zero(impulse.torque)) {
-        state->angular_velocity = phy_vec3_add(state->angular_velocity, spin_from(&pushed, impulse.torque));
+        state->angular_velocity = phy_vec3_add(state->angular_velocity, angular_velocity_from(&pushed, impulse.torque));
     }
-    phyi_body_obey_locks(&pushed);
+    phyi_body_apply_locks(&pushed);
     if (!phyi_check_velocities(&world->store, PHY_DYNAMIC, state->linear_velocity, state->angular_velocity)) {
         return phyi_report_object(world, PHYI_BODY, body);
     }
@@ -167,17 +168,17 @@ static phy_status add_impulse(phy_world *world, uint32_t body, phyi_wrench impul
 }
 
 phy_status phy_body_apply_impulse(phy_world *world, phy_body body, phy_vec3 impulse) {
-    return add_impulse(world, resolve_pushed(world, body, "impulse", impulse, phy_vec3_zero()),
+    return add_impulse(world, resolve_dynamic(world, body, "impulse", impulse, phy_vec3_zero()),
                        (phyi_wrench){.force = impulse});
 }
 
 phy_status phy_body_apply_angular_impulse(phy_world *world, phy_body body, phy_vec3 impulse) {
-    return add_impulse(world, resolve_pushed(world, body, "impulse", impulse, phy_vec3_zero()),
+    return add_impulse(world, resolve_dynamic(world, body, "impulse", impulse, phy_vec3_zero()),
                        (phyi_wrench){.torque = impulse});
 }
 
 phy_status phy_body_apply_impulse_at(phy_world *world, phy_body body, phy_vec3 impulse, phy_vec3 point) {
-    const uint32_t slot = resolve_pushed(world, body, "impulse", impulse, point);
+    const uint32_t slot = resolve_dynamic(world, body, "impulse", impulse, point);
     return slot == PHY_NO_SLOT
                ? phyi_last_status()
                : add_impulse(world, slot, (phyi_wrench){impulse, moment_about_center(world, slot, impulse, point)});

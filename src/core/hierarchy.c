@@ -11,10 +11,10 @@ static phyi_children *children_of(phyi_store *store, uint32_t parent) {
     return parent == PHY_NO_SLOT ? &store->roots : &store->nodes.items[parent].children;
 }
 
-static void note_children(phyi_store *store, uint32_t parent) {
+static void update_has_children(phyi_store *store, uint32_t parent) {
     if (parent != PHY_NO_SLOT && store->nodes.items[parent].body != PHY_NO_SLOT) {
         const phyi_node *node = &store->nodes.items[parent];
-        store->trails.items[node->body].has_children = node->children.first != PHY_NO_SLOT;
+        store->histories.items[node->body].has_children = node->children.first != PHY_NO_SLOT;
     }
 }
 
@@ -26,7 +26,7 @@ void phyi_hierarchy_link(phyi_store *store, uint32_t node, uint32_t parent) {
     nodes[node].next = PHY_NO_SLOT;
     *(siblings->last == PHY_NO_SLOT ? &siblings->first : &nodes[siblings->last].next) = node;
     siblings->last = node;
-    note_children(store, parent);
+    update_has_children(store, parent);
 }
 
 void phyi_hierarchy_unlink(phyi_store *store, uint32_t node) {
@@ -35,7 +35,7 @@ void phyi_hierarchy_unlink(phyi_store *store, uint32_t node) {
     phyi_children *siblings = children_of(store, nodes[node].parent);
     *(previous == PHY_NO_SLOT ? &siblings->first : &nodes[previous].next) = next;
     *(next == PHY_NO_SLOT ? &siblings->last : &nodes[next].previous) = previous;
-    note_children(store, nodes[node].parent);
+    update_has_children(store, nodes[node].parent);
 }
 
 uint32_t phyi_hierarchy_next(const phyi_store *store, uint32_t root, uint32_t node, bool descend) {
@@ -121,7 +121,7 @@ static bool check_frame(phyi_frame frame) {
     return phyi_check_pose("the world pose", &frame.pose) && phyi_check_scale("the world scale", frame.scale);
 }
 
-bool phyi_hierarchy_fits(phy_world *world, uint32_t node, const phyi_frame *frame) {
+bool phyi_transform_check(phy_world *world, uint32_t node, const phyi_frame *frame) {
     const phyi_store *store = &world->store;
     if (!check_frame(*frame)) {
         return false;
@@ -136,7 +136,7 @@ bool phyi_hierarchy_fits(phy_world *world, uint32_t node, const phyi_frame *fram
          at = phyi_hierarchy_next(store, node, at, rescaled || !phyi_node_is_dynamic(store, at))) {
         trial[at] = frame_under(store, at, &trial[store->nodes.items[at].parent], rescaled);
         if (!check_frame(trial[at])) {
-            phyi_blame(store, PHYI_NODE, at);
+            phyi_error_prefix_object(store, PHYI_NODE, at);
             return false;
         }
     }
@@ -144,16 +144,16 @@ bool phyi_hierarchy_fits(phy_world *world, uint32_t node, const phyi_frame *fram
 }
 
 /* A node has moved: a kinematic body sets out for it, and any other jumps to it. */
-static void bring_body(phy_world *world, const phyi_node *node, phyi_passage passage, bool is_own_move) {
+static void move_body_to_node(phy_world *world, const phyi_node *node, phyi_move_mode mode, bool is_own_move) {
     const phy_scene_body *body = &world->store.scene_bodies.items[node->body];
-    if (body->type == PHY_KINEMATIC && body->active && passage == PHYI_TRAVEL) {
-        phyi_body_aim(world, node->body, is_own_move);
+    if (body->type == PHY_KINEMATIC && body->active && mode == PHYI_TRAVEL) {
+        phyi_kinematic_follow_node(world, node->body, is_own_move);
     } else if (!phyi_same_pose(body->state.pose, node->world.pose)) {
         phyi_body_place(world, node->body, node->world.pose);
     }
 }
 
-static void pass_down(phy_world *world, uint32_t root, phyi_passage passage, bool rescaled) {
+static void propagate(phy_world *world, uint32_t root, phyi_move_mode mode, bool rescaled) {
     phyi_store *store = &world->store;
     uint32_t at = phyi_hierarchy_next(store, root, root, true);
     while (at != PHY_NO_SLOT) {
@@ -161,30 +161,30 @@ static void pass_down(phy_world *world, uint32_t root, phyi_passage passage, boo
         const phyi_frame parent = phyi_node_frame(store, node->parent), before = phyi_node_frame(store, at);
         node->world = frame_under(store, at, &parent, rescaled);
         if (node->body != PHY_NO_SLOT && !phyi_same_pose(before.pose, node->world.pose)) {
-            bring_body(world, node, passage, false);
+            move_body_to_node(world, node, mode, false);
         }
         at = phyi_hierarchy_next(store, root, at, rescaled || !phyi_node_is_dynamic(store, at));
     }
 }
 
-void phyi_hierarchy_move(phy_world *world, uint32_t node, phy_pose local, const phyi_frame *frame) {
+void phyi_transform_set(phy_world *world, uint32_t node, phy_pose local, const phyi_frame *frame) {
     phyi_node *record = &world->store.nodes.items[node];
     const bool rescaled = is_rescaled(&record->world, frame);
     const bool moved = !phyi_same_pose(phyi_node_frame(&world->store, node).pose, frame->pose);
     record->local = local;
     record->world = *frame;
     if (record->body != PHY_NO_SLOT && moved) {
-        bring_body(world, record, PHYI_TRAVEL, true);
+        move_body_to_node(world, record, PHYI_TRAVEL, true);
     }
-    pass_down(world, node, PHYI_TRAVEL, rescaled);
+    propagate(world, node, PHYI_TRAVEL, rescaled);
 }
 
-void phyi_hierarchy_follow_body(phy_world *world, uint32_t node, phy_pose pose, phyi_passage passage) {
+void phyi_transform_follow_body(phy_world *world, uint32_t node, phy_pose pose, phyi_move_mode mode) {
     phyi_node *record = &world->store.nodes.items[node];
     const phyi_frame parent = phyi_node_frame(&world->store, record->parent);
     record->local = phyi_frame_local(&parent, pose);
     record->world.pose = pose;
-    pass_down(world, node, passage, false);
+    propagate(world, node, mode, false);
 }
 
 phyi_frame phyi_node_initial_frame(const phyi_store *store, uint32_t node) {

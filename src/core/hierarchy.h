@@ -25,19 +25,19 @@ phyi_frame phyi_frame_child(const phyi_frame *parent, phy_pose local, phy_vec3 s
 phy_pose phyi_frame_local(const phyi_frame *parent, phy_pose pose);
 
 /* Whether a node, and all that would follow it, stay in range at a new frame. Records why not. */
-bool phyi_hierarchy_fits(phy_world *world, uint32_t node, const phyi_frame *frame);
+bool phyi_transform_check(phy_world *world, uint32_t node, const phyi_frame *frame);
 
 /* Puts a node at a frame, with its body, and passes that down. */
-void phyi_hierarchy_move(phy_world *world, uint32_t node, phy_pose local, const phyi_frame *frame);
+void phyi_transform_set(phy_world *world, uint32_t node, phy_pose local, const phyi_frame *frame);
 
 /* How the kinematic bodies beneath a node get to where it takes them. */
-typedef enum phyi_passage {
+typedef enum phyi_move_mode {
     PHYI_TRAVEL,
-    PHYI_JUMP
-} phyi_passage;
+    PHYI_TELEPORT
+} phyi_move_mode;
 
 /* The same for a node whose body is, or will be, at `pose` by other means. */
-void phyi_hierarchy_follow_body(phy_world *world, uint32_t node, phy_pose pose, phyi_passage passage);
+void phyi_transform_follow_body(phy_world *world, uint32_t node, phy_pose pose, phyi_move_mode passage);
 
 /* Where a reset would put a node. */
 phyi_frame phyi_node_initial_frame(const phyi_store *store, uint32_t node);

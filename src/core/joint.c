@@ -36,7 +36,7 @@ static bool count_exclusion(phyi_store *store, uint32_t slot, int change) {
 static void recount_exclusion(phy_world *world, uint32_t slot, int change) {
     if (count_exclusion(&world->store, slot, change)) {
         const phy_scene_joint *joint = &world->store.scene_joints.items[slot];
-        phyi_exclusion_announce(world, joint->body_a, joint->body_b);
+        phyi_exclusion_mark(world, joint->body_a, joint->body_b);
     }
 }
 
@@ -54,7 +54,7 @@ void phyi_gear_engage(phyi_store *store, uint32_t gear) {
     joint->axes[PHY_DOF_MAIN].limits = (phy_range){value, value};
 }
 
-void phyi_joint_touch(phy_world *world, uint32_t joint, uint32_t what) {
+void phyi_joint_mark(phy_world *world, uint32_t joint, uint32_t what) {
     const phy_scene_joint *record = &world->store.scene_joints.items[joint];
     phyi_world_mark(world, PHYI_JOINT, joint, what);
     phyi_body_wake(world, record->body_a);
@@ -73,7 +73,7 @@ static void refresh(phy_world *world, uint32_t slot) {
     if (!joint->active) {
         store->joints.items[slot].report = (phy_joint_report){0};
     }
-    phyi_joint_touch(world, slot, PHYI_REPLACED);
+    phyi_joint_mark(world, slot, PHYI_REPLACED);
 }
 
 static bool is_gear_on(const phyi_store *store, uint32_t gear, uint32_t joint) {
@@ -101,7 +101,7 @@ void phyi_joints_refresh_all(phy_world *world, uint32_t body) {
 }
 
 /* A revolute joint starts on the turn that is nearest to its limits. */
-static double first_angle(const phyi_store *store, const phy_scene_joint *joint) {
+static double initial_angle(const phyi_store *store, const phy_scene_joint *joint) {
     const phyi_view view = phyi_store_view(store);
     const phy_range limits = joint->axes[PHY_DOF_RX].limits;
     const double angle = phy_joint_unwrapped_twist(&view.scene, joint, 0);
@@ -115,24 +115,24 @@ phy_joint phy_joint_create(phy_world *world, const phy_joint_def *def) {
         return (phy_joint){0};
     }
     phyi_store *store = &world->store;
-    const phyi_offer *offer = phyi_engine_offer(world->engine);
+    const phyi_caps *caps = phyi_binding_caps(world->binding);
     phy_scene_joint joint;
     phyi_joint own;
     if (!phyi_joint_from_def(store, &full, &joint, &own) || !phyi_joint_check(&joint) ||
-        !phyi_joint_check_plane(store, &joint) || !phyi_offer_allows_joint(offer, &joint) ||
-        !phyi_offer_allows_loops(offer, store, &world->allocator, joint.body_a, joint.body_b) ||
+        !phyi_joint_check_plane(store, &joint) || !phyi_caps_allow_joint(caps, &joint) ||
+        !phyi_caps_allow_loops(caps, store, &world->allocator, joint.body_a, joint.body_b) ||
         phyi_world_make_room(world, PHYI_JOINT) != PHY_OK) {
-        phyi_blame_joint_between(store, joint.body_a, joint.body_b);
+        phyi_error_prefix_joint_between(store, joint.body_a, joint.body_b);
         phyi_report(world);
         return (phy_joint){0};
     }
     joint.id = phyi_store_issue(store, PHYI_JOINT);
-    joint.angle = joint.type == PHY_REVOLUTE ? first_angle(store, &joint) : 0;
+    joint.angle = joint.type == PHY_REVOLUTE ? initial_angle(store, &joint) : 0;
     const uint32_t slot = phyi_id_slot(joint.id);
     store->scene_joints.items[slot] = joint;
     store->joints.items[slot] = own;
     if (phyi_joint_link(store, slot)) {
-        phyi_exclusion_announce(world, joint.body_a, joint.body_b);
+        phyi_exclusion_mark(world, joint.body_a, joint.body_b);
     }
     refresh(world, slot);
     phyi_set_add(&world->lists[PHYI_NEW_JOINTS], slot);
@@ -141,7 +141,7 @@ phy_joint phy_joint_create(phy_world *world, const phy_joint_def *def) {
 
 static void remove_alone(phy_world *world, uint32_t slot) {
     phyi_store *store = &world->store;
-    phyi_joint_touch(world, slot, PHYI_REPLACED);
+    phyi_joint_mark(world, slot, PHYI_REPLACED);
     recount_exclusion(world, slot, -1);
     phyi_graph_unlink(&store->joint_graph, slot);
     store->scene_joints.items[slot] = (phy_scene_joint){0};
@@ -185,7 +185,7 @@ bool phy_joint_is_valid(const phy_world *world, phy_joint joint) {
 }
 
 /* Changes one of the two flags that decide whether a joint keeps its bodies from colliding. Returns whether it did. */
-static bool switch_flag(phy_world *world, uint32_t slot, bool *flag, bool value) {
+static bool set_collision_flag(phy_world *world, uint32_t slot, bool *flag, bool value) {
     if (*flag == value) {
         return false;
     }
@@ -200,7 +200,7 @@ phy_status phy_joint_set_enabled(phy_world *world, phy_joint joint, bool enabled
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
-    if (switch_flag(world, slot, &world->store.joints.items[slot].enabled, enabled)) {
+    if (set_collision_flag(world, slot, &world->store.joints.items[slot].enabled, enabled)) {
         refresh_with_gears(world, slot);
     }
     return PHY_OK;
@@ -211,7 +211,7 @@ phy_status phy_joint_set_collide_connected(phy_world *world, phy_joint joint, bo
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
-    switch_flag(world, slot, &world->store.joints.items[slot].collide_connected, collide);
+    set_collision_flag(world, slot, &world->store.joints.items[slot].collide_connected, collide);
     return PHY_OK;
 }
 
@@ -220,7 +220,7 @@ size_t phy_world_joints(const phy_world *world, phy_joint *out, size_t capacity)
 }
 
 size_t phy_body_joints(const phy_world *world, phy_body body, phy_joint *out, size_t capacity) {
-    if (!phyi_list_fits(world, out, capacity) || !phyi_body_of(world, body)) {
+    if (!phyi_check_world_list(world, out, capacity) || !phyi_body_of(world, body)) {
         return 0;
     }
     phyi_ranking ranking = {out, capacity, sizeof *out, phyi_id_precedes, 0};

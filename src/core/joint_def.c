@@ -51,7 +51,7 @@ static bool has_frames(phy_joint_type type) {
     return type != PHY_DISTANCE && type != PHY_PULLEY && type != PHY_GEAR;
 }
 
-phy_scene_axis phyi_joint_plain_axis(phy_joint_type type, phy_dof axis) {
+phy_scene_axis phyi_joint_default_axis(phy_joint_type type, phy_dof axis) {
     const bool locked = has_frames(type) && axis != PHY_DOF_MAIN;
     return (phy_scene_axis){
         .limits = locked ? (phy_range){0, 0} : free_range, .max_force = INFINITY, .max_velocity = INFINITY};
@@ -93,8 +93,8 @@ static phyi_frame body_frame(const phyi_store *store, uint32_t body) {
 }
 
 /* After a failure the def keeps the bodies and gets a frame that is no number, so that phy_joint_create refuses it. */
-static void fill(phy_joint_def *def, const phy_world *world, phy_body a, phy_body b, phy_pose at_a, phy_pose at_b,
-                 bool good) {
+static void set_world_frames(phy_joint_def *def, const phy_world *world, phy_body a, phy_body b, phy_pose at_a,
+                             phy_pose at_b, bool good) {
     if (!def || def->size < offsetof(phy_joint_def, swing_limit)) {
         phy_report_error(world, PHY_ERROR_INVALID, "joint: the def must start from phy_joint_def_default");
         return;
@@ -115,20 +115,21 @@ static void fill(phy_joint_def *def, const phy_world *world, phy_body a, phy_bod
 
 void phy_joint_def_set_frame(phy_joint_def *def, const phy_world *world, phy_body a, phy_body b, phy_pose frame) {
     const bool good = phyi_check_pose("the frame", &frame);
-    fill(def, world, a, b, frame, frame, good);
+    set_world_frames(def, world, a, b, frame, frame, good);
 }
 
 void phy_joint_def_set_axis(phy_joint_def *def, const phy_world *world, phy_body a, phy_body b, phy_vec3 anchor,
                             phy_vec3 axis) {
     const bool good = phyi_check_vector("the anchor", anchor) && phyi_check_direction("the axis", &axis);
     const phy_pose frame = {anchor, phy_quat_between((phy_vec3){1, 0, 0}, axis)};
-    fill(def, world, a, b, frame, frame, good);
+    set_world_frames(def, world, a, b, frame, frame, good);
 }
 
 void phy_joint_def_set_anchors(phy_joint_def *def, const phy_world *world, phy_body a, phy_body b, phy_vec3 anchor_a,
                                phy_vec3 anchor_b) {
-    fill(def, world, a, b, (phy_pose){anchor_a, phy_quat_identity()}, (phy_pose){anchor_b, phy_quat_identity()},
-         phyi_check_vector("anchor_a", anchor_a) && phyi_check_vector("anchor_b", anchor_b));
+    set_world_frames(def, world, a, b, (phy_pose){anchor_a, phy_quat_identity()},
+                     (phy_pose){anchor_b, phy_quat_identity()},
+                     phyi_check_vector("anchor_a", anchor_a) && phyi_check_vector("anchor_b", anchor_b));
     if (!def || def->size < offsetof(phy_joint_def, break_force)) {
         return;
     }
@@ -170,7 +171,7 @@ static bool capture_frame(const phyi_store *store, const char *field, uint32_t b
            PHYI_REFUSE("the body of %s is sheared, being turned at an angle to an uneven scale above it", field);
 }
 
-static bool take_ends(const phyi_store *store, const phy_joint_def *def, phy_scene_joint *joint) {
+static bool read_bodies(const phyi_store *store, const phy_joint_def *def, phy_scene_joint *joint) {
     if (def->type == PHY_GEAR) {
         return find_geared(store, "joint_a", def->joint_a, &joint->joint_a, &joint->body_a) &&
                find_geared(store, "joint_b", def->joint_b, &joint->joint_b, &joint->body_b);
@@ -182,19 +183,19 @@ static bool take_ends(const phyi_store *store, const phy_joint_def *def, phy_sce
 }
 
 /* A coordinate that the type lacks may be left free or locked at 0, as the default of any type has it. */
-static bool says_nothing(const phy_joint_def *def, phy_dof dof) {
+static bool is_unset(const phy_joint_def *def, phy_dof dof) {
     const phy_range limits = def->limits[dof];
     return ((limits.lower == -INFINITY && limits.upper == INFINITY) || (limits.lower == 0 && limits.upper == 0)) &&
            def->limit_springs[dof].stiffness == 0 && def->limit_springs[dof].damping == 0 && def->friction[dof] == 0;
 }
 
-static bool take_axes(const phy_joint_def *def, phy_scene_joint *joint) {
+static bool read_axes(const phy_joint_def *def, phy_scene_joint *joint) {
     for (phy_dof axis = PHY_DOF_MAIN; axis < PHY_DOF_COUNT; axis++) {
-        joint->axes[axis] = phyi_joint_plain_axis(def->type, axis);
+        joint->axes[axis] = phyi_joint_default_axis(def->type, axis);
     }
     for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
         phy_dof axis = axis_of(def->type, dof);
-        if ((axis == PHY_DOF_COUNT || def->type == PHY_GEAR) && says_nothing(def, dof)) {
+        if ((axis == PHY_DOF_COUNT || def->type == PHY_GEAR) && is_unset(def, dof)) {
             continue;
         }
         if (!phyi_joint_find_axis(def->type, dof, true, &axis)) {
@@ -225,7 +226,7 @@ bool phyi_joint_from_def(const phyi_store *store, const phy_joint_def *def, phy_
                                .break_torque = def->break_torque};
     *own =
         (phyi_joint){.enabled = def->enabled, .collide_connected = def->collide_connected, .user_data = def->user_data};
-    return phyi_check_enum("type", (int)def->type, PHY_GEAR) && take_ends(store, def, joint) && take_axes(def, joint);
+    return phyi_check_enum("type", (int)def->type, PHY_GEAR) && read_bodies(store, def, joint) && read_axes(def, joint);
 }
 
 static phy_joint_def def_from_joint(const phyi_store *store, uint32_t slot) {

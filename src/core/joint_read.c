@@ -64,7 +64,7 @@ static phy_joint_report last_report(const phy_world *world, phy_joint joint) {
     if (slot == PHY_NO_SLOT) {
         return (phy_joint_report){0};
     }
-    if (!phyi_offer_has(phyi_engine_offer(world->engine), PHY_FEATURE_JOINT_REACTIONS)) {
+    if (!phyi_caps_have(phyi_binding_caps(world->binding), PHY_FEATURE_JOINT_REACTIONS)) {
         phyi_report_object(world, PHYI_JOINT, slot);
         return (phy_joint_report){0};
     }

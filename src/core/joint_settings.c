@@ -23,11 +23,11 @@ static phy_status end_edit(phy_world *world, const phy_scene_joint *edit, uint32
     const uint32_t slot = phyi_id_slot(edit->id);
     const bool may_free_an_axis = what == PHY_CHANGE_LIMITS && edit->type == PHY_GENERIC;
     if (!phyi_joint_check(edit) || (may_free_an_axis && !phyi_joint_check_plane(&world->store, edit)) ||
-        !phyi_offer_allows_joint(phyi_engine_offer(world->engine), edit)) {
+        !phyi_caps_allow_joint(phyi_binding_caps(world->binding), edit)) {
         return phyi_report_object(world, PHYI_JOINT, slot);
     }
     world->store.scene_joints.items[slot] = *edit;
-    phyi_joint_touch(world, slot, what);
+    phyi_joint_mark(world, slot, what);
     return PHY_OK;
 }
 
@@ -115,7 +115,7 @@ static void retarget(phy_world *world, uint32_t slot, phy_dof axis, phy_drive_ta
     phy_drive_target *now = &world->store.scene_joints.items[slot].axes[axis].target;
     if (now->position != target.position || now->velocity != target.velocity || now->effort != target.effort) {
         *now = target;
-        phyi_joint_touch(world, slot, PHY_CHANGE_TARGET);
+        phyi_joint_mark(world, slot, PHY_CHANGE_TARGET);
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include <physics/backend/coordinates.h>
 
-void phyi_joints_recount(phyi_store *store, uint32_t body) {
+void phyi_joints_unwrap_angles(phyi_store *store, uint32_t body) {
     const phyi_view view = phyi_store_view(store);
     PHYI_EACH_END (end, &store->joint_graph, body) {
         phy_scene_joint *joint = &store->scene_joints.items[end / 2];
@@ -30,10 +30,10 @@ static double turn_from_spin_change(const phyi_store *store, const phy_scene_joi
 void phyi_joints_count_turns(phy_world *world) {
     phyi_store *store = &world->store;
     const phyi_view view = phyi_store_view(store);
-    phyi_set *turned = &world->lists[PHYI_PICKED_JOINTS];
+    phyi_set *turned = &world->lists[PHYI_SCRATCH_JOINTS];
     phyi_set_clear(turned);
-    for (uint32_t i = 0; i < world->arrivals.count && view.scene.joint_slots > 0; i++) {
-        const phy_moved_body *before = &world->arrivals.items[i];
+    for (uint32_t i = 0; i < world->new_states.count && view.scene.joint_slots > 0; i++) {
+        const phy_moved_body *before = &world->new_states.items[i];
         PHYI_EACH_END (end, &store->joint_graph, before->body) {
             phy_scene_joint *joint = &store->scene_joints.items[end / 2];
             if (joint->type == PHY_REVOLUTE) {
@@ -53,19 +53,19 @@ static void emit_break(phy_world *world, uint32_t slot) {
     const phyi_store *store = &world->store;
     const phy_scene_joint *joint = &store->scene_joints.items[slot];
     const phyi_joint *own = &store->joints.items[slot];
-    phyi_emit(world, (phy_event){.type = PHY_JOINT_BREAK,
-                                 .body_a = {phyi_store_id(store, PHYI_BODY, joint->body_a)},
-                                 .body_b = {phyi_store_id(store, PHYI_BODY, joint->body_b)},
-                                 .joint = {joint->id},
-                                 .point = phy_pose_transform(store->scene_bodies.items[joint->body_b].state.pose,
-                                                             joint->frame_b.position),
-                                 .normal = phy_vec3_normalize(own->report.force),
-                                 .impulse = phy_vec3_length(own->report.force) * (float)store->dt,
-                                 .joint_user_data = own->user_data});
+    phyi_event_emit(world, (phy_event){.type = PHY_JOINT_BREAK,
+                                       .body_a = {phyi_store_id(store, PHYI_BODY, joint->body_a)},
+                                       .body_b = {phyi_store_id(store, PHYI_BODY, joint->body_b)},
+                                       .joint = {joint->id},
+                                       .point = phy_pose_transform(store->scene_bodies.items[joint->body_b].state.pose,
+                                                                   joint->frame_b.position),
+                                       .normal = phy_vec3_normalize(own->report.force),
+                                       .impulse = phy_vec3_length(own->report.force) * (float)store->dt,
+                                       .joint_user_data = own->user_data});
 }
 
-void phyi_joints_take_reports(phy_world *world, const phy_step_output *output) {
-    phyi_set *broken = &world->lists[PHYI_PICKED_JOINTS];
+void phyi_joints_break_overloaded(phy_world *world, const phy_step_output *output) {
+    phyi_set *broken = &world->lists[PHYI_SCRATCH_JOINTS];
     phyi_set_clear(broken);
     for (uint32_t i = 0; i < output->joint_count; i++) {
         const phy_joint_report *report = &output->joints[i];

@@ -17,7 +17,7 @@ bool phyi_joint_link(phyi_store *store, uint32_t joint);
 bool phyi_joint_is_active(const phyi_store *store, uint32_t joint);
 
 /* Marks an edit, and wakes the joint's bodies. */
-void phyi_joint_touch(phy_world *world, uint32_t joint, uint32_t what);
+void phyi_joint_mark(phy_world *world, uint32_t joint, uint32_t what);
 
 /* Makes a gear hold its coordinate where it is now. */
 void phyi_gear_engage(phyi_store *store, uint32_t gear);
@@ -32,7 +32,7 @@ bool phyi_joint_find_axis(phy_joint_type type, phy_dof dof, bool to_write, phy_d
 bool phyi_joint_has_axis(phy_joint_type type, phy_dof axis);
 
 /* What an axis of a joint of this type is when nothing has been set on it. */
-phy_scene_axis phyi_joint_plain_axis(phy_joint_type type, phy_dof axis);
+phy_scene_axis phyi_joint_default_axis(phy_joint_type type, phy_dof axis);
 
 /* Fills a joint's records from a def, or records what is wrong with it. */
 bool phyi_joint_from_def(const phyi_store *store, const phy_joint_def *def, phy_scene_joint *joint, phyi_joint *own);
@@ -54,12 +54,12 @@ bool phyi_joint_check_plane(const phyi_store *store, const phy_scene_joint *join
 /* joint_step.c */
 
 /* Brings the angles of a body's revolute joints up to date, after a teleport. */
-void phyi_joints_recount(phyi_store *store, uint32_t body);
+void phyi_joints_unwrap_angles(phyi_store *store, uint32_t body);
 
 /* The same after a step, whose `arrivals` hold the states from before it. */
 void phyi_joints_count_turns(phy_world *world);
 
 /* Stores the reactions, and breaks the joints that they overload. There must be room for an event for each. */
-void phyi_joints_take_reports(phy_world *world, const phy_step_output *output);
+void phyi_joints_break_overloaded(phy_world *world, const phy_step_output *output);
 
 #endif

@@ -6,52 +6,52 @@
 /* How far, in metres and radians, a target may stray from a 2D world's plane: room for rounding in a hierarchy. */
 #define PLANE_TOLERANCE 1e-4f
 
-static void guide(phy_world *world, uint32_t body, phyi_guide how) {
-    world->store.bodies.items[body].guide = how;
-    if (how != PHYI_AT_REST) {
-        phyi_set_add(&world->lists[PHYI_GUIDED_BODIES], body);
+static void set_mode(phy_world *world, uint32_t body, phyi_kinematic_mode mode) {
+    world->store.bodies.items[body].kinematic_mode = mode;
+    if (mode != PHYI_AT_REST) {
+        phyi_set_add(&world->lists[PHYI_MOVING_KINEMATICS], body);
     }
 }
 
-void phyi_body_coast(phy_world *world, uint32_t body) {
+void phyi_kinematic_keep_velocity(phy_world *world, uint32_t body) {
     const phy_scene_body *record = &world->store.scene_bodies.items[body];
     phyi_body *own = &world->store.bodies.items[body];
-    const bool coasts = record->type == PHY_KINEMATIC && phyi_body_is_moving(record);
-    own->given_velocity = coasts ? record->state.linear_velocity : phy_vec3_zero();
-    own->given_spin = coasts ? record->state.angular_velocity : phy_vec3_zero();
+    const bool has_velocity = record->type == PHY_KINEMATIC && phyi_body_is_moving(record);
+    own->given_linear_velocity = has_velocity ? record->state.linear_velocity : phy_vec3_zero();
+    own->given_angular_velocity = has_velocity ? record->state.angular_velocity : phy_vec3_zero();
     own->has_own_target = false;
-    guide(world, body, coasts ? PHYI_BY_VELOCITY : PHYI_AT_REST);
+    set_mode(world, body, has_velocity ? PHYI_BY_VELOCITY : PHYI_AT_REST);
 }
 
-void phyi_body_aim(phy_world *world, uint32_t body, bool is_own_target) {
+void phyi_kinematic_follow_node(phy_world *world, uint32_t body, bool is_own_target) {
     phyi_body *own = &world->store.bodies.items[body];
-    const bool is_under_way = own->guide == PHYI_TO_TARGET || own->guide == PHYI_TO_TARGET_NOW;
+    const bool is_under_way = own->kinematic_mode == PHYI_TO_TARGET || own->kinematic_mode == PHYI_TO_TARGET_NOW;
     own->has_own_target = is_own_target || (is_under_way && own->has_own_target);
-    if (is_own_target || own->guide != PHYI_BY_VELOCITY) {
-        own->given_velocity = own->given_spin = phy_vec3_zero();
-        guide(world, body, world->stepping ? PHYI_TO_TARGET_NOW : PHYI_TO_TARGET);
+    if (is_own_target || own->kinematic_mode != PHYI_BY_VELOCITY) {
+        own->given_linear_velocity = own->given_angular_velocity = phy_vec3_zero();
+        set_mode(world, body, world->stepping ? PHYI_TO_TARGET_NOW : PHYI_TO_TARGET);
     }
 }
 
-void phyi_body_resume(phy_world *world, uint32_t body) {
+void phyi_kinematic_resume(phy_world *world, uint32_t body) {
     const phyi_store *store = &world->store;
     const phy_scene_body *record = &store->scene_bodies.items[body];
-    phyi_body_coast(world, body);
+    phyi_kinematic_keep_velocity(world, body);
     if (record->type == PHY_KINEMATIC &&
         !phyi_same_pose(record->state.pose, store->nodes.items[store->bodies.items[body].node].world.pose)) {
-        phyi_body_aim(world, body, false);
+        phyi_kinematic_follow_node(world, body, false);
     }
 }
 
-void phyi_body_drop_target(phyi_store *store, uint32_t body) {
+void phyi_kinematic_drop_target(phyi_store *store, uint32_t body) {
     phy_scene_body *record = &store->scene_bodies.items[body];
     if (record->type == PHY_KINEMATIC) {
-        record->state.linear_velocity = store->bodies.items[body].given_velocity;
-        record->state.angular_velocity = store->bodies.items[body].given_spin;
+        record->state.linear_velocity = store->bodies.items[body].given_linear_velocity;
+        record->state.angular_velocity = store->bodies.items[body].given_angular_velocity;
     }
 }
 
-bool phyi_body_can_reach(const phyi_store *store, uint32_t body, phy_pose target) {
+bool phyi_kinematic_can_reach(const phyi_store *store, uint32_t body, phy_pose target) {
     const phy_scene_body *record = &store->scene_bodies.items[body];
     if (store->dimension != PHY_2D || record->type != PHY_KINEMATIC) {
         return true;
@@ -77,7 +77,7 @@ phy_status phy_body_move_to(phy_world *world, phy_body kinematic, phy_pose targe
     }
     const phy_status status = phy_node_set_world_pose(world, (phy_node){world->store.nodes.items[node].id}, target);
     if (status == PHY_OK && record->active) { /* a target where it already is still ends a velocity */
-        phyi_body_aim(world, slot, true);
+        phyi_kinematic_follow_node(world, slot, true);
     }
     return status;
 }

@@ -4,9 +4,9 @@
 #include "core/world.h"
 
 static phyi_kind kind_listed(phyi_list list) {
-    return list == PHYI_NEW_NODES || list == PHYI_CARRIED_NODES    ? PHYI_NODE
-           : list == PHYI_NEW_JOINTS || list == PHYI_PICKED_JOINTS ? PHYI_JOINT
-                                                                   : PHYI_BODY;
+    return list == PHYI_NEW_NODES || list == PHYI_PLANNED_NODES     ? PHYI_NODE
+           : list == PHYI_NEW_JOINTS || list == PHYI_SCRATCH_JOINTS ? PHYI_JOINT
+                                                                    : PHYI_BODY;
 }
 
 bool phyi_world_reserve(phy_world *world, phyi_kind kind, uint32_t slot_count) {
@@ -19,12 +19,12 @@ bool phyi_world_reserve(phy_world *world, phyi_kind kind, uint32_t slot_count) {
     if (kind == PHYI_NODE) {
         return PHYI_RESERVE(allocator, world->trial_frames, slot_count);
     }
-    return phyi_bounds_reserve(world->bounds, allocator, kind, slot_count) &&
-           (!world->engine || phyi_engine_reserve(world->engine, kind, slot_count)) &&
+    return phyi_collider_trees_reserve(world->trees, allocator, kind, slot_count) &&
+           (!world->binding || phyi_engine_reserve(world->binding, kind, slot_count)) &&
            (kind != PHYI_BODY ||
             (PHYI_RESERVE(allocator, world->loads, slot_count) && PHYI_RESERVE(allocator, world->moves, slot_count) &&
-             PHYI_RESERVE(allocator, world->guide_undo, slot_count) &&
-             PHYI_RESERVE(allocator, world->labels, slot_count) &&
+             PHYI_RESERVE(allocator, world->kinematic_undo, slot_count) &&
+             PHYI_RESERVE(allocator, world->user_data_edits, slot_count) &&
              (slot_count <= world->moved.capacity || PHYI_RESERVE(allocator, world->next_moved, slot_count))));
 }
 
@@ -44,28 +44,28 @@ phy_status phyi_world_make_room(phy_world *world, phyi_kind kind) {
     return PHY_OK;
 }
 
-static void relist_body(phy_world *world, uint32_t slot) {
+static void add_to_lists(phy_world *world, uint32_t slot) {
     const phyi_store *store = &world->store;
     const phyi_body *own = &store->bodies.items[slot];
-    if (own->guide != PHYI_AT_REST) {
-        phyi_set_add(&world->lists[PHYI_GUIDED_BODIES], slot);
+    if (own->kinematic_mode != PHYI_AT_REST) {
+        phyi_set_add(&world->lists[PHYI_MOVING_KINEMATICS], slot);
     }
-    if (store->trails.items[slot].moved_step == store->step_count) {
+    if (store->histories.items[slot].moved_step == store->step_count) {
         phyi_set_add(&world->lists[PHYI_STEPPED_BODIES], slot);
     }
     phyi_set_add(&world->lists[PHYI_LOADED_BODIES], slot);
-    phyi_set_add(&world->lists[PHYI_REDRAWN_BODIES], slot);
-    phyi_crowds_note(world, slot);
-    phyi_world_displace(world, slot);
-    world->has_listeners = world->has_listeners || own->stay_events || own->hit_speed < INFINITY;
+    phyi_set_add(&world->lists[PHYI_MOVED_BODIES], slot);
+    phyi_world_mark_placed(world, slot);
+    phyi_world_mark_moved(world, slot);
+    world->has_stay_or_hit_events = world->has_stay_or_hit_events || own->stay_events || own->hit_speed < INFINITY;
 }
 
-void phyi_world_relist(phy_world *world) {
+void phyi_world_rebuild_lists(phy_world *world) {
     const phyi_store *store = &world->store;
     for (phyi_list list = PHYI_NEW_NODES; list < PHYI_LIST_COUNT; list++) {
         phyi_set_clear(&world->lists[list]);
     }
-    phyi_bounds_clear(world->bounds);
+    phyi_collider_trees_clear(world->trees);
     world->events.count = world->moved.count = world->trigger_count = 0;
     for (uint32_t slot = 0; slot < store->slots[PHYI_COLLIDER].count; slot++) {
         world->trigger_count += store->colliders.items[slot].is_trigger;
@@ -82,13 +82,13 @@ void phyi_world_relist(phy_world *world) {
     }
     for (uint32_t slot = 0; slot < store->slots[PHYI_BODY].count; slot++) {
         if (store->scene_bodies.items[slot].id != 0) {
-            relist_body(world, slot);
+            add_to_lists(world, slot);
         }
     }
 }
 
 size_t phyi_world_list(const phy_world *world, phyi_kind kind, void *out, size_t capacity) {
-    if (!phyi_list_fits(world, out, capacity)) {
+    if (!phyi_check_world_list(world, out, capacity)) {
         return 0;
     }
     phyi_ranking ranking = {out, capacity, sizeof(uint64_t), phyi_id_precedes, 0};

@@ -51,15 +51,15 @@ static phyi_mass sum_colliders(const phyi_store *store, uint32_t body) {
 
 /* A level may be one static body of thousands of colliders. Its mass moves nothing, so it is derived when it is read.
  */
-static bool is_weighed_on_demand(const phyi_store *store, uint32_t body) {
+static bool has_lazy_mass(const phyi_store *store, uint32_t body) {
     const phy_scene_body *record = &store->scene_bodies.items[body];
     return record->type == PHY_STATIC && record->first_collider != PHY_NO_SLOT;
 }
 
-void phyi_body_weigh(phy_world *world, uint32_t body, uint32_t added) {
+void phyi_body_update_mass(phy_world *world, uint32_t body, uint32_t added) {
     phyi_store *store = &world->store;
     phyi_body *own = &store->bodies.items[body];
-    if (is_weighed_on_demand(store, body)) {
+    if (has_lazy_mass(store, body)) {
         own->mass_sum_known = false;
         return;
     }
@@ -85,7 +85,7 @@ phy_mass_properties phy_body_mass_properties(const phy_world *world, phy_body bo
         return (phy_mass_properties){.inertia_rotation = phy_quat_identity()};
     }
     const phyi_store *store = &world->store;
-    if (store->bodies.items[slot].mass_overridden || !is_weighed_on_demand(store, slot)) {
+    if (store->bodies.items[slot].mass_overridden || !has_lazy_mass(store, slot)) {
         return store->scene_bodies.items[slot].mass;
     }
     const phyi_mass sum = sum_colliders(store, slot);
@@ -109,7 +109,7 @@ phy_status phy_body_set_mass(phy_world *world, phy_body body, float mass) {
     world->store.bodies.items[slot].mass = mass;
     world->store.bodies.items[slot].mass_overridden = false;
     world->store.scene_bodies.items[slot].mass = derive(&(phyi_mass){0}, mass); /* no infinite inertia stays behind */
-    phyi_body_weigh(world, slot, PHY_NO_SLOT);
+    phyi_body_update_mass(world, slot, PHY_NO_SLOT);
     phyi_body_wake(world, slot);
     return PHY_OK;
 }
@@ -140,7 +140,7 @@ phy_status phy_body_set_mass_properties(phy_world *world, phy_body body, const p
     }
     phy_scene_body changed = world->store.scene_bodies.items[slot];
     changed.mass = *properties;
-    if (!check_override(&changed.mass) || !phyi_offer_allows_body(phyi_engine_offer(world->engine), &changed, own)) {
+    if (!check_override(&changed.mass) || !phyi_caps_allow_body(phyi_binding_caps(world->binding), &changed, own)) {
         return phyi_report_object(world, PHYI_BODY, slot);
     }
     world->store.scene_bodies.items[slot].mass = changed.mass;

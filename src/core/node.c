@@ -29,7 +29,7 @@ phy_status phyi_node_add(phy_world *world, const phy_node_def *def, uint32_t *sl
     }
     const phyi_frame parent_frame = phyi_node_frame(store, parent);
     const phyi_frame frame = phyi_frame_child(&parent_frame, local, def->scale);
-    if (!phyi_hierarchy_fits(world, PHY_NO_SLOT, &frame) || phyi_world_make_room(world, PHYI_NODE) != PHY_OK) {
+    if (!phyi_transform_check(world, PHY_NO_SLOT, &frame) || phyi_world_make_room(world, PHYI_NODE) != PHY_OK) {
         return phyi_last_status();
     }
     /* A free slot keeps the room of its last name and attachment. */
@@ -118,8 +118,8 @@ static phyi_frame parent_frame_of(const phy_world *world, uint32_t slot) {
 
 static bool can_move(phy_world *world, uint32_t slot, const phyi_frame *frame) {
     const uint32_t body = world->store.nodes.items[slot].body;
-    return phyi_hierarchy_fits(world, slot, frame) &&
-           (body == PHY_NO_SLOT || phyi_body_can_reach(&world->store, body, frame->pose));
+    return phyi_transform_check(world, slot, frame) &&
+           (body == PHY_NO_SLOT || phyi_kinematic_can_reach(&world->store, body, frame->pose));
 }
 
 static phy_status set_pose(phy_world *world, phy_node node, phy_pose pose, bool in_world) {
@@ -137,7 +137,7 @@ static phy_status set_pose(phy_world *world, phy_node node, phy_pose pose, bool 
     if (!can_move(world, slot, &frame)) {
         return phyi_report_object(world, PHYI_NODE, slot);
     }
-    phyi_hierarchy_move(world, slot, local, &frame);
+    phyi_transform_set(world, slot, local, &frame);
     return PHY_OK;
 }
 
@@ -171,7 +171,7 @@ phy_pose phy_node_interpolated_pose(const phy_world *world, phy_node node) {
     if (carrier == PHY_NO_SLOT) {
         return pose;
     }
-    const phy_pose drawn = phyi_body_drawn_pose(store, store->nodes.items[carrier].body);
+    const phy_pose drawn = phyi_body_interpolated_pose(store, store->nodes.items[carrier].body);
     return carrier == slot ? drawn
                            : phy_pose_multiply(drawn, phy_pose_relative(phyi_node_frame(store, carrier).pose, pose));
 }
@@ -185,11 +185,11 @@ phy_status phy_node_set_scale(phy_world *world, phy_node node, phy_vec3 scale) {
     const phy_pose local = phyi_node_local(&world->store, slot);
     phyi_frame frame = phyi_frame_child(&parent, local, scale);
     frame.pose = phyi_node_frame(&world->store, slot).pose;
-    if (!phyi_check_scale("scale", scale) || !phyi_hierarchy_fits(world, slot, &frame)) {
+    if (!phyi_check_scale("scale", scale) || !phyi_transform_check(world, slot, &frame)) {
         return phyi_report_object(world, PHYI_NODE, slot);
     }
     world->store.nodes.items[slot].scale = scale;
-    phyi_hierarchy_move(world, slot, local, &frame);
+    phyi_transform_set(world, slot, local, &frame);
     return PHY_OK;
 }
 
@@ -245,7 +245,7 @@ phy_status phy_node_set_parent(phy_world *world, phy_node node, phy_node parent,
     phyi_hierarchy_link(store, slot, parent_slot);
     record->scale = scale;
 
-    phyi_hierarchy_move(world, slot, local, &frame);
+    phyi_transform_set(world, slot, local, &frame);
     return PHY_OK;
 }
 

@@ -40,7 +40,8 @@ static bool check_search(search *s, const phy_query_filter *filter) {
     }
     s->tree_count = s->filter.include_triggers && s->world->trigger_count > 0 ? PHYI_LAYER_COUNT : 1;
     for (int i = 0; i < s->tree_count; i++) {
-        s->trees[i] = phyi_bounds_tree(s->world->bounds, &s->world->allocator, &s->world->store, (phyi_layer)i);
+        s->trees[i] =
+            phyi_collider_trees_update(s->world->trees, &s->world->allocator, &s->world->store, (phyi_layer)i);
         if (!s->trees[i]) {
             phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for the tree of colliders");
             return false;

@@ -57,13 +57,13 @@ static void label(const phyi_store *store, phyi_kind kind, uint32_t slot, char t
     }
 }
 
-phy_status phyi_blame_collider_on(const phyi_store *store, uint32_t body) {
+phy_status phyi_error_prefix_collider_on(const phyi_store *store, uint32_t body) {
     char text[LABEL_SIZE];
     label(store, PHYI_BODY, body, text);
     return phyi_fail(phyi_last_status(), "collider on %s: %s", text, phy_last_error().message);
 }
 
-phy_status phyi_blame_joint_between(const phyi_store *store, uint32_t body_a, uint32_t body_b) {
+phy_status phyi_error_prefix_joint_between(const phyi_store *store, uint32_t body_a, uint32_t body_b) {
     if (body_b == PHY_NO_SLOT) { /* a def whose bodies are not known */
         return phyi_fail(phyi_last_status(), "joint: %s", phy_last_error().message);
     }
@@ -73,13 +73,13 @@ phy_status phyi_blame_joint_between(const phyi_store *store, uint32_t body_a, ui
     return phyi_fail(phyi_last_status(), "joint from %s to %s: %s", a, b, phy_last_error().message);
 }
 
-phy_status phyi_blame(const phyi_store *store, phyi_kind kind, uint32_t slot) {
+phy_status phyi_error_prefix_object(const phyi_store *store, phyi_kind kind, uint32_t slot) {
     if (kind == PHYI_COLLIDER) {
-        return phyi_blame_collider_on(store, store->scene_colliders.items[slot].body);
+        return phyi_error_prefix_collider_on(store, store->scene_colliders.items[slot].body);
     }
     if (kind == PHYI_JOINT) {
         const phy_scene_joint *joint = &store->scene_joints.items[slot];
-        return phyi_blame_joint_between(store, joint->body_a, joint->body_b);
+        return phyi_error_prefix_joint_between(store, joint->body_a, joint->body_b);
     }
     char text[LABEL_SIZE];
     label(store, kind, slot, text);
@@ -87,7 +87,7 @@ phy_status phyi_blame(const phyi_store *store, phyi_kind kind, uint32_t slot) {
 }
 
 phy_status phyi_report_object(const phy_world *world, phyi_kind kind, uint32_t slot) {
-    phyi_blame(&world->store, kind, slot);
+    phyi_error_prefix_object(&world->store, kind, slot);
     return phyi_report(world);
 }
 
@@ -98,7 +98,7 @@ bool phyi_world_exists(const phy_world *world) {
     return world != NULL;
 }
 
-bool phyi_list_fits(const phy_world *world, const void *out, size_t capacity) {
+bool phyi_check_world_list(const phy_world *world, const void *out, size_t capacity) {
     if (!phyi_check_list(out, capacity)) {
         phyi_report(world);
         return false;

@@ -17,11 +17,11 @@ static void reset_body(phy_world *world, uint32_t slot, bool committed) {
     if (body->type == PHY_STATIC) {
         phyi_body_stop(body);
     }
-    phyi_body_obey_locks(body);
+    phyi_body_apply_locks(body);
 
     own->call_load = own->step_load = (phyi_wrench){0};
-    world->store.trails.items[slot].previous = body->state.pose;
-    world->store.trails.items[slot].moved_step = 0;
+    world->store.histories.items[slot].previous = body->state.pose;
+    world->store.histories.items[slot].moved_step = 0;
 }
 
 /* Parents come before their children. */
@@ -39,7 +39,7 @@ static void reset_node(phy_world *world, uint32_t slot) {
             node->world.pose = body->type == PHY_KINEMATIC && body->active ? node->initial : body->state.pose;
         }
         node->local = phyi_frame_local(&parent, node->world.pose);
-        phyi_body_resume(world, node->body);
+        phyi_kinematic_resume(world, node->body);
     }
 }
 
@@ -77,9 +77,10 @@ phy_status phy_world_reset(phy_world *world) {
     store->step_count = 0;
     store->remainder = 0;
     store->blend = 1;
-    if (world->engine) {
-        phyi_engine_discard(world->engine); /* so that the run repeats, with no warm start left from this one */
+    if (world->binding) {
+        phyi_binding_discard_instance(
+            world->binding); /* so that the run repeats, with no warm start left from this one */
     }
-    phyi_world_relist(world);
+    phyi_world_rebuild_lists(world);
     return PHY_OK;
 }

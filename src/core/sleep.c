@@ -8,12 +8,12 @@ void phyi_body_wake(phy_world *world, uint32_t body) {
     phy_scene_body *record = body == PHY_NO_SLOT ? NULL : &world->store.scene_bodies.items[body];
     if (record && record->active && record->type == PHY_DYNAMIC) {
         record->awake = true;
-        phyi_crowds_note(world, body);
+        phyi_world_mark_placed(world, body);
         phyi_world_mark(world, PHYI_BODY, body, PHY_CHANGE_AWAKE);
     }
 }
 
-void phyi_body_wake_around(phy_world *world, uint32_t body) {
+void phyi_body_wake_with_neighbors(phy_world *world, uint32_t body) {
     const phyi_store *store = &world->store;
     phyi_body_wake(world, body);
     PHYI_EACH_END (end, &store->contacts.graph, body) {
@@ -33,7 +33,7 @@ void phyi_world_wake_all(phy_world *world) {
 }
 
 static bool backend_sleeps(const phy_world *world) {
-    return !world->engine || (world->engine->offer.capabilities.features & PHY_FEATURE_SLEEP);
+    return !world->binding || (world->binding->caps.declared.features & PHY_FEATURE_SLEEP);
 }
 
 void phyi_world_wake_if_sleepless(phy_world *world) {
@@ -49,7 +49,7 @@ bool phyi_body_may_sleep(const phy_world *world, const phy_scene_body *body) {
 bool phy_body_is_awake(const phy_world *world, phy_body body) {
     const phy_scene_body *record = phyi_body_of(world, body);
     return record && record->active &&
-           (record->awake || world->store.bodies.items[phyi_id_slot(body.id)].guide != PHYI_AT_REST);
+           (record->awake || world->store.bodies.items[phyi_id_slot(body.id)].kinematic_mode != PHYI_AT_REST);
 }
 
 phy_status phy_body_wake(phy_world *world, phy_body body) {
@@ -67,7 +67,7 @@ phy_status phy_body_sleep(phy_world *world, phy_body body) {
         return phyi_last_status();
     }
     phy_scene_body *record = &world->store.scene_bodies.items[slot];
-    if (!phyi_offer_has(phyi_engine_offer(world->engine), PHY_FEATURE_SLEEP)) {
+    if (!phyi_caps_have(phyi_binding_caps(world->binding), PHY_FEATURE_SLEEP)) {
         return phyi_report_object(world, PHYI_BODY, slot);
     }
     if (!phyi_body_may_sleep(world, record)) {
@@ -75,7 +75,7 @@ phy_status phy_body_sleep(phy_world *world, phy_body body) {
                   "only a dynamic body can sleep, and only if both it and its world have allow_sleep");
         return phyi_report_object(world, PHYI_BODY, slot);
     }
-    phyi_contacts_drop_parted(&world->store, slot);
+    phyi_contacts_remove_separated(&world->store, slot);
     record->awake = false;
     phyi_body_stop(record);
     phyi_world_mark(world, PHYI_BODY, slot, PHY_CHANGE_AWAKE | PHY_CHANGE_VELOCITY);

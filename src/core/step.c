@@ -17,7 +17,7 @@
 #define WHOLE_STEP_TOLERANCE 1e-6
 
 /* Notes what phy_world_reset will return the new objects to. */
-static void keep_initial_state(phy_world *world) {
+static void record_initial_states(phy_world *world) {
     phyi_store *store = &world->store;
     phyi_set *nodes = &world->lists[PHYI_NEW_NODES], *joints = &world->lists[PHYI_NEW_JOINTS];
     for (uint32_t i = 0; i < nodes->slots.count; i++) {
@@ -44,49 +44,49 @@ static void keep_initial_state(phy_world *world) {
 }
 
 phy_status phyi_world_commit(phy_world *world) {
-    const phy_status status = world->engine ? phyi_engine_commit(world->engine, &world->store) : PHY_OK;
+    const phy_status status = world->binding ? phyi_binding_commit(world->binding, &world->store) : PHY_OK;
     if (status == PHY_OK) {
-        keep_initial_state(world);
+        record_initial_states(world);
     }
     return status;
 }
 
 /* Trades the state of each body that the step moved with the store's, so that doing it again puts both back. */
-static void trade_states(phy_world *world) {
-    for (uint32_t i = 0; i < world->arrivals.count; i++) {
-        phy_moved_body *arrival = &world->arrivals.items[i];
-        phy_scene_body *body = &world->store.scene_bodies.items[arrival->body];
-        const phy_moved_body before = {arrival->body, body->awake, body->state};
-        body->awake = arrival->awake;
-        body->state = arrival->state;
-        *arrival = before;
-        phyi_world_displace(world, arrival->body);
+static void swap_states(phy_world *world) {
+    for (uint32_t i = 0; i < world->new_states.count; i++) {
+        phy_moved_body *entry = &world->new_states.items[i];
+        phy_scene_body *body = &world->store.scene_bodies.items[entry->body];
+        const phy_moved_body before = {entry->body, body->awake, body->state};
+        body->awake = entry->awake;
+        body->state = entry->state;
+        *entry = before;
+        phyi_world_mark_moved(world, entry->body);
     }
 }
 
-static bool list_arrivals(phy_world *world, const phy_step_output *output) {
-    if (!PHYI_RESERVE(&world->allocator, world->arrivals, output->body_count)) {
+static bool list_new_states(phy_world *world, const phy_step_output *output) {
+    if (!PHYI_RESERVE(&world->allocator, world->new_states, output->body_count)) {
         return false;
     }
     if (output->body_count > 0) {
-        memcpy(world->arrivals.items, output->bodies, output->body_count * sizeof *output->bodies);
+        memcpy(world->new_states.items, output->bodies, output->body_count * sizeof *output->bodies);
     }
-    world->arrivals.count = output->body_count;
-    return phyi_kinematics_list_arrivals(world, output);
+    world->new_states.count = output->body_count;
+    return phyi_kinematics_add_new_states(world, output);
 }
 
 /* The last thing that can fail. Triggers must see the new poses before the room for their events is known. */
 static phy_status try_new_states(phy_world *world, const phy_step_output *output) {
     size_t event_room = (size_t)world->events.count + output->joint_count;
-    if (list_arrivals(world, output)) {
-        trade_states(world);
-        if (phyi_contacts_prepare(world, output, &event_room) && phyi_triggers_sense(world, &event_room) &&
+    if (list_new_states(world, output)) {
+        swap_states(world);
+        if (phyi_contacts_prepare(world, output, &event_room) && phyi_triggers_find_overlaps(world, &event_room) &&
             PHYI_RESERVE(&world->allocator, world->events, event_room)) {
             return PHY_OK;
         }
-        trade_states(world);
+        swap_states(world);
     }
-    phyi_engine_discard(world->engine); /* it is a step ahead of the store */
+    phyi_binding_discard_instance(world->binding); /* it is a step ahead of the store */
     return phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for the step's contacts and events");
 }
 
@@ -95,13 +95,13 @@ static void record_motion(phy_world *world) {
     phyi_store *store = &world->store;
     phyi_set *stepped = &world->lists[PHYI_STEPPED_BODIES];
     phyi_set_clear(stepped);
-    for (uint32_t i = 0; i < world->arrivals.count; i++) {
-        const phy_moved_body *before = &world->arrivals.items[i];
-        phyi_trail *trail = &store->trails.items[before->body];
-        trail->previous = before->state.pose;
-        trail->moved_step = store->step_count;
+    for (uint32_t i = 0; i < world->new_states.count; i++) {
+        const phy_moved_body *before = &world->new_states.items[i];
+        phyi_body_history *history = &store->histories.items[before->body];
+        history->previous = before->state.pose;
+        history->moved_step = store->step_count;
         phyi_set_add(stepped, before->body);
-        phyi_set_add(&world->lists[PHYI_REDRAWN_BODIES], before->body);
+        phyi_set_add(&world->lists[PHYI_MOVED_BODIES], before->body);
     }
 }
 
@@ -109,7 +109,7 @@ typedef struct step_times {
     double start, committed, simulated;
 } step_times;
 
-static void keep_stats(phy_world *world, const phy_step_output *output, step_times times) {
+static void record_stats(phy_world *world, const phy_step_output *output, step_times times) {
     const phy_step_profile *profile = &output->profile;
     const double end = phyi_clock_seconds();
     world->stats =
@@ -129,7 +129,7 @@ static void keep_stats(phy_world *world, const phy_step_output *output, step_tim
 
 /* Everything up to the point from which the step cannot fail. */
 static phy_status simulate(phy_world *world, int steps_left, phy_step_output *output, step_times *times) {
-    phy_status status = phyi_crowds_check(world);
+    phy_status status = phyi_check_spawn_overlap(world);
     status = status == PHY_OK ? phyi_world_commit(world) : status;
     if (status != PHY_OK) {
         return status;
@@ -137,13 +137,13 @@ static phy_status simulate(phy_world *world, int steps_left, phy_step_output *ou
     phyi_kinematics_plan(world, steps_left);
     times->committed = phyi_clock_seconds();
     const phy_step_input input = {world->loads.items, world->moves.items, world->loads.count, world->moves.count};
-    status = phyi_engine_step(world->engine, &world->store, &input, output);
+    status = phyi_binding_step(world->binding, &world->store, &input, output);
     times->simulated = phyi_clock_seconds();
     if (status == PHY_OK) {
         status = try_new_states(world, output);
     }
     if (status != PHY_OK) {
-        phyi_kinematics_abandon(world);
+        phyi_kinematics_undo(world);
     }
     return status;
 }
@@ -158,7 +158,7 @@ static phy_status step_once(phy_world *world, int steps_left) {
     const phy_status status = simulate(world, steps_left, &output, &times);
     phyi_loads_clear(world, PHYI_FOR_STEP);
     if (status != PHY_OK) {
-        phyi_loads_abandon(world);
+        phyi_loads_undo_waking(world);
         return status;
     }
     world->store.step_count++;
@@ -166,9 +166,9 @@ static phy_status step_once(phy_world *world, int steps_left) {
     phyi_joints_count_turns(world);
     phyi_contacts_update(world, &output);
     phyi_triggers_update(world);
-    phyi_joints_take_reports(world, &output);
-    phyi_kinematics_settle(world, &output);
-    keep_stats(world, &output, times);
+    phyi_joints_break_overloaded(world, &output);
+    phyi_kinematics_move_nodes(world, &output);
+    record_stats(world, &output, times);
     if (steps_left == 1) {
         phyi_loads_clear(world, PHYI_FOR_CALL); /* now, so that a save in the callback does not hold them */
     }
@@ -182,32 +182,32 @@ static phy_status step_once(phy_world *world, int steps_left) {
 static void begin_call(phy_world *world) {
     const phyi_set *stepped = &world->lists[PHYI_STEPPED_BODIES];
     for (uint32_t i = 0; i < stepped->slots.count; i++) {
-        phyi_set_add(&world->lists[PHYI_REDRAWN_BODIES], stepped->slots.items[i]);
+        phyi_set_add(&world->lists[PHYI_MOVED_BODIES], stepped->slots.items[i]);
     }
     world->events.count = 0;
     world->stepping = true;
 }
 
 static void publish_moved(phy_world *world) {
-    phyi_set *redrawn = &world->lists[PHYI_REDRAWN_BODIES];
+    phyi_set *moved = &world->lists[PHYI_MOVED_BODIES];
     if (world->next_moved.capacity > world->moved.capacity) {
         phyi_free(&world->allocator, world->moved.items);
         world->moved = world->next_moved;
         world->next_moved = (phyi_body_list){0};
     }
     world->moved.count = 0;
-    for (uint32_t i = 0; i < redrawn->slots.count; i++) {
-        const uint64_t id = phyi_store_id(&world->store, PHYI_BODY, redrawn->slots.items[i]);
+    for (uint32_t i = 0; i < moved->slots.count; i++) {
+        const uint64_t id = phyi_store_id(&world->store, PHYI_BODY, moved->slots.items[i]);
         if (id != 0) {
             world->moved.items[world->moved.count++].id = id;
         }
     }
-    phyi_set_clear(redrawn);
+    phyi_set_clear(moved);
 }
 
 /* `remainder` and `blend` are what the store is left with if the call goes through. */
 static phy_status advance(phy_world *world, int steps, double remainder, float blend) {
-    if (steps > 0 && !world->engine) {
+    if (steps > 0 && !world->binding) {
         return phy_report_error(world, PHY_ERROR_UNSUPPORTED,
                                 "world: it has no backend to step with; attach one with phy_world_set_backend");
     }

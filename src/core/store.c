@@ -6,7 +6,7 @@
 #include <string.h>
 
 static bool reserve_bodies(phyi_store *store, const phy_allocator *allocator, uint32_t count) {
-    return PHYI_RESERVE(allocator, store->scene_bodies, count) && PHYI_RESERVE(allocator, store->trails, count) &&
+    return PHYI_RESERVE(allocator, store->scene_bodies, count) && PHYI_RESERVE(allocator, store->histories, count) &&
            PHYI_RESERVE(allocator, store->bodies, count) &&
            phyi_graph_reserve(&store->joint_graph, allocator, count, 0) &&
            phyi_graph_reserve(&store->exclusions.graph, allocator, count, 0) &&
@@ -70,7 +70,7 @@ void phyi_store_free(phyi_store *store, const phy_allocator *allocator) {
     for (int kind = 0; kind < PHYI_KIND_COUNT; kind++) {
         phyi_free(allocator, store->slots[kind].free.items);
     }
-    void *const arrays[] = {store->nodes.items,        store->scene_bodies.items,    store->trails.items,
+    void *const arrays[] = {store->nodes.items,        store->scene_bodies.items,    store->histories.items,
                             store->bodies.items,       store->scene_colliders.items, store->colliders.items,
                             store->scene_joints.items, store->joints.items,          store->exclusions.values.items,
                             store->overlaps.items};

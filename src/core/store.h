@@ -69,32 +69,32 @@ typedef struct phyi_node {
 } phyi_node;
 
 /* What moves a kinematic body. */
-typedef enum phyi_guide {
+typedef enum phyi_kinematic_mode {
     PHYI_AT_REST = 0,
     PHYI_BY_VELOCITY,   /* its given velocities move its node, which its parent may carry too */
     PHYI_TO_TARGET,     /* to its node, by the end of the next call that steps */
     PHYI_TO_TARGET_NOW, /* the same in the next step */
     PHYI_ARRIVED        /* its velocity is that of the last step */
-} phyi_guide;
+} phyi_kinematic_mode;
 
 typedef struct phyi_wrench {
     phy_vec3 force, torque;
 } phyi_wrench;
 
 /* The part of a body's record that every step touches. */
-typedef struct phyi_trail {
+typedef struct phyi_body_history {
     phy_pose previous;   /* at the start of that step */
     bool has_children;   /* its node does */
     uint64_t moved_step; /* the step count after the last step that simulated or moved it; 0 after a teleport */
-} phyi_trail;
+} phyi_body_history;
 
 typedef struct phyi_body {
     uint32_t node;
     uint32_t last_collider;
     uint32_t locks; /* as asked for */
-    phyi_guide guide;
+    phyi_kinematic_mode kinematic_mode;
     bool has_own_target; /* and not one that came from above its node */
-    phy_vec3 given_velocity, given_spin;
+    phy_vec3 given_linear_velocity, given_angular_velocity;
     bool stay_events;
     float hit_speed;
     float mass; /* as asked for */
@@ -135,34 +135,34 @@ typedef struct phyi_exclusions {
 } phyi_exclusions;
 
 /* Two colliders that touch. End 0 of its edge is on the body of the one with the lower slot. */
-typedef struct phyi_touch {
-    phy_contact_report contact; /* the strongest report of the step, with the impulse and speed of them all */
-    float strongest;            /* that report's own impulse */
-    float earlier_speed;        /* the approach speed of the step before, if they pushed then */
+typedef struct phyi_contact {
+    phy_contact_report report; /* the strongest report of the step, with the impulse and speed of them all */
+    float strongest_impulse;   /* that report's own impulse */
+    float earlier_speed;       /* the approach speed of the step before, if they pushed then */
     uint32_t pair;
     uint64_t step; /* the step count after its last report */
-} phyi_touch;
+} phyi_contact;
 
 /* Two bodies that have begun to touch and not ended. It outlives them until its end is reported. */
-typedef struct phyi_pair {
+typedef struct phyi_body_pair {
     phy_collider colliders[2]; /* those that began it; the body with the lower id comes first */
     uint64_t user_data[2];     /* the bodies', as of the last touch that ended */
-    uint32_t touches;
+    uint32_t contact_count;
     bool begun; /* false only within the step that finds it */
     /* Only within a step, for the pairs that are unsettled: */
-    uint32_t strongest_touch, hit_touch;
+    uint32_t strongest_contact, hit_contact;
     float impulse, approach_speed;
-} phyi_pair;
+} phyi_body_pair;
 
-typedef struct phyi_contacts {
-    phyi_table touch_table; /* by the colliders' slots */
-    phyi_graph graph;       /* of touches */
-    PHYI_ARRAY(phyi_touch) touches;
+typedef struct phyi_contact_set {
+    phyi_table table; /* by the colliders' slots */
+    phyi_graph graph; /* of touches */
+    PHYI_ARRAY(phyi_contact) list;
     PHYI_ARRAY(uint32_t) successors; /* by touch: a guess at the one that is reported after it */
     phyi_table pair_table;           /* by the bodies' ids, the lower first */
-    PHYI_ARRAY(phyi_pair) pairs;
-    phyi_set unsettled; /* pairs that may have an event in this step, or the next if none is under way */
-} phyi_contacts;
+    PHYI_ARRAY(phyi_body_pair) pairs;
+    phyi_set dirty_pairs; /* pairs that may have an event in this step, or the next if none is under way */
+} phyi_contact_set;
 
 /* A body in a trigger. */
 typedef struct phyi_overlap {
@@ -188,7 +188,7 @@ typedef struct phyi_store {
     PHYI_ARRAY(phyi_node) nodes;
     phyi_children roots;
     PHYI_ARRAY(phy_scene_body) scene_bodies;
-    PHYI_ARRAY(phyi_trail) trails;
+    PHYI_ARRAY(phyi_body_history) histories;
     PHYI_ARRAY(phyi_body) bodies;
     PHYI_ARRAY(phy_scene_collider) scene_colliders;
     PHYI_ARRAY(phyi_collider) colliders;
@@ -196,7 +196,7 @@ typedef struct phyi_store {
     PHYI_ARRAY(phyi_joint) joints;
     phyi_graph joint_graph;
     phyi_exclusions exclusions;
-    phyi_contacts contacts;
+    phyi_contact_set contacts;
     phyi_overlaps overlaps; /* ordered by trigger, then body */
 } phyi_store;
 

@@ -4,11 +4,11 @@
 #include "core/bodies.h"
 #include "core/events.h"
 
-typedef struct sensing {
+typedef struct overlap_search {
     phy_world *world;
     uint32_t collider; /* the one that has changed */
     bool out_of_memory;
-} sensing;
+} overlap_search;
 
 static bool same_key(const phyi_overlap *a, const phyi_overlap *b) {
     return a->trigger.id == b->trigger.id && a->body.id == b->body.id;
@@ -22,7 +22,8 @@ bool phyi_overlap_precedes(const void *left, const void *right) {
     return a->trigger.id != b->trigger.id ? a->trigger.id < b->trigger.id : a->body.id < b->body.id;
 }
 
-static bool senses(const phyi_store *store, const phy_scene_collider *trigger, const phy_scene_collider *solid) {
+static bool overlaps_trigger(const phyi_store *store, const phy_scene_collider *trigger,
+                             const phy_scene_collider *solid) {
     const phy_scene_body *owner = &store->scene_bodies.items[trigger->body],
                          *body = &store->scene_bodies.items[solid->body];
     return owner != body && owner->active && body->active && (owner->type != PHY_STATIC || body->type != PHY_STATIC) &&
@@ -32,14 +33,14 @@ static bool senses(const phyi_store *store, const phy_scene_collider *trigger, c
 }
 
 static bool visit(uint32_t other, void *context) {
-    sensing *s = context;
+    overlap_search *s = context;
     phy_world *world = s->world;
     const phyi_store *store = &world->store;
     const bool from_trigger = store->colliders.items[s->collider].is_trigger;
     const phy_scene_collider *trigger = &store->scene_colliders.items[from_trigger ? s->collider : other];
     const phy_scene_collider *solid = &store->scene_colliders.items[from_trigger ? other : s->collider];
-    const bool seen_from_trigger = !from_trigger && phyi_set_has(&world->lists[PHYI_UNSENSED_BODIES], trigger->body);
-    if (seen_from_trigger || !senses(store, trigger, solid)) {
+    const bool seen_from_trigger = !from_trigger && phyi_set_has(&world->lists[PHYI_TRIGGER_CANDIDATES], trigger->body);
+    if (seen_from_trigger || !overlaps_trigger(store, trigger, solid)) {
         return true;
     }
     if (!PHYI_RESERVE(&world->allocator, world->found_overlaps, (size_t)world->found_overlaps.count + 1)) {
@@ -56,13 +57,13 @@ static bool visit(uint32_t other, void *context) {
     return true;
 }
 
-static bool sense_body(phy_world *world, uint32_t body) {
+static bool find_overlaps_of(phy_world *world, uint32_t body) {
     const phyi_store *store = &world->store;
     PHYI_EACH_COLLIDER (collider, store, body) {
         const phy_scene_collider *record = &store->scene_colliders.items[collider];
         const phyi_layer others = store->colliders.items[collider].is_trigger ? PHYI_SOLIDS : PHYI_TRIGGERS;
-        const phy_tree *tree = phyi_bounds_tree(world->bounds, &world->allocator, store, others);
-        sensing s = {world, collider, tree == NULL};
+        const phy_tree *tree = phyi_collider_trees_update(world->trees, &world->allocator, store, others);
+        overlap_search s = {world, collider, tree == NULL};
         if (tree) {
             phyi_tree_query(tree, phyi_shape_bounds(&record->shape, phyi_collider_pose(store, record)), visit, &s);
         }
@@ -73,13 +74,13 @@ static bool sense_body(phy_world *world, uint32_t body) {
     return true;
 }
 
-bool phyi_triggers_sense(phy_world *world, size_t *event_room) {
-    const phyi_set *changed = &world->lists[PHYI_UNSENSED_BODIES];
+bool phyi_triggers_find_overlaps(phy_world *world, size_t *event_room) {
+    const phyi_set *changed = &world->lists[PHYI_TRIGGER_CANDIDATES];
     phyi_overlaps *found = &world->found_overlaps;
     found->count = 0;
     for (uint32_t i = 0; i < changed->slots.count && world->trigger_count > 0; i++) {
         if (world->store.scene_bodies.items[changed->slots.items[i]].active &&
-            !sense_body(world, changed->slots.items[i])) {
+            !find_overlaps_of(world, changed->slots.items[i])) {
             return false;
         }
     }
@@ -90,19 +91,19 @@ bool phyi_triggers_sense(phy_world *world, size_t *event_room) {
 }
 
 static void emit(phy_world *world, phy_event_type type, const phyi_overlap *overlap) {
-    phyi_emit(world, (phy_event){.type = type,
-                                 .body_a = overlap->owner,
-                                 .body_b = overlap->body,
-                                 .collider_a = overlap->trigger,
-                                 .collider_b = overlap->collider,
-                                 .user_data_a = overlap->owner_data,
-                                 .user_data_b = overlap->body_data});
+    phyi_event_emit(world, (phy_event){.type = type,
+                                       .body_a = overlap->owner,
+                                       .body_b = overlap->body,
+                                       .collider_a = overlap->trigger,
+                                       .collider_b = overlap->collider,
+                                       .user_data_a = overlap->owner_data,
+                                       .user_data_b = overlap->body_data});
 }
 
 /* Whether an overlap that was not found again has ended, rather than not been looked at. */
 static bool has_ended(const phy_world *world, const phyi_overlap *overlap) {
     const phyi_store *store = &world->store;
-    const phyi_set *changed = &world->lists[PHYI_UNSENSED_BODIES];
+    const phyi_set *changed = &world->lists[PHYI_TRIGGER_CANDIDATES];
     return phyi_store_find(store, PHYI_COLLIDER, overlap->trigger.id) == PHY_NO_SLOT ||
            phyi_store_find(store, PHYI_BODY, overlap->body.id) == PHY_NO_SLOT ||
            phyi_set_has(changed, phyi_id_slot(overlap->body.id)) ||
@@ -110,36 +111,36 @@ static bool has_ended(const phy_world *world, const phyi_overlap *overlap) {
 }
 
 /* Of the bodies that have had a slot since the overlaps were relabelled, only the first can be in one. */
-void phyi_triggers_note_user_data(phy_world *world, phy_body body, uint64_t user_data) {
-    phyi_set *relabelled = &world->lists[PHYI_RELABELLED_BODIES];
+void phyi_overlaps_defer_user_data(phy_world *world, phy_body body, uint64_t user_data) {
+    phyi_set *edited = &world->lists[PHYI_USER_DATA_EDITS];
     const uint32_t slot = phyi_id_slot(body.id);
-    if (!phyi_set_has(relabelled, slot) || world->labels.items[slot].body == body.id) {
-        world->labels.items[slot] = (phyi_label){body.id, user_data};
-        phyi_set_add(relabelled, slot);
+    if (!phyi_set_has(edited, slot) || world->user_data_edits.items[slot].body == body.id) {
+        world->user_data_edits.items[slot] = (phyi_user_data_edit){body.id, user_data};
+        phyi_set_add(edited, slot);
     }
 }
 
-static void take_label(const phy_world *world, phy_body body, uint64_t *user_data) {
+static void apply_user_data(const phy_world *world, phy_body body, uint64_t *user_data) {
     const uint32_t slot = phyi_id_slot(body.id);
-    if (slot < world->store.slots[PHYI_BODY].count && phyi_set_has(&world->lists[PHYI_RELABELLED_BODIES], slot) &&
-        world->labels.items[slot].body == body.id) {
-        *user_data = world->labels.items[slot].user_data;
+    if (slot < world->store.slots[PHYI_BODY].count && phyi_set_has(&world->lists[PHYI_USER_DATA_EDITS], slot) &&
+        world->user_data_edits.items[slot].body == body.id) {
+        *user_data = world->user_data_edits.items[slot].user_data;
     }
 }
 
-void phyi_triggers_relabel(phy_world *world) {
-    phyi_set *relabelled = &world->lists[PHYI_RELABELLED_BODIES];
-    for (uint32_t i = 0; i < world->store.overlaps.count && relabelled->slots.count > 0; i++) {
+void phyi_overlaps_flush_user_data(phy_world *world) {
+    phyi_set *edited = &world->lists[PHYI_USER_DATA_EDITS];
+    for (uint32_t i = 0; i < world->store.overlaps.count && edited->slots.count > 0; i++) {
         phyi_overlap *overlap = &world->store.overlaps.items[i];
-        take_label(world, overlap->owner, &overlap->owner_data);
-        take_label(world, overlap->body, &overlap->body_data);
+        apply_user_data(world, overlap->owner, &overlap->owner_data);
+        apply_user_data(world, overlap->body, &overlap->body_data);
     }
-    phyi_set_clear(relabelled);
+    phyi_set_clear(edited);
 }
 
 /* Merges two ordered lists. A body that is in with several colliders is in the found one several times. */
 void phyi_triggers_update(phy_world *world) {
-    phyi_triggers_relabel(world);
+    phyi_overlaps_flush_user_data(world);
     const phyi_overlaps old = world->store.overlaps, found = world->found_overlaps;
     phyi_overlaps next = world->next_overlaps;
     next.count = 0;
@@ -162,7 +163,7 @@ void phyi_triggers_update(phy_world *world) {
     }
     world->store.overlaps = next;
     world->next_overlaps = old;
-    phyi_set_clear(&world->lists[PHYI_UNSENSED_BODIES]);
+    phyi_set_clear(&world->lists[PHYI_TRIGGER_CANDIDATES]);
 }
 
 static uint32_t first_overlap_of(const phyi_overlaps *overlaps, phy_collider trigger) {
@@ -180,7 +181,7 @@ static uint32_t first_overlap_of(const phyi_overlaps *overlaps, phy_collider tri
 
 size_t phy_trigger_bodies(const phy_world *world, phy_collider trigger, phy_body *out, size_t capacity) {
     const uint32_t slot =
-        phyi_list_fits(world, out, capacity) ? phyi_resolve(world, PHYI_COLLIDER, trigger.id) : PHY_NO_SLOT;
+        phyi_check_world_list(world, out, capacity) ? phyi_resolve(world, PHYI_COLLIDER, trigger.id) : PHY_NO_SLOT;
     if (slot == PHY_NO_SLOT) {
         return 0;
     }

@@ -6,15 +6,15 @@
 
 /* Finds the overlaps of the changed bodies as they now stand, without changing the store. Makes room for
  * phyi_triggers_update, and adds the most events that it could cause to `event_room`. */
-bool phyi_triggers_sense(phy_world *world, size_t *event_room);
+bool phyi_triggers_find_overlaps(phy_world *world, size_t *event_room);
 
 /* Takes what was sensed into the store, and emits the events. */
 void phyi_triggers_update(phy_world *world);
 
 /* Overlaps keep their bodies' user data, for the exits that destruction brings. A change is only noted, and reaches
  * them all in one pass when they are next updated or saved. */
-void phyi_triggers_note_user_data(phy_world *world, phy_body body, uint64_t user_data);
-void phyi_triggers_relabel(phy_world *world);
+void phyi_overlaps_defer_user_data(phy_world *world, phy_body body, uint64_t user_data);
+void phyi_overlaps_flush_user_data(phy_world *world);
 
 bool phyi_overlap_precedes(const void *left, const void *right);
 

@@ -49,21 +49,21 @@ static bool check_def(const phy_world_def *def) {
 
 static void free_world(phy_world *world) {
     const phy_allocator allocator = world->allocator;
-    phyi_engine_destroy(world->engine);
+    phyi_binding_destroy(world->binding);
     phyi_pool_destroy(world->pool);
     phyi_store_free(&world->store, &allocator);
     phyi_store_free(&world->spare, &allocator);
-    phyi_shelf_free(&world->saved_meshes, &allocator);
-    phyi_shelf_free(&world->image_meshes, &allocator);
-    phyi_bounds_destroy(world->bounds, &allocator);
+    phyi_mesh_table_free(&world->saved_meshes, &allocator);
+    phyi_mesh_table_free(&world->snapshot_meshes, &allocator);
+    phyi_collider_trees_destroy(world->trees, &allocator);
     for (int i = 0; i < PHYI_LIST_COUNT; i++) {
         phyi_set_free(&world->lists[i], &allocator);
     }
-    void *const blocks[] = {world->loads.items,          world->moves.items,         world->guide_undo.items,
-                            world->labels.items,         world->arrivals.items,      world->events.items,
-                            world->moved.items,          world->next_moved.items,    world->trial_frames.items,
-                            world->pair_order.items,     world->crowd_keys.items,    world->reported.items,
-                            world->found_overlaps.items, world->next_overlaps.items, world};
+    void *const blocks[] = {world->loads.items,           world->moves.items,         world->kinematic_undo.items,
+                            world->user_data_edits.items, world->new_states.items,    world->events.items,
+                            world->moved.items,           world->next_moved.items,    world->trial_frames.items,
+                            world->pair_order.items,      world->cell_keys.items,     world->reported.items,
+                            world->found_overlaps.items,  world->next_overlaps.items, world};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
         phyi_free(&allocator, blocks[i]);
     }
@@ -71,18 +71,18 @@ static void free_world(phy_world *world) {
 
 /* Changes nothing unless the new backend has taken the whole scene. */
 static phy_status attach(phy_world *world, const phy_backend *backend, const phy_backend_options *options) {
-    phyi_engine *engine = phyi_engine_create(world, backend, options, &world->store);
-    if (!engine || phyi_engine_commit(engine, &world->store) != PHY_OK) {
-        phyi_engine_destroy(engine);
+    phyi_binding *binding = phyi_binding_create(world, backend, options, &world->store);
+    if (!binding || phyi_binding_commit(binding, &world->store) != PHY_OK) {
+        phyi_binding_destroy(binding);
         return phyi_last_status();
     }
-    phyi_engine_destroy(world->engine);
-    world->engine = engine;
+    phyi_binding_destroy(world->binding);
+    world->binding = binding;
     phyi_world_wake_if_sleepless(world);
     return PHY_OK;
 }
 
-static phy_status furnish(phy_world *world) {
+static phy_status init_world(phy_world *world) {
     const phy_world_def *def = &world->def;
     world->store = (phyi_store){.dimension = def->dimension,
                                 .dt = def->fixed_dt,
@@ -91,13 +91,13 @@ static phy_status furnish(phy_world *world) {
                                 .blend = 1,
                                 .roots = {PHY_NO_SLOT, PHY_NO_SLOT}};
     phyi_store_clear(&world->spare);
-    world->bounds = phyi_bounds_create(&world->allocator);
+    world->trees = phyi_collider_trees_create(&world->allocator);
     const bool wants_pool = !def->task_runner.run && def->threads > 1;
     if (wants_pool) {
         world->pool =
             phyi_pool_create(&world->allocator, def->threads < PHY_MAX_THREADS ? def->threads : PHY_MAX_THREADS);
     }
-    if (!world->bounds || (wants_pool && !world->pool)) {
+    if (!world->trees || (wants_pool && !world->pool)) {
         return phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for it");
     }
     world->tasks = def->task_runner.run ? def->task_runner : phyi_pool_runner(world->pool);
@@ -113,7 +113,7 @@ phy_world *phy_world_create(const phy_world_def *def) {
             phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for it");
         } else {
             *world = made;
-            if (furnish(world) == PHY_OK) {
+            if (init_world(world) == PHY_OK) {
                 return world;
             }
             free_world(world);
@@ -155,9 +155,9 @@ void phy_world_read_definition(const phy_world *world, phy_world_def *def, size_
     phy_world_def full = {0};
     if (phyi_world_exists(world)) {
         full = world->def;
-        full.backend = phyi_engine_offer(world->engine)->backend;
-        full.detached = !world->engine;
-        full.backend_options = world->engine ? world->engine->options : NULL;
+        full.backend = phyi_binding_caps(world->binding)->backend;
+        full.detached = !world->binding;
+        full.backend_options = world->binding ? world->binding->options : NULL;
         full.dimension = world->store.dimension;
         full.gravity = world->store.gravity;
         full.fixed_dt = world->store.dt;
@@ -176,9 +176,9 @@ phy_status phy_world_set_callbacks(phy_world *world, phy_step_fn before_step, ph
     return PHY_OK;
 }
 
-static void note_settings(phy_world *world) {
-    if (world->engine) {
-        world->engine->settings_changed = true;
+static void mark_settings_changed(phy_world *world) {
+    if (world->binding) {
+        world->binding->settings_changed = true;
     }
     phyi_world_wake_all(world);
 }
@@ -189,7 +189,7 @@ phy_status phy_world_set_gravity(phy_world *world, phy_vec3 gravity) {
     }
     if (!phyi_same_vector(gravity, world->store.gravity)) {
         world->store.gravity = gravity;
-        note_settings(world);
+        mark_settings_changed(world);
     }
     return PHY_OK;
 }
@@ -200,7 +200,7 @@ phy_status phy_world_set_allow_sleep(phy_world *world, bool allow) {
     }
     if (allow != world->store.allow_sleep) {
         world->store.allow_sleep = allow;
-        note_settings(world);
+        mark_settings_changed(world);
     }
     return PHY_OK;
 }
@@ -261,12 +261,12 @@ void *phy_world_native(phy_world *world, const char *backend, uint32_t kind, uin
     if (!phyi_world_exists(world) || (id != 0 && slot == PHY_NO_SLOT)) {
         return NULL;
     }
-    const phy_backend *running = phyi_engine_offer(world->engine)->backend;
+    const phy_backend *running = phyi_binding_caps(world->binding)->backend;
     void *native = NULL;
     if (!running || !backend || strcmp(running->name, backend) != 0) {
         phyi_fail(PHY_ERROR_INVALID, "world: it does not run on backend \"%.60s\"", backend ? backend : "");
     } else if (phyi_world_commit(world) == PHY_OK) {
-        native = phyi_engine_native(world->engine, &world->store, kind, slot);
+        native = phyi_binding_native(world->binding, &world->store, kind, slot);
     }
     if (!native) {
         phyi_report(world);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "images are little-endian, and their fields are copied as they lie in memory"
+#error "snapshots are little-endian, and their fields are copied as they lie in memory"
 #endif
 
 typedef struct phyi_codec {
@@ -32,7 +32,7 @@ static inline unsigned char *phyi_codec_span(phyi_codec *codec, uint64_t size) {
     return codec->at - size;
 }
 
-static inline void phyi_codec_pass(phyi_codec *codec, void *value, size_t size) {
+static inline void phyi_serialize_bytes(phyi_codec *codec, void *value, size_t size) {
     const bool reading = codec->reading;
     unsigned char *bytes = phyi_codec_span(codec, size);
     if (bytes && reading) {
@@ -46,16 +46,16 @@ static inline void phyi_codec_pass(phyi_codec *codec, void *value, size_t size) 
 
 /* A number, an enum, or a public struct of numbers with no padding. `size` pins the format: it fails to compile if the
  * field's type ever changes. */
-#define PHYI_PASS(codec, field, size)                                                                                  \
+#define PHYI_SERIALIZE(codec, field, size)                                                                             \
     do {                                                                                                               \
-        _Static_assert(sizeof(field) == (size), "this changes the format of images");                                  \
-        phyi_codec_pass(codec, &(field), size);                                                                        \
+        _Static_assert(sizeof(field) == (size), "this changes the format of snapshots");                               \
+        phyi_serialize_bytes(codec, &(field), size);                                                                   \
     } while (0)
 
 /* One byte. */
-static inline void phyi_pass_flag(phyi_codec *codec, bool *flag) {
+static inline void phyi_serialize_flag(phyi_codec *codec, bool *flag) {
     uint8_t byte = *flag;
-    PHYI_PASS(codec, byte, 1);
+    PHYI_SERIALIZE(codec, byte, 1);
     if (codec->reading) {
         *flag = byte != 0;
     }
@@ -63,39 +63,39 @@ static inline void phyi_pass_flag(phyi_codec *codec, bool *flag) {
 
 /* A flag, and then the field only if it differs from its usual value. Most fields of most objects have that, and a
  * rollback costs what its bytes do. */
-static inline void phyi_pass_unusual(phyi_codec *codec, void *field, const void *usual, size_t size) {
-    bool differs = !codec->reading && memcmp(field, usual, size) != 0;
-    phyi_pass_flag(codec, &differs);
+static inline void phyi_serialize_optional(phyi_codec *codec, void *field, const void *fallback, size_t size) {
+    bool differs = !codec->reading && memcmp(field, fallback, size) != 0;
+    phyi_serialize_flag(codec, &differs);
     if (differs) {
-        phyi_codec_pass(codec, field, size);
+        phyi_serialize_bytes(codec, field, size);
     } else if (codec->reading) {
-        memcpy(field, usual, size);
+        memcpy(field, fallback, size);
     }
 }
 
-#define PHYI_PASS_UNUSUAL(codec, field, usual, size)                                                                   \
+#define PHYI_SERIALIZE_OPTIONAL(codec, field, fallback, size)                                                          \
     do {                                                                                                               \
-        _Static_assert(sizeof(field) == (size) && sizeof(usual) == (size), "this changes the format of images");       \
-        phyi_pass_unusual(codec, &(field), &(usual), size);                                                            \
+        _Static_assert(sizeof(field) == (size) && sizeof(fallback) == (size), "this changes the format of snapshots"); \
+        phyi_serialize_optional(codec, &(field), &(fallback), size);                                                   \
     } while (0)
 
 static inline void phyi_write_u32(phyi_codec *codec, uint32_t value) {
-    PHYI_PASS(codec, value, 4);
+    PHYI_SERIALIZE(codec, value, 4);
 }
 
 static inline void phyi_write_u64(phyi_codec *codec, uint64_t value) {
-    PHYI_PASS(codec, value, 8);
+    PHYI_SERIALIZE(codec, value, 8);
 }
 
 static inline uint32_t phyi_read_u32(phyi_codec *codec) {
     uint32_t value = 0;
-    PHYI_PASS(codec, value, 4);
+    PHYI_SERIALIZE(codec, value, 4);
     return value;
 }
 
 static inline uint64_t phyi_read_u64(phyi_codec *codec) {
     uint64_t value = 0;
-    PHYI_PASS(codec, value, 8);
+    PHYI_SERIALIZE(codec, value, 8);
     return value;
 }
 

@@ -75,17 +75,17 @@ static uint32_t joint_changes(const phy_scene_joint *a, const phy_scene_joint *b
     return changes;
 }
 
-static void mark_exclusions_missing(phyi_engine *engine, const phyi_store *has, const phyi_store *lacks) {
+static void mark_exclusions_missing(phyi_binding *binding, const phyi_store *has, const phyi_store *lacks) {
     for (uint32_t i = 0; i < has->exclusions.table.entries.count; i++) {
         const phyi_table_entry *bodies = &has->exclusions.table.entries.items[i];
         if (bodies->used && !phyi_exclusion_find(lacks, (uint32_t)bodies->a, (uint32_t)bodies->b)) {
-            phyi_engine_mark(engine, PHYI_BODY, (uint32_t)bodies->a, PHY_CHANGE_FILTER);
-            phyi_engine_mark(engine, PHYI_BODY, (uint32_t)bodies->b, PHY_CHANGE_FILTER);
+            phyi_engine_mark(binding, PHYI_BODY, (uint32_t)bodies->a, PHY_CHANGE_FILTER);
+            phyi_engine_mark(binding, PHYI_BODY, (uint32_t)bodies->b, PHY_CHANGE_FILTER);
         }
     }
 }
 
-void phyi_mark_differences(phyi_engine *engine, const phyi_store *from, const phyi_store *to) {
+void phyi_mark_differences(phyi_binding *binding, const phyi_store *from, const phyi_store *to) {
     for (phyi_kind kind = PHYI_BODY; kind < PHYI_KIND_COUNT; kind++) {
         for (uint32_t i = 0; i < to->slots[kind].count; i++) {
             const uint32_t changes =
@@ -94,12 +94,12 @@ void phyi_mark_differences(phyi_engine *engine, const phyi_store *from, const ph
                     ? collider_changes(&from->scene_colliders.items[i], &to->scene_colliders.items[i])
                     : joint_changes(&from->scene_joints.items[i], &to->scene_joints.items[i]);
             if (changes != 0) {
-                phyi_engine_mark(engine, kind, i, changes);
+                phyi_engine_mark(binding, kind, i, changes);
             }
         }
     }
-    mark_exclusions_missing(engine, from, to);
-    mark_exclusions_missing(engine, to, from);
-    engine->settings_changed = engine->settings_changed || from->allow_sleep != to->allow_sleep ||
-                               !same_bytes(&from->gravity, &to->gravity, sizeof to->gravity);
+    mark_exclusions_missing(binding, from, to);
+    mark_exclusions_missing(binding, to, from);
+    binding->settings_changed = binding->settings_changed || from->allow_sleep != to->allow_sleep ||
+                                !same_bytes(&from->gravity, &to->gravity, sizeof to->gravity);
 }

@@ -16,7 +16,7 @@ typedef struct reader {
     phyi_codec *codec;
     phyi_store *store;
     const phy_allocator *allocator;
-    phyi_mesh_shelf *meshes;
+    phyi_mesh_table *meshes;
 } reader;
 
 static bool lacks_memory(void) {
@@ -31,23 +31,23 @@ static bool read_count(reader *r, const char *what, size_t item_size, uint32_t *
            PHYI_MALFORMED("it is too short for its %u %s", *count, what);
 }
 
-static bool read_mesh(reader *r, const phyi_mesh_shelf *saved) {
+static bool read_mesh(reader *r, const phyi_mesh_table *saved) {
     const uint64_t hash = phyi_read_u64(r->codec), size = phyi_read_u64(r->codec);
     const unsigned char *bytes = phyi_codec_span(r->codec, size);
     if (!bytes) {
         return PHYI_MALFORMED("it is too short for a mesh of %" PRIu64 " bytes", size);
     }
-    if (phyi_shelf_find(r->meshes, hash)) {
+    if (phyi_mesh_table_find(r->meshes, hash)) {
         return true;
     }
-    phy_mesh *mesh = phyi_mesh_share(phyi_shelf_find(saved, hash));
+    phy_mesh *mesh = phyi_mesh_share(phyi_mesh_table_find(saved, hash));
     if (!mesh && size == 0) {
         return PHYI_MALFORMED(
             "it is a light save, and this world lacks one of its meshes; use phy_world_save to move between worlds");
     }
     mesh = mesh ? mesh : phyi_mesh_decode(bytes, (size_t)size, r->allocator);
     const bool good = mesh && (phyi_mesh_hash(mesh) == hash || PHYI_MALFORMED("a mesh does not match its hash")) &&
-                      (phyi_shelf_add(r->meshes, r->allocator, mesh) || lacks_memory());
+                      (phyi_mesh_table_add(r->meshes, r->allocator, mesh) || lacks_memory());
     phy_mesh_release(mesh);
     return good;
 }
@@ -55,7 +55,7 @@ static bool read_mesh(reader *r, const phyi_mesh_shelf *saved) {
 static bool read_meshes(reader *r, const phy_world *world) {
     uint32_t count;
     bool good = read_count(r, "meshes", 2 * sizeof(uint64_t), &count) &&
-                (count == 0 || phyi_shelve_meshes(r->meshes, r->allocator, &world->store) || lacks_memory());
+                (count == 0 || phyi_mesh_table_add_store(r->meshes, r->allocator, &world->store) || lacks_memory());
     for (uint32_t i = 0; i < count && good; i++) {
         good = read_mesh(r, &world->saved_meshes);
     }
@@ -81,23 +81,23 @@ static bool read_object(reader *r, phyi_kind kind, uint32_t slot, uint64_t id) {
                             .committed = true,
                             .name = node->name,
                             .attachment = node->attachment};
-        phyi_pass_node(r->codec, node);
+        phyi_serialize_node(r->codec, node);
         return read_bytes(r, &node->name, PHY_MAX_NAME_LENGTH) &&
                read_bytes(r, &node->attachment, PHY_MAX_ATTACHMENT_SIZE);
     }
     if (kind == PHYI_BODY) {
         store->scene_bodies.items[slot] = (phy_scene_body){.id = id, .first_collider = PHY_NO_SLOT};
         store->bodies.items[slot].last_collider = PHY_NO_SLOT;
-        store->bodies.items[slot].mass_sum_known = store->trails.items[slot].has_children = false;
-        phyi_pass_body(r->codec, store, slot);
+        store->bodies.items[slot].mass_sum_known = store->histories.items[slot].has_children = false;
+        phyi_serialize_body(r->codec, store, slot);
     } else if (kind == PHYI_COLLIDER) {
         store->scene_colliders.items[slot].id = id;
         store->scene_colliders.items[slot].next = UNLISTED;
-        phyi_pass_collider(r->codec, store, slot, r->meshes);
+        phyi_serialize_collider(r->codec, store, slot, r->meshes);
     } else {
         store->scene_joints.items[slot].id = id;
         store->joints.items[slot] = (phyi_joint){.committed = true};
-        phyi_pass_joint(r->codec, store, slot);
+        phyi_serialize_joint(r->codec, store, slot);
     }
     return true;
 }
@@ -130,7 +130,7 @@ static bool read_all_objects(reader *r) {
     for (phyi_kind kind = PHYI_NODE; kind < PHYI_KIND_COUNT && good; kind++) {
         good = read_objects(r, kind);
     }
-    return good && phyi_image_verify(r->store);
+    return good && phyi_snapshot_verify(r->store);
 }
 
 /* A parent comes before its children, so there can be no cycle. */
@@ -183,7 +183,7 @@ static bool read_contact_count(reader *r, const char *what, size_t item_size, ui
 }
 
 /* A touch that is repeated does no harm: only one of the two is reported again, and the other then ends. */
-static bool read_touches(reader *r) {
+static bool read_contacts(reader *r) {
     enum {
         LEAST_SIZE = 49
     };
@@ -197,9 +197,9 @@ static bool read_touches(reader *r) {
         if (a >= b || b >= store->slots[PHYI_COLLIDER].count || !phyi_colliders_may_touch(store, a, b)) {
             return PHYI_MALFORMED("a contact is between colliders that cannot touch");
         }
-        phyi_touch *touch = phyi_touch_add(store, a, b);
-        phyi_pass_touch(r->codec, store, touch);
-        store->contacts.pairs.items[touch->pair].begun = true;
+        phyi_contact *contact = phyi_contact_add(store, a, b);
+        phyi_serialize_contact(r->codec, store, contact);
+        store->contacts.pairs.items[contact->pair].begun = true;
     }
     return true;
 }
@@ -208,17 +208,17 @@ static bool read_ending_pairs(reader *r) {
     enum {
         SIZE = 48
     };
-    phyi_contacts *contacts = &r->store->contacts;
+    phyi_contact_set *contacts = &r->store->contacts;
     uint32_t count;
     if (!read_contact_count(r, "ending contacts", SIZE, &count)) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t a = phyi_read_u64(r->codec), b = phyi_read_u64(r->codec);
-        const uint32_t pair = phyi_pair_find_or_add(contacts, a, b);
-        phyi_pass_pair(r->codec, &contacts->pairs.items[pair]);
+        const uint32_t pair = phyi_body_pair_find_or_add(contacts, a, b);
+        phyi_serialize_pair(r->codec, &contacts->pairs.items[pair]);
         contacts->pairs.items[pair].begun = true;
-        phyi_set_add(&contacts->unsettled, pair);
+        phyi_set_add(&contacts->dirty_pairs, pair);
     }
     return true;
 }
@@ -231,7 +231,7 @@ static bool read_overlaps(reader *r) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        phyi_pass_overlap(r->codec, &overlaps->items[i]);
+        phyi_serialize_overlap(r->codec, &overlaps->items[i]);
         if (i > 0 && !phyi_overlap_precedes(&overlaps->items[i - 1], &overlaps->items[i])) {
             return PHYI_MALFORMED("its overlaps are out of order");
         }
@@ -240,13 +240,13 @@ static bool read_overlaps(reader *r) {
     return true;
 }
 
-bool phyi_image_read(phy_world *world, phyi_codec *codec) {
-    reader r = {codec, &world->spare, &world->allocator, &world->image_meshes};
+bool phyi_snapshot_read(phy_world *world, phyi_codec *codec) {
+    reader r = {codec, &world->spare, &world->allocator, &world->snapshot_meshes};
 
     bool good = read_meshes(&r, world);
-    phyi_pass_settings(codec, r.store);
+    phyi_serialize_settings(codec, r.store);
     good = good && read_all_objects(&r) && read_node_order(&r) && read_collider_order(&r) && read_exclusions(&r) &&
-           read_touches(&r) && read_ending_pairs(&r) && read_overlaps(&r);
-    phyi_shelf_clear(r.meshes);
+           read_contacts(&r) && read_ending_pairs(&r) && read_overlaps(&r);
+    phyi_mesh_table_clear(r.meshes);
     return good;
 }

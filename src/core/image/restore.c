@@ -7,18 +7,18 @@
 #include <xxhash.h>
 
 /* Leaves the codec on the bytes between the header and the checksum. */
-static bool open_image(const void *data, size_t size, phyi_codec *codec) {
-    if (size < PHYI_HEADER_SIZE + PHYI_CHECKSUM_SIZE || memcmp(data, PHYI_IMAGE_MAGIC, PHYI_MAGIC_SIZE) != 0) {
+static bool read_header(const void *data, size_t size, phyi_codec *codec) {
+    if (size < PHYI_HEADER_SIZE + PHYI_CHECKSUM_SIZE || memcmp(data, PHYI_SNAPSHOT_MAGIC, PHYI_MAGIC_SIZE) != 0) {
         return PHYI_MALFORMED("these %zu bytes are not a saved world", size);
     }
     unsigned char *start = (unsigned char *)data;
     *codec = (phyi_codec){.at = start + PHYI_MAGIC_SIZE, .end = start + size - PHYI_CHECKSUM_SIZE, .reading = true};
     const uint32_t version = phyi_read_u32(codec), flags = phyi_read_u32(codec);
     const uint64_t stated_size = phyi_read_u64(codec);
-    if (version != PHYI_IMAGE_VERSION || flags != 0) {
+    if (version != PHYI_SNAPSHOT_VERSION || flags != 0) {
         return PHYI_MALFORMED("it has format version %u and flags %#x, and this library reads version %d; it is "
                               "damaged, or from a newer release",
-                              version, flags, PHYI_IMAGE_VERSION);
+                              version, flags, PHYI_SNAPSHOT_VERSION);
     }
     if (stated_size != size) {
         return PHYI_MALFORMED("it has %zu bytes, and should have %" PRIu64 "; it was truncated or added to", size,
@@ -40,31 +40,31 @@ static bool make_room(phy_world *world) {
 }
 
 /* Brings the backend to the spare store: in place if it can, or else as a new instance. `hidden` may be NULL. */
-static bool move_backend(phy_world *world, const void *hidden, size_t size) {
-    phyi_engine *old = world->engine;
+static bool move_backend(phy_world *world, const void *backend_state, size_t size) {
+    phyi_binding *old = world->binding;
     const phyi_store *next = &world->spare;
-    if (hidden && phyi_engine_has_same_objects(old, &world->store) &&
+    if (backend_state && phyi_binding_has_same_objects(old, &world->store) &&
         phyi_stores_have_same_objects(&world->store, next)) {
-        if (!phyi_offer_allows_objects(&old->offer, next)) { /* the same joints close no new loop */
+        if (!phyi_caps_allow_objects(&old->caps, next)) { /* the same joints close no new loop */
             return false;
         }
         phyi_mark_differences(old, &world->store, next);
-        return phyi_engine_restore(old, next, hidden, size) == PHY_OK;
+        return phyi_binding_restore(old, next, backend_state, size) == PHY_OK;
     }
-    phyi_engine *engine = phyi_engine_create(world, old->offer.backend, old->options, next);
-    if (!engine ||
-        (hidden ? phyi_engine_restore(engine, next, hidden, size) : phyi_engine_commit(engine, next)) != PHY_OK) {
-        phyi_engine_destroy(engine);
+    phyi_binding *binding = phyi_binding_create(world, old->caps.backend, old->options, next);
+    if (!binding || (backend_state ? phyi_binding_restore(binding, next, backend_state, size)
+                                   : phyi_binding_commit(binding, next)) != PHY_OK) {
+        phyi_binding_destroy(binding);
         return false;
     }
-    phyi_engine_destroy(old);
-    world->engine = engine;
+    phyi_binding_destroy(old);
+    world->binding = binding;
     return true;
 }
 
 static bool restore(phy_world *world, const void *data, size_t size) {
     phyi_codec codec;
-    if (!open_image(data, size, &codec) || !phyi_image_read(world, &codec)) {
+    if (!read_header(data, size, &codec) || !phyi_snapshot_read(world, &codec)) {
         return false;
     }
     const size_t offset = (size_t)(codec.at - (const unsigned char *)data);
@@ -73,16 +73,16 @@ static bool restore(phy_world *world, const void *data, size_t size) {
     if (codec.overrun) {
         return PHYI_MALFORMED("it ends too early");
     }
-    const bool exact = tag != 0 && tag == phyi_engine_snapshot_tag(world->engine);
+    const bool exact = tag != 0 && tag == phyi_binding_snapshot_tag(world->binding);
     if (!make_room(world) ||
-        (world->engine && !move_backend(world, exact ? codec.at : NULL, phyi_codec_left(&codec)))) {
+        (world->binding && !move_backend(world, exact ? codec.at : NULL, phyi_codec_left(&codec)))) {
         return false;
     }
     const phyi_store replaced = world->store;
     world->store = world->spare;
     world->spare = replaced;
     world->restored_exactly = exact;
-    phyi_world_relist(world);
+    phyi_world_rebuild_lists(world);
     phyi_world_wake_if_sleepless(world);
     return true;
 }
@@ -93,11 +93,11 @@ phy_status phy_world_restore(phy_world *world, const void *data, size_t size) {
         return status;
     }
     if (!data && size > 0) {
-        return phy_report_error(world, PHY_ERROR_INVALID, "image: the data is NULL");
+        return phy_report_error(world, PHY_ERROR_INVALID, "snapshot: the data is NULL");
     }
     const bool restored = restore(world, data, size);
     phyi_store_clear(&world->spare); /* lets go of its meshes, and keeps its room */
-    return restored ? PHY_OK : phyi_report_about(world, "image", NULL);
+    return restored ? PHY_OK : phyi_report_about(world, "snapshot", NULL);
 }
 
 bool phy_world_restore_was_exact(const phy_world *world) {

@@ -10,31 +10,31 @@
 
 /* No record is longer in an image than in memory, so these sizes are enough. */
 static size_t most_store_bytes(const phyi_store *store) {
-    size_t size = sizeof *store + store->slots[PHYI_NODE].count * sizeof(phyi_node) +
-                  store->slots[PHYI_BODY].count * (sizeof(phy_scene_body) + sizeof(phyi_body) + sizeof(phyi_trail)) +
-                  store->slots[PHYI_COLLIDER].count * (sizeof(phy_scene_collider) + sizeof(phyi_collider)) +
-                  store->slots[PHYI_JOINT].count * (sizeof(phy_scene_joint) + sizeof(phyi_joint)) +
-                  store->exclusions.table.used * sizeof(phyi_table_entry) +
-                  store->contacts.touch_table.used * sizeof(phyi_touch) +
-                  store->contacts.pair_table.used * sizeof(phyi_pair) + store->overlaps.count * sizeof(phyi_overlap);
+    size_t size =
+        sizeof *store + store->slots[PHYI_NODE].count * sizeof(phyi_node) +
+        store->slots[PHYI_BODY].count * (sizeof(phy_scene_body) + sizeof(phyi_body) + sizeof(phyi_body_history)) +
+        store->slots[PHYI_COLLIDER].count * (sizeof(phy_scene_collider) + sizeof(phyi_collider)) +
+        store->slots[PHYI_JOINT].count * (sizeof(phy_scene_joint) + sizeof(phyi_joint)) +
+        store->exclusions.table.used * sizeof(phyi_table_entry) + store->contacts.table.used * sizeof(phyi_contact) +
+        store->contacts.pair_table.used * sizeof(phyi_body_pair) + store->overlaps.count * sizeof(phyi_overlap);
     for (uint32_t slot = 0; slot < store->slots[PHYI_NODE].count; slot++) {
         size += (size_t)store->nodes.items[slot].name.count + store->nodes.items[slot].attachment.count;
     }
     return size;
 }
 
-static size_t mesh_bytes(const phyi_mesh_shelf *shelf, bool light) {
+static size_t mesh_bytes(const phyi_mesh_table *table, bool light) {
     size_t size = 0;
-    for (uint32_t i = 0; i < shelf->meshes.count; i++) {
-        size += 2 * sizeof(uint64_t) + (light ? 0 : phyi_mesh_encoded_size(shelf->meshes.items[i].mesh));
+    for (uint32_t i = 0; i < table->meshes.count; i++) {
+        size += 2 * sizeof(uint64_t) + (light ? 0 : phyi_mesh_encoded_size(table->meshes.items[i].mesh));
     }
     return size;
 }
 
-static void write_meshes(phyi_codec *codec, const phyi_mesh_shelf *shelf, bool light) {
-    phyi_write_u32(codec, shelf->meshes.count);
-    for (uint32_t i = 0; i < shelf->meshes.count; i++) {
-        const phy_mesh *mesh = shelf->meshes.items[i].mesh;
+static void write_meshes(phyi_codec *codec, const phyi_mesh_table *table, bool light) {
+    phyi_write_u32(codec, table->meshes.count);
+    for (uint32_t i = 0; i < table->meshes.count; i++) {
+        const phy_mesh *mesh = table->meshes.items[i].mesh;
         const size_t size = light ? 0 : phyi_mesh_encoded_size(mesh);
         phyi_write_u64(codec, phyi_mesh_hash(mesh));
         phyi_write_u64(codec, size);
@@ -47,21 +47,21 @@ static void write_meshes(phyi_codec *codec, const phyi_mesh_shelf *shelf, bool l
 static void write_bytes(phyi_codec *codec, const phyi_bytes *bytes) {
     phyi_write_u32(codec, bytes->count);
     if (bytes->count > 0) {
-        phyi_codec_pass(codec, bytes->items, bytes->count);
+        phyi_serialize_bytes(codec, bytes->items, bytes->count);
     }
 }
 
 static void write_object(phyi_codec *codec, phyi_store *store, phyi_kind kind, uint32_t slot) {
     if (kind == PHYI_NODE) {
-        phyi_pass_node(codec, &store->nodes.items[slot]);
+        phyi_serialize_node(codec, &store->nodes.items[slot]);
         write_bytes(codec, &store->nodes.items[slot].name);
         write_bytes(codec, &store->nodes.items[slot].attachment);
     } else if (kind == PHYI_BODY) {
-        phyi_pass_body(codec, store, slot);
+        phyi_serialize_body(codec, store, slot);
     } else if (kind == PHYI_COLLIDER) {
-        phyi_pass_collider(codec, store, slot, NULL);
+        phyi_serialize_collider(codec, store, slot, NULL);
     } else {
-        phyi_pass_joint(codec, store, slot);
+        phyi_serialize_joint(codec, store, slot);
     }
 }
 
@@ -110,34 +110,34 @@ static void write_exclusions(phyi_codec *codec, const phyi_exclusions *all) {
 
 /* The touches imply their pairs. The others are those whose end is yet to be reported. */
 static void write_contacts(phyi_codec *codec, phyi_store *store) {
-    phyi_contacts *contacts = &store->contacts;
-    phyi_write_u32(codec, contacts->touch_table.used);
-    for (uint32_t i = 0; i < contacts->touch_table.entries.count; i++) {
-        if (contacts->touch_table.entries.items[i].used) {
-            phyi_touch *touch = &contacts->touches.items[i];
-            phyi_write_u32(codec, touch->contact.collider_a);
-            phyi_write_u32(codec, touch->contact.collider_b);
-            phyi_pass_touch(codec, store, touch);
+    phyi_contact_set *contacts = &store->contacts;
+    phyi_write_u32(codec, contacts->table.used);
+    for (uint32_t i = 0; i < contacts->table.entries.count; i++) {
+        if (contacts->table.entries.items[i].used) {
+            phyi_contact *contact = &contacts->list.items[i];
+            phyi_write_u32(codec, contact->report.collider_a);
+            phyi_write_u32(codec, contact->report.collider_b);
+            phyi_serialize_contact(codec, store, contact);
         }
     }
-    phyi_write_u32(codec, contacts->unsettled.slots.count);
-    for (uint32_t i = 0; i < contacts->unsettled.slots.count; i++) {
-        const uint32_t pair = contacts->unsettled.slots.items[i];
+    phyi_write_u32(codec, contacts->dirty_pairs.slots.count);
+    for (uint32_t i = 0; i < contacts->dirty_pairs.slots.count; i++) {
+        const uint32_t pair = contacts->dirty_pairs.slots.items[i];
         phyi_write_u64(codec, contacts->pair_table.entries.items[pair].a);
         phyi_write_u64(codec, contacts->pair_table.entries.items[pair].b);
-        phyi_pass_pair(codec, &contacts->pairs.items[pair]);
+        phyi_serialize_pair(codec, &contacts->pairs.items[pair]);
     }
 }
 
 static void write_store(phyi_codec *codec, phyi_store *store) {
-    phyi_pass_settings(codec, store);
+    phyi_serialize_settings(codec, store);
     write_objects(codec, store);
     write_orders(codec, store);
     write_exclusions(codec, &store->exclusions);
     write_contacts(codec, store);
     phyi_write_u32(codec, store->overlaps.count);
     for (uint32_t i = 0; i < store->overlaps.count; i++) {
-        phyi_pass_overlap(codec, &store->overlaps.items[i]);
+        phyi_serialize_overlap(codec, &store->overlaps.items[i]);
     }
 }
 
@@ -149,29 +149,29 @@ static void write_backend(phyi_codec *codec, const unsigned char *start, const p
     phyi_write_u64(codec, tag);
     if (tag != 0) {
         const phyi_view view = phyi_store_view(&world->store);
-        phyi_codec_span(codec,
-                        world->engine->offer.backend->snapshots->save(world->engine->instance, &view.scene, codec->at));
+        phyi_codec_span(
+            codec, world->binding->caps.backend->snapshots->save(world->binding->instance, &view.scene, codec->at));
     }
 }
 
-static phy_status write_image(phy_world *world, phy_buffer *out, bool light) {
-    const uint64_t tag = phyi_engine_snapshot_tag(world->engine);
+static phy_status write_snapshot(phy_world *world, phy_buffer *out, bool light) {
+    const uint64_t tag = phyi_binding_snapshot_tag(world->binding);
     const phyi_view view = phyi_store_view(&world->store);
     const size_t backend_bytes =
-        tag != 0 ? world->engine->offer.backend->snapshots->size(world->engine->instance, &view.scene) : 0;
-    const phy_status status = phyi_buffer_reserve(out, mesh_bytes(&world->image_meshes, light) +
+        tag != 0 ? world->binding->caps.backend->snapshots->size(world->binding->instance, &view.scene) : 0;
+    const phy_status status = phyi_buffer_reserve(out, mesh_bytes(&world->snapshot_meshes, light) +
                                                            most_store_bytes(&world->store) + backend_bytes);
     if (status != PHY_OK) {
         return status;
     }
     unsigned char *start = out->data;
     phyi_codec codec = {.at = start, .end = start + out->capacity};
-    phyi_codec_pass(&codec, (char[]){PHYI_IMAGE_MAGIC}, PHYI_MAGIC_SIZE);
-    phyi_write_u32(&codec, PHYI_IMAGE_VERSION);
+    phyi_serialize_bytes(&codec, (char[]){PHYI_SNAPSHOT_MAGIC}, PHYI_MAGIC_SIZE);
+    phyi_write_u32(&codec, PHYI_SNAPSHOT_VERSION);
     phyi_write_u32(&codec, 0); /* flags: none yet */
     phyi_codec size_at = codec;
     phyi_write_u64(&codec, 0);
-    write_meshes(&codec, &world->image_meshes, light);
+    write_meshes(&codec, &world->snapshot_meshes, light);
     write_store(&codec, &world->store);
     write_backend(&codec, start, world, tag);
     out->size = (size_t)(codec.at - start) + PHYI_CHECKSUM_SIZE;
@@ -180,11 +180,11 @@ static phy_status write_image(phy_world *world, phy_buffer *out, bool light) {
     return PHY_OK;
 }
 
-bool phyi_shelve_meshes(phyi_mesh_shelf *shelf, const phy_allocator *allocator, const phyi_store *store) {
+bool phyi_mesh_table_add_store(phyi_mesh_table *table, const phy_allocator *allocator, const phyi_store *store) {
     for (uint32_t slot = 0; slot < store->slots[PHYI_COLLIDER].count; slot++) {
         phy_mesh *mesh = store->scene_colliders.items[slot].shape.mesh;
-        if (mesh && (!phyi_shelf_add(shelf, allocator, mesh) ||
-                     !phyi_shelf_add(shelf, allocator, store->colliders.items[slot].given_shape.mesh))) {
+        if (mesh && (!phyi_mesh_table_add(table, allocator, mesh) ||
+                     !phyi_mesh_table_add(table, allocator, store->colliders.items[slot].given_shape.mesh))) {
             return false;
         }
     }
@@ -198,14 +198,15 @@ static phy_status save(phy_world *world, phy_buffer *out, bool light) {
     if (!out || (!out->data && out->capacity > 0)) {
         return phy_report_error(world, PHY_ERROR_INVALID, "save: the buffer is NULL, or did not start zeroed");
     }
-    phyi_triggers_relabel(world);
+    phyi_overlaps_flush_user_data(world);
     phy_status status = phyi_world_commit(world);
     if (status == PHY_OK) {
-        const bool shelved = phyi_shelve_meshes(&world->image_meshes, &world->allocator, &world->store) &&
-                             (!light || phyi_shelve_meshes(&world->saved_meshes, &world->allocator, &world->store));
-        status = shelved ? write_image(world, out, light)
-                         : phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory to list the meshes");
-        phyi_shelf_clear(&world->image_meshes);
+        const bool listed =
+            phyi_mesh_table_add_store(&world->snapshot_meshes, &world->allocator, &world->store) &&
+            (!light || phyi_mesh_table_add_store(&world->saved_meshes, &world->allocator, &world->store));
+        status = listed ? write_snapshot(world, out, light)
+                        : phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory to list the meshes");
+        phyi_mesh_table_clear(&world->snapshot_meshes);
     }
     return status == PHY_OK ? PHY_OK : phyi_report_about(world, "save", NULL);
 }
@@ -222,6 +223,6 @@ phy_status phy_world_release_saved_meshes(phy_world *world) {
     if (!phyi_world_exists(world)) {
         return PHY_ERROR_INVALID;
     }
-    phyi_shelf_clear(&world->saved_meshes);
+    phyi_mesh_table_clear(&world->saved_meshes);
     return PHY_OK;
 }

@@ -2,34 +2,34 @@
 
 #include "geometry/geometry.h"
 
-bool phyi_shelf_add(phyi_mesh_shelf *shelf, const phy_allocator *allocator, phy_mesh *mesh) {
-    if (!mesh || phyi_shelf_find(shelf, phyi_mesh_hash(mesh))) {
+bool phyi_mesh_table_add(phyi_mesh_table *table, const phy_allocator *allocator, phy_mesh *mesh) {
+    if (!mesh || phyi_mesh_table_find(table, phyi_mesh_hash(mesh))) {
         return true;
     }
-    const size_t wanted = (size_t)shelf->meshes.count + 1;
-    if (!phyi_table_reserve(&shelf->table, allocator, 1) || !PHYI_RESERVE(allocator, shelf->meshes, wanted)) {
+    const size_t wanted = (size_t)table->meshes.count + 1;
+    if (!phyi_table_reserve(&table->table, allocator, 1) || !PHYI_RESERVE(allocator, table->meshes, wanted)) {
         return false;
     }
-    shelf->meshes.items[phyi_table_add(&shelf->table, phyi_mesh_hash(mesh), 0)].mesh = phy_mesh_retain(mesh);
-    shelf->meshes.count++;
+    table->meshes.items[phyi_table_add(&table->table, phyi_mesh_hash(mesh), 0)].mesh = phy_mesh_retain(mesh);
+    table->meshes.count++;
     return true;
 }
 
-phy_mesh *phyi_shelf_find(const phyi_mesh_shelf *shelf, uint64_t hash) {
-    const uint32_t index = phyi_table_find(&shelf->table, hash, 0);
-    return index == PHY_NO_SLOT ? NULL : shelf->meshes.items[index].mesh;
+phy_mesh *phyi_mesh_table_find(const phyi_mesh_table *table, uint64_t hash) {
+    const uint32_t index = phyi_table_find(&table->table, hash, 0);
+    return index == PHY_NO_SLOT ? NULL : table->meshes.items[index].mesh;
 }
 
-void phyi_shelf_clear(phyi_mesh_shelf *shelf) {
-    for (uint32_t i = 0; i < shelf->meshes.count; i++) {
-        phy_mesh_release(shelf->meshes.items[i].mesh);
+void phyi_mesh_table_clear(phyi_mesh_table *table) {
+    for (uint32_t i = 0; i < table->meshes.count; i++) {
+        phy_mesh_release(table->meshes.items[i].mesh);
     }
-    shelf->meshes.count = 0;
-    phyi_table_clear(&shelf->table);
+    table->meshes.count = 0;
+    phyi_table_clear(&table->table);
 }
 
-void phyi_shelf_free(phyi_mesh_shelf *shelf, const phy_allocator *allocator) {
-    phyi_shelf_clear(shelf);
-    phyi_table_free(&shelf->table, allocator);
-    phyi_free(allocator, shelf->meshes.items);
+void phyi_mesh_table_free(phyi_mesh_table *table, const phy_allocator *allocator) {
+    phyi_mesh_table_clear(table);
+    phyi_table_free(&table->table, allocator);
+    phyi_free(allocator, table->meshes.items);
 }

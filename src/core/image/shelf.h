@@ -4,21 +4,21 @@
 
 #include "base/containers/table.h"
 
-typedef struct phyi_shelved {
+typedef struct phyi_mesh_entry {
     phy_mesh *mesh;
-} phyi_shelved;
+} phyi_mesh_entry;
 
-typedef struct phyi_mesh_shelf {
+typedef struct phyi_mesh_table {
     phyi_table table;
-    PHYI_ARRAY(phyi_shelved) meshes;
-} phyi_mesh_shelf;
+    PHYI_ARRAY(phyi_mesh_entry) meshes;
+} phyi_mesh_table;
 
 /* Does nothing for NULL, or for a mesh like one that is there. False if there is no memory. */
-bool phyi_shelf_add(phyi_mesh_shelf *shelf, const phy_allocator *allocator, phy_mesh *mesh);
+bool phyi_mesh_table_add(phyi_mesh_table *table, const phy_allocator *allocator, phy_mesh *mesh);
 
 /* NULL if there is none. */
-phy_mesh *phyi_shelf_find(const phyi_mesh_shelf *shelf, uint64_t hash);
-void phyi_shelf_clear(phyi_mesh_shelf *shelf);
-void phyi_shelf_free(phyi_mesh_shelf *shelf, const phy_allocator *allocator);
+phy_mesh *phyi_mesh_table_find(const phyi_mesh_table *table, uint64_t hash);
+void phyi_mesh_table_clear(phyi_mesh_table *table);
+void phyi_mesh_table_free(phyi_mesh_table *table, const phy_allocator *allocator);
 
 #endif

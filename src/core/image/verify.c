@@ -56,14 +56,15 @@ static bool verify_body(phyi_store *store, uint32_t slot) {
     }
     store->nodes.items[own->node].body = slot;
     body->locks = phyi_effective_locks(store, own->locks);
-    const bool moves_as_its_type =
-        (!body->awake || (body->active && body->type == PHY_DYNAMIC)) &&
-        (body->type != PHY_STATIC || !phyi_body_is_moving(body)) &&
-        (own->guide == PHYI_AT_REST || (body->type == PHY_KINEMATIC && (uint32_t)own->guide <= PHYI_ARRIVED));
+    const bool moves_as_its_type = (!body->awake || (body->active && body->type == PHY_DYNAMIC)) &&
+                                   (body->type != PHY_STATIC || !phyi_body_is_moving(body)) &&
+                                   (own->kinematic_mode == PHYI_AT_REST ||
+                                    (body->type == PHY_KINEMATIC && (uint32_t)own->kinematic_mode <= PHYI_ARRIVED));
     return phyi_body_check(body, own) &&
            ((moves_as_its_type && is_state(&body->state) && is_state(&own->initial) &&
-             is_pose(store->trails.items[slot].previous) && store->trails.items[slot].moved_step <= store->step_count &&
-             is_mass(&body->mass) && is_finite(own->given_velocity) && is_finite(own->given_spin) &&
+             is_pose(store->histories.items[slot].previous) &&
+             store->histories.items[slot].moved_step <= store->step_count && is_mass(&body->mass) &&
+             is_finite(own->given_linear_velocity) && is_finite(own->given_angular_velocity) &&
              is_wrench(own->call_load) && is_wrench(own->step_load)) ||
             PHYI_REFUSE("its motion, mass or load is impossible"));
 }
@@ -102,7 +103,7 @@ static bool verify_joint(phyi_store *store, uint32_t slot) {
            phyi_joint_check(joint);
 }
 
-bool phyi_image_verify(phyi_store *store) {
+bool phyi_snapshot_verify(phyi_store *store) {
     static bool (*const verifiers[PHYI_KIND_COUNT])(phyi_store *, uint32_t) = {verify_node, verify_body,
                                                                                verify_collider, verify_joint};
     if (!phyi_check_world_settings(store->dimension, store->gravity, store->dt)) {
