@@ -1,14 +1,13 @@
-/* Creating and destroying worlds, their settings, and their backend. */
-#include "core/world.h"
-
+/* Creating and destroying a world, and attaching its backend. This is the top of the core: it owns what all the folders
+ * below use. The struct is in scene/world.h. */
 #include "base/check.h"
 #include "base/platform/pool.h"
-#include "core/bodies.h"
-#include "core/step.h"
+#include "core/scene/report.h"
+#include "core/scene/sleep.h"
+#include "core/step/commit.h"
+#include "core/store/validate.h"
 
 #include <string.h>
-
-#include <xxhash.h>
 
 void phy_world_def_init(phy_world_def *def, size_t size, const phy_backend *backend) {
     const phy_world_def full = {.backend = backend,
@@ -18,11 +17,6 @@ void phy_world_def_init(phy_world_def *def, size_t size, const phy_backend *back
                                 .threads = 1,
                                 .allow_sleep = true};
     phyi_write_def(def, size, &full, sizeof full);
-}
-
-bool phyi_check_world_settings(phy_dimension dimension, phy_vec3 gravity, double dt) {
-    return phyi_check_enum("dimension", (int)dimension, PHY_2D) && phyi_check_vector("gravity", gravity) &&
-           ((dt >= 1e-6 && dt <= 1) || PHYI_REFUSE("fixed_dt is %g; it must be from 1e-6 to 1 second", dt));
 }
 
 /* A failed load is the usual cause, and its reason would otherwise be lost. */
@@ -71,7 +65,7 @@ static void free_world(phy_world *world) {
 
 /* Changes nothing unless the new backend has taken the whole scene. */
 static phy_status attach(phy_world *world, const phy_backend *backend, const phy_backend_options *options) {
-    phyi_binding *binding = phyi_binding_create(world, backend, options, &world->store);
+    phyi_binding *binding = phyi_world_new_binding(world, backend, options, &world->store);
     if (!binding || phyi_binding_commit(binding, &world->store) != PHY_OK) {
         phyi_binding_destroy(binding);
         return phyi_last_status();
@@ -123,18 +117,6 @@ phy_world *phy_world_create(const phy_world_def *def) {
     return NULL;
 }
 
-phy_status phyi_world_check_idle(const phy_world *world, const char *call) {
-    if (!phyi_world_exists(world)) {
-        return PHY_ERROR_INVALID;
-    }
-    if (world->stepping || phyi_is_reporting(world)) {
-        phyi_fail(PHY_ERROR_BUSY, "world: %s cannot be called from one of its callbacks; call it after that returns",
-                  call);
-        return phyi_report(world);
-    }
-    return PHY_OK;
-}
-
 phy_status phy_world_destroy(phy_world *world) {
     const phy_status status = world ? phyi_world_check_idle(world, "phy_world_destroy") : PHY_OK;
     if (world && status == PHY_OK) {
@@ -149,111 +131,6 @@ phy_status phy_world_set_backend(phy_world *world, const phy_backend *backend, c
         return status;
     }
     return attach(world, backend, options) == PHY_OK ? PHY_OK : phyi_report(world);
-}
-
-void phy_world_read_definition(const phy_world *world, phy_world_def *def, size_t size) {
-    phy_world_def full = {0};
-    if (phyi_world_exists(world)) {
-        full = world->def;
-        full.backend = phyi_binding_caps(world->binding)->backend;
-        full.detached = !world->binding;
-        full.backend_options = world->binding ? world->binding->options : NULL;
-        full.dimension = world->store.dimension;
-        full.gravity = world->store.gravity;
-        full.fixed_dt = world->store.dt;
-        full.allow_sleep = world->store.allow_sleep;
-    }
-    phyi_write_def(def, size, &full, sizeof full);
-}
-
-phy_status phy_world_set_callbacks(phy_world *world, phy_step_fn before_step, phy_step_fn after_step, void *context) {
-    if (!phyi_world_exists(world)) {
-        return PHY_ERROR_INVALID;
-    }
-    world->def.before_step = before_step;
-    world->def.after_step = after_step;
-    world->def.context = context;
-    return PHY_OK;
-}
-
-static void mark_settings_changed(phy_world *world) {
-    if (world->binding) {
-        world->binding->settings_changed = true;
-    }
-    phyi_world_wake_all(world);
-}
-
-phy_status phy_world_set_gravity(phy_world *world, phy_vec3 gravity) {
-    if (!phyi_world_exists(world) || !phyi_check_vector("gravity", gravity)) {
-        return phyi_report_about(world, "world", NULL);
-    }
-    if (!phyi_same_vector(gravity, world->store.gravity)) {
-        world->store.gravity = gravity;
-        mark_settings_changed(world);
-    }
-    return PHY_OK;
-}
-
-phy_status phy_world_set_allow_sleep(phy_world *world, bool allow) {
-    if (!phyi_world_exists(world)) {
-        return PHY_ERROR_INVALID;
-    }
-    if (allow != world->store.allow_sleep) {
-        world->store.allow_sleep = allow;
-        mark_settings_changed(world);
-    }
-    return PHY_OK;
-}
-
-phy_vec3 phy_world_gravity(const phy_world *world) {
-    return phyi_world_exists(world) ? world->store.gravity : phy_vec3_zero();
-}
-
-double phy_world_time(const phy_world *world) {
-    return phyi_world_exists(world) ? (double)world->store.step_count * world->store.dt : 0;
-}
-
-uint64_t phy_world_step_count(const phy_world *world) {
-    return phyi_world_exists(world) ? world->store.step_count : 0;
-}
-
-float phy_world_blend_factor(const phy_world *world) {
-    return phyi_world_exists(world) ? world->store.blend : 0;
-}
-
-uint64_t phy_world_checksum(const phy_world *world) {
-    if (!phyi_world_exists(world)) {
-        return 0;
-    }
-    const phyi_store *store = &world->store;
-    uint64_t hash = XXH3_64bits(&store->step_count, sizeof store->step_count);
-    for (uint32_t slot = 0; slot < store->slots[PHYI_BODY].count; slot++) {
-        const phy_scene_body *body = &store->scene_bodies.items[slot];
-        if (body->id != 0) {
-            const struct {
-                uint64_t id;
-                phy_body_state state;
-                uint32_t awake;
-            } covered = {body->id, body->state, body->awake};
-            _Static_assert(sizeof covered == 64, "padding would be hashed");
-            hash = XXH3_64bits_withSeed(&covered, sizeof covered, hash);
-        }
-    }
-    return hash;
-}
-
-void phy_world_read_stats(const phy_world *world, phy_stats *stats, size_t size) {
-    phy_stats full = {0};
-    if (phyi_world_exists(world)) {
-        const phyi_slots *slots = world->store.slots;
-        full = world->stats;
-        full.nodes = phyi_slots_in_use(&slots[PHYI_NODE]);
-        full.bodies = phyi_slots_in_use(&slots[PHYI_BODY]);
-        full.colliders = phyi_slots_in_use(&slots[PHYI_COLLIDER]);
-        full.joints = phyi_slots_in_use(&slots[PHYI_JOINT]);
-        full.touching_pairs = world->store.contacts.pair_table.used;
-    }
-    phyi_write_def(stats, size, &full, sizeof full);
 }
 
 void *phy_world_native(phy_world *world, const char *backend, uint32_t kind, uint64_t id) {

@@ -1,0 +1,10 @@
+/* phy_joint_def: its defaults, filling it from world points, and converting it to a joint's records and back. */
+#ifndef PHYSICS_CORE_JOINTS_DEFINITION_H
+#define PHYSICS_CORE_JOINTS_DEFINITION_H
+
+#include "core/store/store.h"
+
+/* Fills a joint's records from a def, or records what is wrong with it. */
+bool phyi_joint_from_def(const phyi_store *store, const phy_joint_def *def, phy_scene_joint *joint, phyi_joint *own);
+
+#endif

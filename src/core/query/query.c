@@ -1,0 +1,228 @@
+/* Queries. Ties go to the collider with the lower id, so that no answer depends on the trees' history. */
+#include "base/check.h"
+#include "base/containers/sort.h"
+#include "core/scene/report.h"
+
+typedef struct search {
+    const phy_world *world;
+    phy_query_filter filter;
+    const phy_tree *trees[PHYI_LAYER_COUNT];
+    int tree_count;
+    const phy_shape *shape; /* NULL for a ray or a point */
+    phy_pose pose;
+    phy_vec3 direction;
+    bool any;              /* the first hit ends a cast */
+    phyi_ranking *ranking; /* takes every match; without it, a cast keeps the closest */
+    phy_hit closest;
+} search;
+
+void phy_query_filter_init(phy_query_filter *filter, size_t size) {
+    const phy_query_filter full = {.filter = {UINT32_MAX, UINT32_MAX}};
+    phyi_write_def(filter, size, &full, sizeof full);
+}
+
+static bool check_probe(const phy_shape *shape) {
+    return phyi_check_shape(shape) &&
+           (phyi_shape_has_volume(shape) ||
+            PHYI_REFUSE("a %s cannot be a query's shape; use a convex one", phyi_shape_name(shape)));
+}
+
+static bool check_search(search *s, const phy_query_filter *filter) {
+    s->filter = phy_query_filter_default();
+    if (!phyi_world_exists(s->world) ||
+        (filter && !phyi_read_def(&s->filter, sizeof s->filter, filter, "phy_query_filter_default")) ||
+        !(s->shape ? check_probe(s->shape) && phyi_check_pose("the pose", &s->pose)
+                   : phyi_check_vector("the point", s->pose.position))) {
+        return false;
+    }
+    if (s->ranking && !phyi_check_list(s->ranking->items, s->ranking->capacity)) {
+        return false;
+    }
+    s->tree_count = s->filter.include_triggers && s->world->trigger_count > 0 ? PHYI_LAYER_COUNT : 1;
+    for (int i = 0; i < s->tree_count; i++) {
+        s->trees[i] =
+            phyi_collider_trees_update(s->world->trees, &s->world->allocator, &s->world->store, (phyi_layer)i);
+        if (!s->trees[i]) {
+            phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for the tree of colliders");
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool passes(const search *s, const phy_scene_collider *collider) {
+    const phy_scene_body *body = &s->world->store.scene_bodies.items[collider->body];
+    return phy_filters_meet(s->filter.filter, collider->filter) && body->active && body->id != s->filter.exclude.id &&
+           (!s->filter.accept || s->filter.accept(s->world, (phy_collider){collider->id}, s->filter.context));
+}
+
+static phy_aabb probe_box(const search *s) {
+    return s->shape ? phyi_shape_bounds(s->shape, s->pose) : (phy_aabb){s->pose.position, s->pose.position};
+}
+
+static bool hit_precedes(const void *left, const void *right) {
+    const phy_hit *a = left, *b = right;
+    return a->distance != b->distance ? a->distance < b->distance : a->collider.id < b->collider.id;
+}
+
+/* A tie must still be found after a hit, whatever the rounding of each shape's own cut-off. */
+static float just_past(float distance) {
+    return distance * 1.0001f + 1e-4f;
+}
+
+static phy_hit hit_on(const phyi_store *store, const phy_scene_collider *collider, phyi_cast_hit found) {
+    return (phy_hit){{store->scene_bodies.items[collider->body].id},
+                     {collider->id},
+                     found.point,
+                     found.normal,
+                     found.distance,
+                     found.triangle,
+                     phyi_collider_surface(collider, found.triangle)};
+}
+
+typedef struct cast {
+    search search;
+    float max_distance;
+} cast;
+
+static float visit_cast(uint32_t slot, float reach, void *context) {
+    cast *c = context;
+    search *s = &c->search;
+    const phyi_store *store = &s->world->store;
+    const phy_scene_collider *collider = &store->scene_colliders.items[slot];
+    if (!passes(s, collider)) {
+        return reach;
+    }
+    const phy_pose pose = phyi_collider_pose(store, collider);
+    phyi_cast_hit found;
+    if (!(s->shape ? phyi_shape_sweep(&collider->shape, pose, s->shape, s->pose, s->direction, reach, &found)
+                   : phyi_shape_ray(&collider->shape, pose, s->pose.position, s->direction, reach, &found))) {
+        return reach;
+    }
+    const phy_hit hit = hit_on(store, collider, found);
+    if (s->ranking) {
+        phyi_ranking_offer(s->ranking, &hit);
+    } else if (s->closest.collider.id == 0 || hit_precedes(&hit, &s->closest)) {
+        s->closest = hit;
+        c->max_distance = s->any ? -1 : fminf(reach, just_past(hit.distance));
+    }
+    return c->max_distance;
+}
+
+static bool run_cast(search s, float max_distance, const phy_query_filter *filter, phy_hit *hit) {
+    phy_clear_error();
+    cast c = {s, max_distance};
+    if (!phyi_check_direction("the direction", &c.search.direction) ||
+        !phyi_check_limit("max_distance", max_distance) || !check_search(&c.search, filter)) {
+        phyi_report_about(s.world, s.shape ? "sweep" : "ray", NULL);
+        return false;
+    }
+    for (int i = 0; i < c.search.tree_count && c.max_distance >= 0; i++) {
+        phyi_tree_cast(c.search.trees[i], probe_box(&c.search), c.search.direction, c.max_distance, visit_cast, &c);
+    }
+    if (hit) {
+        *hit = c.search.closest;
+    }
+    return c.search.closest.collider.id != 0;
+}
+
+bool phy_query_ray(const phy_world *world, phy_vec3 origin, phy_vec3 direction, float max_distance,
+                   const phy_query_filter *filter, phy_hit *hit) {
+    return run_cast((search){.world = world, .pose.position = origin, .direction = direction}, max_distance, filter,
+                    hit);
+}
+
+bool phy_query_ray_any(const phy_world *world, phy_vec3 origin, phy_vec3 direction, float max_distance,
+                       const phy_query_filter *filter) {
+    return run_cast((search){.world = world, .pose.position = origin, .direction = direction, .any = true},
+                    max_distance, filter, NULL);
+}
+
+size_t phy_query_ray_all(const phy_world *world, phy_vec3 origin, phy_vec3 direction, float max_distance,
+                         const phy_query_filter *filter, phy_hit *out, size_t capacity) {
+    phyi_ranking ranking = {out, capacity, sizeof *out, hit_precedes, 0};
+    run_cast((search){.world = world, .pose.position = origin, .direction = direction, .ranking = &ranking},
+             max_distance, filter, NULL);
+    return phyi_ranking_finish(&ranking);
+}
+
+bool phy_query_sweep(const phy_world *world, phy_shape shape, phy_pose start, phy_vec3 direction, float max_distance,
+                     const phy_query_filter *filter, phy_hit *hit) {
+    return run_cast((search){.world = world, .shape = &shape, .pose = start, .direction = direction}, max_distance,
+                    filter, hit);
+}
+
+static bool visit_overlap(uint32_t slot, void *context) {
+    const search *s = context;
+    const phy_scene_collider *collider = &s->world->store.scene_colliders.items[slot];
+    if (passes(s, collider)) {
+        const phy_pose pose = phyi_collider_pose(&s->world->store, collider);
+        if (s->shape ? phyi_shape_overlap(s->shape, s->pose, &collider->shape, pose)
+                     : phyi_shape_contains(&collider->shape, pose, s->pose.position)) {
+            phyi_ranking_offer(s->ranking, &collider->id);
+        }
+    }
+    return true;
+}
+
+static size_t run_overlap(search s, const phy_query_filter *filter, phy_collider *out, size_t capacity) {
+    phy_clear_error();
+    phyi_ranking ranking = {out, capacity, sizeof *out, phyi_id_precedes, 0};
+    s.ranking = &ranking;
+    if (!check_search(&s, filter)) {
+        phyi_report_about(s.world, s.shape ? "overlap" : "point query", NULL);
+        return 0;
+    }
+    for (int i = 0; i < s.tree_count; i++) {
+        phyi_tree_query(s.trees[i], probe_box(&s), visit_overlap, &s);
+    }
+    return phyi_ranking_finish(&ranking);
+}
+
+size_t phy_query_overlap(const phy_world *world, phy_shape shape, phy_pose pose, const phy_query_filter *filter,
+                         phy_collider *out, size_t capacity) {
+    return run_overlap((search){.world = world, .shape = &shape, .pose = pose}, filter, out, capacity);
+}
+
+size_t phy_query_point(const phy_world *world, phy_vec3 point, const phy_query_filter *filter, phy_collider *out,
+                       size_t capacity) {
+    return run_overlap((search){.world = world, .pose.position = point}, filter, out, capacity);
+}
+
+phy_vec3 phy_collider_closest_point(const phy_world *world, phy_collider collider, phy_vec3 point) {
+    phy_clear_error();
+    const phy_scene_collider *record = phyi_collider_of(world, collider);
+    if (!record) {
+        return phy_vec3_zero();
+    }
+    if (!phyi_check_vector("point", point)) {
+        phyi_report_object(world, PHYI_COLLIDER, phyi_id_slot(collider.id));
+        return phy_vec3_zero();
+    }
+    return phyi_shape_closest_point(&record->shape, phyi_collider_pose(&world->store, record), point);
+}
+
+bool phy_collider_distance(const phy_world *world, phy_collider collider, phy_shape shape, phy_pose pose,
+                           float max_distance, phy_hit *hit) {
+    phy_clear_error();
+    const phy_scene_collider *record = phyi_collider_of(world, collider);
+    if (!record) {
+        return false;
+    }
+    if (!check_probe(&shape) || !phyi_check_pose("the pose", &pose) ||
+        !phyi_check_limit("max_distance", max_distance)) {
+        phyi_report_object(world, PHYI_COLLIDER, phyi_id_slot(collider.id));
+        return false;
+    }
+    phyi_proximity nearest;
+    const bool is_near = phyi_shape_distance(&record->shape, phyi_collider_pose(&world->store, record), &shape, pose,
+                                             max_distance, &nearest);
+    if (is_near && hit) {
+        *hit = hit_on(&world->store, record,
+                      (phyi_cast_hit){.point = nearest.point_a,
+                                      .normal = nearest.normal,
+                                      .distance = nearest.separation,
+                                      .triangle = nearest.triangle});
+    }
+    return is_near;
+}

@@ -1,0 +1,161 @@
+#include "core/scene/joint_graph.h"
+
+#include "core/scene/pair_filter.h"
+#include "core/scene/sleep.h"
+#include "core/store/exclusions.h"
+
+#include <physics/backend/coordinates.h>
+
+static bool body_is_active(const phyi_store *store, uint32_t body) {
+    return body == PHY_NO_SLOT || store->scene_bodies.items[body].active;
+}
+
+static bool is_active_by_itself(const phyi_store *store, uint32_t slot) {
+    const phy_scene_joint *joint = &store->scene_joints.items[slot];
+    return store->joints.items[slot].enabled && body_is_active(store, joint->body_a) &&
+           body_is_active(store, joint->body_b);
+}
+
+bool phyi_joint_is_active(const phyi_store *store, uint32_t joint) {
+    const phy_scene_joint *record = &store->scene_joints.items[joint];
+    return is_active_by_itself(store, joint) &&
+           (record->type != PHY_GEAR ||
+            (is_active_by_itself(store, record->joint_a) && is_active_by_itself(store, record->joint_b)));
+}
+
+/* Counts a joint for or against its bodies' exclusion, if it makes one. Returns whether that changes if they collide.
+ */
+static bool count_exclusion(phyi_store *store, uint32_t slot, int change) {
+    const phy_scene_joint *joint = &store->scene_joints.items[slot];
+    const phyi_joint *own = &store->joints.items[slot];
+    return own->enabled && !own->collide_connected && joint->body_a != PHY_NO_SLOT && joint->body_a != joint->body_b &&
+           phyi_exclusion_count_joints(store, joint->body_a, joint->body_b, change);
+}
+
+static void recount_exclusion(phy_world *world, uint32_t slot, int change) {
+    if (count_exclusion(&world->store, slot, change)) {
+        const phy_scene_joint *joint = &world->store.scene_joints.items[slot];
+        phyi_exclusion_mark(world, joint->body_a, joint->body_b);
+    }
+}
+
+bool phyi_joint_link(phyi_store *store, uint32_t joint) {
+    const phy_scene_joint *record = &store->scene_joints.items[joint];
+    phyi_graph_link(&store->joint_graph, joint, record->body_a, record->body_b);
+    return count_exclusion(store, joint, 1);
+}
+
+void phyi_gear_engage(phyi_store *store, uint32_t gear) {
+    phy_scene_joint *joint = &store->scene_joints.items[gear];
+    const phyi_view view = phyi_store_view(store);
+    const float value =
+        fminf(fmaxf(phy_joint_coordinate(&view.scene, joint, PHY_DOF_MAIN), -PHYI_LARGEST), PHYI_LARGEST);
+    joint->axes[PHY_DOF_MAIN].limits = (phy_range){value, value};
+}
+
+void phyi_joint_mark(phy_world *world, uint32_t joint, uint32_t what) {
+    const phy_scene_joint *record = &world->store.scene_joints.items[joint];
+    phyi_world_mark(world, PHYI_JOINT, joint, what);
+    phyi_body_wake(world, record->body_a);
+    phyi_body_wake(world, record->body_b);
+}
+
+/* Hands a joint to the backend anew, or takes it away. A gear that comes into action meshes where its joints are. */
+static void refresh(phy_world *world, uint32_t slot) {
+    phyi_store *store = &world->store;
+    phy_scene_joint *joint = &store->scene_joints.items[slot];
+    const bool was_active = joint->active;
+    joint->active = phyi_joint_is_active(store, slot);
+    if (joint->type == PHY_GEAR && !was_active) {
+        phyi_gear_engage(store, slot);
+    }
+    if (!joint->active) {
+        store->joints.items[slot].report = (phy_joint_report){0};
+    }
+    phyi_joint_mark(world, slot, PHYI_REPLACED);
+}
+
+static bool is_gear_on(const phyi_store *store, uint32_t gear, uint32_t joint) {
+    const phy_scene_joint *record = &store->scene_joints.items[gear];
+    return record->joint_a == joint || record->joint_b == joint;
+}
+
+void phyi_joint_refresh(phy_world *world, uint32_t slot) {
+    const phyi_store *store = &world->store;
+    refresh(world, slot);
+    const phy_joint_type type = store->scene_joints.items[slot].type;
+    if (type == PHY_REVOLUTE || type == PHY_PRISMATIC) {
+        PHYI_EACH_END (end, &store->joint_graph, store->scene_joints.items[slot].body_b) {
+            if (is_gear_on(store, end / 2, slot)) {
+                refresh(world, end / 2);
+            }
+        }
+    }
+}
+
+void phyi_joint_insert(phy_world *world, uint32_t joint) {
+    const phy_scene_joint *record = &world->store.scene_joints.items[joint];
+    if (phyi_joint_link(&world->store, joint)) {
+        phyi_exclusion_mark(world, record->body_a, record->body_b);
+    }
+    refresh(world, joint);
+    phyi_set_add(&world->lists[PHYI_NEW_JOINTS], joint);
+}
+
+void phyi_joints_refresh_all(phy_world *world, uint32_t body) {
+    PHYI_EACH_END (end, &world->store.joint_graph, body) {
+        phyi_joint_refresh(world, end / 2);
+    }
+}
+
+static void remove_alone(phy_world *world, uint32_t slot) {
+    phyi_store *store = &world->store;
+    phyi_joint_mark(world, slot, PHYI_REPLACED);
+    recount_exclusion(world, slot, -1);
+    phyi_graph_unlink(&store->joint_graph, slot);
+    store->scene_joints.items[slot] = (phy_scene_joint){0};
+    phyi_slots_return(&store->slots[PHYI_JOINT], slot);
+}
+
+void phyi_joint_remove(phy_world *world, uint32_t joint) {
+    const phyi_store *store = &world->store;
+    const uint32_t body = store->scene_joints.items[joint].body_b;
+    const phy_joint_type type = store->scene_joints.items[joint].type;
+    remove_alone(world, joint);
+    uint32_t end =
+        type == PHY_REVOLUTE || type == PHY_PRISMATIC ? phyi_graph_first(&store->joint_graph, body) : PHY_NO_SLOT;
+    while (end != PHY_NO_SLOT) {
+        if (is_gear_on(store, end / 2, joint)) {
+            remove_alone(world, end / 2);
+            end = phyi_graph_first(&store->joint_graph, body); /* both of a gear's ends may be in this list */
+        } else {
+            end = phyi_graph_next(&store->joint_graph, end);
+        }
+    }
+}
+
+void phyi_joints_remove_all(phy_world *world, uint32_t body) {
+    while (phyi_graph_first(&world->store.joint_graph, body) != PHY_NO_SLOT) {
+        phyi_joint_remove(world, phyi_graph_first(&world->store.joint_graph, body) / 2);
+    }
+}
+
+bool phyi_joint_set_flag(phy_world *world, uint32_t slot, bool *flag, bool value) {
+    if (*flag == value) {
+        return false;
+    }
+    recount_exclusion(world, slot, -1);
+    *flag = value;
+    recount_exclusion(world, slot, 1);
+    return true;
+}
+
+void phyi_joints_unwrap_angles(phyi_store *store, uint32_t body) {
+    const phyi_view view = phyi_store_view(store);
+    PHYI_EACH_END (end, &store->joint_graph, body) {
+        phy_scene_joint *joint = &store->scene_joints.items[end / 2];
+        if (joint->type == PHY_REVOLUTE) {
+            joint->angle = phy_joint_unwrapped_twist(&view.scene, joint, joint->angle);
+        }
+    }
+}

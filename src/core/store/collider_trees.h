@@ -1,0 +1,53 @@
+/* Trees of the colliders' boxes, for queries and triggers. A tree is built when it is first needed and catches up when
+ * it is needed again, so a game that uses neither pays nothing. */
+#ifndef PHYSICS_CORE_STORE_COLLIDER_TREES_H
+#define PHYSICS_CORE_STORE_COLLIDER_TREES_H
+
+#include "base/platform/thread.h"
+#include "core/store/store.h"
+#include "geometry/tree.h"
+
+#include <stdatomic.h>
+
+typedef enum phyi_layer {
+    PHYI_SOLIDS = 0,
+    PHYI_TRIGGERS,
+    PHYI_LAYER_COUNT
+} phyi_layer;
+
+typedef struct phyi_collider_tree {
+    phy_tree *tree; /* its tags are colliders' slots */
+    bool built;
+    atomic_bool current;
+    phyi_set stale; /* bodies */
+} phyi_collider_tree;
+
+typedef struct phyi_collider_trees {
+    phyi_mutex lock; /* queries may run together, and any of them may be the one that catches up */
+    phyi_collider_tree layers[PHYI_LAYER_COUNT];
+    PHYI_ARRAY(uint32_t) leaves; /* by collider: its leaf plus 1, or 0 */
+} phyi_collider_trees;
+
+phyi_collider_trees *phyi_collider_trees_create(const phy_allocator *allocator);
+void phyi_collider_trees_destroy(phyi_collider_trees *trees, const phy_allocator *allocator);
+bool phyi_collider_trees_reserve(phyi_collider_trees *trees, const phy_allocator *allocator, phyi_kind kind,
+                                 uint32_t slot_count);
+
+/* Forgets everything, after the store was changed wholesale. */
+void phyi_collider_trees_clear(phyi_collider_trees *trees);
+void phyi_collider_trees_remove(phyi_collider_trees *trees, uint32_t collider, bool is_trigger);
+
+/* A layer's tree, up to date; NULL if there is no memory. */
+const phy_tree *phyi_collider_trees_update(phyi_collider_trees *trees, const phy_allocator *allocator,
+                                           const phyi_store *store, phyi_layer layer);
+
+static inline void phyi_collider_trees_mark(phyi_collider_trees *trees, uint32_t body) {
+    for (int i = 0; i < PHYI_LAYER_COUNT; i++) {
+        if (trees->layers[i].built) {
+            phyi_set_add(&trees->layers[i].stale, body);
+            atomic_store_explicit(&trees->layers[i].current, false, memory_order_relaxed);
+        }
+    }
+}
+
+#endif

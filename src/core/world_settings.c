@@ -1,0 +1,111 @@
+/* A world's settings, and the readings of it as a whole: its time, checksum and statistics. */
+#include "base/check.h"
+#include "core/scene/report.h"
+#include "core/scene/sleep.h"
+
+#include <xxhash.h>
+
+void phy_world_read_definition(const phy_world *world, phy_world_def *def, size_t size) {
+    phy_world_def full = {0};
+    if (phyi_world_exists(world)) {
+        full = world->def;
+        full.backend = phyi_binding_caps(world->binding)->backend;
+        full.detached = !world->binding;
+        full.backend_options = world->binding ? world->binding->options : NULL;
+        full.dimension = world->store.dimension;
+        full.gravity = world->store.gravity;
+        full.fixed_dt = world->store.dt;
+        full.allow_sleep = world->store.allow_sleep;
+    }
+    phyi_write_def(def, size, &full, sizeof full);
+}
+
+phy_status phy_world_set_callbacks(phy_world *world, phy_step_fn before_step, phy_step_fn after_step, void *context) {
+    if (!phyi_world_exists(world)) {
+        return PHY_ERROR_INVALID;
+    }
+    world->def.before_step = before_step;
+    world->def.after_step = after_step;
+    world->def.context = context;
+    return PHY_OK;
+}
+
+static void mark_settings_changed(phy_world *world) {
+    if (world->binding) {
+        world->binding->changes.settings_changed = true;
+    }
+    phyi_world_wake_all(world);
+}
+
+phy_status phy_world_set_gravity(phy_world *world, phy_vec3 gravity) {
+    if (!phyi_world_exists(world) || !phyi_check_vector("gravity", gravity)) {
+        return phyi_report_about(world, "world", NULL);
+    }
+    if (!phyi_same_vector(gravity, world->store.gravity)) {
+        world->store.gravity = gravity;
+        mark_settings_changed(world);
+    }
+    return PHY_OK;
+}
+
+phy_status phy_world_set_allow_sleep(phy_world *world, bool allow) {
+    if (!phyi_world_exists(world)) {
+        return PHY_ERROR_INVALID;
+    }
+    if (allow != world->store.allow_sleep) {
+        world->store.allow_sleep = allow;
+        mark_settings_changed(world);
+    }
+    return PHY_OK;
+}
+
+phy_vec3 phy_world_gravity(const phy_world *world) {
+    return phyi_world_exists(world) ? world->store.gravity : phy_vec3_zero();
+}
+
+double phy_world_time(const phy_world *world) {
+    return phyi_world_exists(world) ? (double)world->store.step_count * world->store.dt : 0;
+}
+
+uint64_t phy_world_step_count(const phy_world *world) {
+    return phyi_world_exists(world) ? world->store.step_count : 0;
+}
+
+float phy_world_blend_factor(const phy_world *world) {
+    return phyi_world_exists(world) ? world->store.blend : 0;
+}
+
+uint64_t phy_world_checksum(const phy_world *world) {
+    if (!phyi_world_exists(world)) {
+        return 0;
+    }
+    const phyi_store *store = &world->store;
+    uint64_t hash = XXH3_64bits(&store->step_count, sizeof store->step_count);
+    for (uint32_t slot = 0; slot < store->slots[PHYI_BODY].count; slot++) {
+        const phy_scene_body *body = &store->scene_bodies.items[slot];
+        if (body->id != 0) {
+            const struct {
+                uint64_t id;
+                phy_body_state state;
+                uint32_t awake;
+            } covered = {body->id, body->state, body->awake};
+            _Static_assert(sizeof covered == 64, "padding would be hashed");
+            hash = XXH3_64bits_withSeed(&covered, sizeof covered, hash);
+        }
+    }
+    return hash;
+}
+
+void phy_world_read_stats(const phy_world *world, phy_stats *stats, size_t size) {
+    phy_stats full = {0};
+    if (phyi_world_exists(world)) {
+        const phyi_slots *slots = world->store.slots;
+        full = world->stats;
+        full.nodes = phyi_slots_in_use(&slots[PHYI_NODE]);
+        full.bodies = phyi_slots_in_use(&slots[PHYI_BODY]);
+        full.colliders = phyi_slots_in_use(&slots[PHYI_COLLIDER]);
+        full.joints = phyi_slots_in_use(&slots[PHYI_JOINT]);
+        full.touching_pairs = world->store.contacts.pair_table.used;
+    }
+    phyi_write_def(stats, size, &full, sizeof full);
+}
