@@ -2,7 +2,7 @@
 #include "backends/builtin/joints/joint_solver.hpp"
 
 #include "backends/builtin/joints/kernel.hpp"
-#include "backends/builtin/joints/plan.hpp"
+#include "backends/builtin/joints/partition.hpp"
 
 #include <tuple>
 #include <utility>
@@ -27,19 +27,19 @@ const Kernel &choose_kernel([[maybe_unused]] uint32_t count) {
 }
 
 size_t lines_of(const Pack &pack) {
-    return pack.kernel->size_of(*pack.mechanisms->pattern) / sizeof(CacheLine);
+    return pack.kernel->size_of(*pack.mechanisms->topology) / sizeof(CacheLine);
 }
 
 // Visits the numbers that a snapshot holds for a joint with this layout.
 template <typename Record, typename Visit>
-void for_each_saved(const Layout &layout, Record &kept, Visit visit) {
+void for_each_saved(const Layout &layout, Record &cache, Visit visit) {
     if (layout.row_count() > 0) {
-        visit(kept.load);
+        visit(cache.load);
     }
     for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
-        for (uint32_t effect = 0; layout.effects[coordinate] >> effect != 0; ++effect) {
-            if (layout.has(coordinate, static_cast<Effect>(effect))) {
-                visit(kept.coordinates[coordinate].impulses[impulse_place(static_cast<Effect>(effect))]);
+        for (uint32_t kind = 0; layout.kinds[coordinate] >> kind != 0; ++kind) {
+            if (layout.has(coordinate, static_cast<ConstraintKind>(kind))) {
+                visit(cache.coordinates[coordinate].impulses[impulse_place(static_cast<ConstraintKind>(kind))]);
             }
         }
     }
@@ -48,8 +48,8 @@ void for_each_saved(const Layout &layout, Record &kept, Visit visit) {
 class DirectJointSolver final : public JointSolver {
 public:
     DirectJointSolver(const phy_allocator &allocator, phy_builtin_simd simd)
-        : lanes_(most_lanes(simd)), layouts_(allocator), kept_(allocator), plan_(allocator), memories_(allocator),
-          awake_(allocator), packs_(allocator), packs_by_batch_(allocator) {}
+        : lanes_(most_lanes(simd)), layouts_(allocator), caches_(allocator), partition_(allocator),
+          memories_(allocator), awake_(allocator), packs_(allocator), packs_by_batch_(allocator) {}
 
     void commit(const phy_scene &scene, const phy_changes &changes) override;
     void begin_step(const JointStep &step) override;
@@ -80,9 +80,9 @@ private:
 
     // By slot. A slot with no active joint has an empty layout.
     Array<Layout> layouts_;
-    Array<Kept> kept_;
+    Array<JointCache> caches_;
 
-    Plan plan_;
+    Partition partition_;
 
     JointStep step_ = {};
     Array<Array<CacheLine>> memories_; // by worker. Each batch uses one afresh, so it stays in the cache
@@ -93,10 +93,10 @@ private:
 
 void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &changes) {
     grow(layouts_, scene.joint_slots);
-    grow(kept_, scene.joint_slots);
+    grow(caches_, scene.joint_slots);
     std::for_each_n(changes.bodies, changes.body_count, [this](const phy_change &change) {
         if ((change.what & PHY_CHANGE_LOCKS) != 0) {
-            plan_.revise_body(change.slot);
+            partition_.revise_body(change.slot);
         }
     });
     for (uint32_t index = 0; index < changes.joint_count; ++index) {
@@ -108,21 +108,21 @@ void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &change
         const Layout layout = what == PHY_CHANGE_REMOVED ? Layout{} : layout_of(scene, joint_at(scene, slot));
         if (replaced || !(layout == layouts_[slot])) {
             layouts_[slot] = layout;
-            kept_[slot] = {};
-            plan_.revise_joint(slot);
+            caches_[slot] = {};
+            partition_.revise_joint(slot);
         }
         for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
-            if (layout.effects[coordinate] != 0) {
-                kept_[slot].coordinates[coordinate].limits = limit_of(joint_at(scene, slot), coordinate).range;
+            if (layout.kinds[coordinate] != 0) {
+                caches_[slot].coordinates[coordinate].limits = limit_of(joint_at(scene, slot), coordinate).range;
             }
         }
     }
 }
 
 bool DirectJointSolver::is_strained(const Mechanism &mechanism) const {
-    const Pattern &pattern = *mechanism.pattern;
+    const Topology &topology = *mechanism.topology;
     return std::any_of(
-        pattern.bodies.begin(), pattern.bodies.begin() + pattern.dynamic_count, [&](const Pattern::Body &body) {
+        topology.bodies.begin(), topology.bodies.begin() + topology.dynamic_count, [&](const Topology::Body &body) {
             const phy_scene_joint &joint = joint_at(*step_.scene, mechanism.slots[body.member]);
             return step_.strained[step_.bodies.index_of(body_at_end(*step_.scene, joint, body.end))] != 0;
         });
@@ -134,22 +134,22 @@ size_t DirectJointSolver::pack(const Batch &batch) {
     const bool has_strain =
         batch.joint_count > 0 && std::memchr(step_.strained + batch.first_body, 1, batch.body_count) != nullptr;
     for (uint32_t index = batch.first_joint; index < batch.first_joint + batch.joint_count; ++index) {
-        if (const Mechanism *mechanism = plan_.led_by(step_.joints[index])) {
+        if (const Mechanism *mechanism = partition_.mechanism_at(step_.joints[index])) {
             awake_.push_back(*mechanism);
             awake_.back().strained = has_strain && is_strained(*mechanism);
         }
     }
-    const auto kind_of = [](const Mechanism &mechanism) {
-        return std::make_tuple(~mechanism.layer, mechanism.pattern->serial, mechanism.strained);
+    const auto group_of = [](const Mechanism &mechanism) {
+        return std::make_tuple(~mechanism.layer, mechanism.topology->serial, mechanism.strained);
     };
     std::sort(awake_.begin() + first_mechanism, awake_.end(), [&](const Mechanism &a, const Mechanism &b) {
-        return std::pair(kind_of(a), a.slots[0]) < std::pair(kind_of(b), b.slots[0]);
+        return std::pair(group_of(a), a.slots[0]) < std::pair(group_of(b), b.slots[0]);
     });
     size_t lines = 0;
     for (uint32_t index = first_mechanism; index < count_of(awake_); index += packs_.back().count) {
         const Mechanism *alike = &awake_[index];
         uint32_t count = 1;
-        while (count < std::min(lanes_, count_of(awake_) - index) && kind_of(alike[count]) == kind_of(alike[0])) {
+        while (count < std::min(lanes_, count_of(awake_) - index) && group_of(alike[count]) == group_of(alike[0])) {
             ++count;
         }
         packs_.push_back({&choose_kernel(count), alike, count, nullptr});
@@ -161,11 +161,11 @@ size_t DirectJointSolver::pack(const Batch &batch) {
 
 void DirectJointSolver::begin_step(const JointStep &step) {
     step_ = step;
-    plan_.update(*step.scene, layouts_);
+    partition_.update(*step.scene, layouts_);
     packs_.clear();
     awake_.clear();
-    if (plan_.mechanism_count() > awake_.capacity()) {
-        packs_.reserve(with_headroom(plan_.mechanism_count()));
+    if (partition_.mechanism_count() > awake_.capacity()) {
+        packs_.reserve(with_headroom(partition_.mechanism_count()));
         awake_.reserve(packs_.capacity()); // the packs point into it
     }
     if (step.bodies.dynamic_count > packs_by_batch_.capacity()) {
@@ -188,13 +188,13 @@ void DirectJointSolver::begin_step(const JointStep &step) {
 
 void DirectJointSolver::prepare(const Batch &batch, uint32_t worker) {
     for (uint32_t index = batch.first_joint; index < batch.first_joint + batch.joint_count; ++index) {
-        kept_[step_.joints[index]].report = index;
+        caches_[step_.joints[index]].report = index;
         step_.reports[index] = {step_.joints[index], {}, {}, {}};
     }
     CacheLine *memory = memories_[worker].data();
     for_each_pack(batch, [&](Pack &pack) {
         pack.memory = std::exchange(memory, memory + lines_of(pack));
-        pack.kernel->prepare(pack, step_, kept_.data());
+        pack.kernel->prepare(pack, step_, caches_.data());
     });
 }
 
@@ -224,20 +224,20 @@ void DirectJointSolver::follow_strain(const Batch &batch) {
 }
 
 void DirectJointSolver::finish(const Batch &batch) {
-    for_each_pack(batch, [&](const Pack &pack) { pack.kernel->finish(pack, step_, kept_.data()); });
+    for_each_pack(batch, [&](const Pack &pack) { pack.kernel->finish(pack, step_, caches_.data()); });
 }
 
 size_t DirectJointSolver::saved_size(const phy_scene &scene) const {
     size_t size = 0;
     for (uint32_t slot = 0; slot < std::min(scene.joint_slots, count_of(layouts_)); ++slot) {
-        for_each_saved(layouts_[slot], kept_[slot], [&](float impulse) { size += sizeof impulse; });
+        for_each_saved(layouts_[slot], caches_[slot], [&](float impulse) { size += sizeof impulse; });
     }
     return size;
 }
 
 void DirectJointSolver::save(const phy_scene &scene, Writer &writer) const {
     for (uint32_t slot = 0; slot < std::min(scene.joint_slots, count_of(layouts_)); ++slot) {
-        for_each_saved(layouts_[slot], kept_[slot], [&](float impulse) { writer.write(impulse); });
+        for_each_saved(layouts_[slot], caches_[slot], [&](float impulse) { writer.write(impulse); });
     }
 }
 
@@ -246,7 +246,7 @@ void DirectJointSolver::save(const phy_scene &scene, Writer &writer) const {
 bool DirectJointSolver::restore(const phy_scene &scene, Reader &reader) {
     bool fits = true;
     for (uint32_t slot = 0; slot < std::min(scene.joint_slots, count_of(layouts_)); ++slot) {
-        for_each_saved(layouts_[slot], kept_[slot], [&](float &impulse) { fits = fits && reader.read(impulse); });
+        for_each_saved(layouts_[slot], caches_[slot], [&](float &impulse) { fits = fits && reader.read(impulse); });
     }
     return fits;
 }

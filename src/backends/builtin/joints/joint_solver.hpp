@@ -1,4 +1,8 @@
-// Joints and drives: their rows, their part of each substep and their saved state.
+// The joint solver, which solver/solver.cpp calls after the contacts in each stage of a substep.
+//
+// It is direct, not iterative. Joints that share dynamic bodies form a mechanism (partition.hpp), whose matrix is
+// factored by sparse L D L^T (topology.hpp, kernel/ldlt.hpp). Limits, friction and bounded drives are found by an
+// active-set method (kernel/active_set.hpp), and drift is removed by moving the bodies (kernel/stages.hpp).
 #pragma once
 
 #include "backends/builtin/bytes.hpp"

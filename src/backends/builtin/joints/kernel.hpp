@@ -1,12 +1,13 @@
-// The joint solver's kernels. Each solves alike mechanisms side by side, one in each lane of its vectors.
+// The interface of the SIMD joint solver. A kernel solves mechanisms of one topology side by side, one in each lane of
+// its vectors. The code is in kernel/.
 //
 // A lane's result depends neither on the other lanes nor on their number, so mechanisms may be packed in any way.
 //
-// This includes every header that a kernel shares with other code; see simd.hpp.
+// This includes every header that a kernel shares with other code; see solver/simd.hpp.
 #pragma once
 
 #include "backends/builtin/joints/joint_solver.hpp"
-#include "backends/builtin/joints/pattern.hpp"
+#include "backends/builtin/joints/topology.hpp"
 #include "backends/builtin/solver/simd.hpp"
 #include "backends/builtin/vectors.hpp"
 
@@ -15,8 +16,9 @@
 
 namespace phy_builtin::joints {
 
-// What is kept of a joint from step to step. A step reads little else, which spares it the scene's long records.
-struct Kept {
+// A joint's warm-start impulses and limits, kept from step to step. A step reads little else, which spares it the
+// scene's long records.
+struct JointCache {
     struct Coordinate {
         phy_range limits;
         std::array<float, 4> impulses; // in the last substep, by impulse_place
@@ -28,13 +30,13 @@ struct Kept {
 };
 
 // The three kinds of limit share the first.
-inline uint32_t impulse_place(Effect effect) {
-    return effect >= Effect::soft_limit ? 0 : 1 + static_cast<uint32_t>(effect);
+inline uint32_t impulse_place(ConstraintKind kind) {
+    return kind >= ConstraintKind::soft_limit ? 0 : 1 + static_cast<uint32_t>(kind);
 }
 
 struct Kernel;
 
-// Mechanisms of one pattern that are solved together in one step.
+// Mechanisms of one topology that are solved together in one step.
 struct Pack {
     const Kernel *kernel;
     const Mechanism *mechanisms;
@@ -45,13 +47,13 @@ struct Pack {
 // The stages are those of JointSolver.
 struct Kernel {
     uint32_t lanes;
-    size_t (*size_of)(const Pattern &pattern); // a multiple of 64
-    void (*prepare)(const Pack &pack, const JointStep &step, const Kept *kept);
+    size_t (*size_of)(const Topology &topology); // a multiple of 64
+    void (*prepare)(const Pack &pack, const JointStep &step, const JointCache *cache);
     void (*warm_start)(const Pack &pack, const JointStep &step, uint32_t substep);
     void (*solve)(const Pack &pack, const JointStep &step);
     void (*relax)(const Pack &pack, const JointStep &step, uint32_t substep);
     void (*follow_strain)(const Pack &pack);
-    void (*finish)(const Pack &pack, const JointStep &step, Kept *kept);
+    void (*finish)(const Pack &pack, const JointStep &step, JointCache *cache);
 };
 
 extern const Kernel portable_kernel, avx2_kernel, avx512_kernel;

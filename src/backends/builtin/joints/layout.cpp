@@ -1,3 +1,4 @@
+// Reads a joint's layout from its record in the scene.
 #include "backends/builtin/joints/layout.hpp"
 
 #include <algorithm>
@@ -8,8 +9,8 @@ namespace {
 // An angle that counts no turns jumps by a whole one at half a turn, so its limits stop this far short of there (rad).
 constexpr float wrap_margin = 0.005f;
 
-uint8_t bit(Effect effect) {
-    return static_cast<uint8_t>(1u << static_cast<uint32_t>(effect));
+uint8_t bit(ConstraintKind kind) {
+    return static_cast<uint8_t>(1u << static_cast<uint32_t>(kind));
 }
 
 bool has_shut_cone(const phy_scene_joint &joint) {
@@ -24,20 +25,21 @@ phy_range within_half_a_turn(phy_range range) {
     return {std::clamp(range.lower, -end, end), std::clamp(range.upper, -end, end)};
 }
 
-uint8_t limit_effects(const Limit &limit) {
+uint8_t limit_kinds(const Limit &limit) {
     if (std::isinf(limit.range.lower) && std::isinf(limit.range.upper)) {
         return 0;
     }
     if (phy_spring_is_set(limit.spring)) {
-        return bit(Effect::soft_limit);
+        return bit(ConstraintKind::soft_limit);
     }
-    return bit(limit.range.lower == limit.range.upper ? Effect::lock : Effect::hard_limit);
+    return bit(limit.range.lower == limit.range.upper ? ConstraintKind::lock : ConstraintKind::hard_limit);
 }
 
-uint8_t axis_effects(const phy_scene_axis &axis) {
+uint8_t axis_kinds(const phy_scene_axis &axis) {
     const bool rated = axis.driven && std::isfinite(axis.max_velocity) && std::isfinite(axis.max_force);
-    return static_cast<uint8_t>((axis.driven ? bit(Effect::drive) : 0) | (rated ? bit(Effect::rated_speed) : 0) |
-                                (axis.friction > 0 ? bit(Effect::friction) : 0));
+    return static_cast<uint8_t>((axis.driven ? bit(ConstraintKind::drive) : 0) |
+                                (rated ? bit(ConstraintKind::back_emf) : 0) |
+                                (axis.friction > 0 ? bit(ConstraintKind::friction) : 0));
 }
 
 Geometry geometry_of(const phy_scene_joint &joint) {
@@ -62,13 +64,13 @@ Geometry geometry_of(const phy_scene_joint &joint) {
 } // namespace
 
 uint32_t Layout::row_count() const {
-    return static_cast<uint32_t>(std::count_if(effects.begin(), effects.end(), [](uint8_t set) { return set != 0; }));
+    return static_cast<uint32_t>(std::count_if(kinds.begin(), kinds.end(), [](uint8_t set) { return set != 0; }));
 }
 
-uint32_t Layout::count(Effect effect) const {
+uint32_t Layout::count(ConstraintKind kind) const {
     uint32_t found = 0;
     for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
-        found += has(coordinate, effect) ? 1u : 0u;
+        found += has(coordinate, kind) ? 1u : 0u;
     }
     return found;
 }
@@ -98,10 +100,10 @@ Layout layout_of(const phy_scene &scene, const phy_scene_joint &joint) {
     layout.geometry = geometry_of(joint);
     layout.counts_turns = joint.type == PHY_REVOLUTE ? 1 : 0;
     for (uint32_t coordinate = 0; coordinate < cone; ++coordinate) {
-        layout.effects[coordinate] = limit_effects(limit_of(joint, coordinate)) | axis_effects(joint.axes[coordinate]);
+        layout.kinds[coordinate] = limit_kinds(limit_of(joint, coordinate)) | axis_kinds(joint.axes[coordinate]);
     }
     if (layout.geometry <= Geometry::any_swing && layout.geometry != Geometry::no_swing) {
-        layout.effects[cone] = limit_effects(limit_of(joint, cone));
+        layout.kinds[cone] = limit_kinds(limit_of(joint, cone));
     }
     if (layout.geometry == Geometry::gear) {
         layout.geared = {static_cast<uint8_t>(phy_joint_own_axis(&joint_at(scene, joint.joint_a))),

@@ -1,3 +1,4 @@
+// Greedy graph colouring: each manifold takes the first colour that neither of its dynamic bodies has yet.
 #include "backends/builtin/world.hpp"
 
 #include <numeric>

@@ -1,4 +1,5 @@
-// Sorts a batch's manifolds into colours, within which no two share a dynamic body, and cuts those into bundles.
+// Graph colouring, before the substeps. A batch's manifolds are sorted into colours, within which no two share a
+// dynamic body, so that a colour can be solved in SIMD lanes and on several threads. Colours are then cut into bundles.
 #pragma once
 
 #include "backends/builtin/bodies.hpp"

@@ -1,3 +1,4 @@
+// Turns a body's mass, locks, damping, gravity and load into what one substep needs.
 #include "backends/builtin/solver/integrator.hpp"
 #include "backends/builtin/solver/inertia.hpp"
 #include "backends/builtin/world.hpp"
@@ -10,7 +11,7 @@ constexpr float even_moments = 1e-4f;
 
 // Between bodies with no joints friction is this much softer, which deep piles need to come to rest. A gripper's
 // fingers hold at full stiffness.
-constexpr float loose_grip_stiffness = 0.5f;
+constexpr float jointless_friction_stiffness = 0.5f;
 
 // Of the greatest moment to the least: a rod about four times as long as it is thick.
 constexpr float slender_ratio = 10;
@@ -21,7 +22,7 @@ float retention(float rate, float time) {
     return rate == 0 ? 1 : std::exp(-rate * time);
 }
 
-bool precesses(const phy_scene_body &record) {
+bool is_gyroscopic(const phy_scene_body &record) {
     const phy_vec3 moments = record.mass.inertia;
     const float least = std::min({moments.x, moments.y, moments.z}), most = std::max({moments.x, moments.y, moments.z});
     return (record.locks & angular_locks) == 0 && most < INFINITY && most - least > even_moments * most;
@@ -58,7 +59,7 @@ void load_dynamic(const World &world, const phy_scene &scene, const phy_step_inp
                {},
                retention(record.angular_damping, substep),
                record.mass.inertia,
-               precesses(record) ? 1.0f : 0.0f,
+               is_gyroscopic(record) ? 1.0f : 0.0f,
                record.mass.inertia_rotation,
                record.max_linear_speed,
                record.max_angular_speed,
@@ -84,7 +85,8 @@ void load_body(const World &world, const phy_scene &scene, const phy_step_input 
     static const Body origin;
     const Body &body = slot == none ? origin : world.bodies[slot];
     Motion &motion = bodies.motions[index] = {};
-    bodies.responses[index] = {{}, {}, body.rotation, body.first_joint_end == none ? loose_grip_stiffness : 1, {}};
+    bodies.responses[index] = {
+        {}, {}, body.rotation, body.first_joint_end == none ? jointless_friction_stiffness : 1, {}};
     bodies.placements[index] = {body.rotation, to_vector(body.center), body.local_center};
     if (body.moving) {
         motion.linear = body_at(scene, slot).state.linear_velocity;

@@ -1,4 +1,4 @@
-// Readies the solver's bodies for a step.
+// Fills the solver's records of a body from the scene, before the substeps. kernel/integration.hpp then moves it.
 #pragma once
 
 #include "backends/builtin/bodies.hpp"

@@ -1,4 +1,5 @@
-// What the wide contact solver reads and writes. It is compiled once for each instruction set; see simd.hpp.
+// The interface of the SIMD contact solver: the manifolds that it reads and writes, and its stages. The code is in
+// kernel/, and is compiled once for each instruction set; see simd.hpp.
 #pragma once
 
 #include "backends/builtin/solver/simd.hpp"
@@ -25,7 +26,7 @@ struct alignas(16) Manifold {
     float normal_impulses[max_points]; // like the other impulses: on b, in a substep of the world's
     phy_vec3 friction_impulse;
     float twist_impulse;
-    phy_vec3 stretch; // how far b's surface has slipped while it held
+    phy_vec3 stretch; // how far b's surface has slipped under static friction
     float twist_stretch;
     phy_vec3 rolling_impulse;
     float rolling_resistance;
@@ -59,7 +60,7 @@ struct ContactConstraint {
     uint32_t a, b;
 };
 
-// Links that share no dynamic body, one for each lane of a vector.
+// Manifolds that share no dynamic body, one for each lane of a vector.
 struct Bundle {
     const ContactConstraint *constraints;
     uint32_t count;
@@ -72,15 +73,16 @@ struct Softness {
     float mass_scale, impulse_scale;
 };
 
-// What acts on a dynamic body in each substep. Fields come in fours, as they load.
+// Forces, damping and speed limits, as they change a dynamic body's velocity in one substep. Fields come in fours, as
+// they load.
 struct Forcing {
     phy_vec3 linear_gain; // of velocity
     float linear_retention;
     phy_vec3 angular_gain;
     float angular_retention;
     phy_vec3 moments;
-    float precesses;    // 1 if its moments differ and nothing holds its axes, or else 0
-    phy_quat principal; // from the principal axes to the body's
+    float is_gyroscopic; // 1 if its moments differ and nothing holds its axes, or else 0
+    phy_quat principal;  // from the principal axes to the body's
     float max_linear_speed, max_angular_speed, mass, padding;
 };
 
@@ -107,10 +109,10 @@ struct Kernel {
 
     uint32_t lanes;
     size_t row_size;
-    Stage accelerate, advance; // of bodies
-    Stage prepare, warm_start, solve, relax, aim_bounce, bounce, bounce_friction, finish;
-    bool (*can_bounce)(const KernelStep &step, uint32_t first, uint32_t last);
-    bool (*still_bounces)(const KernelStep &step, uint32_t first, uint32_t last); // after a round
+    Stage integrate_velocities, integrate_positions; // of bodies
+    Stage prepare, warm_start, solve, relax, prepare_restitution, apply_restitution, restitution_friction, finish;
+    bool (*has_restitution)(const KernelStep &step, uint32_t first, uint32_t last);
+    bool (*restitution_unsettled)(const KernelStep &step, uint32_t first, uint32_t last); // after an iteration
 
     // For strained constraints, each of which has a bundle to itself. Setting impulses pushes the bodies by the change,
     // which counts toward the step's total once the substep has been relaxed.

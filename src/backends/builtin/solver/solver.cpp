@@ -1,3 +1,5 @@
+// The substep loop. It is Catto's soft step ("Solver2D", 2024): integrate velocities, warm start, solve with soft
+// constraints, integrate positions, relax with rigid ones. Restitution follows the last substep.
 #include "backends/builtin/world.hpp"
 
 namespace phy_builtin {
@@ -10,10 +12,10 @@ namespace {
 constexpr float contact_period = 4.35f;
 constexpr float contact_damping_ratio = 0.75f;
 
-// Points bounce one after another, until they settle. The first number of rounds leaves a flat drop with no spin to
-// see, and the second takes a blow through a rack of balls. The third, in rounds times manifolds, bounds the cost in a
-// large batch.
-constexpr uint32_t least_bounce_rounds = 6, most_bounce_rounds = 64, bounce_budget = 32768;
+// Restitution iterates until it converges. The first number of iterations leaves a flat drop with no spin to
+// see, and the second takes a blow through a rack of balls. The third, in iterations times manifolds, bounds the cost
+// in a large batch.
+constexpr uint32_t least_restitution_iterations = 6, most_restitution_iterations = 64, restitution_budget = 32768;
 
 constexpr uint32_t bodies_per_task = 256, manifolds_per_task = 64, loading_tasks_per_thread = 4;
 
@@ -32,7 +34,7 @@ const Kernel &choose_kernel([[maybe_unused]] uint32_t lanes, [[maybe_unused]] ui
     return portable_kernel;
 }
 
-// Backward Euler on a spring and a damper, for a unit mass.
+// Catto's soft constraint ("Soft Constraints", 2011): backward Euler on a spring and a damper, for a unit mass.
 Softness contact_softness(float substep) {
     const float angle = 2 * PHY_PI / contact_period;
     const float damping = 2 * contact_damping_ratio + angle, stiffness = angle * damping;
@@ -60,7 +62,7 @@ public:
         on_joints(&JointSolver::prepare, worker);
         StrainedLinks strained(solver_, joints_, batch_, step_, starts_[overflow_color]);
         for (uint32_t substep = 0; substep < step_.clock.substep_count; substep++) {
-            on_bodies(solver_.kernel->accelerate);
+            on_bodies(solver_.kernel->integrate_velocities);
             by_color(kernel.warm_start);
             on_joints(&JointSolver::warm_start, substep);
             by_color(kernel.solve, overflow_color);
@@ -71,23 +73,23 @@ public:
             on_joints(&JointSolver::relax, substep);
             strained.relax();
         }
-        if (kernel.can_bounce(step_, 0, starts_[color_count])) {
-            bounce();
+        if (kernel.has_restitution(step_, 0, starts_[color_count])) {
+            apply_restitution();
         }
         in_any_order(kernel.finish);
         on_joints(&JointSolver::finish);
     }
 
 private:
-    void bounce() {
+    void apply_restitution() {
         const Kernel &kernel = *solver_.kernel;
-        in_any_order(kernel.aim_bounce);
-        uint32_t rounds =
-            std::clamp(bounce_budget / contents_.constraints.count, least_bounce_rounds, most_bounce_rounds);
+        in_any_order(kernel.prepare_restitution);
+        uint32_t iterations = std::clamp(restitution_budget / contents_.constraints.count, least_restitution_iterations,
+                                         most_restitution_iterations);
         do {
-            by_color(kernel.bounce);
-        } while (--rounds > 0 && kernel.still_bounces(step_, 0, starts_[color_count]));
-        by_color(kernel.bounce_friction);
+            by_color(kernel.apply_restitution);
+        } while (--iterations > 0 && kernel.restitution_unsettled(step_, 0, starts_[color_count]));
+        by_color(kernel.restitution_friction);
         on_joints(&JointSolver::solve);
     }
 
@@ -104,8 +106,9 @@ private:
     }
 
     void move() {
-        on_bodies(solver_.kernel->advance);
-        solver_.kernel->advance(step_, contents_.moving_kinematics.first, contents_.moving_kinematics.end());
+        on_bodies(solver_.kernel->integrate_positions);
+        solver_.kernel->integrate_positions(step_, contents_.moving_kinematics.first,
+                                            contents_.moving_kinematics.end());
     }
 
     void on_bundles(Kernel::Stage stage, uint32_t begin, uint32_t end) {

@@ -1,4 +1,5 @@
-// Takes the islands of a step through its substeps.
+// The constraint solver: takes the islands of a step through their substeps, after collision has found the manifolds
+// and before the bodies are stored. docs/solver.md gives the equations.
 #pragma once
 
 #include "backends/builtin/solver/ballast.hpp"

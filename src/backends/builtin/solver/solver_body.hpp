@@ -19,12 +19,12 @@ struct alignas(64) Motion {
     float displacement_padding[2];
 };
 
-// How a body yields to an impulse, with its locks applied: zero unless it is dynamic. It stays as it is for the step.
+// A body's inverse mass and inertia, with its locks applied: zero unless it is dynamic. It stays as it is for the step.
 struct alignas(64) Response {
     phy_vec3 inverse_mass;     // along each world axis
     Symmetric inverse_inertia; // at the step's first pose
     phy_quat start_rotation;
-    float grip_stiffness; // of its friction, as a share of a contact's; a pair takes the greater
+    float friction_stiffness; // of its friction, as a share of a contact's; a pair takes the greater
     float padding[2];
 };
 

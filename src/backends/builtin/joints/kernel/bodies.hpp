@@ -5,7 +5,7 @@
 // velocity, whatever their cause, so it alters no balance of forces and no steady motion.
 #pragma once
 
-#include "backends/builtin/joints/bundle.hpp"
+#include "backends/builtin/joints/kernel/bundle.hpp"
 
 namespace phy_builtin::joints {
 namespace {
@@ -21,7 +21,7 @@ inline Vector turn_by(const Body &body, const Vector &angular_impulse) {
 }
 
 // Takes a share of `excess` out of the velocity: one share of its linear part, and one about each principal axis.
-inline void hold_back(Body &body, const Screw &excess, Real linear_share, const Vector &angular_shares) {
+inline void hold_back(Body &body, const Spatial &excess, Real linear_share, const Vector &angular_shares) {
     body.velocity.linear += excess.linear * body.freedom.linear * -linear_share;
     body.velocity.angular +=
         -(body.axes * (project(body.axes, excess.angular) * angular_shares)) * body.freedom.angular;
@@ -38,8 +38,8 @@ inline Vector share_lost(const Vector &before, const Vector &after) {
 
 // Whatever else changed the velocity knew nothing of the added inertia, which takes its share now.
 inline void share_change(Body &body) {
-    const Screw change = {body.velocity.linear - body.left_velocity.linear,
-                          body.velocity.angular - body.left_velocity.angular};
+    const Spatial change = {body.velocity.linear - body.left_velocity.linear,
+                            body.velocity.angular - body.left_velocity.angular};
     hold_back(body, change, share_lost(body.mass, body.whole_mass), share_lost(body.inertia, body.whole_inertia));
 }
 
@@ -57,10 +57,10 @@ inline void add_rope_load(Body &body, Real length, Real pull) {
 }
 
 // The size of the force in a joint's rows, whose directions are at right angles.
-inline Real pull_of(const Pattern &pattern, const Pattern::Joint &joint, Slice<Action> actions) {
+inline Real pull_of(const Topology &topology, const Topology::Joint &joint, Slice<Constraint> constraints) {
     Real squared = {};
-    for (uint32_t row = joint.rows.first; row < joint.rows.end && !is_angle(pattern.rows[row].coordinate); ++row) {
-        const Real impulse = total_impulse(pattern.rows[row], actions);
+    for (uint32_t row = joint.rows.first; row < joint.rows.end && !is_angle(topology.rows[row].coordinate); ++row) {
+        const Real impulse = total_impulse(topology.rows[row], constraints);
         squared += impulse * impulse;
     }
     return min(sqrt(squared), splat(heaviest_pull));
@@ -86,9 +86,9 @@ inline Mask exceeds(const Vector &a, const Vector &b) {
 }
 
 // Whether a body turns about a joint's anchor, which something immovable holds.
-inline bool is_pivot(const Pattern &pattern, const Pattern::Joint &joint, uint32_t other_body) {
-    return other_body >= pattern.dynamic_count && joint.layout.has(PHY_DOF_X, Effect::lock) &&
-           joint.layout.has(PHY_DOF_Y, Effect::lock) && joint.layout.has(PHY_DOF_Z, Effect::lock);
+inline bool is_pivot(const Topology &topology, const Topology::Joint &joint, uint32_t other_body) {
+    return other_body >= topology.dynamic_count && joint.layout.has(PHY_DOF_X, ConstraintKind::lock) &&
+           joint.layout.has(PHY_DOF_Y, ConstraintKind::lock) && joint.layout.has(PHY_DOF_Z, ConstraintKind::lock);
 }
 
 // A body on a pivot has m r^2 more to resist with.
@@ -106,27 +106,27 @@ inline void forget_loads(Bundle &bundle) {
 // Sets the inertia that the bodies want. Returns the lanes where one has less, by more than a factor of `tolerance`.
 template <typename Pull>
 Mask weigh(Bundle &bundle, float tolerance, Pull pull_in) {
-    const Pattern &pattern = *bundle.pattern;
+    const Topology &topology = *bundle.topology;
     forget_loads(bundle);
-    for (const Pattern::Joint &joint : pattern.joints) {
+    for (const Topology::Joint &joint : topology.joints) {
         const Geometry geometry = joint.layout.geometry;
         if (geometry == Geometry::gear) {
             continue;
         }
-        const Link &link = bundle.links[joint.first_link];
-        const uint32_t a = pattern.links[joint.first_link].body_a, b = pattern.links[joint.first_link].body_b;
+        const FramePair &pair = bundle.pairs[joint.first_pair];
+        const uint32_t a = topology.pairs[joint.first_pair].body_a, b = topology.pairs[joint.first_pair].body_b;
         const Real pull = pull_in(joint);
         const bool rope = geometry == Geometry::distance || geometry == Geometry::pulley;
-        if (a < pattern.dynamic_count) {
-            add_end_load(bundle.bodies[a], rope ? link.lever_a : link.lever_a + link.span, pull,
-                         is_pivot(pattern, joint, b));
+        if (a < topology.dynamic_count) {
+            add_end_load(bundle.bodies[a], rope ? pair.lever_a : pair.lever_a + pair.span, pull,
+                         is_pivot(topology, joint, b));
         }
-        if (b < pattern.dynamic_count) {
-            add_end_load(bundle.bodies[b], link.lever_b, pull * link.weight, is_pivot(pattern, joint, a));
+        if (b < topology.dynamic_count) {
+            add_end_load(bundle.bodies[b], pair.lever_b, pull * pair.weight, is_pivot(topology, joint, a));
         }
         if (rope) {
-            add_rope_load(bundle.bodies[a], link.length_a, pull);
-            add_rope_load(bundle.bodies[b], link.length_b, pull * link.weight);
+            add_rope_load(bundle.bodies[a], pair.length_a, pull);
+            add_rope_load(bundle.bodies[b], pair.length_b, pull * pair.weight);
         }
     }
     Mask lacking = {};
@@ -139,9 +139,9 @@ Mask weigh(Bundle &bundle, float tolerance, Pull pull_in) {
 
 // That of what the mechanism hangs from, or else of its centre of mass.
 inline Vector resting_velocity(const Bundle &bundle) {
-    const Pattern &pattern = *bundle.pattern;
-    if (pattern.bodies.size() > pattern.dynamic_count) {
-        return bundle.bodies[pattern.dynamic_count].velocity.linear;
+    const Topology &topology = *bundle.topology;
+    if (topology.bodies.size() > topology.dynamic_count) {
+        return bundle.bodies[topology.dynamic_count].velocity.linear;
     }
     Vector momentum = {};
     Real mass = {};
@@ -186,7 +186,7 @@ inline void displace_bodies(const Bundle &bundle, Mask moving) {
     for (const Body &body : bundle.dynamic_bodies) {
         const Vector shift = select(moving, body.velocity.linear * share, Vector{});
         const Vector turn = select(moving, body.velocity.angular * share, Vector{});
-        const Screw moved = gather_twist(body.motions.starts, float_index(offsetof(Motion, translation)));
+        const Spatial moved = gather_twist(body.motions.starts, float_index(offsetof(Motion, translation)));
         scatter_twist(body.targets.starts, float_index(offsetof(Motion, translation)),
                       {moved.linear + shift, moved.angular + turn});
         const Rotation rotation =
@@ -201,21 +201,21 @@ inline void displace_bodies(const Bundle &bundle, Mask moving) {
 
 // A load is remembered for a while, so that the inertia does not flicker with it.
 inline void follow_loads(Bundle &bundle, float retention) {
-    for (const Pattern::Joint &joint : bundle.pattern->joints) {
-        Link &link = bundle.links[joint.first_link];
-        link.load = max(retention * link.load, pull_of(*bundle.pattern, joint, bundle.actions));
+    for (const Topology::Joint &joint : bundle.topology->joints) {
+        FramePair &pair = bundle.pairs[joint.first_pair];
+        pair.load = max(retention * pair.load, pull_of(*bundle.topology, joint, bundle.constraints));
     }
 }
 
 // A spring of stiffness k needs an inertia of about k h^2 to be followed in steps of h, which is `time` * impulse.
 inline Mask weigh_loads(Bundle &bundle, float time, float tolerance) {
     return weigh(bundle, tolerance,
-                 [&](const Pattern::Joint &joint) { return bundle.links[joint.first_link].load * time; });
+                 [&](const Topology::Joint &joint) { return bundle.pairs[joint.first_pair].load * time; });
 }
 
 inline Mask weigh_corrections(Bundle &bundle, float margin, float tolerance) {
-    return weigh(bundle, tolerance, [&](const Pattern::Joint &joint) {
-        return margin * pull_of(*bundle.pattern, joint, bundle.corrections);
+    return weigh(bundle, tolerance, [&](const Topology::Joint &joint) {
+        return margin * pull_of(*bundle.topology, joint, bundle.corrections);
     });
 }
 
@@ -258,57 +258,59 @@ inline void set_inertia(Bundle &bundle, Mask changing) {
     }
 }
 
-// Visits each link as (its joint, which of the joint's it is, the pattern's link, the link).
+// Visits each pair of frames as (its joint, its index within the joint, its bodies, the pair).
 template <typename Visit>
-PHY_WIDE_INLINE void for_each_link(const Bundle &bundle, Visit visit) {
-    for (const Pattern::Joint &joint : bundle.pattern->joints) {
-        for (uint32_t index = 0; index < joint.layout.link_count(); ++index) {
-            visit(joint, index, bundle.pattern->links[joint.first_link + index],
-                  bundle.links[joint.first_link + index]);
+PHY_WIDE_INLINE void for_each_pair(const Bundle &bundle, Visit visit) {
+    for (const Topology::Joint &joint : bundle.topology->joints) {
+        for (uint32_t index = 0; index < joint.layout.pair_count(); ++index) {
+            visit(joint, index, bundle.topology->pairs[joint.first_pair + index],
+                  bundle.pairs[joint.first_pair + index]);
         }
     }
 }
 
 inline void measure_rates(Bundle &bundle) {
-    const Pattern &pattern = *bundle.pattern;
-    for_each_link(bundle, [&](const Pattern::Joint &joint, uint32_t index, Pattern::Link ends, const Link &link) {
-        const Screw &a = bundle.bodies[ends.body_a].velocity, &b = bundle.bodies[ends.body_b].velocity;
-        const Vector at_a = a.linear + cross(a.angular, link.reach_a), at_b = b.linear + cross(b.angular, link.lever_b);
+    const Topology &topology = *bundle.topology;
+    for_each_pair(bundle, [&](const Topology::Joint &joint, uint32_t index, Topology::FramePair ends,
+                              const FramePair &pair) {
+        const Spatial &a = bundle.bodies[ends.body_a].velocity, &b = bundle.bodies[ends.body_b].velocity;
+        const Vector at_a = a.linear + cross(a.angular, pair.reach_a), at_b = b.linear + cross(b.angular, pair.lever_b);
         const Vector velocity = at_b - at_a, spin = b.angular - a.angular;
         for (uint32_t row = joint.rows.first; row < joint.rows.end; ++row) {
-            const uint32_t term = pattern.rows[row].terms.first + 2 * index;
+            const uint32_t term = topology.rows[row].terms.first + 2 * index;
             const Vector &direction = bundle.directions[term / 2];
-            const Real rate = ends.is_pulley                   ? dot(link.rope_a, at_a) + dot(direction, at_b)
-                              : pattern.terms[term].only_turns ? dot(direction, spin)
-                                                               : dot(direction, velocity);
+            const Real rate = ends.is_pulley                    ? dot(pair.rope_a, at_a) + dot(direction, at_b)
+                              : topology.terms[term].only_turns ? dot(direction, spin)
+                                                                : dot(direction, velocity);
             bundle.rows[row].rate = index == 0 ? rate : bundle.rows[row].rate + rate;
         }
     });
 }
 
 inline void apply_impulses(Bundle &bundle) {
-    const Pattern &pattern = *bundle.pattern;
+    const Topology &topology = *bundle.topology;
     for (Body &body : bundle.bodies) {
-        body.impulse = Screw{};
+        body.impulse = Spatial{};
     }
-    for_each_link(bundle, [&](const Pattern::Joint &joint, uint32_t index, Pattern::Link ends, const Link &link) {
-        Vector force = {}, torque = {};
-        for (uint32_t row = joint.rows.first; row < joint.rows.end; ++row) {
-            const uint32_t term = pattern.rows[row].terms.first + 2 * index;
-            const Vector impulse = bundle.directions[term / 2] * bundle.rows[row].impulse;
-            if (pattern.terms[term].only_turns) {
-                torque += impulse;
-            } else {
-                force += impulse;
+    for_each_pair(
+        bundle, [&](const Topology::Joint &joint, uint32_t index, Topology::FramePair ends, const FramePair &pair) {
+            Vector force = {}, torque = {};
+            for (uint32_t row = joint.rows.first; row < joint.rows.end; ++row) {
+                const uint32_t term = topology.rows[row].terms.first + 2 * index;
+                const Vector impulse = bundle.directions[term / 2] * bundle.rows[row].impulse;
+                if (topology.terms[term].only_turns) {
+                    torque += impulse;
+                } else {
+                    force += impulse;
+                }
             }
-        }
-        const Vector force_on_a = ends.is_pulley ? link.rope_a * bundle.rows[joint.rows.first].impulse : -force;
-        Screw &a = bundle.bodies[ends.body_a].impulse, &b = bundle.bodies[ends.body_b].impulse;
-        a.linear += force_on_a;
-        a.angular += cross(link.reach_a, force_on_a) - torque;
-        b.linear += force;
-        b.angular += cross(link.lever_b, force) + torque;
-    });
+            const Vector force_on_a = ends.is_pulley ? pair.rope_a * bundle.rows[joint.rows.first].impulse : -force;
+            Spatial &a = bundle.bodies[ends.body_a].impulse, &b = bundle.bodies[ends.body_b].impulse;
+            a.linear += force_on_a;
+            a.angular += cross(pair.reach_a, force_on_a) - torque;
+            b.linear += force;
+            b.angular += cross(pair.lever_b, force) + torque;
+        });
     for (Body &body : bundle.dynamic_bodies) {
         body.velocity.linear += body.impulse.linear * body.inverse_mass;
         body.velocity.angular += turn_by(body, body.impulse.angular);

@@ -1,13 +1,14 @@
-// The stages that move the solver's bodies under everything but constraints, a vector of them at a time.
+// Semi-implicit Euler, on a vector of bodies at a time. Each substep integrates velocities before it solves
+// constraints, and positions after.
 #pragma once
 
-#include "backends/builtin/solver/kernel_rows.hpp"
+#include "backends/builtin/solver/kernel/contact_rows.hpp"
 
 namespace phy_builtin {
 namespace {
 
 // rad: a body that turns less than this in a substep changes its spin by about a millionth through precession.
-inline constexpr float least_precessing_turn = 1e-4f;
+inline constexpr float least_gyroscopic_turn = 1e-4f;
 
 // The records of the bodies from `first` on. Spare lanes repeat the last, so what they write back is the same.
 struct BodyLanes {
@@ -34,8 +35,9 @@ PHY_WIDE_INLINE Wide4 compose(const Wide4 &p, const Wide4 &q) {
 }
 
 // Euler's equations over one substep, by the implicit midpoint rule, which keeps both energy and angular momentum. Two
-// rounds of iteration nearly solve it, and the energy is then set exactly so that no spin can grow.
-PHY_WIDE_INLINE Wide3 precess(const Wide3 &angular, const Wide4 &principal, const Wide3 &moments, float substep) {
+// fixed-point iterations nearly solve it, and the energy is then set exactly so that no spin can grow.
+PHY_WIDE_INLINE Wide3 integrate_gyroscopic(const Wide3 &angular, const Wide4 &principal, const Wide3 &moments,
+                                           float substep) {
     const Wide3 start = rotate({principal.v, -principal.w}, angular);
     const Wide3 rates = Wide3{(moments.y - moments.z) / moments.x, (moments.z - moments.x) / moments.y,
                               (moments.x - moments.y) / moments.z} *
@@ -46,8 +48,8 @@ PHY_WIDE_INLINE Wide3 precess(const Wide3 &angular, const Wide4 &principal, cons
     return pick(ratio < INFINITY, angular + rotate(principal, end * sqrt(ratio) - start), angular);
 }
 
-inline void accelerate(const KernelStep &step, uint32_t first, uint32_t last) {
-    const float least_spin = least_precessing_turn / step.clock.substep;
+inline void integrate_velocities(const KernelStep &step, uint32_t first, uint32_t last) {
+    const float least_spin = least_gyroscopic_turn / step.clock.substep;
     for (; first < last; first += lanes) {
         const BodyLanes bodies(step, first, last);
         const Wide4 linear = gather(bodies.forcings, float_index(offsetof(Forcing, linear_gain)));
@@ -55,12 +57,14 @@ inline void accelerate(const KernelStep &step, uint32_t first, uint32_t last) {
         const Wide4 moments = gather(bodies.forcings, float_index(offsetof(Forcing, moments)));
         Twist velocity = gather_twist(bodies.motions, velocity_at);
         velocity = {velocity.linear * linear.w + linear.v, velocity.angular * angular.w + angular.v};
-        const Mask precesses = (moments.w > 0.0f) & (dot(velocity.angular, velocity.angular) > least_spin * least_spin);
-        if (any(precesses)) {
+        const Mask is_gyroscopic =
+            (moments.w > 0.0f) & (dot(velocity.angular, velocity.angular) > least_spin * least_spin);
+        if (any(is_gyroscopic)) {
             const Wide4 principal = compose(gather(bodies.rotations, 0),
                                             gather(bodies.forcings, float_index(offsetof(Forcing, principal))));
             velocity.angular =
-                pick(precesses, precess(velocity.angular, principal, moments.v, step.clock.substep), velocity.angular);
+                pick(is_gyroscopic, integrate_gyroscopic(velocity.angular, principal, moments.v, step.clock.substep),
+                     velocity.angular);
         }
         scatter_velocity(bodies.motions, velocity);
     }
@@ -80,7 +84,7 @@ PHY_WIDE_INLINE Wide4 rotation_by(const Wide3 &turn) {
     return {turn * sine_share, cosine};
 }
 
-inline void advance(const KernelStep &step, uint32_t first, uint32_t last) {
+inline void integrate_positions(const KernelStep &step, uint32_t first, uint32_t last) {
     const Wide substep = splat(step.clock.substep);
     for (; first < last; first += lanes) {
         const BodyLanes bodies(step, first, last);

@@ -1,8 +1,8 @@
-// A bundle's matrix, J M^-1 J^T + 1 / gain, and its sparse L D L^T factors. Each is made when a solve finds it out of
-// date.
+// Assembles a bundle's matrix, J M^-1 J^T + diag(1 / gain), factors it by sparse block L D L^T, and solves with it. The
+// matrix and the factors are remade only when a solve finds them out of date.
 #pragma once
 
-#include "backends/builtin/joints/bundle.hpp"
+#include "backends/builtin/joints/kernel/bundle.hpp"
 
 namespace phy_builtin::joints {
 namespace {
@@ -16,7 +16,7 @@ inline constexpr float least_locked_pivot = 1e-10f, least_pivot = 1e-20f;
 inline constexpr float least_freedom = 1e-10f;
 
 // A pivot under this share of the diagonal entry that it came from has lost too many of a float's digits.
-inline constexpr float least_single_pivot = 2e-3f;
+inline constexpr float least_float_pivot = 2e-3f;
 
 #define PHY_UNROLLED _Pragma("GCC unroll 8")
 
@@ -24,14 +24,14 @@ inline constexpr float least_single_pivot = 2e-3f;
 template <uint32_t Width, typename Entry>
 PHY_WIDE_INLINE const uint32_t *add_products(Entry *matrix, const Entry *first, const Entry *own,
                                              const uint32_t *product) {
-    Entry kept[Width];
+    Entry held[Width];
     for (uint32_t part = 0; part < Width; ++part) {
-        kept[part] = own[part];
+        held[part] = own[part];
     }
     for (const Entry *other = first; other <= own; other += 6) {
-        Entry sum = kept[0] * other[0];
+        Entry sum = held[0] * other[0];
         for (uint32_t part = 1; part < Width; ++part) {
-            sum += kept[part] * other[part];
+            sum += held[part] * other[part];
         }
         matrix[*product++] += sum;
     }
@@ -48,15 +48,15 @@ PHY_WIDE_INLINE void read_vector(const Numbers &numbers, const Vector &vector, t
 // Each term is multiplied by the root of its body's inverse mass, so that the matrix is made of their dot products.
 template <typename Numbers>
 void assemble(const Bundle &bundle, const Numbers numbers) {
-    const Pattern &pattern = *bundle.pattern;
-    const uint32_t *product = pattern.products.data();
-    std::memset(numbers.matrix, 0, (pattern.entry_count() + pattern.doubled_rows.size()) * sizeof(Real));
-    for (uint32_t index = 0; index < pattern.dynamic_count; ++index) {
-        const Pattern::Body &shape = pattern.bodies[index];
+    const Topology &topology = *bundle.topology;
+    const uint32_t *product = topology.products.data();
+    std::memset(numbers.matrix, 0, (topology.entry_count() + topology.doubled_rows.size()) * sizeof(Real));
+    for (uint32_t index = 0; index < topology.dynamic_count; ++index) {
+        const Topology::Body &shape = topology.bodies[index];
         const Body &body = bundle.bodies[index];
         const Vector root = body.freedom.linear * (1 / sqrt(body.whole_mass));
         for (uint32_t place = 0; place < shape.terms.end - shape.terms.first; ++place) {
-            const Screw term = term_of(bundle, pattern.terms_by_body[shape.terms.first + place]);
+            const Spatial term = term_of(bundle, topology.terms_by_body[shape.terms.first + place]);
             auto *const own = numbers.scratch + 6 * place;
             read_vector(numbers, project(body.root_inverse_inertia, term.angular), own);
             if (place < shape.pushing_terms) {
@@ -67,18 +67,18 @@ void assemble(const Bundle &bundle, const Numbers numbers) {
             }
         }
     }
-    for (uint32_t index = 0; index < count_of(pattern.doubled_rows); ++index) {
-        numbers.matrix[pattern.doubled_rows[index]] += 2 * numbers.matrix[pattern.entry_count() + index];
+    for (uint32_t index = 0; index < count_of(topology.doubled_rows); ++index) {
+        numbers.matrix[topology.doubled_rows[index]] += 2 * numbers.matrix[topology.entry_count() + index];
     }
 }
 
 // The columns of one joint. They have the same rows below the joint's own, so they are worked on together.
 template <uint32_t Count, typename Entry>
 struct Columns {
-    PHY_WIDE_INLINE Columns(const Pattern &pattern, Entry *factors, uint32_t first_column) : first(first_column) {
-        const uint32_t *starts = &pattern.column_starts[first];
+    PHY_WIDE_INLINE Columns(const Topology &topology, Entry *factors, uint32_t first_column) : first(first_column) {
+        const uint32_t *starts = &topology.column_starts[first];
         below = starts[Count] - starts[Count - 1];
-        rows = pattern.entry_rows.data() + starts[Count - 1];
+        rows = topology.entry_rows.data() + starts[Count - 1];
         for (uint32_t own = 0; own < Count; ++own) {
             lower[own] = factors + (starts[own + 1] - below);
         }
@@ -121,7 +121,7 @@ PHY_WIDE_INLINE void on_columns(const Bundle &bundle, Span rows, Stage &stage) {
             return;
         }
     }
-    stage(bundle, Columns<Count, typename Stage::Entry>(*bundle.pattern, stage.numbers.factors, rows.first));
+    stage(bundle, Columns<Count, typename Stage::Entry>(*bundle.topology, stage.numbers.factors, rows.first));
 }
 
 template <typename Numbers>
@@ -170,14 +170,14 @@ struct Elimination {
 template <typename Numbers>
 void factor(const Bundle &bundle, const Numbers &numbers) {
     const Real least_share = select(bundle.locked, splat(least_locked_pivot), splat(least_pivot));
-    Elimination<Numbers> elimination = {numbers, bundle.pattern->updates.data(), least_share};
-    std::memcpy(numbers.factors, numbers.matrix, bundle.pattern->entry_count() * sizeof(Real));
-    for (const Pattern::Joint &joint : bundle.pattern->joints) {
+    Elimination<Numbers> elimination = {numbers, bundle.topology->updates.data(), least_share};
+    std::memcpy(numbers.factors, numbers.matrix, bundle.topology->entry_count() * sizeof(Real));
+    for (const Topology::Joint &joint : bundle.topology->joints) {
         on_columns(bundle, joint.rows, elimination);
     }
 }
 
-// Divides the unknowns by L D.
+// Forward substitution: divides the unknowns by L D.
 template <typename Numbers>
 struct Forward {
     using Entry = typename Numbers::Entry;
@@ -201,7 +201,7 @@ struct Forward {
     }
 };
 
-// Divides them by the transpose of L.
+// Back substitution: divides them by the transpose of L.
 template <typename Numbers>
 struct Backward {
     using Entry = typename Numbers::Entry;
@@ -234,13 +234,13 @@ struct Backward {
 // From each row's demand to its unknown.
 template <typename Numbers>
 void substitute(const Bundle &bundle, const Numbers &numbers) {
-    const Array<Pattern::Joint> &joints = bundle.pattern->joints;
+    const Array<Topology::Joint> &joints = bundle.topology->joints;
     const Forward<Numbers> forward = {numbers};
     const Backward<Numbers> backward = {numbers};
     for (uint32_t row = 0; row < bundle.rows.count; ++row) {
         numbers.unknowns[row] = numbers.read(bundle.rows[row].demand / bundle.rows[row].gain);
     }
-    for (const Pattern::Joint &joint : joints) {
+    for (const Topology::Joint &joint : joints) {
         on_columns(bundle, joint.rows, forward);
     }
     for (auto joint = joints.rbegin(); joint != joints.rend(); ++joint) {
@@ -250,10 +250,10 @@ void substitute(const Bundle &bundle, const Numbers &numbers) {
 
 // Takahashi's recurrence: replaces a column of the factors with that of the inverse, given the later ones. `update`
 // lists where the inverse has each pair of the rows below the column's joint.
-inline void invert_column(const Bundle &bundle, const Doubles &numbers, uint32_t column, uint32_t joint_end,
+inline void invert_column(const Bundle &bundle, const DoubleMatrix &numbers, uint32_t column, uint32_t joint_end,
                           const uint32_t *update) {
-    using Entry = Doubles::Entry;
-    const uint32_t *starts = bundle.pattern->column_starts.data();
+    using Entry = DoubleMatrix::Entry;
+    const uint32_t *starts = bundle.topology->column_starts.data();
     const uint32_t count = starts[column + 1] - starts[column], own = joint_end - 1 - column;
     Entry *const inverse = numbers.factors, *const below = inverse + starts[column], *const found = numbers.scratch;
     for (uint32_t i = 0; i < count; ++i) {
@@ -271,12 +271,12 @@ inline void invert_column(const Bundle &bundle, const Doubles &numbers, uint32_t
     }
 }
 
-inline void invert(const Bundle &bundle, const Doubles &numbers) {
-    const Pattern &pattern = *bundle.pattern;
-    const uint32_t *update = pattern.updates.data() + pattern.updates.size();
-    for (uint32_t joint = count_of(pattern.joints); joint-- > 0;) {
-        const Span rows = pattern.joints[joint].rows;
-        const uint32_t below = pattern.column_starts[rows.end] - pattern.column_starts[rows.end - 1];
+inline void invert(const Bundle &bundle, const DoubleMatrix &numbers) {
+    const Topology &topology = *bundle.topology;
+    const uint32_t *update = topology.updates.data() + topology.updates.size();
+    for (uint32_t joint = count_of(topology.joints); joint-- > 0;) {
+        const Span rows = topology.joints[joint].rows;
+        const uint32_t below = topology.column_starts[rows.end] - topology.column_starts[rows.end - 1];
         update -= below * (below + 1) / 2;
         for (uint32_t column = rows.end; column-- > rows.first;) {
             invert_column(bundle, numbers, column, rows.end, update);
@@ -284,24 +284,24 @@ inline void invert(const Bundle &bundle, const Doubles &numbers) {
     }
 }
 
-inline void assemble_singles(Bundle &bundle) {
-    assemble(bundle, bundle.singles);
+inline void assemble_floats(Bundle &bundle) {
+    assemble(bundle, bundle.floats);
     bundle.stale |= bundle.outdated;
     bundle.outdated &= bundle.precise;
 }
 
 // Any of these lanes whose factors turn out to need doubles is marked so, and left for them.
-inline void solve_in_singles(Bundle &bundle, Mask wanted) {
-    const Singles &numbers = bundle.singles;
+inline void solve_in_floats(Bundle &bundle, Mask wanted) {
+    const FloatMatrix &numbers = bundle.floats;
     if (any(wanted & bundle.outdated)) {
-        assemble_singles(bundle);
+        assemble_floats(bundle);
     }
     if (any(wanted & bundle.stale)) {
         factor(bundle, numbers);
         Mask sound = ~bundle.precise;
         for (uint32_t row = 0; row < bundle.rows.count; ++row) {
             const Real inverse_share = numbers.matrix[row] * numbers.factors[row];
-            sound &= (numbers.factors[row] > 0) & (inverse_share < 1 / least_single_pivot);
+            sound &= (numbers.factors[row] > 0) & (inverse_share < 1 / least_float_pivot);
         }
         bundle.stale = (bundle.stale & bundle.precise) | (~sound & ~bundle.precise);
         bundle.precise |= wanted & ~sound;
@@ -313,7 +313,7 @@ inline void solve_in_singles(Bundle &bundle, Mask wanted) {
     }
 }
 
-inline void solve_in_doubles(Bundle &bundle, const Doubles &numbers, Mask wanted) {
+inline void solve_in_doubles(Bundle &bundle, const DoubleMatrix &numbers, Mask wanted) {
     const Mask own = numbers.own_lanes() & bundle.precise;
     bundle.stale |= bundle.outdated;
     if (numbers.has_any(wanted & bundle.outdated)) {
@@ -326,16 +326,16 @@ inline void solve_in_doubles(Bundle &bundle, const Doubles &numbers, Mask wanted
     }
     substitute(bundle, numbers);
     for (uint32_t row = 0; row < bundle.rows.count; ++row) {
-        bundle.rows[row].impulse = select(own, Doubles::narrow(numbers.unknowns[row]), bundle.rows[row].impulse);
+        bundle.rows[row].impulse = select(own, DoubleMatrix::narrow(numbers.unknowns[row]), bundle.rows[row].impulse);
     }
 }
 
 // From each row's demand to its impulse. In other lanes that is left with no meaning.
 inline void solve_matrix(Bundle &bundle, Mask wanted) {
     if (any(wanted & ~bundle.precise)) {
-        solve_in_singles(bundle, wanted & ~bundle.precise);
+        solve_in_floats(bundle, wanted & ~bundle.precise);
     }
-    for (const Doubles &numbers : bundle.doubles) {
+    for (const DoubleMatrix &numbers : bundle.doubles) {
         if (numbers.has_any(wanted & bundle.precise)) {
             solve_in_doubles(bundle, numbers, wanted & bundle.precise);
         }
@@ -343,9 +343,9 @@ inline void solve_matrix(Bundle &bundle, Mask wanted) {
 }
 
 // Leaves in each row's impulse the inertia that it meets, given the others' gains. A diagonal entry of the inverse is
-// 1 / (1 / gain + the mobility that the other rows leave to that one).
+// 1 / (1 / gain + the inverse mass that the other rows leave to that one).
 inline void measure_inertia(Bundle &bundle) {
-    for (const Doubles &numbers : bundle.doubles) {
+    for (const DoubleMatrix &numbers : bundle.doubles) {
         if (!numbers.has_any(bundle.used)) {
             continue;
         }
@@ -355,8 +355,8 @@ inline void measure_inertia(Bundle &bundle) {
         invert(bundle, numbers);
         for (uint32_t index = 0; index < bundle.rows.count; ++index) {
             Row &row = bundle.rows[index];
-            const Real mobility = Doubles::narrow(1 / numbers.factors[index] - numbers.read(1 / row.gain));
-            row.impulse = select(own, 1 / max(mobility, least_freedom * row.scale), row.impulse);
+            const Real inverse_mass = DoubleMatrix::narrow(1 / numbers.factors[index] - numbers.read(1 / row.gain));
+            row.impulse = select(own, 1 / max(inverse_mass, least_freedom * row.scale), row.impulse);
         }
     }
     bundle.stale = bundle.used;

@@ -1,10 +1,10 @@
-// The stages of a bundle's step.
+// The joint kernel's entry points, one for each stage of JointSolver, and position correction.
 #pragma once
 
-#include "backends/builtin/joints/actions.hpp"
-#include "backends/builtin/joints/laws.hpp"
-#include "backends/builtin/joints/rows.hpp"
-#include "backends/builtin/joints/transfer.hpp"
+#include "backends/builtin/joints/kernel/active_set.hpp"
+#include "backends/builtin/joints/kernel/jacobians.hpp"
+#include "backends/builtin/joints/kernel/load_store.hpp"
+#include "backends/builtin/joints/kernel/targets.hpp"
 
 namespace phy_builtin::joints {
 namespace {
@@ -28,97 +28,97 @@ inline constexpr float jam_damping = 20;
 // Inertia multiplied by this leaves a body all but unturned.
 inline constexpr float sliding_inertia = 1e4f;
 
-// Velocities that break a lock by more than this (m/s or rad/s) are about to change, so they predict no curve.
+// Velocities that break a lock by more than this (m/s or rad/s) are about to change, so they predict no curvature.
 inline constexpr float disagreement = 0.05f;
 
-// Gaps wider than these (m and rad) are closed, in at most this many rounds.
-struct Closing {
+// Position errors above these (m and rad) are corrected, in at most this many Newton iterations.
+struct PositionTolerance {
     float distance, angle;
     uint32_t rounds;
 };
-inline constexpr Closing within_a_step = {0.005f, 0.1f, 1}; // only what would distort the next substep's rows
-inline constexpr Closing after_a_step = {2e-4f, 2e-4f, 3};
+inline constexpr PositionTolerance within_a_step = {0.005f, 0.1f, 1}; // only what would distort the next substep's rows
+inline constexpr PositionTolerance after_a_step = {2e-4f, 2e-4f, 3};
 
 // A push or a new joint can leave velocities that the joints are about to undo.
-inline void doubt_curves(Bundle &bundle) {
-    const Pattern &pattern = *bundle.pattern;
+inline void drop_doubtful_curvatures(Bundle &bundle) {
+    const Topology &topology = *bundle.topology;
     Mask doubtful = {};
-    for (const uint32_t row : pattern.locked_rows) {
+    for (const uint32_t row : topology.locked_rows) {
         doubtful |= abs(bundle.rows[row].rate) > disagreement;
     }
-    for (uint32_t row = 0; row < count_of(pattern.rows); ++row) {
-        bundle.rows[row].curve = select(doubtful, Real{}, bundle.rows[row].curve);
+    for (uint32_t row = 0; row < count_of(topology.rows); ++row) {
+        bundle.rows[row].curvature = select(doubtful, Real{}, bundle.rows[row].curvature);
     }
 }
 
 // Leaves in the bodies' velocities the displacements that close the gaps. That is a heavy load too, under which light
 // links would turn too far without added inertia. If `sliding`, bodies turn only where they must: that leaves angles as
 // they are, but makes the problem linear, so that one solve is exact however wide the gaps.
-inline void find_displacements(Bundle &bundle, bool sliding, Mask going) {
-    aim_at_gaps(bundle, !sliding);
+inline void find_displacements(Bundle &bundle, bool sliding, Mask active) {
+    set_position_targets(bundle, !sliding);
     forget_loads(bundle);
-    for (uint32_t attempt = 0; attempt <= most_repeats && any(going); ++attempt) {
+    for (uint32_t attempt = 0; attempt <= most_repeats && any(active); ++attempt) {
         for (Body &body : bundle.dynamic_bodies) {
             body.wanted_inertia += body.inertia * splat(sliding ? sliding_inertia : 0);
         }
-        set_inertia(bundle, going);
+        set_inertia(bundle, active);
         for (Body &body : bundle.bodies) {
-            body.velocity = {select(going, Vector{}, body.velocity.linear),
-                             select(going, Vector{}, body.velocity.angular)};
+            body.velocity = {select(active, Vector{}, body.velocity.linear),
+                             select(active, Vector{}, body.velocity.angular)};
         }
-        for (Action &correction : bundle.corrections) {
+        for (Constraint &correction : bundle.corrections) {
             correction.impulse = Real{};
         }
         measure_rates(bundle);
-        solve_actions(bundle, bundle.corrections, going);
-        going &= weigh_corrections(bundle, correction_margin, correction_margin * tolerated_shortfall);
+        solve_constraints(bundle, bundle.corrections, active);
+        active &= weigh_corrections(bundle, correction_margin, correction_margin * tolerated_shortfall);
     }
 }
 
-inline void follow_bodies(Bundle &bundle) {
-    tally_reactions(bundle);
+inline void update_jacobians(Bundle &bundle) {
+    accumulate_reactions(bundle);
     read_poses(bundle);
     measure_rows(bundle);
 }
 
-inline void move_together(Bundle &bundle, bool sliding, Mask open) {
+inline void project_positions(Bundle &bundle, bool sliding, Mask open) {
     find_displacements(bundle, sliding, open);
     displace_bodies(bundle, open);
-    follow_bodies(bundle);
+    update_jacobians(bundle);
 }
 
-// Moves the bodies without changing their velocities, so closing a gap leaves nothing flying.
-inline void close_gaps(Bundle &bundle, const StepClock &clock, uint32_t substep) {
+// Position correction: projects the poses onto the constraints and leaves the velocities alone, so it adds no speed.
+inline void correct_positions(Bundle &bundle, const StepClock &clock, uint32_t substep) {
     const auto [distance, angle, rounds] = substep + 1 == clock.substep_count ? after_a_step : within_a_step;
-    const Mask moved = has_gaps(bundle, distance, angle);
+    const Mask moved = has_position_error(bundle, distance, angle);
     if (!any(moved)) {
         return;
     }
     Mask open = moved;
     for (uint32_t round = 0; round < rounds && any(open); ++round) {
-        move_together(bundle, false, open);
-        open = has_gaps(bundle, distance, angle);
+        project_positions(bundle, false, open);
+        open = has_position_error(bundle, distance, angle);
     }
-    open = has_gaps(bundle, distance, INFINITY);
+    open = has_position_error(bundle, distance, INFINITY);
     if (any(open)) {
-        move_together(bundle, true, open);
+        project_positions(bundle, true, open);
     }
     weigh_loads(bundle, inertia_margin * clock.substep, tolerated_shortfall);
     set_inertia(bundle, moved);
 }
 
-// Aims without the curves, in some lanes.
-inline void aim_again(Bundle &bundle, float substep, Mask going) {
-    std::memcpy(bundle.corrections.first, bundle.actions.first, bundle.actions.count * sizeof(Action));
+// Sets the targets without the curvatures, in some lanes.
+inline void reset_solve_targets(Bundle &bundle, float substep, Mask active) {
+    std::memcpy(bundle.corrections.first, bundle.constraints.first, bundle.constraints.count * sizeof(Constraint));
     for (Row &row : bundle.rows) {
-        row.curve = Real{};
+        row.curvature = Real{};
     }
-    aim_at_motion(bundle, substep);
-    for (size_t index = 0; index < bundle.actions.count; ++index) {
-        for (Real Action::*field :
-             {&Action::impulse, &Action::offset, &Action::gain, &Action::target, &Action::least, &Action::most}) {
-            bundle.actions[index].*field =
-                select(going, bundle.actions[index].*field, bundle.corrections[index].*field);
+    set_solve_targets(bundle, substep);
+    for (size_t index = 0; index < bundle.constraints.count; ++index) {
+        for (Real Constraint::*field : {&Constraint::impulse, &Constraint::offset, &Constraint::gain,
+                                        &Constraint::target, &Constraint::least, &Constraint::most}) {
+            bundle.constraints[index].*field =
+                select(active, bundle.constraints[index].*field, bundle.corrections[index].*field);
         }
     }
 }
@@ -127,13 +127,13 @@ inline Bundle &bundle_of(const Pack &pack) {
     return *static_cast<Bundle *>(pack.memory);
 }
 
-inline size_t size_of(const Pattern &pattern) {
+inline size_t size_of(const Topology &topology) {
     Bundle bundle;
-    return lay_out(bundle, pattern, nullptr);
+    return lay_out(bundle, topology, nullptr);
 }
 
-inline void prepare(const Pack &pack, const JointStep &step, const Kept *kept) {
-    Bundle &bundle = load_bundle(pack, step, kept);
+inline void prepare(const Pack &pack, const JointStep &step, const JointCache *cache) {
+    Bundle &bundle = load_bundle(pack, step, cache);
     read_velocities(bundle);
     for (Body &body : bundle.dynamic_bodies) {
         body.left_velocity = body.velocity;
@@ -153,17 +153,17 @@ inline void prepare(const Pack &pack, const JointStep &step, const Kept *kept) {
 // The bodies' velocities in the bundle are still those that the last substep ended with.
 inline void warm_start(const Pack &pack, const JointStep &step, uint32_t substep) {
     Bundle &bundle = bundle_of(pack);
-    const Pattern &pattern = *bundle.pattern;
-    measure_curves(bundle, step.clock.substep);
+    const Topology &topology = *bundle.topology;
+    measure_curvatures(bundle, step.clock.substep);
     if (substep == 0) {
-        doubt_curves(bundle);
+        drop_doubtful_curvatures(bundle);
     } else {
-        tally_drives(bundle);
+        accumulate_drive_impulses(bundle);
     }
-    aim_at_motion(bundle, step.clock.substep);
-    for (uint32_t index = 0; index < count_of(pattern.rows); ++index) {
+    set_solve_targets(bundle, step.clock.substep);
+    for (uint32_t index = 0; index < count_of(topology.rows); ++index) {
         Row &row = bundle.rows[index];
-        row.impulse = total_impulse(pattern.rows[index], bundle.actions);
+        row.impulse = total_impulse(topology.rows[index], bundle.constraints);
         row.unreported += row.impulse;
     }
     read_velocities(bundle);
@@ -172,23 +172,23 @@ inline void warm_start(const Pack &pack, const JointStep &step, uint32_t substep
 }
 
 // A sudden load, as when a chain snaps taut, needs its inertia before the bodies move. It also changes the
-// velocities that the curves were predicted from.
+// velocities that the curvatures were predicted from.
 inline void solve(const Pack &pack, const JointStep &step) {
     Bundle &bundle = bundle_of(pack);
-    Mask going = bundle.used;
+    Mask active = bundle.used;
     read_velocities(bundle);
     measure_rates(bundle);
     for (uint32_t attempt = 0;; ++attempt) {
-        solve_actions(bundle, bundle.actions, going);
+        solve_constraints(bundle, bundle.constraints, active);
         follow_loads(bundle, attempt == 0 ? load_retention : 1);
-        going &= weigh_loads(bundle, inertia_margin * step.clock.substep, tolerated_shortfall);
-        if (attempt == most_repeats || !any(going)) {
+        active &= weigh_loads(bundle, inertia_margin * step.clock.substep, tolerated_shortfall);
+        if (attempt == most_repeats || !any(active)) {
             break;
         }
-        share_momentum(bundle, going);
-        set_inertia(bundle, going);
+        share_momentum(bundle, active);
+        set_inertia(bundle, active);
         measure_rates(bundle);
-        aim_again(bundle, step.clock.substep, going);
+        reset_solve_targets(bundle, step.clock.substep, active);
     }
     write_velocities(bundle);
 }
@@ -196,8 +196,8 @@ inline void solve(const Pack &pack, const JointStep &step) {
 // The factors made here serve the next substep's solve too.
 inline void relax(const Pack &pack, const JointStep &step, uint32_t substep) {
     Bundle &bundle = bundle_of(pack);
-    follow_bodies(bundle);
-    close_gaps(bundle, step.clock, substep);
+    update_jacobians(bundle);
+    correct_positions(bundle, step.clock, substep);
     read_velocities(bundle);
     weigh_loads(bundle, inertia_margin * step.clock.substep, tolerated_shortfall);
     share_momentum(bundle, bundle.used);
@@ -207,8 +207,8 @@ inline void relax(const Pack &pack, const JointStep &step, uint32_t substep) {
                            select(bundle.jammed, splat(1 - 1 / (1 + jam_damping * step.clock.substep)), Real{}));
     }
     measure_rates(bundle);
-    aim_at_rest(bundle, step.clock.substep);
-    solve_actions(bundle, bundle.actions, bundle.used);
+    set_relax_targets(bundle, step.clock.substep);
+    solve_constraints(bundle, bundle.constraints, bundle.used);
     write_velocities(bundle);
 }
 
@@ -216,16 +216,16 @@ inline void follow_strain(const Pack &pack) {
     Bundle &bundle = bundle_of(pack);
     read_velocities(bundle);
     measure_rates(bundle);
-    solve_actions(bundle, bundle.actions, bundle.used);
+    solve_constraints(bundle, bundle.constraints, bundle.used);
     write_velocities(bundle);
 }
 
-inline void finish(const Pack &pack, const JointStep &step, Kept *kept) {
+inline void finish(const Pack &pack, const JointStep &step, JointCache *cache) {
     Bundle &bundle = bundle_of(pack);
-    tally_reactions(bundle);
-    tally_drives(bundle);
-    store_impulses(bundle, kept);
-    write_reports(bundle, step, kept);
+    accumulate_reactions(bundle);
+    accumulate_drive_impulses(bundle);
+    store_impulses(bundle, cache);
+    write_reports(bundle, step, cache);
 }
 
 inline constexpr Kernel this_kernel = {lanes, size_of, prepare, warm_start, solve, relax, follow_strain, finish};

@@ -5,26 +5,27 @@
 // share no dynamic body, and the layers take turns, as contacts do.
 #pragma once
 
-#include "backends/builtin/joints/pattern.hpp"
+#include "backends/builtin/joints/topology.hpp"
 
 #include <map>
 
 namespace phy_builtin::joints {
 
-class Plan {
+class Partition {
 public:
-    explicit Plan(const phy_allocator &allocator);
+    explicit Partition(const phy_allocator &allocator);
 
-    // These note what to plan again: a joint that came, went or changed its layout, and a body whose locks changed.
+    // These note what to partition again: a joint that came, went or changed its layout, and a body whose locks
+    // changed.
     void revise_joint(uint32_t slot);
     void revise_body(uint32_t slot);
 
-    // Plans those and all that is joined to them, and leaves the rest. `layouts` is by slot.
+    // Partitions those and all that is joined to them, and leaves the rest. `layouts` is by slot.
     void update(const phy_scene &scene, const Array<Layout> &layouts);
 
     // The mechanism whose first member is in this slot, if any.
-    const Mechanism *led_by(uint32_t slot) const {
-        return mechanisms_[slot].pattern != nullptr ? &mechanisms_[slot] : nullptr;
+    const Mechanism *mechanism_at(uint32_t slot) const {
+        return mechanisms_[slot].topology != nullptr ? &mechanisms_[slot] : nullptr;
     }
 
     size_t mechanism_count() const {
@@ -38,20 +39,21 @@ private:
         bool operator()(const Array<Member> &a, const Array<Member> &b) const;
     };
 
-    struct Known {
-        Pattern pattern;
+    struct SharedTopology {
+        Topology topology;
         uint32_t users;
     };
 
-    using Patterns = std::map<Array<Member>, Known, MemberOrder, HostAllocator<std::pair<const Array<Member>, Known>>>;
+    using Topologies = std::map<Array<Member>, SharedTopology, MemberOrder,
+                                HostAllocator<std::pair<const Array<Member>, SharedTopology>>>;
 
     // What a mechanism points to.
-    struct Holding {
+    struct MechanismStorage {
         Slots slots;
-        Patterns::iterator pattern;
+        Topologies::iterator topology;
     };
 
-    // What the plan needs of a joint.
+    // What the partition needs of a joint.
     struct Edge {
         Layout layout;
         std::array<uint32_t, 4> bodies; // the slots of its dynamic bodies, and `none` at other ends
@@ -62,7 +64,7 @@ private:
     void start_over(uint32_t joint_slots);
     void make_room(uint32_t joint_slots, uint32_t body_slots);
     void dissolve(uint32_t slot);
-    void form_ring(const Slots &component);
+    void link_component(const Slots &component);
     Slots list_edges(const phy_scene &scene, const Array<Layout> &layouts);
     void sort_by_firmness(Slots &slots) const;
     void find_loops(const phy_scene &scene, Slots slots);
@@ -77,22 +79,22 @@ private:
     bool unite(const Edge &edge);
 
     const phy_allocator &allocator_;
-    Patterns patterns_;
+    Topologies topologies_;
     uint64_t serial_ = 0;
 
-    // By joint slot. The joints that dynamic bodies connect form a ring, and others have `none` next.
+    // By joint slot. The joints that dynamic bodies connect form a circular list, and others have `none` next.
     Array<Edge> edges_;
-    Slots next_in_ring_;
+    Slots next_in_component_;
     Array<Mechanism> mechanisms_; // each is at its first member
-    Array<Holding> holdings_;
+    Array<MechanismStorage> storage_;
     size_t mechanism_count_ = 0;
 
     // By body slot.
-    Slots joint_by_body_;   // one of its ring, or `none`
+    Slots joint_by_body_;   // one of its component's joints, or `none`
     Slots parents_, marks_; // a forest of sets, and room for a number
 
     Slots revised_;
-    Array<Patterns::iterator> unused_;
+    Array<Topologies::iterator> unused_;
     Array<Member> members_;
     bool starts_over_ = false; // too much was revised to list, or an update ran out of memory
 };

@@ -1,6 +1,7 @@
-// The structure that alike mechanisms share: their rows, and where the factors of their matrix are not zero.
+// The structure that alike mechanisms share: their bodies, rows and constraints, and the sparsity pattern of the
+// factors of their matrix.
 //
-// A mechanism is a set of joints that is solved as one linear system, J M^-1 J^T plus a diagonal.
+// A mechanism is a set of joints that is solved as one linear system, J M^-1 J^T plus a diagonal of compliances.
 #pragma once
 
 #include "backends/builtin/joints/layout.hpp"
@@ -22,14 +23,14 @@ struct Span {
     uint32_t first, end;
 };
 
-struct Pattern {
+struct Topology {
     struct Body {
         uint32_t member, end; // where to find it
         Span terms;           // in terms_by_body; those that only turn it come last
         uint32_t pushing_terms;
     };
 
-    struct Link {
+    struct FramePair {
         uint32_t body_a, body_b;
         bool is_pulley;
     };
@@ -37,7 +38,7 @@ struct Pattern {
     struct Joint {
         Layout layout;
         uint32_t member;
-        uint32_t first_link;
+        uint32_t first_pair;
         Span rows;
     };
 
@@ -45,29 +46,29 @@ struct Pattern {
         uint32_t coordinate;
         bool closes_loop;
         bool wraps; // an angle that counts no turns
-        Span terms, actions;
+        Span terms, constraints;
     };
 
-    // One body's share of a row of J. They come in pairs: a link's body a, then its body b.
+    // One body's block of a row of J. They come in twos: body a's, then body b's.
     struct Term {
-        uint32_t row, link, body;
+        uint32_t row, pair, body;
         bool only_turns;
     };
 
-    explicit Pattern(const phy_allocator &allocator)
-        : bodies(allocator), links(allocator), joints(allocator), rows(allocator), terms(allocator),
-          terms_by_body(allocator), actions(allocator), locked_rows(allocator), bounded_rows(allocator),
+    explicit Topology(const phy_allocator &allocator)
+        : bodies(allocator), pairs(allocator), joints(allocator), rows(allocator), terms(allocator),
+          terms_by_body(allocator), constraints(allocator), locked_rows(allocator), bounded_rows(allocator),
           column_starts(allocator), entry_rows(allocator), products(allocator), updates(allocator),
           doubled_rows(allocator) {}
 
     Array<Body> bodies; // the dynamic ones first. The others appear once for each end that they are at
     uint32_t dynamic_count = 0;
-    Array<Link> links;
+    Array<FramePair> pairs;
     Array<Joint> joints; // in the order of elimination
     Array<Row> rows;
     Array<Term> terms;
     Array<uint32_t> terms_by_body;
-    Array<Effect> actions;
+    Array<ConstraintKind> constraints;
     bool has_loop = false;                     // of locks and hard limits
     Array<uint32_t> locked_rows, bounded_rows; // those with a lock alone, and the others
 
@@ -83,7 +84,7 @@ struct Pattern {
     Array<uint32_t> doubled_rows;
 
     uint64_t cost = 0;   // multiplications to factor it
-    uint64_t serial = 0; // tells patterns apart
+    uint64_t serial = 0; // tells topologies apart
 
     uint32_t entry_count() const {
         return count_of(entry_rows);
@@ -91,13 +92,13 @@ struct Pattern {
 };
 
 struct Mechanism {
-    const Pattern *pattern;
+    const Topology *topology;
     const uint32_t *slots; // of its members
     uint32_t layer;
     bool strained; // in this step
 };
 
-// False, leaving the pattern unfit for use, if it would cost more than `budget`.
-bool build_pattern(const Array<Member> &members, uint64_t budget, Pattern &pattern);
+// False, leaving the topology unfit for use, if it would cost more than `budget`.
+bool build_topology(const Array<Member> &members, uint64_t budget, Topology &topology);
 
 } // namespace phy_builtin::joints

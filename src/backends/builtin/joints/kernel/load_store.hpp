@@ -1,7 +1,7 @@
-// Copies a step's numbers from the scene into a bundle's lanes, and its results back out.
+// Gathers a step's data from the scene into a bundle's lanes, and afterwards stores impulses and reports reactions.
 #pragma once
 
-#include "backends/builtin/joints/bundle.hpp"
+#include "backends/builtin/joints/kernel/bundle.hpp"
 
 namespace phy_builtin::joints {
 namespace {
@@ -32,8 +32,8 @@ inline void load_mass(Bundle &bundle, Body &body, const Records<const float> &ma
 
 inline void load_body(Bundle &bundle, uint32_t index, const JointStep &step) {
     const phy_scene &scene = *step.scene;
-    const Pattern::Body &shape = bundle.pattern->bodies[index];
-    const bool dynamic = index < bundle.pattern->dynamic_count;
+    const Topology::Body &shape = bundle.topology->bodies[index];
+    const bool dynamic = index < bundle.topology->dynamic_count;
     Body &body = bundle.bodies[index];
     Records<const float> masses;
     Mask locks = {};
@@ -69,29 +69,29 @@ inline void load_end(const Body &body, const Records<const float> &joints, size_
     frame = inverse(body.principal) * joints.read(offset + offsetof(phy_pose, rotation));
 }
 
-inline void load_link(Bundle &bundle, const Pattern::Joint &shape, uint32_t index, const phy_scene &scene,
-                      const Joints &joints) {
+inline void load_frames(Bundle &bundle, const Topology::Joint &shape, uint32_t index, const phy_scene &scene,
+                        const Joints &joints) {
     const bool pulley = shape.layout.geometry == Geometry::pulley;
-    const Body &a = bundle.bodies[bundle.pattern->links[shape.first_link + index].body_a];
-    const Body &b = bundle.bodies[bundle.pattern->links[shape.first_link + index].body_b];
-    Link &link = bundle.links[shape.first_link + index];
+    const Body &a = bundle.bodies[bundle.topology->pairs[shape.first_pair + index].body_a];
+    const Body &b = bundle.bodies[bundle.topology->pairs[shape.first_pair + index].body_b];
+    FramePair &pair = bundle.pairs[shape.first_pair + index];
     Records<const float> linked;
-    link.angle = Real{};
-    link.weight = splat(1);
+    pair.angle = Real{};
+    pair.weight = splat(1);
     for (uint32_t lane = 0; lane < lanes; ++lane) {
         const phy_scene_joint &joint = linked_joint(scene, *joints[lane], index);
         linked.set(lane, &joint);
         if (joint.type == PHY_REVOLUTE) {
-            link.angle[lane] = static_cast<float>(joint.angle - whole_turns(joint));
+            pair.angle[lane] = static_cast<float>(joint.angle - whole_turns(joint));
         }
         if (index == 1 || pulley) {
-            link.weight[lane] = joints[lane]->ratio;
+            pair.weight[lane] = joints[lane]->ratio;
         }
     }
-    load_end(a, linked, offsetof(phy_scene_joint, frame_a), link.arm_a, link.frame_a);
-    load_end(b, linked, offsetof(phy_scene_joint, frame_b), link.arm_b, link.frame_b);
-    link.start_a = pulley ? a.start_center - linked.read(offsetof(phy_scene_joint, wheel_a)).v : Vector{};
-    link.start_b = b.start_center - (pulley ? linked.read(offsetof(phy_scene_joint, wheel_b)).v : a.start_center);
+    load_end(a, linked, offsetof(phy_scene_joint, frame_a), pair.arm_a, pair.frame_a);
+    load_end(b, linked, offsetof(phy_scene_joint, frame_b), pair.arm_b, pair.frame_b);
+    pair.start_a = pulley ? a.start_center - linked.read(offsetof(phy_scene_joint, wheel_a)).v : Vector{};
+    pair.start_b = b.start_center - (pulley ? linked.read(offsetof(phy_scene_joint, wheel_b)).v : a.start_center);
 }
 
 // What a row's value leaves out of its coordinate.
@@ -107,7 +107,7 @@ inline float measured_from(double origin, float value) {
     return static_cast<float>(static_cast<double>(value) - origin);
 }
 
-inline void load_drive(Action &action, Spring &spring, uint32_t lane, const phy_scene_axis &axis, double origin,
+inline void load_drive(Constraint &constraint, Spring &spring, uint32_t lane, const phy_scene_axis &axis, double origin,
                        float substep) {
     spring.stiffness[lane] = axis.stiffness;
     spring.damping[lane] = axis.damping;
@@ -115,29 +115,29 @@ inline void load_drive(Action &action, Spring &spring, uint32_t lane, const phy_
     spring.velocity[lane] = axis.target.velocity;
     spring.effort[lane] = axis.target.effort;
     spring.by_acceleration[lane] = axis.model == PHY_DRIVE_ACCELERATION ? -1 : 0;
-    action.most[lane] = substep * axis.max_force;
+    constraint.most[lane] = substep * axis.max_force;
 }
 
 // What a row needs from the scene's record of its joint.
 inline void load_settings(Bundle &bundle, uint32_t index, uint32_t lane, const phy_scene &scene,
-                          const phy_scene_joint &joint, const Kept::Coordinate &kept, float substep) {
-    const Pattern::Row &shape = bundle.pattern->rows[index];
+                          const phy_scene_joint &joint, const JointCache::Coordinate &cache, float substep) {
+    const Topology::Row &shape = bundle.topology->rows[index];
     const uint32_t coordinate = shape.coordinate;
     const double origin = origin_of(scene, joint, coordinate);
-    bundle.rows[index].lower[lane] = measured_from(origin, kept.limits.lower);
-    bundle.rows[index].upper[lane] = measured_from(origin, kept.limits.upper);
-    for (uint32_t place = shape.actions.first; place < shape.actions.end; ++place) {
-        const Effect effect = bundle.pattern->actions[place];
-        Action &action = bundle.actions[place];
-        action.impulse[lane] = kept.impulses[impulse_place(effect)];
-        if (effect == Effect::drive) {
-            load_drive(action, bundle.springs[place], lane, joint.axes[coordinate], origin, substep);
+    bundle.rows[index].lower[lane] = measured_from(origin, cache.limits.lower);
+    bundle.rows[index].upper[lane] = measured_from(origin, cache.limits.upper);
+    for (uint32_t place = shape.constraints.first; place < shape.constraints.end; ++place) {
+        const ConstraintKind kind = bundle.topology->constraints[place];
+        Constraint &constraint = bundle.constraints[place];
+        constraint.impulse[lane] = cache.impulses[impulse_place(kind)];
+        if (kind == ConstraintKind::drive) {
+            load_drive(constraint, bundle.springs[place], lane, joint.axes[coordinate], origin, substep);
             bundle.has_acceleration_drives |= joint.axes[coordinate].model == PHY_DRIVE_ACCELERATION;
-        } else if (effect == Effect::rated_speed) {
-            action.gain[lane] = substep * joint.axes[coordinate].max_force / joint.axes[coordinate].max_velocity;
-        } else if (effect == Effect::friction) {
-            action.most[lane] = substep * joint.axes[coordinate].friction;
-        } else if (effect == Effect::soft_limit) {
+        } else if (kind == ConstraintKind::back_emf) {
+            constraint.gain[lane] = substep * joint.axes[coordinate].max_force / joint.axes[coordinate].max_velocity;
+        } else if (kind == ConstraintKind::friction) {
+            constraint.most[lane] = substep * joint.axes[coordinate].friction;
+        } else if (kind == ConstraintKind::soft_limit) {
             const phy_spring spring = limit_of(joint, coordinate).spring;
             bundle.springs[place].stiffness[lane] = spring.stiffness;
             bundle.springs[place].damping[lane] = spring.damping;
@@ -146,60 +146,61 @@ inline void load_settings(Bundle &bundle, uint32_t index, uint32_t lane, const p
 }
 
 // A lock or a hard limit alone, on a value that is the whole coordinate: all that it needs is kept.
-inline bool is_plain_stop(const Pattern &pattern, const Layout &layout, const Pattern::Row &row) {
-    return pattern.actions[row.actions.first] >= Effect::hard_limit && layout.geometry != Geometry::gear &&
-           (layout.counts_turns == 0 || row.coordinate != PHY_DOF_RX);
+inline bool is_plain_limit(const Topology &topology, const Layout &layout, const Topology::Row &row) {
+    return topology.constraints[row.constraints.first] >= ConstraintKind::hard_limit &&
+           layout.geometry != Geometry::gear && (layout.counts_turns == 0 || row.coordinate != PHY_DOF_RX);
 }
 
-inline void load_joint(Bundle &bundle, const Pattern::Joint &shape, const JointStep &step, const Kept *kept) {
-    const Pattern &pattern = *bundle.pattern;
+inline void load_joint(Bundle &bundle, const Topology::Joint &shape, const JointStep &step, const JointCache *cache) {
+    const Topology &topology = *bundle.topology;
     Joints joints;
     Records<const float> records;
     for (uint32_t lane = 0; lane < lanes; ++lane) {
         joints[lane] = &joint_at(*step.scene, bundle.slots[lane][shape.member]);
-        records.set(lane, &kept[bundle.slots[lane][shape.member]]);
+        records.set(lane, &cache[bundle.slots[lane][shape.member]]);
     }
-    for (uint32_t link = 0; link < shape.layout.link_count(); ++link) {
-        load_link(bundle, shape, link, *step.scene, joints);
+    for (uint32_t pair = 0; pair < shape.layout.pair_count(); ++pair) {
+        load_frames(bundle, shape, pair, *step.scene, joints);
     }
-    bundle.links[shape.first_link].load = records.read(offsetof(Kept, load)).v.x;
+    bundle.pairs[shape.first_pair].load = records.read(offsetof(JointCache, load)).v.x;
     for (uint32_t index = shape.rows.first; index < shape.rows.end; ++index) {
-        const uint32_t coordinate = pattern.rows[index].coordinate;
+        const uint32_t coordinate = topology.rows[index].coordinate;
         Row &row = bundle.rows[index];
         row.impulse = row.unreported = Real{};
         row.gain = splat(1);
-        if (is_plain_stop(pattern, shape.layout, pattern.rows[index])) {
-            const Wide4 along = records.read(offsetof(Kept, coordinates) + coordinate * sizeof(Kept::Coordinate));
+        if (is_plain_limit(topology, shape.layout, topology.rows[index])) {
+            const Wide4 along =
+                records.read(offsetof(JointCache, coordinates) + coordinate * sizeof(JointCache::Coordinate));
             row.lower = along.v.x;
             row.upper = along.v.y;
-            bundle.actions[pattern.rows[index].actions.first].impulse = along.v.z;
+            bundle.constraints[topology.rows[index].constraints.first].impulse = along.v.z;
             continue;
         }
         for (uint32_t lane = 0; lane < lanes; ++lane) {
             load_settings(bundle, index, lane, *step.scene, *joints[lane],
-                          kept[bundle.slots[lane][shape.member]].coordinates[coordinate], step.clock.substep);
+                          cache[bundle.slots[lane][shape.member]].coordinates[coordinate], step.clock.substep);
         }
     }
 }
 
 // A bundle's joints and bodies lie far apart, and loading them one at a time would wait for each.
-inline void prefetch_bundle(const Bundle &bundle, const phy_scene &scene, const Kept *kept) {
+inline void prefetch_bundle(const Bundle &bundle, const phy_scene &scene, const JointCache *cache) {
     for (uint32_t lane = 0; lane < bundle.count; ++lane) {
-        for (uint32_t member = 0; member < count_of(bundle.pattern->joints); ++member) {
+        for (uint32_t member = 0; member < count_of(bundle.topology->joints); ++member) {
             const uint32_t slot = bundle.slots[lane][member];
             const phy_scene_joint &joint = joint_at(scene, slot);
             __builtin_prefetch(&joint);
             __builtin_prefetch(&joint.frame_b.rotation);
             __builtin_prefetch(&joint.angle);
             for (uint32_t coordinate = 0; coordinate < coordinate_count; coordinate += 2) {
-                __builtin_prefetch(&kept[slot].coordinates[coordinate]);
+                __builtin_prefetch(&cache[slot].coordinates[coordinate]);
             }
         }
     }
 }
 
-inline bool is_drive(Effect effect) {
-    return effect == Effect::drive || effect == Effect::rated_speed;
+inline bool is_drive(ConstraintKind kind) {
+    return kind == ConstraintKind::drive || kind == ConstraintKind::back_emf;
 }
 
 // A gear's reaction was taken about the frame of its second joint.
@@ -209,49 +210,50 @@ inline phy_vec3 gear_torque_shift(const phy_scene &scene, const SolverBodies &bo
     return phy_vec3_cross(phy_quat_rotate(bodies.placements[bodies.index_of(gear.body_b)].rotation, offset), force);
 }
 
-inline Bundle &load_bundle(const Pack &pack, const JointStep &step, const Kept *kept) {
-    const Pattern &pattern = *pack.mechanisms->pattern;
+inline Bundle &load_bundle(const Pack &pack, const JointStep &step, const JointCache *cache) {
+    const Topology &topology = *pack.mechanisms->topology;
     Bundle &bundle = *::new (pack.memory) Bundle();
-    lay_out(bundle, pattern, static_cast<char *>(pack.memory));
-    bundle.pattern = &pattern;
+    lay_out(bundle, topology, static_cast<char *>(pack.memory));
+    bundle.topology = &topology;
     bundle.count = pack.count;
     for (uint32_t lane = 0; lane < lanes; ++lane) {
         bundle.slots[lane] = pack.mechanisms[lane < pack.count ? lane : pack.count - 1].slots;
         bundle.used[lane] = lane < half_lanes || pack.count > half_lanes ? -1 : 0;
     }
-    prefetch_bundle(bundle, *step.scene, kept);
-    for (uint32_t body = 0; body < count_of(pattern.bodies); ++body) {
+    prefetch_bundle(bundle, *step.scene, cache);
+    for (uint32_t body = 0; body < count_of(topology.bodies); ++body) {
         load_body(bundle, body, step);
     }
-    for (const Pattern::Joint &joint : pattern.joints) {
-        load_joint(bundle, joint, step, kept);
+    for (const Topology::Joint &joint : topology.joints) {
+        load_joint(bundle, joint, step, cache);
     }
-    bundle.precise = pattern.has_loop ? bundle.used : bundle.used & bundle.locked;
+    bundle.precise = topology.has_loop ? bundle.used : bundle.used & bundle.locked;
     for (Reaction &reaction : bundle.reactions) {
         reaction = Reaction{};
     }
-    for (uint32_t action = 0; action < count_of(pattern.actions); ++action) {
-        bundle.actions[action].free = Mask{};
-        if (is_drive(pattern.actions[action])) {
-            bundle.springs[action].delivered = Real{};
+    for (uint32_t constraint = 0; constraint < count_of(topology.constraints); ++constraint) {
+        bundle.constraints[constraint].free = Mask{};
+        if (is_drive(topology.constraints[constraint])) {
+            bundle.springs[constraint].delivered = Real{};
         }
     }
     return bundle;
 }
 
-inline void store_impulses(const Bundle &bundle, Kept *kept) {
-    const Pattern &pattern = *bundle.pattern;
-    for (const Pattern::Joint &joint : pattern.joints) {
+inline void store_impulses(const Bundle &bundle, JointCache *cache) {
+    const Topology &topology = *bundle.topology;
+    for (const Topology::Joint &joint : topology.joints) {
         for (uint32_t lane = 0; lane < bundle.count; ++lane) {
-            kept[bundle.slots[lane][joint.member]].load = bundle.links[joint.first_link].load[lane];
+            cache[bundle.slots[lane][joint.member]].load = bundle.pairs[joint.first_pair].load[lane];
         }
         for (uint32_t index = joint.rows.first; index < joint.rows.end; ++index) {
-            const Pattern::Row &row = pattern.rows[index];
-            for (uint32_t action = row.actions.first; action < row.actions.end; ++action) {
-                const uint32_t place = impulse_place(pattern.actions[action]);
-                const Real impulse = bundle.actions[action].impulse + 0.0f; // other lanes can change a zero's sign
+            const Topology::Row &row = topology.rows[index];
+            for (uint32_t constraint = row.constraints.first; constraint < row.constraints.end; ++constraint) {
+                const uint32_t place = impulse_place(topology.constraints[constraint]);
+                const Real impulse =
+                    bundle.constraints[constraint].impulse + 0.0f; // other lanes can change a zero's sign
                 for (uint32_t lane = 0; lane < bundle.count; ++lane) {
-                    kept[bundle.slots[lane][joint.member]].coordinates[row.coordinate].impulses[place] = impulse[lane];
+                    cache[bundle.slots[lane][joint.member]].coordinates[row.coordinate].impulses[place] = impulse[lane];
                 }
             }
         }
@@ -259,16 +261,16 @@ inline void store_impulses(const Bundle &bundle, Kept *kept) {
 }
 
 // Must run before the rows change direction.
-inline void tally_reactions(Bundle &bundle) {
-    const Pattern &pattern = *bundle.pattern;
-    for (uint32_t index = 0; index < count_of(pattern.joints); ++index) {
-        const Pattern::Joint &joint = pattern.joints[index];
+inline void accumulate_reactions(Bundle &bundle) {
+    const Topology &topology = *bundle.topology;
+    for (uint32_t index = 0; index < count_of(topology.joints); ++index) {
+        const Topology::Joint &joint = topology.joints[index];
         Reaction &reaction = bundle.reactions[index];
         for (uint32_t row = joint.rows.first; row < joint.rows.end; ++row) {
-            const uint32_t term = pattern.rows[row].terms.end - 1;
+            const uint32_t term = topology.rows[row].terms.end - 1;
             const Real impulse = bundle.rows[row].unreported;
             bundle.rows[row].unreported = Real{};
-            if (pattern.terms[term].only_turns) {
+            if (topology.terms[term].only_turns) {
                 reaction.angular += bundle.directions[term / 2] * impulse;
             } else {
                 reaction.linear += bundle.directions[term / 2] * impulse;
@@ -278,34 +280,35 @@ inline void tally_reactions(Bundle &bundle) {
 }
 
 // Once for each substep, when its impulses are final.
-inline void tally_drives(Bundle &bundle) {
-    for (uint32_t action = 0; action < count_of(bundle.pattern->actions); ++action) {
-        if (is_drive(bundle.pattern->actions[action])) {
-            bundle.springs[action].delivered += bundle.actions[action].impulse;
+inline void accumulate_drive_impulses(Bundle &bundle) {
+    for (uint32_t constraint = 0; constraint < count_of(bundle.topology->constraints); ++constraint) {
+        if (is_drive(bundle.topology->constraints[constraint])) {
+            bundle.springs[constraint].delivered += bundle.constraints[constraint].impulse;
         }
     }
 }
 
-inline void write_reports(const Bundle &bundle, const JointStep &step, const Kept *kept) {
-    const Pattern &pattern = *bundle.pattern;
+inline void write_reports(const Bundle &bundle, const JointStep &step, const JointCache *cache) {
+    const Topology &topology = *bundle.topology;
     const float frequency = 1 / step.clock.dt;
-    for (uint32_t index = 0; index < count_of(pattern.joints); ++index) {
-        const Pattern::Joint &joint = pattern.joints[index];
-        const Span actions = {pattern.rows[joint.rows.first].actions.first,
-                              pattern.rows[joint.rows.end - 1].actions.end};
+    for (uint32_t index = 0; index < count_of(topology.joints); ++index) {
+        const Topology::Joint &joint = topology.joints[index];
+        const Span constraints = {topology.rows[joint.rows.first].constraints.first,
+                                 topology.rows[joint.rows.end - 1].constraints.end};
         for (uint32_t lane = 0; lane < bundle.count; ++lane) {
             const uint32_t slot = bundle.slots[lane][joint.member];
-            phy_joint_report &report = step.reports[kept[slot].report];
+            phy_joint_report &report = step.reports[cache[slot].report];
             report.force = lane_of(bundle.reactions[index].linear, lane) * frequency;
             report.torque = lane_of(bundle.reactions[index].angular, lane) * frequency;
             if (joint.layout.geometry == Geometry::gear) {
                 report.torque += gear_torque_shift(*step.scene, step.bodies, joint_at(*step.scene, slot), report.force);
             }
-            for (uint32_t action = actions.first, row = joint.rows.first; action < actions.end; ++action) {
-                row += action == pattern.rows[row].actions.end ? 1u : 0u;
-                if (is_drive(pattern.actions[action])) {
-                    report.drive_force[pattern.rows[row].coordinate] +=
-                        bundle.springs[action].delivered[lane] * frequency;
+            for (uint32_t constraint = constraints.first, row = joint.rows.first; constraint < constraints.end;
+                 ++constraint) {
+                row += constraint == topology.rows[row].constraints.end ? 1u : 0u;
+                if (is_drive(topology.constraints[constraint])) {
+                    report.drive_force[topology.rows[row].coordinate] +=
+                        bundle.springs[constraint].delivered[lane] * frequency;
                 }
             }
         }

@@ -1,22 +1,22 @@
-// A bundle is the numbers of a pack of mechanisms, side by side in lanes. It lasts for one step.
-// Vectors are in world axes, and impulses are over one substep.
+// A bundle is the working data of a pack of mechanisms, side by side in SIMD lanes. It lasts for one step. Vectors are
+// in world axes, and impulses are over one substep.
 //
-// Some lanes may need more rounds of a stage than others. A mask names those that it is for, and it leaves the rest as
-// they would be without it.
+// Some lanes need more iterations than others. A function that takes a mask works on those lanes, and leaves the rest
+// bit for bit as they were.
 #pragma once
 
-#include "backends/builtin/joints/precision.hpp"
+#include "backends/builtin/joints/kernel/precision.hpp"
 
 namespace phy_builtin::joints {
 namespace {
 
-// A velocity, a displacement, an impulse or a body's share of a row of J.
-using Screw = Twist;
+// A velocity, a displacement, an impulse or a body's block of a row of J.
+using Spatial = Twist;
 
 struct Body {
-    Screw velocity;
-    Screw impulse;       // being summed
-    Screw left_velocity; // as the joints last left it
+    Spatial velocity;
+    Spatial impulse;       // being summed
+    Spatial left_velocity; // as the joints last left it
 
     // How it yields, with its locks and added inertia. Its inverse inertia is root_inverse_inertia times its own
     // transpose: in that form, rounding cannot make a locked direction yield.
@@ -34,15 +34,15 @@ struct Body {
 
     Real mass;
     Vector inertia;
-    Screw freedom;      // 0 along a locked axis, and otherwise 1
+    Spatial freedom;    // 0 along a locked axis, and otherwise 1
     Rotation principal; // from the principal axes to the body's
     Vector local_center, start_center;
     Records<float> motions, placements; // the solver's
     Records<float> targets;             // the motions, but for spare lanes
 };
 
-// Two frames, and how they stand.
-struct Link {
+// A joint's two frames, and their relative pose.
+struct FramePair {
     Vector arm_a, arm_b;       // from each centre of mass to its frame, in principal axes
     Rotation frame_a, frame_b; // in principal axes
     Vector start_a, start_b;   // the centres when the step began: from a's, or for a pulley from each one's wheel
@@ -53,29 +53,31 @@ struct Link {
 
     Vector lever_a, lever_b; // the arms, now
     Vector reach_a;          // from a's centre to where forces act on it: its rope's end, or else frame b
-    Vector rope_a;           // the direction of a pulley's force on a; other links push a as they push b, reversed
+    Vector rope_a;           // the direction of a pulley's force on a; other joints push a as they push b, reversed
     Vector span;             // from frame a to frame b
     Real length_a, length_b; // of a pulley's ropes; both are a distance joint's length
     Vector axis, swing_axis; // frame a's X, and what frame b has swung about
     Real half_tangent;       // of the swing
 };
 
+// One coordinate of a joint: a row of the Jacobian.
 struct Row {
     Real value; // less any whole turns that the step began with
     Real rate;
-    Real curve;   // what the rate gains in half a substep, as the bodies keep their velocities
-    Real impulse; // to apply next
+    Real curvature; // (dJ/dt) v h / 2: what the rate gains in half a substep at constant velocities
+    Real impulse;   // to apply next
     Real unreported;
-    Real gain;         // of its free actions, as the matrix was last factored
-    Real demand;       // the impulse that its actions would add if its rate did not change
-    Real mobility;     // rate for each unit of impulse, were its bodies free of all else
+    Real gain;         // of its free constraints, as the matrix was last factored
+    Real demand;       // the impulse that its constraints would add if its rate did not change
+    Real inverse_mass; // its diagonal entry of J M^-1 J^T
     Real scale;        // an upper bound on that, which says what is negligible
     Real lower, upper; // its limits
-    Real tolerated;    // the size of error that is left for later steps
+    Real tolerated;    // the position error that is left for later steps
 };
 
-// One effect along one row. Its impulse obeys clamp(offset + gain * (target - rate), least, most).
-struct Action {
+// A lock, limit, drive or friction along one row. Its gain is the inverse of a compliance.
+// Its impulse obeys clamp(offset + gain * (target - rate), least, most).
+struct Constraint {
     Real impulse;
     Real offset, gain, target, least, most;
     Real next; // the change that it asks for if it is free, and otherwise the bound that it goes to
@@ -85,13 +87,13 @@ struct Action {
 // The numbers of a drive or a soft limit.
 struct Spring {
     Real stiffness, damping, position, velocity, effort;
-    Real anticipation; // the share of a substep's motion that the stiffness acts on
+    Real implicitness; // 0 for explicit Euler, 1 for backward Euler
     Mask by_acceleration;
     Real delivered; // the impulse so far in this step
 };
 
 // What a joint has put on its body b so far in this step, about frame b.
-using Reaction = Screw;
+using Reaction = Spatial;
 
 template <typename T>
 struct Slice {
@@ -113,7 +115,7 @@ struct Slice {
 
 struct alignas(64) Bundle {
     Motion discard; // what spare lanes write to
-    const Pattern *pattern;
+    const Topology *topology;
     const uint32_t *slots[lanes]; // spare lanes repeat the last mechanism
     uint32_t count;
     Mask used;     // the halves that have a mechanism
@@ -124,43 +126,43 @@ struct alignas(64) Bundle {
     Mask jammed;   // has a loop that cannot close
     bool has_acceleration_drives;
 
-    // Parallel to the pattern's arrays.
+    // Parallel to the topology's arrays.
     Slice<Body> bodies, dynamic_bodies;
-    Slice<Link> links;
+    Slice<FramePair> pairs;
     Slice<Reaction> reactions;
     Slice<Row> rows;
-    Slice<Vector> directions;           // for each pair of terms: the force or torque on b
-    Slice<Action> actions, corrections; // of velocities, and of positions
+    Slice<Vector> directions;                   // for each pair of terms: the force or torque on b
+    Slice<Constraint> constraints, corrections; // of velocities, and of positions
     Slice<Spring> springs;
-    Singles singles;
-    Doubles doubles[2];
+    FloatMatrix floats;
+    DoubleMatrix doubles[2];
 };
 
-// Gives a bundle the arrays that its pattern calls for, from the bytes that follow it. Returns the size of all that.
+// Gives a bundle the arrays that its topology calls for, from the bytes that follow it. Returns the size of all that.
 // Without `memory` it only measures.
-inline size_t lay_out(Bundle &bundle, const Pattern &pattern, char *memory) {
+inline size_t lay_out(Bundle &bundle, const Topology &topology, char *memory) {
     size_t size = sizeof(Bundle);
     const auto take = [&](auto *&first, size_t count) {
         first = memory == nullptr ? nullptr : reinterpret_cast<std::remove_reference_t<decltype(first)>>(memory + size);
         size += count * sizeof *first;
     };
     const auto take_slice = [&](auto &slice, size_t count) { take(slice.first, slice.count = count); };
-    take_slice(bundle.bodies, pattern.bodies.size());
-    bundle.dynamic_bodies = {bundle.bodies.first, pattern.dynamic_count};
-    take_slice(bundle.links, pattern.links.size());
-    take_slice(bundle.reactions, pattern.joints.size());
-    take_slice(bundle.rows, pattern.rows.size());
-    take_slice(bundle.directions, pattern.terms.size() / 2);
-    take_slice(bundle.actions, pattern.actions.size());
-    take_slice(bundle.corrections, pattern.actions.size());
-    take_slice(bundle.springs, pattern.actions.size());
+    take_slice(bundle.bodies, topology.bodies.size());
+    bundle.dynamic_bodies = {bundle.bodies.first, topology.dynamic_count};
+    take_slice(bundle.pairs, topology.pairs.size());
+    take_slice(bundle.reactions, topology.joints.size());
+    take_slice(bundle.rows, topology.rows.size());
+    take_slice(bundle.directions, topology.terms.size() / 2);
+    take_slice(bundle.constraints, topology.constraints.size());
+    take_slice(bundle.corrections, topology.constraints.size());
+    take_slice(bundle.springs, topology.constraints.size());
     const auto take_matrix = [&](auto &numbers) {
-        take(numbers.matrix, pattern.entry_count() + pattern.doubled_rows.size());
-        take(numbers.factors, pattern.entry_count());
-        take(numbers.unknowns, pattern.rows.size());
-        take(numbers.scratch, pattern.scratch_count);
+        take(numbers.matrix, topology.entry_count() + topology.doubled_rows.size());
+        take(numbers.factors, topology.entry_count());
+        take(numbers.unknowns, topology.rows.size());
+        take(numbers.scratch, topology.scratch_count);
     };
-    take_matrix(bundle.singles);
+    take_matrix(bundle.floats);
     for (uint32_t half = 0; half < 2; ++half) {
         bundle.doubles[half].half = half;
         take_matrix(bundle.doubles[half]);
@@ -168,24 +170,24 @@ inline size_t lay_out(Bundle &bundle, const Pattern &pattern, char *memory) {
     return (size + 63) / 64 * 64;
 }
 
-// A body's share of a row of J.
-PHY_WIDE_INLINE Screw term_of(const Bundle &bundle, uint32_t index) {
-    const Pattern::Term &term = bundle.pattern->terms[index];
-    const Link &link = bundle.links[term.link];
+// A body's block of a row of J.
+PHY_WIDE_INLINE Spatial term_of(const Bundle &bundle, uint32_t index) {
+    const Topology::Term &term = bundle.topology->terms[index];
+    const FramePair &pair = bundle.pairs[term.pair];
     const bool on_b = index % 2 != 0;
     Vector direction = bundle.directions[index / 2];
     if (!on_b) {
-        direction = bundle.pattern->links[term.link].is_pulley ? link.rope_a : -direction;
+        direction = bundle.topology->pairs[term.pair].is_pulley ? pair.rope_a : -direction;
     }
-    return term.only_turns ? Screw{{}, direction}
-                           : Screw{direction, cross(on_b ? link.lever_b : link.reach_a, direction)};
+    return term.only_turns ? Spatial{{}, direction}
+                           : Spatial{direction, cross(on_b ? pair.lever_b : pair.reach_a, direction)};
 }
 
-// The sum of a row's actions.
-inline Real total_impulse(const Pattern::Row &row, Slice<Action> actions) {
-    Real total = actions[row.actions.first].impulse;
-    for (uint32_t action = row.actions.first + 1; action < row.actions.end; ++action) {
-        total += actions[action].impulse;
+// The sum of a row's constraints.
+inline Real total_impulse(const Topology::Row &row, Slice<Constraint> constraints) {
+    Real total = constraints[row.constraints.first].impulse;
+    for (uint32_t constraint = row.constraints.first + 1; constraint < row.constraints.end; ++constraint) {
+        total += constraints[constraint].impulse;
     }
     return total;
 }

@@ -1,15 +1,15 @@
-// The stages of the wide contact solver, as loops over bundles.
+// The contact kernel's entry points, as loops over bundles, and the stage that stores impulses for the next warm start.
 #pragma once
 
-#include "backends/builtin/solver/kernel_bodies.hpp"
-#include "backends/builtin/solver/kernel_bounce.hpp"
+#include "backends/builtin/solver/kernel/integration.hpp"
+#include "backends/builtin/solver/kernel/restitution.hpp"
 
 namespace phy_builtin {
 namespace {
 
 // Turns the last substep's impulses into those of a substep of the world's. A blow that fell in a short substep is no
 // force that lasts through a long one, so the result stays near the mean of the step.
-PHY_WIDE_INLINE Wide carried_share(const KernelStep &step, const Rows &rows) {
+PHY_WIDE_INLINE Wide warm_start_scale(const KernelStep &step, const ContactRows &rows) {
     constexpr float most_over_mean = 1.5f;
     Wide load{};
     for (uint32_t i = 0; i < rows.point_count; i++) {
@@ -19,8 +19,8 @@ PHY_WIDE_INLINE Wide carried_share(const KernelStep &step, const Rows &rows) {
     return (load > most ? most / load : splat(1)) * step.refinement;
 }
 
-inline void finish_rows(const KernelStep &step, const Bundle &bundle, Rows &rows) {
-    const Wide carried = step.refinement > 1 ? carried_share(step, rows) : splat(1);
+inline void finish_rows(const KernelStep &step, const Bundle &bundle, ContactRows &rows) {
+    const Wide carried = step.refinement > 1 ? warm_start_scale(step, rows) : splat(1);
     alignas(16) float spare[sizeof(Manifold) / sizeof(float)];
     float *manifolds[lanes], *results[lanes];
     for (uint32_t lane = 0; lane < lanes; lane++) {
@@ -33,11 +33,11 @@ inline void finish_rows(const KernelStep &step, const Bundle &bundle, Rows &rows
         impulses[i] = rows.points[i].impulse;
         least = min(least, min(rows.points[i].start_separation, rows.points[i].separation));
     }
-    const Wide3 friction = rows.tangent_1 * rows.grip_impulse.x + rows.tangent_2 * rows.grip_impulse.y;
+    const Wide3 friction = rows.tangent_1 * rows.friction_impulse.x + rows.tangent_2 * rows.friction_impulse.y;
     scatter(manifolds, float_index(offsetof(Manifold, normal_impulses)),
             scaled({{impulses[0], impulses[1], impulses[2]}, impulses[3]}, carried));
     scatter(manifolds, float_index(offsetof(Manifold, friction_impulse)),
-            scaled({friction, rows.grip_impulse.z}, carried));
+            scaled({friction, rows.friction_impulse.z}, carried));
     scatter(manifolds, float_index(offsetof(Manifold, stretch)),
             {rows.tangent_1 * rows.stretch.x + rows.tangent_2 * rows.stretch.y, rows.stretch.z});
     if (rows.rolling) {
@@ -52,8 +52,8 @@ inline void finish_rows(const KernelStep &step, const Bundle &bundle, Rows &rows
     }
 }
 
-inline Rows &rows_of(const KernelStep &step, uint32_t bundle) {
-    return static_cast<Rows *>(step.rows)[bundle];
+inline ContactRows &rows_of(const KernelStep &step, uint32_t bundle) {
+    return static_cast<ContactRows *>(step.rows)[bundle];
 }
 
 inline void prefetch_manifolds(const Bundle &bundle) {
@@ -73,12 +73,12 @@ inline void prepare(const KernelStep &step, uint32_t first, uint32_t last) {
     }
 }
 
-using RowsStage = void (*)(const KernelStep &step, Rows &rows);
+using RowsStage = void (*)(const KernelStep &step, ContactRows &rows);
 
 template <RowsStage when_anchored, RowsStage otherwise>
 void run_stage(const KernelStep &step, uint32_t first, uint32_t last) {
     for (uint32_t i = first; i < last; i++) {
-        Rows &rows = rows_of(step, i);
+        ContactRows &rows = rows_of(step, i);
         if (rows.anchored) {
             when_anchored(step, rows);
         } else {
@@ -87,9 +87,9 @@ void run_stage(const KernelStep &step, uint32_t first, uint32_t last) {
     }
 }
 
-inline void aim_bounce(const KernelStep &step, uint32_t first, uint32_t last) {
+inline void prepare_restitution(const KernelStep &step, uint32_t first, uint32_t last) {
     for (uint32_t i = first; i < last; i++) {
-        aim_bounce_rows(step, rows_of(step, i));
+        prepare_restitution_rows(step, rows_of(step, i));
     }
 }
 
@@ -99,7 +99,7 @@ inline void finish(const KernelStep &step, uint32_t first, uint32_t last) {
     }
 }
 
-template <bool Rows::*flag>
+template <bool ContactRows::*flag>
 bool any_rows(const KernelStep &step, uint32_t first, uint32_t last) {
     for (uint32_t i = first; i < last; i++) {
         if (rows_of(step, i).*flag) {
@@ -110,26 +110,27 @@ bool any_rows(const KernelStep &step, uint32_t first, uint32_t last) {
 }
 
 inline ManifoldImpulses impulses_of(const KernelStep &step, uint32_t bundle) {
-    const Rows &rows = rows_of(step, bundle);
+    const ContactRows &rows = rows_of(step, bundle);
     ManifoldImpulses impulses = {};
     for (uint32_t i = 0; i < rows.point_count; i++) {
         impulses.values[i] = rows.points[i].impulse[0];
     }
-    impulses.values[max_points] = rows.grip_impulse.x[0];
-    impulses.values[max_points + 1] = rows.grip_impulse.y[0];
-    impulses.values[max_points + 2] = rows.grip_impulse.z[0];
+    impulses.values[max_points] = rows.friction_impulse.x[0];
+    impulses.values[max_points + 1] = rows.friction_impulse.y[0];
+    impulses.values[max_points + 2] = rows.friction_impulse.z[0];
     return impulses;
 }
 
 inline void set_impulses(const KernelStep &step, uint32_t bundle, const ManifoldImpulses &impulses, bool relaxed) {
-    Rows &rows = rows_of(step, bundle);
+    ContactRows &rows = rows_of(step, bundle);
     const float *const values = impulses.values;
-    const Wide3 grip = {splat(values[max_points]), splat(values[max_points + 1]), splat(values[max_points + 2])};
-    Impulses change = {{}, grip - rows.grip_impulse};
-    rows.grip_impulse = grip;
+    const Wide3 friction_part = {splat(values[max_points]), splat(values[max_points + 1]),
+                                 splat(values[max_points + 2])};
+    Impulses change = {{}, friction_part - rows.friction_impulse};
+    rows.friction_impulse = friction_part;
     for (uint32_t i = 0; i < rows.point_count; i++) {
         const Wide impulse = max(splat(values[i]), Wide{});
-        add_point_impulse(rows.points[i], impulse - rows.points[i].impulse, change.press);
+        add_point_impulse(rows.points[i], impulse - rows.points[i].impulse, change.normal_part);
         rows.total_impulse += relaxed ? impulse - rows.points[i].impulse : Wide{};
         rows.points[i].impulse = impulse;
     }
@@ -139,19 +140,19 @@ inline void set_impulses(const KernelStep &step, uint32_t bundle, const Manifold
 }
 
 inline constexpr Kernel this_kernel = {lanes,
-                                       sizeof(Rows),
-                                       accelerate,
-                                       advance,
+                                       sizeof(ContactRows),
+                                       integrate_velocities,
+                                       integrate_positions,
                                        prepare,
                                        run_stage<warm_start_rows<true>, warm_start_rows<false>>,
                                        run_stage<solve_rows<true, true>, solve_rows<false, true>>,
                                        run_stage<solve_rows<true, false>, solve_rows<false, false>>,
-                                       aim_bounce,
-                                       run_stage<bounce_rows<true>, bounce_rows<false>>,
-                                       run_stage<bounce_friction_rows<true>, bounce_friction_rows<false>>,
+                                       prepare_restitution,
+                                       run_stage<restitution_rows<true>, restitution_rows<false>>,
+                                       run_stage<restitution_friction_rows<true>, restitution_friction_rows<false>>,
                                        finish,
-                                       any_rows<&Rows::bouncy>,
-                                       any_rows<&Rows::unsettled>,
+                                       any_rows<&ContactRows::elastic>,
+                                       any_rows<&ContactRows::unsettled>,
                                        run_stage<relax_rows_again<true>, relax_rows_again<false>>,
                                        impulses_of,
                                        set_impulses};

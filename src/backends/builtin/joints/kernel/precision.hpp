@@ -4,14 +4,14 @@
 // vector of those holds half the lanes, so each half has a matrix of its own.
 #pragma once
 
-#include "backends/builtin/joints/lanes.hpp"
+#include "backends/builtin/joints/kernel/wide_math.hpp"
 
 namespace phy_builtin::joints {
 namespace {
 
 inline constexpr uint32_t half_lanes = lanes / 2;
 
-struct Singles {
+struct FloatMatrix {
     using Entry = Real;
 
     Entry *matrix, *factors, *unknowns, *scratch;
@@ -21,7 +21,7 @@ struct Singles {
     }
 };
 
-struct Doubles {
+struct DoubleMatrix {
     using Entry = double __attribute__((vector_size(sizeof(Real))));
     using Half = float __attribute__((vector_size(sizeof(Real) / 2)));
 

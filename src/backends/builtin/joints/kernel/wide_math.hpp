@@ -1,4 +1,5 @@
-// What joints add to the wide arithmetic. Like it, this is private to the including file.
+// Angles, quaternions and matrices on SIMD lanes, beyond solver/wide.hpp. Like it, this is private to the including
+// file.
 #pragma once
 
 #include "backends/builtin/joints/kernel.hpp"

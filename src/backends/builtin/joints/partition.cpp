@@ -1,4 +1,5 @@
-#include "backends/builtin/joints/plan.hpp"
+// Connected components and spanning trees of the graph of joints, by union-find. Runs in a step that follows an edit.
+#include "backends/builtin/joints/partition.hpp"
 
 #include <numeric>
 #include <utility>
@@ -27,23 +28,23 @@ uint32_t firmness_of(const Layout &layout) {
     if (layout.geometry == Geometry::gear || layout.geometry == Geometry::pulley) {
         return 0;
     }
-    return 1 + coordinate_count * layout.count(Effect::lock) + layout.count(Effect::hard_limit);
+    return 1 + coordinate_count * layout.count(ConstraintKind::lock) + layout.count(ConstraintKind::hard_limit);
 }
 
 } // namespace
 
-Plan::Plan(const phy_allocator &allocator)
-    : allocator_(allocator), patterns_(allocator), edges_(allocator), next_in_ring_(allocator), mechanisms_(allocator),
-      holdings_(allocator), joint_by_body_(allocator), parents_(allocator), marks_(allocator), revised_(allocator),
-      unused_(allocator), members_(allocator) {}
+Partition::Partition(const phy_allocator &allocator)
+    : allocator_(allocator), topologies_(allocator), edges_(allocator), next_in_component_(allocator),
+      mechanisms_(allocator), storage_(allocator), joint_by_body_(allocator), parents_(allocator), marks_(allocator),
+      revised_(allocator), unused_(allocator), members_(allocator) {}
 
-bool Plan::MemberOrder::operator()(const Array<Member> &a, const Array<Member> &b) const {
+bool Partition::MemberOrder::operator()(const Array<Member> &a, const Array<Member> &b) const {
     static_assert(std::has_unique_object_representations_v<Member>);
     return a.size() != b.size() ? a.size() < b.size() : std::memcmp(a.data(), b.data(), a.size() * sizeof(Member)) < 0;
 }
 
 // Gives each body of these joints a set of its own and a mark of 0.
-void Plan::separate(const Slots &slots) {
+void Partition::separate(const Slots &slots) {
     for (const uint32_t slot : slots) {
         for (const uint32_t body : edges_[slot].bodies) {
             if (body != none) {
@@ -54,7 +55,7 @@ void Plan::separate(const Slots &slots) {
     }
 }
 
-uint32_t Plan::root_of(uint32_t body) {
+uint32_t Partition::root_of(uint32_t body) {
     while (parents_[body] != body) {
         body = parents_[body] = parents_[parents_[body]];
     }
@@ -62,7 +63,7 @@ uint32_t Plan::root_of(uint32_t body) {
 }
 
 // Merges the sets of a joint's dynamic bodies. False if that changed nothing.
-bool Plan::unite(const Edge &edge) {
+bool Partition::unite(const Edge &edge) {
     const uint32_t root = root_of(*std::min_element(edge.bodies.begin(), edge.bodies.end()));
     bool merged = false;
     for (const uint32_t body : edge.bodies) {
@@ -74,30 +75,30 @@ bool Plan::unite(const Edge &edge) {
     return merged;
 }
 
-// Takes a joint's ring out of the plan, and adds its joints to those that are revised.
-void Plan::dissolve(uint32_t slot) {
-    while (slot != none && next_in_ring_[slot] != none) {
+// Takes a joint's component out of the partition, and adds its joints to those that are revised.
+void Partition::dissolve(uint32_t slot) {
+    while (slot != none && next_in_component_[slot] != none) {
         revised_.push_back(slot);
         for (const uint32_t body : edges_[slot].bodies) {
             if (body != none) {
                 joint_by_body_[body] = none;
             }
         }
-        if (std::exchange(mechanisms_[slot].pattern, nullptr) != nullptr) {
+        if (std::exchange(mechanisms_[slot].topology, nullptr) != nullptr) {
             --mechanism_count_;
-            discard(holdings_[slot].slots);
-            if (--holdings_[slot].pattern->second.users == 0) {
-                unused_.push_back(holdings_[slot].pattern);
+            discard(storage_[slot].slots);
+            if (--storage_[slot].topology->second.users == 0) {
+                unused_.push_back(storage_[slot].topology);
             }
         }
-        slot = std::exchange(next_in_ring_[slot], none);
+        slot = std::exchange(next_in_component_[slot], none);
     }
 }
 
-void Plan::form_ring(const Slots &component) {
+void Partition::link_component(const Slots &component) {
     uint32_t last = component.back();
     for (const uint32_t slot : component) {
-        next_in_ring_[std::exchange(last, slot)] = slot;
+        next_in_component_[std::exchange(last, slot)] = slot;
         for (const uint32_t body : edges_[slot].bodies) {
             if (body != none) {
                 joint_by_body_[body] = slot;
@@ -106,8 +107,8 @@ void Plan::form_ring(const Slots &component) {
     }
 }
 
-// Dissolves the rings that revised joints were in or now touch. Returns, in order, the joints to plan.
-Plan::Slots Plan::list_edges(const phy_scene &scene, const Array<Layout> &layouts) {
+// Dissolves the components that revised joints were in or now touch. Returns, in order, the joints to partition.
+Partition::Slots Partition::list_edges(const phy_scene &scene, const Array<Layout> &layouts) {
     Slots slots(allocator_);
     while (!revised_.empty()) {
         const uint32_t slot = revised_.back();
@@ -122,7 +123,7 @@ Plan::Slots Plan::list_edges(const phy_scene &scene, const Array<Layout> &layout
         }
         Edge &edge = edges_[slot];
         edge = {layouts[slot], {none, none, none, none}, firmness_of(layouts[slot]), false};
-        for (uint32_t end = 0; end < 2 * edge.layout.link_count(); ++end) {
+        for (uint32_t end = 0; end < 2 * edge.layout.pair_count(); ++end) {
             const uint32_t body = body_at_end(scene, joint, end);
             if (is_dynamic(scene, body)) {
                 edge.bodies[end] = body;
@@ -136,7 +137,7 @@ Plan::Slots Plan::list_edges(const phy_scene &scene, const Array<Layout> &layout
     return slots;
 }
 
-void Plan::sort_by_firmness(Slots &slots) const {
+void Partition::sort_by_firmness(Slots &slots) const {
     std::sort(slots.begin(), slots.end(), [&](uint32_t a, uint32_t b) {
         return edges_[a].firmness != edges_[b].firmness ? edges_[a].firmness > edges_[b].firmness : a < b;
     });
@@ -144,7 +145,7 @@ void Plan::sort_by_firmness(Slots &slots) const {
 
 // Everything that is not dynamic counts as one body here, so a bridge between two banks is a loop. Axis locks tie a
 // body to it too.
-void Plan::find_loops(const phy_scene &scene, Slots slots) {
+void Partition::find_loops(const phy_scene &scene, Slots slots) {
     const uint32_t ground = count_of(parents_) - 1;
     separate(slots);
     parents_[ground] = ground;
@@ -166,7 +167,7 @@ void Plan::find_loops(const phy_scene &scene, Slots slots) {
 
 // Visits each set of joints that dynamic bodies connect, as its slots in order.
 template <typename Visit>
-void Plan::for_each_component(const Slots &slots, Visit visit) {
+void Partition::for_each_component(const Slots &slots, Visit visit) {
     separate(slots);
     for (const uint32_t slot : slots) {
         unite(edges_[slot]);
@@ -187,7 +188,7 @@ void Plan::for_each_component(const Slots &slots, Visit visit) {
     }
 }
 
-bool Plan::is_crowded(const Slots &slots) {
+bool Partition::is_crowded(const Slots &slots) {
     separate(slots);
     for (const uint32_t slot : slots) {
         for (const uint32_t body : edges_[slot].bodies) {
@@ -201,7 +202,7 @@ bool Plan::is_crowded(const Slots &slots) {
 
 // Returns joints that make trees with no crowded body, and adds the others to `rest`. Those that close loops are taken
 // only if there are no others, so each strand of a cloth stays a mechanism like its neighbours.
-Plan::Slots Plan::take_trees(Slots slots, Slots &rest) {
+Partition::Slots Partition::take_trees(Slots slots, Slots &rest) {
     const bool only_loops =
         std::all_of(slots.begin(), slots.end(), [&](uint32_t slot) { return edges_[slot].closes_loop; });
     Slots trees(allocator_);
@@ -229,7 +230,7 @@ Plan::Slots Plan::take_trees(Slots slots, Slots &rest) {
 }
 
 // False if it would cost more than `budget`.
-bool Plan::add_mechanism(const Slots &slots, uint32_t layer, uint64_t budget) {
+bool Partition::add_mechanism(const Slots &slots, uint32_t layer, uint64_t budget) {
     separate(slots);
     members_.clear();
     uint32_t body_count = 0;
@@ -243,27 +244,27 @@ bool Plan::add_mechanism(const Slots &slots, uint32_t layer, uint64_t budget) {
         }
         members_.push_back(member);
     }
-    auto known = patterns_.find(members_);
-    if (known == patterns_.end()) {
-        Pattern pattern(allocator_);
-        if (!build_pattern(members_, budget, pattern)) {
+    auto known = topologies_.find(members_);
+    if (known == topologies_.end()) {
+        Topology topology(allocator_);
+        if (!build_topology(members_, budget, topology)) {
             return false;
         }
-        pattern.serial = ++serial_;
-        known = patterns_.emplace(members_, Known{std::move(pattern), 0}).first;
+        topology.serial = ++serial_;
+        known = topologies_.emplace(members_, SharedTopology{std::move(topology), 0}).first;
     }
-    if (known->second.pattern.cost > budget) {
+    if (known->second.topology.cost > budget) {
         return false;
     }
     ++known->second.users;
     ++mechanism_count_;
-    Holding &holding = holdings_[slots.front()] = {slots, known};
-    mechanisms_[slots.front()] = {&known->second.pattern, holding.slots.data(), layer, false};
+    MechanismStorage &storage = storage_[slots.front()] = {slots, known};
+    mechanisms_[slots.front()] = {&known->second.topology, storage.slots.data(), layer, false};
     return true;
 }
 
 // Edits without steps must not lengthen the list for ever.
-void Plan::revise_joint(uint32_t slot) {
+void Partition::revise_joint(uint32_t slot) {
     if (revised_.size() > edges_.size()) {
         revised_.clear();
         starts_over_ = true;
@@ -271,31 +272,31 @@ void Plan::revise_joint(uint32_t slot) {
     revised_.push_back(slot);
 }
 
-void Plan::revise_body(uint32_t slot) {
+void Partition::revise_body(uint32_t slot) {
     if (slot < joint_by_body_.size() && joint_by_body_[slot] != none) {
         revise_joint(joint_by_body_[slot]);
     }
 }
 
-void Plan::start_over(uint32_t joint_slots) {
-    discard(next_in_ring_, mechanisms_, holdings_, joint_by_body_, unused_);
-    patterns_.clear();
+void Partition::start_over(uint32_t joint_slots) {
+    discard(next_in_component_, mechanisms_, storage_, joint_by_body_, unused_);
+    topologies_.clear();
     mechanism_count_ = 0;
     revised_.resize(joint_slots);
     std::iota(revised_.begin(), revised_.end(), 0u);
 }
 
-void Plan::make_room(uint32_t joint_slots, uint32_t body_slots) {
+void Partition::make_room(uint32_t joint_slots, uint32_t body_slots) {
     grow(edges_, joint_slots);
     grow(mechanisms_, joint_slots);
-    next_in_ring_.resize(edges_.size(), none);
-    holdings_.resize(edges_.size(), {Slots(allocator_), {}});
+    next_in_component_.resize(edges_.size(), none);
+    storage_.resize(edges_.size(), {Slots(allocator_), {}});
     grow(parents_, size_t{body_slots} + 1);
     grow(marks_, body_slots);
     joint_by_body_.resize(marks_.size(), none);
 }
 
-void Plan::update(const phy_scene &scene, const Array<Layout> &layouts) {
+void Partition::update(const phy_scene &scene, const Array<Layout> &layouts) {
     if (revised_.empty() && !starts_over_) {
         return;
     }
@@ -309,7 +310,7 @@ void Plan::update(const phy_scene &scene, const Array<Layout> &layouts) {
         Slots rest(allocator_);
         for_each_component(pending, [&](const Slots &whole) {
             if (layer == 0) {
-                form_ring(whole);
+                link_component(whole);
             }
             if (is_crowded(whole) || !add_mechanism(whole, layer, base_budget + budget_per_joint * whole.size())) {
                 for_each_component(take_trees(whole, rest),
@@ -318,9 +319,9 @@ void Plan::update(const phy_scene &scene, const Array<Layout> &layouts) {
         });
         pending.swap(rest);
     }
-    for (const Patterns::iterator known : unused_) {
+    for (const Topologies::iterator known : unused_) {
         if (known->second.users == 0) {
-            patterns_.erase(known);
+            topologies_.erase(known);
         }
     }
     unused_.clear();

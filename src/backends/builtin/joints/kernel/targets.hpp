@@ -1,0 +1,288 @@
+// Sets the gain, target velocity and bounds of each constraint (see Constraint in bundle.hpp) from its drive, friction,
+// limit or lock. Gains are set once in a step, and targets before each solve.
+#pragma once
+
+#include "backends/builtin/joints/kernel/ldlt.hpp"
+
+namespace phy_builtin::joints {
+namespace {
+
+// Gains times the row's inverse mass. A lock is as rigid as the matrix can hold. A limit and friction give a little, in
+// that order, so that it is settled which of them yields where they and a lock contradict each other.
+inline constexpr float lock_gain = 1e13f;
+inline constexpr float limit_gain = 1e7f;
+inline constexpr float friction_gain = 1e5f;
+
+// The rows of a loop may repeat or contradict each other, and a straight bridge would need an infinite tension. So the
+// joint that closes a loop is a stiff spring, which takes back this share of its stretch in each substep, up to a
+// stretch (m or rad) beyond which it is moved back instead.
+inline constexpr float loop_gain = 1e4f;
+inline constexpr float loop_recovery = 0.2f;
+inline constexpr float loop_stretch = 0.002f;
+
+// A loop is jammed where its spring pulls with this share of the most that it can, and so gains next to nothing.
+inline constexpr float jammed_share = 0.5f;
+
+// A gap closes at this rate (1/s), and at least at these speeds (m/s and rad/s): 100 m closes in a quarter of a second.
+inline constexpr float closing_rate = 40;
+inline constexpr float closing_speed = 6;
+inline constexpr float closing_turn_speed = 12;
+
+// Shares of a row's scale: the least inverse mass that it is taken to have, and the gain of a row that is only being
+// probed.
+inline constexpr float least_inverse_mass = 1e-6f;
+inline constexpr float probe_gain = 1e-6f;
+
+// Visits each constraint as (the topology's row, the row, the kind, the constraint's index).
+template <typename Visit>
+void for_each_constraint(Bundle &bundle, Visit visit) {
+    const Topology &topology = *bundle.topology;
+    for (uint32_t index = 0; index < count_of(topology.rows); ++index) {
+        const Topology::Row &shape = topology.rows[index];
+        for (uint32_t constraint = shape.constraints.first; constraint < shape.constraints.end; ++constraint) {
+            visit(shape, bundle.rows[index], topology.constraints[constraint], constraint);
+        }
+    }
+}
+
+inline void measure_inverse_masses(Bundle &bundle) {
+    const Topology &topology = *bundle.topology;
+    assemble_floats(bundle);
+    for (uint32_t row = 0; row < count_of(topology.rows); ++row) {
+        bundle.rows[row].scale = splat(1e-15f);
+    }
+    for (uint32_t index = 0; index < topology.dynamic_count; ++index) {
+        const Body &body = bundle.bodies[index];
+        const Basis &root = body.root_inverse_inertia;
+        const Real turning = dot(root.x, root.x) + dot(root.y, root.y) + dot(root.z, root.z);
+        const Real moving = max(max(body.inverse_mass.x, body.inverse_mass.y), body.inverse_mass.z);
+        for (uint32_t place = topology.bodies[index].terms.first; place < topology.bodies[index].terms.end; ++place) {
+            const Topology::Term &shape = topology.terms[topology.terms_by_body[place]];
+            const Spatial term = term_of(bundle, topology.terms_by_body[place]);
+            bundle.rows[shape.row].scale +=
+                turning * dot(term.angular, term.angular) + moving * dot(term.linear, term.linear);
+        }
+    }
+    for (uint32_t index = 0; index < count_of(topology.rows); ++index) {
+        Row &row = bundle.rows[index];
+        row.inverse_mass = max(bundle.floats.matrix[index], least_inverse_mass * row.scale);
+    }
+}
+
+inline Real error_of(const Row &row) {
+    return row.value - clamp(row.value, row.lower, row.upper);
+}
+
+inline Real rigid_gain(const Topology::Row &shape, const Row &row, ConstraintKind kind) {
+    return (shape.closes_loop ? loop_gain : kind == ConstraintKind::lock ? lock_gain : limit_gain) / row.inverse_mass;
+}
+
+// The inertia of a coordinate is what it meets with every lock held and all else free.
+inline void scale_acceleration_drives(Bundle &bundle) {
+    for_each_constraint(bundle, [](const Topology::Row &shape, Row &row, ConstraintKind kind, uint32_t) {
+        row.gain = kind == ConstraintKind::lock ? rigid_gain(shape, row, kind) : probe_gain / row.scale;
+    });
+    measure_inertia(bundle);
+    for_each_constraint(bundle, [&](const Topology::Row &, Row &row, ConstraintKind kind, uint32_t constraint) {
+        if (kind == ConstraintKind::drive) {
+            Spring &spring = bundle.springs[constraint];
+            const Real inertia = select(spring.by_acceleration, row.impulse, splat(1));
+            spring.stiffness *= inertia;
+            spring.damping *= inertia;
+        }
+    });
+}
+
+// A spring that acts on where its coordinate will be is stable at any stiffness, but loses energy; one that acts on
+// where it is keeps its energy, but only up to k h^2 / m = 4. This goes from the second to the first well before that.
+inline Real implicitness_of(const Spring &spring, const Row &row, float substep) {
+    return min(4 * substep * substep * spring.stiffness * row.inverse_mass, splat(1));
+}
+
+inline Real spring_gain(const Spring &spring, Real damping, float substep) {
+    return substep * (damping + substep * spring.implicitness * spring.stiffness);
+}
+
+// The nearer of a row's limits.
+struct NearerLimit {
+    Mask lower;
+    Real side;      // 1 if it pushes the value up, and otherwise -1
+    Real clearance; // negative past it
+};
+
+inline NearerLimit nearer_limit(const Row &row, Real motion) {
+    const Real above = row.value - row.lower, below = row.upper - row.value;
+    const Mask lower = above + motion < below - motion;
+    return {lower, select(lower, splat(1), splat(-1)), select(lower, above, below)};
+}
+
+inline void push_only(Constraint &constraint, const NearerLimit &limit) {
+    constraint.least = select(limit.lower, Real{}, -infinite);
+    constraint.most = select(limit.lower, infinite, Real{});
+}
+
+inline void set_drive_target(Constraint &constraint, const Spring &spring, const Topology::Row &shape, const Row &row,
+                             float substep) {
+    const Real error = spring.position - row.value;
+    constraint.offset = substep * (spring.stiffness * (shape.wraps ? wrap(error) : error) +
+                                   spring.damping * spring.velocity + spring.effort);
+}
+
+// It damps only once the limit is passed. With equal limits it pulls both ways.
+inline void set_soft_limit_target(Constraint &constraint, const Spring &spring, const Row &row, float substep) {
+    const NearerLimit limit = nearer_limit(row, substep * row.rate);
+    const Mask both_ways = row.lower == row.upper;
+    push_only(constraint, limit);
+    constraint.least = select(both_ways, -infinite, constraint.least);
+    constraint.most = select(both_ways, infinite, constraint.most);
+    constraint.gain = spring_gain(spring, select(both_ways | (limit.clearance < 0), spring.damping, Real{}), substep);
+    constraint.offset = -substep * spring.stiffness * limit.side * limit.clearance;
+}
+
+// The rate may use up the clearance within the substep, and no more.
+inline void set_hard_limit_target(Constraint &constraint, const Row &row, float recovery, float substep) {
+    const NearerLimit limit = nearer_limit(row, substep * row.rate);
+    const Real allowance = select(limit.clearance > 0, limit.clearance, recovery * max(limit.clearance, -loop_stretch));
+    push_only(constraint, limit);
+    constraint.target -= limit.side * allowance * (1 / substep);
+}
+
+// Only a gap that the step began with, as after a teleport, is closed gradually.
+inline Real tolerated_error(const Topology::Row &shape, const Row &row, float dt) {
+    const Real size = abs(error_of(row));
+    const float speed = is_angle(shape.coordinate) ? closing_turn_speed : closing_speed;
+    return max(min(size * (1 / (1 + closing_rate * dt)), size - speed * dt), shape.closes_loop ? loop_stretch : 0);
+}
+
+// Moving the bodies cannot close a jammed loop, and trying would shake them. Its springs alone find the compromise.
+inline void leave_jams_open(Bundle &bundle, float substep) {
+    for_each_constraint(bundle, [&](const Topology::Row &shape, const Row &row, ConstraintKind kind, uint32_t index) {
+        if (shape.closes_loop && kind >= ConstraintKind::hard_limit) {
+            const Constraint &constraint = bundle.constraints[index];
+            bundle.jammed |=
+                (abs(error_of(row)) > loop_stretch) &
+                (abs(constraint.impulse) > constraint.gain * (jammed_share * loop_recovery * loop_stretch / substep));
+        }
+    });
+    for_each_constraint(bundle, [&](const Topology::Row &shape, Row &row, ConstraintKind kind, uint32_t) {
+        if (shape.closes_loop && kind >= ConstraintKind::hard_limit) {
+            row.tolerated = select(bundle.jammed, abs(error_of(row)) + loop_stretch, row.tolerated);
+        }
+    });
+}
+
+// Once in a step. Steady gains let one factoring serve two solves.
+inline void set_gains(Bundle &bundle, const StepClock &clock) {
+    const float substep = clock.substep;
+    measure_inverse_masses(bundle);
+    if (bundle.has_acceleration_drives) {
+        scale_acceleration_drives(bundle);
+    }
+    for_each_constraint(bundle, [&](const Topology::Row &shape, Row &row, ConstraintKind kind, uint32_t index) {
+        Constraint &constraint = bundle.constraints[index];
+        Spring &spring = bundle.springs[index];
+        if (kind == ConstraintKind::drive || kind == ConstraintKind::soft_limit) {
+            spring.implicitness = implicitness_of(spring, row, substep);
+            constraint.gain = spring_gain(spring, spring.damping, substep);
+        } else if (kind == ConstraintKind::friction) {
+            constraint.gain = friction_gain / row.inverse_mass;
+        } else if (kind != ConstraintKind::back_emf) {
+            constraint.gain = rigid_gain(shape, row, kind);
+            row.tolerated = tolerated_error(shape, row, clock.dt);
+        }
+        constraint.most =
+            kind == ConstraintKind::drive || kind == ConstraintKind::friction ? constraint.most : infinite;
+        constraint.least = -constraint.most;
+    });
+    if (bundle.topology->has_loop) {
+        leave_jams_open(bundle, substep);
+    }
+}
+
+// For the solve before the bodies move. The target allows for the curvature, as RATTLE's does (Andersen, 1983), so the
+// bodies land on the constraint and keep their energy. A rigid
+// constraint is offset by its present impulse, so that its finite gain lets nothing creep.
+inline void set_solve_targets(Bundle &bundle, float substep) {
+    for_each_constraint(bundle, [&](const Topology::Row &shape, Row &row, ConstraintKind kind, uint32_t index) {
+        Constraint &constraint = bundle.constraints[index];
+        const float recovery = bundle.topology->has_loop ? loop_recovery : 0;
+        constraint.target = -row.curvature;
+        constraint.offset = shape.closes_loop ? Real{} : constraint.impulse;
+        switch (kind) {
+        case ConstraintKind::back_emf:
+            constraint.offset = Real{};
+            break;
+        case ConstraintKind::drive:
+            set_drive_target(constraint, bundle.springs[index], shape, row, substep);
+            break;
+        case ConstraintKind::friction:
+            constraint.offset = constraint.impulse;
+            break;
+        case ConstraintKind::soft_limit:
+            set_soft_limit_target(constraint, bundle.springs[index], row, substep);
+            break;
+        case ConstraintKind::hard_limit:
+            set_hard_limit_target(constraint, row, recovery, substep);
+            break;
+        case ConstraintKind::lock:
+            constraint.target -=
+                clamp(row.value - row.lower, splat(-loop_stretch), splat(loop_stretch)) * (recovery / substep);
+            break;
+        }
+        constraint.impulse = clamp(constraint.impulse, constraint.least, constraint.most);
+    });
+}
+
+// For the solve after they have moved, which makes their velocities agree with the joints where they now are.
+inline void set_relax_targets(Bundle &bundle, float substep) {
+    for_each_constraint(bundle, [&](const Topology::Row &, Row &row, ConstraintKind kind, uint32_t index) {
+        Constraint &constraint = bundle.constraints[index];
+        constraint.target = Real{};
+        if (kind == ConstraintKind::hard_limit) {
+            set_hard_limit_target(constraint, row, 0, substep);
+        }
+        if (kind == ConstraintKind::friction || kind >= ConstraintKind::hard_limit) {
+            constraint.offset = constraint.impulse;
+        }
+    });
+}
+
+// Where a lock or hard limit is out by more than it may be and this much besides (m, and rad).
+inline Mask has_position_error(const Bundle &bundle, float distance, float angle) {
+    const Topology &topology = *bundle.topology;
+    Mask open = {};
+    for (uint32_t index = 0; index < count_of(topology.rows); ++index) {
+        if (topology.constraints[topology.rows[index].constraints.end - 1] >= ConstraintKind::hard_limit) {
+            const Row &row = bundle.rows[index];
+            open |= abs(error_of(row)) > row.tolerated + (is_angle(topology.rows[index].coordinate) ? angle : distance);
+        }
+    }
+    return open & bundle.used;
+}
+
+// For a solve whose velocities are displacements. Springs resist it, or a stiff one would be wound up for free.
+inline void set_position_targets(Bundle &bundle, bool mend_angles) {
+    for_each_constraint(bundle, [&](const Topology::Row &shape, Row &row, ConstraintKind kind, uint32_t index) {
+        const Real error = error_of(row);
+        const Real left =
+            mend_angles || !is_angle(shape.coordinate) ? clamp(error, -row.tolerated, row.tolerated) : error;
+        Constraint &correction = bundle.corrections[index];
+        correction = Constraint{};
+        correction.gain = bundle.constraints[index].gain;
+        if (kind == ConstraintKind::lock) {
+            correction.target = left - error;
+            correction.least = -infinite;
+            correction.most = infinite;
+        } else if (kind == ConstraintKind::hard_limit) {
+            const NearerLimit limit = nearer_limit(row, Real{});
+            correction.target = left - limit.side * limit.clearance;
+            push_only(correction, limit);
+        } else if (kind == ConstraintKind::drive || kind == ConstraintKind::soft_limit) {
+            correction.most = select(bundle.constraints[index].free, infinite, Real{});
+            correction.least = -correction.most;
+        }
+    });
+}
+
+} // namespace
+} // namespace phy_builtin::joints
