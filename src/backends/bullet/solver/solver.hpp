@@ -1,0 +1,76 @@
+// Bullet's sequential impulse solver, with its rows corrected.
+//
+// Bullet turns manifolds and constraints into rows, sweeps them by projected Gauss-Seidel and writes the results back.
+// This subclass sets the rows' targets and warm starts, makes the friction cone round, speeds up the sweeps, and
+// corrects positions in a pass that adds no velocity.
+#pragma once
+
+#include "backends/bullet/collision/pair.hpp"
+#include "backends/bullet/solver/joint.hpp"
+#include "backends/bullet/solver/joint_block.hpp"
+
+namespace phy_bullet {
+
+// Awake bodies that touch or are joined, and what acts between them. In each list the game's own objects come last.
+struct Island {
+    std::vector<btCollisionObject *> objects;
+    std::vector<Body *> bodies;
+    std::vector<btPersistentManifold *> manifolds;
+    std::vector<Contact *> contacts;
+    std::vector<btTypedConstraint *> constraints;
+    std::vector<Joint *> joints;
+    std::vector<btPersistentManifold *> foreign_manifolds;
+};
+
+// Whether a point takes part in an impact: it touches, or will within `window` seconds.
+inline bool is_arriving(const Contact &contact, const Contact::Point &point, float window) {
+    return point.distance <= std::max(contact.slop / 2, point.closing_speed * window);
+}
+
+class Solver final : public btSequentialImpulseConstraintSolver {
+public:
+    void begin(Island &island);
+
+    // Solves a substep. Then `velocity_of` tells the result, which changes nothing until it is kept.
+    void solve(const btContactSolverInfo &settings, float h);
+    std::pair<btVector3, btVector3> velocity_of(const Body &body) const;
+    void discard();
+    // A substep that is `brief` tells too little to correct positions by, or to warm start the next.
+    void keep(bool brief);
+
+    // Changes the velocities at once, for points that arrive within `window`, or `bounce_window` if they are bouncy.
+    void solve_impact(const btContactSolverInfo &settings, float h, float window, float bounce_window);
+
+private:
+    void convertBodies(btCollisionObject **bodies, int count, const btContactSolverInfo &info) override;
+    void convertContacts(btPersistentManifold **manifolds, int count, const btContactSolverInfo &info) override;
+
+    void set_up(const btContactSolverInfo &settings, float h, bool impact);
+    float rate_of(const btSolverConstraint &row, bool solved) const;
+    void aim(btSolverConstraint &row, float target, float compliance);
+    void warm_start(btSolverConstraint &row, float impulse);
+    void aim_contacts(size_t index, int first_row);
+    void add_rolling_resistance(const Contact &contact, int normal_row, btManifoldPoint &point);
+    void aim_joints();
+    void apply(const BlockRow &row, float impulse);
+    float sweep();
+    template <typename Visit>
+    void for_each_unknown(Visit visit);
+    void iterate();
+    bool aim_corrections();
+    void correct_positions();
+    void write_back(bool brief);
+
+    Island *island_ = nullptr;
+    btContactSolverInfo info_;
+    bool impact_ = false;
+    float least_compliance_ = 0, span_squared_ = 0; // of the island: 1/kg, and m^2
+    JointBlock block_;
+    std::vector<BlockRow> joint_rows_;
+    std::vector<std::array<int, 4>> joined_;
+    std::vector<float> gaps_;              // of each contact row, less its slop
+    std::vector<float> previous_, search_; // for the conjugate gradients
+    std::vector<float> solved_;            // kept while positions are corrected
+};
+
+} // namespace phy_bullet
