@@ -18,6 +18,11 @@ backend_options options_for(const phy_backend *backend, unsigned set) {
         options.builtin = phy_builtin_options_default();
         options.builtin.simd = set == 2 ? PHY_BUILTIN_SIMD_PORTABLE : PHY_BUILTIN_SIMD_BEST;
         options.builtin.substeps = set == 1 ? 8 : set == 3 ? 1 : set == OPTION_SETS ? PHY_BUILTIN_MAX_SUBSTEPS + 1 : 0;
+    } else if (is_named(backend, "bullet")) {
+        options.bullet = phy_bullet_options_default();
+        options.bullet.stock = set == 2;
+        options.bullet.substeps = set == 1 ? 4 : set == OPTION_SETS ? PHY_BULLET_MAX_SUBSTEPS + 1 : 0;
+        options.bullet.iterations = set == 3 ? 1 : 10;
     } else if (is_named(backend, "mujoco")) {
         options.mujoco = phy_mujoco_options_default();
         options.mujoco.solver = (phy_mujoco_solver)set;

@@ -3,6 +3,7 @@
 #define TRUST_BACKENDS_H
 
 #include <physics/builtin.h>
+#include <physics/bullet.h>
 #include <physics/mujoco.h>
 
 enum {
@@ -12,6 +13,7 @@ enum {
 typedef union backend_options {
     phy_backend_options base;
     phy_builtin_options builtin;
+    phy_bullet_options bullet;
     phy_mujoco_options mujoco;
 } backend_options;
 
