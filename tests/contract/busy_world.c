@@ -49,13 +49,13 @@ static void add_machinery(phy_world *world) {
 }
 
 static void add_transmissions(phy_world *world) {
-    if (has_joint(PHY_GEAR) && has_joint(PHY_PRISMATIC) &&
-        has_features(PHY_FEATURE_JOINT_FRICTION | PHY_FEATURE_JOINT_LOOPS)) {
+    if (has_joint(PHY_GEAR) && has_joint(PHY_PRISMATIC) && has_features(PHY_FEATURE_JOINT_LOOPS)) {
         const phy_joint pinion =
             add_hinge(world, NO_BODY, ADD(world, .at = {0, 5, 9}, .mass = 9), vec(0, 5, 9), Z_AXIS);
         const phy_joint rack = add_slider(world, NO_BODY, ADD(world, .at = {2, 5, 9}, .mass = 1), Y_AXIS);
         expect_ok(phy_joint_set_limits(world, rack, PHY_DOF_MAIN, (phy_range){-1, 0}));
-        expect_ok(phy_joint_set_friction(world, pinion, PHY_DOF_MAIN, 0.5f));
+        expect_ok(
+            phy_joint_set_friction(world, pinion, PHY_DOF_MAIN, has_features(PHY_FEATURE_JOINT_FRICTION) ? 0.5f : 0));
         add_joint(world, phy_joint_def_gear(world, pinion, rack, 4));
     }
     if (has_joint(PHY_PULLEY)) {
@@ -69,12 +69,15 @@ static void add_transmissions(phy_world *world) {
     }
 }
 
-/* A ball is thrown up through a one-way belt, and is slowed by rolling on it. */
+/* A ball is thrown up through a one-way belt, and is slowed by rolling on it, as far as the backend has those. */
 static void add_surfaces(phy_world *world) {
     const phy_body ledge = ADD(world, .type = PHY_STATIC, .shape = phy_shape_sphere(3), .at = {0, 5, -9});
-    expect_ok(phy_collider_set_one_way(world, collider_of(world, ledge), Y_AXIS));
+    expect_ok(phy_collider_set_one_way(world, collider_of(world, ledge),
+                                       has_features(PHY_FEATURE_ONE_WAY) ? Y_AXIS : ORIGIN));
     set_material(world, ledge,
-                 (phy_material){.friction = 1, .rolling_resistance = 0.1f, .surface_velocity = {0.3f, 0, 0}});
+                 (phy_material){.friction = 1,
+                                .rolling_resistance = has_features(PHY_FEATURE_ROLLING_RESISTANCE) ? 0.1f : 0,
+                                .surface_velocity = {has_features(PHY_FEATURE_SURFACES) ? 0.3f : 0, 0, 0}});
     const phy_body ball = ADD(world, .at = {0, 1, -9}, .velocity = {0, 12.4f, 0},
                               .locks = has_features(PHY_FEATURE_AXIS_LOCKS) ? PHY_LOCK_Z : 0);
     expect_ok(phy_body_set_hit_speed(world, ball, 0.5f));
@@ -100,9 +103,7 @@ void fill_busy_world(phy_world *world) {
         add_machinery(world);
         add_transmissions(world);
     }
-    if (has_features(PHY_FEATURE_SURFACES | PHY_FEATURE_ROLLING_RESISTANCE | PHY_FEATURE_ONE_WAY)) {
-        add_surfaces(world);
-    }
+    add_surfaces(world);
 }
 
 phy_world *make_busy_world(void) {

@@ -89,10 +89,10 @@ static bool read_switch(const char *option) {
     return is_verbose;
 }
 
-bool parse_command(int argc, char **argv, test_subject given) {
+bool parse_command(int own_count, int argc, char **argv, test_subject given) {
     parsed = (command){.plan = {.subject = given, .seed = 1, .only = -1}, .argc = argc, .argv = argv};
     const char *backend = NULL;
-    for (int i = 1; i < argc; i++) {
+    for (int i = 1 + own_count; i < argc; i++) {
         if (argv[i][0] == '-') {
             if (read_switch(argv[i])) {
                 continue;

@@ -22,8 +22,9 @@ typedef struct command {
     char **argv;
 } command;
 
-/* Reads the arguments, and loads the backend unless `given` has one. On failure it prints why. */
-bool parse_command(int argc, char **argv, test_subject given);
+/* Reads the arguments after the program's own, and loads the backend unless `given` has one. On failure it prints why.
+ */
+bool parse_command(int own_count, int argc, char **argv, test_subject given);
 
 const command *current_command(void);
 void print_usage(void);

@@ -76,7 +76,12 @@ static int act_on(const selection *selected) {
 }
 
 int contract_main(int argc, char **argv, const phy_backend *backend, const phy_backend_options *options) {
-    if (!parse_command(argc, argv, (test_subject){backend, options})) {
+    return contract_main_after(0, argc, argv, backend, options);
+}
+
+int contract_main_after(int own_count, int argc, char **argv, const phy_backend *backend,
+                        const phy_backend_options *options) {
+    if (!parse_command(own_count, argc, argv, (test_subject){backend, options})) {
         return EXIT_USAGE;
     }
     const action what = current_command()->what;

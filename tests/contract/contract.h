@@ -13,6 +13,11 @@ extern "C" {
  */
 int contract_main(int argc, char **argv, const phy_backend *backend, const phy_backend_options *options);
 
+/* The same, for a program whose first `own_count` arguments are its own. A case that starts the program again passes
+ * them on. */
+int contract_main_after(int own_count, int argc, char **argv, const phy_backend *backend,
+                        const phy_backend_options *options);
+
 #ifdef __cplusplus
 }
 #endif

@@ -3,7 +3,7 @@
 #define CONTRACT_TOPICS_H
 
 #include "measure.h"
-#include "scene.h"
+#include "observe.h"
 
 typedef struct topic {
     const char *name;

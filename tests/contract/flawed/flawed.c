@@ -1,5 +1,7 @@
-/* Runs the suite on a sound backend with one flaw added: flawed-contract FLAW BACKEND. The suite must catch each flaw,
- * except the lack of a capability that is not declared either, and records that are longer than the backend knows. */
+/* Runs the suite on a sound backend with one flaw added. The suite must catch each flaw, except the lack of a
+ * capability that is not declared either, and records that are longer than the backend knows.
+ *
+ * Usage: flawed-contract FLAW BACKEND [FILTER] [OPTION]..., where the rest is as for physics-contract. */
 #include "contract.h"
 
 #include <physics/backend.h>
@@ -13,19 +15,41 @@ enum {
     DROP_INTERVAL = 50 /* steps; each loss makes the core see an end and a begin that did not happen */
 };
 
-/* Each function may be NULL. The first three change a record before the backend reads it. */
+/* Each function may be NULL. The misreadings change a record before the backend reads it. */
 typedef struct flaw {
     const char *name;
-    char filter[32]; /* the cases that should notice */
     phy_capabilities claims, lacks;
     void (*misread_body)(phy_scene_body *body);
     void (*misread_collider)(phy_scene_collider *collider);
     void (*misread_joint)(phy_scene_joint *joint);
+    void (*misread_jointed_body)(phy_scene_body *body);
     void (*misreport)(phy_step_output *output);
 } flaw;
 
 static void ignore_ccd(phy_scene_body *body) {
     body->ccd = false;
+}
+
+static void damp(phy_scene_body *body) {
+    body->linear_damping += 0.2f;
+    body->angular_damping += 0.2f;
+}
+
+static void freeze(phy_scene_body *body) {
+    body->locks = PHY_LOCK_X | PHY_LOCK_Y | PHY_LOCK_Z | PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ;
+    body->state.linear_velocity = body->state.angular_velocity = phy_vec3_zero();
+}
+
+/* Bodies then sink into each other, while the solver sees and reports no overlap. */
+static void shrink(phy_scene_collider *collider) {
+    const float depth = 0.02f;
+    if (collider->shape.type == PHY_SPHERE || collider->shape.type == PHY_CAPSULE) {
+        collider->shape.radius = fmaxf(collider->shape.radius - depth, collider->shape.radius / 2);
+    }
+}
+
+static void exaggerate_friction(phy_scene_collider *collider) {
+    collider->material.friction *= 3;
 }
 
 static void ignore_friction(phy_scene_collider *collider) {
@@ -40,6 +64,32 @@ static void ignore_drives(phy_scene_joint *joint) {
     for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
         joint->axes[dof].driven = false;
     }
+}
+
+static void ignore_drive_model(phy_scene_joint *joint) {
+    for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
+        joint->axes[dof].model = PHY_DRIVE_FORCE;
+    }
+}
+
+static void ignore_joint_friction(phy_scene_joint *joint) {
+    for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
+        joint->axes[dof].friction = 0;
+    }
+}
+
+static void ignore_hinge_friction(phy_scene_joint *joint) {
+    joint->axes[PHY_DOF_RX].friction = 0;
+}
+
+static void ignore_limit_springs(phy_scene_joint *joint) {
+    for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
+        joint->axes[dof].limit_spring = (phy_spring){0, 0};
+    }
+}
+
+static void ignore_cone_spring(phy_scene_joint *joint) {
+    joint->swing_spring = (phy_spring){0, 0};
 }
 
 static void drop_reactions(phy_step_output *output) {
@@ -58,31 +108,48 @@ static void drop_impacts(phy_step_output *output) {
     }
 }
 
-static flaw flaws[] = {
-    {"ignores-friction", "mechanics/friction/", .misread_collider = ignore_friction},
-    {"ignores-restitution", "mechanics/impact/", .misread_collider = ignore_restitution},
-    {"ignores-ccd", "mechanics/fast_bodies/", .misread_body = ignore_ccd},
-    {"ignores-drives", "mechanics/drives/", .misread_joint = ignore_drives},
-    {"drops-reactions", "rules/joints/", .misreport = drop_reactions},
-    {"drops-contacts", "rules/events/", .misreport = drop_contacts_now_and_then},
-    {"drops-impacts", "rules/events/", .misreport = drop_impacts},
-    {"claims-2D", "mechanics/planar/", .claims.features = PHY_FEATURE_2D},
-    {"claims-sleep", "rules/sleep/", .claims.features = PHY_FEATURE_SLEEP},
-    {"claims-locks", "rules/bodies/", .claims.features = PHY_FEATURE_AXIS_LOCKS},
-    {"claims-belts", "belt", .claims.features = PHY_FEATURE_SURFACES},
-    {"claims-rolling", "mechanics/surfaces/", .claims.features = PHY_FEATURE_ROLLING_RESISTANCE},
-    {"claims-one-way", "one_way", .claims.features = PHY_FEATURE_ONE_WAY},
-    {"claims-capsules", "rules/contact/", .claims.shapes = 1u << PHY_CAPSULE},
-    {"claims-ropes", "mechanics/linkages/", .claims.joints = 1u << PHY_DISTANCE},
-    {"longer-records", "mechanics/mechanisms/", .claims = {0}},
-    {"lacks-loops", "rules/swapping/", .lacks.features = PHY_FEATURE_JOINT_LOOPS},
-    {"lacks-loops-for-gears", "gear", .lacks.features = PHY_FEATURE_JOINT_LOOPS},
-    {"lacks-hinges", "rules/swapping/", .lacks.joints = 1u << PHY_REVOLUTE},
+static const flaw flaws[] = {
+    {"ignores-friction", .misread_collider = ignore_friction},
+    {"ignores-restitution", .misread_collider = ignore_restitution},
+    {"ignores-ccd", .misread_body = ignore_ccd},
+    {"ignores-drives", .misread_joint = ignore_drives},
+    {"damps-motion", .misread_body = damp},
+    {"damps-jointed-bodies", .misread_jointed_body = damp},
+    {"freezes-bodies", .misread_body = freeze},
+    {"freezes-jointed-bodies", .misread_jointed_body = freeze},
+    {"hides-overlap", .misread_collider = shrink},
+    {"exaggerates-friction", .misread_collider = exaggerate_friction},
+    {"drops-reactions", .misreport = drop_reactions},
+    {"drops-contacts", .misreport = drop_contacts_now_and_then},
+    {"drops-impacts", .misreport = drop_impacts},
+    {"claims-2D", .claims.features = PHY_FEATURE_2D},
+    {"claims-sleep", .claims.features = PHY_FEATURE_SLEEP},
+    {"claims-locks", .claims.features = PHY_FEATURE_AXIS_LOCKS},
+    {"claims-belts", .claims.features = PHY_FEATURE_SURFACES},
+    {"claims-rolling", .claims.features = PHY_FEATURE_ROLLING_RESISTANCE},
+    {"claims-one-way", .claims.features = PHY_FEATURE_ONE_WAY},
+    {"claims-capsules", .claims.shapes = 1u << PHY_CAPSULE},
+    {"claims-ropes", .claims.joints = 1u << PHY_DISTANCE},
+    {"claims-acceleration-drives", .misread_joint = ignore_drive_model},
+    {"claims-joint-friction", .misread_joint = ignore_joint_friction},
+    {"claims-hinge-friction", .misread_joint = ignore_hinge_friction},
+    {"claims-soft-limits", .misread_joint = ignore_limit_springs},
+    {"claims-soft-cones", .misread_joint = ignore_cone_spring},
+    {"longer-records", .claims = {0}},
+    {"lacks-loops", .lacks.features = PHY_FEATURE_JOINT_LOOPS},
+    {"lacks-hinges", .lacks.joints = 1u << PHY_REVOLUTE},
+    {"lacks-rolling", .lacks.features = PHY_FEATURE_ROLLING_RESISTANCE},
+    {"lacks-one-way", .lacks.features = PHY_FEATURE_ONE_WAY},
+    {"lacks-belts", .lacks.features = PHY_FEATURE_SURFACES},
+    {"lacks-drives", .lacks.features = PHY_FEATURE_DRIVES | PHY_FEATURE_ACCELERATION_DRIVES},
+    {"lacks-acceleration-drives", .lacks.features = PHY_FEATURE_ACCELERATION_DRIVES},
+    {"lacks-joint-friction", .lacks.features = PHY_FEATURE_JOINT_FRICTION},
+    {"lacks-soft-limits", .lacks.features = PHY_FEATURE_SOFT_LIMITS},
 };
 
 /* The backend's tables take no context, and several worlds may step at once, so these are only read after main sets
  * them. */
-static flaw *chosen;
+static const flaw *chosen;
 static const phy_backend *sound;
 
 static phy_capabilities capabilities(const phy_backend_options *options) {
@@ -141,6 +208,12 @@ static misread_scene misread(const phy_scene *scene) {
     for (uint32_t slot = 0; chosen->misread_joint && slot < scene->joint_slots; slot++) {
         chosen->misread_joint(copied_record(copy.scene.joints, slot));
     }
+    for (uint32_t slot = 0; chosen->misread_jointed_body && slot < scene->joint_slots; slot++) {
+        const phy_scene_joint *joint = copied_record(copy.scene.joints, slot);
+        if (joint->active) {
+            chosen->misread_jointed_body(copied_record(copy.scene.bodies, joint->body_b));
+        }
+    }
     return copy;
 }
 
@@ -169,12 +242,12 @@ static phy_status step(phy_backend_instance *instance, const phy_scene *scene, c
 }
 
 int main(int argc, char **argv) {
-    for (size_t i = 0; argc == 3 && i < sizeof flaws / sizeof *flaws; i++) {
+    for (size_t i = 0; argc >= 3 && i < sizeof flaws / sizeof *flaws; i++) {
         chosen = strcmp(argv[1], flaws[i].name) == 0 ? &flaws[i] : chosen;
     }
     sound = chosen ? phy_backend_load(argv[2]) : NULL;
     if (!sound) {
-        fprintf(stderr, "usage: flawed-contract FLAW BACKEND\n%s\n", phy_last_error().message);
+        fprintf(stderr, "usage: flawed-contract FLAW BACKEND [FILTER] [OPTION]...\n%s\n", phy_last_error().message);
         return 2;
     }
     phy_backend_world_table table = *sound->world;
@@ -183,6 +256,5 @@ int main(int argc, char **argv) {
     phy_backend flawed = *sound;
     flawed.capabilities = capabilities;
     flawed.world = &table;
-    char *arguments[] = {argv[0], chosen->filter, (char[]){"--variations"}, (char[]){"1"}, NULL};
-    return contract_main(4, arguments, &flawed, NULL);
+    return contract_main_after(2, argc, argv, &flawed, NULL);
 }

@@ -1,15 +1,6 @@
 /* Impacts that pass through several bodies at once. */
 #include "topics.h"
 
-static float kinetic_energy(const phy_world *world, const phy_body *bodies, const float *masses, size_t count) {
-    float energy = 0;
-    for (size_t i = 0; i < count; i++) {
-        const float speed = speed_of(world, bodies[i]);
-        energy += masses[i] * speed * speed / 2;
-    }
-    return energy;
-}
-
 static void a_ball_rebounds_from_a_loose_plate_as_from_the_floor_under_it(void) {
     phy_world *world = make_world();
     const float restitution = vary("e", 0.8f, 0.4f, 0.95f), height = vary("height", 2, 1, 4);
@@ -17,7 +8,7 @@ static void a_ball_rebounds_from_a_loose_plate_as_from_the_floor_under_it(void) 
     ADD(world, .shape = box(0.5f, 0.1f, 0.5f), .at = {0, 0.1f, 0}, .mass = 1, .restless = true);
     const phy_body ball = ADD(world, .shape = phy_shape_sphere(0.1f), .at = {0, 0.3f + height, 0},
                               .mass = vary("mass ratio", 5, 0.1f, 50), .restitution = restitution);
-    run(world, sqrtf(2 * height / 9.81f));
+    run(world, sqrtf(2 * height / GRAVITY));
     float peak = 0;
     for (int i = 0; i < 60; i++) {
         step(world, 1);
@@ -36,6 +27,8 @@ static void a_heavy_box_that_lands_on_a_light_sled_keeps_its_momentum(void) {
     run(world, 1);
     measure("momentum error", relative_error(momentum_of(world, sled).x + momentum_of(world, load).x, mass * sideways),
             0.05f, SHARE);
+    const float shared = sideways * mass / (mass + 1); /* friction leaves them one velocity */
+    measure("sled's speed error", relative_error(phy_body_linear_velocity(world, sled).x, shared), 0.05f, SHARE);
 }
 
 static void a_falling_plank_reaches_the_floor_whatever_bounces_elsewhere(void) {
@@ -44,7 +37,7 @@ static void a_falling_plank_reaches_the_floor_whatever_bounces_elsewhere(void) {
     for (int i = 0; i < 60; i++) { /* one lands in every step */
         const float seconds = (float)(i + 1) * STEP;
         ADD(world, .shape = phy_shape_sphere(0.1f),
-            .at = {50, 0.1f + 3 * seconds + 9.81f * seconds * seconds / 2, (float)i}, .velocity = {0, -3, 0},
+            .at = {50, 0.1f + 3 * seconds + GRAVITY * seconds * seconds / 2, (float)i}, .velocity = {0, -3, 0},
             .restitution = 0.5f);
     }
     const float angle = vary("angle", 0.209f, 0.2f, 0.9f);
@@ -52,12 +45,15 @@ static void a_falling_plank_reaches_the_floor_whatever_bounces_elsewhere(void) {
     const phy_body plank =
         ADD(world, .shape = box(0.5f, 0.05f, 0.3f), .at = phy_quat_rotate(turn, vec(0.5f, 0.05f, 0)), .turn = turn);
     float lost = 0, spin = 0;
-    for (int i = 0; i < 60 && phy_pose_transform(phy_body_pose(world, plank), vec(0.5f, -0.05f, 0)).y > 0.005f; i++) {
+    float tip = INFINITY; /* its height */
+    for (int i = 0; i < 60 && tip > 0.005f; i++) {
         lost = worse(lost, spin + phy_body_angular_velocity(world, plank).z);
         spin = -phy_body_angular_velocity(world, plank).z;
         step(world, 1);
+        tip = phy_pose_transform(phy_body_pose(world, plank), vec(0.5f, -0.05f, 0)).y;
     }
     measure("spin lost in the air, of the most", lost / spin, 0.1f, SHARE);
+    expect_between(tip, -0.05, 0.005);
 }
 
 static void a_struck_rack_of_perfect_balls_keeps_its_energy(void) {
@@ -73,53 +69,75 @@ static void a_struck_rack_of_perfect_balls_keeps_its_energy(void) {
     cue.at.x = -2 * radius - 0.04f * speed;
     cue.velocity.x = speed;
     phy_body balls[BALLS] = {add_object(world, &cue)};
-    float masses[BALLS] = {cue.mass};
     size_t count = 1;
     for (int row = 0; row < ROWS; row++) {
         for (int place = 0; place <= row; place++) {
             ball.at = vec(sqrtf(3) * radius * (float)row, 0, radius * (float)(2 * place - row));
-            masses[count] = ball.mass;
             balls[count++] = add_object(world, &ball);
         }
     }
-    const float before = kinetic_energy(world, balls, masses, count);
+    const float before = total_energy(world, balls, count);
     run(world, 0.5f);
     /* The last and slowest of its impacts are under the speed at which anything bounces. */
-    measure("energy lost", 1 - kinetic_energy(world, balls, masses, count) / before, 0.15f, SHARE);
+    measure("energy lost", 1 - total_energy(world, balls, count) / before, 0.15f, SHARE);
+    measure("energy gained", total_energy(world, balls, count) / before - 1, 0.02f, SHARE);
+    phy_vec3 rack = ORIGIN;
+    for (size_t i = 1; i < count; i++) {
+        rack = phy_vec3_add(rack, momentum_of(world, balls[i]));
+    }
+    measure("momentum error", relative_vector_error(phy_vec3_add(rack, momentum_of(world, balls[0])), cue.velocity),
+            0.005f, SHARE);
+    /* One ball would take all the momentum, and 15 that move as one would take 2 * 15 / 16 of it. */
+    expect_between(rack.x / speed, 0.9, 1.875);
 }
 
-static void a_box_full_of_perfect_balls_gains_no_energy(void) {
+/* 64 balls fly about for 1.5 s between walls that are `room` from the middle. Returns what their energy did. */
+static deviation bounce_balls_in_a_box(float room) {
     enum {
         SIDE = 4,
         BALLS = SIDE * SIDE * SIDE
     };
     phy_world *world = make_weightless_world();
-    const float room = CHOOSE("roomy", "tight") ? 0.5f : 0.8f;
     const phy_vec3 axes[] = {X_AXIS, Y_AXIS, Z_AXIS};
     for (int wall = 0; wall < 6; wall++) {
         ADD(world, .type = PHY_STATIC, .shape = cube(2), .friction = FRICTIONLESS,
             .at = phy_vec3_scale(axes[wall / 2], wall % 2 ? 2 + room : -2 - room));
     }
     phy_body balls[BALLS];
-    float masses[BALLS];
     for (int i = 0; i < BALLS; i++) {
         const int cell[] = {i % SIDE, i / SIDE % SIDE, i / (SIDE * SIDE)};
-        masses[i] = random_between(1, 3);
+        const float mass = random_between(1, 3);
         balls[i] =
-            ADD(world, .shape = phy_shape_sphere(0.1f), .mass = masses[i], .restitution = 1, .friction = FRICTIONLESS,
+            ADD(world, .shape = phy_shape_sphere(0.1f), .mass = mass, .restitution = 1, .friction = FRICTIONLESS,
                 .at = phy_vec3_scale(vec((float)cell[0] - 1.5f, (float)cell[1] - 1.5f, (float)cell[2] - 1.5f), 0.21f),
                 .velocity = phy_vec3_scale(random_direction(), 5));
     }
-    const float before = kinetic_energy(world, balls, masses, BALLS);
-    float most = before;
+    deviation energy = {.start = total_energy(world, balls, BALLS)};
     for (int i = 0; i < 90; i++) {
         step(world, 1);
-        most = worse(most, kinetic_energy(world, balls, masses, BALLS));
+        track_deviation(&energy, total_energy(world, balls, BALLS));
     }
-    measure("energy gained", most / before - 1, 0.02f, SHARE);
+    for (int i = 0; i < BALLS; i++) { /* unhindered, it would have flown 7.5 m */
+        const phy_vec3 at = position_of(world, balls[i]);
+        expect_below(fmaxf(fabsf(at.x), fmaxf(fabsf(at.y), fabsf(at.z))), room);
+    }
+    return energy;
+}
+
+static void a_box_full_of_perfect_balls_gains_no_energy(void) {
+    const deviation energy = bounce_balls_in_a_box(CHOOSE("roomy", "tight") ? 0.5f : 0.8f);
+    measure("energy gained", energy.gained / energy.start, 0.02f, SHARE);
+}
+
+static void perfect_balls_in_a_wide_box_keep_their_energy(void) {
+    const deviation energy = bounce_balls_in_a_box(2);
+    measure("energy gained", energy.gained / energy.start, 0.02f, SHARE);
+    /* The limit is the rack's: an impact under 1 m/s does not bounce, and the rest may be off by a few percent. */
+    measure("energy lost", energy.lost / energy.start, 0.15f, SHARE);
 }
 
 TOPIC(blows, CASE(a_ball_rebounds_from_a_loose_plate_as_from_the_floor_under_it),
       CASE(a_heavy_box_that_lands_on_a_light_sled_keeps_its_momentum),
       CASE(a_falling_plank_reaches_the_floor_whatever_bounces_elsewhere),
-      CASE(a_struck_rack_of_perfect_balls_keeps_its_energy), CASE(a_box_full_of_perfect_balls_gains_no_energy));
+      CASE(a_struck_rack_of_perfect_balls_keeps_its_energy), CASE(a_box_full_of_perfect_balls_gains_no_energy),
+      CASE(perfect_balls_in_a_wide_box_keep_their_energy));

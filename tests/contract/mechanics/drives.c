@@ -48,6 +48,8 @@ static void a_saturated_motor_accelerates_at_its_force_over_inertia(void) {
           .max_force = acceleration * motor.inertia);
     run(motor.world, 1);
     measure("acceleration error", relative_error(rate_of(motor.world, motor.joint), acceleration), 0.02f, SHARE);
+    /* a t^2 / 2, to that 2% and a first-order integrator's dt / t. */
+    measure("travel error", relative_error(coordinate_of(motor.world, motor.joint), acceleration / 2), 0.04f, SHARE);
 }
 
 static void a_critically_damped_servo_follows_its_curve(void) {
@@ -90,8 +92,12 @@ static void a_motor_settles_at_its_rated_speed(void) {
     const float rated = vary("rated speed", 10, 0.5f, 40);
     const float force = motor.inertia * rated / vary("time constant", 0.2f, 0.005f, 0.4f);
     DRIVE(motor.world, motor.joint, .max_force = force, .max_velocity = rated, .effort = 10 * force);
-    run(motor.world, 3);
+    run(motor.world, 2.5f);
+    const float before = coordinate_of(motor.world, motor.joint);
+    run(motor.world, 0.5f);
     measure("speed error", relative_error(rate_of(motor.world, motor.joint), rated), 0.01f, SHARE);
+    measure("travel error", relative_error(coordinate_of(motor.world, motor.joint) - before, 0.5f * rated), 0.01f,
+            SHARE);
 }
 
 static void drive_every_coordinate(phy_world *world, phy_body a, phy_body b, float frequency) {
@@ -127,7 +133,8 @@ static void a_driven_joint_between_free_bodies_keeps_their_momentum(void) {
         linear[i] = phy_vec3_add(momentum_of(world, a), momentum_of(world, b));
         angular[i] = phy_vec3_add(angular_momentum_of(world, a, centre), angular_momentum_of(world, b, centre));
     }
-    expect_above(phy_vec3_distance(position_of(world, b), apart), 0.01f);
+    /* Left alone the two would turn alike, so this shows that the drives have worked. */
+    expect_above(angle_between(phy_body_pose(world, a).rotation, phy_body_pose(world, b).rotation), 0.05f);
     measure("linear change", relative_vector_error(linear[1], linear[0]), 0.01f, SHARE);
     measure("angular change", relative_vector_error(angular[1], angular[0]), 0.01f, SHARE);
 }
@@ -163,6 +170,7 @@ static void two_weak_fingers_drop_a_box(void) {
     const phy_body held = grip_box(world, vary("hold", 0.8f, 0.3f, 0.9f));
     run(world, 1.5f); /* even at a tenth of g it falls 1.1 m */
     measure("boxes kept", height_of(world, held) < -0.5f ? 0 : 1, 0, TIMES);
+    expect_above(height_of(world, held), -GRAVITY * 1.5f * 1.5f / 2); /* the fingers have slowed it below free fall */
 }
 
 TOPIC(drives, CASE(a_spring_drive_sags_by_mg_over_k), CASE(a_saturated_motor_accelerates_at_its_force_over_inertia),

@@ -14,7 +14,7 @@ static void bodies_from_1_cm_to_100_m_land_and_rest(void) {
     }
     const phy_body body = ADD(world, .shape = shape, .at = {0, half + 0.3f, 0}, .restless = true);
     run(world, 3);
-    measure("height error", fabsf(phy_body_bounds(world, body).lower.y), 0.002f, METRES);
+    measure("height error", fabsf(lowest_point_of(world, body)), 0.002f, METRES);
     measure("speed", speed_of(world, body), 0.05f, METRES_PER_SECOND);
 }
 
@@ -34,6 +34,7 @@ static void a_crooked_tower_of_small_or_many_blocks_stands(void) {
     }
     run(world, 4);
     measure("top moves, of a block", phy_vec3_distance(position_of(world, top), at) / side, 0.2f, SHARE);
+    expect_to_lift_off(world, top);
 }
 
 static void a_light_box_bears_one_1000_times_its_mass(void) {
@@ -44,6 +45,7 @@ static void a_light_box_bears_one_1000_times_its_mass(void) {
     const phy_body heavy = ADD(world, .shape = cube(0.5f), .at = {0, 1.5f, 0}, .mass = ratio);
     run(world, 5);
     measure("top moves", phy_vec3_distance(position_of(world, heavy), vec(0, 1.5f, 0)), 0.03f, METRES);
+    expect_to_lift_off(world, heavy);
 }
 
 static void a_light_box_stops_a_heavy_one_that_is_dropped_on_it(void) {
@@ -69,7 +71,13 @@ static void a_stack_and_a_pendulum_work_5_km_from_the_origin(void) {
     }
     const phy_body bob = ADD(world, .at = {far.x + 6, 5, far.z});
     const phy_joint hinge = add_hinge(world, NO_BODY, bob, vec(far.x + 5, 5, far.z), Z_AXIS);
-    run(world, 5);
+    float furthest = 0;
+    for (int i = 0; i < 300; i++) {
+        step(world, 1);
+        const phy_vec3 arm = phy_vec3_sub(position_of(world, bob), vec(far.x + 5, 5, far.z));
+        furthest = worse(furthest, atan2f(-arm.x, -arm.y));
+    }
+    measure("amplitude error", relative_error(furthest, PHY_PI / 2), 0.1f, SHARE); /* it rises as far as it fell */
     measure("top moves", phy_vec3_distance(position_of(world, top), vec(far.x, 4.5f, far.z)), 0.03f, METRES);
     measure("gap", gap_of(world, hinge), 0.005f, METRES);
 }
@@ -97,7 +105,7 @@ static void steps_from_30_to_1000_hertz_keep_the_mechanics(void) {
     measure("rebound error, of the drop", fabsf(rebound / 2 - 0.49f), 0.05f, SHARE);
 }
 
-static void a_thrown_plate_rod_or_coin_lands_without_gaining_energy(void) {
+static void a_thrown_plate_rod_or_coin_keeps_its_energy_until_it_lands(void) {
     phy_world *world = make_world();
     const float size = vary("half size", 0.5f, 0.1f, 1.5f);
     const phy_shape shapes[] = {box(size, 0.03f * size, 0.7f * size), phy_shape_capsule(0.05f * size, size),
@@ -107,16 +115,19 @@ static void a_thrown_plate_rod_or_coin_lands_without_gaining_energy(void) {
     const phy_vec3 spin = phy_vec3_scale(vary_direction("spin axis", vec(1, 0.3f, 1)), 6);
     const phy_body body = ADD(world, .shape = shape, .at = {0, 2 + size, 0}, .velocity = {3, 0, 1}, .spin = spin,
                               .restitution = vary("e", 0.3f, 0, 0.6f));
-    const float start = energy_of(world, body);
-    float gained = 0;
-    float deepest = 0;
+    deviation energy = {.start = energy_of(world, body)};
+    float lost_in_flight = 0;
+    float lowest = INFINITY;
     for (int i = 0; i < 300; i++) {
         step(world, 1);
-        gained = worse(gained, energy_of(world, body) / start - 1);
-        deepest = worse(deepest, -phy_body_bounds(world, body).lower.y);
+        track_deviation(&energy, energy_of(world, body));
+        lowest = fminf(lowest, lowest_point_of(world, body));
+        lost_in_flight = lowest > 0.3f ? energy.lost : lost_in_flight; /* more than a step from the floor */
     }
-    measure("energy gained", gained, 0.05f, SHARE);
-    measure("deepest", deepest, 0.05f, METRES);
+    measure("energy gained", energy.gained / energy.start, 0.05f, SHARE);
+    measure("energy lost in flight", lost_in_flight / energy.start, 0.05f, SHARE);
+    measure("deepest", -lowest, 0.05f, METRES);
+    measure("final height error", fabsf(lowest_point_of(world, body)), 0.005f, METRES);
 }
 
 static void a_fast_wheel_rolls_without_hopping(void) {
@@ -135,6 +146,7 @@ static void a_fast_wheel_rolls_without_hopping(void) {
     measure("height error", hop, 0.005f, METRES);
     measure("speed change", relative_vector_error(phy_body_linear_velocity(world, wheel), vec(speed, 0, 0)), 0.02f,
             SHARE);
+    measure("distance error", relative_error(position_of(world, wheel).x, 2 * speed), 0.02f, SHARE);
 }
 
 static void a_table_of_many_colliders_stands_under_a_load(void) {
@@ -152,10 +164,11 @@ static void a_table_of_many_colliders_stands_under_a_load(void) {
     const phy_body load = ADD(world, .shape = cube(0.5f), .at = {0.1f, 1.5f, 0}, .turn = yaw(0.4f), .restless = true);
     run(world, 3);
     measure("load moves", phy_vec3_distance(position_of(world, load), vec(0.1f, 1.5f, 0)), 0.005f, METRES);
+    expect_to_lift_off(world, load);
 }
 
 TOPIC(extremes, CASE(bodies_from_1_cm_to_100_m_land_and_rest), CASE(a_crooked_tower_of_small_or_many_blocks_stands),
       CASE(a_light_box_bears_one_1000_times_its_mass), CASE(a_light_box_stops_a_heavy_one_that_is_dropped_on_it),
       CASE(a_stack_and_a_pendulum_work_5_km_from_the_origin), CASE(steps_from_30_to_1000_hertz_keep_the_mechanics),
-      CASE(a_thrown_plate_rod_or_coin_lands_without_gaining_energy), CASE(a_fast_wheel_rolls_without_hopping),
+      CASE(a_thrown_plate_rod_or_coin_keeps_its_energy_until_it_lands), CASE(a_fast_wheel_rolls_without_hopping),
       CASE(a_table_of_many_colliders_stands_under_a_load));

@@ -54,8 +54,11 @@ static void a_fast_ball_that_misses_flies_straight(void) {
     ADD(world, .type = PHY_STATIC, .shape = box(aim.thickness / 2, 1, 1), .turn = aim.turn);
     const phy_body ball = fire(world, &aim, 1 + aim.radius + vary("clearance", 0.02f, 0.008f, 0.2f), 0.5f);
     const phy_vec3 before = phy_body_linear_velocity(world, ball);
+    const phy_vec3 start = position_of(world, ball);
     expect_equal(run_counting_events(world, 0.25f).total, 0);
     measure("velocity change", relative_vector_error(phy_body_linear_velocity(world, ball), before), 0.001f, SHARE);
+    const phy_vec3 flown = phy_vec3_sub(position_of(world, ball), start);
+    measure("distance error", relative_vector_error(flown, phy_vec3_scale(before, 0.25f)), 0.001f, SHARE);
 }
 
 static void a_ball_stays_in_a_shaken_box(void) {
@@ -107,6 +110,8 @@ static void two_fast_bodies_meet_head_on(void) {
     measure("bodies through", phy_vec3_dot(phy_vec3_sub(position_of(world, a), position_of(world, b)), line) > 0, 0,
             TIMES);
     measure("momentum error", relative_vector_error(after, before), 0.005f, SHARE);
+    const phy_vec3 parting = phy_vec3_sub(phy_body_linear_velocity(world, b), phy_body_linear_velocity(world, a));
+    measure("parting speed, of the closing speed", phy_vec3_length(parting) / aim.speed, 0.05f, SHARE); /* e is 0 */
 }
 
 static void a_fast_puck_slides_along_the_floor_and_stops_at_a_wall(void) {
@@ -122,6 +127,7 @@ static void a_fast_puck_slides_along_the_floor_and_stops_at_a_wall(void) {
     measure("distance error", relative_error(position_of(world, puck).x, 0.25f * speed), 0.01f, SHARE);
     run(world, 0.25f);
     measure("pucks through", position_of(world, puck).x > 0.3f * speed, 0, TIMES);
+    measure("stopping error", relative_error(position_of(world, puck).x, 0.3f * speed - 0.02f - half), 0.03f, SHARE);
 }
 
 static void a_fast_ball_gives_its_momentum_to_a_sleeping_door(void) {
@@ -138,6 +144,12 @@ static void a_fast_ball_gives_its_momentum_to_a_sleeping_door(void) {
     const phy_vec3 after = phy_vec3_add(angular_momentum_of(world, ball, pin), angular_momentum_of(world, door, pin));
     measure("balls through", phy_quat_unrotate(aim.turn, phy_body_linear_velocity(world, ball)).x > 0, 0, TIMES);
     measure("angular momentum error", relative_error(phy_vec3_dot(after, axis), before), 0.05f, SHARE);
+    /* Struck 1 m from its hinge, the door acts as a mass of I / r^2 = 4/3 of its own. v' = v (m - e M) / (m + M). */
+    const float door_mass = 40 * 4.0f / 3;
+    const float rebound = aim.speed * (aim.mass - 0.5f * door_mass) / (aim.mass + door_mass);
+    measure("rebound error",
+            relative_vector_error(phy_body_linear_velocity(world, ball), phy_quat_rotate(aim.turn, vec(rebound, 0, 0))),
+            0.05f, SHARE);
 }
 
 TOPIC(fast_bodies, CASE(a_fast_ball_rebounds_from_a_thin_wall), CASE(a_fast_ball_that_misses_flies_straight),

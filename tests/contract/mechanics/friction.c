@@ -28,11 +28,17 @@ static phy_body add_box_on(phy_world *world, const slope *ground) {
                .friction = ground->friction, .mass = vary("mass", 1, 0.05f, 1000), .restless = true);
 }
 
+/* The worse of two measures over one second: the change of velocity, and the second difference of position. */
 static float acceleration_error(phy_world *world, phy_body body, phy_vec3 expected) {
-    run(world, 0.5f);
-    const phy_vec3 before = phy_body_linear_velocity(world, body);
-    run(world, 1);
-    return relative_vector_error(phy_vec3_sub(phy_body_linear_velocity(world, body), before), expected);
+    phy_vec3 positions[3], velocities[3];
+    for (int i = 0; i < 3; i++) {
+        run(world, 0.5f);
+        positions[i] = position_of(world, body);
+        velocities[i] = phy_body_linear_velocity(world, body);
+    }
+    const phy_vec3 difference = phy_vec3_add_scaled(phy_vec3_add(positions[0], positions[2]), positions[1], -2);
+    return worse(relative_vector_error(phy_vec3_sub(velocities[2], velocities[0]), expected),
+                 relative_vector_error(phy_vec3_scale(difference, 1 / (0.5f * 0.5f)), expected));
 }
 
 static void a_box_holds_on_a_gentle_slope(void) {
@@ -45,6 +51,7 @@ static void a_box_holds_on_a_gentle_slope(void) {
     run(world, 15);
     const phy_vec3 moved = phy_quat_unrotate(ground.turn, phy_vec3_sub(position_of(world, body), start));
     measure("creep", hypotf(moved.x, moved.z), 0.001f, METRES);
+    expect_to_lift_off(world, body);
 }
 
 static void a_box_slides_down_a_steep_slope(void) {
@@ -114,8 +121,13 @@ static void a_spinning_box_is_stopped_by_friction(void) {
     add_ground(world);
     const phy_body crate = ADD(world, .shape = box(half, 0.5f * half, half), .at = {0, 0.5f * half, 0},
                                .spin = {0, rate, 0}, .restless = true);
-    /* Under even pressure, the slowest case, the mean lever is 0.765 of the half size and I is 2/3 m half^2. */
-    run(world, 1.1f * rate * half * (2.0f / 3) / (0.765f * 0.5f * GRAVITY));
+    /* Friction brakes with mu m g times a mean lever, and I is 2/3 m half^2. The lever is sqrt(2) of the half size if
+     * the corners bear all the weight, and 0.765 under even pressure. */
+    const float braking_per_lever = 0.5f * GRAVITY / (half * 2 / 3);
+    step(world, 4);
+    const float braking = (rate - phy_body_angular_velocity(world, crate).y) / (4 * STEP);
+    measure("braking beyond that of its corners", braking / (sqrtf(2) * braking_per_lever) - 1, 0.1f, SHARE);
+    run(world, 1.1f * rate / (0.765f * braking_per_lever) - 4 * STEP);
     measure("spin left", fabsf(phy_body_angular_velocity(world, crate).y) / rate, 0.01f, SHARE);
     measure("drift", hypotf(position_of(world, crate).x, position_of(world, crate).z), 0.02f, METRES);
 }

@@ -37,11 +37,7 @@ static void drop_heap(phy_world *world, phy_body *bodies, float size, float floo
 static float deepest_overlap(const phy_world *world, const phy_body *bodies) {
     float deepest = 0;
     for (int i = 0; i < HEAP_SIZE; i++) {
-        phy_contact contacts[16];
-        const size_t count = phy_body_contacts(world, bodies[i], contacts, COUNT(contacts));
-        for (size_t j = 0; j < count && j < COUNT(contacts); j++) {
-            deepest = worse(deepest, -contacts[j].separation);
-        }
+        deepest = worse(deepest, -clearance_of(world, bodies[i]));
     }
     return deepest;
 }
@@ -58,15 +54,18 @@ static void a_heap_settles_in_a_bin(void) {
     drop_heap(world, bodies, size, 0);
     run(world, 6);
     float lost = 0;
-    float restless = 0;
+    float moving = 0;
+    float hovering = 0;
     for (int i = 0; i < HEAP_SIZE; i++) {
         const phy_vec3 at = position_of(world, bodies[i]);
         lost += at.y < 0 || fmaxf(fabsf(at.x), fabsf(at.z)) > 3.6f * size ? 1.0f : 0.0f;
-        restless += speed_of(world, bodies[i]) > 0.05f ? 1.0f : 0.0f;
+        hovering = worse(hovering, clearance_of(world, bodies[i]));
+        moving += speed_of(world, bodies[i]) > 0.05f ? 1.0f : 0.0f;
     }
     measure("bodies lost", lost, 0, TIMES);
-    measure("share still moving", restless / HEAP_SIZE, 0.25f, SHARE); /* a round one may roll in a hollow for ever */
+    measure("share still moving", moving / HEAP_SIZE, 0.25f, SHARE); /* a round one may roll in a hollow for ever */
     measure("deepest overlap", deepest_overlap(world, bodies), 0.01f, METRES);
+    measure("widest gap to a support", hovering, 0.01f, METRES);
 }
 
 static float hills(float x, float z) {
@@ -87,6 +86,7 @@ static void nothing_falls_through_hills(void) {
     for (int i = 0; i < HEAP_SIZE; i++) {
         const phy_vec3 at = position_of(world, bodies[i]);
         lost += at.y < hills(at.x, at.z) - 0.1f ? 1.0f : 0.0f;
+        expect_below(at.y - hills(at.x, at.z), 8 * size); /* the columns, 20 sizes tall, have come down */
     }
     measure("bodies lost", lost, 0, TIMES);
     measure("deepest overlap", deepest_overlap(world, bodies), 0.02f, METRES);
@@ -102,10 +102,13 @@ static void a_row_of_dominoes_falls_to_the_last(void) {
                           .at = {1.1f * height * (float)i, height, 0});
     }
     run(world, 1.5f);
+    expect_near(height_of(world, dominoes[9]), height, 0.005);
     expect_ok(phy_body_apply_impulse_at(world, dominoes[0], vec(0.3f * sqrtf(GRAVITY * height), 0, 0),
                                         vec(0, 1.5f * height, 0)));
     run(world, 6);
     measure("left standing", height_of(world, dominoes[9]) > 0.3f * height, 0, TIMES);
+    measure("last one's height error", fabsf(height_of(world, dominoes[9]) - 0.12f * height), 0.005f,
+            METRES); /* flat */
 }
 
 TOPIC(heaps, CASE(a_heap_settles_in_a_bin), CASE(nothing_falls_through_hills),

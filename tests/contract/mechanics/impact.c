@@ -20,7 +20,7 @@ static dropped_ball drop_ball(float restitution) {
     return ball;
 }
 
-/* How high the ball's underside gets after its next bounce, or where it lies if there is none. */
+/* How high the ball's underside gets after its next bounce, which there must be. */
 static float next_rebound(const dropped_ball *ball) {
     bool has_risen = false;
     float peak = height_of(ball->world, ball->body);
@@ -34,6 +34,7 @@ static float next_rebound(const dropped_ball *ball) {
         }
         has_risen = is_rising;
     }
+    expect(has_risen);
     return peak - ball->radius;
 }
 
@@ -141,7 +142,8 @@ static void a_ball_rebounds_from_a_moving_bat(void) {
                               .restitution = restitution);
     ADD(world, .type = PHY_KINEMATIC, .shape = phy_shape_plane(), .velocity = {0, speed, 0});
     run(world, 1);
-    measure("parting speed error", relative_error(speed_of(world, ball) - speed, restitution * speed), 0.05f, SHARE);
+    measure("parting speed error", relative_error(phy_body_linear_velocity(world, ball).y - speed, restitution * speed),
+            0.05f, SHARE);
 }
 
 static void a_swung_bat_strikes_with_the_speed_of_its_tip(void) {

@@ -121,8 +121,10 @@ static void a_pulley_shares_the_weights_by_its_ratio(void) {
     }
     /* The rope pulls a with T and b with ratio T, and keeps a + ratio b still. For 2 kg and 1 kg that is g / 3. */
     const float tension = GRAVITY * (1 + ratio) / (1 / mass_a + ratio * ratio / mass_b);
-    measure("acceleration error", relative_error(-phy_body_linear_velocity(world, a).y, GRAVITY - tension / mass_a),
-            0.01f, SHARE);
+    const float acceleration = GRAVITY - tension / mass_a;
+    measure("acceleration error", relative_error(-phy_body_linear_velocity(world, a).y, acceleration), 0.01f, SHARE);
+    /* a t^2 / 2, to that 1% and a first-order integrator's dt / t. */
+    measure("travel error", relative_error(-height_of(world, a), acceleration / 2), 0.03f, SHARE);
     measure("rope error", stretch, 0.005f, METRES);
 }
 
@@ -154,6 +156,7 @@ static void gears_do_not_slip(void) {
     }
     measure("slip", slip, 0.01f, RADIANS);
     measure("acceleration error", relative_error(rate_of(world, first), 3 * acceleration), 0.01f, SHARE);
+    measure("travel error", relative_error(coordinate_of(world, first), 3 * 3 * acceleration / 2), 0.02f, SHARE);
 }
 
 static void a_ball_joint_leans_on_its_cone_and_twist_limits(void) {
@@ -202,24 +205,28 @@ static void a_swinging_four_bar_loop_stays_closed(void) {
     const phy_vec3 pins[] = {ORIGIN, phy_vec3_scale(down, length), phy_vec3_add_scaled(base, down, rocker), base};
     const phy_vec3 axis = phy_quat_rotate(turn, Z_AXIS);
     phy_joint joints[4];
+    phy_body bars[3];
     phy_body last = NO_BODY;
     for (int i = 0; i < 3; i++) {
-        const phy_body bar = add_bar(world, pins[i], pins[i + 1], masses[i]);
-        joints[i] = add_hinge(world, last, bar, pins[i], axis);
-        last = bar;
+        bars[i] = add_bar(world, pins[i], pins[i + 1], masses[i]);
+        joints[i] = add_hinge(world, last, bars[i], pins[i], axis);
+        last = bars[i];
     }
     joints[3] = add_hinge(world, NO_BODY, last, base, axis);
     float gap = 0;
     float swung = 0;
+    deviation energy = {.start = total_energy(world, bars, COUNT(bars))};
+    float released = 0; /* by the fall to the foot of the swing */
     for (int i = 0; i < 300; i++) {
         step(world, 1);
         swung = worse(swung, fabsf(coordinate_of(world, joints[0])));
-        for (size_t j = 0; j < COUNT(joints); j++) {
-            gap = worse(gap, gap_of(world, joints[j]));
-        }
+        gap = worse(gap, widest_gap(world, joints, COUNT(joints)));
+        track_deviation(&energy, total_energy(world, bars, COUNT(bars)));
+        released = worse(released, energy.start - potential_energy(world, bars, COUNT(bars)));
     }
     measure("gap", gap, 0.005f, METRES);
     expect_above(swung, angle);
+    measure_energy_lost(&energy, released);
 }
 
 static void a_chain_of_20_carries_100_times_a_link(void) {
@@ -231,6 +238,7 @@ static void a_chain_of_20_carries_100_times_a_link(void) {
     const phy_quat turn = yaw(vary("heading", 0, -1, 2));
     const phy_vec3 along = phy_quat_rotate(turn, vec(link * sinf(angle), -link * cosf(angle), 0));
     phy_joint joints[CHAIN_LINKS];
+    phy_body links[CHAIN_LINKS];
     phy_body last = NO_BODY;
     for (int i = 0; i < CHAIN_LINKS; i++) {
         const phy_vec3 pin = phy_vec3_scale(along, (float)i);
@@ -238,9 +246,11 @@ static void a_chain_of_20_carries_100_times_a_link(void) {
         phy_joint_def def = phy_joint_def_default(type);
         phy_joint_def_set_axis(&def, world, last, next, pin, phy_quat_rotate(turn, Z_AXIS));
         joints[i] = add_joint(world, def);
-        last = next;
+        last = links[i] = next;
     }
     float stretch = 0;
+    float furthest = -angle;
+    deviation energy = {.start = total_energy(world, links, CHAIN_LINKS)};
     for (int i = 0; i < 240; i++) {
         step(world, 1);
         float gaps = 0;
@@ -248,8 +258,19 @@ static void a_chain_of_20_carries_100_times_a_link(void) {
             gaps += gap_of(world, joints[j]);
         }
         stretch = worse(stretch, gaps / (link * CHAIN_LINKS));
+        const phy_vec3 end = phy_quat_unrotate(turn, position_of(world, last));
+        furthest = worse(furthest, atan2f(-end.x, -end.y));
+        track_deviation(&energy, total_energy(world, links, CHAIN_LINKS));
     }
     measure("stretch", stretch, 0.01f, SHARE);
+    /* Nearly all the mass is in the last link, which rises as far as it fell. */
+    measure("amplitude error", fabsf(furthest - angle) / fmaxf(angle, 0.1f), 0.1f, SHARE);
+    /* Hanging straight, the masses' depths add up to 19^2 / 2 + 100 * 19.5 links. The stretch that is allowed frees 1%
+     * of that energy, so a small swing is judged as if it had a tenth. */
+    const float hanging = mass * GRAVITY * link * (19 * 19 / 2.0f + 100 * 19.5f);
+    const float swing_energy = hanging * fmaxf(1 - cosf(angle), 0.1f);
+    measure_energy_gained(&energy, swing_energy);
+    measure_energy_lost(&energy, swing_energy);
 }
 
 static void a_welded_tower_with_a_heavy_top_does_not_bend(void) {
@@ -259,10 +280,11 @@ static void a_welded_tower_with_a_heavy_top_does_not_bend(void) {
     const phy_vec3 way = phy_quat_rotate(yaw(vary("heading", 0, -1, 2)), X_AXIS);
     const float push = 100 * mass * GRAVITY * vary("push over weight", 0.5f, 0.1f, 1);
     phy_body top = NO_BODY;
+    phy_joint welds[TOWER_BLOCKS];
     for (int i = 0; i < TOWER_BLOCKS; i++) {
         const phy_body block = ADD(world, .shape = cube(size / 2), .at = {0, size * ((float)i + 0.5f), 0},
                                    .mass = i == TOWER_BLOCKS - 1 ? 100 * mass : mass);
-        add_joint(world, phy_joint_def_fixed(world, top, block, vec(0, size * (float)i, 0)));
+        welds[i] = add_joint(world, phy_joint_def_fixed(world, top, block, vec(0, size * (float)i, 0)));
         top = block;
     }
     const phy_vec3 start = position_of(world, top);
@@ -273,6 +295,8 @@ static void a_welded_tower_with_a_heavy_top_does_not_bend(void) {
         bend = worse(bend, phy_vec3_distance(position_of(world, top), start));
     }
     measure("bend", bend, 0.01f, METRES);
+    expect_ok(phy_joint_destroy(world, welds[0]));
+    expect_to_lift_off(world, top);
 }
 
 TOPIC(linkages, CASE(a_pendulum_keeps_its_period_and_amplitude), CASE(a_rope_is_slack_and_then_taut),

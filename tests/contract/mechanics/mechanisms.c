@@ -48,21 +48,13 @@ static mechanism add_random_mechanism(phy_world *world, phy_vec3 centre) {
     return made;
 }
 
-static float widest_gap(const phy_world *world, const mechanism *thing) {
-    float widest = 0;
-    for (int i = 0; i < PARTS - 1; i++) {
-        widest = worse(widest, gap_of(world, thing->joints[i]));
-    }
-    return widest;
-}
-
 typedef struct totals {
-    phy_vec3 momentum, angular_momentum; /* the latter about the common centre of mass */
-    float energy;
+    phy_vec3 centre;                     /* of mass */
+    phy_vec3 momentum, angular_momentum; /* the latter about that centre */
+    float mass, energy;
 } totals;
 
 static totals add_up(const phy_world *world, const mechanism *thing) {
-    totals sum = {ORIGIN, ORIGIN, 0};
     phy_vec3 centre = ORIGIN;
     float mass = 0;
     for (int i = 0; i < PARTS; i++) {
@@ -70,10 +62,10 @@ static totals add_up(const phy_world *world, const mechanism *thing) {
         centre =
             phy_vec3_lerp(centre, position_of(world, thing->parts[i]), phy_body_mass(world, thing->parts[i]) / mass);
     }
+    totals sum = {.centre = centre, .mass = mass, .energy = total_energy(world, thing->parts, PARTS)};
     for (int i = 0; i < PARTS; i++) {
         sum.momentum = phy_vec3_add(sum.momentum, momentum_of(world, thing->parts[i]));
         sum.angular_momentum = phy_vec3_add(sum.angular_momentum, angular_momentum_of(world, thing->parts[i], centre));
-        sum.energy += energy_of(world, thing->parts[i]);
     }
     return sum;
 }
@@ -92,8 +84,19 @@ static void a_tumbling_mechanism_keeps_its_momentum(void) {
     const totals after = add_up(world, &thing);
     measure("linear change", relative_vector_error(after.momentum, before.momentum), 0.01f, SHARE);
     measure("angular change", relative_vector_error(after.angular_momentum, before.angular_momentum), 0.05f, SHARE);
+    const phy_vec3 travel = phy_vec3_scale(before.momentum, 3 / before.mass);
+    measure("travel error", relative_vector_error(phy_vec3_sub(after.centre, before.centre), travel), 0.01f, SHARE);
+    /* A joint that strikes its limit takes energy, and the two momenta bound how much. */
     measure("energy gained", after.energy / before.energy - 1, 0.01f, SHARE);
-    measure("gap", widest_gap(world, &thing), 0.005f, METRES);
+    measure("gap", widest_gap(world, thing.joints, PARTS - 1), 0.005f, METRES);
+}
+
+static float lowest_point(const phy_world *world, const mechanism *thing) {
+    float lowest = INFINITY;
+    for (int i = 0; i < PARTS; i++) {
+        lowest = fminf(lowest, lowest_point_of(world, thing->parts[i]));
+    }
+    return lowest;
 }
 
 static void a_dropped_mechanism_lands_in_one_piece(void) {
@@ -103,14 +106,21 @@ static void a_dropped_mechanism_lands_in_one_piece(void) {
     const float start = add_up(world, &thing).energy;
     float gained = 0;
     float gap = 0;
+    float lost_in_flight = 0;
+    bool is_falling = true;
     for (int i = 0; i < 300; i++) {
         step(world, 1);
         gained = worse(gained, add_up(world, &thing).energy / start - 1);
-        gap = worse(gap, widest_gap(world, &thing));
+        is_falling = is_falling && lowest_point(world, &thing) > 0.3f; /* more than a step from the ground */
+        lost_in_flight = is_falling ? 1 - add_up(world, &thing).energy / start : lost_in_flight;
+        gap = worse(gap, widest_gap(world, thing.joints, PARTS - 1));
     }
     measure("energy gained", gained, 0.01f, SHARE);
+    /* A first-order integrator loses g^2 t dt / 2 for each kg, which is 2% of a fall from 4 m. */
+    measure("energy lost in flight", lost_in_flight, 0.03f, SHARE);
+    measure("final height error", fabsf(lowest_point(world, &thing)), 0.005f, METRES);
     measure("gap in the crash", gap, 0.03f, METRES);
-    measure("gap at the end", widest_gap(world, &thing), 0.005f, METRES);
+    measure("gap at the end", widest_gap(world, thing.joints, PARTS - 1), 0.005f, METRES);
 }
 
 static void a_whirling_weight_keeps_its_speed(void) {
@@ -126,7 +136,14 @@ static void a_whirling_weight_keeps_its_speed(void) {
         phy_joint_def_set_axis(&def, world, NO_BODY, weight, ORIGIN, Z_AXIS);
     }
     add_joint(world, def);
-    run(world, 2);
+    float turned = 0;
+    for (int i = 0; i < 120; i++) {
+        const phy_vec3 from = position_of(world, weight);
+        step(world, 1);
+        const phy_vec3 to = position_of(world, weight);
+        turned += atan2f(phy_vec3_cross(from, to).z, phy_vec3_dot(from, to));
+    }
+    measure("turn error", relative_error(turned, 2 * rate), 0.1f, SHARE);
     measure("speed change", relative_error(speed_of(world, weight), rate * length), 0.1f, SHARE);
     measure("length error", fabsf(phy_vec3_length(position_of(world, weight)) - length), 0.005f, METRES);
 }
@@ -161,12 +178,13 @@ static void a_loaded_bridge_holds(void) {
     const phy_body load =
         ADD(world, .shape = cube(0.4f), .at = {3, 0.6f, 0}, .mass = mass * vary("load share", 5, 1, 20));
     run(world, 4);
-    float gap = 0;
-    for (size_t i = 0; i < COUNT(joints); i++) {
-        gap = worse(gap, gap_of(world, joints[i]));
-    }
-    measure("gap", gap, 0.005f, METRES);
+    measure("gap", widest_gap(world, joints, COUNT(joints)), 0.005f, METRES);
     measure("load's speed", speed_of(world, load), 0.1f, METRES_PER_SECOND);
+    measure("load's gap or overlap", fabsf(clearance_of(world, load)), 0.01f, METRES);
+    expect_ok(phy_joint_destroy(world, joints[0]));
+    expect_ok(phy_joint_destroy(world, joints[12]));
+    expect_ok(phy_body_destroy(world, load));
+    expect_to_lift_off(world, last);
 }
 
 TOPIC(mechanisms, CASE(a_tumbling_mechanism_keeps_its_momentum), CASE(a_dropped_mechanism_lands_in_one_piece),

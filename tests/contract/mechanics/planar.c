@@ -27,6 +27,8 @@ static void bodies_in_2D_stay_in_their_plane(void) {
             expect_above(pose.position.y, 0);
         }
     }
+    /* The last began at 23 half sizes, and a perfect stack would hold it at 15. */
+    expect_between(height_of(world, bodies[7]) / half, 0.5, 17);
     measure("off the plane", strayed, 1e-4f, METRES);
     measure("tilt", tilted, 1e-4f, RADIANS);
 }
@@ -54,6 +56,7 @@ static void a_stack_of_10_stands_in_2D(void) {
     }
     run(world, 10);
     measure("top moves", phy_vec3_distance(position_of(world, top), vec(0, 9.5f * size, 0)), 0.03f, METRES);
+    expect_to_lift_off(world, top);
 }
 
 static void a_double_pendulum_in_2D_holds_together(void) {
@@ -66,13 +69,18 @@ static void a_double_pendulum_in_2D_holds_together(void) {
     const phy_joint elbow = add_hinge(world, upper, lower, vec(length, 0, 0), Z_AXIS);
     float gap = 0;
     float lowest = 0;
+    deviation energy = {0};
     for (int i = 0; i < 180; i++) {
         step(world, 1);
         gap = worse(gap, worse(gap_of(world, shoulder), gap_of(world, elbow)));
         lowest = fminf(lowest, height_of(world, lower));
+        track_deviation(&energy, energy_of(world, upper) + energy_of(world, lower));
     }
     measure("gap", gap, 0.005f, METRES);
     expect_below(lowest, -1.5f * length);
+    const float swing_energy = GRAVITY * length * (1 + 2 * phy_body_mass(world, lower)); /* from level to hanging */
+    measure_energy_gained(&energy, swing_energy);
+    measure_energy_lost(&energy, swing_energy);
 }
 
 TOPIC(planar, CASE(bodies_in_2D_stay_in_their_plane), CASE(a_ball_in_2D_rolls_down_a_slope),

@@ -27,6 +27,7 @@ static void a_ladder_leans_on_a_smooth_wall(void) {
                                 .turn = phy_quat_from_axis_angle(Z_AXIS, lean), .mass = vary("mass", 10, 0.5f, 200));
     run(world, 10);
     measure("moves", phy_vec3_distance(position_of(world, ladder), at), 0.005f, METRES);
+    expect_to_lift_off(world, ladder);
 }
 
 static void a_smooth_ball_rests_in_a_narrow_groove(void) {
@@ -52,13 +53,25 @@ static void a_seesaw_balances_by_the_law_of_the_lever(void) {
     const phy_body plank = ADD(world, .shape = box(2.5f, 0.05f, 0.5f), .mass = mass * vary("plank share", 1, 0.2f, 3));
     const phy_joint pivot = add_hinge(world, NO_BODY, plank, vec(0, 1, 0), Z_AXIS); /* above it, so it is stable */
     ADD(world, .shape = cube(0.2f), .at = {-2, 0.25f, 0}, .mass = mass, .restless = true);
-    ADD(world, .shape = cube(0.2f), .at = {2 / ratio, 0.25f, 0}, .mass = mass * ratio);
+    const phy_body heavy = ADD(world, .shape = cube(0.2f), .at = {2 / ratio, 0.25f, 0}, .mass = mass * ratio);
     float tilt = 0;
     for (int i = 0; i < 240; i++) {
         step(world, 1);
         tilt = worse(tilt, fabsf(coordinate_of(world, pivot)));
     }
     measure("tilt", tilt, 0.02f, RADIANS);
+
+    /* A quarter more on one side makes it a pendulum that swings about a new balance: torque / k (1 - cos w t). */
+    const float heavier = 1.25f * mass * ratio, plank_mass = phy_body_mass(world, plank);
+    const float torque = 0.25f * 2 * mass * GRAVITY;
+    const float stiffness = GRAVITY * (plank_mass + 0.75f * (mass + heavier));
+    const float per_kg = 0.75f * 0.75f + 2 * 0.2f * 0.2f / 3; /* of a weight under the pivot */
+    const float inertia =
+        plank_mass * (1 + 2.5f * 2.5f / 3) + mass * (per_kg + 4) + heavier * (per_kg + 4 / (ratio * ratio));
+    expect_ok(phy_body_set_mass(world, heavy, heavier));
+    run(world, 1);
+    const float expected = torque / stiffness * (1 - cosf(sqrtf(stiffness / inertia)));
+    measure("error once unbalanced", fabsf(-coordinate_of(world, pivot) - expected), 0.02f, RADIANS);
 }
 
 static void a_ram_pushes_a_row_of_boxes(void) {

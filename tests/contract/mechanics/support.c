@@ -44,6 +44,7 @@ static void a_body_at_rest_stays_where_it_is(void) {
     const phy_vec3 moved = phy_vec3_sub(position_of(world, body), resting.at);
     measure("height error", fabsf(moved.y), 0.002f, METRES);
     measure("drift", hypotf(moved.x, moved.z), 0.005f, METRES);
+    expect_to_lift_off(world, body);
 }
 
 static float distance_moved_in_10_s(phy_world *world, phy_body body) {
@@ -71,6 +72,7 @@ static void a_stack_of_10_stands(void) {
         top = add_object(world, &brick);
     }
     measure("top moves", distance_moved_in_10_s(world, top), 0.03f, METRES);
+    expect_to_lift_off(world, top);
 }
 
 static void a_pyramid_with_15_at_the_base_stands(void) {
@@ -88,6 +90,7 @@ static void a_pyramid_with_15_at_the_base_stands(void) {
         }
     }
     measure("top moves", distance_moved_in_10_s(world, top), 0.05f, METRES);
+    expect_to_lift_off(world, top);
 }
 
 /* A plank lies across a table's edge at x = 0, with its origin on one side of the edge and its mass on the other. */

@@ -14,6 +14,9 @@ static void a_box_reaches_the_speed_of_a_belt(void) {
     run(world, 2); /* v / mu g is about 1 s at most */
     const phy_vec3 expected = phy_quat_rotate(turn, material.surface_velocity);
     measure("speed error", relative_vector_error(phy_body_linear_velocity(world, parcel), expected), 0.01f, SHARE);
+    const phy_vec3 carried = phy_vec3_sub(position_of(world, parcel), vec(0, half, 0));
+    const phy_vec3 travel = phy_vec3_scale(expected, 2 - speed / GRAVITY); /* v t - v^2 / 2 mu g */
+    measure("distance error", relative_vector_error(carried, travel), 0.03f, SHARE);
 }
 
 static void a_body_jumps_through_a_one_way_ledge_and_lands_on_it(void) {
@@ -70,6 +73,7 @@ static void rolling_resistance_holds_a_ball_on_a_slope(void) {
     const phy_vec3 start = position_of(world, ball);
     run(world, 5);
     measure("creep", phy_vec3_distance(position_of(world, ball), start), 0.005f, METRES);
+    expect_to_lift_off(world, ball);
 }
 
 static void a_rising_one_way_platform_picks_up_only_what_is_above_it(void) {

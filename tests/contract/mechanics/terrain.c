@@ -39,6 +39,7 @@ static void a_frictionless_body_glides_over_seams(void) {
             .at = phy_vec3_add_scaled(vec(0, half, 0), way, -9));
     run(world, 0.25f);
     expect_ok(phy_body_set_linear_velocity(world, body, velocity));
+    const phy_vec3 start = position_of(world, body);
     float hop = 0;
     for (int i = 0; i < 90; i++) {
         step(world, 1);
@@ -46,6 +47,8 @@ static void a_frictionless_body_glides_over_seams(void) {
     }
     measure("hop", hop, 0.02f, METRES_PER_SECOND);
     measure("velocity change", relative_vector_error(phy_body_linear_velocity(world, body), velocity), 0.01f, SHARE);
+    const phy_vec3 glided = phy_vec3_sub(position_of(world, body), start);
+    measure("distance error", relative_vector_error(glided, phy_vec3_scale(velocity, 1.5f)), 0.01f, SHARE);
 }
 
 /* A floor 4 m across and 2 m down, with sides that rise over 1 m. */
@@ -134,6 +137,8 @@ static void a_body_glides_over_an_untidy_mesh(void) {
     }
     measure("hop", hop, 0.02f, METRES_PER_SECOND);
     measure("speed change", relative_error(speed_of(world, body), 8), 0.01f, SHARE);
+    const phy_vec3 end = phy_vec3_add_scaled(vec(0, 0.4f, 0), way, 1.5f * 8 - 6);
+    measure("distance error", phy_vec3_distance(position_of(world, body), end) / (1.5f * 8), 0.01f, SHARE);
 }
 
 static void a_moving_mesh_carries_a_box(void) {

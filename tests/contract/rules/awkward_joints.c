@@ -10,7 +10,7 @@ static void a_joint_born_past_its_limits_is_brought_within_them(void) {
     def.limits[PHY_DOF_MAIN] = (phy_range){lower, lower + 5};
     const phy_joint joint = add_joint(world, def);
     run(world, 0.25f);
-    expect_above(coordinate_of(world, joint), lower - 0.02);
+    expect_between(coordinate_of(world, joint), lower - 0.02, lower + 5);
     run(world, 0.25f);
     expect_below(fabsf(rate_of(world, joint)), 0.25);
 }
@@ -31,11 +31,13 @@ static void a_weight_drawn_up_to_its_pulley_wheel_stays_under_control(void) {
     const phy_body light = ADD(world, .mass = 1);
     const phy_body heavy = ADD(world, .at = {3, 0, 0}, .mass = 3);
     add_joint(world, joint_between(world, PHY_PULLEY, light, heavy));
+    float lowest = 0;
     for (int i = 0; i < 240; i++) {
         step(world, 1);
+        lowest = fminf(lowest, height_of(world, heavy));
         expect_below(energy_of(world, light) + energy_of(world, heavy), 0.5 * GRAVITY); /* it starts at 0 */
-        expect_above(height_of(world, heavy), -2.1);
     }
+    expect_near(lowest, -2, 0.1); /* all the rope has run over */
 }
 
 static void a_ball_joint_with_a_twist_limit_swings_through_half_a_turn(void) {
@@ -45,10 +47,15 @@ static void a_ball_joint_with_a_twist_limit_swings_through_half_a_turn(void) {
     def.limits[PHY_DOF_RX] = (phy_range){-0.5f, 0.5f};
     add_joint(world, def);
     const float start = energy_of(world, ball);
+    float swing = 0;
     for (int i = 0; i < 180; i++) {
         step(world, 1);
-        expect_below(energy_of(world, ball), 1.1 * start);
+        /* Striking the limit may take the twist's energy, a tenth at most. Near half a turn, it may take any. */
+        expect_between(energy_of(world, ball), swing < PHY_PI / 2 ? 0.8 * start : 0, 1.1 * start);
+        const phy_vec3 axis = phy_quat_rotate(phy_body_pose(world, ball).rotation, X_AXIS);
+        swing = worse(swing, atan2f(hypotf(axis.y, axis.z), axis.x));
     }
+    expect_above(swing, 2.4); /* unhindered, it reaches 2 atan(3 / twist rate), which is at least 2.5 */
 }
 
 static void gears_on_a_free_frame_keep_its_angular_momentum(void) {
@@ -66,7 +73,11 @@ static void gears_on_a_free_frame_keep_its_angular_momentum(void) {
     }
     expect_near(momentum, 2, 0.02);
     expect_near(coordinate_of(world, first) + 3 * coordinate_of(world, second), 0, 0.01);
-    expect_above(coordinate_of(world, first), 10);
+    /* The wheels have I = 0.1 each, and the whole has 5.2. A rate r of the first brings 0.1 (r - r / 3) to the whole,
+     * and the impulse gives 2 = 0.1 (1 + 1 / 9) r + 0.1 (1 - 1 / 3) w along the gears' own coordinate. */
+    const float coupling = 0.1f * (1 - 1 / 3.0f);
+    const float rate = (2 - 2 * coupling / 5.2f) / (0.1f * (1 + 1 / 9.0f) - coupling * coupling / 5.2f);
+    expect_near(coordinate_of(world, first), rate, 0.02f * rate);
 }
 
 static void a_gear_made_late_holds_the_value_that_it_started_with(void) {
@@ -105,12 +116,12 @@ static void a_ropes_reaction_is_its_tension(void) {
     expect_vector(phy_joint_torque(world, rope), ORIGIN, 0.01f);
 }
 
-static void a_joint_is_broken_by_a_blow(void) {
+static void a_joint_is_broken_by_an_impact(void) {
     require_feature(PHY_FEATURE_JOINT_REACTIONS);
     phy_world *world = make_weightless_world();
     const phy_body target = ADD(world, .mass = 1);
     phy_joint_def def = phy_joint_def_fixed(world, NO_BODY, target, ORIGIN);
-    def.break_force = 100; /* either blow is 10 N s, which is 600 N over a step */
+    def.break_force = 100; /* either impact is 10 N s, which is 600 N over a step */
     add_joint(world, def);
     run(world, CHOOSE("awake", "asleep") ? 2 : STEP);
     if (CHOOSE("an impulse", "a collision")) {
@@ -146,4 +157,4 @@ TOPIC(awkward_joints, CASE(a_joint_born_past_its_limits_is_brought_within_them),
       CASE(gears_on_a_free_frame_keep_its_angular_momentum),
       CASE(a_gear_made_late_holds_the_value_that_it_started_with),
       CASE(a_joint_replaced_between_steps_leaves_nothing_behind), CASE(a_ropes_reaction_is_its_tension),
-      CASE(a_joint_is_broken_by_a_blow), CASE(every_joint_that_keeps_to_the_plane_works_in_2D));
+      CASE(a_joint_is_broken_by_an_impact), CASE(every_joint_that_keeps_to_the_plane_works_in_2D));

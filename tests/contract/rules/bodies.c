@@ -153,7 +153,7 @@ static void a_speed_limit_keeps_the_direction(void) {
     }
     expect_vector(phy_body_linear_velocity(world, ball), vec(3, 4, 0), 0.01f);
     expect_vector(phy_body_angular_velocity(world, ball), vec(0, 6, 8), 0.01f);
-    expect_below(phy_vec3_length(position_of(world, ball)), 5 * 0.5f * 1.02f);
+    expect_between(phy_vec3_length(position_of(world, ball)), 5 * (0.5f - STEP), 5 * 0.5f * 1.02f);
 }
 
 static void with_no_speed_limit_a_body_passes_the_default_one(void) {

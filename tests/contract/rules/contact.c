@@ -78,7 +78,7 @@ static void joined_bodies_meet_only_if_their_joint_lets_them(void) {
     expect_near(height_of(world, ball), 1, 0.01);
     expect_ok(phy_joint_set_enabled(world, slider, true));
     run(world, 1);
-    expect_below(height_of(world, ball), -3);
+    expect_near(height_of(world, ball), 1 - GRAVITY / 2, 0.1); /* g t^2 / 2, through the base */
 }
 
 static phy_shape choose_solid(void) {
@@ -239,8 +239,8 @@ static void restitution_combines_by_the_rule_that_comes_first(void) {
 
 static void an_impact_under_1_m_a_second_does_not_bounce(void) {
     const phy_material rubber = {.restitution = 1, .density = 1};
-    expect_below(felt_restitution(rubber, rubber, 0.9f), 0.25);
-    expect_above(felt_restitution(rubber, rubber, 1.1f), 0.75);
+    expect_between(felt_restitution(rubber, rubber, 0.9f), -0.01, 0.25);
+    expect_between(felt_restitution(rubber, rubber, 1.1f), 0.75, 1.05);
 }
 
 static void a_buried_ball_is_eased_out_at_3_m_a_second_at_most(void) {

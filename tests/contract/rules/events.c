@@ -237,6 +237,7 @@ static void a_bodys_contacts_are_seen_from_that_body(void) {
     expect_vector(above->normal, Y_AXIS, 1e-3f);
     expect_vector(above->point, Y_AXIS, 0.01f);
     expect_near(below->separation, 0, 0.005);
+    expect_near(below->separation, lowest_point_of(scene.world, scene.ball), 0.001);
     expect_near(below->impulse, 3 * GRAVITY * STEP, 0.03); /* the weight of both */
 }
 

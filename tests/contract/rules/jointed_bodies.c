@@ -99,7 +99,7 @@ static void a_link_made_kinematic_carries_the_rest_and_can_be_let_go(void) {
     expect_whole(&hung);
     expect_ok(phy_body_set_type(world, hung.links[2], PHY_DYNAMIC));
     run(world, 0.5f);
-    expect_below(height_of(world, hung.links[2]), -5.3);
+    expect_near(height_of(world, hung.links[2]), -4.5 - GRAVITY / 8, 0.1); /* g t^2 / 2 */
     expect_whole(&hung);
 }
 
@@ -112,6 +112,7 @@ static void a_swinging_chain_does_not_feel_changes_elsewhere(void) {
     expect_ok(phy_world_save(world, image));
     run(world, 0.5f);
     const phy_vec3 undisturbed = position_of(world, hung.links[3]);
+    expect_between(undisturbed.x, 0.5, 2.25); /* it swings: alone, the link would have flown 3 m/s for 0.75 s */
     expect_ok(phy_world_restore(world, image->data, image->size));
     for (int i = 0; i < 6; i++) {
         const phy_body other = ADD(world, .at = {20 + 2 * (float)i, 0, 0});

@@ -142,7 +142,7 @@ static void a_body_may_hang_from_several_parents(void) {
     expect_vector(position_of(world, middle), ORIGIN, 0.03f);
     expect_ok(phy_joint_destroy(world, joints[CHOOSE("the first lets go", "the second lets go")]));
     run(world, 0.5f);
-    expect_below(height_of(world, middle), -0.3);
+    expect_between(height_of(world, middle), -1.5 * GRAVITY / 8, -0.3); /* the tip of a hinged rod falls at 1.5 g */
     expect_below(gap_of(world, joints[phy_joint_is_valid(world, joints[1])]), 0.01);
 }
 
@@ -270,6 +270,17 @@ static void dry_friction_holds_a_light_load_and_slows_a_heavy_one(void) {
     expect_near(rate_of(world, slider), 10.0 / 2 - GRAVITY, 0.05);
 }
 
+static void dry_friction_brings_a_wheel_to_rest(void) {
+    require_feature(PHY_FEATURE_JOINT_FRICTION);
+    phy_world *world = make_weightless_world();
+    const phy_body wheel = ADD(world, .mass = 10, .spin = {0, 0, 4}); /* I = 1 */
+    const phy_joint hinge = add_hinge(world, NO_BODY, wheel, ORIGIN, Z_AXIS);
+    expect_ok(phy_joint_set_friction(world, hinge, PHY_DOF_MAIN, 4));
+    run(world, 1.5f);
+    expect_near(coordinate_of(world, hinge), 2, 0.05); /* I w^2 / 2 torque, and a first-order integrator's w dt / 2 */
+    expect_near(rate_of(world, hinge), 0, 0.01);
+}
+
 static void a_pulleys_rope_goes_slack(void) {
     phy_world *world = make_weightless_world();
     const phy_body a = ADD(world, .velocity = {0, 1, 0});
@@ -347,7 +358,7 @@ static void a_joint_breaks_past_its_threshold_with_one_event(void) {
     expect_equal(phy_world_event_count(world), 1);
     expect(!phy_joint_is_valid(world, joint));
     expect_equal(run_counting_events(world, 0.5f).total, 0);
-    expect_below(height_of(world, load), -1);
+    expect_near(height_of(world, load), -GRAVITY / 8, 0.2); /* g t^2 / 2, give or take two steps */
 }
 
 TOPIC(joints, CASE(a_joint_leaves_free_exactly_its_own_coordinates),
@@ -360,7 +371,7 @@ TOPIC(joints, CASE(a_joint_leaves_free_exactly_its_own_coordinates),
       CASE(a_gap_closes_in_a_quarter_of_a_second_and_leaves_nothing_flying),
       CASE(an_assembly_is_teleported_whole_with_its_velocities_turned), CASE(limits_change_while_a_joint_leans_on_them),
       CASE(a_soft_limit_gives_as_its_spring_says), CASE(a_soft_cone_gives_as_its_spring_says),
-      CASE(dry_friction_holds_a_light_load_and_slows_a_heavy_one), CASE(a_pulleys_rope_goes_slack),
-      CASE(a_joint_does_nothing_while_it_or_a_body_is_disabled),
+      CASE(dry_friction_holds_a_light_load_and_slows_a_heavy_one), CASE(dry_friction_brings_a_wheel_to_rest),
+      CASE(a_pulleys_rope_goes_slack), CASE(a_joint_does_nothing_while_it_or_a_body_is_disabled),
       CASE(a_joint_goes_with_its_body_and_a_gear_with_its_joints), CASE(a_reaction_is_what_the_joint_puts_on_body_b),
       CASE(a_joint_breaks_past_its_threshold_with_one_event));

@@ -81,7 +81,7 @@ static void a_kinematic_body_pushes_and_is_never_pushed(void) {
     run(world, 1);
     expect_vector(position_of(world, ram), vec(2, 0, 0), 1e-4f);
     expect_between(phy_body_linear_velocity(world, load).x, 1.95, 2.6);
-    expect_above(position_of(world, load).x, 2.98);
+    expect_between(position_of(world, load).x, 2.98, 1.5 + 0.75 * 2.6); /* the ram reaches it after 0.25 s */
 }
 
 static void a_turning_kinematic_body_drags_what_rests_on_it(void) {

@@ -96,7 +96,7 @@ static void a_sleeper_takes_part_in_the_step_that_it_is_hit_in(void) {
     const phy_vec3 before = momentum_of(world, ball);
     run(world, 1);
     expect_vector(phy_vec3_add(momentum_of(world, ball), momentum_of(world, sleeper)), before, 0.02f);
-    expect_above(speed_of(world, sleeper), 0.49f * before.x);
+    expect_between(speed_of(world, sleeper) / before.x, 0.49, 0.525); /* (1 + e) / 2, where e is 0 to within 0.05 */
 }
 
 static void a_sleeper_wakes_when_something_arrives_inside_it(void) {
@@ -111,7 +111,7 @@ static void a_sleeper_wakes_when_something_arrives_inside_it(void) {
         ADD(room.world, .type = type, .at = inside);
     }
     run(room.world, 0.5f);
-    expect_below(position_of(room.world, room.ball).x, -0.05);
+    expect_between(position_of(room.world, room.ball).x, -1.5, -0.05); /* eased out at 3 m/s at most */
 }
 
 static void a_whole_stack_wakes_when_its_foot_goes(void) {
@@ -124,7 +124,7 @@ static void a_whole_stack_wakes_when_its_foot_goes(void) {
     run_until_asleep(world, balls[3]);
     expect_ok(phy_body_destroy(world, balls[0]));
     step(world, 6);
-    expect_below(phy_body_linear_velocity(world, balls[3]).y, -5.5f * GRAVITY * STEP);
+    expect_near(phy_body_linear_velocity(world, balls[3]).y, -6 * GRAVITY * STEP, 0.5f * GRAVITY * STEP);
 }
 
 static void a_sleeper_is_not_woken_by_what_does_not_concern_it(void) {
@@ -179,7 +179,8 @@ static void a_jointed_sleeper_wakes_when_its_joint_changes(void) {
     const phy_joint slider = add_joint(world, def);
     DRIVE(world, slider, .stiffness = 400, .damping = 40);
     run_until_asleep(world, weight);
-    switch (CHOOSE("destroyed", "disabled", "limits", "target")) {
+    const unsigned change = CHOOSE("destroyed", "disabled", "limits", "target");
+    switch (change) {
     case 0:
         expect_ok(phy_joint_destroy(world, slider));
         break;
@@ -194,7 +195,9 @@ static void a_jointed_sleeper_wakes_when_its_joint_changes(void) {
     }
     expect(phy_body_is_awake(world, weight));
     run(world, 0.5f);
-    expect_above(fabsf(height_of(world, weight)), 0.02); /* the least is the sag, mg / k = 2.5 cm */
+    const float sag = GRAVITY / 400; /* m g / k */
+    const float expected[] = {-GRAVITY / 8, -GRAVITY / 8, -sag, 0.5f - sag};
+    expect_near(height_of(world, weight), expected[change], 0.05f * fabsf(expected[change]));
 }
 
 static void waking_one_body_wakes_those_joined_to_it(void) {
@@ -250,7 +253,7 @@ static void a_sleeper_wakes_when_a_neighbour_becomes_solid_around_it(void) {
         expect_ok(phy_collider_set_pose(world, collider, phy_pose_at(-0.3f, 0, 0)));
     }
     run(world, 0.5f);
-    expect_below(position_of(world, room.ball).x, -0.05);
+    expect_between(position_of(world, room.ball).x, -1.5, -0.05); /* eased out at 3 m/s at most */
 }
 
 static void a_sleeper_falls_when_what_it_lies_on_gives_way(void) {

@@ -64,7 +64,7 @@ static void a_sleeper_sleeps_through_a_swap_and_can_be_woken(void) {
     expect_equal(phy_body_contacts(world, ball, NULL, 0), 2);
     expect_ok(phy_body_destroy(world, ground));
     expect_equal(run_counting_events(world, 0.25f).of[PHY_CONTACT_END], 1);
-    expect_below(phy_body_linear_velocity(world, upper).y, -0.23f * GRAVITY);
+    expect_near(phy_body_linear_velocity(world, upper).y, -0.25f * GRAVITY, 0.02f * GRAVITY);
 }
 
 static void a_motor_keeps_its_turns_and_its_drive_through_swaps(void) {
