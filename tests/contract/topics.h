@@ -20,7 +20,7 @@ typedef struct topic {
 #define MECHANICS_TOPICS(X) \
     X(flight) X(support) X(friction) X(impact) X(drives) X(linkages) \
     X(fast_bodies) X(terrain) X(surfaces) X(planar) X(statics) X(heaps) \
-    X(mechanisms) X(extremes) X(blows)
+    X(mechanisms) X(extremes) X(multiple_impacts)
 
 #define RULE_TOPICS(X) \
     X(capabilities) X(stepping) X(errors) X(nodes) X(bodies) X(mass) \

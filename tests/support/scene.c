@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    PATIENCE = 300, /* steps to wait for something that should happen in a second or two */
+    MAX_WAIT = 300, /* steps to wait for something that should happen in a second or two */
     PILE_WIDTH = 5,
     PILE_SIZE = 200
 };
@@ -90,7 +90,7 @@ void run(phy_world *world, float seconds) {
 
 void run_until_asleep(phy_world *world, phy_body body) {
     require_feature(PHY_FEATURE_SLEEP);
-    for (int i = 0; i < PATIENCE && phy_body_is_awake(world, body); i++) {
+    for (int i = 0; i < MAX_WAIT && phy_body_is_awake(world, body); i++) {
         step(world, 1);
     }
     expect(!phy_body_is_awake(world, body));
@@ -292,7 +292,7 @@ size_t count_events(const phy_world *world, phy_event_type type) {
 }
 
 phy_event run_until_event(phy_world *world, phy_event_type type) {
-    for (int waited = 0; waited < PATIENCE; waited++) {
+    for (int waited = 0; waited < MAX_WAIT; waited++) {
         step(world, 1);
         for (size_t i = 0; i < phy_world_event_count(world); i++) {
             if (phy_world_event(world, i)->type == type) {
@@ -300,7 +300,7 @@ phy_event run_until_event(phy_world *world, phy_event_type type) {
             }
         }
     }
-    trial_fail(__FILE__, __LINE__, "no event of type %d came in %d steps", (int)type, PATIENCE);
+    trial_fail(__FILE__, __LINE__, "no event of type %d came in %d steps", (int)type, MAX_WAIT);
 }
 
 event_counts run_counting_events(phy_world *world, float seconds) {

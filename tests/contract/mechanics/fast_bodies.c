@@ -18,41 +18,41 @@ static shot vary_shot(void) {
     return made;
 }
 
-static phy_body fire(phy_world *world, const shot *aim, float height, float restitution) {
-    return ADD(world, .shape = phy_shape_sphere(aim->radius), .ccd = true, .restitution = restitution,
-               .mass = aim->mass, .at = phy_quat_rotate(aim->turn, vec(-aim->distance, height, 0)),
-               .velocity = phy_quat_rotate(aim->turn, vec(aim->speed, 0, 0)));
+static phy_body fire(phy_world *world, const shot *setup, float height, float restitution) {
+    return ADD(world, .shape = phy_shape_sphere(setup->radius), .ccd = true, .restitution = restitution,
+               .mass = setup->mass, .at = phy_quat_rotate(setup->turn, vec(-setup->distance, height, 0)),
+               .velocity = phy_quat_rotate(setup->turn, vec(setup->speed, 0, 0)));
 }
 
 static void a_fast_ball_rebounds_from_a_thin_wall(void) {
     phy_world *world = make_weightless_world();
     const unsigned kind = CHOOSE("dynamic wall", "static wall", "kinematic wall", "mesh wall");
-    const shot aim = vary_shot();
+    const shot setup = vary_shot();
     const float restitution = vary("e", 0.5f, 0.2f, 1);
-    object wall = {.type = (phy_body_type)kind, .shape = box(aim.thickness / 2, 1, 1), .turn = aim.turn};
+    object wall = {.type = (phy_body_type)kind, .shape = box(setup.thickness / 2, 1, 1), .turn = setup.turn};
     if (kind > PHY_KINEMATIC) {
         wall = (object){.type = PHY_STATIC, .shape = flat_mesh(4, 0.5f)};
-        wall.turn = phy_quat_multiply(aim.turn, phy_quat_between(Y_AXIS, X_AXIS));
+        wall.turn = phy_quat_multiply(setup.turn, phy_quat_between(Y_AXIS, X_AXIS));
     }
-    wall.mass = 10000 * aim.mass;
+    wall.mass = 10000 * setup.mass;
     const phy_body target = add_object(world, &wall);
-    const phy_body ball = fire(world, &aim, 0.1f, restitution);
+    const phy_body ball = fire(world, &setup, 0.1f, restitution);
     bool has_passed = false;
     for (int i = 0; i < 15; i++) {
         step(world, 1);
         const phy_vec3 beyond = phy_vec3_sub(position_of(world, ball), position_of(world, target));
-        has_passed = has_passed || phy_quat_unrotate(aim.turn, beyond).x > 0;
+        has_passed = has_passed || phy_quat_unrotate(setup.turn, beyond).x > 0;
     }
     measure("balls through", has_passed, 0, TIMES);
-    const phy_vec3 expected = phy_quat_rotate(aim.turn, vec(-restitution * aim.speed, 0, 0));
+    const phy_vec3 expected = phy_quat_rotate(setup.turn, vec(-restitution * setup.speed, 0, 0));
     measure("rebound error", relative_vector_error(phy_body_linear_velocity(world, ball), expected), 0.05f, SHARE);
 }
 
 static void a_fast_ball_that_misses_flies_straight(void) {
     phy_world *world = make_weightless_world();
-    const shot aim = vary_shot();
-    ADD(world, .type = PHY_STATIC, .shape = box(aim.thickness / 2, 1, 1), .turn = aim.turn);
-    const phy_body ball = fire(world, &aim, 1 + aim.radius + vary("clearance", 0.02f, 0.008f, 0.2f), 0.5f);
+    const shot setup = vary_shot();
+    ADD(world, .type = PHY_STATIC, .shape = box(setup.thickness / 2, 1, 1), .turn = setup.turn);
+    const phy_body ball = fire(world, &setup, 1 + setup.radius + vary("clearance", 0.02f, 0.008f, 0.2f), 0.5f);
     const phy_vec3 before = phy_body_linear_velocity(world, ball);
     const phy_vec3 start = position_of(world, ball);
     expect_equal(run_counting_events(world, 0.25f).total, 0);
@@ -96,14 +96,15 @@ static void a_ball_stays_in_a_shaken_box(void) {
 
 static void two_fast_bodies_meet_head_on(void) {
     phy_world *world = make_weightless_world();
-    const shot aim = vary_shot();
-    const phy_shape shapes[] = {phy_shape_sphere(aim.radius), cube(aim.radius), phy_shape_capsule(aim.radius, 0.1f)};
+    const shot setup = vary_shot();
+    const phy_shape shapes[] = {phy_shape_sphere(setup.radius), cube(setup.radius),
+                                phy_shape_capsule(setup.radius, 0.1f)};
     const phy_shape shape = shapes[CHOOSE("spheres", "boxes", "capsules")];
-    const phy_vec3 line = phy_quat_rotate(aim.turn, X_AXIS);
-    const phy_body a = ADD(world, .shape = shape, .turn = aim.turn, .at = phy_vec3_scale(line, -aim.distance),
-                           .velocity = phy_vec3_scale(line, 0.6f * aim.speed), .ccd = true);
-    const phy_body b =
-        ADD(world, .shape = shape, .turn = aim.turn, .velocity = phy_vec3_scale(line, -0.4f * aim.speed), .ccd = true);
+    const phy_vec3 line = phy_quat_rotate(setup.turn, X_AXIS);
+    const phy_body a = ADD(world, .shape = shape, .turn = setup.turn, .at = phy_vec3_scale(line, -setup.distance),
+                           .velocity = phy_vec3_scale(line, 0.6f * setup.speed), .ccd = true);
+    const phy_body b = ADD(world, .shape = shape, .turn = setup.turn,
+                           .velocity = phy_vec3_scale(line, -0.4f * setup.speed), .ccd = true);
     const phy_vec3 before = phy_vec3_add(momentum_of(world, a), momentum_of(world, b));
     run(world, 0.2f);
     const phy_vec3 after = phy_vec3_add(momentum_of(world, a), momentum_of(world, b));
@@ -111,7 +112,7 @@ static void two_fast_bodies_meet_head_on(void) {
             TIMES);
     measure("momentum error", relative_vector_error(after, before), 0.005f, SHARE);
     const phy_vec3 parting = phy_vec3_sub(phy_body_linear_velocity(world, b), phy_body_linear_velocity(world, a));
-    measure("parting speed, of the closing speed", phy_vec3_length(parting) / aim.speed, 0.05f, SHARE); /* e is 0 */
+    measure("parting speed, of the closing speed", phy_vec3_length(parting) / setup.speed, 0.05f, SHARE); /* e is 0 */
 }
 
 static void a_fast_puck_slides_along_the_floor_and_stops_at_a_wall(void) {
@@ -132,24 +133,25 @@ static void a_fast_puck_slides_along_the_floor_and_stops_at_a_wall(void) {
 
 static void a_fast_ball_gives_its_momentum_to_a_sleeping_door(void) {
     phy_world *world = make_weightless_world();
-    const shot aim = vary_shot();
-    const phy_body door = ADD(world, .shape = box(aim.thickness / 2, 1, 1), .turn = aim.turn, .mass = 40);
-    const phy_vec3 pin = phy_quat_rotate(aim.turn, Z_AXIS);
-    const phy_vec3 axis = phy_quat_rotate(aim.turn, Y_AXIS);
+    const shot setup = vary_shot();
+    const phy_body door = ADD(world, .shape = box(setup.thickness / 2, 1, 1), .turn = setup.turn, .mass = 40);
+    const phy_vec3 pin = phy_quat_rotate(setup.turn, Z_AXIS);
+    const phy_vec3 axis = phy_quat_rotate(setup.turn, Y_AXIS);
     add_hinge(world, NO_BODY, door, pin, axis);
     run(world, 1.5f);
-    const phy_body ball = fire(world, &aim, 0, 0.5f);
+    const phy_body ball = fire(world, &setup, 0, 0.5f);
     const float before = phy_vec3_dot(angular_momentum_of(world, ball, pin), axis);
     run(world, 0.15f);
     const phy_vec3 after = phy_vec3_add(angular_momentum_of(world, ball, pin), angular_momentum_of(world, door, pin));
-    measure("balls through", phy_quat_unrotate(aim.turn, phy_body_linear_velocity(world, ball)).x > 0, 0, TIMES);
+    measure("balls through", phy_quat_unrotate(setup.turn, phy_body_linear_velocity(world, ball)).x > 0, 0, TIMES);
     measure("angular momentum error", relative_error(phy_vec3_dot(after, axis), before), 0.05f, SHARE);
     /* Struck 1 m from its hinge, the door acts as a mass of I / r^2 = 4/3 of its own. v' = v (m - e M) / (m + M). */
     const float door_mass = 40 * 4.0f / 3;
-    const float rebound = aim.speed * (aim.mass - 0.5f * door_mass) / (aim.mass + door_mass);
-    measure("rebound error",
-            relative_vector_error(phy_body_linear_velocity(world, ball), phy_quat_rotate(aim.turn, vec(rebound, 0, 0))),
-            0.05f, SHARE);
+    const float rebound = setup.speed * (setup.mass - 0.5f * door_mass) / (setup.mass + door_mass);
+    measure(
+        "rebound error",
+        relative_vector_error(phy_body_linear_velocity(world, ball), phy_quat_rotate(setup.turn, vec(rebound, 0, 0))),
+        0.05f, SHARE);
 }
 
 TOPIC(fast_bodies, CASE(a_fast_ball_rebounds_from_a_thin_wall), CASE(a_fast_ball_that_misses_flies_straight),

@@ -83,11 +83,11 @@ static void a_rising_one_way_platform_picks_up_only_what_is_above_it(void) {
     const phy_body lift = ADD(world, .type = PHY_KINEMATIC, .shape = box(4, 0.1f, 2), .at = {0, -0.5f, 0});
     expect_ok(phy_collider_set_one_way(world, collider_of(world, lift), Y_AXIS));
     add_ground(world);
-    const phy_body rider = ADD(world, .shape = cube(0.4f), .at = {-2, 0.4f, 0});
+    const phy_body load = ADD(world, .shape = cube(0.4f), .at = {-2, 0.4f, 0});
     run(world, 1.5f);
     expect_ok(phy_body_set_linear_velocity(world, lift, vec(0, speed, 0)));
     run(world, 3);
-    measure("rider's height error", fabsf(height_of(world, rider) - height_of(world, lift) - 0.5f), 0.005f, METRES);
+    measure("load's height error", fabsf(height_of(world, load) - height_of(world, lift) - 0.5f), 0.005f, METRES);
     const phy_body below = ADD(world, .shape = cube(0.15f), .at = {2, 0.15f, 0});
     expect_ok(phy_body_set_linear_velocity(world, lift, vec(0, -speed, 0)));
     run(world, 3);

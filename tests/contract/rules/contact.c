@@ -193,7 +193,7 @@ static mixture choose_mixture(void) {
 }
 
 /* The friction that a skidding ball meets: it loses mu of its normal impulse, for as long as it skids. */
-static float felt_friction(phy_world *world, phy_body ball, phy_vec3 way) {
+static float measured_friction(phy_world *world, phy_body ball, phy_vec3 way) {
     run(world, 0.25f);
     expect_ok(phy_body_set_linear_velocity(world, ball, phy_vec3_scale(way, 20)));
     expect_ok(phy_body_set_angular_velocity(world, ball, ORIGIN));
@@ -211,17 +211,17 @@ static void friction_combines_by_the_rule_that_comes_first(void) {
     step(world, 5);
     set_material(world, ground, (phy_material){.friction = 0.2f, .density = 1, .friction_combine = mix.rule_a});
     set_material(world, ball, (phy_material){.friction = 0.8f, .density = 1, .friction_combine = mix.rule_b});
-    expect_near(felt_friction(world, ball, X_AXIS), mix.friction, 0.015);
+    expect_near(measured_friction(world, ball, X_AXIS), mix.friction, 0.015);
 }
 
 static void friction_is_equal_in_all_directions(void) {
     phy_world *world = make_world();
     add_ground(world);
     const phy_vec3 way = phy_quat_rotate(yaw(vary("heading", PHY_PI / 4, -0.4f, 3)), X_AXIS);
-    expect_near(felt_friction(world, ADD(world, .at = {0, 0.5f, 0}), way), 0.5, 0.015);
+    expect_near(measured_friction(world, ADD(world, .at = {0, 0.5f, 0}), way), 0.5, 0.015);
 }
 
-static float felt_restitution(phy_material material_a, phy_material material_b, float speed) {
+static float measured_restitution(phy_material material_a, phy_material material_b, float speed) {
     phy_world *world = make_weightless_world();
     set_material(world, add_ground(world), material_a);
     const phy_body ball = ADD(world, .at = {0, 0.6f, 0}, .velocity = {0, -speed, 0}, .restless = true);
@@ -234,13 +234,13 @@ static void restitution_combines_by_the_rule_that_comes_first(void) {
     const mixture mix = choose_mixture();
     const phy_material a = {.restitution = 0.2f, .density = 1, .restitution_combine = mix.rule_a};
     const phy_material b = {.restitution = 0.8f, .density = 1, .restitution_combine = mix.rule_b};
-    expect_near(felt_restitution(a, b, 3), mix.restitution, 0.1);
+    expect_near(measured_restitution(a, b, 3), mix.restitution, 0.1);
 }
 
 static void an_impact_under_1_m_a_second_does_not_bounce(void) {
     const phy_material rubber = {.restitution = 1, .density = 1};
-    expect_between(felt_restitution(rubber, rubber, 0.9f), -0.01, 0.25);
-    expect_between(felt_restitution(rubber, rubber, 1.1f), 0.75, 1.05);
+    expect_between(measured_restitution(rubber, rubber, 0.9f), -0.01, 0.25);
+    expect_between(measured_restitution(rubber, rubber, 1.1f), 0.75, 1.05);
 }
 
 static void a_buried_ball_is_eased_out_at_3_m_a_second_at_most(void) {

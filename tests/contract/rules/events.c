@@ -246,22 +246,22 @@ enum {
 };
 
 /* Which pairs have begun and not ended. A body's user data is its row, and a new body takes a new row. */
-typedef struct ledger {
+typedef struct open_pairs {
     bool is_open[2][4 * CROWD][4 * CROWD];
     size_t open_count, begun_count;
-} ledger;
+} open_pairs;
 
-static void enter_events(ledger *book, const phy_world *world) {
+static void record_events(open_pairs *pairs, const phy_world *world) {
     for (size_t i = 0; i < phy_world_event_count(world); i++) {
         const phy_event *event = phy_world_event(world, i);
         const uint64_t low = event->user_data_a < event->user_data_b ? event->user_data_a : event->user_data_b;
         const uint64_t high = event->user_data_a + event->user_data_b - low;
         const bool opens = event->type == PHY_CONTACT_BEGIN || event->type == PHY_TRIGGER_ENTER;
-        bool *is_open = &book->is_open[event->type >= PHY_TRIGGER_ENTER][low][high];
+        bool *is_open = &pairs->is_open[event->type >= PHY_TRIGGER_ENTER][low][high];
         expect_equal(*is_open, !opens);
         *is_open = opens;
-        book->open_count = opens ? book->open_count + 1 : book->open_count - 1;
-        book->begun_count += opens;
+        pairs->open_count = opens ? pairs->open_count + 1 : pairs->open_count - 1;
+        pairs->begun_count += opens;
     }
 }
 
@@ -272,7 +272,7 @@ static phy_body add_to_crowd(phy_world *world, uint64_t row) {
     return body;
 }
 
-static void meddle(phy_world *world, phy_body body) {
+static void edit_at_random(phy_world *world, phy_body body) {
     const float die = random_between(0, 4);
     if (die < 1) {
         expect_ok(phy_body_set_enabled(world, body, !phy_body_is_enabled(world, body)));
@@ -287,8 +287,8 @@ static void meddle(phy_world *world, phy_body body) {
 
 static void every_begin_or_enter_gets_exactly_one_end_or_exit(void) {
     phy_world *world = make_world();
-    ledger *book = allocate_for_trial(1, sizeof *book);
-    const float meddling = vary("edits a frame", 0.3f, 0.05f, 1);
+    open_pairs *pairs = allocate_for_trial(1, sizeof *pairs);
+    const float edit_chance = vary("edits a frame", 0.3f, 0.05f, 1);
     add_ground(world);
     const phy_body zone = ADD(world, .type = PHY_STATIC, .shape = phy_shape_sphere(1.5f), .is_trigger = true);
     phy_body crowd[CROWD];
@@ -302,19 +302,19 @@ static void every_begin_or_enter_gets_exactly_one_end_or_exit(void) {
         if (frame % 5 == 4) {
             expect_ok(phy_body_destroy(world, *picked));
             *picked = add_to_crowd(world, rows++);
-        } else if (random_between(0, 1) < meddling) {
-            meddle(world, *picked);
+        } else if (random_between(0, 1) < edit_chance) {
+            edit_at_random(world, *picked);
         }
         expect_ok(phy_world_update(world, random_between(0, 3 * STEP)));
-        enter_events(book, world);
+        record_events(pairs, world);
     }
     for (size_t i = 0; i < CROWD; i++) {
         expect_ok(phy_body_destroy(world, crowd[i]));
     }
     step(world, 1);
-    enter_events(book, world);
-    expect_above((double)book->begun_count, 50);
-    expect_equal(book->open_count, 0);
+    record_events(pairs, world);
+    expect_above((double)pairs->begun_count, 50);
+    expect_equal(pairs->open_count, 0);
 }
 
 TOPIC(events, CASE(an_impact_reports_who_where_and_how_hard), CASE(touch_starts_within_1_mm_and_ends_at_5),

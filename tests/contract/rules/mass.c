@@ -4,7 +4,7 @@
 static const float BALL_MASS = 1000 * 4 * PHY_PI / 3 * 0.125f; /* radius 0.5 m, at the default density */
 
 /* The moment about a world axis that is a principal one, as the backend feels it. */
-static float felt_inertia(phy_world *world, phy_body body, phy_vec3 axis) {
+static float measured_inertia(phy_world *world, phy_body body, phy_vec3 axis) {
     const float torque = phy_body_mass(world, body);
     expect_ok(phy_body_set_angular_velocity(world, body, ORIGIN));
     expect_ok(phy_body_apply_torque(world, body, phy_vec3_scale(axis, torque)));
@@ -12,7 +12,7 @@ static float felt_inertia(phy_world *world, phy_body body, phy_vec3 axis) {
     return torque * STEP / phy_vec3_dot(phy_body_angular_velocity(world, body), axis);
 }
 
-static float felt_mass(phy_world *world, phy_body body) {
+static float measured_mass(phy_world *world, phy_body body) {
     expect_ok(phy_body_set_linear_velocity(world, body, ORIGIN));
     expect_ok(phy_body_apply_force(world, body, vec(1000, 0, 0)));
     step(world, 1);
@@ -37,8 +37,8 @@ static void mass_and_inertia_follow_from_shape_and_density(void) {
     const phy_body body = ADD(world, .shape = solids[which].shape);
     const float mass = 1000 * solids[which].volume;
     expect_near(phy_body_mass(world, body) / mass, 1, 1e-4);
-    expect_near(felt_mass(world, body) / mass, 1, 1e-3);
-    expect_near(felt_inertia(world, body, Y_AXIS) / (mass * solids[which].gyration), 1, 1e-3);
+    expect_near(measured_mass(world, body) / mass, 1, 1e-3);
+    expect_near(measured_inertia(world, body, Y_AXIS) / (mass * solids[which].gyration), 1, 1e-3);
 }
 
 static void several_colliders_add_up_and_a_trigger_adds_nothing(void) {
@@ -53,7 +53,7 @@ static void several_colliders_add_up_and_a_trigger_adds_nothing(void) {
     expect_near(phy_body_mass(world, body) / BALL_MASS, 4, 1e-4);
     expect_vector(phy_body_center_of_mass(world, body), vec(3, 5, 0), 1e-5f);
     /* Each ball's own m / 10, and m d^2 at 3 m and at 1 m from the centre. */
-    expect_near(felt_inertia(world, body, Z_AXIS) / BALL_MASS, 0.4 + 9 + 3, 0.01);
+    expect_near(measured_inertia(world, body, Z_AXIS) / BALL_MASS, 0.4 + 9 + 3, 0.01);
 }
 
 static void mass_is_derived_again_when_a_collider_changes(void) {
@@ -76,7 +76,7 @@ static void mass_is_derived_again_when_a_collider_changes(void) {
         expect_ok(phy_collider_destroy(world, collider));
     }
     expect_near(phy_body_mass(world, body) / BALL_MASS, 8, 1e-3);
-    expect_near(felt_mass(world, body) / BALL_MASS, 8, 0.01);
+    expect_near(measured_mass(world, body) / BALL_MASS, 8, 0.01);
     expect_near(height_of(world, body), 5, 1e-5);
     expect_near(position_of(world, body).z, 0, 1e-5);
 }
@@ -84,21 +84,21 @@ static void mass_is_derived_again_when_a_collider_changes(void) {
 static void a_given_mass_rescales_the_inertia_and_outlasts_new_shapes(void) {
     phy_world *world = make_weightless_world();
     const phy_body body = ADD(world, .mass = 5);
-    expect_near(felt_inertia(world, body, X_AXIS), 0.5, 1e-3);
+    expect_near(measured_inertia(world, body, X_AXIS), 0.5, 1e-3);
     expect_ok(phy_collider_set_shape(world, collider_of(world, body), phy_shape_sphere(1)));
-    expect_near(felt_mass(world, body), 5, 1e-2);
-    expect_near(felt_inertia(world, body, X_AXIS), 2, 1e-2);
+    expect_near(measured_mass(world, body), 5, 1e-2);
+    expect_near(measured_inertia(world, body, X_AXIS), 2, 1e-2);
     expect_ok(phy_body_set_mass(world, body, 0));
-    expect_near(felt_mass(world, body) / BALL_MASS, 8, 0.01);
+    expect_near(measured_mass(world, body) / BALL_MASS, 8, 0.01);
 }
 
 static void a_body_with_no_solid_collider_has_unit_inertia_for_each_kg(void) {
     phy_world *world = make_weightless_world();
     const phy_body body = CHOOSE("no collider", "only a trigger") ? ADD(world, .is_trigger = true)
                                                                   : add_bare_body(world, PHY_DYNAMIC, ORIGIN);
-    expect_near(felt_mass(world, body), 1, 1e-3);
+    expect_near(measured_mass(world, body), 1, 1e-3);
     expect_ok(phy_body_set_mass(world, body, 3));
-    expect_near(felt_inertia(world, body, Y_AXIS), 3, 1e-2);
+    expect_near(measured_inertia(world, body, Y_AXIS), 3, 1e-2);
 }
 
 static void an_override_holds_whatever_the_colliders_are(void) {
@@ -109,9 +109,9 @@ static void an_override_holds_whatever_the_colliders_are(void) {
     expect_ok(phy_body_set_mass_properties(world, body, &given));
     add_shape(world, body, phy_shape_sphere(2), X_AXIS);
     expect_vector(phy_body_mass_properties(world, body).center, Y_AXIS, 0);
-    expect_near(felt_mass(world, body), 2, 1e-2);
-    expect_near(felt_inertia(world, body, X_AXIS), 8, 1e-2);
-    expect_near(felt_inertia(world, body, Z_AXIS), 1, 1e-2);
+    expect_near(measured_mass(world, body), 2, 1e-2);
+    expect_near(measured_inertia(world, body, X_AXIS), 8, 1e-2);
+    expect_near(measured_inertia(world, body, Z_AXIS), 1, 1e-2);
     expect_ok(phy_body_set_mass_properties(world, body, NULL));
     expect_near(phy_body_mass_properties(world, body).center.y, 0, 1e-6);
 }

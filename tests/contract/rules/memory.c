@@ -8,50 +8,50 @@
 #include <malloc.h>
 #endif
 
-typedef struct account {
+typedef struct allocation_counts {
     size_t allocations, outstanding, bad_calls;
     size_t allowance; /* allocations left before they fail */
-} account;
+} allocation_counts;
 
 static void *allocate(size_t size, void *context) {
-    account *books = context;
-    books->bad_calls += size == 0;
-    if (books->allowance == 0 || size == 0) {
+    allocation_counts *counts = context;
+    counts->bad_calls += size == 0;
+    if (counts->allowance == 0 || size == 0) {
         return NULL;
     }
-    books->allowance--;
-    books->allocations++;
-    books->outstanding++;
+    counts->allowance--;
+    counts->allocations++;
+    counts->outstanding++;
     return malloc(size);
 }
 
 static void release(void *memory, void *context) {
-    account *books = context;
-    books->bad_calls += memory == NULL;
-    books->outstanding--;
+    allocation_counts *counts = context;
+    counts->bad_calls += memory == NULL;
+    counts->outstanding--;
     free(memory);
 }
 
-static void audit(void *context) {
-    const account *books = context;
-    if (books->outstanding > 0 || books->bad_calls > 0) {
-        trial_miss("%zu blocks outlived their world, and %zu calls were for nothing", books->outstanding,
-                   books->bad_calls);
+static void check_for_leaks(void *context) {
+    const allocation_counts *counts = context;
+    if (counts->outstanding > 0 || counts->bad_calls > 0) {
+        trial_miss("%zu blocks outlived their world, and %zu calls were for nothing", counts->outstanding,
+                   counts->bad_calls);
     }
 }
 
-/* The account is audited after the world is destroyed. */
-static phy_world *make_counted_world(account **books) {
-    *books = release_later(audit, allocate_for_trial(1, sizeof **books));
-    (*books)->allowance = SIZE_MAX;
+/* The counts are checked after the world is destroyed. */
+static phy_world *make_counted_world(allocation_counts **counts) {
+    *counts = release_later(check_for_leaks, allocate_for_trial(1, sizeof **counts));
+    (*counts)->allowance = SIZE_MAX;
     phy_world_def def = world_def();
-    def.allocator = (phy_allocator){allocate, release, *books};
+    def.allocator = (phy_allocator){allocate, release, *counts};
     return make_world_from(&def);
 }
 
 static void a_world_returns_all_the_memory_that_it_took(void) {
-    account *books;
-    phy_world *world = make_counted_world(&books);
+    allocation_counts *counts;
+    phy_world *world = make_counted_world(&counts);
     phy_buffer *image = make_buffer();
     fill_busy_world(world);
     play(world, 20);
@@ -61,7 +61,7 @@ static void a_world_returns_all_the_memory_that_it_took(void) {
     expect_ok(phy_world_set_backend(world, subject().backend, subject().options));
     expect_ok(phy_world_reset(world));
     play(world, 5);
-    expect(books->outstanding > 0);
+    expect(counts->outstanding > 0);
 }
 
 typedef struct arena {
@@ -112,23 +112,23 @@ static void an_engine_that_declares_the_worlds_allocator_takes_nothing_from_mall
 }
 
 static void a_warm_step_allocates_nothing(void) {
-    account *books;
-    phy_world *world = make_counted_world(&books);
+    allocation_counts *counts;
+    phy_world *world = make_counted_world(&counts);
     add_ground(world);
     for (int i = 0; i < 20; i++) {
         ADD(world, .at = {2 * (float)i, 0.5f + 0.1f * (float)(i % 2), 0}, .restitution = (float)(i % 2),
             .restless = true);
     }
     run(world, 2);
-    const size_t warm = books->allocations;
+    const size_t warm = counts->allocations;
     run(world, 2);
-    expect_equal(books->allocations - warm, 0);
+    expect_equal(counts->allocations - warm, 0);
 }
 
 static void a_warm_rollback_in_place_neither_allocates_nor_rebuilds(void) {
     require_feature(PHY_FEATURE_SNAPSHOTS);
-    account *books;
-    phy_world *world = make_counted_world(&books);
+    allocation_counts *counts;
+    phy_world *world = make_counted_world(&counts);
     phy_buffer *image = make_buffer();
     fill_busy_world(world);
     run(world, 1);
@@ -137,7 +137,7 @@ static void a_warm_rollback_in_place_neither_allocates_nor_rebuilds(void) {
     const void *bytes = NULL;
     for (int round = 0; round < 6; round++) {
         if (round == 3) {
-            allocations = books->allocations;
+            allocations = counts->allocations;
             rebuilds = phy_world_stats(world).rebuilds;
             bytes = image->data;
         }
@@ -145,19 +145,20 @@ static void a_warm_rollback_in_place_neither_allocates_nor_rebuilds(void) {
         step(world, 4);
         expect_ok(phy_world_restore(world, image->data, image->size));
     }
-    expect_equal(books->allocations - allocations, 0);
+    expect_equal(counts->allocations - allocations, 0);
     expect_equal(phy_world_stats(world).rebuilds, rebuilds);
     expect(image->data == bytes);
 }
 
 /* Makes the call with an allowance of 0, 1, 2 ... allocations, until it succeeds. */
-static void starve(phy_world *world, account *books, phy_status (*call)(phy_world *world)) {
+static void fail_allocations_in_turn(phy_world *world, allocation_counts *counts,
+                                     phy_status (*call)(phy_world *world)) {
     for (size_t allowance = 0;; allowance += 1 + allowance / 8) {
         const uint64_t checksum = phy_world_checksum(world);
         const phy_stats before = phy_world_stats(world);
-        books->allowance = allowance;
+        counts->allowance = allowance;
         const phy_status status = call(world);
-        books->allowance = SIZE_MAX;
+        counts->allowance = SIZE_MAX;
         if (status == PHY_OK) {
             return;
         }
@@ -180,14 +181,14 @@ static phy_status create_collider(phy_world *world) {
 }
 
 static void a_call_that_runs_out_of_memory_changes_nothing(void) {
-    account *books;
-    phy_world *world = make_counted_world(&books);
+    allocation_counts *counts;
+    phy_world *world = make_counted_world(&counts);
     add_ground(world);
     for (int i = 0; i < 20; i++) {
-        starve(world, books, create_body);
-        starve(world, books, create_collider);
+        fail_allocations_in_turn(world, counts, create_body);
+        fail_allocations_in_turn(world, counts, create_collider);
         expect_ok(phy_node_set_name(world, phy_body_node(world, phy_body_find(world, "newest")), NULL));
-        starve(world, books, phy_world_step);
+        fail_allocations_in_turn(world, counts, phy_world_step);
         expect_equal(count_events(world, PHY_CONTACT_BEGIN), 1);
     }
 }

@@ -168,31 +168,31 @@ static void a_static_body_is_teleported_with_its_node(void) {
     expect_near(height_of(world, ball), -0.5, 0.01);
 }
 
-static void what_hangs_under_a_moving_body_rides_along(void) {
+static void what_is_attached_to_a_moving_body_moves_with_it(void) {
     phy_world *world = make_weightless_world();
     const phy_body_type type = CHOOSE("dynamic carrier", "kinematic carrier") ? PHY_KINEMATIC : PHY_DYNAMIC;
     const phy_body carrier = ADD(world, .type = type, .velocity = {1, 0, 0}, .spin = {0, PHY_PI / 2, 0});
-    const phy_node rider = add_node(world, phy_body_node(world, carrier), phy_pose_at(2, 0, 0));
-    const phy_body pod = ADD(world, .type = PHY_KINEMATIC, .parent = rider, .at = {0, 3, 0});
+    const phy_node attached = add_node(world, phy_body_node(world, carrier), phy_pose_at(2, 0, 0));
+    const phy_body pod = ADD(world, .type = PHY_KINEMATIC, .parent = attached, .at = {0, 3, 0});
     run(world, 1);
-    expect_pose(phy_node_world_pose(world, rider), phy_pose_make(vec(1, 0, -2), yaw(PHY_PI / 2)), 2e-3f);
-    expect_pose(phy_node_local_pose(world, rider), phy_pose_at(2, 0, 0), 0);
-    expect_pose(phy_body_pose(world, pod), phy_pose_multiply(phy_node_world_pose(world, rider), phy_pose_at(0, 3, 0)),
-                1e-5f);
+    expect_pose(phy_node_world_pose(world, attached), phy_pose_make(vec(1, 0, -2), yaw(PHY_PI / 2)), 2e-3f);
+    expect_pose(phy_node_local_pose(world, attached), phy_pose_at(2, 0, 0), 0);
+    expect_pose(phy_body_pose(world, pod),
+                phy_pose_multiply(phy_node_world_pose(world, attached), phy_pose_at(0, 3, 0)), 1e-5f);
     /* v + w x r, with r = (0, 3, -2); a chord of one step's arc is off by half of that step's turn */
     expect_vector(phy_body_linear_velocity(world, pod), vec(1 - PHY_PI, 0, 0), 0.05f);
 }
 
-static void a_body_that_rides_on_another_is_drawn_with_it(void) {
+static void a_body_attached_to_another_is_drawn_with_it(void) {
     phy_world *world = make_weightless_world();
     const phy_body_type type = CHOOSE("dynamic carrier", "kinematic carrier") ? PHY_KINEMATIC : PHY_DYNAMIC;
     const phy_body carrier = ADD(world, .type = type, .velocity = {6, 0, 0});
-    const phy_body rider = ADD(world, .type = CHOOSE("static rider", "kinematic rider") ? PHY_KINEMATIC : PHY_STATIC,
-                               .parent = phy_body_node(world, carrier), .at = {0, 3, 0});
+    const phy_body attached = ADD(world, .type = CHOOSE("static", "kinematic") ? PHY_KINEMATIC : PHY_STATIC,
+                                  .parent = phy_body_node(world, carrier), .at = {0, 3, 0});
     for (int frame = 1; frame <= 3; frame++) { /* what is drawn is one step behind the clock */
         expect_ok(phy_world_update(world, 1.25 / 60));
-        expect_vector(position_of(world, rider), vec(0.1f * (float)frame, 3, 0), 1e-5f);
-        expect_vector(phy_body_interpolated_pose(world, rider).position, vec(0.125f * (float)frame - 0.1f, 3, 0),
+        expect_vector(position_of(world, attached), vec(0.1f * (float)frame, 3, 0), 1e-5f);
+        expect_vector(phy_body_interpolated_pose(world, attached).position, vec(0.125f * (float)frame - 0.1f, 3, 0),
                       1e-5f);
     }
 }
@@ -209,15 +209,15 @@ static void a_kinematic_tray_under_a_dynamic_body_carries_its_load(void) {
 }
 
 /* A backend that was told of its motion would take it for one of its own bodies, and then not fit a saved scene. */
-static void a_disabled_rider_goes_with_its_carrier_and_stays_out_of_the_backend(void) {
+static void a_disabled_attached_body_goes_with_its_parent_and_stays_out_of_the_backend(void) {
     phy_world *world = make_weightless_world();
     const phy_body carrier = ADD(world, .type = PHY_KINEMATIC, .velocity = {1, 0, 0});
-    const phy_body rider = ADD(world, .type = PHY_KINEMATIC, .parent = phy_body_node(world, carrier), .at = {0, 3, 0},
-                               .velocity = {0, 0, 1});
-    expect_ok(phy_body_set_enabled(world, rider, false));
+    const phy_body attached = ADD(world, .type = PHY_KINEMATIC, .parent = phy_body_node(world, carrier),
+                                  .at = {0, 3, 0}, .velocity = {0, 0, 1});
+    expect_ok(phy_body_set_enabled(world, attached, false));
     run(world, 1);
-    expect_vector(position_of(world, rider), vec(1, 3, 0), 1e-4f);
-    expect_ok(phy_body_set_type(world, rider, PHY_DYNAMIC));
+    expect_vector(position_of(world, attached), vec(1, 3, 0), 1e-4f);
+    expect_ok(phy_body_set_type(world, attached, PHY_DYNAMIC));
     step(world, 1);
     phy_buffer *image = make_buffer();
     expect_ok(phy_world_save(world, image));
@@ -307,9 +307,9 @@ TOPIC(nodes, CASE(a_world_pose_composes_the_parents_pose_and_scale),
       CASE(destroying_a_node_takes_everything_beneath_it),
       CASE(a_dynamic_body_writes_its_node_and_does_not_follow_its_parent),
       CASE(a_kinematic_body_follows_its_node_with_the_velocity_implied),
-      CASE(a_static_body_is_teleported_with_its_node), CASE(what_hangs_under_a_moving_body_rides_along),
-      CASE(a_body_that_rides_on_another_is_drawn_with_it), CASE(a_kinematic_tray_under_a_dynamic_body_carries_its_load),
-      CASE(a_disabled_rider_goes_with_its_carrier_and_stays_out_of_the_backend),
+      CASE(a_static_body_is_teleported_with_its_node), CASE(what_is_attached_to_a_moving_body_moves_with_it),
+      CASE(a_body_attached_to_another_is_drawn_with_it), CASE(a_kinematic_tray_under_a_dynamic_body_carries_its_load),
+      CASE(a_disabled_attached_body_goes_with_its_parent_and_stays_out_of_the_backend),
       CASE(a_collider_captures_the_scale_that_it_was_made_under), CASE(a_box_or_hull_takes_an_uneven_scale),
       CASE(a_joint_captures_the_scale_in_its_anchors), CASE(a_scale_must_be_positive),
       CASE(a_scale_that_would_shear_a_shape_or_make_a_round_one_uneven_is_refused), CASE(a_hierarchy_10000_deep_works));

@@ -1,15 +1,15 @@
 /* A step is whole or not taken at all. */
-#include "stand_in.h"
+#include "proxy_backend.h"
 #include "topics.h"
 
-static phy_world *make_world_on(const stand_in *faulty) {
+static phy_world *make_world_on(const proxy_backend *faulty) {
     phy_world_def def = world_def();
     def.backend = &faulty->backend;
     return make_world_from(&def);
 }
 
 static void a_step_that_diverges_names_the_body_and_leaves_the_last_good_state(void) {
-    stand_in *faulty = make_stand_in(subject().backend, subject().options);
+    proxy_backend *faulty = make_proxy_backend(subject().backend, subject().options);
     phy_world *world = make_world_on(faulty);
     add_ground(world);
     const phy_body ball = ADD(world, .at = {0, 0.5f, 0}, .velocity = {1, 0, 0}, .spin = {0, 0, -2}, .name = "marble");
@@ -35,7 +35,7 @@ static void a_step_that_diverges_names_the_body_and_leaves_the_last_good_state(v
 }
 
 static void a_commit_that_fails_names_the_object_and_can_be_tried_again(void) {
-    stand_in *faulty = make_stand_in(subject().backend, subject().options);
+    proxy_backend *faulty = make_proxy_backend(subject().backend, subject().options);
     phy_world *world = make_world_on(faulty);
     const phy_body ball = ADD(world, .mass = 1);
     step(world, 1);
@@ -51,9 +51,9 @@ static void a_commit_that_fails_names_the_object_and_can_be_tried_again(void) {
     expect_vector(phy_body_linear_velocity(world, ball), vec(1, -GRAVITY * STEP, 0), 1e-4f);
 }
 
-static void a_failed_step_leaves_sleepers_asleep_and_riders_in_place(void) {
+static void a_failed_step_leaves_sleepers_asleep_and_attached_bodies_in_place(void) {
     require_feature(PHY_FEATURE_SLEEP);
-    stand_in *faulty = make_stand_in(subject().backend, subject().options);
+    proxy_backend *faulty = make_proxy_backend(subject().backend, subject().options);
     phy_world *world = make_world_on(faulty);
     const phy_node deck = add_node(world, NO_NODE, phy_pose_identity());
     const phy_body crane =
@@ -66,14 +66,14 @@ static void a_failed_step_leaves_sleepers_asleep_and_riders_in_place(void) {
     expect_ok(phy_node_set_local_pose(world, deck, phy_pose_at(0, 0, 1)));
     expect_ok(phy_body_apply_force(world, crate, X_AXIS));
     expect_ok(phy_body_sleep(world, crate));
-    const phy_pose aim = phy_node_world_pose(world, jib);
+    const phy_pose target = phy_node_world_pose(world, jib);
     const bool commit_fails = CHOOSE("the solver fails", "the commit fails");
     *(commit_fails ? &faulty->commit_result : &faulty->step_result) = PHY_ERROR_LIMIT;
     ADD(world, .type = PHY_STATIC, .at = {-20, 0, 0}, .name = "last straw");
     const uint64_t before = phy_world_checksum(world);
     expect_status(phy_world_step(world), PHY_ERROR_LIMIT);
     expect_equal(phy_world_checksum(world), before);
-    expect_pose(phy_node_world_pose(world, jib), aim, 0);
+    expect_pose(phy_node_world_pose(world, jib), target, 0);
 }
 
 static bool is_finite(phy_vec3 vector) {
@@ -109,5 +109,5 @@ static void the_largest_input_allowed_steps_or_diverges_and_never_leaves_NaN(voi
 
 TOPIC(recovery, CASE(a_step_that_diverges_names_the_body_and_leaves_the_last_good_state),
       CASE(a_commit_that_fails_names_the_object_and_can_be_tried_again),
-      CASE(a_failed_step_leaves_sleepers_asleep_and_riders_in_place),
+      CASE(a_failed_step_leaves_sleepers_asleep_and_attached_bodies_in_place),
       CASE(the_largest_input_allowed_steps_or_diverges_and_never_leaves_NaN));

@@ -1,28 +1,28 @@
 /* Falling asleep and waking. */
 #include "topics.h"
 
-typedef struct bedroom {
+typedef struct sleeping_ball {
     phy_world *world;
     phy_body ground, ball;
-} bedroom;
+} sleeping_ball;
 
-static bedroom make_bedroom(void) {
-    bedroom room = {.world = make_world()};
-    room.ground = add_ground(room.world);
-    room.ball = ADD(room.world, .at = {0, 0.5f, 0}, .mass = 1);
-    run_until_asleep(room.world, room.ball);
-    return room;
+static sleeping_ball make_sleeping_ball(void) {
+    sleeping_ball scene = {.world = make_world()};
+    scene.ground = add_ground(scene.world);
+    scene.ball = ADD(scene.world, .at = {0, 0.5f, 0}, .mass = 1);
+    run_until_asleep(scene.world, scene.ball);
+    return scene;
 }
 
 static void a_body_at_rest_falls_asleep_and_then_does_not_move(void) {
-    const bedroom room = make_bedroom();
-    const phy_pose pose = phy_body_pose(room.world, room.ball);
-    expect_equal(run_counting_events(room.world, 1).total, 0);
-    expect_pose(phy_body_pose(room.world, room.ball), pose, 0);
-    expect_near(speed_of(room.world, room.ball), 0, 0);
-    expect_equal(phy_world_stats(room.world).awake_bodies, 0);
-    expect_equal(phy_body_contacts(room.world, room.ball, NULL, 0), 1);
-    expect(!phy_body_is_awake(room.world, room.ground));
+    const sleeping_ball scene = make_sleeping_ball();
+    const phy_pose pose = phy_body_pose(scene.world, scene.ball);
+    expect_equal(run_counting_events(scene.world, 1).total, 0);
+    expect_pose(phy_body_pose(scene.world, scene.ball), pose, 0);
+    expect_near(speed_of(scene.world, scene.ball), 0, 0);
+    expect_equal(phy_world_stats(scene.world).awake_bodies, 0);
+    expect_equal(phy_body_contacts(scene.world, scene.ball, NULL, 0), 1);
+    expect(!phy_body_is_awake(scene.world, scene.ground));
 }
 
 static void nothing_faster_than_5_cm_a_second_falls_asleep(void) {
@@ -38,53 +38,53 @@ static void nothing_faster_than_5_cm_a_second_falls_asleep(void) {
 }
 
 static void sleep_can_be_forbidden_to_a_body_or_a_world(void) {
-    const bedroom room = make_bedroom();
+    const sleeping_ball scene = make_sleeping_ball();
     const bool is_world = CHOOSE("the body", "the world");
     for (int allow = 0; allow <= 1; allow++) {
-        expect_ok(is_world ? phy_world_set_allow_sleep(room.world, allow)
-                           : phy_body_set_allow_sleep(room.world, room.ball, allow));
-        expect(phy_body_is_awake(room.world, room.ball));
-        run(room.world, 3);
-        expect_equal(phy_body_is_awake(room.world, room.ball), !allow);
-        expect_equal(phy_body_sleep(room.world, room.ball) == PHY_OK, allow);
+        expect_ok(is_world ? phy_world_set_allow_sleep(scene.world, allow)
+                           : phy_body_set_allow_sleep(scene.world, scene.ball, allow));
+        expect(phy_body_is_awake(scene.world, scene.ball));
+        run(scene.world, 3);
+        expect_equal(phy_body_is_awake(scene.world, scene.ball), !allow);
+        expect_equal(phy_body_sleep(scene.world, scene.ball) == PHY_OK, allow);
     }
 }
 
-static phy_status disturb(const bedroom *room, unsigned way) {
-    phy_world *world = room->world;
+static phy_status disturb(const sleeping_ball *scene, unsigned way) {
+    phy_world *world = scene->world;
     switch (way) {
     case 0:
-        return phy_body_wake(world, room->ball);
+        return phy_body_wake(world, scene->ball);
     case 1:
-        return phy_body_apply_impulse(world, room->ball, vec(0.01f, 0, 0));
+        return phy_body_apply_impulse(world, scene->ball, vec(0.01f, 0, 0));
     case 2:
-        return phy_body_apply_force(world, room->ball, X_AXIS);
+        return phy_body_apply_force(world, scene->ball, X_AXIS);
     case 3:
-        return phy_body_apply_torque(world, room->ball, Y_AXIS);
+        return phy_body_apply_torque(world, scene->ball, Y_AXIS);
     case 4:
-        return phy_body_set_linear_velocity(world, room->ball, X_AXIS);
+        return phy_body_set_linear_velocity(world, scene->ball, X_AXIS);
     case 5:
-        return phy_body_teleport(world, room->ball, phy_pose_at(3, 0.5f, 0));
+        return phy_body_teleport(world, scene->ball, phy_pose_at(3, 0.5f, 0));
     case 6:
         return phy_world_set_gravity(world, vec(0, -9, 0));
     case 7:
-        return phy_body_set_gravity_scale(world, room->ball, -1);
+        return phy_body_set_gravity_scale(world, scene->ball, -1);
     case 8:
-        return phy_collider_set_filter(world, collider_of(world, room->ball), (phy_filter){2, 1});
+        return phy_collider_set_filter(world, collider_of(world, scene->ball), (phy_filter){2, 1});
     case 9:
-        return phy_collider_set_shape(world, collider_of(world, room->ball), phy_shape_sphere(0.4f));
+        return phy_collider_set_shape(world, collider_of(world, scene->ball), phy_shape_sphere(0.4f));
     default:
-        return phy_collider_set_material(world, collider_of(world, room->ground), (phy_material){.density = 1});
+        return phy_collider_set_material(world, collider_of(world, scene->ground), (phy_material){.density = 1});
     }
 }
 
 static void a_sleeper_wakes_when_it_is_disturbed(void) {
-    const bedroom room = make_bedroom();
-    expect_ok(disturb(&room, CHOOSE("wake", "impulse", "force", "torque", "velocity", "teleport", "gravity",
-                                    "gravity scale", "filter", "shape", "the ground's material")));
-    expect(phy_body_is_awake(room.world, room.ball));
-    step(room.world, 3);
-    expect(phy_body_is_awake(room.world, room.ball));
+    const sleeping_ball scene = make_sleeping_ball();
+    expect_ok(disturb(&scene, CHOOSE("wake", "impulse", "force", "torque", "velocity", "teleport", "gravity",
+                                     "gravity scale", "filter", "shape", "the ground's material")));
+    expect(phy_body_is_awake(scene.world, scene.ball));
+    step(scene.world, 3);
+    expect(phy_body_is_awake(scene.world, scene.ball));
 }
 
 static void a_sleeper_takes_part_in_the_step_that_it_is_hit_in(void) {
@@ -100,18 +100,18 @@ static void a_sleeper_takes_part_in_the_step_that_it_is_hit_in(void) {
 }
 
 static void a_sleeper_wakes_when_something_arrives_inside_it(void) {
-    const bedroom room = make_bedroom();
+    const sleeping_ball scene = make_sleeping_ball();
     const phy_body_type type = (phy_body_type)CHOOSE("dynamic", "static", "kinematic");
     const phy_vec3 inside = vec(0.8f, 0.5f, 0);
     if (CHOOSE("created", "teleported")) {
-        const phy_body intruder = ADD(room.world, .type = type, .at = {5, 0.5f, 0});
-        run(room.world, 1.5f);
-        expect_ok(phy_body_teleport(room.world, intruder, pose_at(inside)));
+        const phy_body intruder = ADD(scene.world, .type = type, .at = {5, 0.5f, 0});
+        run(scene.world, 1.5f);
+        expect_ok(phy_body_teleport(scene.world, intruder, pose_at(inside)));
     } else {
-        ADD(room.world, .type = type, .at = inside);
+        ADD(scene.world, .type = type, .at = inside);
     }
-    run(room.world, 0.5f);
-    expect_between(position_of(room.world, room.ball).x, -1.5, -0.05); /* eased out at 3 m/s at most */
+    run(scene.world, 0.5f);
+    expect_between(position_of(scene.world, scene.ball).x, -1.5, -0.05); /* eased out at 3 m/s at most */
 }
 
 static void a_whole_stack_wakes_when_its_foot_goes(void) {
@@ -128,17 +128,17 @@ static void a_whole_stack_wakes_when_its_foot_goes(void) {
 }
 
 static void a_sleeper_is_not_woken_by_what_does_not_concern_it(void) {
-    const bedroom room = make_bedroom();
-    const phy_body other = ADD(room.world, .at = {5, 2, 0}, .restless = true);
-    run(room.world, 1);
-    add_shape(room.world, other, phy_shape_sphere(0.2f), Y_AXIS);
-    ADD(room.world, .type = PHY_STATIC, .at = {-5, 0, 0});
-    expect_ok(phy_body_set_user_data(room.world, room.ball, 1));
-    expect(phy_query_ray_any(room.world, vec(0, 5, 0), vec(0, -1, 0), 4.2f, NULL));
-    step(room.world, 2);
-    expect_ok(phy_body_destroy(room.world, other));
-    step(room.world, 2);
-    expect(!phy_body_is_awake(room.world, room.ball));
+    const sleeping_ball scene = make_sleeping_ball();
+    const phy_body other = ADD(scene.world, .at = {5, 2, 0}, .restless = true);
+    run(scene.world, 1);
+    add_shape(scene.world, other, phy_shape_sphere(0.2f), Y_AXIS);
+    ADD(scene.world, .type = PHY_STATIC, .at = {-5, 0, 0});
+    expect_ok(phy_body_set_user_data(scene.world, scene.ball, 1));
+    expect(phy_query_ray_any(scene.world, vec(0, 5, 0), vec(0, -1, 0), 4.2f, NULL));
+    step(scene.world, 2);
+    expect_ok(phy_body_destroy(scene.world, other));
+    step(scene.world, 2);
+    expect(!phy_body_is_awake(scene.world, scene.ball));
 }
 
 static void a_body_put_to_sleep_hangs_in_the_air_until_woken(void) {
@@ -162,13 +162,13 @@ static void a_body_put_to_sleep_hangs_in_the_air_until_woken(void) {
 }
 
 static void a_body_put_to_sleep_wakes_if_it_touches_one_that_is_awake(void) {
-    const bedroom room = make_bedroom();
-    ADD(room.world, .at = {0, 1.5f, 0}, .mass = 1, .restless = true);
-    run(room.world, 2);
-    expect(phy_body_is_awake(room.world, room.ball));
-    expect_ok(phy_body_sleep(room.world, room.ball));
-    step(room.world, 2);
-    expect(phy_body_is_awake(room.world, room.ball));
+    const sleeping_ball scene = make_sleeping_ball();
+    ADD(scene.world, .at = {0, 1.5f, 0}, .mass = 1, .restless = true);
+    run(scene.world, 2);
+    expect(phy_body_is_awake(scene.world, scene.ball));
+    expect_ok(phy_body_sleep(scene.world, scene.ball));
+    step(scene.world, 2);
+    expect(phy_body_is_awake(scene.world, scene.ball));
 }
 
 static void a_jointed_sleeper_wakes_when_its_joint_changes(void) {
@@ -227,22 +227,22 @@ static void a_slow_motor_does_not_stall_asleep(void) {
 }
 
 static void a_sleeper_wakes_when_a_neighbour_becomes_solid_around_it(void) {
-    const bedroom room = make_bedroom();
-    phy_world *world = room.world;
+    const sleeping_ball scene = make_sleeping_ball();
+    phy_world *world = scene.world;
     const unsigned way = CHOOSE("filter", "exclusion", "enabled", "grown", "new collider", "collider moved");
     const phy_body_type type = (phy_body_type)CHOOSE("dynamic", "static");
     const phy_body other = ADD(world, .type = type, .at = {way < 3 ? 0.8f : 1.1f, 0.5f, 0});
     const phy_collider collider = collider_of(world, other);
-    expect_ok(phy_collider_set_filter(world, collider_of(world, room.ball), (phy_filter){2, ~0u}));
+    expect_ok(phy_collider_set_filter(world, collider_of(world, scene.ball), (phy_filter){2, ~0u}));
     expect_ok(phy_collider_set_filter(world, collider, (phy_filter){1, way == 0 ? 1 : ~0u}));
-    expect_ok(phy_body_set_pair_excluded(world, other, room.ball, way == 1));
+    expect_ok(phy_body_set_pair_excluded(world, other, scene.ball, way == 1));
     expect_ok(phy_body_set_enabled(world, other, way != 2));
     run(world, 2);
-    expect(!phy_body_is_awake(world, room.ball) && !phy_body_is_awake(world, other));
+    expect(!phy_body_is_awake(world, scene.ball) && !phy_body_is_awake(world, other));
     if (way == 0) {
         expect_ok(phy_collider_set_filter(world, collider, (phy_filter){1, ~0u}));
     } else if (way == 1) {
-        expect_ok(phy_body_set_pair_excluded(world, other, room.ball, false));
+        expect_ok(phy_body_set_pair_excluded(world, other, scene.ball, false));
     } else if (way == 2) {
         expect_ok(phy_body_set_enabled(world, other, true));
     } else if (way == 3) {
@@ -253,7 +253,7 @@ static void a_sleeper_wakes_when_a_neighbour_becomes_solid_around_it(void) {
         expect_ok(phy_collider_set_pose(world, collider, phy_pose_at(-0.3f, 0, 0)));
     }
     run(world, 0.5f);
-    expect_between(position_of(world, room.ball).x, -1.5, -0.05); /* eased out at 3 m/s at most */
+    expect_between(position_of(world, scene.ball).x, -1.5, -0.05); /* eased out at 3 m/s at most */
 }
 
 static void a_sleeper_falls_when_what_it_lies_on_gives_way(void) {

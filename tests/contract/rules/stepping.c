@@ -89,11 +89,11 @@ static void the_frame_rate_does_not_change_the_result(void) {
 static void the_drawn_pose_blends_the_last_step(void) {
     phy_world *world = make_weightless_world();
     const phy_body ball = ADD(world, .velocity = {6, 0, 0}, .spin = {0, 6, 0});
-    const phy_node rider = add_node(world, phy_body_node(world, ball), phy_pose_at(0, 1, 0));
+    const phy_node attached = add_node(world, phy_body_node(world, ball), phy_pose_at(0, 1, 0));
     expect_ok(phy_world_update(world, 2.25 / 60));
     expect_pose(phy_body_interpolated_pose(world, ball), phy_pose_make(vec(0.125f, 0, 0), yaw(0.125f)), 1e-3f);
     expect_ok(phy_world_update(world, 0.5 / 60));
-    expect_pose(phy_node_interpolated_pose(world, rider), phy_pose_make(vec(0.175f, 1, 0), yaw(0.175f)), 1e-3f);
+    expect_pose(phy_node_interpolated_pose(world, attached), phy_pose_make(vec(0.175f, 1, 0), yaw(0.175f)), 1e-3f);
 }
 
 static void a_teleport_does_not_smear(void) {

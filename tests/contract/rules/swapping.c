@@ -1,7 +1,7 @@
 /* Changing the backend of a running world, and carrying images between backends. */
 #include "busy_world.h"
 #include "command.h"
-#include "stand_in.h"
+#include "proxy_backend.h"
 #include "topics.h"
 
 /* A scene must suit both backends; the subject's share is required as it is built. */
@@ -95,9 +95,9 @@ static void pending_commands_outlast_a_swap(void) {
 static void a_backend_that_lacks_something_is_refused_and_the_old_one_goes_on(void) {
     phy_world *world = make_busy_world();
     phy_world *twin = make_busy_world();
-    stand_in *lesser = make_stand_in(subject().backend, subject().options);
+    proxy_backend *lesser = make_proxy_backend(subject().backend, subject().options);
     const unsigned lack = CHOOSE("planes", "revolute joints", "drives", "concave meshes", "room for the bodies");
-    const char *const words[] = {"plane", "revolute", "drive", "mesh", "stand-in"};
+    const char *const words[] = {"plane", "revolute", "drive", "mesh", "proxy"};
     if (lack == 1 || lack == 2) {
         require_joint(PHY_REVOLUTE); /* the world's drive is on a hinge */
     }
@@ -124,7 +124,7 @@ static void a_backend_that_lacks_something_is_refused_and_the_old_one_goes_on(vo
 static void an_image_of_a_scene_that_the_backend_cannot_do_is_refused(void) {
     phy_buffer *image = make_buffer();
     expect_ok(phy_world_save(make_busy_world(), image));
-    stand_in *lesser = make_stand_in(subject().backend, subject().options);
+    proxy_backend *lesser = make_proxy_backend(subject().backend, subject().options);
     lesser->capabilities.shapes &= ~(1u << PHY_PLANE);
     phy_world_def def = world_def();
     def.backend = &lesser->backend;
@@ -147,7 +147,7 @@ static void an_image_restores_on_another_backend_and_says_that_it_is_not_exact(v
         def.backend_options = NULL;
     } else { /* another build of the same */
         static phy_backend_snapshot_table newer;
-        stand_in *rebuilt = make_stand_in(subject().backend, subject().options);
+        proxy_backend *rebuilt = make_proxy_backend(subject().backend, subject().options);
         if (rebuilt->backend.snapshots) {
             newer = *rebuilt->backend.snapshots;
             newer.build_id = "another build";

@@ -136,7 +136,7 @@ static void perfect_balls_in_a_wide_box_keep_their_energy(void) {
     measure("energy lost", energy.lost / energy.start, 0.15f, SHARE);
 }
 
-TOPIC(blows, CASE(a_ball_rebounds_from_a_loose_plate_as_from_the_floor_under_it),
+TOPIC(multiple_impacts, CASE(a_ball_rebounds_from_a_loose_plate_as_from_the_floor_under_it),
       CASE(a_heavy_box_that_lands_on_a_light_sled_keeps_its_momentum),
       CASE(a_falling_plank_reaches_the_floor_whatever_bounces_elsewhere),
       CASE(a_struck_rack_of_perfect_balls_keeps_its_energy), CASE(a_box_full_of_perfect_balls_gains_no_energy),

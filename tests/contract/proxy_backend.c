@@ -1,39 +1,39 @@
-#include "stand_in.h"
+#include "proxy_backend.h"
 
-static stand_in the;
+static proxy_backend proxy;
 static phy_backend_world_table table;
 static const phy_backend_host *host; /* of the newest instance */
 static phy_moved_body poisoned;
 
 static phy_capabilities capabilities(const phy_backend_options *options) {
     (void)options;
-    return the.capabilities;
+    return proxy.capabilities;
 }
 
 static phy_status create(const phy_backend_setup *setup, phy_backend_instance **instance) {
     host = setup->host;
-    return the.real->world->create(setup, instance);
+    return proxy.real->world->create(setup, instance);
 }
 
 static phy_status commit(phy_backend_instance *instance, const phy_scene *scene, const phy_changes *changes) {
-    for (uint32_t i = 0; i < changes->body_count && the.commit_result != PHY_OK; i++) {
+    for (uint32_t i = 0; i < changes->body_count && proxy.commit_result != PHY_OK; i++) {
         if (changes->bodies[i].what & PHY_CHANGE_ADDED) {
-            return host->fail(host, the.commit_result, changes->bodies[i].slot, "the stand-in takes no more bodies");
+            return host->fail(host, proxy.commit_result, changes->bodies[i].slot, "the proxy takes no more bodies");
         }
     }
-    return the.real->world->commit(instance, scene, changes);
+    return proxy.real->world->commit(instance, scene, changes);
 }
 
 static phy_status step(phy_backend_instance *instance, const phy_scene *scene, const phy_step_input *input,
                        phy_step_output *output) {
-    const phy_status status = the.real->world->step(instance, scene, input, output);
+    const phy_status status = proxy.real->world->step(instance, scene, input, output);
     if (status != PHY_OK || output->body_count == 0) {
         return status;
     }
-    if (the.step_result != PHY_OK) {
-        return host->fail(host, the.step_result, output->bodies[0].body, "the stand-in's solver failed");
+    if (proxy.step_result != PHY_OK) {
+        return host->fail(host, proxy.step_result, output->bodies[0].body, "the proxy's solver failed");
     }
-    if (the.returns_nan) {
+    if (proxy.returns_nan) {
         poisoned = output->bodies[0];
         poisoned.state.pose.position.y = NAN;
         output->bodies = &poisoned;
@@ -42,13 +42,13 @@ static phy_status step(phy_backend_instance *instance, const phy_scene *scene, c
     return PHY_OK;
 }
 
-stand_in *make_stand_in(const phy_backend *real, const phy_backend_options *options) {
+proxy_backend *make_proxy_backend(const phy_backend *real, const phy_backend_options *options) {
     table = *real->world;
     table.create = create;
     table.commit = commit;
     table.step = step;
-    the = (stand_in){.backend = *real, .real = real, .capabilities = real->capabilities(options)};
-    the.backend.capabilities = capabilities;
-    the.backend.world = &table;
-    return &the;
+    proxy = (proxy_backend){.backend = *real, .real = real, .capabilities = real->capabilities(options)};
+    proxy.backend.capabilities = capabilities;
+    proxy.backend.world = &table;
+    return &proxy;
 }
