@@ -83,13 +83,13 @@ static void a_world_that_keeps_rolling_back_matches_one_that_never_does(void **s
     (void)state;
     const variant plain = {PHY_BUILTIN_SIMD_BEST, 1, {0}};
     const sample small[] = {{"pile", 3, 240}, {"drum", 30, 120}, {"terrain", 20, 240}, {"ragdolls", 3, 300}};
-    phy_buffer image = {0};
+    phy_buffer snapshot = {0};
     for (size_t i = 0; i < sizeof small / sizeof small[0]; i++) {
         phy_world *straight = start(&small[i], plain), *rolling = start(&small[i], plain);
         for (int done = 0; done < small[i].steps; done += 10) {
-            assert_int_equal(phy_world_save_light(rolling, &image), PHY_OK);
+            assert_int_equal(phy_world_save_light(rolling, &snapshot), PHY_OK);
             step(rolling, 17);
-            assert_int_equal(phy_world_restore(rolling, image.data, image.size), PHY_OK);
+            assert_int_equal(phy_world_restore(rolling, snapshot.data, snapshot.size), PHY_OK);
             step(rolling, 10);
             step(straight, 10);
             assert_int_equal(phy_world_checksum(rolling), phy_world_checksum(straight));
@@ -97,7 +97,7 @@ static void a_world_that_keeps_rolling_back_matches_one_that_never_does(void **s
         phy_world_destroy(straight);
         phy_world_destroy(rolling);
     }
-    phy_buffer_free(&image);
+    phy_buffer_free(&snapshot);
 }
 
 int main(void) {

@@ -68,11 +68,11 @@ static void only_substeps_that_adapt_declare_an_accuracy(void **state) {
 static bool restores_exactly(const phy_builtin_options *options) {
     phy_world *saved = make_world(NULL), *restored = make_world(options);
     add_shape(saved, PHY_DYNAMIC, phy_shape_sphere(1), phy_vec3_zero());
-    phy_buffer image = {0};
-    assert_int_equal(phy_world_save(saved, &image), PHY_OK);
-    assert_int_equal(phy_world_restore(restored, image.data, image.size), PHY_OK);
+    phy_buffer snapshot = {0};
+    assert_int_equal(phy_world_save(saved, &snapshot), PHY_OK);
+    assert_int_equal(phy_world_restore(restored, snapshot.data, snapshot.size), PHY_OK);
     const bool exact = phy_world_restore_was_exact(restored);
-    phy_buffer_free(&image);
+    phy_buffer_free(&snapshot);
     phy_world_destroy(saved);
     phy_world_destroy(restored);
     return exact;

@@ -42,10 +42,11 @@ static void run_this_program(FILE *input, FILE *output) {
     expect_equal(status, 0);
 }
 
-uint64_t replay_in_another_process(const phy_buffer *image) {
+uint64_t replay_in_another_process(const phy_buffer *snapshot) {
     FILE *input = make_temporary_file();
     FILE *output = make_temporary_file();
-    expect(fwrite(&image->size, sizeof image->size, 1, input) == 1 && fwrite(image->data, image->size, 1, input) == 1);
+    expect(fwrite(&snapshot->size, sizeof snapshot->size, 1, input) == 1 &&
+           fwrite(snapshot->data, snapshot->size, 1, input) == 1);
     expect(fseek(input, 0, SEEK_SET) == 0);
     run_this_program(input, output);
     uint64_t hash = 0;
@@ -56,10 +57,10 @@ uint64_t replay_in_another_process(const phy_buffer *image) {
 static void replay(void) {
     size_t size = 0;
     expect(fread(&size, sizeof size, 1, stdin) == 1);
-    void *image = allocate_for_trial(size, 1);
-    expect(fread(image, size, 1, stdin) == 1);
+    void *snapshot = allocate_for_trial(size, 1);
+    expect(fread(snapshot, size, 1, stdin) == 1);
     phy_world *world = make_world();
-    expect_ok(phy_world_restore(world, image, size));
+    expect_ok(phy_world_restore(world, snapshot, size));
     expect(phy_world_restore_was_exact(world));
     const uint64_t hash = play(world, REPLAY_STEPS);
     expect(fwrite(&hash, sizeof hash, 1, stdout) == 1);

@@ -123,13 +123,13 @@ static void a_mechanism_moves_alike_alone_and_among_others(void) {
     }
 }
 
-/* Edits replan only what they touch, and a world that loads an image plans all of it. */
+/* Edits replan only what they touch, and a world that loads a snapshot plans all of it. */
 static void an_edited_world_steps_like_one_that_is_built_afresh(void) {
     const int count = (int)vary("bodies", 30, 8, 60);
     phy_world *world = make_world();
     phy_body bodies[60];
     phy_joint joints[60] = {{0}};
-    phy_buffer *image = make_buffer();
+    phy_buffer *snapshot = make_buffer();
     for (int i = 0; i < count; i++) {
         bodies[i] = ADD(world, .shape = box(0.2f, 0.1f, 0.1f), .at = phy_vec3_scale(random_direction(), 3));
     }
@@ -151,8 +151,8 @@ static void an_edited_world_steps_like_one_that_is_built_afresh(void) {
         }
         step(world, 1);
         phy_world *fresh = make_world();
-        expect_ok(phy_world_save(world, image));
-        expect_ok(phy_world_restore(fresh, image->data, image->size));
+        expect_ok(phy_world_save(world, snapshot));
+        expect_ok(phy_world_restore(fresh, snapshot->data, snapshot->size));
         step(world, 1);
         step(fresh, 1);
         expect(phy_world_checksum(fresh) == phy_world_checksum(world));

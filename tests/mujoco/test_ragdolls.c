@@ -79,12 +79,12 @@ static void a_limit_holds_when_a_blow_reaches_it_within_a_step(void) {
 static void a_landing_replays_exactly_from_any_step(void) {
     phy_world *world = make_slope(0.5f, 10 * DEGREE, X_AXIS);
     add_crawler(world, 0.5f, 2, 0.5f, 0.3f);
-    phy_buffer *image = make_buffer();
+    phy_buffer *snapshot = make_buffer();
     step(world, (int)vary("steps before the save", 16, 10, 60));
-    expect_ok(phy_world_save(world, image));
+    expect_ok(phy_world_save(world, snapshot));
     step(world, 30);
     const uint64_t checksum = phy_world_checksum(world);
-    expect_ok(phy_world_restore(world, image->data, image->size));
+    expect_ok(phy_world_restore(world, snapshot->data, snapshot->size));
     step(world, 30);
     expect_equal(phy_world_checksum(world), checksum);
 }

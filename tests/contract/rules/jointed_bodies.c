@@ -106,14 +106,14 @@ static void a_link_made_kinematic_carries_the_rest_and_can_be_let_go(void) {
 static void a_swinging_chain_does_not_feel_changes_elsewhere(void) {
     const chain hung = hang_chain();
     phy_world *world = hung.world;
-    phy_buffer *image = make_buffer();
+    phy_buffer *snapshot = make_buffer();
     expect_ok(phy_body_apply_impulse(world, hung.links[3], vec(6, 0, 0)));
     run(world, 0.25f);
-    expect_ok(phy_world_save(world, image));
+    expect_ok(phy_world_save(world, snapshot));
     run(world, 0.5f);
     const phy_vec3 undisturbed = position_of(world, hung.links[3]);
     expect_between(undisturbed.x, 0.5, 2.25); /* it swings: alone, the link would have flown 3 m/s for 0.75 s */
-    expect_ok(phy_world_restore(world, image->data, image->size));
+    expect_ok(phy_world_restore(world, snapshot->data, snapshot->size));
     for (int i = 0; i < 6; i++) {
         const phy_body other = ADD(world, .at = {20 + 2 * (float)i, 0, 0});
         const phy_joint hinge = add_hinge(world, NO_BODY, other, vec(20, 1, 0), Z_AXIS);

@@ -52,12 +52,12 @@ static phy_world *make_counted_world(allocation_counts **counts) {
 static void a_world_returns_all_the_memory_that_it_took(void) {
     allocation_counts *counts;
     phy_world *world = make_counted_world(&counts);
-    phy_buffer *image = make_buffer();
+    phy_buffer *snapshot = make_buffer();
     fill_busy_world(world);
     play(world, 20);
-    expect_ok(phy_world_save_light(world, image));
+    expect_ok(phy_world_save_light(world, snapshot));
     play(world, 20);
-    expect_ok(phy_world_restore(world, image->data, image->size));
+    expect_ok(phy_world_restore(world, snapshot->data, snapshot->size));
     expect_ok(phy_world_set_backend(world, subject().backend, subject().options));
     expect_ok(phy_world_reset(world));
     play(world, 5);
@@ -129,7 +129,7 @@ static void a_warm_rollback_in_place_neither_allocates_nor_rebuilds(void) {
     require_feature(PHY_FEATURE_SNAPSHOTS);
     allocation_counts *counts;
     phy_world *world = make_counted_world(&counts);
-    phy_buffer *image = make_buffer();
+    phy_buffer *snapshot = make_buffer();
     fill_busy_world(world);
     run(world, 1);
     size_t allocations = 0;
@@ -139,15 +139,15 @@ static void a_warm_rollback_in_place_neither_allocates_nor_rebuilds(void) {
         if (round == 3) {
             allocations = counts->allocations;
             rebuilds = phy_world_stats(world).rebuilds;
-            bytes = image->data;
+            bytes = snapshot->data;
         }
-        expect_ok(phy_world_save_light(world, image));
+        expect_ok(phy_world_save_light(world, snapshot));
         step(world, 4);
-        expect_ok(phy_world_restore(world, image->data, image->size));
+        expect_ok(phy_world_restore(world, snapshot->data, snapshot->size));
     }
     expect_equal(counts->allocations - allocations, 0);
     expect_equal(phy_world_stats(world).rebuilds, rebuilds);
-    expect(image->data == bytes);
+    expect(snapshot->data == bytes);
 }
 
 /* Makes the call with an allowance of 0, 1, 2 ... allocations, until it succeeds. */

@@ -219,9 +219,9 @@ static void a_disabled_attached_body_goes_with_its_parent_and_stays_out_of_the_b
     expect_vector(position_of(world, attached), vec(1, 3, 0), 1e-4f);
     expect_ok(phy_body_set_type(world, attached, PHY_DYNAMIC));
     step(world, 1);
-    phy_buffer *image = make_buffer();
-    expect_ok(phy_world_save(world, image));
-    expect_ok(phy_world_restore(make_world(), image->data, image->size));
+    phy_buffer *snapshot = make_buffer();
+    expect_ok(phy_world_save(world, snapshot));
+    expect_ok(phy_world_restore(make_world(), snapshot->data, snapshot->size));
 }
 
 static void a_collider_captures_the_scale_that_it_was_made_under(void) {

@@ -74,16 +74,16 @@ static void queries_see_every_edit_at_once(void) {
 
 static void queries_follow_steps_resets_and_restores(void) {
     phy_world *world = make_weightless_world();
-    phy_buffer *image = make_buffer();
+    phy_buffer *snapshot = make_buffer();
     const phy_body ball = ADD(world, .type = CHOOSE("dynamic", "kinematic") ? PHY_KINEMATIC : PHY_DYNAMIC,
                               .at = {0, 5, 0}, .velocity = {0, -10, 0});
     expect_same(first_hit(world, NULL), NO_BODY);
     run(world, 0.5f);
     expect_same(first_hit(world, NULL), ball);
-    expect_ok(phy_world_save(world, image));
+    expect_ok(phy_world_save(world, snapshot));
     expect_ok(phy_world_reset(world));
     expect_same(first_hit(world, NULL), NO_BODY);
-    expect_ok(phy_world_restore(world, image->data, image->size));
+    expect_ok(phy_world_restore(world, snapshot->data, snapshot->size));
     expect_same(first_hit(world, NULL), ball);
 }
 

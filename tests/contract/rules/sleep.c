@@ -96,7 +96,15 @@ static void a_sleeper_takes_part_in_the_step_that_it_is_hit_in(void) {
     const phy_vec3 before = momentum_of(world, ball);
     run(world, 1);
     expect_vector(phy_vec3_add(momentum_of(world, ball), momentum_of(world, sleeper)), before, 0.02f);
-    expect_between(speed_of(world, sleeper) / before.x, 0.49, 0.525); /* (1 + e) / 2, where e is 0 to within 0.05 */
+    /* (1 + e) / 2. With any declared accuracy e is within 0.05 of 0, and with none it is still at most 1. */
+    expect_between(speed_of(world, sleeper) / before.x, 0.49, declared().accuracy == PHY_ACCURACY_NONE ? 1 : 0.525);
+}
+
+/* That an overlap parts at 3 m/s at most is a figure of the mechanics, which bind only with a declared accuracy. */
+static void expect_to_be_pushed_aside(const sleeping_ball *scene) {
+    run(scene->world, 0.5f);
+    expect_between(position_of(scene->world, scene->ball).x,
+                   declared().accuracy == PHY_ACCURACY_NONE ? -INFINITY : -3 * 0.5, -0.05);
 }
 
 static void a_sleeper_wakes_when_something_arrives_inside_it(void) {
@@ -110,8 +118,7 @@ static void a_sleeper_wakes_when_something_arrives_inside_it(void) {
     } else {
         ADD(scene.world, .type = type, .at = inside);
     }
-    run(scene.world, 0.5f);
-    expect_between(position_of(scene.world, scene.ball).x, -1.5, -0.05); /* eased out at 3 m/s at most */
+    expect_to_be_pushed_aside(&scene);
 }
 
 static void a_whole_stack_wakes_when_its_foot_goes(void) {
@@ -252,8 +259,7 @@ static void a_sleeper_wakes_when_a_neighbour_becomes_solid_around_it(void) {
     } else {
         expect_ok(phy_collider_set_pose(world, collider, phy_pose_at(-0.3f, 0, 0)));
     }
-    run(world, 0.5f);
-    expect_between(position_of(world, scene.ball).x, -1.5, -0.05); /* eased out at 3 m/s at most */
+    expect_to_be_pushed_aside(&scene);
 }
 
 static void a_sleeper_falls_when_what_it_lies_on_gives_way(void) {

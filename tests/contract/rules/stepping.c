@@ -162,7 +162,7 @@ typedef struct call_log {
     double dt;
     phy_body body;
     phy_status statuses[6];
-    const phy_buffer *image;
+    const phy_buffer *snapshot;
 } call_log;
 
 static void log_before(phy_world *world, double dt, void *context) {
@@ -225,16 +225,16 @@ static void reenter(phy_world *world, double dt, void *context) {
     log->statuses[0] = phy_world_step(world);
     log->statuses[1] = phy_world_update(world, dt);
     log->statuses[2] = phy_world_reset(world);
-    log->statuses[3] = phy_world_restore(world, log->image->data, log->image->size);
+    log->statuses[3] = phy_world_restore(world, log->snapshot->data, log->snapshot->size);
     log->statuses[4] = phy_world_set_backend(world, subject().backend, subject().options);
     log->statuses[5] = phy_world_destroy(world);
 }
 
 static void a_callback_may_not_step_rewind_swap_or_destroy_its_world(void) {
     phy_world *world = make_world();
-    phy_buffer *image = make_buffer();
-    expect_ok(phy_world_save(world, image));
-    call_log log = {.image = image};
+    phy_buffer *snapshot = make_buffer();
+    expect_ok(phy_world_save(world, snapshot));
+    call_log log = {.snapshot = snapshot};
     set_one_callback(world, reenter, &log);
     step(world, 2);
     for (size_t i = 0; i < COUNT(log.statuses); i++) {

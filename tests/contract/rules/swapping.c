@@ -1,4 +1,4 @@
-/* Changing the backend of a running world, and carrying images between backends. */
+/* Changing the backend of a running world, and carrying snapshots between backends. */
 #include "busy_world.h"
 #include "command.h"
 #include "proxy_backend.h"
@@ -121,26 +121,26 @@ static void a_backend_that_lacks_something_is_refused_and_the_old_one_goes_on(vo
     expect_equal(play(world, 20), play(twin, 20));
 }
 
-static void an_image_of_a_scene_that_the_backend_cannot_do_is_refused(void) {
-    phy_buffer *image = make_buffer();
-    expect_ok(phy_world_save(make_busy_world(), image));
+static void a_snapshot_of_a_scene_that_the_backend_cannot_do_is_refused(void) {
+    phy_buffer *snapshot = make_buffer();
+    expect_ok(phy_world_save(make_busy_world(), snapshot));
     proxy_backend *lesser = make_proxy_backend(subject().backend, subject().options);
     lesser->capabilities.shapes &= ~(1u << PHY_PLANE);
     phy_world_def def = world_def();
     def.backend = &lesser->backend;
     phy_world *world = make_world_from(&def);
     const phy_body ball = ADD(world, .at = {1, 2, 3});
-    expect_status(phy_world_restore(world, image->data, image->size), PHY_ERROR_UNSUPPORTED);
+    expect_status(phy_world_restore(world, snapshot->data, snapshot->size), PHY_ERROR_UNSUPPORTED);
     expect_message("plane");
     expect_vector(position_of(world, ball), vec(1, 2, 3), 0);
     step(world, 1);
 }
 
-static void an_image_restores_on_another_backend_and_says_that_it_is_not_exact(void) {
+static void a_snapshot_restores_on_another_backend_and_says_that_it_is_not_exact(void) {
     phy_world *world = make_busy_world();
     play(world, 70);
-    phy_buffer *image = make_buffer();
-    expect_ok(phy_world_save(world, image));
+    phy_buffer *snapshot = make_buffer();
+    expect_ok(phy_world_save(world, snapshot));
     phy_world_def def = world_def();
     if (current_command()->other.backend != subject().backend) {
         def.backend = current_command()->other.backend;
@@ -156,7 +156,7 @@ static void an_image_restores_on_another_backend_and_says_that_it_is_not_exact(v
         def.backend = &rebuilt->backend;
     }
     phy_world *elsewhere = make_world_from(&def);
-    expect_ok(phy_world_restore(elsewhere, image->data, image->size));
+    expect_ok(phy_world_restore(elsewhere, snapshot->data, snapshot->size));
     expect(!phy_world_restore_was_exact(elsewhere));
     expect_equal(phy_world_checksum(elsewhere), phy_world_checksum(world));
     play(elsewhere, 30);
@@ -165,5 +165,5 @@ static void an_image_restores_on_another_backend_and_says_that_it_is_not_exact(v
 TOPIC(swapping, CASE(a_swap_changes_no_state_and_makes_no_jump), CASE(a_stack_stays_put_through_20_swaps_with_no_event),
       CASE(a_sleeper_sleeps_through_a_swap_and_can_be_woken), CASE(a_motor_keeps_its_turns_and_its_drive_through_swaps),
       CASE(pending_commands_outlast_a_swap), CASE(a_backend_that_lacks_something_is_refused_and_the_old_one_goes_on),
-      CASE(an_image_of_a_scene_that_the_backend_cannot_do_is_refused),
-      CASE(an_image_restores_on_another_backend_and_says_that_it_is_not_exact));
+      CASE(a_snapshot_of_a_scene_that_the_backend_cannot_do_is_refused),
+      CASE(a_snapshot_restores_on_another_backend_and_says_that_it_is_not_exact));

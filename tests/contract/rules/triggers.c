@@ -123,9 +123,9 @@ static void an_exit_has_the_last_user_data_of_a_destroyed_body(void) {
     expect_ok(phy_body_set_user_data(world, ADD(world, .at = {9, 0, 0}), 9)); /* in the ball's slot */
     expect_ok(phy_body_destroy(world, zone));
     if (CHOOSE("at once", "after a save and a restore")) {
-        phy_buffer *image = make_buffer();
-        expect_ok(phy_world_save(world, image));
-        expect_ok(phy_world_restore(world, image->data, image->size));
+        phy_buffer *snapshot = make_buffer();
+        expect_ok(phy_world_save(world, snapshot));
+        expect_ok(phy_world_restore(world, snapshot->data, snapshot->size));
     }
     const phy_event exit = run_until_event(world, PHY_TRIGGER_EXIT);
     expect_equal(exit.user_data_a, 7);
