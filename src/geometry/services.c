@@ -1,5 +1,4 @@
 #include "geometry/geometry.h"
-#include "geometry/tree.h"
 
 const phy_geometry_services phyi_geometry_services = {
     .mesh_type = phyi_mesh_type,

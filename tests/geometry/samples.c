@@ -59,7 +59,7 @@ phy_shape sample_convex(int kind, float size) {
     return phy_shape_mesh(phy_mesh_create_hull(points, count));
 }
 
-double reach_along(const phy_shape *shape, phy_pose pose, phy_vec3 direction) {
+double support_distance(const phy_shape *shape, phy_pose pose, phy_vec3 direction) {
     const vec d = vec_abs(vec_from(phy_quat_unrotate(pose.rotation, direction)));
     const double origin = vec_dot(vec_from(pose.position), vec_from(direction));
     if (shape->type == PHY_BOX) {

@@ -2,8 +2,8 @@
 #ifndef PHYSICS_TESTS_GEOMETRY_SAMPLES_H
 #define PHYSICS_TESTS_GEOMETRY_SAMPLES_H
 
+#include "base/frame.h"
 #include "geometry/geometry.h"
-#include "geometry/vector.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -28,7 +28,7 @@ phy_quat sample_rotation(void);
 phy_shape sample_convex(int kind, float size);
 
 /* The largest dot(point, direction) over a convex shape, from its formula or all of its vertices. */
-double reach_along(const phy_shape *shape, phy_pose pose, phy_vec3 direction);
+double support_distance(const phy_shape *shape, phy_pose pose, phy_vec3 direction);
 
 typedef struct soup {
     phy_vec3 vertices[3 * 4096];

@@ -46,7 +46,7 @@ static float resistance(const contacts *found, phy_vec3 motion) {
 }
 
 static phy_pose standing(const phy_shape *shape, phy_quat rotation, float x, float clearance, float z) {
-    const float below = (float)reach_along(shape, (phy_pose){{0, 0, 0}, rotation}, DOWN);
+    const float below = (float)support_distance(shape, (phy_pose){{0, 0, 0}, rotation}, DOWN);
     return (phy_pose){{x, below + clearance, z}, rotation};
 }
 
@@ -119,7 +119,7 @@ static bool has_feature(const phy_manifold *manifold, uint32_t feature) {
     return false;
 }
 
-static void a_flat_base_stands_on_four_points_that_keep_their_names(void **state) {
+static void a_flat_base_stands_on_four_points_that_keep_their_feature_ids(void **state) {
     (void)state;
     sample_seed(2);
     phy_vec3 prism[80];
@@ -153,7 +153,7 @@ static void a_flat_base_stands_on_four_points_that_keep_their_names(void **state
     phy_mesh_release(floors[4].mesh);
 }
 
-static void round_shapes_that_lie_side_by_side_touch_at_both_ends(void **state) {
+static void parallel_round_shapes_touch_at_both_ends(void **state) {
     (void)state;
     const phy_shape shapes[] = {phy_shape_capsule(0.25F, 1), phy_shape_cylinder(0.25F, 1),
                                 phy_shape_box((phy_vec3){0.25F, 1, 0.25F})};
@@ -194,7 +194,7 @@ static phy_shape floor_of_blocks(void) {
     return soup_finish(&triangles);
 }
 
-static void nothing_resists_sliding_over_the_seams_of_a_flat_floor(void **state) {
+static void nothing_resists_sliding_over_the_internal_edges_of_a_flat_floor(void **state) {
     (void)state;
     sample_seed(3);
     const phy_shape floors[] = {flat_field(1), flat_field(0.1F), untidy_floor(), floor_of_blocks(), flat_field(20)};
@@ -263,7 +263,7 @@ static void a_sunken_box_slides_off_a_cliff_and_is_stopped_by_a_kerb(void **stat
         assert_near(nearest_along(&found, UP, 0.9999F), -1e-3, 1e-5);
 
         const float gap = sample_between(-0.01F, 0.02F);
-        const float front = (float)reach_along(&box, (phy_pose){{0, 0, 0}, yaw}, (phy_vec3){-1, 0, 0});
+        const float front = (float)support_distance(&box, (phy_pose){{0, 0, 0}, yaw}, (phy_vec3){-1, 0, 0});
         found = collide(&level, HOME, &box, standing(&box, yaw, front + gap - 3, -1e-3F, z), 0.15F);
         assert_near(nearest_along(&found, (phy_vec3){1, 0, 0}, 0.999F), gap, 1e-3);
         assert_near(nearest_along(&found, UP, 0.5F), -1e-3, 1e-5);
@@ -271,7 +271,7 @@ static void a_sunken_box_slides_off_a_cliff_and_is_stopped_by_a_kerb(void **stat
     phy_mesh_release(level.mesh);
 }
 
-static void a_ramp_is_felt_a_step_ahead_and_a_groove_holds_from_both_sides(void **state) {
+static void a_ramp_gives_speculative_contacts_and_a_groove_holds_from_both_sides(void **state) {
     (void)state;
     const float ramp[] = {0, 0, 1, 0, 0, 1};
     const float groove[] = {1, 0, 1, 1, 0, 1};
@@ -284,7 +284,7 @@ static void a_ramp_is_felt_a_step_ahead_and_a_groove_holds_from_both_sides(void 
         const phy_pose before = phy_pose_at(2.85F, 0.1F, 1.4F);
         const contacts found = collide(&slope, HOME, &bodies[i], before, 0.15F);
         assert_near(nearest_along(&found, left_facing, 0.9999F),
-                    -reach_along(&bodies[i], before, phy_vec3_negate(left_facing)) - 3 * left_facing.x, 1e-5);
+                    -support_distance(&bodies[i], before, phy_vec3_negate(left_facing)) - 3 * left_facing.x, 1e-5);
     }
     const phy_pose on_edge = standing(&bodies[1], phy_quat_from_axis_angle((phy_vec3){0, 0, 1}, 0.7854F), 3, 0, 1.5F);
     const contacts found = collide(&valley, HOME, &bodies[1], on_edge, 0.01F);
@@ -332,7 +332,7 @@ static void a_sunken_or_buried_body_is_pushed_up_out_of_a_heightfield(void **sta
     phy_mesh_release(ground.mesh);
 }
 
-static void each_material_and_each_level_gets_its_own_patch(void **state) {
+static void each_material_and_each_level_gets_its_own_manifold(void **state) {
     (void)state;
     const float heights[6] = {0};
     phy_material materials[2] = {phy_material_default(), phy_material_default()};
@@ -383,15 +383,15 @@ static void a_table_of_hulls_stands_on_the_outer_corners_of_its_legs(void **stat
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_point_of_a_manifold_joins_the_two_surfaces_and_one_is_the_nearest),
-        cmocka_unit_test(a_flat_base_stands_on_four_points_that_keep_their_names),
-        cmocka_unit_test(round_shapes_that_lie_side_by_side_touch_at_both_ends),
-        cmocka_unit_test(nothing_resists_sliding_over_the_seams_of_a_flat_floor),
+        cmocka_unit_test(a_flat_base_stands_on_four_points_that_keep_their_feature_ids),
+        cmocka_unit_test(parallel_round_shapes_touch_at_both_ends),
+        cmocka_unit_test(nothing_resists_sliding_over_the_internal_edges_of_a_flat_floor),
         cmocka_unit_test(a_mesh_of_a_box_holds_a_body_off_as_the_box_does),
         cmocka_unit_test(a_sunken_box_slides_off_a_cliff_and_is_stopped_by_a_kerb),
-        cmocka_unit_test(a_ramp_is_felt_a_step_ahead_and_a_groove_holds_from_both_sides),
+        cmocka_unit_test(a_ramp_gives_speculative_contacts_and_a_groove_holds_from_both_sides),
         cmocka_unit_test(rough_ground_is_never_nearer_or_much_deeper_than_its_contacts_say),
         cmocka_unit_test(a_sunken_or_buried_body_is_pushed_up_out_of_a_heightfield),
-        cmocka_unit_test(each_material_and_each_level_gets_its_own_patch),
+        cmocka_unit_test(each_material_and_each_level_gets_its_own_manifold),
         cmocka_unit_test(a_table_of_hulls_stands_on_the_outer_corners_of_its_legs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -148,7 +148,7 @@ static void a_loaded_mesh_has_the_same_hash_triangles_and_materials(void **state
     phy_buffer_free(&image);
 }
 
-static void an_image_is_laid_out_as_documented(void **state) {
+static void a_saved_mesh_is_laid_out_as_documented(void **state) {
     (void)state;
     phy_mesh *field = phy_mesh_create_heightfield((const float[]){0, 0, 0, -2}, 2, 2, 1);
     phy_buffer image = {0};
@@ -213,12 +213,12 @@ static void a_scaled_copy_has_scaled_bounds_and_its_own_hash(void **state) {
     }
 }
 
-typedef struct ration {
+typedef struct allocation_budget {
     int left, live;
-} ration;
+} allocation_budget;
 
-static void *allocate_rationed(size_t size, void *context) {
-    ration *memory = context;
+static void *allocate_budgeted(size_t size, void *context) {
+    allocation_budget *memory = context;
     if (memory->left-- == 0) {
         return NULL;
     }
@@ -226,15 +226,15 @@ static void *allocate_rationed(size_t size, void *context) {
     return malloc(size);
 }
 
-static void free_rationed(void *block, void *context) {
-    ((ration *)context)->live--;
+static void free_budgeted(void *block, void *context) {
+    ((allocation_budget *)context)->live--;
     free(block);
 }
 
 static void each_failed_allocation_is_reported_and_leaks_nothing(void **state) {
     (void)state;
-    ration memory = {0, 0};
-    const phy_allocator allocator = {allocate_rationed, free_rationed, &memory};
+    allocation_budget memory = {0, 0};
+    const phy_allocator allocator = {allocate_budgeted, free_budgeted, &memory};
     for (int type = 0; type < MESH_TYPES; type++) {
         phy_mesh *mesh = NULL;
         for (int allowed = 0; !mesh; allowed++) {
@@ -271,7 +271,7 @@ int main(void) {
         cmocka_unit_test(bad_shapes_and_materials_name_the_field_and_value),
         cmocka_unit_test(a_turned_grid_of_points_has_a_hull_of_six_square_faces),
         cmocka_unit_test(a_loaded_mesh_has_the_same_hash_triangles_and_materials),
-        cmocka_unit_test(an_image_is_laid_out_as_documented),
+        cmocka_unit_test(a_saved_mesh_is_laid_out_as_documented),
         cmocka_unit_test(damage_to_any_byte_is_refused_and_is_safe_even_past_the_checksum),
         cmocka_unit_test(a_scaled_copy_has_scaled_bounds_and_its_own_hash),
         cmocka_unit_test(each_failed_allocation_is_reported_and_leaks_nothing),

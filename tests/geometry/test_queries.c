@@ -23,7 +23,7 @@ static float separation_of(const phy_shape *a, phy_pose pose_a, const phy_shape 
 
 static double separation_along(const phy_shape *a, phy_pose pose_a, const phy_shape *b, phy_pose pose_b,
                                phy_vec3 normal) {
-    return -reach_along(b, pose_b, phy_vec3_negate(normal)) - reach_along(a, pose_a, normal);
+    return -support_distance(b, pose_b, phy_vec3_negate(normal)) - support_distance(a, pose_a, normal);
 }
 
 static float distance_to(const phy_shape *shape, phy_pose pose, phy_vec3 point) {
@@ -109,7 +109,7 @@ static void a_ray_hits_where_the_shape_first_contains_it(void **state) {
         if (found) {
             hits++;
             assert_near(distance_to(&shape, pose, hit.point), 0, 2e-6);
-            assert_near(phy_vec3_dot(hit.point, hit.normal), reach_along(&shape, pose, hit.normal), 2e-6);
+            assert_near(phy_vec3_dot(hit.point, hit.normal), support_distance(&shape, pose, hit.normal), 2e-6);
             assert_false(phyi_shape_ray(&shape, pose, origin, direction, hit.distance * 0.99F, &hit));
         }
         phy_mesh_release(shape.mesh);
@@ -305,8 +305,8 @@ static void bounds_touch_a_convex_shape_on_every_side(void **state) {
         const phy_pose pose = sample_pose(2);
         const phy_aabb box = phyi_shape_bounds(&shape, pose);
         const phy_vec3 axis = {i % 5 == 0 ? 1.0F : 0, i % 5 == 1 ? 1.0F : 0, i % 5 > 1 ? 1.0F : 0};
-        assert_near(phy_vec3_dot(box.upper, axis), reach_along(&shape, pose, axis), 2e-6);
-        assert_near(-phy_vec3_dot(box.lower, axis), reach_along(&shape, pose, phy_vec3_negate(axis)), 2e-6);
+        assert_near(phy_vec3_dot(box.upper, axis), support_distance(&shape, pose, axis), 2e-6);
+        assert_near(-phy_vec3_dot(box.lower, axis), support_distance(&shape, pose, phy_vec3_negate(axis)), 2e-6);
         phy_mesh_release(shape.mesh);
     }
     const phy_shape plane = phy_shape_plane();

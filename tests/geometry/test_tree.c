@@ -1,6 +1,6 @@
 #include "samples.h"
 
-#include "geometry/tree.h"
+#include "geometry/tree/dynamic_tree.h"
 
 #include <string.h>
 

@@ -8,18 +8,18 @@ enum {
 
 static const phy_backend *backend;
 
-typedef struct question {
+typedef struct query {
     phy_query_filter filter;
     phy_shape shape;
     phy_pose pose;
     phy_vec3 direction;
     float reach;
-} question;
+} query;
 
-typedef struct answers {
+typedef struct results {
     float ray, sweep;
     size_t rays, overlaps, points;
-} answers;
+} results;
 
 static bool passes(const phy_world *world, const phy_query_filter *filter, phy_collider collider) {
     const phy_collider_def def = phy_collider_definition(world, collider);
@@ -37,48 +37,48 @@ static bool is_listed(const phy_collider *list, size_t count, phy_collider colli
     return false;
 }
 
-static answers ask_every_collider(const phy_world *world, const question *asked) {
+static results query_every_collider(const phy_world *world, const query *given) {
     phy_collider all[MAX_COLLIDERS], overlapping[MAX_COLLIDERS], containing[MAX_COLLIDERS];
     const size_t count = phy_world_colliders(world, all, MAX_COLLIDERS);
-    answers found = {.ray = INFINITY, .sweep = INFINITY};
-    found.overlaps = phy_query_overlap(world, asked->shape, asked->pose, &asked->filter, overlapping, MAX_COLLIDERS);
-    found.points = phy_query_point(world, asked->pose.position, &asked->filter, containing, MAX_COLLIDERS);
+    results found = {.ray = INFINITY, .sweep = INFINITY};
+    found.overlaps = phy_query_overlap(world, given->shape, given->pose, &given->filter, overlapping, MAX_COLLIDERS);
+    found.points = phy_query_point(world, given->pose.position, &given->filter, containing, MAX_COLLIDERS);
     for (size_t i = 0; i < count; i++) {
         const phy_shape shape = phy_collider_definition(world, all[i]).shape;
         const phy_pose pose = phy_collider_world_pose(world, all[i]);
-        const bool counts = passes(world, &asked->filter, all[i]);
+        const bool counts = passes(world, &given->filter, all[i]);
         phyi_cast_hit hit;
-        if (counts && phyi_shape_ray(&shape, pose, asked->pose.position, asked->direction, asked->reach, &hit)) {
+        if (counts && phyi_shape_ray(&shape, pose, given->pose.position, given->direction, given->reach, &hit)) {
             found.ray = fminf(found.ray, hit.distance);
             found.rays++;
         }
         if (counts &&
-            phyi_shape_sweep(&shape, pose, &asked->shape, asked->pose, asked->direction, asked->reach, &hit)) {
+            phyi_shape_sweep(&shape, pose, &given->shape, given->pose, given->direction, given->reach, &hit)) {
             found.sweep = fminf(found.sweep, hit.distance);
         }
         assert_int_equal(is_listed(overlapping, found.overlaps, all[i]),
-                         counts && phyi_shape_overlap(&asked->shape, asked->pose, &shape, pose));
+                         counts && phyi_shape_overlap(&given->shape, given->pose, &shape, pose));
         assert_int_equal(is_listed(containing, found.points, all[i]),
-                         counts && phyi_shape_contains(&shape, pose, asked->pose.position));
+                         counts && phyi_shape_contains(&shape, pose, given->pose.position));
     }
     return found;
 }
 
-static void check_casts(const phy_world *world, const question *asked, const answers *expected) {
-    const phy_vec3 origin = asked->pose.position;
+static void check_casts(const phy_world *world, const query *given, const results *expected) {
+    const phy_vec3 origin = given->pose.position;
     phy_hit hit, hits[4];
-    assert_int_equal(phy_query_ray(world, origin, asked->direction, asked->reach, &asked->filter, &hit),
+    assert_int_equal(phy_query_ray(world, origin, given->direction, given->reach, &given->filter, &hit),
                      expected->rays > 0);
-    assert_int_equal(phy_query_ray_any(world, origin, asked->direction, asked->reach, &asked->filter),
+    assert_int_equal(phy_query_ray_any(world, origin, given->direction, given->reach, &given->filter),
                      expected->rays > 0);
-    assert_int_equal(phy_query_ray_all(world, origin, asked->direction, asked->reach, &asked->filter, hits, 4),
+    assert_int_equal(phy_query_ray_all(world, origin, given->direction, given->reach, &given->filter, hits, 4),
                      expected->rays);
     for (size_t i = 0; i < expected->rays && i < 4; i++) {
         assert_near(hit.distance, expected->ray, 1e-4);
         assert_true(i == 0 ? hits[0].distance == hit.distance : hits[i].distance >= hits[i - 1].distance);
     }
     assert_int_equal(
-        phy_query_sweep(world, asked->shape, asked->pose, asked->direction, asked->reach, &asked->filter, &hit),
+        phy_query_sweep(world, given->shape, given->pose, given->direction, given->reach, &given->filter, &hit),
         isfinite(expected->sweep) != 0);
     if (isfinite(expected->sweep)) {
         assert_near(hit.distance, expected->sweep, 1e-4);
@@ -111,18 +111,18 @@ static void edit(phy_world *world, phy_body *body) {
     }
 }
 
-static question sample_question(const phy_body *bodies) {
-    question asked = {.filter = phy_query_filter_default(), .reach = INFINITY};
-    asked.filter.filter.mask = 1 + sample_below(7);
-    asked.filter.include_triggers = sample_below(2) == 0;
-    asked.filter.exclude = bodies[sample_below(CLUTTER_BODIES)];
-    asked.shape = sample_convex((int)sample_below(CONVEX_KINDS), 0.7F);
-    asked.pose = clutter_pose(CLUTTER_REACH + 2);
-    asked.direction = sample_direction();
+static query sample_query(const phy_body *bodies) {
+    query given = {.filter = phy_query_filter_default(), .reach = INFINITY};
+    given.filter.filter.mask = 1 + sample_below(7);
+    given.filter.include_triggers = sample_below(2) == 0;
+    given.filter.exclude = bodies[sample_below(CLUTTER_BODIES)];
+    given.shape = sample_convex((int)sample_below(CONVEX_KINDS), 0.7F);
+    given.pose = clutter_pose(CLUTTER_REACH + 2);
+    given.direction = sample_direction();
     if (sample_below(2) == 0) {
-        asked.reach = sample_between(0, 8);
+        given.reach = sample_between(0, 8);
     }
-    return asked;
+    return given;
 }
 
 static void every_query_agrees_with_brute_force_through_steps_edits_and_a_restore(void **state) {
@@ -142,7 +142,7 @@ static void every_query_agrees_with_brute_force_through_steps_edits_and_a_restor
     phy_buffer image = {0};
     assert_int_equal(phy_world_save(world, &image), PHY_OK);
 
-    answers totals = {0};
+    results totals = {0};
     for (int round = 0; round < 600; round++) {
         if (round % 20 == 19) {
             assert_int_equal(phy_world_update(world, 3.0 / 60), PHY_OK);
@@ -154,13 +154,13 @@ static void every_query_agrees_with_brute_force_through_steps_edits_and_a_restor
         } else if (round % 3 == 0) {
             edit(world, &bodies[sample_below(CLUTTER_BODIES)]);
         }
-        const question asked = sample_question(bodies);
-        const answers expected = ask_every_collider(world, &asked);
-        check_casts(world, &asked, &expected);
+        const query given = sample_query(bodies);
+        const results expected = query_every_collider(world, &given);
+        check_casts(world, &given, &expected);
         totals.rays += expected.rays;
         totals.overlaps += expected.overlaps;
         totals.points += expected.points;
-        phy_mesh_release(asked.shape.mesh);
+        phy_mesh_release(given.shape.mesh);
     }
     assert_true(totals.rays > 200 && totals.overlaps > 80 && totals.points > 20);
     phy_buffer_free(&image);

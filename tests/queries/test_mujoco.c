@@ -9,13 +9,13 @@ enum {
 };
 
 /* The same colliders in MuJoCo, as geoms of the same numbers. */
-typedef struct twins {
+typedef struct twin_worlds {
     phy_world *world;
     phy_collider colliders[MAX_COLLIDERS];
     int count;
     mjModel *model;
     mjData *data;
-} twins;
+} twin_worlds;
 
 static void add_geom(mjSpec *spec, int number, phy_shape shape, phy_pose pose) {
     static const mjtGeom types[] = {mjGEOM_SPHERE,   mjGEOM_BOX,   mjGEOM_CAPSULE,
@@ -43,7 +43,7 @@ static void add_geom(mjSpec *spec, int number, phy_shape shape, phy_pose pose) {
 }
 
 static int build_twins(void **state) {
-    static twins scene;
+    static twin_worlds scene;
     sample_seed(1);
     scene.world = clutter_world(NULL);
     for (int i = 0; i < CLUTTER_BODIES; i++) {
@@ -67,7 +67,7 @@ static int build_twins(void **state) {
 }
 
 static int destroy_twins(void **state) {
-    const twins *scene = *state;
+    const twin_worlds *scene = *state;
     mj_deleteData(scene->data);
     mj_deleteModel(scene->model);
     phy_world_destroy(scene->world);
@@ -82,7 +82,7 @@ static bool is_listed(const phy_collider *list, size_t count, phy_collider colli
 }
 
 static void distances_and_overlaps_agree_with_mj_geomDistance(void **state) {
-    const twins *scene = *state;
+    const twin_worlds *scene = *state;
     const float reach = 2;
     int apart = 0, overlapping = 0;
     for (int a = 0; a < scene->count; a++) {
@@ -107,7 +107,7 @@ static void distances_and_overlaps_agree_with_mj_geomDistance(void **state) {
 }
 
 static void rays_agree_with_mj_ray(void **state) {
-    const twins *scene = *state;
+    const twin_worlds *scene = *state;
     int hits = 0;
     for (int i = 0; i < 2000; i++) {
         const phy_vec3 from = phy_vec3_scale(sample_direction(), 3 * CLUTTER_REACH);

@@ -5,7 +5,7 @@
 
 #include "base/platform/thread.h"
 #include "core/store/store.h"
-#include "geometry/tree.h"
+#include "geometry/tree/dynamic_tree.h"
 
 #include <stdatomic.h>
 

@@ -1,0 +1,99 @@
+/* Contact manifolds between any two shapes. */
+#include "geometry/collision/collide.h"
+#include "geometry/collision/closed_form.h"
+#include "geometry/collision/manifold_reduce.h"
+#include "geometry/collision/manifold_set.h"
+#include "geometry/collision/mesh_contacts.h"
+#include "geometry/collision/shape_pair.h"
+
+static void write_manifold(const phyi_pair *pair, const phyi_manifold *manifold, const phy_material *material,
+                           phy_manifold *out) {
+    const vec normal = frame_direction(&pair->base, manifold->normal);
+    *out = (phy_manifold){.normal = vec_rounded(pair->swapped ? vec_negate(normal) : normal),
+                          .point_count = manifold->count,
+                          .material = material};
+    for (uint32_t i = 0; i < manifold->count; i++) {
+        const phyi_manifold_point *point = &manifold->points[i];
+        const vec position = vec_along(frame_point(&pair->base, point->on_a), normal, point->separation / 2);
+        out->points[i] =
+            (phy_manifold_point){vec_rounded(position), (float)point->separation, point->feature, point->triangle};
+    }
+}
+
+typedef struct piece_search {
+    const phyi_convex *convex;
+    uint32_t piece;
+    double margin;
+    phyi_manifold_set *set;
+} piece_search;
+
+static double add_piece(const phyi_convex *piece, uint32_t index, double limit, void *context) {
+    const piece_search *search = context;
+    phyi_closest closest;
+    if (phyi_convex_distance(piece, search->convex, search->margin, &closest)) {
+        phyi_manifold manifold;
+        phyi_build_manifold(piece, search->convex, &closest, search->margin, &manifold);
+        for (uint32_t i = 0; index > 0 && i < manifold.count; i++) {
+            manifold.points[i].feature = phyi_feature_pair(manifold.points[i].feature, index);
+        }
+        phyi_manifold_set_add(search->set, &manifold, NULL, search->piece);
+    }
+    return limit;
+}
+
+static uint32_t collide_many(const phyi_pair *pair, double margin, phy_manifold *manifolds, uint32_t capacity) {
+    phyi_manifold_set set;
+    set.count = 0;
+    set.capacity = capacity < PHY_MAX_MANIFOLDS ? capacity : PHY_MAX_MANIFOLDS;
+    for (uint32_t i = 0; i < phyi_convex_count(pair->b); i++) {
+        const phyi_convex convex = phyi_convex_piece(pair->b, i, &pair->frame_b);
+        if (phyi_shape_is_concave(pair->a)) {
+            phyi_collide_mesh(pair->a->mesh, &convex, i, margin, &set);
+        } else {
+            const phyi_probe probe = {phyi_convex_bounds(&convex), {0, 0, 0}};
+            piece_search search = {&convex, i, margin, &set};
+            phyi_shape_search(pair->a, &pair->frame_a, &probe, margin, add_piece, &search);
+        }
+    }
+    for (uint32_t i = 0; i < set.count; i++) {
+        phyi_manifold_reduce(&set.groups[i].manifold);
+        write_manifold(pair, &set.groups[i].manifold, set.groups[i].material, &manifolds[i]);
+    }
+    return set.count;
+}
+
+uint32_t phyi_collide_again(const phy_shape *a, const phy_pose *pose_a, const phy_shape *b, const phy_pose *pose_b,
+                            float margin, phy_contact_hint *hint, phy_manifold *manifolds, uint32_t capacity) {
+    if (capacity == 0) {
+        return 0;
+    }
+    if (phyi_collide_closed_form(a, pose_a, b, pose_b, margin, manifolds)) {
+        return manifolds->point_count > 0;
+    }
+    phyi_pair pair;
+    if (!phyi_pair_init(&pair, a, *pose_a, b, *pose_b)) {
+        return 0;
+    }
+    if (phyi_convex_count(pair.a) != 1 || phyi_convex_count(pair.b) != 1) {
+        return collide_many(&pair, margin, manifolds, capacity);
+    }
+    const phyi_convex first = phyi_convex_piece(pair.a, 0, &pair.frame_a);
+    const phyi_convex second = phyi_convex_piece(pair.b, 0, &pair.frame_b);
+    phyi_closest closest;
+    if (!(hint ? phyi_convex_distance_warm(&first, &second, margin, hint, &closest)
+               : phyi_convex_distance(&first, &second, margin, &closest))) {
+        return 0;
+    }
+    phyi_manifold manifold;
+    phyi_build_manifold(&first, &second, &closest, margin, &manifold);
+    if (manifold.count > PHY_MANIFOLD_POINTS) {
+        phyi_manifold_reduce(&manifold);
+    }
+    write_manifold(&pair, &manifold, NULL, manifolds);
+    return 1;
+}
+
+uint32_t phyi_collide(const phy_shape *a, phy_pose pose_a, const phy_shape *b, phy_pose pose_b, float margin,
+                      phy_manifold *manifolds, uint32_t capacity) {
+    return phyi_collide_again(a, &pose_a, b, &pose_b, margin, NULL, manifolds, capacity);
+}

@@ -1,0 +1,182 @@
+/* Mass, centre and inertia. */
+#include "geometry/shapes/mesh_data.h"
+
+enum {
+    MAX_SWEEPS = 16 /* Jacobi's method doubles its digits each sweep */
+};
+
+static const double PI = 3.14159265358979323846;
+
+/* A product of inertia below this share of the moments is rounding, and turns no axis. */
+static const double NEGLIGIBLE_PRODUCT = 1e-9;
+
+static phyi_mass centered(double mass, double x, double y, double z) {
+    return (phyi_mass){.mass = mass, .inertia = {{x, 0, 0}, {0, y, 0}, {0, 0, z}}};
+}
+
+static phyi_mass cylinder_mass(double radius, double half_height) {
+    const double mass = 2 * PI * radius * radius * half_height;
+    const double across = mass * (radius * radius / 4 + half_height * half_height / 3);
+    return centered(mass, across, mass * radius * radius / 2, across);
+}
+
+/* Each half ball's centre is 3r/8 beyond the end of the cylinder. */
+static phyi_mass capsule_mass(double radius, double half_height) {
+    const phyi_mass middle = cylinder_mass(radius, half_height);
+    const double ball = 4 * PI * radius * radius * radius / 3;
+    const double spin = 0.4 * ball * radius * radius;
+    const double across = middle.inertia[0][0] + spin + ball * half_height * (half_height + 0.75 * radius);
+    return centered(middle.mass + ball, across, middle.inertia[1][1] + spin, across);
+}
+
+static phyi_mass box_mass(vec half) {
+    const double mass = 8 * half.x * half.y * half.z;
+    const vec spread = vec_scale((vec){half.x * half.x, half.y * half.y, half.z * half.z}, mass / 3);
+    return centered(mass, spread.y + spread.z, spread.x + spread.z, spread.x + spread.y);
+}
+
+/* Adds the inertia of a point mass. */
+static void add_point(double inertia[3][3], vec offset, double mass) {
+    const double r[3] = {offset.x, offset.y, offset.z};
+    for (int i = 0; i < 3; i++) {
+        for (int k = 0; k < 3; k++) {
+            inertia[i][k] += mass * ((i == k ? vec_square(offset) : 0) - r[i] * r[k]);
+        }
+    }
+}
+
+static vec center_of(const phyi_mass *mass) {
+    return (vec){mass->center[0], mass->center[1], mass->center[2]};
+}
+
+static void set_center(phyi_mass *mass, vec center) {
+    mass->center[0] = center.x;
+    mass->center[1] = center.y;
+    mass->center[2] = center.z;
+}
+
+/* Sums tetrahedra from one vertex. With corners 0, a, b and c, a tetrahedron has the second moments of four points, at
+ * a, b, c and a + b + c, that each weigh a twentieth of it. */
+phyi_mass phyi_hull_mass(const phy_hull *hull) {
+    const vec apex = vec_from(hull->vertices[0]);
+    phyi_mass total = {0};
+    vec moment = {0, 0, 0};
+    for (uint32_t f = 0; f < hull->face_count; f++) {
+        const uint32_t *corners = hull->corners + hull->faces[f].first_corner;
+        const vec a = vec_sub(vec_from(hull->vertices[corners[0]]), apex);
+        for (uint32_t i = 2; i < hull->faces[f].corner_count; i++) {
+            const vec b = vec_sub(vec_from(hull->vertices[corners[i - 1]]), apex);
+            const vec c = vec_sub(vec_from(hull->vertices[corners[i]]), apex);
+            const vec points[4] = {a, b, c, vec_add(vec_add(a, b), c)};
+            const double volume = vec_dot(a, vec_cross(b, c)) / 6;
+            total.mass += volume;
+            moment = vec_along(moment, points[3], volume / 4);
+            for (int k = 0; k < 4; k++) {
+                add_point(total.inertia, points[k], volume / 20);
+            }
+        }
+    }
+    const vec offset = vec_scale(moment, 1 / total.mass);
+    add_point(total.inertia, offset, -total.mass);
+    set_center(&total, vec_add(apex, offset));
+    return total;
+}
+
+void phyi_mass_add(phyi_mass *total, const phyi_mass *part) {
+    const double mass = total->mass + part->mass;
+    if (part->mass <= 0) {
+        return;
+    }
+    const vec offset = vec_sub(center_of(part), center_of(total));
+    for (int i = 0; i < 3; i++) {
+        for (int k = 0; k < 3; k++) {
+            total->inertia[i][k] += part->inertia[i][k];
+        }
+    }
+    add_point(total->inertia, offset, total->mass * part->mass / mass);
+    set_center(total, vec_along(center_of(total), offset, part->mass / mass));
+    total->mass = mass;
+}
+
+static phyi_mass unit_density_mass(const phy_shape *shape) {
+    phyi_mass total = {0};
+    switch (shape->type) {
+    case PHY_SPHERE:
+        return capsule_mass(shape->radius, 0);
+    case PHY_CAPSULE:
+        return capsule_mass(shape->radius, shape->half_height);
+    case PHY_CYLINDER:
+        return cylinder_mass(shape->radius, shape->half_height);
+    case PHY_BOX:
+        return box_mass(vec_from(shape->half_extents));
+    case PHY_MESH:
+        for (size_t i = 0; i < shape->mesh->def.hull_count; i++) {
+            phyi_mass_add(&total, &shape->mesh->solids[i].mass);
+        }
+        return total;
+    default:
+        return total;
+    }
+}
+
+phyi_mass phyi_shape_mass(const phy_shape *shape, phy_pose pose, double density) {
+    const phyi_mass local = unit_density_mass(shape);
+    const rigid_frame f = frame_from(pose);
+    const double rotation_matrix[3][3] = {{f.x.x, f.y.x, f.z.x}, {f.x.y, f.y.y, f.z.y}, {f.x.z, f.y.z, f.z.z}};
+    phyi_mass placed = {.mass = local.mass * density};
+    set_center(&placed, local.mass > 0 ? frame_point(&f, center_of(&local)) : vec_splat(0));
+    for (int i = 0; i < 3; i++) {
+        for (int k = 0; k < 3; k++) {
+            for (int term = 0; term < 9; term++) {
+                placed.inertia[i][k] += density * rotation_matrix[i][term / 3] * local.inertia[term / 3][term % 3] *
+                                        rotation_matrix[k][term % 3];
+            }
+        }
+    }
+    return placed;
+}
+
+/* Turns the tensor about one axis, by the smaller angle that clears the product of the other two, and adds that turn to
+ * the quaternion. Only square roots are used, so the result is the same with any C library. */
+static bool jacobi_rotate(double tensor[3][3], int axis, double quaternion[4]) {
+    const int p = (axis + 1) % 3;
+    const int q = (axis + 2) % 3;
+    const double product = tensor[p][q];
+    if (!(fabs(product) > NEGLIGIBLE_PRODUCT * sqrt(fabs(tensor[p][p] * tensor[q][q])))) {
+        return false;
+    }
+    const double cotangent = (tensor[p][p] - tensor[q][q]) / (2 * product); /* of twice the angle */
+    const double tangent = copysign(1, cotangent) / (fabs(cotangent) + sqrt(cotangent * cotangent + 1));
+    const double cosine = 1 / sqrt(tangent * tangent + 1);
+    const double sine = tangent * cosine;
+    const double with_p = tensor[axis][p];
+    const double with_q = tensor[axis][q];
+    tensor[p][p] += tangent * product;
+    tensor[q][q] -= tangent * product;
+    tensor[p][q] = tensor[q][p] = 0;
+    tensor[axis][p] = tensor[p][axis] = cosine * with_p + sine * with_q;
+    tensor[axis][q] = tensor[q][axis] = cosine * with_q - sine * with_p;
+
+    const double half_cosine = sqrt((1 + cosine) / 2);
+    const double half_sine = sine / (2 * half_cosine);
+    const double old[4] = {quaternion[0], quaternion[1], quaternion[2], quaternion[3]};
+    quaternion[axis] = half_cosine * old[axis] + half_sine * old[3];
+    quaternion[p] = half_cosine * old[p] + half_sine * old[q];
+    quaternion[q] = half_cosine * old[q] - half_sine * old[p];
+    quaternion[3] = half_cosine * old[3] - half_sine * old[axis];
+    return true;
+}
+
+void phyi_mass_principal_axes(const phyi_mass *mass, phy_vec3 *moments, phy_quat *rotation) {
+    phyi_mass turned = *mass;
+    double quaternion[4] = {0, 0, 0, 1};
+    bool changed = true;
+    for (int sweep = 0; sweep < MAX_SWEEPS && changed; sweep++) {
+        changed = false;
+        for (int axis = 0; axis < 3; axis++) {
+            changed = jacobi_rotate(turned.inertia, axis, quaternion) || changed;
+        }
+    }
+    *moments = vec_rounded((vec){turned.inertia[0][0], turned.inertia[1][1], turned.inertia[2][2]});
+    *rotation = (phy_quat){(float)quaternion[0], (float)quaternion[1], (float)quaternion[2], (float)quaternion[3]};
+}

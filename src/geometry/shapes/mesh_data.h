@@ -1,0 +1,103 @@
+/* The inside of a mesh. All of it follows from its def, so a mesh is saved, hashed and scaled as that def. */
+#ifndef PHYSICS_GEOMETRY_SHAPES_MESH_DATA_H
+#define PHYSICS_GEOMETRY_SHAPES_MESH_DATA_H
+
+#include "geometry/shapes/mass.h"
+#include "geometry/shapes/mesh.h"
+#include "geometry/shapes/shape.h"
+#include "geometry/tree/bvh.h"
+
+#include <stdatomic.h>
+
+typedef struct phyi_hull_solid {
+    phyi_mass mass; /* at a density of 1 */
+    double inner_radius;
+} phyi_hull_solid;
+
+typedef struct phyi_leaf_triangle {
+    phy_vec3 corners[3];
+    uint32_t index;
+} phyi_leaf_triangle;
+
+typedef struct phyi_mesh_block phyi_mesh_block;
+
+struct phy_mesh {
+    atomic_size_t references;
+    phy_allocator allocator;
+    phyi_mesh_block *blocks; /* every array below */
+    phy_mesh_def def;        /* what the type does not use is zero */
+    phy_aabb bounds;
+    uint64_t hash;
+
+    phy_hull *hulls; /* def.hull_count of each */
+    phyi_hull_solid *solids;
+
+    /* The root is the first node. A leaf's tag is a hull, a place in `triangles`, or the first point of a tile. */
+    phyi_bvh_node *nodes;
+    phyi_leaf_triangle *triangles; /* copied leaf after leaf: going through the indices costs two cache misses each */
+};
+
+/* A zeroed array that lasts as long as the mesh. Records the error when out of memory. */
+void *phyi_mesh_array(phy_mesh *mesh, size_t count, size_t element_size);
+/* Frees one of them early. NULL is ignored. */
+void phyi_mesh_free_array(phy_mesh *mesh, const void *array);
+
+/* Checks a def's counts against the limits without reading its arrays, and then its contents. */
+phy_status phyi_mesh_check_counts(const phy_mesh_def *def);
+phy_status phyi_mesh_check_contents(const phy_mesh_def *def);
+
+phy_status phyi_mesh_check_allocator(const phy_allocator *allocator);
+
+/* Fill in the rest of a mesh whose def has been checked. The first also replaces the def's arrays with its own. */
+phy_status phyi_mesh_build_hulls(phy_mesh *mesh);
+phy_status phyi_mesh_build_bvh(phy_mesh *mesh);
+
+uint64_t phyi_mesh_compute_hash(const phy_mesh *mesh);
+phyi_mass phyi_hull_mass(const phy_hull *hull);
+
+static inline bool phyi_shape_is_mesh_of(const phy_shape *shape, phy_mesh_type type) {
+    return shape->type == PHY_MESH && shape->mesh->def.type == type;
+}
+
+static inline bool phyi_shape_is_concave(const phy_shape *shape) {
+    return shape->type == PHY_MESH && shape->mesh->def.hull_count == 0;
+}
+
+/* Triangles, in the mesh's frame. */
+
+typedef struct phyi_triangle {
+    vec corners[3];
+    vec normal; /* of unit length, by the right-hand rule; a heightfield's points up */
+    uint32_t index;
+} phyi_triangle;
+
+enum {
+    PHYI_LEAF_TRIANGLES = 4, /* more to a leaf slows searches, and fewer doubles the memory */
+    PHYI_TILE_CELLS = 2      /* along each side of a heightfield's leaf */
+};
+
+/* A heightfield's cells from the first column and row up to, and not including, the end. */
+typedef struct phyi_cells {
+    uint32_t first_column, first_row, end_column, end_row;
+} phyi_cells;
+
+static inline phy_vec3 phyi_grid_point(const phy_mesh_def *def, uint32_t column, uint32_t row) {
+    return (phy_vec3){(float)column * def->column_spacing, def->heights[row * def->columns + column],
+                      (float)row * def->row_spacing};
+}
+
+void phyi_mesh_corners(const phy_mesh *mesh, uint32_t index, phy_vec3 corners[3]);
+
+/* Returns the limit for the rest of the search, or a negative to stop. */
+typedef double (*phyi_triangle_fn)(const phyi_triangle *triangle, double limit, void *context);
+
+/* These visit the triangles of a concave mesh that have an area and may be within reach. The first passes a limit of 0.
+ */
+void phyi_mesh_query(const phy_mesh *mesh, region box, phyi_triangle_fn visit, void *context);
+void phyi_mesh_search(const phy_mesh *mesh, const phyi_probe *probe, double limit, phyi_triangle_fn visit,
+                      void *context);
+
+/* Whether the mesh is a heightfield that has the point on or under it, and if so, the triangle above. */
+bool phyi_is_under_heightfield(const phy_mesh *mesh, vec point, phyi_triangle *above);
+
+#endif
