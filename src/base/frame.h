@@ -1,5 +1,6 @@
-/* Vectors and frames in double precision. A normal between a 1 cm shape and a 100 m one, a micrometre apart, is noise
- * in floats, and scalar doubles cost the same. */
+/* Rigid frames and boxes in double precision, and the vector helpers that geometry needs beyond vec.h. In floats,
+ * the normal between a 1 cm shape and a 100 m one that are a micrometre apart is noise, and scalar doubles cost the
+ * same. */
 #ifndef PHYSICS_BASE_FRAME_H
 #define PHYSICS_BASE_FRAME_H
 
@@ -7,7 +8,7 @@
 
 #include <physics/math.h>
 
-/* A rigid placement: the images of the three axes, and of the origin. */
+/* A rigid transform: the columns of its rotation matrix, and its translation. */
 typedef struct rigid_frame {
     vec x, y, z, origin;
 } rigid_frame;
@@ -36,7 +37,7 @@ static inline double vec_largest(vec v) {
     return greater(v.x, greater(v.y, v.z));
 }
 
-/* How far `point` lies above the plane through `base`. */
+/* The signed distance of `point` from the plane through `base`, times the length of `normal`. */
 static inline double vec_height(vec point, vec base, vec normal) {
     return vec_dot(vec_sub(point, base), normal);
 }
@@ -92,13 +93,13 @@ static inline vec frame_local_point(const rigid_frame *f, vec point) {
     return frame_local_direction(f, vec_sub(point, f->origin));
 }
 
-/* `other` as seen from `base`. */
+/* `other` in the coordinates of `base`: inverse(base) * other. */
 static inline rigid_frame frame_relative(const rigid_frame *base, const rigid_frame *other) {
     return (rigid_frame){frame_local_direction(base, other->x), frame_local_direction(base, other->y),
                          frame_local_direction(base, other->z), frame_local_point(base, other->origin)};
 }
 
-/* A box by its centre and half extents. */
+/* An axis-aligned box, by its centre and half extents. */
 typedef struct region {
     vec center, half;
 } region;
@@ -115,7 +116,7 @@ static inline region region_padded(region box, double padding) {
     return (region){box.center, vec_add(box.half, vec_splat(padding))};
 }
 
-/* The box around a placed box. */
+/* The axis-aligned box around a transformed one. */
 static inline region region_placed(const rigid_frame *f, region local) {
     const rigid_frame spread = {vec_abs(f->x), vec_abs(f->y), vec_abs(f->z), {0, 0, 0}};
     return (region){frame_point(f, local.center), frame_direction(&spread, local.half)};
@@ -126,7 +127,7 @@ static inline double region_gap(region a, region b) {
     return vec_largest(vec_sub(vec_abs(vec_sub(a.center, b.center)), vec_add(a.half, b.half)));
 }
 
-/* Rounding is monotonic, so boxes that meet still meet. */
+/* Rounding is monotonic, so boxes that overlap in doubles still overlap or touch in floats. */
 static inline phy_aabb region_rounded(region box) {
     return (phy_aabb){vec_rounded(vec_sub(box.center, box.half)), vec_rounded(vec_add(box.center, box.half))};
 }

@@ -1,3 +1,4 @@
+/* The table of geometry functions that the core hands to every backend. */
 #include "geometry/geometry.h"
 
 const phy_geometry_services phyi_geometry_services = {

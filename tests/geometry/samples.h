@@ -27,7 +27,8 @@ phy_quat sample_rotation(void);
 /* Reaches at most about 1.5 * size from its origin. Release its mesh. */
 phy_shape sample_convex(int kind, float size);
 
-/* The largest dot(point, direction) over a convex shape, from its formula or all of its vertices. */
+/* The support distance: the largest dot(point, direction) over a convex shape, from its formula or all of its
+ * vertices. */
 double support_distance(const phy_shape *shape, phy_pose pose, phy_vec3 direction);
 
 typedef struct soup {

@@ -1,3 +1,5 @@
+/* Contact manifolds: that their points lie on both surfaces, keep their feature ids, and have no ghost collisions on
+ * meshes. */
 #include "samples.h"
 
 #ifndef ROUNDS
@@ -21,7 +23,7 @@ static contacts collide(const phy_shape *a, phy_pose pose_a, const phy_shape *b,
     return found;
 }
 
-/* The least separation among the patches whose normal is within `cosine` of a direction. */
+/* The least separation among the manifolds whose normal is within `cosine` of a direction. */
 static float nearest_along(const contacts *found, phy_vec3 direction, float cosine) {
     float least = INFINITY;
     for (uint32_t m = 0; m < found->count; m++) {
@@ -74,7 +76,7 @@ static void every_point_of_a_manifold_joins_the_two_surfaces_and_one_is_the_near
         const phy_manifold *manifold = found.manifolds;
         for (uint32_t k = 0; k < manifold->point_count; k++) {
             const phy_manifold_point point = manifold->points[k];
-            /* Edges that lie side by side may be a tenth of the thickness apart sideways. */
+            /* Edges that count as parallel may be a tenth of the inner radius apart sideways. */
             check_on_surface(&a, pose_a, phy_vec3_add_scaled(point.position, manifold->normal, -point.separation / 2),
                              0.01);
             check_on_surface(&b, pose_b, phy_vec3_add_scaled(point.position, manifold->normal, point.separation / 2),

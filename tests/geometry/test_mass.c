@@ -1,3 +1,4 @@
+/* Mass properties, against textbook formulas and against a sum over a grid of points. */
 #include "samples.h"
 
 static const double PI = 3.14159265358979323846;

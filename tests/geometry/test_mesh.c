@@ -1,3 +1,4 @@
+/* Meshes: validation, hull building, the saved format, scaling and failed allocations. */
 #include "base/check.h"
 #include "samples.h"
 

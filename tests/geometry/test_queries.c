@@ -1,3 +1,4 @@
+/* Distance, ray casts, shape casts and bounds on single shapes, against support functions and brute force. */
 #include "samples.h"
 
 #ifndef ROUNDS
@@ -30,7 +31,8 @@ static float distance_to(const phy_shape *shape, phy_pose pose, phy_vec3 point) 
     return phy_vec3_distance(phyi_shape_closest_point(shape, pose, point), point);
 }
 
-/* Two points of the shapes that are as far apart as a plane keeps the shapes prove the distance. */
+/* A pair of points gives an upper bound on the distance, and a separating axis a lower one. If they agree, the
+ * distance is proved. */
 static void check_proximity(const phy_shape *a, phy_pose pose_a, const phy_shape *b, phy_pose pose_b,
                             double tolerance) {
     phyi_proximity nearest;

@@ -1,3 +1,4 @@
+/* The time of impact, against closed forms and against the distance sampled along the motion. */
 #include "samples.h"
 
 #ifndef ROUNDS

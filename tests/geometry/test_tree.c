@@ -1,3 +1,4 @@
+/* The dynamic AABB tree, against a loop over every box. */
 #include "samples.h"
 
 #include "geometry/tree/dynamic_tree.h"

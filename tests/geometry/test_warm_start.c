@@ -1,4 +1,4 @@
-/* The short cuts to a contact, against the search that starts from nothing. */
+/* Warm-started GJK and the closed forms, against GJK and EPA from a cold start. */
 #include "samples.h"
 
 static const float MARGIN = 0.1F;
@@ -68,7 +68,8 @@ static void warm_started_gjk_keeps_the_true_distance_of_shapes_that_roll_over_ea
             phy_manifold manifold;
             assert_int_equal(collide_again(&pair, &manifold), truth <= MARGIN);
             if (truth <= MARGIN) {
-                /* Its own normal is a way out, and in a shallow overlap no way that it keeps to is much longer. */
+                /* The warm-started normal separates the shapes, and in a shallow overlap its depth is near the
+                 * minimum. */
                 assert_near(least_separation(&manifold), separation_along(&pair, manifold.normal), 3e-4);
                 assert_near(least_separation(&manifold), truth, 3e-4 + fmaxf(-truth, 0));
             }

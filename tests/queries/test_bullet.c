@@ -1,3 +1,4 @@
+/* The world's ray casts, against those of a plain Bullet collision world with the same colliders. */
 #include "bullet_oracle.h"
 #include "clutter.h"
 

@@ -1,3 +1,4 @@
+/* The world's distances, overlaps and ray casts, against mj_geomDistance and mj_ray on the same colliders. */
 #include "clutter.h"
 
 #include <mujoco/mujoco.h>

@@ -1,12 +1,16 @@
-/* The value of every joint coordinate, and how it changes as the bodies move. The core's readings and every backend's
- * constraints come from here, so they agree. Nothing here checks its arguments. */
+/* The value and the Jacobian row of every joint coordinate. The core's readings and the backends' constraints both
+ * come from here, so they agree. Nothing here checks its arguments.
+ *
+ * Angles use the swing-twist decomposition. The rotation of frame b relative to frame a is a twist about X, followed
+ * by a swing about an axis in the YZ plane. RX is the twist, and RY and RZ are the swing's rotation vector. */
 #ifndef PHYSICS_BACKEND_COORDINATES_H
 #define PHYSICS_BACKEND_COORDINATES_H
 
 #include <physics/backend/scene.h>
 
-/* Twist has no meaning at a swing of half a turn, and gradients grow without bound on the way there. A sine or cosine
- * that divides is kept at least this large, which leaves them exact to within a degree or so of that pose. */
+/* The decomposition is singular at a swing of half a turn, and the gradients grow without bound on the way there. A
+ * sine or cosine is clamped to at least this before dividing by it, so they are exact except within about a degree
+ * of that pose. */
 #define PHY_LEAST_DIVISOR 0.01f
 
 #ifdef __cplusplus
@@ -19,8 +23,8 @@ typedef struct phy_joint_placement {
     phy_vec3 center_a, center_b;
 } phy_joint_placement;
 
-/* A coordinate and its row of the Jacobian, in world axes. Its rate is the sum of the four vectors' dot products with
- * the bodies' velocities, the linear ones being those of the centres of mass. */
+/* A coordinate and its row of the Jacobian, in world axes. With v the velocity of a centre of mass and w an angular
+ * velocity, the coordinate's rate is linear_a . v_a + angular_a . w_a + linear_b . v_b + angular_b . w_b. */
 typedef struct phy_joint_row {
     float value;
     phy_vec3 linear_a, angular_a, linear_b, angular_b;
@@ -50,7 +54,7 @@ static inline bool phy_axis_is_locked_at_zero(const phy_scene_axis *axis) {
     return phy_axis_is_locked(axis) && axis->limits.lower == 0;
 }
 
-/* The same direction, within half a turn of 0. */
+/* The equivalent angle in [-pi, pi]. */
 static inline float phy_angle_wrap(float angle) {
     return fabsf(angle) <= PHY_PI ? angle : remainderf(angle, 2 * PHY_PI);
 }
@@ -61,7 +65,7 @@ static inline double phy_angle_unwrap(double angle, double reference) {
     return angle + turn * floor((reference - angle) / turn + 0.5);
 }
 
-/* RX. */
+/* The twist angle RX of a rotation of frame b relative to frame a, in [-pi, pi]. */
 static inline float phy_twist(phy_quat relative) {
     return 2 * atan2f(relative.w < 0 ? -relative.x : relative.x, fabsf(relative.w));
 }
@@ -72,7 +76,8 @@ typedef struct phy_swing {
     float angle, half_sine, half_cosine;
 } phy_swing;
 
-/* Its angle is what a cone limits, and its axis is that angle's gradient. With no swing, the axis is Y. */
+/* The swing of a relative rotation. A cone limit acts on its angle, and its axis is that angle's gradient. With no
+ * swing, the axis is Y. */
 static inline phy_swing phy_swing_of(phy_quat relative) {
     const phy_quat q = relative;
     phy_swing swing;
@@ -100,8 +105,9 @@ static inline float phy_safe_divisor(float value) {
     return value > PHY_LEAST_DIVISOR ? value : PHY_LEAST_DIVISOR;
 }
 
-/* With a swing by t about u, and v = X x u, the twist's gradient is X - tan(t/2) v. The swing's vector grows along u at
- * the rate w . u, and along v at w . (t X + t cot(t) v). */
+/* RX, RY and RZ with their gradients. For a swing by angle t about the unit axis u, let v = X x u and let w be the
+ * relative angular velocity. The twist's rate is w . (X - tan(t/2) v). The swing's rotation vector changes along u
+ * at the rate w . u, and along v at the rate w . (t X + t cot(t) v). */
 static inline phy_joint_angles phy_twist_swing_angles(phy_quat relative, phy_swing swing) {
     const phy_vec3 u = swing.axis;
     const float sine = swing.half_sine, cosine = phy_safe_divisor(swing.half_cosine);
@@ -114,8 +120,9 @@ static inline phy_joint_angles phy_twist_swing_angles(phy_quat relative, phy_swi
     return angles;
 }
 
-/* For a joint that swings about only one of Y and Z, `pivot`: the rotation as a twist, then a tilt out of the plane of
- * the swing, then the swing. With no tilt these are RX, RY and RZ, and they stay regular through whole turns. */
+/* The angles of a joint that swings about only one of Y and Z, `pivot`. They are Euler angles: a twist, then a tilt
+ * out of the plane of the swing, then the swing. With no tilt they equal RX, RY and RZ, but they have no singularity
+ * at a swing of half a turn. */
 static inline phy_joint_angles phy_planar_swing_angles(phy_quat relative, phy_dof pivot) {
     const bool about_y = pivot == PHY_DOF_RY;
     const phy_vec3 normal = about_y ? phy_vec3_make(0, 1, 0) : phy_vec3_make(0, 0, 1);
@@ -136,11 +143,12 @@ static inline phy_joint_angles phy_planar_swing_angles(phy_quat relative, phy_do
     return angles;
 }
 
-/* The three angles of a joint whose frame b is turned by `relative` from frame a. They count no whole turns. */
+/* The three angles of a joint whose frame b is rotated by `relative` from frame a, in the form that suits its locked
+ * axes. They do not count whole turns. */
 static inline phy_joint_angles phy_joint_angles_at(const phy_scene_joint *joint, phy_quat relative) {
     const bool no_y = phy_axis_is_locked_at_zero(&joint->axes[PHY_DOF_RY]);
     const bool no_z = phy_axis_is_locked_at_zero(&joint->axes[PHY_DOF_RZ]);
-    if (no_y && no_z) { /* the gradients where there is no swing, which serve at any distance from there */
+    if (no_y && no_z) { /* a hinge: the gradients at zero swing serve for any error */
         const phy_vec3 value = phy_twist_swing(relative);
         const phy_joint_angles angles = {{{value.x, {1, 0, 0}}, {value.y, {0, 1, 0}}, {value.z, {0, 0, 1}}}};
         return angles;
@@ -151,8 +159,8 @@ static inline phy_joint_angles phy_joint_angles_at(const phy_scene_joint *joint,
     return phy_twist_swing_angles(relative, phy_swing_of(relative));
 }
 
-/* How far a locked angle is from its value, with a gradient that is regular wherever the lock holds. `angles` is from
- * phy_joint_angles_at. */
+/* The error of a locked angle, with a gradient that is not singular anywhere that the lock is satisfied. `angles` is
+ * from phy_joint_angles_at. */
 static inline phy_joint_angle phy_joint_angle_error(const phy_scene_joint *joint, phy_quat relative,
                                                     const phy_joint_angles *angles, phy_dof axis) {
     const float held = joint->axes[axis].limits.lower;
@@ -175,7 +183,7 @@ static inline phy_quat phy_joint_relative_rotation(const phy_joint_placement *at
     return phy_quat_multiply(phy_quat_inverse(at->frame_a.rotation), at->frame_b.rotation);
 }
 
-/* The joint with its bodies' origins at these poses. The world's is the identity. */
+/* The joint's placement with its bodies' origins at these poses. Pass the identity for the world. */
 static inline phy_joint_placement phy_joint_place(const phy_scene *scene, const phy_scene_joint *joint, phy_pose pose_a,
                                                   phy_pose pose_b) {
     phy_joint_placement at;
@@ -188,13 +196,13 @@ static inline phy_joint_placement phy_joint_place(const phy_scene *scene, const 
     return at;
 }
 
-/* A body's state in the store, or the world's. */
+/* A body's state in the scene. PHY_NO_SLOT is the world, at rest at the origin. */
 static inline phy_body_state phy_scene_body_state(const phy_scene *scene, uint32_t body) {
     const phy_body_state world = {{{0, 0, 0}, {0, 0, 0, 1}}, {0, 0, 0}, {0, 0, 0}};
     return body == PHY_NO_SLOT ? world : phy_scene_body_at(scene, body)->state;
 }
 
-/* The joint at the poses in the store. */
+/* The joint's placement at the poses in the scene. */
 static inline phy_joint_placement phy_joint_place_stored(const phy_scene *scene, const phy_scene_joint *joint) {
     return phy_joint_place(scene, joint, phy_scene_body_state(scene, joint->body_a).pose,
                            phy_scene_body_state(scene, joint->body_b).pose);
@@ -206,7 +214,8 @@ static inline phy_joint_row phy_joint_row_of_angle(const phy_joint_placement *at
     return row;
 }
 
-/* The row of a force on each body, the one on body a acting at `point_a` and the other at frame b's origin. */
+/* The row of a linear coordinate, whose unit constraint force is `on_a` at `point_a` on body a, and `on_b` at frame
+ * b's origin on body b. */
 static inline phy_joint_row phy_joint_row_of_forces(const phy_joint_placement *at, float value, phy_vec3 point_a,
                                                     phy_vec3 on_a, phy_vec3 on_b) {
     const phy_joint_row row = {value, on_a, phy_vec3_cross(phy_vec3_sub(point_a, at->center_a), on_a), on_b,
@@ -214,7 +223,7 @@ static inline phy_joint_row phy_joint_row_of_forces(const phy_joint_placement *a
     return row;
 }
 
-/* X, Y or Z. Both forces act at frame b's origin, so they keep angular momentum. */
+/* The row of the translation X, Y or Z. Both forces act at frame b's origin, so they conserve angular momentum. */
 static inline phy_joint_row phy_joint_travel_row(const phy_joint_placement *at, phy_dof axis) {
     const phy_vec3 unit = phy_vec3_make(axis == PHY_DOF_X ? 1.0f : 0.0f, axis == PHY_DOF_Y ? 1.0f : 0.0f,
                                         axis == PHY_DOF_Z ? 1.0f : 0.0f);
@@ -223,7 +232,7 @@ static inline phy_joint_row phy_joint_travel_row(const phy_joint_placement *at, 
     return phy_joint_row_of_forces(at, value, at->frame_b.position, phy_vec3_negate(along), along);
 }
 
-/* Where the frames' origins coincide, the distance grows along frame a's X. */
+/* The row of the distance between the frames' origins. Where they coincide, its direction is frame a's X. */
 static inline phy_joint_row phy_joint_distance_row(const phy_joint_placement *at) {
     const phy_vec3 span = phy_vec3_sub(at->frame_b.position, at->frame_a.position);
     const float length = phy_vec3_length(span);
@@ -240,15 +249,15 @@ static inline phy_joint_row phy_joint_pulley_row(const phy_scene_joint *joint, c
                                    phy_vec3_scale(phy_vec3_normalize(rope_b), joint->ratio));
 }
 
-/* The swing's angle, which a cone limits. */
+/* The row of the swing angle, on which a cone limit acts. */
 static inline phy_joint_row phy_joint_cone_row(const phy_joint_placement *at) {
     const phy_swing swing = phy_swing_of(phy_joint_relative_rotation(at));
     const phy_joint_angle angle = {swing.angle, swing.axis};
     return phy_joint_row_of_angle(at, angle);
 }
 
-/* A coordinate of any joint but a gear, whose row is that of its first joint plus `ratio` times that of its second.
- * `axis` indexes the joint's axes. An angle counts no whole turns here: see phy_angle_unwrap. */
+/* The row of a coordinate of any joint but a gear. A gear's row is that of its first joint plus `ratio` times that
+ * of its second. `axis` indexes the joint's axes. An angle does not count whole turns here: see phy_angle_unwrap. */
 static inline phy_joint_row phy_joint_coordinate_row(const phy_scene_joint *joint, const phy_joint_placement *at,
                                                      phy_dof axis) {
     if (axis == PHY_DOF_MAIN) {
@@ -261,7 +270,8 @@ static inline phy_joint_row phy_joint_coordinate_row(const phy_scene_joint *join
     return phy_joint_row_of_angle(at, angles.about[axis - PHY_DOF_RX]);
 }
 
-/* The same for a locked coordinate, as a constraint: the value is the error, with an angle's taken the short way. */
+/* The row of a locked coordinate as an equality constraint: the value is the error, with an angle's wrapped to [-pi,
+ * pi]. */
 static inline phy_joint_row phy_joint_lock_row(const phy_scene_joint *joint, const phy_joint_placement *at,
                                                phy_dof axis) {
     if (axis < PHY_DOF_RX) {
@@ -279,12 +289,12 @@ static inline float phy_joint_row_rate(const phy_joint_row *row, const phy_body_
            phy_vec3_dot(row->linear_b, b->linear_velocity) + phy_vec3_dot(row->angular_b, b->angular_velocity);
 }
 
-/* The axis of a revolute or prismatic joint that is its own coordinate, and that a gear couples. */
+/* The one free coordinate of a revolute or prismatic joint, which is the one that a gear couples. */
 static inline phy_dof phy_joint_own_axis(const phy_scene_joint *joint) {
     return joint->type == PHY_REVOLUTE ? PHY_DOF_RX : PHY_DOF_X;
 }
 
-/* The twist at the poses in the store, plus the whole turns that bring it nearest to `reference`. */
+/* The twist at the poses in the scene, plus the whole turns that bring it nearest to `reference`. */
 static inline double phy_joint_unwrapped_twist(const phy_scene *scene, const phy_scene_joint *joint, double reference) {
     const phy_quat a = phy_scene_body_state(scene, joint->body_a).pose.rotation;
     const phy_quat b = phy_scene_body_at(scene, joint->body_b)->state.pose.rotation;
@@ -308,7 +318,7 @@ static inline float phy_ungeared_rate(const phy_scene *scene, const phy_scene_jo
     return phy_joint_row_rate(&row, &a, &b);
 }
 
-/* A coordinate at the poses in the store. `axis` indexes the joint's axes. */
+/* A coordinate at the poses in the scene. `axis` indexes the joint's axes. */
 static inline float phy_joint_coordinate(const phy_scene *scene, const phy_scene_joint *joint, phy_dof axis) {
     if (joint->type != PHY_GEAR) {
         return (float)phy_ungeared_coordinate(scene, joint, axis);
@@ -319,7 +329,7 @@ static inline float phy_joint_coordinate(const phy_scene *scene, const phy_scene
                    (double)joint->ratio * phy_ungeared_coordinate(scene, b, phy_joint_own_axis(b)));
 }
 
-/* Its rate at the velocities in the store. */
+/* Its rate at the velocities in the scene. */
 static inline float phy_joint_coordinate_rate(const phy_scene *scene, const phy_scene_joint *joint, phy_dof axis) {
     if (joint->type != PHY_GEAR) {
         return phy_ungeared_rate(scene, joint, axis);

@@ -1,9 +1,10 @@
-/* The geometry that the core lends to a backend: mesh data, bounds, contacts, time of impact and a bounds tree.
+/* The geometry that the core offers a backend: mesh data, bounds, contact manifolds, time of impact and a dynamic
+ * AABB tree.
  *
- * Shapes are those that the core has validated and scaled. Every function but the tree's is pure: it keeps no state,
- * allocates nothing, cannot fail, may run on any thread and gives the same bits for the same arguments. Results are in
- * the frame of the poses. Far from the origin, subtract one body's position from both poses to keep their precision.
- * "Concave" below means a triangle mesh or a heightfield. Lengths are in metres. */
+ * Pass shapes from the scene, which the core has validated and scaled. Every function but the tree's is pure: it
+ * keeps no state, allocates nothing, cannot fail, may run on any thread and gives the same bits for the same
+ * arguments. Results are in the frame of the poses. Far from the origin, subtract one body's position from both
+ * poses to keep their precision. "Concave" below means a triangle mesh or a heightfield. Lengths are in metres. */
 #ifndef PHYSICS_BACKEND_GEOMETRY_H
 #define PHYSICS_BACKEND_GEOMETRY_H
 
@@ -13,11 +14,11 @@
 extern "C" {
 #endif
 
-/* A flat side of a hull: the points x with dot(normal, x) = offset. */
+/* A face of a hull, in the plane dot(normal, x) = offset. */
 typedef struct phy_hull_face {
     phy_vec3 normal; /* outward, of unit length */
     float offset;
-    uint32_t first_corner, corner_count; /* its run of the hull's corners */
+    uint32_t first_corner, corner_count; /* its range in the hull's `corners` */
 } phy_hull_face;
 
 /* A convex polyhedron in its mesh's frame. The arrays belong to the mesh. */
@@ -25,7 +26,8 @@ typedef struct phy_hull {
     const phy_vec3 *vertices;
     const phy_hull_face *faces;
     const uint32_t *corners; /* vertex indices, face after face, anticlockwise from outside */
-    /* Vertex v has the links first_link[v] up to first_link[v + 1]: one for each edge that leaves it. */
+    /* Adjacency. A link is an edge that leaves a vertex. Those of vertex v are first_link[v] up to, but not
+     * including, first_link[v + 1]. */
     const uint32_t *first_link;
     const uint32_t *link_vertices; /* where the edge ends */
     const uint32_t *link_faces;    /* the face on its left */
@@ -37,7 +39,7 @@ typedef struct phy_hull {
 /* A triangle of a concave mesh, in the mesh's frame. */
 typedef struct phy_triangle {
     phy_vec3 corners[3];
-    uint32_t index;               /* as the mesh's author numbers it */
+    uint32_t index;               /* its index in the def that the mesh was made from */
     const phy_material *material; /* the mesh's own; NULL where the collider's applies */
 } phy_triangle;
 
@@ -52,11 +54,11 @@ enum {
 typedef struct phy_manifold_point {
     phy_vec3 position; /* midway between the surfaces: a's is at position - normal * separation / 2 */
     float separation;  /* along the normal; negative in overlap */
-    uint32_t feature;  /* the same from step to step while the same corners and edges meet */
+    uint32_t feature;  /* an id for warm starting: the same while the same corners and edges meet */
     uint32_t triangle; /* of a concave shape; otherwise 0 */
 } phy_manifold_point;
 
-/* A patch of contact with one normal and one material. */
+/* A contact manifold: up to four points that share one normal and one material. */
 typedef struct phy_manifold {
     phy_vec3 normal; /* from a to b */
     uint32_t point_count;
@@ -64,18 +66,20 @@ typedef struct phy_manifold {
     phy_manifold_point points[PHY_MANIFOLD_POINTS];
 } phy_manifold;
 
-/* Where the search between two convex shapes last ended. It starts as zeros, and must be zeroed again when either shape
- * changes. Results depend on it slightly, so a backend that replays exactly must save it. */
+/* GJK's cached normal and simplex for two convex shapes, from which `collide_again` warm-starts. It starts as zeros,
+ * and must be zeroed again when either shape changes. Results depend on it slightly, so a backend that replays
+ * exactly must save it. */
 typedef struct phy_contact_hint {
     phy_vec3 normal;
-    uint32_t point_count; /* of each of the next two that are in use */
+    uint32_t point_count; /* how many entries of on_a and on_b are in use */
     phy_vec3 on_a[3], on_b[3];
 } phy_contact_hint;
 
-/* Steady motion from time 0 to time 1: a point of the shape moves in a line while the shape turns about it. */
+/* Motion at constant velocity from time 0 to time 1: the pivot moves in a straight line while the shape rotates
+ * about it. */
 typedef struct phy_motion {
     phy_pose start;
-    phy_vec3 pivot;       /* where that point is at time 0, in the frame of `start`'s position: the centre of mass */
+    phy_vec3 pivot;       /* the centre of mass at time 0, in the same space as start.position */
     phy_vec3 translation; /* linear velocity * dt */
     phy_vec3 rotation;    /* angular velocity * dt, in radians */
 } phy_motion;
@@ -87,7 +91,7 @@ typedef struct phy_impact {
     const phy_material *material; /* as in a manifold */
 } phy_impact;
 
-/* A tree of boxes, each a leaf with a caller's tag. A leaf's number lasts until it is removed. */
+/* A dynamic AABB tree. Each leaf has a box and a caller's tag. A leaf's number stays valid until it is removed. */
 typedef struct phy_tree phy_tree;
 
 /* Returns false to stop. It must not change the tree. */
@@ -99,23 +103,26 @@ typedef struct phy_geometry_services {
     uint64_t (*mesh_hash)(const phy_mesh *mesh);
     /* The hulls of a hull (one) or a hull set, and their count; none for a concave mesh. */
     const phy_hull *(*mesh_hulls)(const phy_mesh *mesh, uint32_t *count);
-    /* Visits the triangles of a concave mesh whose bounds meet a box in the mesh's frame, except those with no area. */
+    /* Visits the triangles of a concave mesh whose bounds overlap a box in the mesh's frame, except those with no
+     * area. */
     void (*mesh_triangles)(const phy_mesh *mesh, phy_aabb box, phy_triangle_fn visit, void *context);
 
-    /* The box around a shape. That of a plane, and the underside of a heightfield's, reaches to about 1e12. */
+    /* The AABB of a shape. Planes and heightfields are solid below, so theirs reach to about 1e12. */
     phy_aabb (*bounds)(const phy_shape *shape, phy_pose pose);
     /* The radius of a ball that fits in a convex shape, or in each hull of a set; 0 for other shapes. */
     float (*inner_radius)(const phy_shape *shape);
 
-    /* Stores the patches where two shapes are at most `margin` apart, and returns their count. Two convex shapes, or
-     * one and a plane, give at most one. Hull sets and concave shapes give the nearest `capacity`, with no contact
-     * against a seam between triangles. Planes and concave shapes do not meet each other. */
+    /* The narrow phase. Stores the contact manifolds where two shapes are at most `margin` apart, and returns their
+     * count. Points with a positive separation serve as speculative contacts. Two convex shapes, or one and a plane,
+     * give at most one manifold. Hull sets and concave shapes give the nearest `capacity`, with no ghost collisions
+     * on a mesh's internal edges. Planes and concave shapes do not collide with each other. */
     uint32_t (*collide)(const phy_shape *a, phy_pose pose_a, const phy_shape *b, phy_pose pose_b, float margin,
                         phy_manifold *manifolds, uint32_t capacity);
 
-    /* Finds the first time at which two moving shapes touch. A touch is passed over if the rest of the motion presses
-     * it no deeper than `graze`, so that sliding and resting are not impacts; a few millimetres suit. Shapes that start
-     * in overlap and press more than `graze` further meet at time 0. */
+    /* Finds the first time at which two moving shapes touch, and returns false if there is none. A touch is ignored
+     * if the rest of the motion presses it no deeper than `graze`, so that sliding and resting are not impacts; a
+     * few millimetres is a good value. Shapes that start in overlap, and press more than `graze` further, have an
+     * impact at time 0. */
     bool (*time_of_impact)(const phy_shape *a, const phy_motion *motion_a, const phy_shape *b,
                            const phy_motion *motion_b, float graze, phy_impact *impact);
 
@@ -124,21 +131,22 @@ typedef struct phy_geometry_services {
     void (*tree_destroy)(phy_tree *tree);
     /* Makes room for this many leaves in all; false when out of memory. No other call on a tree allocates. */
     bool (*tree_reserve)(phy_tree *tree, uint32_t leaf_count);
-    /* Adds a leaf in reserved room, and returns its number. */
+    /* Adds a leaf, for which tree_reserve must have made room, and returns its number. */
     uint32_t (*tree_insert)(phy_tree *tree, phy_aabb box, uint32_t tag);
     void (*tree_remove)(phy_tree *tree, uint32_t leaf);
-    /* Gives a leaf a new box and a new place. Boxes are kept as given: pad them to move them less often. */
+    /* Gives a leaf a new box and reinserts it. The tree adds no margin: pass fat boxes to move them less often. */
     void (*tree_move)(phy_tree *tree, uint32_t leaf, phy_aabb box);
     /* Only sets a leaf's box: cheaper when most leaves move. Call tree_rebuild before the next query. */
     void (*tree_set_box)(phy_tree *tree, uint32_t leaf, phy_aabb box);
     void (*tree_rebuild)(phy_tree *tree);
     phy_aabb (*tree_box)(const phy_tree *tree, uint32_t leaf);
-    /* Visits the leaves that meet a box, in an order that depends on the tree's history. Queries may run together. */
+    /* Visits the leaves that overlap a box, in an order that depends on the tree's history. Several threads may
+     * query at once. */
     void (*tree_query)(const phy_tree *tree, phy_aabb box, phy_tree_fn visit, void *context);
 
-    /* `collide`, for a pair that is asked about in every step. With a hint, which it updates, two convex shapes that
-     * have moved little take about half the time; a shallow overlap then keeps to the way out that it had, even if
-     * another has become shorter. The hint may be NULL. */
+    /* `collide` with a warm start, for a pair that is tested in every step. With a hint, which it updates, two
+     * convex shapes that have moved little take about half the time. A shallow overlap then keeps its last normal,
+     * even if another direction has become a shorter way out. The hint may be NULL. */
     uint32_t (*collide_again)(const phy_shape *a, const phy_pose *pose_a, const phy_shape *b, const phy_pose *pose_b,
                               float margin, phy_contact_hint *hint, phy_manifold *manifolds, uint32_t capacity);
 

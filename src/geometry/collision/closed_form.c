@@ -1,14 +1,16 @@
+/* The closed forms. A sphere is treated as a capsule of no length. Two capsules touch at the closest points of their
+ * segments, and a capsule touches the face of a box as it would a plane. */
 #include "geometry/collision/closed_form.h"
 
 #include "geometry/collision/manifold.h"
 
-/* Cores nearer than this share of the radii give no sure normal. */
+/* Segments that are nearer than this fraction of the sum of the radii give no reliable normal. */
 static const double MIN_DISTANCE = 1e-4;
 
 /* The square of the sine below which two axes are parallel. */
 static const double PARALLEL_SINE_SQUARED = 1e-10;
 
-/* A capsule; a sphere has no length. */
+/* `half` is the segment's half length, which is 0 for a sphere. */
 typedef struct capsule {
     vec center, axis;
     double half, radius;
@@ -31,7 +33,8 @@ static inline void add_point(phy_manifold *manifold, vec on_a, vec normal, doubl
         (phy_manifold_point){vec_rounded(vec_along(on_a, normal, separation / 2)), (float)separation, feature, 0};
 }
 
-/* How far from its centre a's axis is nearest to b's. */
+/* The closest point of a's segment to b's, as a distance from a's centre. It solves for the two lines, clamps to a,
+ * projects onto b and clamps, then projects back onto a and clamps. */
 static double closest_segment_parameter(const capsule *a, const capsule *b) {
     const vec offset = vec_sub(b->center, a->center);
     const double cosine = vec_dot(a->axis, b->axis), sine_square = 1 - cosine * cosine;
@@ -41,8 +44,8 @@ static double closest_segment_parameter(const capsule *a, const capsule *b) {
     return clamped(along_a + on_b * cosine, -a->half, a->half);
 }
 
-/* Adds each end of the stretch that two capsules share, if they lie side by side there. Returns the least separation
- * that it added. */
+/* Nearly parallel capsules get a point at each end of the interval where they overlap. Returns the least separation
+ * that it added, or infinity. */
 static double clip_parallel_capsules(const capsule *a, const capsule *b, vec normal, double min_separation,
                                      double margin, phy_manifold *manifold) {
     const vec tangent = vec_along(a->axis, normal, -vec_dot(a->axis, normal));
@@ -50,7 +53,7 @@ static double clip_parallel_capsules(const capsule *a, const capsule *b, vec nor
     const double square = vec_square(tangent), reach = a->half * square;
     const double start = vec_dot(offset, tangent), rate = vec_dot(b->axis, tangent);
     if (square <= 0.25 || fabs(start) - b->half * fabs(rate) > reach) {
-        return INFINITY; /* end-on, or past a's end */
+        return INFINITY; /* a points along the normal, or b is past its end */
     }
     const double allowed = PHYI_PARALLEL_EDGE_DISTANCE * lesser(a->radius, b->radius);
     double nearest = INFINITY;
@@ -97,7 +100,8 @@ static bool collide_capsules(const capsule *a, const capsule *b, double margin, 
     return true;
 }
 
-/* A rod that is wholly over one face, or wholly beyond the margin of one. */
+/* Handles a capsule whose segment is wholly in the Voronoi region of one face, and one that a face's axis separates
+ * from the box by more than the margin. Returns false for any other. */
 static bool collide_box_and_capsule(const phy_shape *box, const phy_pose *pose, const capsule *other, double margin,
                                     bool box_is_a, phy_manifold *manifold) {
     const rigid_frame frame = frame_from(*pose);

@@ -1,11 +1,12 @@
-/* Contacts in closed form for the commonest pairs with a sphere or a capsule. They are those that the general routine
- * gives, in a fifth of its time. */
+/* Closed-form contact manifolds for a sphere or capsule against a sphere, a capsule or the face of a box. They have
+ * the same points and feature ids as GJK and clipping give, in a fifth of the time. */
 #ifndef PHYSICS_GEOMETRY_COLLISION_CLOSED_FORM_H
 #define PHYSICS_GEOMETRY_COLLISION_CLOSED_FORM_H
 
 #include <physics/backend/geometry.h>
 
-/* False if the pair needs the general routine. Otherwise the manifold has no point if they are beyond the margin. */
+/* Returns false if the pair needs the general method. Otherwise it fills in the manifold, which has no points if the
+ * shapes are more than `margin` apart. */
 bool phyi_collide_closed_form(const phy_shape *a, const phy_pose *pose_a, const phy_shape *b, const phy_pose *pose_b,
                               float margin, phy_manifold *manifold);
 

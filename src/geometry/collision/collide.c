@@ -1,4 +1,13 @@
-/* Contact manifolds between any two shapes. */
+/* The entry to the narrow phase, which picks the method for a pair of shapes.
+ *
+ * - A sphere or capsule against another or against a box usually has a closed form: closed_form.c.
+ * - Other convex pairs get a normal from GJK or EPA (convex_distance.c), points from clipping their support faces
+ *   (manifold.c), and are reduced to four points (manifold_reduce.c).
+ * - Hull sets and concave meshes are collided piece by piece (mesh_contacts.c, for triangles), and the results
+ *   merged into a few manifolds (manifold_set.c).
+ *
+ * Points that are apart by up to `margin` are kept, with a positive separation. A solver uses them as speculative
+ * contacts, which limit how far the pair may close in a step. */
 #include "geometry/collision/collide.h"
 #include "geometry/collision/closed_form.h"
 #include "geometry/collision/manifold_reduce.h"
@@ -6,6 +15,7 @@
 #include "geometry/collision/mesh_contacts.h"
 #include "geometry/collision/shape_pair.h"
 
+/* Converts a manifold from the pair's frame and order to the caller's. */
 static void write_manifold(const phyi_pair *pair, const phyi_manifold *manifold, const phy_material *material,
                            phy_manifold *out) {
     const vec normal = frame_direction(&pair->base, manifold->normal);
@@ -41,6 +51,7 @@ static double add_piece(const phyi_convex *piece, uint32_t index, double limit, 
     return limit;
 }
 
+/* For a pair with a hull set or a concave mesh. */
 static uint32_t collide_many(const phyi_pair *pair, double margin, phy_manifold *manifolds, uint32_t capacity) {
     phyi_manifold_set set;
     set.count = 0;

@@ -1,4 +1,5 @@
-/* Contacts. */
+/* The narrow phase: contact manifolds and time of impact between any two shapes. <physics/backend/geometry.h>
+ * describes these functions as `collide`, `collide_again` and `time_of_impact`. */
 #ifndef PHYSICS_GEOMETRY_COLLISION_COLLIDE_H
 #define PHYSICS_GEOMETRY_COLLISION_COLLIDE_H
 

@@ -1,13 +1,14 @@
-/* The distance between two convex pieces: closed forms for a point or a half-space, and otherwise a search. */
+/* The signed distance between two convex pieces. A half-space against anything, and a point against anything but a
+ * hull, have closed forms. Other pairs go to GJK, and on to EPA if their cores overlap. */
 #include "geometry/collision/gjk.h"
 
-/* The share of the thinner piece below which a distance is settled. */
+/* GJK's tolerance, as a fraction of the smaller inner radius. */
 static const double GJK_TOLERANCE = 1e-7;
 
-/* m: two points nearer than this give no direction. */
+/* In metres. Two points nearer than this give no direction. */
 static const double SAME_PLACE = 1e-12;
 
-/* The gap from a point on a surface to a point outside it. */
+/* The result for a point outside a core, given the closest point of that core's surface. */
 static phyi_closest from_outside(vec surface, vec point, vec fallback_normal) {
     const vec offset = vec_sub(point, surface);
     const double distance = vec_length(offset);
@@ -31,7 +32,7 @@ static phyi_closest box_point_distance(vec half, vec point) {
                     : from_inside(point, normal, most);
 }
 
-/* In the plane through its axis and the point, a cylinder is a box. */
+/* In the plane through its axis and the point, a cylinder is a rectangle. */
 static phyi_closest cylinder_point_distance(vec half, vec point) {
     const vec outward = vec_unit_or((vec){point.x, 0, point.z}, (vec){1, 0, 0});
     const rigid_frame section = {outward, {0, 1, 0}, {0, 0, 0}, {0, 0, 0}};

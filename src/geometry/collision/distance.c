@@ -1,4 +1,5 @@
-/* Distance, overlap, containment and the closest point. */
+/* The distance, overlap, containment and closest point queries between whole shapes. All but containment come down
+ * to phyi_pair_distance. */
 #include "geometry/collision/queries.h"
 #include "geometry/collision/shape_pair.h"
 

@@ -1,5 +1,7 @@
-/* The depth of an overlap, by the expanding polytope search: a polyhedron inside the cores' difference grows outward at
- * its face nearest to the origin, until that face is part of the difference's own surface. */
+/* The expanding polytope algorithm (EPA), which finds the penetration depth once GJK has found an overlap. It starts
+ * from GJK's simplex, a polytope inside the Minkowski difference that contains the origin. Each iteration takes the
+ * face closest to the origin and adds the support point along its normal. The face's distance is a lower bound on
+ * the depth and the support point's is an upper one; EPA stops when they meet. */
 #include "geometry/collision/gjk.h"
 
 enum {
@@ -8,7 +10,7 @@ enum {
     MAX_HORIZON = MAX_VERTICES
 };
 
-/* Depth is settled at this multiple of the distance search's tolerance: each digit on a curved side costs vertices. */
+/* EPA's tolerance as a multiple of GJK's. It is looser because each digit on a curved surface costs vertices. */
 static const double DEPTH_TOLERANCE = 10;
 
 typedef struct face {
@@ -23,6 +25,7 @@ typedef struct polytope {
     int vertex_count, face_count;
 } polytope;
 
+/* The edges between the faces that a new vertex can see and those that it cannot. */
 typedef struct horizon {
     int from[MAX_HORIZON], to[MAX_HORIZON];
     int count;
@@ -40,7 +43,8 @@ static vec simplex_perpendicular(const phyi_simplex *simplex) {
     return (vec){0, 1, 0};
 }
 
-/* Makes the simplex a tetrahedron. If the origin turns out to be on the surface, gives the normal there instead. */
+/* Grows the simplex into a tetrahedron. Returns false if the origin turns out to be on the surface of the
+ * difference, which means that the cores only touch; `closest` is then the result. */
 static bool complete_tetrahedron(const phyi_convex *a, const phyi_convex *b, phyi_simplex *simplex, double tolerance,
                                  phyi_closest *closest) {
     closest->point_a = phyi_simplex_point_on_a(simplex);
@@ -83,7 +87,7 @@ static bool start_polytope(polytope *hull, const phyi_simplex *simplex) {
     return add_face(hull, 0, 1, 2) && add_face(hull, 0, 3, 1) && add_face(hull, 1, 3, 2) && add_face(hull, 2, 3, 0);
 }
 
-/* An edge between two removed faces comes once each way, and cancels. */
+/* An edge between two visible faces is added once in each direction, and cancels. What remains is the horizon. */
 static bool add_horizon_edge(horizon *edges, int from, int to) {
     for (int i = 0; i < edges->count; i++) {
         if (edges->from[i] == to && edges->to[i] == from) {
@@ -101,7 +105,8 @@ static bool add_horizon_edge(horizon *edges, int from, int to) {
     return true;
 }
 
-/* Replaces the faces that see a new vertex with a fan from it. Faces that it is level with stay. */
+/* Replaces the faces that a new vertex can see with a fan from it to the horizon. Faces coplanar with it stay.
+ * Returns false if the polytope is full or degenerate. */
 static bool expand(polytope *hull, phyi_simplex_vertex vertex, double coplanar_tolerance) {
     horizon edges;
     edges.count = 0;
@@ -136,7 +141,8 @@ static face nearest_face(const polytope *hull) {
     return hull->faces[nearest];
 }
 
-/* The point of A under the point of a face that is nearest to `target`. Returns how far that is, squared. */
+/* Stores the witness point on A for the point of a face that is closest to `target`. Returns the squared distance
+ * from `target` to the face. */
 static double witness_point(const polytope *hull, const face *triangle, vec target, vec *on_a) {
     const phyi_simplex_vertex *v[3] = {&hull->vertices[triangle->corners[0]], &hull->vertices[triangle->corners[1]],
                                        &hull->vertices[triangle->corners[2]]};
@@ -147,7 +153,8 @@ static double witness_point(const polytope *hull, const face *triangle, vec targ
     return vec_square(miss);
 }
 
-/* A flat side is split into several faces at one distance, and only one of them lies over the origin. */
+/* The witness point on A. A flat side of the difference is several coplanar triangles, and the origin projects into
+ * only one of them, which may not be the last that EPA took. */
 static vec deepest_point(const polytope *hull, const face *last, const phyi_closest *closest, double tolerance) {
     const vec target = vec_scale(closest->normal, -closest->separation);
     vec best;
@@ -173,7 +180,8 @@ phyi_closest phyi_epa(const phyi_convex *a, const phyi_convex *b, phyi_simplex *
         closest.separation = -vec_dot(phyi_minkowski_support(a, b, closest.normal).point, closest.normal);
         return closest;
     }
-    /* Every direction tried is a true way out, so the best of them stands even if the search is cut short. */
+    /* Moving by the support distance along any direction separates the cores, so the best direction so far is a
+     * valid answer even if EPA stops early. */
     closest.separation = -INFINITY;
     face nearest;
     phyi_simplex_vertex vertex;

@@ -1,8 +1,13 @@
-/* The Gilbert-Johnson-Keerthi search, which walks a simplex of two cores' difference toward the origin. */
+/* The Gilbert-Johnson-Keerthi (GJK) distance algorithm. It keeps a simplex of points of the Minkowski difference,
+ * whose closest point to the origin is v. Each iteration adds the support point w in the direction -v, and drops the
+ * vertices that the new v does not need. The distance d is bounded on both sides, and GJK stops when the bounds
+ * meet:
+ *
+ *    v . w / |v|  <=  d  <=  |v| */
 #include "geometry/collision/gjk.h"
 
 enum {
-    MAX_ITERATIONS = 48 /* polyhedra end in under ten; a rim gains a digit in about two */
+    MAX_ITERATIONS = 48 /* polyhedra need under ten; on a curved surface each digit takes about two */
 };
 
 static vec closest_on_segment(vec a, vec b, double *weight_a, double *weight_b) {
@@ -26,7 +31,7 @@ vec phyi_closest_on_triangle(vec a, vec b, vec c, double weights[3]) {
         }
         return vec_scale(normal, vec_dot(a, normal) / vec_square(normal));
     }
-    /* The nearest point is on an edge that has the origin outside it. */
+    /* The origin projects outside the triangle, so the closest point is on an edge that faces it. */
     vec nearest = vec_splat(INFINITY);
     weights[0] = weights[1] = weights[2] = 0;
     for (int opposite = 0; opposite < 3; opposite++) {
@@ -48,7 +53,7 @@ vec phyi_closest_on_triangle(vec a, vec b, vec c, double weights[3]) {
     return nearest;
 }
 
-/* Only the three faces at the newest vertex, the last, can be nearer than the one before it. */
+/* Only the three faces that share the newest vertex, the last, can be closer than the previous simplex. */
 static vec closest_on_tetrahedron(phyi_simplex *simplex) {
     const vec apex = simplex->vertices[3].point;
     vec nearest = vec_splat(INFINITY);
@@ -110,7 +115,7 @@ phyi_gjk_status phyi_gjk(const phyi_gjk_input *input, phyi_simplex *simplex, phy
     for (int iteration = 0; iteration < MAX_ITERATIONS && distance > tolerance; iteration++) {
         const vec normal = vec_scale(nearest, -1 / distance);
         const phyi_simplex_vertex vertex = phyi_minkowski_support(input->a, input->b, normal);
-        const double separation = -vec_dot(vertex.point, normal); /* a lower bound, as the distance is an upper one */
+        const double separation = -vec_dot(vertex.point, normal); /* the lower bound; `distance` is the upper */
         if (separation > closest->separation) {
             closest->separation = separation;
             closest->normal = normal;

@@ -1,17 +1,19 @@
-/* The gap between two convex pieces that have moved little since it was last found.
+/* GJK warm-started from the last step's simplex and normal, for two convex pieces that have moved little. It usually
+ * ends in its first iteration.
  *
- * The search starts from the points that it ended on, and mostly ends at once. A shallow overlap needs no search for
- * depth: b is lifted clear along the old normal, and if the nearest points then lie along that same normal, it is a
- * locally shortest way out. */
+ * A shallow overlap avoids EPA. Piece b is lifted along the old normal until it is clear, and GJK runs on the lifted
+ * pair. If it returns the same normal, that normal is a local minimum of the penetration depth, and the depth is the
+ * lift less the distance. Otherwise the pair falls back to a cold start. */
 #include "geometry/collision/gjk.h"
 
-/* Shares of the thinner piece. A distance is settled within the first, which leaves the normal on a curved side within
- * 0.005 rad. A piece is lifted to the second above touching, and by no more than the third. */
+/* Fractions of the smaller inner radius. TOLERANCE is GJK's, and leaves the normal of a curved surface within 0.005
+ * rad. A piece is lifted until it is CLEARANCE clear, but by no more than MAX_LIFT. */
 static const double TOLERANCE = 1e-5;
 static const double CLEARANCE = 4e-3;
 static const double MAX_LIFT = 0.1;
 
-/* The cosines within which a lifted search has kept its direction (0.02 rad), and a triangle has kept its normal. */
+/* Cosines. Within SAME_DIRECTION (0.02 rad), a lifted search has kept its normal. Within SAME_TRIANGLE, the normal
+ * of the cached simplex is trusted in place of the cached normal. */
 static const double SAME_DIRECTION = 0.9998;
 static const double SAME_TRIANGLE = 0.9;
 
@@ -19,7 +21,8 @@ enum {
     MAX_LIFTS = 3
 };
 
-/* The normal is kept in the frame of the larger piece, whose far corners an error in it would bring nearest. */
+/* The normal is cached in the frame of the larger piece, because a small tilt relative to that piece moves its far
+ * corners the most. */
 static const rigid_frame *larger_frame(const phyi_convex *a, const phyi_convex *b) {
     return vec_largest(a->half) >= vec_largest(b->half) ? &a->frame : &b->frame;
 }
@@ -44,7 +47,8 @@ static void store_simplex(const phyi_convex *a, const phyi_convex *b, const phyi
     }
 }
 
-/* A face against a corner, or two crossed edges, give the new normal exactly. */
+/* A simplex of three vertices is a face against a vertex, or two crossed edges. At the new poses, its own normal is
+ * then exactly the contact's. */
 static vec likely_normal(const phyi_simplex *simplex, vec old_normal) {
     if (simplex->count < 3) {
         return old_normal;
@@ -61,7 +65,8 @@ static void shift_b(phyi_simplex *simplex, vec shift) {
     }
 }
 
-/* Searches with b moved by `shift`, and leaves the simplex and the gap as they are without that. */
+/* Runs GJK with b moved by `shift`, and converts the simplex and the result back. Returns false if the pieces still
+ * overlap. */
 static bool gjk_lifted(const phyi_gjk_input *input, vec shift, phyi_simplex *simplex, phyi_closest *closest) {
     phyi_convex lifted = *input->b;
     lifted.frame.origin = vec_add(lifted.frame.origin, shift);
@@ -75,7 +80,7 @@ static bool gjk_lifted(const phyi_gjk_input *input, vec shift, phyi_simplex *sim
     return true;
 }
 
-/* PHYI_GJK_OVERLAPPING here means that the hint has led nowhere. */
+/* PHYI_GJK_OVERLAPPING here means that the warm start failed, and the caller must start cold. */
 static phyi_gjk_status gjk_from_normal(const phyi_gjk_input *input, vec normal, phyi_simplex *simplex,
                                        phyi_closest *closest) {
     const double inner_radius = lesser(input->a->inner_radius, input->b->inner_radius);
@@ -117,7 +122,7 @@ bool phyi_convex_distance_warm(const phyi_convex *a, const phyi_convex *b, doubl
     phyi_gjk_status status = PHYI_GJK_OVERLAPPING;
     if (square > 0.5 && square < 2 && hint->point_count < 4) {
         load_simplex(a, b, hint, &simplex);
-        const vec unit = vec_scale(old_normal, 1.5 - 0.5 * square); /* takes out a float's rounding */
+        const vec unit = vec_scale(old_normal, 1.5 - 0.5 * square); /* one Newton step to unit length */
         status = gjk_from_normal(&input, likely_normal(&simplex, unit), &simplex, closest);
     }
     const bool near =

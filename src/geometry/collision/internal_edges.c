@@ -1,23 +1,29 @@
+/* Gathers the candidate triangles for a convex piece, and tests each contact against the other candidates. Nothing
+ * is precomputed for the mesh: there is no table of active edges or of adjacency. */
 #include "geometry/collision/internal_edges.h"
 
 #include "geometry/collision/gjk.h"
 
 #include <float.h>
 
-/* Triangles this close (m) are neighbours, which bridges cracks; or this share of a thinner body. */
+/* Triangles within this many metres count as neighbours, which bridges cracks and T-junctions. For a small piece the
+ * distance is this fraction of its inner radius, if that is less. */
 static const double WELD_DISTANCE = 1e-3;
 static const double WELD_FRACTION = 0.05;
 
-/* A neighbour must rise by this slope to make a seam. What passes for level turns 8 m/s into 4 mm/s of hop. */
+/* A triangle rises above a plane only if its slope from it is more than this. A ghost collision at a smaller slope
+ * bumps a body that slides at 8 m/s by at most 4 mm/s. */
 static const double COPLANAR_SLOPE = 5e-4;
 
-/* A hollow that turns more than 45 degrees is a corner of the level, where a wall meets a floor, and not a seam. */
+/* A concave edge that bends by more than 45 degrees is a real corner, as where a wall meets a floor, and is not
+ * treated as internal. */
 static const double CORNER_COSINE = 0.7;
 
-/* Facets within this (rad) of the first are within 45 degrees of each other. */
+/* In radians. Triangles within this of one triangle are within 45 degrees of each other. */
 static const double GENTLE_SPREAD = 0.39;
 
-/* What hides a point is no farther from it than the body has sunk, which is taken to be this share of its thickness. */
+/* A piece is assumed to sink into a mesh by at most this fraction of its inner radius. That bounds how far from a
+ * contact an occluding triangle can be. */
 static const double SUNK_FRACTION = 0.25;
 
 void phyi_candidates_init(phyi_candidates *nearby, const phy_mesh *mesh, const phyi_convex *convex, double margin) {
@@ -45,7 +51,7 @@ static bool is_outside_local_bounds(const phyi_candidates *nearby, const vec cor
     return region_gap(box, nearby->local_reach) > 0;
 }
 
-/* False for a triangle that the body is clear of, or a sliver whose normal is rounding noise. */
+/* Returns false for a triangle that is clear of the piece, and for a sliver whose normal is rounding noise. */
 static bool make_candidate(const phyi_candidates *nearby, const phyi_triangle *triangle, phyi_candidate *candidate) {
     const vec *corners = triangle->corners;
     const bool from_behind = vec_height(nearby->center, corners[0], triangle->normal) < 0;
@@ -128,7 +134,7 @@ static double height_over(const phyi_candidate *base, vec point) {
     return vec_height(point, base->triangle.corners[0], base->facing);
 }
 
-/* Whether a corner of a facet is above a plane, by more than rounding and the level slope. */
+/* Whether a corner of a triangle is above a plane, by more than rounding and COPLANAR_SLOPE account for. */
 static inline bool rises(const phyi_candidates *nearby, const phyi_candidate *other, vec base, vec normal) {
     for (int i = 0; i < 3; i++) {
         const vec offset = vec_sub(other->triangle.corners[i], base);
@@ -144,7 +150,8 @@ static bool rises_over(const phyi_candidates *nearby, const phyi_candidate *othe
     return rises(nearby, other, base->triangle.corners[0], base->facing);
 }
 
-/* Whether a facet passes within a crack of a point, and rises from there above the plane with the given normal. */
+/* Whether a triangle passes within the weld distance of a point, and rises from there above the plane with the given
+ * normal. */
 static bool rises_from(const phyi_candidates *nearby, const phyi_candidate *other, vec point, vec normal) {
     const vec *corners = other->triangle.corners;
     const region bounds = region_between(vec_min(vec_min(corners[0], corners[1]), corners[2]),
@@ -159,7 +166,7 @@ static bool rises_from(const phyi_candidates *nearby, const phyi_candidate *othe
            rises(nearby, other, vec_add(point, offset), normal);
 }
 
-/* A question about one contact, for each of the other facets. */
+/* A test of one contact against each of the other candidates. */
 typedef struct neighbour_query neighbour_query;
 typedef bool (*neighbour_test)(const neighbour_query *query, const phyi_candidate *other);
 
@@ -179,7 +186,7 @@ static double test_triangle(const phyi_triangle *triangle, double limit, void *c
     return query->found ? -1 : limit;
 }
 
-/* Whether any says yes. Those that can are within `distance` of the point. */
+/* Whether the test holds for any candidate but `own`. It can hold only for those within `distance` of the point. */
 static inline bool any_neighbour(const phyi_candidates *nearby, const phyi_candidate *own, neighbour_test test,
                                  vec point, vec normal, double distance) {
     neighbour_query query = {nearby, own, test, point, normal, false};
@@ -209,7 +216,8 @@ bool phyi_is_internal_edge(const phyi_candidates *nearby, const phyi_candidate *
     return any_neighbour(nearby, own, makes_edge_internal, point, normal, 0);
 }
 
-/* The contact's own facet is wholly behind the other, which the line from the body's centre to the contact crosses. */
+/* True if the contact's own triangle is wholly behind the other, and the line from the piece's centre to the contact
+ * crosses the other. */
 static inline bool occludes(const neighbour_query *query, const phyi_candidate *other) {
     const phyi_candidates *nearby = query->nearby;
     const double under = -height_over(other, query->point);
@@ -222,7 +230,7 @@ static inline bool occludes(const neighbour_query *query, const phyi_candidate *
 }
 
 bool phyi_is_occluded(const phyi_candidates *nearby, const phyi_candidate *own, vec point, vec normal) {
-    /* On gentle ground, a hidden contact that faces the same way pushes as the one over it does. */
+    /* On gentle ground, an occluded contact that faces up pushes the same way as the one above it, and can stay. */
     const bool harmless = phyi_candidates_are_gentle(nearby) && vec_dot(normal, own->facing) > CORNER_COSINE;
     return !harmless && nearby->mesh->def.type != PHY_MESH_HEIGHTFIELD &&
            any_neighbour(nearby, own, occludes, point, normal, SUNK_FRACTION * nearby->convex->inner_radius);

@@ -1,11 +1,13 @@
-/* One piece's side is clipped to the other's, as seen along the normal. */
+/* Builds a contact manifold in one shot, by Sutherland-Hodgman clipping. One piece's support face is the reference
+ * face, and the other's, the incident face, is clipped against the side planes through its edges. Each vertex that
+ * remains is a contact point, whose separation is its distance from the reference face along the normal. */
 #include "geometry/collision/manifold.h"
 
-/* A corner may overhang by this share of the thinner piece without being cut, so that equal boxes in a stack keep their
- * four corners. */
+/* A corner may stick out past a side plane by this fraction of the smaller inner radius without being clipped, so
+ * that equal boxes in a stack keep their four corners and their feature ids. */
 static const double OVERHANG = 2e-3;
 
-static const uint32_t CLIPPED_EDGE = 0x80000000U; /* marks an edge that a cut made, beside those named for a corner */
+static const uint32_t CLIPPED_EDGE = 0x80000000U; /* marks the id of an edge that clipping made */
 
 enum {
     MAX_CLIP_VERTICES = PHYI_MANIFOLD_CAPACITY - 1
@@ -14,7 +16,7 @@ enum {
 typedef struct clip_vertex {
     vec point;
     uint32_t id;
-    uint32_t edge; /* the name of the edge to the next corner */
+    uint32_t edge; /* the id of the edge to the next corner */
 } clip_vertex;
 
 typedef struct polygon {
@@ -41,7 +43,8 @@ static void append(polygon *shape, clip_vertex corner) {
     }
 }
 
-/* Returns the outline that holds the result: `shape` if the cut misses it, or else `spare`. */
+/* One pass of Sutherland-Hodgman. Returns the polygon that holds the result: `shape` if the plane cuts nothing off,
+ * or else `spare`. `closed` is false for a segment. */
 static polygon *clip_to_plane(polygon *shape, polygon *spare, const clip_plane *plane, bool closed) {
     double beyond[MAX_CLIP_VERTICES];
     double most = -INFINITY;
@@ -69,7 +72,7 @@ static polygon *clip_to_plane(polygon *shape, polygon *spare, const clip_plane *
     return spare;
 }
 
-/* Clips a side to the prism that a flat side sweeps along `toward`. */
+/* Clips the incident face to the prism that the reference face sweeps along `toward`. */
 static const polygon *clip_to_side_planes(const phyi_support_face *reference, const phyi_support_face *incident,
                                           vec toward, double overhang, polygon buffers[2]) {
     polygon *shape = &buffers[0];
@@ -102,7 +105,7 @@ static void add_point(const clip_context *pair, vec core_a, double core_separati
 static void clip_to_reference_face(const clip_context *pair, const phyi_support_face *reference,
                                    const phyi_support_face *incident, bool reference_is_a) {
     const vec toward = reference_is_a ? pair->manifold->normal : vec_negate(pair->manifold->normal);
-    /* A triangle's neighbour takes over at its edge, so nothing overhangs it. */
+    /* Past a mesh triangle's edge its neighbour makes the contacts, so no overhang is allowed. */
     const double overhang = pair->a->kind == PHYI_TRIANGLE && reference_is_a ? 0 : OVERHANG * pair->inner_radius;
     polygon buffers[2];
     const polygon *shape = clip_to_side_planes(reference, incident, toward, overhang, buffers);
@@ -118,14 +121,14 @@ static void clip_to_reference_face(const clip_context *pair, const phyi_support_
     }
 }
 
-/* Two edges that lie side by side touch at both ends of the stretch that they share. */
+/* Two nearly parallel edges touch at both ends of the interval where they overlap. */
 static void clip_parallel_edges(const clip_context *pair, const phyi_support_face *face_a,
                                 const phyi_support_face *face_b) {
     const vec normal = pair->manifold->normal;
     const vec edge = vec_sub(face_a->corners[1], face_a->corners[0]);
     const vec tangent = vec_along(edge, normal, -vec_dot(edge, normal));
     if (vec_square(tangent) <= 0.25 * vec_square(edge)) {
-        return; /* end-on */
+        return; /* the edge points along the normal */
     }
     polygon buffers[2];
     start_polygon(&buffers[0], face_b);
@@ -145,7 +148,8 @@ static void clip_parallel_edges(const clip_context *pair, const phyi_support_fac
     }
 }
 
-/* A cap needs all its corners only where something small may rest near its rim. */
+/* Whether a cylinder's cap can do with half its corners. It needs them all only where something small may rest near
+ * its rim. */
 static bool may_be_coarse(const phyi_convex *own, const phyi_convex *other) {
     return other->inner_radius > 2 * own->half.x;
 }
@@ -172,7 +176,7 @@ void phyi_manifold_add_closest(const phyi_convex *a, const phyi_convex *b, const
         closest->separation + PHYI_CLOSEST_POINT_TOLERANCE * lesser(a->inner_radius, b->inner_radius);
     bool found = false;
     for (uint32_t i = 0; i < manifold->count; i++) {
-        /* An overhanging corner is measured to a plane that does not reach it. */
+        /* An overhanging corner was measured to the reference plane beyond the face's edge, and may seem too deep. */
         manifold->points[i].separation = greater(manifold->points[i].separation, closest->separation);
         found = found || manifold->points[i].separation <= near_enough;
     }

@@ -1,16 +1,18 @@
-/* The area of contact between two convex pieces. */
+/* The contact manifold of two convex pieces: a normal, and the corners of the area where they touch. Unlike
+ * phy_manifold, this form is in double precision and has not yet been reduced to four points. */
 #ifndef PHYSICS_GEOMETRY_COLLISION_MANIFOLD_H
 #define PHYSICS_GEOMETRY_COLLISION_MANIFOLD_H
 
 #include "geometry/collision/convex_distance.h"
 #include "geometry/shapes/support_face.h"
 
-/* Shares of the thinner piece. Edges within the first of each other lie side by side. A contact within the second of
- * the gap has found the nearest point. */
+/* Fractions of the smaller inner radius. Two edges count as parallel where they are within the first of each other
+ * sideways. A clipped point whose separation is within the second of the pieces' distance stands in for their
+ * closest point. */
 #define PHYI_PARALLEL_EDGE_DISTANCE 0.1
 #define PHYI_CLOSEST_POINT_TOLERANCE 2e-4
 
-/* The name of a point that is neither a corner nor a cut. */
+/* The feature id of a closest point that clipping did not produce. */
 #define PHYI_CLOSEST_POINT_FEATURE 0x7FFFFFFFU
 
 typedef struct phyi_manifold_point {
@@ -20,7 +22,7 @@ typedef struct phyi_manifold_point {
 } phyi_manifold_point;
 
 enum {
-    PHYI_MANIFOLD_CAPACITY = 2 * PHYI_FACE_CORNERS + 1 /* two sides' corners and the nearest point */
+    PHYI_MANIFOLD_CAPACITY = 2 * PHYI_FACE_CORNERS + 1 /* the corners of two faces, and the closest point */
 };
 
 typedef struct phyi_manifold {
@@ -29,25 +31,28 @@ typedef struct phyi_manifold {
     phyi_manifold_point points[PHYI_MANIFOLD_CAPACITY];
 } phyi_manifold;
 
-/* The corners of the area where a side of b overlaps the side of a that faces along a normal, as far as they are at
- * most `margin` apart. There may be none. */
+/* Clips a support face of b against a's support face along `normal`, and keeps the points that are at most `margin`
+ * apart. There may be none. */
 void phyi_clip_faces(const phyi_convex *a, const phyi_convex *b, const phyi_support_face *face_b, vec normal,
                      double margin, phyi_manifold *manifold);
 
-/* Adds the gap's own point to a contact that has none as near. */
+/* Adds the pieces' closest point, unless the manifold already has a point that is as close. */
 void phyi_manifold_add_closest(const phyi_convex *a, const phyi_convex *b, const phyi_closest *closest,
                                phyi_manifold *manifold);
 
-/* Both of those, along the gap's normal. */
+/* The whole manifold for a pair whose closest points are known: phyi_clip_faces along their normal, then
+ * phyi_manifold_add_closest. */
 void phyi_build_manifold(const phyi_convex *a, const phyi_convex *b, const phyi_closest *closest, double margin,
                          phyi_manifold *manifold);
 
-/* A corner is named by its number, and a cut by a hash. */
+/* A feature id identifies a contact point from step to step, for warm starting. A corner's id is its vertex number.
+ * That of a point made by clipping is a hash of the two edges that cross there. */
 static inline bool phyi_feature_is_corner(uint32_t feature) {
     return feature < PHY_MAX_HULL_POINTS;
 }
 
-/* One name for two, in order. The multiplier is 2^32 over the golden ratio, which spreads small numbers well. */
+/* Hashes an ordered pair of ids into one. The multiplier is 2^32 over the golden ratio, which spreads small numbers
+ * well. */
 static inline uint32_t phyi_feature_pair(uint32_t first, uint32_t second) {
     const uint32_t mixed = (first + 1U) * 0x9E3779B1U;
     return (mixed ^ (mixed >> 15U)) + second;

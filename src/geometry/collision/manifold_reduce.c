@@ -1,25 +1,29 @@
+/* Greedy manifold reduction. It takes the deepest point, then the point farthest from that, then twice the point
+ * that adds the most area. Ties are broken the same way in every step, so that a resting body keeps its points and
+ * their warm-start impulses. */
 #include "geometry/collision/manifold_reduce.h"
 
 #include <string.h>
 
-/* Points closer than this (m) are one, found from both sides of a seam. */
+/* In metres. Points closer than this are one point, found by the triangles on both sides of an edge. */
 static const double SAME_POINT = 1e-4;
 
-/* A patch is even if it is flat to within the first (m). If not, points within the second of touching come first. */
+/* In metres. A manifold is planar if its separations fit a plane to within PLANAR_TOLERANCE. If it is not, the
+ * points within LOAD_BEARING_DISTANCE of touching are chosen first. */
 static const double PLANAR_TOLERANCE = 3e-4;
 static const double LOAD_BEARING_DISTANCE = 1e-3;
 
-/* Reduction starts at the deepest point as if the patch leant by this slope, so that a level one starts at the same
- * corner each step. The direction is unlike any that a scene is built along. */
+/* The first point is the deepest as if the manifold were tilted by this slope, so that a level one starts at the
+ * same corner in every step. The direction is arbitrary, and unlike any that a scene is built along. */
 static const vec TIE_BREAK_SLOPE = {0.00137, 0.00059, 0.00101};
 
-/* A point must beat an earlier one by this factor, or this depth (m), so that rounding does not choose between equal
- * corners. */
+/* A point must beat an earlier one by this factor, or by this depth in metres, so that rounding does not choose
+ * between equal corners. */
 static const double TIE_BREAK_FACTOR = 1.001;
 static const double SAME_DEPTH = 1e-6;
 
 enum {
-    PRUNE_DIRECTIONS = 8 /* a full patch keeps its farthest points in this many directions */
+    PRUNE_DIRECTIONS = 8 /* pruning keeps the farthest point in each of this many directions */
 };
 
 const phyi_manifold_point *phyi_manifold_deepest(const phyi_manifold *manifold) {
@@ -30,7 +34,7 @@ const phyi_manifold_point *phyi_manifold_deepest(const phyi_manifold *manifold) 
     return deepest;
 }
 
-/* These consider only the points whose separation is at most `limit`. */
+/* This and the functions below consider only the points whose separation is at most `limit`. */
 
 static uint32_t starting_point(const phyi_manifold *manifold, double limit) {
     uint32_t best = 0;
@@ -73,7 +77,7 @@ static uint32_t farthest_from(const phyi_manifold *manifold, double limit, vec f
     return best;
 }
 
-/* Adds to an anticlockwise outline the point that enlarges it most. */
+/* Inserts into an anticlockwise polygon the point that adds the most area. Returns false if none adds any. */
 static bool add_max_area_point(const phyi_manifold *manifold, double limit, phyi_manifold_point *kept_points,
                                uint32_t count) {
     uint32_t best = manifold->count;
@@ -97,7 +101,8 @@ static bool add_max_area_point(const phyi_manifold *manifold, double limit, phyi
     return true;
 }
 
-/* If the outline leaves out a point that is clearly deeper than all of it, that one takes a place. */
+/* If a point that was left out is clearly deeper than all that were kept, it is added, or replaces the kept point
+ * nearest to it. */
 static uint32_t keep_deepest(const phyi_manifold *manifold, phyi_manifold_point *kept_points, uint32_t count) {
     const phyi_manifold_point *deepest = phyi_manifold_deepest(manifold);
     uint32_t nearest = 0;
@@ -115,7 +120,7 @@ static uint32_t keep_deepest(const phyi_manifold *manifold, phyi_manifold_point 
     return count + has_room;
 }
 
-/* Grows an outline of `count` points as far as it can, and returns its new count. */
+/* Adds to the `count` points already kept, up to four, and returns the new count. */
 static uint32_t select_points(const phyi_manifold *manifold, double limit, phyi_manifold_point *kept_points,
                               uint32_t count) {
     if (count == 0) {
@@ -135,7 +140,8 @@ static uint32_t select_points(const phyi_manifold *manifold, double limit, phyi_
     return count;
 }
 
-/* Whether the separation of every point follows from those of an outline's first three, as between flat sides. */
+/* Whether every point's separation lies on the plane through those of the first three kept points, as it does
+ * between two flat faces. */
 static bool is_planar(const phyi_manifold *manifold, const phyi_manifold_point *kept_points, uint32_t count) {
     const vec normal = manifold->normal;
     const vec first = vec_sub(kept_points[1].on_a, kept_points[0].on_a);
@@ -159,7 +165,8 @@ static double load_bearing_limit(const phyi_manifold *manifold) {
     return greater(phyi_manifold_deepest(manifold)->separation, 0) + LOAD_BEARING_DISTANCE;
 }
 
-/* A body's own corner then wins over a cut just beside it, whose name would last only until the next seam. */
+/* Earlier points win ties. So the piece's own corner beats a clipped point just beside it, whose feature id would
+ * change at the next triangle. */
 static void put_corners_first(phyi_manifold *manifold) {
     uint32_t corners = 0;
     for (uint32_t i = 0; i < manifold->count; i++) {
@@ -178,7 +185,7 @@ void phyi_manifold_reduce(phyi_manifold *manifold) {
     put_corners_first(manifold);
     phyi_manifold_point kept_points[PHY_MANIFOLD_POINTS];
     uint32_t count = select_points(manifold, INFINITY, kept_points, 0);
-    /* On uneven ground a body rests on high spots, which may lie within an outline that does not touch at all. */
+    /* On uneven ground a body rests on the high spots, and the points of largest area may not touch at all. */
     if (count > 1 && count < manifold->count && !is_planar(manifold, kept_points, count)) {
         count = select_points(manifold, load_bearing_limit(manifold), kept_points, 0);
         count = select_points(manifold, INFINITY, kept_points, count);
@@ -208,7 +215,6 @@ static void mark_extremes(const phyi_manifold *manifold, double limit, bool *mar
     }
 }
 
-/* Keeps what a later reduction may choose: the deepest point, and the outermost of all and of those that bear. */
 void phyi_manifold_prune(phyi_manifold *manifold) {
     bool marks[PHYI_MANIFOLD_CAPACITY] = {false};
     marks[phyi_manifold_deepest(manifold) - manifold->points] = true;

@@ -1,11 +1,12 @@
+/* Groups contact manifolds by material, normal and plane. A group takes the normal of its deepest point. */
 #include "geometry/collision/manifold_set.h"
 
 #include "geometry/collision/manifold_reduce.h"
 
-/* Normals within 2 degrees share a patch: the square of that angle in radians. */
+/* Normals within 2 degrees can be merged. This is the square of that angle in radians. */
 static const double SAME_NORMAL = 1.2e-3;
 
-/* Parallel surfaces within this (m) are one; the treads of a stair are not. */
+/* In metres. Parallel surfaces this close are one plane; the treads of a stair are not. */
 static const double SAME_PLANE = 1e-3;
 
 static bool can_merge(const phyi_manifold_group *group, vec normal, const phyi_manifold_point *point, uint32_t piece) {
@@ -19,7 +20,8 @@ static bool can_merge(const phyi_manifold_group *group, vec normal, const phyi_m
            (piece == group->piece || fabs(point->separation - group->deepest.separation) <= allowed);
 }
 
-/* A new patch, in place of the farthest if there is no room; NULL if all are nearer than `separation`. */
+/* A new group. In a full set it replaces the group with the greatest separation, or is NULL if all are nearer than
+ * `separation`. */
 static phyi_manifold_group *add_group(phyi_manifold_set *set, double separation) {
     if (set->count < set->capacity) {
         return &set->groups[set->count++];

@@ -1,33 +1,41 @@
-/* Contacts between a convex piece and a triangle mesh or heightfield.
+/* Collides a convex piece with each nearby triangle of a mesh or heightfield, and removes ghost collisions. Each
+ * triangle's closest points with the piece fall into one of three cases (see classify_contact):
  *
- * Each triangle, taken alone, gives a contact on its face or at an edge. An edge's contact is real only if the surface
- * ends or falls away there. Where a neighbour rises through the contact's plane, the edge is a seam, and the triangle
- * acts with its face alone. */
+ * - The normal is the triangle's own. This is a face contact.
+ * - It is on an edge or vertex where the surface ends or falls away. This is a real edge contact.
+ * - It is on an internal edge, where a neighbour continues the surface. That normal would snag a sliding body, so
+ *   the triangle's face normal is used instead.
+ *
+ * Contacts that another triangle occludes are dropped. GJK is skipped wherever clipping, or the nearest contact so
+ * far, already gives the answer. */
 #include "geometry/collision/mesh_contacts.h"
 #include "geometry/collision/internal_edges.h"
 #include "geometry/collision/manifold_reduce.h"
 
 enum {
-    MAX_DEFERRED = 32 /* deep seams held until the other contacts are known */
+    MAX_DEFERRED = 32 /* deep contacts on internal edges, held until the others are known */
 };
 
 /* A normal within 2 mrad of a face's is the face's. */
 static const double FACE_COSINE = 1 - 2e-6;
 
-/* Up to this many cracks deep, the face is the way out. Any deeper, and an edge may be a much shorter one. */
+/* In weld distances. An overlap up to this deep is resolved along the face normal. In a deeper one, an edge may give
+ * a much shorter way out. */
 static const double SHALLOW_DEPTH = 2;
 
-/* A guessed gap may be short of the true one by these shares of a crack, and of the gap itself. */
+/* A guessed separation may fall short of the true one by these fractions of the weld distance and of the separation
+ * itself. */
 static const double GUESS_WELD_FRACTION = 0.02;
 static const double GUESS_DISTANCE_FRACTION = 0.25;
 
-/* A normal stands in for a face's, or a face for it, only within 45 degrees. */
+/* Two normals are similar, so that one can replace the other, within 45 degrees. */
 static const double SIMILAR_COSINE = 0.7;
 
-/* A ramp is felt ahead of time only if the body could otherwise sink into it by this share of its thickness. */
+/* A ramp gets speculative contacts only if the piece could otherwise sink into it by this fraction of its inner
+ * radius. */
 static const double RAMP_FRACTION = 0.02;
 
-/* The nearest contact so far. The whole body is above its plane. */
+/* The nearest contact so far. The whole piece is above the plane through `lowest` with this normal. */
 typedef struct nearest_contact {
     vec normal, lowest;
     double separation;
@@ -43,7 +51,7 @@ typedef struct mesh_context {
     nearest_contact nearest;
 } mesh_context;
 
-/* A facet, the side that the body turns to it, and the part of that side which is over it. */
+/* One triangle, the piece's support face toward it, and that face clipped to the triangle. */
 typedef struct triangle_pair {
     const phyi_candidate *candidate;
     phyi_convex triangle;
@@ -55,7 +63,8 @@ static void add_manifold(const mesh_context *context, uint32_t triangle, phyi_ma
     for (uint32_t i = 0; i < manifold->count; i++) {
         phyi_manifold_point *point = &manifold->points[i];
         point->triangle = triangle;
-        /* A corner of the body keeps its name from triangle to triangle; a cut is named for its triangle too. */
+        /* A corner of the piece keeps its feature id from triangle to triangle. A clipped point's id includes the
+         * triangle's index. */
         point->feature =
             phyi_feature_is_corner(point->feature) ? point->feature : phyi_feature_pair(point->feature, triangle);
     }
@@ -63,6 +72,7 @@ static void add_manifold(const mesh_context *context, uint32_t triangle, phyi_ma
                           context->piece);
 }
 
+/* Adds the clipped face, unless it is empty or occluded. Returns whether it did. */
 static bool add_face_manifold(const mesh_context *context, triangle_pair *pair) {
     phyi_manifold *clipped = &pair->clipped;
     vec sum = {0, 0, 0};
@@ -94,7 +104,7 @@ static double least_separation(const phyi_manifold *manifold) {
     return manifold->count > 0 ? phyi_manifold_deepest(manifold)->separation : INFINITY;
 }
 
-/* Whether a point is outside an edge of a triangle, and level with a part of it. */
+/* Whether a point is outside one of a triangle's edges, and between that edge's ends. */
 static bool faces_an_edge(const phyi_triangle *triangle, vec point) {
     for (int edge = 0; edge < 3; edge++) {
         const vec along = phyi_triangle_edge(triangle, edge);
@@ -106,8 +116,9 @@ static bool faces_an_edge(const phyi_triangle *triangle, vec point) {
     return false;
 }
 
-/* A body that runs toward a ramp is not over it yet, but may reach it within the step. Where the ramp's plane goes on
- * under the floor, it can stand in for the ramp.  */
+/* A piece that slides toward a ramp is not over it yet, so clipping gives no points, but it may reach the ramp
+ * within the step. It gets speculative contacts with the ramp's plane, extended under the floor. This is the quick
+ * test for whether a triangle could be such a ramp. */
 static bool may_be_a_ramp(const mesh_context *context, const phyi_candidate *candidate) {
     return candidate->clearance >= 0 && candidate->clearance + RAMP_FRACTION * context->convex->inner_radius <
                                             context->nearby.margin * context->nearby.spread;
@@ -134,13 +145,15 @@ static void add_speculative_ramp(const mesh_context *context, const triangle_pai
     add_manifold(context, candidate->triangle.index, &ahead);
 }
 
-/* A body that presses into a step's riser is also far below the plane of its tread, but the riser alone parts them. */
+/* Whether another contact's normal already separates the piece from this triangle. A piece that presses into the
+ * riser of a step is also far below the plane of the tread, but the riser's contact alone resolves both. */
 static bool is_separated_by(const mesh_context *context, const triangle_pair *pair, vec normal, double separation) {
     return vec_dot(normal, pair->candidate->facing) < FACE_COSINE &&
            phyi_convex_separation(&pair->triangle, context->convex, normal) >
                greater(lesser(separation, 0) - context->nearby.weld_distance, pair->candidate->clearance);
 }
 
+/* Adds a deferred triangle's face contact, unless the other contacts already push the piece clear of it. */
 static void collide_deferred(const mesh_context *context, const phyi_candidate *candidate) {
     triangle_pair pair;
     start_pair(context, candidate, &pair);
@@ -150,7 +163,8 @@ static void collide_deferred(const mesh_context *context, const phyi_candidate *
             return;
         }
     }
-    /* A patch's normal is only near those of the contacts in it, so the facet's own way out is tried too. */
+    /* A group's normal only approximates those of the contacts in it, so the triangle's own minimum translation is
+     * compared too. */
     phyi_closest closest;
     if (phyi_convex_distance(&pair.triangle, context->convex, 0, &closest) && !isinf(context->nearest.separation) &&
         vec_dot(closest.normal, context->nearest.normal) > SIMILAR_COSINE &&
@@ -171,6 +185,8 @@ static void drop_deeper_than(phyi_manifold *manifold, double separation) {
     manifold->count = kept;
 }
 
+/* Replaces a contact on an internal edge with the triangle's face contact. If the face contact is much deeper than
+ * the true overlap, the decision is deferred. */
 static void collide_internal_edge(mesh_context *context, triangle_pair *pair, const phyi_closest *closest) {
     phyi_manifold *clipped = &pair->clipped;
     const double least = least_separation(clipped);
@@ -182,7 +198,8 @@ static void collide_internal_edge(mesh_context *context, triangle_pair *pair, co
         context->deferred[context->deferred_count++] = *pair->candidate;
         return;
     } else if (least > closest->separation + weld_distance && context->convex->radius == 0) {
-        /* The overlap lies beside the side that was clipped, as between the corners that stand for a rim. */
+        /* Clipping missed the deepest point, as it can between the corners of the polygon that stands for a
+         * cylinder's cap. */
         clipped->points[clipped->count++] = (phyi_manifold_point){closest->point_a, closest->separation, UINT32_MAX, 0};
     }
     add_face_manifold(context, pair);
@@ -197,8 +214,8 @@ static void update_nearest(mesh_context *context, const phyi_closest *closest) {
     }
 }
 
-/* Whether a facet's edges need no search: it is behind the plane of the nearest contact, or on gentle ground, no
- * nearer. */
+/* Whether a triangle's edges cannot matter, so that GJK can be skipped. That is so if the triangle is behind the
+ * plane of the nearest contact, or on gentle ground, if its plane is no nearer than that contact. */
 static bool can_skip_edges(const mesh_context *context, const phyi_candidate *candidate) {
     const nearest_contact *nearest = &context->nearest;
     if (isinf(nearest->separation)) {
@@ -214,9 +231,10 @@ static bool can_skip_edges(const mesh_context *context, const phyi_candidate *ca
            vec_dot(nearest->lowest, nearest->normal) - top >= nearest->separation - context->nearby.resolution;
 }
 
+/* Handles the three cases at the top of this file: face, internal edge and real edge. */
 static void classify_contact(mesh_context *context, triangle_pair *pair, const phyi_closest *closest) {
     const phyi_candidate *candidate = pair->candidate;
-    /* A heightfield has no underside: a facet that faces down belongs to a slope beyond a ridge. */
+    /* A heightfield has no back faces. A triangle that the piece sees from below belongs to a slope beyond a ridge. */
     const bool has_face = context->nearby.mesh->def.type != PHY_MESH_HEIGHTFIELD || candidate->facing.y > 0;
     if (fabs(vec_dot(closest->normal, candidate->facing)) > FACE_COSINE) {
         if (has_face) {
@@ -237,7 +255,7 @@ static void classify_contact(mesh_context *context, triangle_pair *pair, const p
     }
 }
 
-/* The edge of the body's side that passes nearest over a point. */
+/* The edge of the support face that passes most nearly over a point. */
 static vec edge_over(const phyi_support_face *support, vec point, vec facing) {
     vec nearest = {0, 0, 0};
     double least = INFINITY;
@@ -250,8 +268,9 @@ static vec edge_over(const phyi_support_face *support, vec point, vec facing) {
     return nearest;
 }
 
-/* Spares the search for the gap where the lowest point over the facet shows it: a corner of the facet meets the body's
- * side, or an edge of each cross. The guess stands if the two are as far apart along its normal as it implies. */
+/* Avoids GJK by guessing the separating axis from the deepest clipped point. At a corner of the triangle the axis is
+ * the support face's normal, and on an edge it is the cross product of the two edges that cross there, as in the
+ * separating axis test (SAT). Returns true if the separation along that axis agrees with the point's. */
 static bool guess_separating_axis(const mesh_context *context, const triangle_pair *pair, phyi_closest *closest) {
     const phyi_candidate *candidate = pair->candidate;
     const phyi_manifold_point *lowest = phyi_manifold_deepest(&pair->clipped);
@@ -281,7 +300,7 @@ static bool guess_separating_axis(const mesh_context *context, const triangle_pa
            closest->separation >= implied - tolerance - GUESS_DISTANCE_FRACTION * greater(implied, 0);
 }
 
-/* A body with flat sides and edges is clipped first, which usually shows the gap. */
+/* For a piece with no convex radius. It is clipped first, since that usually gives the closest points without GJK. */
 static void collide_sharp_convex(mesh_context *context, triangle_pair *pair) {
     const phyi_candidates *nearby = &context->nearby;
     const double clearance = pair->candidate->clearance;
@@ -298,6 +317,7 @@ static void collide_sharp_convex(mesh_context *context, triangle_pair *pair) {
     classify_contact(context, pair, &closest);
 }
 
+/* For a sphere or a capsule. */
 static void collide_rounded_convex(mesh_context *context, triangle_pair *pair) {
     const phyi_candidate *candidate = pair->candidate;
     const phyi_convex *convex = context->convex;
@@ -340,7 +360,7 @@ static void collide_triangle(const phyi_candidate *candidate, void *argument) {
     }
 }
 
-/* A body whose centre is under a heightfield is lifted out through the triangle above. */
+/* A piece whose centre is under a heightfield is pushed out through the plane of the triangle above it. */
 static void collide_under_heightfield(const mesh_context *context, const phyi_triangle *above) {
     const phyi_convex ground = phyi_convex_half_space(above->corners[0], above->normal);
     phyi_closest closest;

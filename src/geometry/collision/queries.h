@@ -1,4 +1,5 @@
-/* Queries. */
+/* Ray casts, shape casts, distance, overlap and containment, each against one shape. The world's queries call these
+ * for the colliders that its tree finds. Results are in the frame of the poses. */
 #ifndef PHYSICS_GEOMETRY_COLLISION_QUERIES_H
 #define PHYSICS_GEOMETRY_COLLISION_QUERIES_H
 
@@ -14,9 +15,9 @@ typedef struct phyi_cast_hit {
 bool phyi_shape_ray(const phy_shape *target, phy_pose pose, phy_vec3 origin, phy_vec3 direction, float max_distance,
                     phyi_cast_hit *hit);
 
-/* The first touch of a shape with volume that moves in a line. Overlap at the start is a hit at distance 0, whose
- * normal is the way out. Exact touch at the start is a hit only if the shape moves inward. max_distance may be
- * infinite. */
+/* A shape cast: the first hit of a shape with volume that moves in a straight line. Overlap at the start is a hit at
+ * distance 0, whose normal is the direction that separates the shapes. Exact touch at the start is a hit only if the
+ * shape moves inward. max_distance may be infinite. */
 bool phyi_shape_sweep(const phy_shape *target, phy_pose pose, const phy_shape *moving, phy_pose start,
                       phy_vec3 direction, float max_distance, phyi_cast_hit *hit);
 
@@ -27,8 +28,8 @@ typedef struct phyi_proximity {
     uint32_t triangle;
 } phyi_proximity;
 
-/* The nearest points of two shapes, if they are at most max_distance apart, which is not negative and may be infinite.
- * One of the shapes must have volume. */
+/* The closest points of two shapes, if they are at most max_distance apart, which is not negative and may be
+ * infinite. One of the shapes must have volume. */
 bool phyi_shape_distance(const phy_shape *a, phy_pose pose_a, const phy_shape *b, phy_pose pose_b, float max_distance,
                          phyi_proximity *nearest);
 

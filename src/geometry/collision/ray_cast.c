@@ -1,15 +1,17 @@
-/* Rays, in each shape's own frame. A convex solid narrows the stretch of the ray that lies inside it. */
+/* Ray casts, in each shape's own frame. For a convex solid, the ray's interval is clipped against each bounding
+ * plane or quadric in turn; for a box this is the slab method. A triangle is hit where the ray crosses its plane, if
+ * no barycentric coordinate there is negative. */
 #include "geometry/collision/queries.h"
 #include "geometry/shapes/mesh_data.h"
 
-/* A ray hits a triangle this far outside it, as a share of its size, so that none slips between neighbours. */
+/* A barycentric coordinate may be this far below zero, so that no ray slips between neighbouring triangles. */
 static const double EDGE_TOLERANCE = 1e-9;
 
 typedef struct ray {
     vec origin, direction;
 } ray;
 
-/* The stretch inside a solid, and the normal where it starts. It is empty once entry is past exit. */
+/* The interval of the ray that is inside a solid, and the normal where it enters. It is empty if entry > exit. */
 typedef struct interval {
     double entry, exit;
     vec normal;
@@ -40,8 +42,8 @@ static inline void clip_to_slab(interval *inside, const ray *line, vec axis, dou
     clip_to_plane(inside, line, vec_negate(axis), half);
 }
 
-/* Within `radius` of the origin; the direction need not have unit length. Working from the point of closest approach
- * keeps the precision of a far ray. */
+/* The interval where |origin + t direction| <= radius; the direction need not have unit length. Solving from the
+ * point of closest approach avoids the cancellation that the quadratic formula suffers for a distant ray. */
 static interval within_radius(vec origin, vec direction, double radius) {
     const double speed_square = vec_square(direction);
     const double closest = speed_square > 0 ? -vec_dot(origin, direction) / speed_square : 0;
@@ -124,7 +126,7 @@ static double hit_hull(uint32_t index, double limit, void *context) {
         clip_to_plane(&inside, &search->line, vec_from(hull->faces[i].normal), hull->faces[i].offset);
     }
     if (inside.entry < 0 && inside.exit > 0) {
-        search->found = false; /* inside one hull is inside the set */
+        search->found = false; /* a ray that starts inside any hull misses the whole set */
         return -1;
     }
     return record_hit(search, &inside, limit);

@@ -1,5 +1,7 @@
-/* A shape moved in a line. Along a line, the distance between two convex pieces is a convex function, so stepping to
- * where the plane between them is reached never passes the first touch, and closes in on it as Newton's method does. */
+/* Shape casts, by conservative advancement. With separation d and normal n from GJK, a piece that moves along the
+ * unit direction u can safely advance by d / (-u . n), which takes it to the separating plane. Under translation the
+ * distance between convex pieces is a convex function, so this is Newton's method on it, and never passes the first
+ * hit. */
 #include "geometry/collision/queries.h"
 #include "geometry/collision/shape_pair.h"
 
@@ -7,10 +9,10 @@ enum {
     MAX_ADVANCES = 40
 };
 
-/* Pieces touch within this share of the thinner one's thickness: well above the error of their gap. */
+/* Pieces touch within this fraction of the smaller inner radius, which is well above GJK's tolerance. */
 static const double TOUCH_FRACTION = 1e-5;
 
-/* A slower approach, per metre moved, is the rounding of a normal. */
+/* An approach slower than this, in metres per metre moved, is rounding error in the normal. */
 static const double MIN_CLOSING = 1e-6;
 
 typedef struct shape_cast {
@@ -22,7 +24,8 @@ typedef struct shape_cast {
     bool found;
 } shape_cast;
 
-/* Without this, a shape that slides in exact touch over a flat mesh would hit the edge of the next triangle. */
+/* Whether the piece starts clear of a triangle's plane and does not move toward it. Without this test, a shape that
+ * slides in exact touch over a flat mesh would hit the internal edge of the next triangle. */
 static bool stays_clear_of_plane(const phyi_convex *triangle, const shape_cast *cast, double touch) {
     const rigid_frame *plane = &triangle->frame;
     const bool in_front = vec_height(phyi_convex_center(cast->convex), plane->origin, plane->y) >= 0;

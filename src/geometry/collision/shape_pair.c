@@ -1,3 +1,5 @@
+/* Orders a pair of shapes, presents hulls and triangles alike as convex pieces, and finds the closest pair of pieces
+ * by branch and bound over a mesh's BVH. */
 #include "geometry/collision/shape_pair.h"
 
 bool phyi_pair_init(phyi_pair *pair, const phy_shape *a, phy_pose pose_a, const phy_shape *b, phy_pose pose_b) {

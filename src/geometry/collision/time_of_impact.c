@@ -1,7 +1,9 @@
-/* The time of impact of two shapes that move and turn.
+/* The time of impact (TOI) of two shapes that translate and rotate, for continuous collision detection.
  *
- * While two convex pieces are apart along any one axis, they do not touch. So the search takes the normal of their gap,
- * moves on to the time when they are no longer apart along it, and repeats from there. */
+ * It is conservative advancement with a root finder. Two convex pieces cannot touch while any one axis separates
+ * them. So each iteration takes GJK's normal as a separating axis, finds the first time at which the separation
+ * along it falls to zero, and starts again from there. Impacts that only graze are skipped, so that sliding is not
+ * an impact. */
 #include "geometry/collision/collide.h"
 #include "geometry/collision/shape_pair.h"
 
@@ -11,16 +13,18 @@ enum {
     MAX_REFINEMENTS = 16
 };
 
-/* The turn (rad) between samples of an axis. A corner can dip between two of them by 0.5% of its reach. */
+/* The rotation between samples of the separation, in radians. Between two samples, a corner can dip by 0.5% of its
+ * distance from the pivot. */
 static const double SAMPLE_ANGLE = 0.2;
 
-/* Pieces touch within this share of the thinner one's thickness, or this distance (m) if that is less. */
+/* Pieces touch within this fraction of the smaller inner radius, or within this many metres if that is less. */
 static const double TOUCH_FRACTION = 2e-3;
 static const double TOUCH_DISTANCE = 2e-4;
 
-/* A body that has sunk into a floor by up to this share of its thickness is still sliding on it. */
+/* A piece that has sunk into a floor by up to this fraction of its inner radius is still sliding on it. */
 static const double SUNK_FRACTION = 0.25;
 
+/* A phy_motion in double precision. */
 typedef struct sweep {
     rigid_frame start;
     vec pivot, translation, rotation;
@@ -30,7 +34,7 @@ typedef struct sweep {
 typedef struct toi_search {
     sweep a, b;
     const phyi_convex *piece; /* of a, in a's frame, where all the work is done */
-    phyi_convex convex;       /* of b, placed at the time last asked for */
+    phyi_convex convex;       /* of b, at the time last given to move_to */
     double graze;
     double sample_time;
     double time;
@@ -59,7 +63,7 @@ static rigid_frame frame_at_time(const sweep *motion, double time) {
                          frame_point(&rotation, vec_sub(start->origin, motion->pivot))};
 }
 
-/* Places the body in a's frame, and returns that frame. */
+/* Places b's piece in a's frame at a time, and returns a's frame. */
 static rigid_frame move_to(toi_search *search, double time) {
     const rigid_frame base = frame_at_time(&search->a, time);
     const rigid_frame other = frame_at_time(&search->b, time);
@@ -67,7 +71,8 @@ static rigid_frame move_to(toi_search *search, double time) {
     return base;
 }
 
-/* An axis turns with a flat piece, whose side it is. Otherwise it stays still, as a piece may spin quickly. */
+/* The axis rotates with a triangle or half-space, so that it stays that piece's normal. For other pieces it is fixed
+ * in the world, since they may spin quickly. */
 typedef struct separating_axis {
     vec local, world;
 } separating_axis;
@@ -79,7 +84,8 @@ static double separation_at(toi_search *search, const separating_axis *along, do
                                   turns ? along->local : frame_local_direction(&base, along->world));
 }
 
-/* The first time after `from` at which the separation along an axis falls to `target`; infinite if it does not. */
+/* The first time after `from` at which the separation along an axis falls to `target`; infinite if it never does. It
+ * brackets the root by sampling, and then refines it. */
 static double find_root(toi_search *search, const separating_axis *along, double from, double target,
                         double tolerance) {
     double above = separation_at(search, along, from) - target;
@@ -94,7 +100,8 @@ static double find_root(toi_search *search, const separating_axis *along, double
         to = lesser(to + search->sample_time, 1);
         below = separation_at(search, along, to) - target;
     }
-    /* The secant is exact without rotation; halving in turn with it bounds the work with rotation. */
+    /* Alternates false position, which is exact without rotation, with bisection, which bounds the work with
+     * rotation. */
     for (int i = 0; i < MAX_REFINEMENTS && above > tolerance; i++) {
         const double time = from + (to - from) * (i % 2 == 0 ? above / (above - below) : 0.5);
         const double excess = separation_at(search, along, time) - target;
@@ -114,7 +121,8 @@ static bool grazes_plane(toi_search *search, const separating_axis *along, doubl
     return isinf(find_root(search, along, time, sunk - search->graze, INFINITY));
 }
 
-/* At a seam the gap's normal leans, but a sliding body stays above the triangle's own plane. */
+/* Whether the rest of the motion presses the pieces together by no more than `graze`. At a mesh's internal edge the
+ * closest-point normal is tilted, so a triangle is also tested along its face normal. */
 static bool is_grazing(toi_search *search, const separating_axis *along, const phyi_closest *closest, double time) {
     if (isinf(find_root(search, along, time, lesser(closest->separation, 0) - search->graze, INFINITY))) {
         return true;
@@ -156,7 +164,8 @@ static double piece_time_of_impact(const phyi_convex *piece, uint32_t index, dou
     return limit;
 }
 
-/* A box in a's frame that, moved in a line, holds the body at every time. */
+/* A box cast in a's frame that contains b's piece throughout the motion, for finding the pieces of a that it may
+ * hit. */
 static phyi_probe swept_probe(toi_search *search) {
     const rigid_frame last = move_to(search, 1);
     const rigid_frame first = move_to(search, 0);
@@ -165,7 +174,8 @@ static phyi_probe swept_probe(toi_search *search) {
     const region bounds = phyi_convex_bounds(&search->convex);
     const double reach = vec_length(vec_add(vec_abs(vec_sub(bounds.center, from)), bounds.half));
     const double swing = lesser(search->a.angle + search->b.angle, 2) * reach;
-    /* A path with acceleration k leaves its chord by k / 8, and a turning frame gives k = angle^2 r + 2 angle v. */
+    /* A path with acceleration k strays from its chord by k / 8. In a's rotating frame, the centrifugal and Coriolis
+     * terms give k = angle^2 r + 2 angle v. */
     const double travel = vec_length(vec_sub(search->b.translation, search->a.translation));
     const double distance = vec_length(vec_sub(search->b.pivot, search->a.pivot)) + travel;
     const double bend = search->a.angle * (search->a.angle * distance + 2 * travel) / 8;

@@ -1,4 +1,5 @@
-/* Shapes as convex pieces. */
+/* Turns shapes into convex pieces, bounds those, and finds a hull's support vertex: by a scan of a small hull, and
+ * by hill climbing along the edges of a large one. */
 #include "geometry/shapes/convex.h"
 
 #include "geometry/shapes/mesh_data.h"
@@ -113,7 +114,7 @@ uint32_t phyi_hull_support(const phy_hull *hull, vec direction) {
         best = reach > best_reach ? i : best;
         best_reach = greater(reach, best_reach);
     }
-    /* On a convex hull, a vertex that no neighbour passes is the farthest of all. */
+    /* Hill climbing, from the best of the sampled vertices. On a convex hull a local maximum is the global one. */
     for (uint32_t from = UINT32_MAX; stride > 1 && from != best;) {
         from = best;
         for (uint32_t link = hull->first_link[from]; link < hull->first_link[from + 1]; link++) {

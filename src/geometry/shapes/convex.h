@@ -1,4 +1,5 @@
-/* Convex pieces, and the distance and contact between two of them. Every shape is made of such pieces. */
+/* The convex pieces that collision detection works on, and their support functions. A primitive or a hull is one
+ * piece, a hull set has one for each hull, and a triangle mesh or heightfield one for each triangle. */
 #ifndef PHYSICS_GEOMETRY_SHAPES_CONVEX_H
 #define PHYSICS_GEOMETRY_SHAPES_CONVEX_H
 
@@ -15,19 +16,21 @@ typedef enum phyi_convex_kind {
     PHYI_HALF_SPACE /* only ever the first of a pair */
 } phyi_convex_kind;
 
-/* All points within `radius` of a core: a sphere is a point with a radius, and a capsule a segment. */
+/* A core shape inflated by a convex radius. A sphere is a point with a radius, and a capsule is a segment with one;
+ * other pieces have none. GJK and EPA run on the cores, and the radii are added afterwards. */
 typedef struct phyi_convex {
     phyi_convex_kind kind;
     double radius;
-    double inner_radius; /* the radius of a ball that fits inside; infinite for a triangle or half-space, which set no
-                         scale */
-    vec half;            /* the core's half extents */
+    double
+        inner_radius; /* scales the tolerances; infinite for a triangle or half-space, so the other piece's is used */
+    vec half;         /* the core's half extents */
     const phy_hull *hull;
-    const vec *corners; /* a triangle's, already placed */
-    rigid_frame frame;  /* a triangle or half-space has its normal in y, and a point of its plane in origin */
+    const vec *corners; /* a triangle's; `frame` does not transform them */
+    rigid_frame frame;  /* for a triangle or half-space, y is the normal and origin a point of the plane */
 } phyi_convex;
 
-/* How many pieces a shape has that is not a triangle mesh or heightfield, and one of them. */
+/* The number of pieces in a shape, and one of them. A triangle mesh or heightfield counts 0: its triangles are found
+ * through mesh_data.h. */
 uint32_t phyi_convex_count(const phy_shape *shape);
 phyi_convex phyi_convex_piece(const phy_shape *shape, uint32_t index, const rigid_frame *frame);
 
@@ -45,9 +48,10 @@ static inline phyi_convex phyi_convex_half_space(vec point, vec normal) {
 vec phyi_convex_center(const phyi_convex *convex);
 region phyi_convex_bounds(const phyi_convex *convex);
 
+/* The index of the vertex that lies farthest in a direction. */
 uint32_t phyi_hull_support(const phy_hull *hull, vec direction);
 
-/* The point of the core that lies farthest in a direction. */
+/* The support function: the point of the core that lies farthest in a direction, which need not have unit length. */
 static inline vec phyi_convex_support(const phyi_convex *convex, vec direction) {
     const rigid_frame *frame = &convex->frame;
     switch (convex->kind) {
@@ -80,7 +84,8 @@ static inline vec phyi_convex_support(const phyi_convex *convex, vec direction) 
     }
 }
 
-/* How far b lies beyond a along a unit normal. For a half-space, the normal must be its own. */
+/* The separating axis test for one unit axis: the signed distance from a to b along it, which is positive if it
+ * separates them. If a is a half-space, the axis must be its normal. */
 static inline double phyi_convex_separation(const phyi_convex *a, const phyi_convex *b, vec normal) {
     return vec_height(phyi_convex_support(b, vec_negate(normal)), phyi_convex_support(a, normal), normal) - a->radius -
            b->radius;

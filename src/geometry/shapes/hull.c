@@ -1,5 +1,6 @@
-/* Convex hulls, by Qhull. A hull is rebuilt from its own corners until it uses every point, which makes it a function
- * of the points that it keeps: saving those and loading them gives the same faces in the same order. */
+/* Builds convex hulls with Qhull (the Quickhull algorithm), with coplanar faces merged and each vertex linked to its
+ * edges and faces. A hull is rebuilt from its own vertices until no input point is dropped. The result then depends
+ * only on the points that it keeps, so saving those and loading them gives the same faces in the same order. */
 #include "geometry/shapes/mesh_data.h"
 
 #include "base/fail.h"
@@ -16,8 +17,8 @@
 #define NULL_DEVICE "/dev/null"
 #endif
 
-/* Points are given to Qhull in units of the rounding that they have suffered as floats. Facets that are coplanar to
- * within two of those are merged (C-2), even if that makes them wide (Q12). */
+/* Qhull gets the points in units of their rounding error as floats. It merges facets that are coplanar to within two
+ * such units (C-2), even if that makes them wide (Q12). */
 #define QHULL_COMMAND "qhull C-2 Q12 Pp"
 
 /* A hull that is thinner than this many of those units is flat. */
@@ -33,7 +34,7 @@ typedef struct hull_builder {
     uint32_t index;
 } hull_builder;
 
-/* The point that is farthest from `base`, leaving out movement along the given unit axes. Returns what remains. */
+/* The longest offset from `base` to a point, once its components along the given unit axes are removed. */
 static vec widest_offset(const hull_builder *builder, vec base, const vec *axes, int axis_count) {
     vec widest = {0, 0, 0};
     for (uint32_t i = 0; i < builder->count; i++) {
@@ -100,7 +101,8 @@ static phy_status run_qhull(hull_builder *builder, phy_aabb *bounds) {
                            builder->index, code);
 }
 
-/* Keeps the points that are corners, in their order. The coordinates have served, and take the marks. */
+/* Keeps the points that are vertices of the hull, in their order. `coordinates` is no longer needed, and is reused
+ * to mark them. */
 static void keep_corners(hull_builder *builder) {
     qhT *qh = builder->qhull;
     memset(builder->coordinates, 0, builder->count * sizeof *builder->coordinates);
@@ -163,6 +165,7 @@ static bool read_faces(const hull_builder *builder, phy_hull_face *faces, uint32
     return true;
 }
 
+/* Builds the adjacency lists of phy_hull by a counting sort of the faces' edges on their first vertex. */
 static void link_vertices(phy_hull *hull, uint32_t corner_count, uint32_t *storage) {
     uint32_t *ends = storage;
     uint32_t *faces = ends + corner_count;
@@ -174,7 +177,7 @@ static void link_vertices(phy_hull *hull, uint32_t corner_count, uint32_t *stora
     for (uint32_t v = 0; v < hull->vertex_count; v++) {
         first[v + 1] += first[v];
     }
-    /* Each entry now marks the end of its vertex's run, and steps back to the start as the run fills. */
+    /* Each entry now marks the end of its vertex's range, and steps back to the start as the range fills. */
     for (uint32_t f = 0; f < hull->face_count; f++) {
         const uint32_t *corners = hull->corners + hull->faces[f].first_corner;
         const uint32_t count = hull->faces[f].corner_count;
@@ -257,7 +260,7 @@ static phy_status build_each(hull_builder *builder) {
     return status;
 }
 
-/* Points the def at the corners that were kept, with each face as a fan of triangles. */
+/* Rewrites the def to hold the vertices that were kept, with each face as a fan of triangles. */
 static phy_status describe_hulls(phy_mesh *mesh) {
     phy_mesh_def *def = &mesh->def;
     def->vertex_count = def->triangle_count = 0;

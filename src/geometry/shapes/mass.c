@@ -1,13 +1,14 @@
-/* Mass, centre and inertia. */
+/* Mass properties: closed forms for the primitives, a sum over tetrahedra for a hull, and the Jacobi eigenvalue
+ * method for the principal axes. */
 #include "geometry/shapes/mesh_data.h"
 
 enum {
-    MAX_SWEEPS = 16 /* Jacobi's method doubles its digits each sweep */
+    MAX_SWEEPS = 16 /* of the Jacobi method, which converges quadratically */
 };
 
 static const double PI = 3.14159265358979323846;
 
-/* A product of inertia below this share of the moments is rounding, and turns no axis. */
+/* A product of inertia below this fraction of the moments is rounding error, and is treated as zero. */
 static const double NEGLIGIBLE_PRODUCT = 1e-9;
 
 static phyi_mass centered(double mass, double x, double y, double z) {
@@ -20,7 +21,7 @@ static phyi_mass cylinder_mass(double radius, double half_height) {
     return centered(mass, across, mass * radius * radius / 2, across);
 }
 
-/* Each half ball's centre is 3r/8 beyond the end of the cylinder. */
+/* A cylinder and two hemispheres. Each hemisphere's centre of mass is 3r/8 beyond the end of the cylinder. */
 static phyi_mass capsule_mass(double radius, double half_height) {
     const phyi_mass middle = cylinder_mass(radius, half_height);
     const double ball = 4 * PI * radius * radius * radius / 3;
@@ -35,7 +36,7 @@ static phyi_mass box_mass(vec half) {
     return centered(mass, spread.y + spread.z, spread.x + spread.z, spread.x + spread.y);
 }
 
-/* Adds the inertia of a point mass. */
+/* Adds the inertia of a point mass at offset r: m (|r|^2 I - r r^T). */
 static void add_point(double inertia[3][3], vec offset, double mass) {
     const double r[3] = {offset.x, offset.y, offset.z};
     for (int i = 0; i < 3; i++) {
@@ -55,8 +56,8 @@ static void set_center(phyi_mass *mass, vec center) {
     mass->center[2] = center.z;
 }
 
-/* Sums tetrahedra from one vertex. With corners 0, a, b and c, a tetrahedron has the second moments of four points, at
- * a, b, c and a + b + c, that each weigh a twentieth of it. */
+/* Sums the tetrahedra that join one vertex to each triangle of the surface. A tetrahedron with corners 0, a, b and c
+ * has the same second moments as four point masses, at a, b, c and a + b + c, of a twentieth of its mass each. */
 phyi_mass phyi_hull_mass(const phy_hull *hull) {
     const vec apex = vec_from(hull->vertices[0]);
     phyi_mass total = {0};
@@ -136,8 +137,9 @@ phyi_mass phyi_shape_mass(const phy_shape *shape, phy_pose pose, double density)
     return placed;
 }
 
-/* Turns the tensor about one axis, by the smaller angle that clears the product of the other two, and adds that turn to
- * the quaternion. Only square roots are used, so the result is the same with any C library. */
+/* One Jacobi rotation: rotates the tensor about an axis by the smaller angle that zeroes the product of inertia of
+ * the other two, and accumulates the rotation in the quaternion. Returns false if the product was already
+ * negligible. It uses square roots and no trigonometry, so the result is the same with any C library. */
 static bool jacobi_rotate(double tensor[3][3], int axis, double quaternion[4]) {
     const int p = (axis + 1) % 3;
     const int q = (axis + 2) % 3;

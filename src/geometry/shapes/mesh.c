@@ -1,4 +1,5 @@
-/* Making, sharing and reading meshes. */
+/* Creates, scales, shares and frees meshes. Creation validates the def (mesh_check.c), copies its arrays or builds
+ * its hulls (hull.c), and then builds the BVH (mesh_bvh.c). */
 #include "geometry/shapes/mesh_data.h"
 
 #include "base/check.h"
@@ -7,6 +8,7 @@
 #include <stdalign.h>
 #include <string.h>
 
+/* One of a mesh's allocations. They form a list, and are freed with the mesh. */
 struct phyi_mesh_block {
     phyi_mesh_block *next;
     alignas(max_align_t) unsigned char bytes[];

@@ -1,10 +1,12 @@
-/* Builds a mesh's hierarchy of boxes. Splitting at the median makes its size exact and its height a logarithm. */
+/* Builds a mesh's static BVH, top-down by median splits. That makes the number of nodes known in advance and the
+ * height logarithmic. A leaf holds one hull, a few triangles, or a square tile of a heightfield's cells. */
 #include "geometry/shapes/mesh_data.h"
 
 static uint32_t leaf_count(uint32_t count, uint32_t per_leaf) {
     return (count + per_leaf - 1) / per_leaf;
 }
 
+/* About half of `count`, rounded down to whole leaves. */
 static uint32_t half_in_leaves(uint32_t count, uint32_t per_leaf) {
     return leaf_count(count, per_leaf) / 2 * per_leaf;
 }
@@ -41,8 +43,8 @@ static phyi_bvh_node make_leaf(phy_mesh *mesh, const phyi_bvh_item *items, uint3
     return (phyi_bvh_node){box, {first, PHYI_NO_NODE}};
 }
 
-/* These two fill `node`, put what is below it from `unused` on with siblings side by side, and return the next unused.
- */
+/* This and build_tiles fill in `node` and its subtree. Descendants take the nodes from `unused` on, with siblings
+ * adjacent. Both return the next unused node. */
 static uint32_t build_elements(phy_mesh *mesh, uint32_t node, uint32_t unused, phyi_bvh_item *items, uint32_t first,
                                uint32_t count) {
     if (count <= elements_per_leaf(mesh)) {

@@ -1,9 +1,10 @@
-/* Refuses bad mesh defs, naming the element at fault. */
+/* Validates a phy_mesh_def. Each error names the element at fault, its value and the rule. */
 #include "geometry/shapes/mesh_data.h"
 
 #include "base/check.h"
 
-/* A heightfield's lines are floats, and run together if they are closer (m) or more numerous than this. */
+/* A heightfield's grid lines are at float coordinates. They would merge if they were closer than this, in metres, or
+ * more numerous. */
 static const float MIN_SPACING = 1e-6F;
 static const size_t MAX_LINES = (size_t)1 << 20U;
 

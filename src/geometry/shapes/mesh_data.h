@@ -1,4 +1,5 @@
-/* The inside of a mesh. All of it follows from its def, so a mesh is saved, hashed and scaled as that def. */
+/* The layout of a phy_mesh, the stages that build one, and the lookup of its triangles. Everything in a mesh is
+ * derived from its def, so saving, hashing and scaling work on the def alone. */
 #ifndef PHYSICS_GEOMETRY_SHAPES_MESH_DATA_H
 #define PHYSICS_GEOMETRY_SHAPES_MESH_DATA_H
 
@@ -24,17 +25,18 @@ typedef struct phyi_mesh_block phyi_mesh_block;
 struct phy_mesh {
     atomic_size_t references;
     phy_allocator allocator;
-    phyi_mesh_block *blocks; /* every array below */
-    phy_mesh_def def;        /* what the type does not use is zero */
+    phyi_mesh_block *blocks; /* owns every array below */
+    phy_mesh_def def;        /* the fields that its type does not use are zero */
     phy_aabb bounds;
     uint64_t hash;
 
     phy_hull *hulls; /* def.hull_count of each */
     phyi_hull_solid *solids;
 
-    /* The root is the first node. A leaf's tag is a hull, a place in `triangles`, or the first point of a tile. */
+    /* The BVH, whose root is node 0. A leaf's tag is the index of a hull, of its first entry in `triangles`, or of
+     * the first grid point of a heightfield's tile. */
     phyi_bvh_node *nodes;
-    phyi_leaf_triangle *triangles; /* copied leaf after leaf: going through the indices costs two cache misses each */
+    phyi_leaf_triangle *triangles; /* copies, in leaf order; going through the indices costs two cache misses */
 };
 
 /* A zeroed array that lasts as long as the mesh. Records the error when out of memory. */
@@ -42,13 +44,14 @@ void *phyi_mesh_array(phy_mesh *mesh, size_t count, size_t element_size);
 /* Frees one of them early. NULL is ignored. */
 void phyi_mesh_free_array(phy_mesh *mesh, const void *array);
 
-/* Checks a def's counts against the limits without reading its arrays, and then its contents. */
+/* Validation has two stages. The first checks a def's counts against the limits and reads no array. The second
+ * checks the arrays' contents. */
 phy_status phyi_mesh_check_counts(const phy_mesh_def *def);
 phy_status phyi_mesh_check_contents(const phy_mesh_def *def);
 
 phy_status phyi_mesh_check_allocator(const phy_allocator *allocator);
 
-/* Fill in the rest of a mesh whose def has been checked. The first also replaces the def's arrays with its own. */
+/* These complete a mesh whose def is valid. The first also replaces the def's arrays with the hulls' own. */
 phy_status phyi_mesh_build_hulls(phy_mesh *mesh);
 phy_status phyi_mesh_build_bvh(phy_mesh *mesh);
 
@@ -59,6 +62,7 @@ static inline bool phyi_shape_is_mesh_of(const phy_shape *shape, phy_mesh_type t
     return shape->type == PHY_MESH && shape->mesh->def.type == type;
 }
 
+/* Whether a shape is a triangle mesh or a heightfield. */
 static inline bool phyi_shape_is_concave(const phy_shape *shape) {
     return shape->type == PHY_MESH && shape->mesh->def.hull_count == 0;
 }
@@ -91,13 +95,14 @@ void phyi_mesh_corners(const phy_mesh *mesh, uint32_t index, phy_vec3 corners[3]
 /* Returns the limit for the rest of the search, or a negative to stop. */
 typedef double (*phyi_triangle_fn)(const phyi_triangle *triangle, double limit, void *context);
 
-/* These visit the triangles of a concave mesh that have an area and may be within reach. The first passes a limit of 0.
- */
+/* These visit the triangles of a concave mesh, skipping degenerate ones. The first takes those whose bounds overlap
+ * a box, and passes a limit of 0. The second takes those in the BVH leaves that a probe reaches. */
 void phyi_mesh_query(const phy_mesh *mesh, region box, phyi_triangle_fn visit, void *context);
 void phyi_mesh_search(const phy_mesh *mesh, const phyi_probe *probe, double limit, phyi_triangle_fn visit,
                       void *context);
 
-/* Whether the mesh is a heightfield that has the point on or under it, and if so, the triangle above. */
+/* Whether the mesh is a heightfield and the point is on or under its surface. If so, stores the triangle above the
+ * point. */
 bool phyi_is_under_heightfield(const phy_mesh *mesh, vec point, phyi_triangle *above);
 
 #endif

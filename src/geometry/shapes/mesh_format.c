@@ -1,5 +1,5 @@
-/* A mesh as bytes: a header of counts, then the arrays of its def. docs/meshes.md has the format. Reading gives a def,
- * which is checked as any caller's is. */
+/* Saves, loads and hashes meshes. The format is a header of counts and then the arrays of the def, all
+ * little-endian; docs/meshes.md describes it. Loading yields a def, which is validated as any caller's is. */
 #include "base/buffer.h"
 #include "geometry/shapes/mesh_data.h"
 
@@ -39,7 +39,7 @@ typedef enum section_name {
     SECTION_COUNT
 } section_name;
 
-/* A run of numbers, each `width` bytes. */
+/* An array of `count` numbers, each `width` bytes wide. */
 typedef struct section {
     const void *data;
     size_t count, width;
@@ -58,7 +58,7 @@ static header header_of(const phy_mesh_def *def) {
                     def->row_spacing};
 }
 
-/* Returns their size in bytes. */
+/* Lists a def's arrays in the order in which they are saved, and returns their total size in bytes. */
 static size_t list_sections(const phy_mesh_def *def, section sections[SECTION_COUNT]) {
     const bool is_grid = def->type == PHY_MESH_HEIGHTFIELD;
     sections[VERTICES] = (section){def->vertices, is_grid ? 0 : 3 * def->vertex_count, 4};
@@ -75,7 +75,7 @@ static size_t list_sections(const phy_mesh_def *def, section sections[SECTION_CO
     return size;
 }
 
-/* Copies numbers between this machine's byte order and little-endian, either way. Returns their size. */
+/* Copies numbers from native byte order to little-endian, or back. Returns their size in bytes. */
 static size_t copy_little_endian(void *to, section from) {
     const uint16_t one = 1;
     const size_t size = from.count * from.width;

@@ -1,4 +1,5 @@
-/* Finds the triangles of triangle meshes and heightfields. */
+/* The midphase: finds the triangles of a triangle mesh or heightfield that are near a box or along a cast. A
+ * heightfield stores no triangles; the two of each cell are made from its heights when asked for. */
 #include "geometry/shapes/mesh_data.h"
 
 static void cell_corners(const phy_mesh_def *def, uint32_t column, uint32_t row, uint32_t half, phy_vec3 corners[3]) {
@@ -19,7 +20,7 @@ void phyi_mesh_corners(const phy_mesh *mesh, uint32_t index, phy_vec3 corners[3]
     }
 }
 
-/* False if it has no area: the sine of its first angle is lost in rounding. */
+/* Returns false for a degenerate triangle: one whose angle at the first corner has a sine lost in rounding. */
 static inline bool make_triangle(const phy_vec3 corners[3], uint32_t index, phyi_triangle *triangle) {
     for (int i = 0; i < 3; i++) {
         triangle->corners[i] = vec_from(corners[i]);
@@ -34,7 +35,7 @@ static inline bool make_triangle(const phy_vec3 corners[3], uint32_t index, phyi
 
 typedef struct visitor {
     const phy_mesh *mesh;
-    const phy_aabb *box; /* if not NULL, only triangles that meet it are visited */
+    const phy_aabb *box; /* if not NULL, only triangles whose bounds overlap it are visited */
     phyi_triangle_fn visit;
     void *context;
 } visitor;
@@ -95,8 +96,8 @@ void phyi_mesh_query(const phy_mesh *mesh, region box, phyi_triangle_fn visit, v
     const phy_aabb bounds = region_rounded(box);
     visitor caller = {mesh, &bounds, visit, context};
     const phy_mesh_def *def = &mesh->def;
-    /* A box of a few cells is quicker to look up in the grid. The factors allow for the rounding of the grid's lines.
-     */
+    /* For a box of a few cells, indexing the grid is quicker than the BVH. The factors allow for the rounding of the
+     * grid lines to floats. */
     if (def->type == PHY_MESH_HEIGHTFIELD && box.half.x < 2 * def->column_spacing &&
         box.half.z < 2 * def->row_spacing) {
         const phyi_cells cells = {cell_at(bounds.lower.x * (1 - 2e-7), def->column_spacing, def->columns),

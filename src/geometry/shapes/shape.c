@@ -1,4 +1,5 @@
-/* Shapes and materials: making, checking and bounding them. */
+/* The public constructors of shapes and materials, the validation of materials, and the bounds of each type of
+ * shape. */
 #include "geometry/shapes/convex.h"
 #include "geometry/shapes/mesh_data.h"
 
@@ -76,7 +77,7 @@ const char *phyi_shape_name(const phy_shape *shape) {
     return (unsigned)shape->type <= PHY_MESH ? shapes[shape->type] : "unknown shape";
 }
 
-/* Extends a box without end on each side that a direction points to. */
+/* Extends a box to PHYI_LARGEST on each side that a direction points to. */
 static phy_aabb extended(phy_aabb box, vec direction) {
     const float end = PHYI_LARGEST;
     return (phy_aabb){{direction.x < 0 ? -end : box.lower.x, direction.y < 0 ? -end : box.lower.y,

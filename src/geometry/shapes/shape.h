@@ -1,4 +1,4 @@
-/* Shapes. */
+/* What can be asked of one shape or material alone. base/check.h validates shapes. */
 #ifndef PHYSICS_GEOMETRY_SHAPES_SHAPE_H
 #define PHYSICS_GEOMETRY_SHAPES_SHAPE_H
 
@@ -8,20 +8,23 @@ enum {
     PHYI_REASON_SIZE = 160
 };
 
-/* Whether a shape is well formed. If not, `reason` gets the value and the rule, for the caller to name the object. */
+/* Whether a material is valid. If not, `reason` gets the bad value and the rule that it breaks; the caller adds the
+ * name of the object. */
 bool phyi_material_check(const phy_material *material, char reason[PHYI_REASON_SIZE]);
 
-/* Whether a shape is a bounded solid, which a dynamic body or a query can use: not a plane, triangles or heightfield.
- */
+/* Whether a shape is a bounded solid, as those of dynamic bodies and shape casts must be. Planes, triangle meshes
+ * and heightfields are not. */
 bool phyi_shape_has_volume(const phy_shape *shape);
 
 /* "sphere", "convex hull", "triangle mesh" ... */
 const char *phyi_shape_name(const phy_shape *shape);
 
-/* The box around all that a shape contains: planes and the undersides of heightfields reach to about 1e12. */
+/* The AABB of everything that a shape contains. Planes and heightfields are solid below, so theirs reach to about
+ * 1e12. */
 phy_aabb phyi_shape_bounds(const phy_shape *shape, phy_pose pose);
 /* The same, but a heightfield's stops at its lowest point. */
 phy_aabb phyi_shape_surface_bounds(const phy_shape *shape, phy_pose pose);
+/* The radius of a ball that fits in the shape, or in each hull of a set; 0 for a shape with no volume. */
 float phyi_shape_inner_radius(const phy_shape *shape);
 
 #endif

@@ -1,10 +1,13 @@
+/* The support face of each kind of convex piece. Boxes, hulls and triangles give one of their faces, or an edge if
+ * no face is turned far enough toward the direction. A cylinder gives a cap or a line along its side. */
 #include "geometry/shapes/support_face.h"
 
-/* A face turned more than 60 degrees away projects too thinly to clip against, and its leading edge stands for it. */
+/* The cosine of 60 degrees. A face that is turned further from the direction projects too thinly to clip against, so
+ * its foremost edge is used instead. */
 static const double MIN_FACING = 0.5;
 
-/* A round face that tilts less than this (rad) lies flat: its corners stay put, so that a resting contact keeps its
- * points. */
+/* In radians. When a cap or a subsampled face tilts by more than this, one corner is moved to its true support
+ * point. At a smaller tilt the corners stay fixed, so that a resting contact keeps its points. */
 static const double FLAT_TILT = 1e-3;
 
 /* cos(k * 22.5 degrees) */
@@ -23,7 +26,7 @@ static void add_axis(phyi_support_face *support, vec middle, const phyi_convex *
     add_corner(support, vec_along(middle, convex->frame.y, convex->half.y), PHYI_AXIS_END + 1);
 }
 
-/* A corner's name has a bit for each axis on whose positive side it lies. */
+/* A corner's feature id has a bit for each axis on whose positive side it lies. */
 static void box_face(const phyi_convex *box, vec direction, phyi_support_face *support) {
     const vec axes[3] = {box->frame.x, box->frame.y, box->frame.z};
     const double half[3] = {box->half.x, box->half.y, box->half.z};
@@ -51,7 +54,7 @@ static void cylinder_face(const phyi_convex *cylinder, vec direction, bool coars
     const vec local = frame_local_direction(frame, direction);
     const double tilt = sqrt(local.x * local.x + local.z * local.z);
     const vec extreme = frame_direction(frame, (vec){local.x, 0, local.z});
-    /* The line along the side takes over where the cylinder would topple onto it. */
+    /* The line along the side is used once the cylinder is tilted far enough to topple onto it. */
     if (fabs(local.y) < MIN_FACING || (tilt > MIN_FACING && tilt * cylinder->half.y > fabs(local.y) * radius)) {
         add_axis(support, vec_along(frame->origin, extreme, radius / tilt), cylinder);
         return;
@@ -80,7 +83,7 @@ static void add_hull_vertex(const phyi_convex *convex, uint32_t vertex, phyi_sup
     add_corner(support, frame_point(&convex->frame, vec_from(convex->hull->vertices[vertex])), vertex);
 }
 
-/* Of a face with too many corners, takes an even spread and the leading vertex, if it has one. */
+/* A face with too many corners is subsampled evenly, keeping the vertex `extreme` if the face has it. */
 static void add_hull_face(const phyi_convex *convex, const phy_hull_face *face, uint32_t extreme,
                           phyi_support_face *support) {
     const uint32_t *corners = convex->hull->corners + face->first_corner;
@@ -97,6 +100,7 @@ static void add_hull_face(const phyi_convex *convex, const phy_hull_face *face, 
     }
 }
 
+/* The edge from the support vertex that is most nearly perpendicular to the direction. */
 static void add_hull_edge(const phyi_convex *convex, uint32_t extreme, vec local, phyi_support_face *support) {
     const phy_hull *hull = convex->hull;
     uint32_t other = extreme;

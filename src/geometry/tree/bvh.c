@@ -1,3 +1,5 @@
+/* Building and traversing a BVH: quickselect for the median split, a nearest-first traversal for casts and distance
+ * queries, and a plain one for overlaps. */
 #include "geometry/tree/bvh.h"
 
 #include <float.h>
@@ -23,7 +25,7 @@ static size_t partition_below(phyi_bvh_item *items, size_t count, int axis, floa
     return lower;
 }
 
-/* Quickselect. The pivots are scattered by a linear congruential sequence, so that no usual order is slow. */
+/* Quickselect. Each pivot is the median of three pseudo-random samples, so that sorted input is not slow. */
 void phyi_bvh_partition(phyi_bvh_item *items, size_t count, size_t split) {
     const vec half = region_from(phyi_bvh_centroid_bounds(items, count)).half;
     int axis = half.y > half.x ? 1 : 0;
@@ -78,7 +80,8 @@ static prepared_probe prepare(const phyi_probe *probe) {
                             vec_square(d) > 0};
 }
 
-/* How far the probe must reach to meet a box; infinite if it never does. */
+/* For a distance query, the distance to the box. For a cast, the slab test: the parameter at which the probe enters
+ * the box, or infinity if it misses. */
 static inline double entry_of(const prepared_probe *probe, const phy_aabb *box) {
     const vec before = vec_sub(vec_from(box->lower), probe->upper);
     const vec after = vec_sub(vec_from(box->upper), probe->lower);
@@ -107,7 +110,8 @@ void phyi_bvh_search(const phyi_bvh_node *nodes, uint32_t root, const phyi_probe
         if (top.entry > limit) {
             continue;
         }
-        /* Goes down to the nearer child without the stack, whose round trip would lie on the search's critical path. */
+        /* Descends to the nearer child directly. Pushing and popping it would put a store and a load on the critical
+         * path. */
         const phyi_bvh_node *node = &nodes[top.node];
         while (node && node->children[1] != PHYI_NO_NODE) {
             const uint32_t left = node->children[0], right = node->children[1];

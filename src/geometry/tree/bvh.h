@@ -1,4 +1,5 @@
-/* What the bounds tree and a mesh's own hierarchy of boxes share: the nodes, how they are split, and how searched. */
+/* A binary bounding volume hierarchy (BVH) of axis-aligned boxes: its nodes, the median split that builds one, and
+ * its two traversals. The dynamic tree and each mesh's static BVH both use them. */
 #ifndef PHYSICS_GEOMETRY_TREE_BVH_H
 #define PHYSICS_GEOMETRY_TREE_BVH_H
 
@@ -9,7 +10,7 @@
 #define PHYI_NO_NODE UINT32_MAX
 
 enum {
-    PHYI_MAX_HEIGHT = 96 /* no hierarchy is taller, so a search's stack has a fixed size */
+    PHYI_MAX_HEIGHT = 96 /* no BVH is taller, so a traversal's stack has a fixed size */
 };
 
 typedef struct phyi_bvh_node {
@@ -17,6 +18,7 @@ typedef struct phyi_bvh_node {
     uint32_t children[2]; /* a leaf has its tag in the first, and PHYI_NO_NODE in the second */
 } phyi_bvh_node;
 
+/* A leaf while a BVH is being built: the centre of its box, and the builder's number for it. */
 typedef struct phyi_bvh_item {
     float center[3];
     uint32_t id;
@@ -42,7 +44,8 @@ static inline phy_aabb box_empty(void) {
     return (phy_aabb){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
 }
 
-/* One branch in place of six, which a search cannot predict. */
+/* Boxes that touch count as overlapping. This takes one branch where the usual test takes six, which a traversal
+ * would mispredict. */
 static inline bool boxes_overlap(const phy_aabb *a, const phy_aabb *b) {
     const float x = greater_float(a->lower.x - b->upper.x, b->lower.x - a->upper.x);
     const float y = greater_float(a->lower.y - b->upper.y, b->lower.y - a->upper.y);
@@ -58,11 +61,12 @@ static inline phyi_bvh_item phyi_bvh_item_of(phy_aabb box, uint32_t id) {
 /* The box around the items' centres. */
 phy_aabb phyi_bvh_centroid_bounds(const phyi_bvh_item *items, size_t count);
 
-/* Reorders items so that the first `split` come before the rest on the axis where they spread most. */
+/* Partitions the items along the longest axis of their centroid bounds, so that the `split` lowest come first. */
 void phyi_bvh_partition(phyi_bvh_item *items, size_t count, size_t split);
 
-/* A box that searches its surroundings, or with a direction, that moves. The limit of the search is a distance, or a
- * multiple of the direction. */
+/* What phyi_bvh_search looks for. With a zero direction it is a distance query: the leaves within `limit` of the
+ * box. Otherwise it is a cast: the leaves that the box hits as it moves by up to `limit` times the direction. A ray
+ * is a cast of a box with no size. */
 typedef struct phyi_probe {
     region box;
     vec direction;
@@ -75,7 +79,7 @@ typedef double (*phyi_leaf_fn)(uint32_t tag, double limit, void *context);
 void phyi_bvh_search(const phyi_bvh_node *nodes, uint32_t root, const phyi_probe *probe, double limit,
                      phyi_leaf_fn visit, void *context);
 
-/* Visits the leaves that meet a box, until `visit` returns false. */
+/* Visits the leaves that overlap a box, until `visit` returns false. */
 void phyi_bvh_query(const phyi_bvh_node *nodes, uint32_t root, phy_aabb box, bool (*visit)(uint32_t, void *),
                     void *context);
 

@@ -1,5 +1,6 @@
-/* The dynamic bounds tree. A leaf goes in beside the node that it enlarges least, and the nodes above it are then
- * turned to keep their boxes small and their heights close. */
+/* The dynamic AABB tree. Insertion descends greedily by the surface area heuristic (SAH), which takes the cost of a
+ * tree to be the sum of its inner nodes' surface areas. Tree rotations on the way back up lower that cost and keep
+ * the tree balanced. A rebuild splits top-down at the median. */
 #include "geometry/tree/dynamic_tree.h"
 
 #include "base/memory.h"
@@ -9,13 +10,13 @@
 
 enum {
     MAX_LEAVES = 1 << 30,
-    MAX_IMBALANCE = 6 /* levels between siblings: enough for a floor to stay near the root, above many small boxes */
+    MAX_IMBALANCE = 6 /* in height, between siblings; loose enough for a floor to stay near the root */
 };
 
 static const int32_t UNUSED_HEIGHT = -1;
 
 typedef struct node_link {
-    uint32_t parent; /* of an unused node: the next unused one */
+    uint32_t parent; /* of a free node: the next in the free list */
     int32_t height;  /* 0 for a leaf */
 } node_link;
 
@@ -23,9 +24,9 @@ struct phy_tree {
     phy_allocator allocator;
     phyi_bvh_node *nodes; /* one block holds these three arrays */
     node_link *links;
-    phyi_bvh_item *items; /* room to rebuild in */
+    phyi_bvh_item *items; /* scratch for a rebuild */
     uint32_t leaf_capacity;
-    uint32_t node_count; /* those ever used */
+    uint32_t node_count; /* the high-water mark, free nodes included */
     uint32_t root, first_unused;
 };
 
@@ -90,7 +91,7 @@ static void free_node(phy_tree *tree, uint32_t node) {
     tree->first_unused = node;
 }
 
-/* Half the surface area, which is in proportion to the chance that a ray meets the box. */
+/* The SAH cost of a box: half its surface area, which is proportional to the chance that a random ray hits it. */
 static float area_of(phy_aabb box) {
     const phy_vec3 size = {box.upper.x - box.lower.x, box.upper.y - box.lower.y, box.upper.z - box.lower.z};
     return size.x * size.y + size.y * size.z + size.z * size.x;
@@ -117,7 +118,7 @@ static uint32_t join(phy_tree *tree, uint32_t first, uint32_t second) {
     return node;
 }
 
-/* Puts `node` where `old` hung from `parent`. */
+/* Replaces the child `old` of `parent` with `node`. With no parent, `node` becomes the root. */
 static void replace(phy_tree *tree, uint32_t parent, uint32_t old, uint32_t node) {
     if (parent == PHYI_NO_NODE) {
         tree->root = node;
@@ -127,8 +128,8 @@ static void replace(phy_tree *tree, uint32_t parent, uint32_t old, uint32_t node
     }
 }
 
-/* Swaps one child with a child of the other: to cure an imbalance, or else to save the most area without causing one.
- */
+/* A tree rotation: swaps one child of the node with a child of its sibling. It fixes an imbalance if there is one.
+ * Otherwise it takes the swap that saves the most area without causing one. */
 static void rotate(phy_tree *tree, uint32_t node) {
     int best_side = -1;
     int best_grandchild = 0;
@@ -171,13 +172,14 @@ static void refit_ancestors(phy_tree *tree, uint32_t node) {
     }
 }
 
+/* The node to pair a new box with. The descent stops where a new parent costs less than going into either child. */
 static uint32_t best_sibling(const phy_tree *tree, phy_aabb box) {
     uint32_t node = tree->root;
     while (tree->links[node].height > 0) {
         const uint32_t *children = tree->nodes[node].children;
         float costs[2];
         for (int side = 0; side < 2; side++) {
-            /* The least that going this way adds: the child's growth, and a new parent somewhere within it. */
+            /* A lower bound on the cost of going into this child: its growth, plus a new parent somewhere below it. */
             const phy_aabb child = tree->nodes[children[side]].box;
             const float joined = area_of(phy_aabb_union(child, box));
             costs[side] = tree->links[children[side]].height > 0 ? joined - area_of(child) + area_of(box) : joined;
@@ -267,13 +269,15 @@ static uint32_t build(phy_tree *tree, phyi_bvh_item *items, uint32_t count) {
     return join(tree, first, build(tree, items + count / 2, count - count / 2));
 }
 
-/* Floors and walls would swell every node above them, so they get a branch of their own. Returns how many are not. */
+/* Moves boxes that are much larger than most to the end, and returns the count of the others. Floors and walls would
+ * inflate every node above them, so they get a subtree of their own. */
 static uint32_t partition_large(const phy_tree *tree, phyi_bvh_item *items, uint32_t count) {
     double sizes = 0;
     for (uint32_t i = 0; i < count; i++) {
         sizes += sqrt(sqrt(sqrt((double)area_of(tree->nodes[items[i].id].box))));
     }
-    /* A mean of high roots is hardly moved by a plane's huge box. Large is ten times as wide, so a hundred in area. */
+    /* The typical area is the power mean with exponent 1/8, which a plane's huge box hardly moves. A box is large at
+     * ten times the typical width, which is a hundred times the area. */
     const double typical = sizes / count * (sizes / count);
     const double large = 100 * typical * typical * typical * typical;
     uint32_t small = 0;
