@@ -1,9 +1,9 @@
 /* The contract between the core and a backend.
  *
- * The core owns meaning: handles, validation, mass, kinematic motion, events, triggers, queries, joint readings and
- * breaking. A backend owns motion: it finds contacts and solves. The core's store is the truth, and a new instance
- * that is given the whole scene must carry on from it with no visible jump. That is how the core recovers from a
- * failed step, resets, restores and changes backend.
+ * The core does handles, validation, mass, kinematic motion, events, triggers, queries, joint readings and
+ * breaking. A backend detects collisions, solves and integrates. The core holds the authoritative scene, and a new
+ * instance that is given the whole scene must carry on from it with no visible jump. That is how the core recovers from
+ * a failed step, resets, restores and changes backend.
  *
  * A backend calls nothing in libphysics; what it needs comes in phy_backend_host. It must not exit, abort, print, write
  * a file or let an exception out. Instances share nothing mutable. */
@@ -25,7 +25,7 @@
 extern "C" {
 #endif
 
-/* A backend's own state for one world. Each backend casts its pointer to this. */
+/* A backend's own state for one world. Each backend casts this to its own type. */
 typedef struct phy_backend_instance phy_backend_instance;
 
 /* The core's services. The table lasts as long as the instance. */
@@ -56,7 +56,7 @@ enum {
     PHY_CHANGE_ADDED = 2,
 
     /* Bodies. A change of type is a removal and an addition, of the body's colliders and joints too. */
-    PHY_CHANGE_POSE = 4,      /* teleported; also a collider's pose. Wake the sleepers that it now touches */
+    PHY_CHANGE_POSE = 4,      /* teleported; also a collider's pose. Wake the sleeping bodies that it touches */
     PHY_CHANGE_VELOCITY = 8,  /* of a dynamic body */
     PHY_CHANGE_AWAKE = 16,    /* woken, or put to sleep; for a body already awake, restart its sleep timer */
     PHY_CHANGE_MASS = 32,     /* the origin stays where it is, and the velocity is that of the new centre */
@@ -125,7 +125,7 @@ typedef struct phy_moved_body {
 } phy_moved_body;
 
 /* Two colliders that push on each other or are within PHY_PART_DISTANCE, before or after the step's motion. A pair may
- * have several reports, such as one for each patch. */
+ * have several reports, such as one for each contact manifold. */
 typedef struct phy_contact_report {
     uint32_t collider_a, collider_b;
     phy_vec3 point, normal; /* the normal points from a to b */
@@ -137,7 +137,7 @@ typedef struct phy_contact_report {
     uint32_t triangle;
 } phy_contact_report;
 
-/* What a joint did, averaged over the step. */
+/* A joint's reaction, averaged over the step. */
 typedef struct phy_joint_report {
     uint32_t joint;
     phy_vec3 force, torque;           /* on body_b, in world axes; the torque is about frame b's origin */
@@ -151,7 +151,7 @@ typedef struct phy_step_profile {
 
 /* The arrays belong to the instance and last until its next call. Their order is free, but the same in every replay;
  * the core is fastest when it changes little between steps. They hold every contact and joint of every body in
- * `bodies`: the core takes a contact that is missing to have ended, and keeps those of sleepers. */
+ * `bodies`: the core takes a contact that is missing to have ended, and keeps those of sleeping bodies. */
 typedef struct phy_step_output {
     const phy_moved_body *bodies;
     const phy_contact_report *contacts;
@@ -173,8 +173,8 @@ typedef struct phy_backend_world_table {
     /* Advances by dt; nothing is left to commit. `output` comes zeroed. After a failure the instance is only destroyed.
      *
      * The core wakes the bodies that an edit concerns and those that touch them. The backend wakes the rest of their
-     * islands, and sleepers that are touched by, or joined to, an awake body or a moving kinematic one, in time for
-     * them to take part in that step. */
+     * islands, and sleeping bodies that are touched by, or joined to, an awake body or a moving kinematic one, in time
+     * for them to take part in that step. */
     phy_status (*step)(phy_backend_instance *instance, const phy_scene *scene, const phy_step_input *input,
                        phy_step_output *output);
 
@@ -183,8 +183,9 @@ typedef struct phy_backend_world_table {
     void *(*native)(phy_backend_instance *instance, const phy_scene *scene, uint32_t kind, uint32_t slot);
 } phy_backend_world_table;
 
-/* Whatever affects later results and is not in the scene: warm starts, kept contacts, sleep timers, solve order, pool
- * slots, and state of higher precision. Nothing is left to commit when it is saved. */
+/* Saving the solver state: whatever affects later results and is not in the scene, such as warm-start impulses, cached
+ * contacts, sleep timers, solve order, pool slots and state of higher precision. No edit is pending when it is saved.
+ */
 typedef struct phy_backend_snapshot_table {
     /* Differs between builds whose snapshots or arithmetic differ. */
     const char *build_id;

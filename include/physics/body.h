@@ -37,13 +37,13 @@ typedef struct phy_body_def {
     float gravity_scale;                        /* 1 */
     float max_linear_speed, max_angular_speed;  /* 500 m/s, 200 rad/s; infinite for no limit */
     uint32_t locks;                             /* PHY_LOCK_*, world axes */
-    bool ccd;                                   /* false; set it for a fast body that must not pass through others */
-    bool allow_sleep;                           /* true */
-    const char *name;                           /* its node's; copied */
+    bool ccd;         /* false; continuous collision detection, so that a fast body does not tunnel */
+    bool allow_sleep; /* true */
+    const char *name; /* its node's; copied */
     uint64_t user_data;
     bool enabled;     /* true; see phy_body_set_enabled */
     bool awake;       /* true; false starts it asleep, if it may sleep and has no velocity */
-    bool stay_events; /* false; PHY_CONTACT_STAY in each step that it touches a body and one of them is awake */
+    bool stay_events; /* false; if set, PHY_CONTACT_STAY in each step of a contact while either body is awake */
     float hit_speed;  /* infinite; PHY_CONTACT_HIT for each impact at this speed or more, in m/s */
 } phy_body_def;
 
@@ -121,7 +121,7 @@ PHY_API float phy_body_mass(const phy_world *world, phy_body body);
 PHY_API phy_mass_properties phy_body_mass_properties(const phy_world *world, phy_body body);
 PHY_API phy_vec3 phy_body_center_of_mass(const phy_world *world, phy_body body); /* a world point */
 
-/* Rescales the derived properties to this mass, or with 0 leaves them to the densities. It ends an override. */
+/* Scales the derived mass and inertia to this mass, or with 0 derives them from the densities. It ends an override. */
 PHY_API phy_status phy_body_set_mass(phy_world *world, phy_body body, float mass);
 
 /* Overrides all the properties, whatever the colliders are. NULL derives them again. */
@@ -131,7 +131,8 @@ PHY_API phy_status phy_body_set_mass_properties(phy_world *world, phy_body body,
 
 PHY_API phy_pose phy_body_pose(const phy_world *world, phy_body body);
 
-/* The pose to draw: between the last step's start and its end, by phy_world_blend_factor. A teleport does not smear. */
+/* The pose to draw: between the last step's start and its end, by phy_world_blend_factor. A teleport is not
+ * interpolated. */
 PHY_API phy_pose phy_body_interpolated_pose(const phy_world *world, phy_body body);
 
 /* A kinematic body's velocities are those that it was given, or those of its last step toward a target. */
@@ -149,10 +150,12 @@ PHY_API phy_status phy_body_teleport(phy_world *world, phy_body body, phy_pose p
  * turning their velocities with them. */
 PHY_API phy_status phy_body_teleport_assembly(phy_world *world, phy_body body, phy_pose pose);
 
-/* Gives a kinematic body a world pose to reach, evenly over the steps of the next call that takes any. */
+/* Gives a kinematic body a world pose to reach. It moves there at a steady rate, over the steps of the next
+ * phy_world_step or phy_world_update that takes a step. */
 PHY_API phy_status phy_body_move_to(phy_world *world, phy_body kinematic, phy_pose target);
 
-/* For dynamic and kinematic bodies; a kinematic one keeps the velocity and drops any target. Locked parts become 0. */
+/* For dynamic and kinematic bodies; a kinematic one keeps the velocity and drops any target. Components along locked
+ * axes become 0. */
 PHY_API phy_status phy_body_set_linear_velocity(phy_world *world, phy_body body, phy_vec3 velocity);
 PHY_API phy_status phy_body_set_angular_velocity(phy_world *world, phy_body body, phy_vec3 velocity);
 

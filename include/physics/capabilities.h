@@ -61,7 +61,7 @@ typedef struct phy_capabilities {
 
 /* Loads a backend for the life of the process. A name such as "builtin" is looked for as libphysics_builtin beside
  * libphysics, then in the folders of PHYSICS_BACKEND_PATH, and never in the working folder. Text with a slash is a
- * path. Returns NULL if there is none, or if it does not keep the contract. */
+ * path. Returns NULL if there is none, or if it does not implement this version of the contract. */
 PHY_API const phy_backend *phy_backend_load(const char *name_or_path);
 
 /* These strings belong to the backend. A NULL backend fails, and gives "". */

@@ -2,7 +2,7 @@
  *
  * It is a kinematic body whose origin is at its feet and whose own Y axis is its up. Its state is saved and restored
  * with the world, and its handle works wherever that body's does. Destroying the body destroys it. Any call on a
- * character whose state a restored image has damaged fails with PHY_ERROR_FORMAT. */
+ * character whose state a restored snapshot has damaged fails with PHY_ERROR_FORMAT. */
 #ifndef PHYSICS_CHARACTER_H
 #define PHYSICS_CHARACTER_H
 
@@ -71,7 +71,7 @@ PHY_API phy_character_settings phy_character_settings_of(const phy_world *world,
 PHY_API bool phy_character_fits(const phy_world *world, phy_character character, float height);
 
 /* Moves it through the `dt` seconds, from 0 to 1, that the world is about to simulate. Call it before every step, even
- * to stand still: before_step is the place. `velocity` is how it tries to walk, in m/s, relative to its ground; the
+ * to stand still: before_step suits that. `velocity` is how it tries to walk, in m/s, relative to its ground; the
  * part along its up is left out unless it flies. Gravity, platforms and belts add to that. It clears this thread's
  * error, as a query does. Refused: a body that was disabled or given another type, and a velocity out of a 2D world's
  * plane. */

@@ -1,7 +1,7 @@
 /* Colliders: the shapes of a body.
  *
- * Two colliders meet if their filters allow it, their bodies differ, no joint without collide_connected joins those,
- * and the pair of bodies is not excluded. */
+ * Two colliders collide if their filters allow it, their bodies differ, the pair of bodies is not excluded, and every
+ * enabled joint between those bodies has collide_connected. */
 #ifndef PHYSICS_COLLIDER_H
 #define PHYSICS_COLLIDER_H
 
@@ -18,10 +18,11 @@ typedef struct phy_collider_def {
     phy_pose pose; /* relative to the body */
     phy_material material;
     phy_filter filter; /* 1, all */
-    bool is_trigger;   /* false; a trigger has no mass, pushes nothing, and reports the bodies inside it */
+    bool is_trigger;   /* false; a trigger (sensor) has no mass, pushes nothing, and reports the bodies inside it */
     uint64_t user_data;
-    /* Zero. Otherwise a direction in the collider's axes, such as up for a ledge: it stops only what comes onto it from
-     * that side, and what passes into it any other way is let through until clear of it. */
+    /* Zero. Otherwise it is a one-way platform, and this is its solid side in the collider's axes, such as up for a
+     * ledge. It stops only what arrives from that side. What enters it any other way passes through until it is clear.
+     */
     phy_vec3 one_way;
 } phy_collider_def;
 
@@ -32,16 +33,16 @@ static inline phy_collider_def phy_collider_def_default(phy_shape shape) {
     return def;
 }
 
-/* Captures the world scale of the body's node into the shape and pose. Refused: a scale that would shear the shape or
- * make a round one uneven; a plane or a concave mesh on a dynamic body or as a trigger; and, with
- * PHY_ERROR_UNSUPPORTED, a solid shape or a surface that the backend does not declare. */
+/* Bakes the world scale of the body's node into the shape and pose. Refused: a scale that would shear the shape or make
+ * a round one uneven; a plane or a concave mesh on a dynamic body or as a trigger; and, with PHY_ERROR_UNSUPPORTED, a
+ * solid shape or a surface that the backend does not declare. */
 PHY_API phy_collider phy_collider_create(phy_world *world, phy_body body, const phy_collider_def *def);
 PHY_API phy_status phy_collider_destroy(phy_world *world, phy_collider collider);
 
 /* Records no error for a stale handle. */
 PHY_API bool phy_collider_is_valid(const phy_world *world, phy_collider collider);
 
-/* The collider as it is now, with the captured scale in its shape and pose. The mesh belongs to the collider. */
+/* The collider as it is now, with the baked scale in its shape and pose. The mesh belongs to the collider. */
 PHY_API void phy_collider_read_definition(const phy_world *world, phy_collider collider, phy_collider_def *def,
                                           size_t size);
 static inline phy_collider_def phy_collider_definition(const phy_world *world, phy_collider collider) {
@@ -56,7 +57,7 @@ PHY_API phy_pose phy_collider_world_pose(const phy_world *world, phy_collider co
 PHY_API phy_aabb phy_collider_bounds(const phy_world *world, phy_collider collider);
 
 /* Each means what its field of the def does, is refused as it would be there, and wakes what it affects. A new shape
- * or pose gets the scale that the collider captured. */
+ * or pose gets the same baked scale. */
 PHY_API phy_status phy_collider_set_shape(phy_world *world, phy_collider collider, phy_shape shape);
 PHY_API phy_status phy_collider_set_pose(phy_world *world, phy_collider collider, phy_pose pose);
 PHY_API phy_status phy_collider_set_material(phy_world *world, phy_collider collider, phy_material material);

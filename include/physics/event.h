@@ -41,11 +41,11 @@ typedef struct phy_event {
 PHY_API size_t phy_world_event_count(const phy_world *world);
 PHY_API const phy_event *phy_world_event(const phy_world *world, size_t index);
 
-/* Two colliders that touched in the last step, or that sleep in touch, as seen from the first one's body. */
+/* A contact of the last step, or of sleeping bodies, as seen from the body of `collider`. */
 typedef struct phy_contact {
     phy_collider collider, other_collider;
     phy_body other_body;
-    phy_vec3 point, normal; /* where they press hardest; the normal points to the other body */
+    phy_vec3 point, normal; /* of the greatest impulse; the normal points to the other body */
     float separation;       /* m; negative in overlap */
     float impulse;          /* N s, along the normal */
     uint32_t surface, other_surface;

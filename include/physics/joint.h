@@ -49,7 +49,7 @@ typedef struct phy_joint_def {
     uint32_t size;
     phy_joint_type type;
     phy_body body_a, body_b;
-    phy_pose frame_a, frame_b;       /* each relative to its body; the world scale of its node is captured */
+    phy_pose frame_a, frame_b;       /* each relative to its body; the world scale of its node is baked in */
     phy_range limits[PHY_DOF_COUNT]; /* equal: locked; infinite: free. A spherical joint's twist is RX */
     float swing_limit;               /* spherical and generic: the cone's half-angle; infinite */
     phy_vec3 wheel_a, wheel_b;       /* pulley: world points that the rope runs over */
@@ -159,7 +159,7 @@ PHY_API phy_status phy_joint_destroy(phy_world *world, phy_joint joint);
 /* Records no error for a stale handle. */
 PHY_API bool phy_joint_is_valid(const phy_world *world, phy_joint joint);
 
-/* The joint as it is now, with the captured scale in its frames. */
+/* The joint as it is now, with the baked scale in its frames. */
 PHY_API void phy_joint_read_definition(const phy_world *world, phy_joint joint, phy_joint_def *def, size_t size);
 static inline phy_joint_def phy_joint_definition(const phy_world *world, phy_joint joint) {
     phy_joint_def def;
@@ -184,13 +184,13 @@ PHY_API phy_status phy_joint_set_user_data(phy_world *world, phy_joint joint, ui
 PHY_API float phy_joint_position(const phy_world *world, phy_joint joint, phy_dof dof);
 PHY_API float phy_joint_velocity(const phy_world *world, phy_joint joint, phy_dof dof);
 
-/* All that the joint put on body_b, limits and drives too, averaged over the last step that moved it: in world axes,
- * in N, and in N m about frame b's origin. They need PHY_FEATURE_JOINT_REACTIONS. */
+/* The joint's reaction on body_b, limits and drives included, averaged over the last step that solved it: in world
+ * axes, in N, and in N m about frame b's origin. They need PHY_FEATURE_JOINT_REACTIONS. */
 PHY_API phy_vec3 phy_joint_force(const phy_world *world, phy_joint joint);
 PHY_API phy_vec3 phy_joint_torque(const phy_world *world, phy_joint joint);
 
-/* Drives. A drive applies clamp(stiffness * (position - q) + damping * (velocity - dq/dt) + effort, +-max_force) along
- * a coordinate q. It is solved implicitly, so it is stable at any gain. */
+/* Drives (motors). A drive applies clamp(stiffness * (position - q) + damping * (velocity - dq/dt) + effort,
+ * +-max_force) along a coordinate q. It is solved implicitly, so it is stable at any gain. */
 
 typedef enum phy_drive_model {
     PHY_DRIVE_FORCE = 0,

@@ -113,12 +113,12 @@ PHY_API phy_status phy_mesh_triangle(const phy_mesh *mesh, size_t index, phy_vec
 /* The box around the mesh's vertices, in its own frame. For NULL: zero and PHY_ERROR_INVALID. */
 PHY_API phy_aabb phy_mesh_bounds(const phy_mesh *mesh);
 
-/* Replaces the contents of `out` with a versioned, checksummed, little-endian image of the mesh. Free it with
+/* Replaces the contents of `out` with the mesh in a versioned, checksummed, little-endian format. Free it with
  * phy_buffer_free. Errors: PHY_ERROR_INVALID for NULL; PHY_ERROR_OUT_OF_MEMORY. */
 PHY_API phy_status phy_mesh_save(const phy_mesh *mesh, phy_buffer *out);
 
-/* Makes the mesh that an image holds. The bytes need not be trusted or aligned. `allocator` may be NULL. Errors:
- * PHY_ERROR_FORMAT for a truncated, damaged or newer image; PHY_ERROR_OUT_OF_MEMORY. */
+/* Makes a mesh from bytes that phy_mesh_save wrote. They need not be trusted or aligned. `allocator` may be NULL.
+ * Errors: PHY_ERROR_FORMAT if they are truncated, damaged or of a newer format; PHY_ERROR_OUT_OF_MEMORY. */
 PHY_API phy_mesh *phy_mesh_load(const void *data, size_t size, const phy_allocator *allocator);
 
 #ifdef __cplusplus

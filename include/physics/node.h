@@ -1,7 +1,7 @@
 /* The scene graph.
  *
- * A dynamic body writes its node and does not follow its parent. A kinematic body follows its node, with the velocity
- * that this implies. A static body is teleported with its node. Plain nodes under a body ride along. */
+ * A dynamic body sets its node's pose, and does not follow its parent. A kinematic body follows its node, with the
+ * velocity that this implies. A static body is teleported with its node. A plain node moves with its parent. */
 #ifndef PHYSICS_NODE_H
 #define PHYSICS_NODE_H
 
@@ -47,7 +47,7 @@ PHY_API phy_status phy_node_set_world_pose(phy_world *world, phy_node node, phy_
 PHY_API phy_pose phy_node_local_pose(const phy_world *world, phy_node node);
 PHY_API phy_pose phy_node_world_pose(const phy_world *world, phy_node node);
 
-/* The world pose to draw: that of a node riding on a body follows phy_body_interpolated_pose. */
+/* The world pose to draw. A node beneath a body follows that body's phy_body_interpolated_pose. */
 PHY_API phy_pose phy_node_interpolated_pose(const phy_world *world, phy_node node);
 
 /* Scale moves the nodes beneath. Colliders and joints keep the scale that they were made under. */

@@ -3,7 +3,7 @@
  * The skeleton is a tree of the game's nodes. The rig makes bodies and joints for it, which the backend simulates. Its
  * state is saved and restored with the world. A call fails with PHY_ERROR_STALE_HANDLE if one of its bones or bodies
  * has been destroyed, with PHY_ERROR_INVALID while one of those bodies has been given another type, and with
- * PHY_ERROR_FORMAT if a restored image has damaged its state. */
+ * PHY_ERROR_FORMAT if a restored snapshot has damaged its state. */
 #ifndef PHYSICS_RIG_H
 #define PHYSICS_RIG_H
 
@@ -47,9 +47,9 @@ typedef struct phy_bone {
 /* A bone with the values that the comments above give, and its shape at its origin. */
 PHY_API phy_bone phy_bone_default(phy_node node, phy_bone_mode mode, phy_shape shape);
 
-/* A thread between the facing edges of two pieces of cloth, such as neighbours in a skirt. It only pulls. */
+/* A rope joint between the facing edges of two pieces of cloth, such as neighbours in a skirt. It only pulls. */
 typedef struct phy_cross_link {
-    uint32_t bone_a, bone_b; /* places in the def's list */
+    uint32_t bone_a, bone_b; /* indices in the def's list */
     float slack; /* how far it lets their centres part, as a share of their distance at creation; not negative */
 } phy_cross_link;
 
@@ -110,7 +110,7 @@ PHY_API bool phy_rig_is_valid(const phy_world *world, phy_rig rig);
 PHY_API phy_status phy_rig_set_settings(phy_world *world, phy_rig rig, phy_rig_settings settings);
 PHY_API phy_rig_settings phy_rig_settings_of(const phy_world *world, phy_rig rig);
 
-/* The body of a bone, by its place in the def's list, for impulses and events; none for one with no shape. */
+/* The body of a bone, by its index in the def's list, for impulses and events; none for one with no shape. */
 PHY_API phy_body phy_rig_body(const phy_world *world, phy_rig rig, size_t bone);
 
 /* Sets the animated pose: each bone's, relative to its parent, in the def's order. `elapsed` is the time since the last
@@ -124,9 +124,9 @@ PHY_API phy_status phy_rig_set_poses(phy_world *world, phy_rig rig, const phy_po
  * steps by phy_world_blend_factor. */
 PHY_API phy_status phy_rig_read_poses(const phy_world *world, phy_rig rig, phy_pose *poses, size_t count);
 
-/* Call these two around every step: the world's callbacks of the same names are the place. The first moves limbs and
- * loads cloth; the second enforces the limits and turns the cloth's bones. If the second is left out, the next call of
- * the first does its work, a step late. Neither allocates. */
+/* Call these two around every step, such as from the world's callbacks of the same names. The first moves the limbs and
+ * applies forces to the cloth; the second enforces the limits and turns the cloth's bones. If the second is left out,
+ * the next call of the first does its work, a step late. Neither allocates. */
 PHY_API phy_status phy_rig_before_step(phy_world *world, phy_rig rig);
 PHY_API phy_status phy_rig_after_step(phy_world *world, phy_rig rig);
 

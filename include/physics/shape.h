@@ -62,7 +62,7 @@ typedef struct phy_material {
 /* The values that the comments above give. */
 PHY_API phy_material phy_material_default(void);
 
-/* Two colliders meet if (a.membership & b.mask) && (b.membership & a.mask). */
+/* Two colliders collide if (a.membership & b.mask) && (b.membership & a.mask). */
 typedef struct phy_filter {
     uint32_t membership, mask;
 } phy_filter;

@@ -17,7 +17,7 @@ extern "C" {
 
 enum {
     PHY_MAX_OBJECTS = 1 << 24,         /* of each kind in a world: nodes, bodies, colliders, joints */
-    PHY_MAX_BODIES_AT_ONE_POINT = 256, /* that collide, and were created or teleported there for one step */
+    PHY_MAX_BODIES_AT_ONE_POINT = 256, /* colliding bodies that one step may find newly placed at one point */
     PHY_MAX_THREADS = 64               /* more are not used */
 };
 
@@ -88,8 +88,9 @@ PHY_API phy_vec3 phy_world_gravity(const phy_world *world);
 PHY_API phy_status phy_world_set_allow_sleep(phy_world *world, bool allow);
 
 /* Takes one fixed step, whole or not at all. If the backend cannot take an edit, the error names the object, and the
- * step can be tried again once that is changed or destroyed. After PHY_ERROR_DIVERGED the world is as it was before
- * the step. A world with no backend is refused, and with PHY_ERROR_LIMIT a crowd past PHY_MAX_BODIES_AT_ONE_POINT. */
+ * step can be tried again once that is changed or destroyed. After PHY_ERROR_DIVERGED the world is as it was before the
+ * step. Refused: a world with no backend and, with PHY_ERROR_LIMIT, more than PHY_MAX_BODIES_AT_ONE_POINT overlapping
+ * bodies newly placed at one point. */
 PHY_API phy_status phy_world_step(phy_world *world);
 
 /* Takes as many steps as fit in `elapsed` seconds, up to max_steps_per_update, keeps the remainder and drops the
@@ -110,9 +111,9 @@ PHY_API uint64_t phy_world_checksum(const phy_world *world);
  * It is 1 after phy_world_step. */
 PHY_API float phy_world_blend_factor(const phy_world *world);
 
-/* The bodies whose drawn pose may have changed between the end of the last step or update and the end of the one
- * before, each once. The list belongs to the world and lasts until the next step, update, reset or restore; a body
- * destroyed meanwhile stays in it. */
+/* The bodies whose interpolated pose the last step or update, or the edits before it, may have changed, each once. The
+ * list belongs to the world and lasts until the next step, update, reset or restore; a body destroyed meanwhile stays
+ * in it. */
 PHY_API const phy_body *phy_world_moved_bodies(const phy_world *world, size_t *count);
 
 typedef struct phy_stats {
@@ -122,7 +123,7 @@ typedef struct phy_stats {
     uint32_t awake_bodies;   /* dynamic ones that were simulated */
     uint32_t pairs;          /* of colliders, that the narrow phase looked at */
     uint32_t contacts;       /* points that the solver was given */
-    uint32_t touching_pairs; /* of bodies, sleepers included */
+    uint32_t touching_pairs; /* of bodies, sleeping ones included */
     uint32_t rebuilds;       /* how often the backend has had to rebuild its whole model since it was attached */
     double step_seconds;     /* without the callbacks; the sum of the following */
     double commit_seconds;   /* handing edits to the backend */

@@ -1,5 +1,5 @@
-/* Checks of a caller's values. Each returns whether the value is good, and if not records the field, the value and the
- * rule with phyi_fail. */
+/* Argument checks. Each returns whether the value is valid, and if not records the field, the value and the rule with
+ * phyi_fail. */
 #ifndef PHYSICS_BASE_CHECK_H
 #define PHYSICS_BASE_CHECK_H
 

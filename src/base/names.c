@@ -1,4 +1,4 @@
-/* The names of the API's values, for messages and tables. */
+/* The names of the API's enums, for messages and tables. */
 #include <physics/physics.h>
 
 const char *phy_version(void) {

@@ -34,7 +34,7 @@ static inline phy_vec3 phyi_unscale(phy_vec3 v, phy_vec3 scale) {
     return phy_vec3_make(v.x / scale.x, v.y / scale.y, v.z / scale.z);
 }
 
-/* Whether a pose is fit for the store: in range, with a rotation of unit length. */
+/* Whether a pose is in range, with a rotation of unit length. */
 static inline bool phyi_is_pose(phy_pose pose) {
     return phyi_is_vector(pose.position) && fabsf(phy_quat_dot(pose.rotation, pose.rotation) - 1) < 1e-3f;
 }

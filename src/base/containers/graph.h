@@ -1,5 +1,5 @@
-/* Edges between bodies, such as joints or contacts, listed for each body. An edge has two ends, numbered 2 * edge and
- * 2 * edge + 1. The lists' order depends on history, so no result may depend on it. */
+/* Adjacency lists: for each body, a doubly linked list of its edges, such as joints or contacts. An edge has two ends,
+ * numbered 2 * edge and 2 * edge + 1. The lists' order depends on history, so no result may depend on it. */
 #ifndef PHYSICS_BASE_CONTAINERS_GRAPH_H
 #define PHYSICS_BASE_CONTAINERS_GRAPH_H
 

@@ -1,4 +1,4 @@
-/* Slots in an array of objects, and sets of them. Only the reserve functions allocate. */
+/* A free list of array slots, and sparse sets of slots. Only phyi_set_reserve allocates. */
 #ifndef PHYSICS_BASE_CONTAINERS_SLOTS_H
 #define PHYSICS_BASE_CONTAINERS_SLOTS_H
 
@@ -25,6 +25,7 @@ uint32_t phyi_slots_take(phyi_slots *slots);
 /* `free` must have room for `count`. */
 void phyi_slots_return(phyi_slots *slots, uint32_t slot);
 
+/* A list of slots with a membership flag for each, so that adding is O(1) and clearing costs only the members. */
 typedef struct phyi_set {
     PHYI_ARRAY(uint32_t) slots;
     PHYI_ARRAY(uint8_t) member;

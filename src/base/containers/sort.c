@@ -4,7 +4,7 @@ static void *item_at(const phyi_ranking *ranking, size_t index) {
     return (unsigned char *)ranking->items + index * ranking->size;
 }
 
-/* Until the finish, the kept items are a heap with the last in order on top. */
+/* Until the finish, the kept items are a binary max-heap, so the one to drop is on top. */
 void phyi_ranking_offer(phyi_ranking *ranking, const void *item) {
     size_t at = ranking->offered++;
     if (at < ranking->capacity) {

@@ -36,7 +36,7 @@ static inline void phyi_sort(void *items, size_t count, size_t size, phyi_preced
     }
 }
 
-/* Keeps the first `capacity` of any number of items, in a caller's array. */
+/* Top-k selection: keeps the first `capacity` in order of any number of items, in a caller's array. */
 typedef struct phyi_ranking {
     void *items;
     size_t capacity, size;

@@ -1,5 +1,5 @@
-/* Gives each pair of numbers a lasting index, for its owner's array of values. The indices depend on history, so no
- * result may depend on their order. Only phyi_table_reserve allocates. */
+/* A chained hash table that gives each pair of numbers a stable index, into an array of values that its owner keeps.
+ * The indices depend on history, so no result may depend on their order. Only phyi_table_reserve allocates. */
 #ifndef PHYSICS_BASE_CONTAINERS_TABLE_H
 #define PHYSICS_BASE_CONTAINERS_TABLE_H
 

@@ -1,8 +1,9 @@
-/* A step runs dozens of loops of a few microseconds each, so starting one must cost far less than waking a thread.
+/* A work-stealing parallel-for. A step runs dozens of loops of a few microseconds each, so idle threads spin before
+ * they sleep.
  *
- * Each loop is cut into one share per thread. A thread works through its own share, which keeps the same tasks on the
- * same cache from loop to loop, and then takes from the others'. The caller waits only for tasks that somebody has
- * begun, so a worker that is asleep or has lost its processor delays nothing. */
+ * Each loop is cut into one share per thread. A thread works through its own share, which keeps the same tasks in the
+ * same cache from loop to loop, and then steals from the others. The caller waits only for tasks that have begun, so a
+ * worker that is asleep or has lost its processor delays nothing. */
 #include "base/platform/pool.h"
 
 #include "base/memory.h"
@@ -21,7 +22,7 @@ enum {
 };
 
 typedef struct pool_worker {
-    char padding[CACHE_LINE]; /* keeps `unclaimed` off the line of any other thread's */
+    char padding[CACHE_LINE]; /* against false sharing of `unclaimed` */
     atomic_uint unclaimed;    /* tasks left in this thread's share */
     uint32_t index;
     phyi_pool *pool;
@@ -74,8 +75,8 @@ static bool spin_until(pool_worker *worker, pool_condition is_met) {
     }
 }
 
-/* A sleeper counts itself and then looks; a waker makes its change and then reads the count. All four accesses are
- * sequentially consistent, so one of the two sees the other. */
+/* No wake-up is lost: a sleeper counts itself and then tests the condition, while a waker makes the condition true and
+ * then reads the count. All four accesses are sequentially consistent, so one of the two sees the other. */
 static void wait_until(pool_worker *worker, pool_condition is_met) {
     if (spin_until(worker, is_met)) {
         return;

@@ -109,7 +109,8 @@ static phy_status start_instance(phyi_binding *binding, const phyi_store *store)
     return PHY_OK;
 }
 
-/* A commit, or with `snapshot` a restore. */
+/* A commit, or with `snapshot` a restore. A commit that the backend refuses leaves its instance as it was, and the
+ * edits pending. After any other failure the instance is discarded. */
 static phy_status send_changes(phyi_binding *binding, const phyi_store *store, const void *snapshot, size_t size) {
     const phy_backend *backend = binding->caps.backend;
     const phyi_view view = begin_call(binding, store);

@@ -58,7 +58,7 @@ static uint64_t features_of_material(const phy_material *material) {
 
 bool phyi_caps_allow_collider(const phyi_caps *caps, const phy_scene_collider *collider, bool is_trigger) {
     if (is_trigger) {
-        return true; /* the core's own work */
+        return true; /* backends never see a trigger */
     }
     uint64_t features =
         features_of_material(&collider->material) | (phyi_is_zero(collider->one_way) ? 0u : PHY_FEATURE_ONE_WAY);
@@ -89,7 +89,8 @@ bool phyi_caps_allow_joint(const phyi_caps *caps, const phy_scene_joint *joint) 
     return phyi_caps_meet(caps, (phy_capabilities){.joints = 1u << joint->type}) && phyi_caps_have(caps, features);
 }
 
-/* Union-find over the bodies' slots plus 1, where 0 is the world and a root holds 0. */
+/* Union-find with path splitting. A dynamic body's set is numbered by its slot plus 1, and set 0 is the world with all
+ * the other bodies. An entry holds its parent plus 1, or 0 for a root. */
 static uint32_t group_of(const phyi_store *store, uint32_t *groups, uint32_t body) {
     uint32_t group = body != PHY_NO_SLOT && store->scene_bodies.items[body].type == PHY_DYNAMIC ? body + 1 : 0;
     while (groups[group] != 0) {

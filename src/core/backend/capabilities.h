@@ -18,12 +18,12 @@ bool phyi_caps_allow_body(const phyi_caps *caps, const phy_scene_body *body, con
 bool phyi_caps_allow_collider(const phyi_caps *caps, const phy_scene_collider *collider, bool is_trigger);
 bool phyi_caps_allow_joint(const phyi_caps *caps, const phy_scene_joint *joint);
 
-/* Whether the store's joints, with one more between two bodies unless body_b is PHY_NO_SLOT, close no loop that the
- * backend cannot hold. The world and all that is not dynamic count as one body. */
+/* Whether the backend can hold the loops that the store's joints form, counting one more joint between these bodies
+ * unless body_b is PHY_NO_SLOT. The world and all bodies that are not dynamic count as one body. */
 bool phyi_caps_allow_loops(const phyi_caps *caps, const phyi_store *store, const phy_allocator *allocator,
                            uint32_t body_a, uint32_t body_b);
 
-/* The dimension, and each body, collider and joint by itself, naming the first that is refused. */
+/* Checks the dimension and each body, collider and joint, but not loops. Names the first that is refused. */
 bool phyi_caps_allow_objects(const phyi_caps *caps, const phyi_store *store);
 
 #endif

@@ -43,6 +43,7 @@ static bool is_active(const phyi_store *store, phyi_kind kind, uint32_t slot) {
                                    : store->scene_joints.items[slot].active;
 }
 
+/* What the backend must be told of a slot. An object that came and went between two commits is nothing to it. */
 static uint32_t net_change(const phyi_change_entry *entry, bool active) {
     if (!(entry->what & PHYI_REPLACED)) {
         return active ? entry->what : 0;

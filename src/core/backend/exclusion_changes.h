@@ -1,5 +1,5 @@
-/* Works out which exclusions a backend must be told of, by comparing the store with what it has been told so far. Only
- * the pairs of changed bodies are compared, so the cost follows the edits. */
+/* The excluded pairs that a commit must add or remove, found by comparing the store with a copy of what the backend
+ * has. Only the pairs of edited bodies are compared, so the cost follows the edits. */
 #ifndef PHYSICS_CORE_BACKEND_EXCLUSION_CHANGES_H
 #define PHYSICS_CORE_BACKEND_EXCLUSION_CHANGES_H
 

@@ -1,4 +1,4 @@
-/* Finding a backend's file by name or by path, and loading it. */
+/* phy_backend_load: finding a backend's shared library by name or by path, and loading it. */
 #include "base/fail.h"
 #include "base/platform/library.h"
 #include "core/backend/contract.h"
@@ -45,8 +45,8 @@ static const phy_backend *load_file(const char *path) {
     return backend;
 }
 
-/* The folder is the first `length` bytes of its text. A relative one, as an empty one is, would depend on the working
- * folder, where a game may be looking at files that it does not trust. */
+/* The folder is the first `length` bytes of `folder`. A relative or empty one is skipped: it would resolve against the
+ * working folder, which may hold files that the game does not trust. */
 static bool find_in_folder(const char *folder, size_t length, const char *name, char path[PHYI_PATH_CAPACITY]) {
     if (length >= PHYI_PATH_CAPACITY) {
         return false;

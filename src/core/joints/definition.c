@@ -42,7 +42,8 @@ static phyi_frame body_frame(const phyi_store *store, uint32_t body) {
     return frame;
 }
 
-/* After a failure the def keeps the bodies and gets a frame that is no number, so that phy_joint_create refuses it. */
+/* Sets a def's bodies, and its frames from world poses. After a failure frame_a is NaN, so that phy_joint_create
+ * refuses the def. */
 static void set_world_frames(phy_joint_def *def, const phy_world *world, phy_body a, phy_body b, phy_pose at_a,
                              phy_pose at_b, bool good) {
     if (!def || def->size < offsetof(phy_joint_def, swing_limit)) {
@@ -106,7 +107,7 @@ static bool find_geared(const phyi_store *store, const char *field, phy_joint jo
                        phy_joint_type_name(record->type));
 }
 
-static bool capture_frame(const phyi_store *store, const char *field, uint32_t body, phy_pose given, phy_pose *frame) {
+static bool scale_frame(const phyi_store *store, const char *field, uint32_t body, phy_pose given, phy_pose *frame) {
     const phyi_frame at = body_frame(store, body);
     if (isnan(given.position.x)) {
         return PHYI_REFUSE("%s is not a number; a phy_joint_def_ function leaves that after a zero axis, or an anchor "
@@ -128,11 +129,11 @@ static bool read_bodies(const phyi_store *store, const phy_joint_def *def, phy_s
     }
     return find_body(store, "body_a", def->body_a, true, &joint->body_a) &&
            find_body(store, "body_b", def->body_b, false, &joint->body_b) &&
-           capture_frame(store, "frame_a", joint->body_a, def->frame_a, &joint->frame_a) &&
-           capture_frame(store, "frame_b", joint->body_b, def->frame_b, &joint->frame_b);
+           scale_frame(store, "frame_a", joint->body_a, def->frame_a, &joint->frame_a) &&
+           scale_frame(store, "frame_b", joint->body_b, def->frame_b, &joint->frame_b);
 }
 
-/* A coordinate that the type lacks may be left free or locked at 0, as the default of any type has it. */
+/* Whether a def leaves a coordinate at some type's default: free or locked at 0, with no spring or friction. */
 static bool is_unset(const phy_joint_def *def, phy_dof dof) {
     const phy_range limits = def->limits[dof];
     return ((limits.lower == -INFINITY && limits.upper == INFINITY) || (limits.lower == 0 && limits.upper == 0)) &&

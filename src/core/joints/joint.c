@@ -1,4 +1,4 @@
-/* Creating, destroying, enabling and disabling joints. */
+/* Creating, destroying, enabling and listing joints. */
 #include "base/check.h"
 #include "base/containers/sort.h"
 #include "core/joints/definition.h"
@@ -10,7 +10,7 @@
 
 #include <physics/backend/coordinates.h>
 
-/* A revolute joint starts on the turn that is nearest to its limits. */
+/* A revolute joint's angle counts whole turns. It starts on the turn that is nearest to its limits. */
 static double initial_angle(const phyi_store *store, const phy_scene_joint *joint) {
     const phyi_view view = phyi_store_view(store);
     const phy_range limits = joint->axes[PHY_DOF_RX].limits;

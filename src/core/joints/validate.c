@@ -4,7 +4,7 @@
 
 #include <physics/backend/coordinates.h>
 
-/* A half turn as people round it. */
+/* rad. Pi, with room for a limit that was rounded up, such as 3.15. */
 #define HALF_TURN 3.15f
 
 /* How far, in metres and radians, a joint may stray from a 2D world's plane. */

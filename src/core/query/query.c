@@ -1,4 +1,6 @@
-/* Queries. Ties go to the collider with the lower id, so that no answer depends on the trees' history. */
+/* Ray casts, shape casts (sweeps), overlap and distance queries. The trees of store/collider_trees.h give the
+ * candidates, and geometry/ tests each. Ties go to the lower collider id, so that no answer depends on a tree's
+ * history. */
 #include "base/check.h"
 #include "base/containers/sort.h"
 #include "core/scene/report.h"
@@ -12,7 +14,7 @@ typedef struct search {
     phy_pose pose;
     phy_vec3 direction;
     bool any;              /* the first hit ends a cast */
-    phyi_ranking *ranking; /* takes every match; without it, a cast keeps the closest */
+    phyi_ranking *ranking; /* collects every match; if NULL, a cast keeps only the closest */
     phy_hit closest;
 } search;
 
@@ -21,7 +23,7 @@ void phy_query_filter_init(phy_query_filter *filter, size_t size) {
     phyi_write_def(filter, size, &full, sizeof full);
 }
 
-static bool check_probe(const phy_shape *shape) {
+static bool check_query_shape(const phy_shape *shape) {
     return phyi_check_shape(shape) &&
            (phyi_shape_has_volume(shape) ||
             PHYI_REFUSE("a %s cannot be a query's shape; use a convex one", phyi_shape_name(shape)));
@@ -31,7 +33,7 @@ static bool check_search(search *s, const phy_query_filter *filter) {
     s->filter = phy_query_filter_default();
     if (!phyi_world_exists(s->world) ||
         (filter && !phyi_read_def(&s->filter, sizeof s->filter, filter, "phy_query_filter_default")) ||
-        !(s->shape ? check_probe(s->shape) && phyi_check_pose("the pose", &s->pose)
+        !(s->shape ? check_query_shape(s->shape) && phyi_check_pose("the pose", &s->pose)
                    : phyi_check_vector("the point", s->pose.position))) {
         return false;
     }
@@ -56,7 +58,7 @@ static bool passes(const search *s, const phy_scene_collider *collider) {
            (!s->filter.accept || s->filter.accept(s->world, (phy_collider){collider->id}, s->filter.context));
 }
 
-static phy_aabb probe_box(const search *s) {
+static phy_aabb query_box(const search *s) {
     return s->shape ? phyi_shape_bounds(s->shape, s->pose) : (phy_aabb){s->pose.position, s->pose.position};
 }
 
@@ -65,7 +67,7 @@ static bool hit_precedes(const void *left, const void *right) {
     return a->distance != b->distance ? a->distance < b->distance : a->collider.id < b->collider.id;
 }
 
-/* A tie must still be found after a hit, whatever the rounding of each shape's own cut-off. */
+/* A cast is shortened to a little past its best hit, so that rounding cannot hide another hit at the same distance. */
 static float just_past(float distance) {
     return distance * 1.0001f + 1e-4f;
 }
@@ -118,7 +120,7 @@ static bool run_cast(search s, float max_distance, const phy_query_filter *filte
         return false;
     }
     for (int i = 0; i < c.search.tree_count && c.max_distance >= 0; i++) {
-        phyi_tree_cast(c.search.trees[i], probe_box(&c.search), c.search.direction, c.max_distance, visit_cast, &c);
+        phyi_tree_cast(c.search.trees[i], query_box(&c.search), c.search.direction, c.max_distance, visit_cast, &c);
     }
     if (hit) {
         *hit = c.search.closest;
@@ -174,7 +176,7 @@ static size_t run_overlap(search s, const phy_query_filter *filter, phy_collider
         return 0;
     }
     for (int i = 0; i < s.tree_count; i++) {
-        phyi_tree_query(s.trees[i], probe_box(&s), visit_overlap, &s);
+        phyi_tree_query(s.trees[i], query_box(&s), visit_overlap, &s);
     }
     return phyi_ranking_finish(&ranking);
 }
@@ -209,7 +211,7 @@ bool phy_collider_distance(const phy_world *world, phy_collider collider, phy_sh
     if (!record) {
         return false;
     }
-    if (!check_probe(&shape) || !phyi_check_pose("the pose", &pose) ||
+    if (!check_query_shape(&shape) || !phyi_check_pose("the pose", &pose) ||
         !phyi_check_limit("max_distance", max_distance)) {
         phyi_report_object(world, PHYI_COLLIDER, phyi_id_slot(collider.id));
         return false;

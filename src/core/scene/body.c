@@ -1,4 +1,4 @@
-/* Creating and destroying bodies, and their settings. */
+/* Creating bodies, and their settings. Poses and velocities are in motion.c, and destruction in destroy.c. */
 #include "base/check.h"
 #include "core/scene/joint_graph.h"
 #include "core/scene/kinematic.h"
@@ -26,7 +26,7 @@ void phy_body_def_init(phy_body_def *def, size_t size, phy_body_type type) {
     phyi_write_def(def, size, &full, sizeof full);
 }
 
-/* A body's two records, as an edit would leave them. */
+/* A copy of a body's two records. An edit is made on the copy, and stored only if it passes every check. */
 typedef struct draft {
     uint32_t slot;
     phy_scene_body body;
@@ -68,7 +68,7 @@ static draft draft_from_def(const phy_world *world, const phy_body_def *def) {
     return made;
 }
 
-/* Starts a body that has just been created, enabled or given a type on the motion that its velocities imply. */
+/* Wakes a body that has just been created, enabled or given a type, or for a kinematic one keeps its velocities. */
 static void start_motion(phy_world *world, uint32_t slot) {
     phy_scene_body *body = &world->store.scene_bodies.items[slot];
     phyi_body_apply_locks(body);

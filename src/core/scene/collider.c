@@ -41,8 +41,9 @@ static phy_shape scaled_primitive(phy_shape shape, phy_vec3 scale) {
     }
 }
 
-/* Gives the shape, with a new reference to its mesh, that `given` becomes at a rotation under a body's scale. */
-static bool capture_scale(phy_shape given, phy_quat rotation, phy_vec3 body_scale, phy_shape *scaled) {
+/* Bakes a body's scale into a shape that has this rotation on the body. The result holds a new reference to its mesh.
+ */
+static bool bake_scale(phy_shape given, phy_quat rotation, phy_vec3 body_scale, phy_shape *scaled) {
     const phyi_frame body = {phy_pose_identity(), body_scale, false};
     const phyi_frame frame = phyi_frame_child(&body, (phy_pose){.rotation = rotation}, (phy_vec3){1, 1, 1});
     const phy_vec3 scale = frame.scale;
@@ -65,7 +66,7 @@ static bool capture_scale(phy_shape given, phy_quat rotation, phy_vec3 body_scal
     return given.type != PHY_MESH || scaled->mesh;
 }
 
-/* A collider's two records, as an edit would leave them. */
+/* A copy of a collider's two records. An edit is made on the copy, and stored only if it passes every check. */
 typedef struct draft {
     phy_scene_collider collider;
     phyi_collider own;
@@ -82,10 +83,10 @@ static void release_meshes(const draft *edit) {
     phy_mesh_release(edit->own.given_shape.mesh);
 }
 
-/* Gives a draft a shape at its pose. If that is allowed, it holds new references to its meshes. */
+/* Sets a draft's shape, scaled for its pose, and checks the draft. On success it holds new references to its meshes. */
 static bool shape_draft(const phy_world *world, draft *edit, phy_shape shape) {
     if (!phyi_check_shape(&shape) ||
-        !capture_scale(shape, edit->collider.pose.rotation, edit->own.scale, &edit->collider.shape)) {
+        !bake_scale(shape, edit->collider.pose.rotation, edit->own.scale, &edit->collider.shape)) {
         return false;
     }
     edit->own.given_shape = scaled_primitive(shape, (phy_vec3){1, 1, 1});
@@ -231,7 +232,7 @@ static bool begin_edit(const phy_world *world, phy_collider collider, draft *edi
     return slot != PHY_NO_SLOT;
 }
 
-/* Stores an edit if it is good, or else reports why it is not. */
+/* Stores an edit that has passed its checks, or else reports the recorded failure. */
 static phy_status end_edit(phy_world *world, const draft *edit, bool good, uint32_t what) {
     const uint32_t slot = phyi_id_slot(edit->collider.id), body = edit->collider.body;
     if (!good) {

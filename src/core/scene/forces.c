@@ -1,4 +1,5 @@
-/* Forces, torques and impulses. */
+/* Forces, torques and impulses. An impulse changes the velocity at once; a force waits in the body's record until
+ * step/loads.h hands it to the backend. */
 #include "base/check.h"
 #include "core/scene/report.h"
 #include "core/scene/sleep.h"
@@ -60,8 +61,8 @@ phy_status phy_body_apply_force_at(phy_world *world, phy_body body, phy_vec3 for
                : add_load(world, slot, (phyi_wrench){force, moment_about_center(world, slot, force, point)});
 }
 
-/* The inverse inertia tensor in world axes. A locked axis is eliminated, which leaves the others to answer as they do
- * when a bearing takes the torque about it. */
+/* The inverse inertia tensor in world axes, W = R diag(1 / I) R^T. Each locked axis k is then eliminated by its Schur
+ * complement, W -= W_k W_k^T / W_kk, as if a bearing took the torque about that axis. */
 static void find_inverse_inertia(const phy_scene_body *body, double inverse[3][3]) {
     const phy_quat rotation = phy_quat_multiply(body->state.pose.rotation, body->mass.inertia_rotation);
     const phy_mat4 axes = phy_pose_to_matrix((phy_pose){.rotation = rotation});

@@ -23,8 +23,8 @@ bool phyi_joint_is_active(const phyi_store *store, uint32_t joint) {
             (is_active_by_itself(store, record->joint_a) && is_active_by_itself(store, record->joint_b)));
 }
 
-/* Counts a joint for or against its bodies' exclusion, if it makes one. Returns whether that changes if they collide.
- */
+/* Adds `change` to the count of joints that keep its bodies from colliding, if this joint is one. Returns whether that
+ * changes if they collide. */
 static bool count_exclusion(phyi_store *store, uint32_t slot, int change) {
     const phy_scene_joint *joint = &store->scene_joints.items[slot];
     const phyi_joint *own = &store->joints.items[slot];
@@ -60,7 +60,7 @@ void phyi_joint_mark(phy_world *world, uint32_t joint, uint32_t what) {
     phyi_body_wake(world, record->body_b);
 }
 
-/* Hands a joint to the backend anew, or takes it away. A gear that comes into action meshes where its joints are. */
+/* A gear that becomes active engages at its joints' present positions. */
 static void refresh(phy_world *world, uint32_t slot) {
     phyi_store *store = &world->store;
     phy_scene_joint *joint = &store->scene_joints.items[slot];

@@ -4,12 +4,12 @@
 #include "core/scene/report.h"
 #include "core/scene/sleep.h"
 
-/* A collider of density 0 counts with this one instead. It vanishes beside any other, and a body that has only such
- * colliders, and so weighs under WEIGHTLESS, still gets the centre and the inertia of its shape. */
+/* A collider of density 0 is given TRACE_DENSITY, which vanishes beside any real one. A body with only such colliders
+ * sums to under WEIGHTLESS kg and gets the default mass, but keeps the centre and the inertia of its shape. */
 #define TRACE_DENSITY 1e-100
 #define WEIGHTLESS 1e-60
 
-/* Derived values stay where their inverses are finite too. */
+/* Derived masses and moments are clamped to this range, so that their inverses are finite too. */
 #define LEAST_DERIVED 1e-30
 #define GREATEST_DERIVED 1e30
 
@@ -26,6 +26,7 @@ static float derived(double value) {
     return (float)fmin(fmax(value, LEAST_DERIVED), GREATEST_DERIVED);
 }
 
+/* Diagonalises the summed inertia tensor, and scales it to the mass that the game asked for, if it did. */
 static phy_mass_properties derive(const phyi_mass *sum, float asked) {
     const double mass = asked > 0 ? (double)asked : sum->mass > WEIGHTLESS ? sum->mass : 1;
     phy_mass_properties properties = {derived(mass), {0, 0, 0}, {1, 1, 1}, phy_quat_identity()};
@@ -51,8 +52,8 @@ static phyi_mass sum_colliders(const phyi_store *store, uint32_t body) {
     return sum;
 }
 
-/* A level may be one static body of thousands of colliders. Its mass moves nothing, so it is derived when it is read.
- */
+/* A level may be one static body with thousands of colliders. Its mass affects nothing, so it is derived only when
+ * read. */
 static bool has_lazy_mass(const phyi_store *store, uint32_t body) {
     const phy_scene_body *record = &store->scene_bodies.items[body];
     return record->type == PHY_STATIC && record->first_collider != PHY_NO_SLOT;
@@ -110,7 +111,8 @@ phy_status phy_body_set_mass(phy_world *world, phy_body body, float mass) {
     }
     world->store.bodies.items[slot].mass = mass;
     world->store.bodies.items[slot].mass_overridden = false;
-    world->store.scene_bodies.items[slot].mass = derive(&(phyi_mass){0}, mass); /* no infinite inertia stays behind */
+    world->store.scene_bodies.items[slot].mass =
+        derive(&(phyi_mass){0}, mass); /* clears an infinite inertia of the override */
     phyi_body_update_mass(world, slot, PHY_NO_SLOT);
     phyi_body_wake(world, slot);
     return PHY_OK;

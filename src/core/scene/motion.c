@@ -1,4 +1,4 @@
-/* The poses and velocities of bodies. */
+/* The poses and velocities of bodies: reading them, teleporting, setting velocities and kinematic targets. */
 #include "base/check.h"
 #include "core/scene/joint_graph.h"
 #include "core/scene/kinematic.h"
@@ -69,7 +69,8 @@ phy_status phy_body_teleport(phy_world *world, phy_body body, phy_pose pose) {
     return PHY_OK;
 }
 
-/* The body, then the dynamic bodies that its working joints lead to. */
+/* The body and the dynamic bodies connected to it by active joints, by breadth-first search. They come in slot order.
+ */
 static const phyi_set *find_assembly(phy_world *world, uint32_t body) {
     const phyi_store *store = &world->store;
     phyi_set *assembly = &world->lists[PHYI_SCRATCH_BODIES];
@@ -178,7 +179,7 @@ phy_status phy_body_move_to(phy_world *world, phy_body kinematic, phy_pose targe
         return phyi_report_object(world, PHYI_BODY, slot);
     }
     const phy_status status = phy_node_set_world_pose(world, (phy_node){world->store.nodes.items[node].id}, target);
-    if (status == PHY_OK && record->active) { /* a target where it already is still ends a velocity */
+    if (status == PHY_OK && record->active) { /* even a target at its present pose ends its velocity */
         phyi_kinematic_follow_node(world, slot, true);
     }
     return status;

@@ -36,7 +36,7 @@ phy_status phyi_node_add(phy_world *world, const phy_node_def *def, uint32_t *sl
     if (!phyi_transform_check(world, PHY_NO_SLOT, &frame) || phyi_world_make_room(world, PHYI_NODE) != PHY_OK) {
         return phyi_last_status();
     }
-    /* A free slot keeps the room of its last name and attachment. */
+    /* A free slot keeps the memory of its last name, to use again. */
     phyi_node *node = &store->nodes.items[phyi_slots_next(&store->slots[PHYI_NODE])];
     if (!phyi_bytes_assign(&node->name, &world->allocator, def->name, def->name ? strlen(def->name) : 0)) {
         return phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for the name");

@@ -1,6 +1,6 @@
 #include "core/scene/overlap_user_data.h"
 
-/* Of the bodies that have had a slot since the overlaps were relabelled, only the first can be in one. */
+/* A slot may be reused before the flush. Only its first body can be in an overlap, so that one's edit is kept. */
 void phyi_overlaps_defer_user_data(phy_world *world, phy_body body, uint64_t user_data) {
     phyi_set *edited = &world->lists[PHYI_USER_DATA_EDITS];
     const uint32_t slot = phyi_id_slot(body.id);

@@ -28,7 +28,7 @@ phy_status phy_body_set_pair_excluded(phy_world *world, phy_body a, phy_body b, 
         phyi_fail(PHY_ERROR_INVALID, "a pair needs two bodies; one never collides with itself");
         return phyi_report_object(world, PHYI_BODY, slot_a);
     }
-    /* The room that is kept for each joint must stay free. */
+    /* The store keeps room for one exclusion for each joint, and this must not use it up. */
     if (excluded &&
         !phyi_exclusions_reserve(&store->exclusions, &world->allocator, (size_t)store->slots[PHYI_JOINT].count + 1)) {
         phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for the excluded pair");

@@ -19,7 +19,7 @@ void phyi_body_set_pose(phy_world *world, uint32_t body, phy_pose pose) {
     phyi_world_mark_moved(world, body);
 }
 
-/* Where a node goes when its parent is at a new frame. A dynamic body stays, and takes only a change of scale. */
+/* A node's world transform under a parent's new one. A dynamic body keeps its pose, and inherits only the scale. */
 static phyi_frame frame_under(const phyi_store *store, uint32_t node, const phyi_frame *parent, bool rescaled) {
     const phyi_node *record = &store->nodes.items[node];
     if (!phyi_node_is_dynamic(store, node)) {
@@ -61,7 +61,7 @@ bool phyi_transform_check(phy_world *world, uint32_t node, const phyi_frame *fra
     return true;
 }
 
-/* A node has moved: a kinematic body sets out for it, and any other jumps to it. */
+/* A kinematic body gets its node's new pose as a target, and any other body is teleported there. */
 static void move_body_to_node(phy_world *world, const phyi_node *node, phyi_move_mode mode, bool is_own_move) {
     const phy_scene_body *body = &world->store.scene_bodies.items[node->body];
     if (body->type == PHY_KINEMATIC && body->active && mode == PHYI_TRAVEL) {

@@ -1,4 +1,4 @@
-/* Little-endian fields, passed to or from bytes. One function describes a record for both directions. */
+/* Reading and writing little-endian fields. A codec has a direction, so one function describes a record for both. */
 #ifndef PHYSICS_CORE_SNAPSHOT_CODEC_H
 #define PHYSICS_CORE_SNAPSHOT_CODEC_H
 
@@ -61,8 +61,8 @@ static inline void phyi_serialize_flag(phyi_codec *codec, bool *flag) {
     }
 }
 
-/* A flag, and then the field only if it differs from its usual value. Most fields of most objects have that, and a
- * rollback costs what its bytes do. */
+/* A flag, and then the field only if it differs from `fallback`. Most fields have their default value, and the time of
+ * a rollback grows with the size of the snapshot. */
 static inline void phyi_serialize_optional(phyi_codec *codec, void *field, const void *fallback, size_t size) {
     bool differs = !codec->reading && memcmp(field, fallback, size) != 0;
     phyi_serialize_flag(codec, &differs);

@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-/* In a link, until the object is put in its list. */
+/* Marks a node or collider that has not yet been linked into its list. */
 #define UNLISTED (PHY_NO_SLOT - 1)
 
 typedef struct reader {
@@ -69,7 +69,7 @@ static bool read_bytes(reader *r, phyi_bytes *bytes, uint32_t limit) {
            (phyi_bytes_assign(bytes, r->allocator, phyi_codec_span(r->codec, count), count) || lacks_memory());
 }
 
-/* Everything in an image has been committed. */
+/* A save commits first, so every object in a snapshot counts as committed. */
 static bool read_object(reader *r, phyi_kind kind, uint32_t slot, uint64_t id) {
     phyi_store *store = r->store;
     if (kind == PHYI_NODE) {
@@ -183,7 +183,7 @@ static bool read_contact_count(reader *r, const char *what, size_t item_size, ui
            (phyi_contacts_reserve(&r->store->contacts, r->allocator, *count) || lacks_memory());
 }
 
-/* A touch that is repeated does no harm: only one of the two is reported again, and the other then ends. */
+/* A repeated contact does no harm: only one of the two is reported again, and the other then ends. */
 static bool read_contacts(reader *r) {
     enum {
         LEAST_SIZE = 49

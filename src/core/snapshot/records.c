@@ -18,6 +18,8 @@ void phyi_serialize_settings(phyi_codec *codec, phyi_store *store) {
     PHYI_SERIALIZE(codec, store->blend, 4);
 }
 
+/* The numerous records work on a copy of the codec, which stays in registers. The shared one would be reloaded after
+ * every field, since a write of bytes might alias it. */
 void phyi_serialize_node(phyi_codec *shared, phyi_node *node) {
     phyi_codec copy = *shared, *codec = &copy;
     PHYI_SERIALIZE(codec, node->parent, 4);

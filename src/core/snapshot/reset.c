@@ -1,4 +1,4 @@
-/* Returning a world to its start. */
+/* phy_world_reset: returning each object to the state that it had at its first commit. */
 #include "core/scene/joint_graph.h"
 #include "core/scene/kinematic.h"
 #include "core/scene/lists.h"

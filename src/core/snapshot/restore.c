@@ -1,4 +1,5 @@
-/* Restoring a world. The image is read into the spare store, which takes the store's place once nothing can fail. */
+/* phy_world_restore. The snapshot is read into the spare store and the backend is brought to that store. Only then are
+ * the two stores swapped, so a failure leaves the world as it was. */
 #include "core/scene/lists.h"
 #include "core/scene/report.h"
 #include "core/scene/sleep.h"
@@ -42,7 +43,8 @@ static bool make_room(phy_world *world) {
     return true;
 }
 
-/* Brings the backend to the spare store: in place if it can, or else as a new instance. `hidden` may be NULL. */
+/* Brings the backend to the spare store: by edits if it has the same objects, or else as a new instance.
+ * `backend_state` may be NULL. */
 static bool move_backend(phy_world *world, const void *backend_state, size_t size) {
     phyi_binding *old = world->binding;
     const phyi_store *next = &world->spare;
@@ -99,7 +101,7 @@ phy_status phy_world_restore(phy_world *world, const void *data, size_t size) {
         return phy_report_error(world, PHY_ERROR_INVALID, "snapshot: the data is NULL");
     }
     const bool restored = restore(world, data, size);
-    phyi_store_clear(&world->spare); /* lets go of its meshes, and keeps its room */
+    phyi_store_clear(&world->spare); /* releases its meshes, and keeps its memory */
     return restored ? PHY_OK : phyi_report_about(world, "snapshot", NULL);
 }
 

@@ -1,4 +1,5 @@
-/* Writing an image. */
+/* phy_world_save: writing a snapshot. It is a header, the meshes, the store, the backend's solver state and a checksum.
+ */
 #include "base/buffer.h"
 #include "core/scene/overlap_user_data.h"
 #include "core/scene/report.h"
@@ -9,7 +10,7 @@
 
 #include <xxhash.h>
 
-/* No record is longer in an image than in memory, so these sizes are enough. */
+/* An upper bound: no record is longer in a snapshot than in memory. */
 static size_t most_store_bytes(const phyi_store *store) {
     size_t size =
         sizeof *store + store->slots[PHYI_NODE].count * sizeof(phyi_node) +
@@ -109,7 +110,8 @@ static void write_exclusions(phyi_codec *codec, const phyi_exclusion_set *all) {
     phyi_write_u32(&count_at, count);
 }
 
-/* The touches imply their pairs. The others are those whose end is yet to be reported. */
+/* A pair of bodies is rebuilt from its contacts. Only those with none left, whose end event is still due, are written.
+ */
 static void write_contacts(phyi_codec *codec, phyi_store *store) {
     phyi_contact_set *contacts = &store->contacts;
     phyi_write_u32(codec, contacts->table.used);

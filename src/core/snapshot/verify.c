@@ -6,7 +6,7 @@
 #include "core/snapshot/format.h"
 #include "core/store/validate.h"
 
-/* What the core derives, such as a velocity toward a far target, may pass the API's limit, but not this. */
+/* A derived value, such as the velocity toward a far target, may pass the API's limit of 1e12, but not this one. */
 #define LARGEST_DERIVED 1e30f
 
 static bool is_finite(phy_vec3 v) {

@@ -2,7 +2,7 @@
 
 #include "core/store/hierarchy.h"
 
-/* Notes what phy_world_reset will return the new objects to. */
+/* Records the state that phy_world_reset will return the new objects to. */
 static void record_initial_states(phy_world *world) {
     phyi_store *store = &world->store;
     phyi_set *nodes = &world->lists[PHYI_NEW_NODES], *joints = &world->lists[PHYI_NEW_JOINTS];

@@ -4,7 +4,7 @@
 #include "core/step/events.h"
 #include "core/store/contacts.h"
 
-/* Scanning the table of touches costs about this much less for each than walking one body's list does. */
+/* Walking one body's list of contacts costs about as much as scanning this many entries of the table. */
 enum {
     SCAN_ADVANTAGE = 16
 };
@@ -18,8 +18,8 @@ static bool is_near(const phy_contact_report *report, float distance) {
     return report->impulse > 0 || report->separation <= distance;
 }
 
-/* Finds each report's touch, and returns how many will need a new one. Reports mostly come in the order of the last
- * step, so the touch that followed the previous one then is tried before the hash table. */
+/* Finds each report's contact, and returns how many have none yet. Reports mostly come in the same order as in the last
+ * step, so the contact that followed the previous one then is tried before the hash table. */
 static uint32_t match_reports(phy_world *world, const phy_step_output *output) {
     const phyi_table *table = &world->store.contacts.table;
     uint32_t *successors = world->store.contacts.successors.items;
@@ -75,7 +75,7 @@ static void merge_report(phyi_contact *contact, const phy_contact_report *report
     contact->report.approach_speed = fmaxf(sum.approach_speed, report->approach_speed);
 }
 
-/* The touch that an unmatched report starts, or that an earlier one of this step has; PHY_NO_SLOT for none. */
+/* Adds the contact of an unmatched report, unless an earlier report of this step has. PHY_NO_SLOT if it starts none. */
 static uint32_t start_contact(phyi_store *store, const phy_contact_report *report) {
     phy_contact_report ordered;
     copy_lower_slot_first(&ordered, report);
@@ -92,7 +92,8 @@ static uint32_t start_contact(phyi_store *store, const phy_contact_report *repor
     return (uint32_t)(contact - store->contacts.list.items);
 }
 
-/* Turns `reported` from each report's match into the list of touches that go on, each once. */
+/* On entry `reported` holds each report's match. On return it lists the contacts that were reported, each once. A
+ * contact starts at PHY_TOUCH_DISTANCE and lasts until PHY_PART_DISTANCE: that hysteresis keeps it from flickering. */
 static void store_reports(phy_world *world, const phy_step_output *output) {
     phyi_store *store = &world->store;
     uint32_t *reported = world->reported.items, count = 0;
@@ -162,7 +163,7 @@ static void end_unreported(phyi_store *store, const phy_step_output *output) {
     }
 }
 
-/* Adds a touch that has all its reports to its pair's totals for the step. */
+/* Adds a contact, with all its reports merged, to its pair's totals for the step. */
 static void add_to_pair(phyi_store *store, uint32_t index) {
     phyi_contact_set *contacts = &store->contacts;
     const phyi_contact *list = contacts->list.items;

@@ -5,7 +5,7 @@
 
 #include <physics/backend/coordinates.h>
 
-/* How much a change in one body's spin, from before the step, adds to the turn that the joint's rate now implies. */
+/* One body's part of dt * (rate before - rate after) / 2, which turns dt * (rate after) into the trapezoid rule. */
 static double turn_from_spin_change(const phyi_store *store, const phy_scene_joint *joint, uint32_t end,
                                     phy_vec3 spin_before) {
     const phy_body_state *now = &store->scene_bodies.items[end % 2 == 0 ? joint->body_a : joint->body_b].state;
@@ -16,8 +16,9 @@ static double turn_from_spin_change(const phyi_store *store, const phy_scene_joi
     return (end % 2 == 0 ? -0.5 : 0.5) * store->dt * (double)change;
 }
 
-/* A fast wheel turns more than half a turn in a step, so poses alone cannot count its turns. The mean of its rates
- * before and after the step says which turn it is on. */
+/* A fast wheel turns more than half a turn in a step, so poses alone cannot count its turns. The new angle is estimated
+ * by the trapezoid rule, angle + dt * (rate before + rate after) / 2, and the measured twist is unwrapped to the turn
+ * nearest to that. */
 void phyi_joints_count_turns(phy_world *world) {
     phyi_store *store = &world->store;
     const phyi_view view = phyi_store_view(store);
@@ -72,7 +73,8 @@ void phyi_joints_break_overloaded(phy_world *world, const phy_step_output *outpu
         emit_break(world, broken->slots.items[i]);
     }
     for (uint32_t i = 0; i < broken->slots.count; i++) {
-        if (world->store.scene_joints.items[broken->slots.items[i]].id != 0) { /* a gear goes with its joints */
+        if (world->store.scene_joints.items[broken->slots.items[i]].id !=
+            0) { /* a gear may have been removed with one of its joints */
             phyi_joint_remove(world, broken->slots.items[i]);
         }
     }

@@ -53,7 +53,7 @@ static phy_pose destination(const phy_world *world, uint32_t body) {
     return world->trial_frames.items[world->store.bodies.items[body].node].pose;
 }
 
-/* `carried` is where the node would end if its body had no velocities of its own. */
+/* `inherited` is where the node would end if its body had no velocities of its own. */
 static void plan_node(phy_world *world, uint32_t slot, phy_pose inherited) {
     const phyi_node *node = &world->store.nodes.items[slot];
     world->trial_frames.items[slot] = node->world;
@@ -77,7 +77,8 @@ static void plan_subtree(phy_world *world, uint32_t root, phy_pose pose) {
     }
 }
 
-/* The highest moving body that a guided one rides on, or that one itself. */
+/* The highest moving ancestor that carries a kinematic body, or else that body itself. The search ends at a dynamic
+ * body, which does not follow its own parent. */
 static uint32_t find_moving_root(const phyi_store *store, uint32_t body) {
     for (uint32_t at = store->bodies.items[body].node; at != PHY_NO_SLOT; at = store->nodes.items[at].parent) {
         const uint32_t above = store->nodes.items[at].body;
@@ -99,7 +100,7 @@ static void predict_subtree(phy_world *world, uint32_t root) {
                      : store->nodes.items[node].world.pose);
 }
 
-/* Finds where the guided bodies are going, and adds to them the kinematic bodies that they take along. */
+/* Plans the nodes of the moving kinematic bodies, and adds the kinematic bodies that they carry to that list. */
 static void predict_poses(phy_world *world) {
     const phyi_store *store = &world->store;
     phyi_set *kinematics = &world->lists[PHYI_MOVING_KINEMATICS], *planned_nodes = &world->lists[PHYI_PLANNED_NODES];
@@ -221,7 +222,7 @@ static void move_nodes(phy_world *world) {
     }
 }
 
-/* To the backend, a rider that did not end where it was planned to has been teleported. */
+/* An attached body that did not end where the backend took it is sent with the next commit as a teleport. */
 static void mark_teleported(phy_world *world, uint32_t body) {
     phyi_store *store = &world->store;
     phyi_body_wake_with_neighbors(world, body);

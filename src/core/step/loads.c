@@ -22,7 +22,7 @@ void phyi_loads_gather(phy_world *world) {
     }
 }
 
-/* The backend has not kept their waking: it either has not taken the commit, or is built anew. */
+/* The backend has not seen them wake: it either refused the commit, or its instance was discarded. */
 void phyi_loads_undo_waking(phy_world *world) {
     const phyi_set *sleepers = &world->lists[PHYI_SCRATCH_BODIES];
     for (uint32_t i = 0; i < sleepers->slots.count; i++) {

@@ -9,11 +9,11 @@
 /* m. Only bodies whose centres share a cell of this size are compared. */
 #define CELL_SIZE 0.5f
 
-/* Of a cell. It keeps round coordinates, where games spawn things, away from the cells' borders. */
+/* The grid's offset, in cells. It keeps round coordinates, where games spawn things, away from the borders. */
 #define CELL_OFFSET 0.37f
 
 enum {
-    PROBES = 4 /* bodies of a full cell that are compared with the rest: more than one, in case that is a stranger */
+    PROBES = 4 /* bodies of a full cell to test against the rest; one alone might lie outside the crowd */
 };
 
 static uint32_t first_solid(const phyi_store *store, uint32_t body) {
@@ -31,7 +31,8 @@ static bool is_newly_placed(const void *context, uint32_t body) {
            first_solid(store, body) != PHY_NO_SLOT;
 }
 
-/* A hash of its cell above its slot, so that sorting brings a cell's bodies together. */
+/* The hash of a body's cell in the high bits and its slot in the low ones, so that sorting groups each cell's bodies.
+ */
 static uint64_t key_of(const phyi_store *store, uint32_t body) {
     const phy_vec3 center = phyi_body_center(&store->scene_bodies.items[body]);
     const float cell[] = {floorf(center.x / CELL_SIZE + CELL_OFFSET), floorf(center.y / CELL_SIZE + CELL_OFFSET),

@@ -92,7 +92,7 @@ static void emit(phy_world *world, phy_event_type type, const phyi_overlap *over
                                        .user_data_b = overlap->body_data});
 }
 
-/* Whether an overlap that was not found again has ended, rather than not been looked at. */
+/* An overlap that was not found again has ended if it was tested in this step, or if either side is gone. */
 static bool has_ended(const phy_world *world, const phyi_overlap *overlap) {
     const phyi_store *store = &world->store;
     const phyi_set *changed = &world->lists[PHYI_TRIGGER_CANDIDATES];
@@ -102,7 +102,7 @@ static bool has_ended(const phy_world *world, const phyi_overlap *overlap) {
            phyi_set_has(changed, store->scene_colliders.items[phyi_id_slot(overlap->trigger.id)].body);
 }
 
-/* Merges two ordered lists. A body that is in with several colliders is in the found one several times. */
+/* Merges two sorted lists, the old overlaps and the found ones. The second has an entry for each collider of a body. */
 void phyi_triggers_update(phy_world *world) {
     phyi_overlaps_flush_user_data(world);
     const phyi_overlaps old = world->store.overlaps, found = world->found_overlaps;

@@ -6,10 +6,12 @@
 #include "core/step/loads.h"
 #include "core/step/step.h"
 
-/* An elapsed time this near, as a share, to a whole number of steps is that number: a float's rounding, and no more. */
+/* An elapsed time within this relative error of a whole number of steps counts as that number. It allows for a float's
+ * rounding. */
 #define WHOLE_STEP_TOLERANCE 1e-6
 
-/* The bodies that moved in the last step are drawn elsewhere as the blend factor grows, even if no step follows. */
+/* The bodies that moved in the last step count as moved again: their interpolated poses change with the blend factor,
+ * even if no step follows. */
 static void begin_call(phy_world *world) {
     const phyi_set *stepped = &world->lists[PHYI_STEPPED_BODIES];
     for (uint32_t i = 0; i < stepped->slots.count; i++) {

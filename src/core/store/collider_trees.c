@@ -2,7 +2,7 @@
 
 /* Metres around a moving body's box, so that one that creeps or jitters rarely moves its leaf. */
 #define MOVING_PADDING 0.05f
-/* Metres around any other, so that rounding never hides a touch. */
+/* Metres around every box, so that rounding never hides a contact. */
 #define STILL_PADDING 0.001f
 
 /* When more than one collider in this many has left its box, building anew is cheaper than moving each. */
@@ -85,7 +85,7 @@ static bool contains(phy_aabb outer, phy_aabb inner) {
            outer.upper.x >= inner.upper.x && outer.upper.y >= inner.upper.y && outer.upper.z >= inner.upper.z;
 }
 
-/* Disabled bodies keep their leaves, and the queries pass over them. */
+/* Disabled bodies get leaves too; queries and triggers skip them. */
 static void build(phyi_collider_trees *trees, const phyi_store *store, phyi_layer layer) {
     phy_tree *tree = trees->layers[layer].tree;
     phyi_tree_clear(tree);
@@ -131,6 +131,7 @@ static bool move_stale_leaves(phyi_collider_trees *trees, const phyi_store *stor
     return true;
 }
 
+/* Double-checked locking: a tree that is current costs one atomic load. */
 const phy_tree *phyi_collider_trees_update(phyi_collider_trees *trees, const phy_allocator *allocator,
                                            const phyi_store *store, phyi_layer layer) {
     phyi_collider_tree *state = &trees->layers[layer];

@@ -1,5 +1,5 @@
-/* Trees of the colliders' boxes, for queries and triggers. A tree is built when it is first needed and catches up when
- * it is needed again, so a game that uses neither pays nothing. */
+/* The core's own broad phase, for queries and triggers: dynamic AABB trees of fattened collider boxes, one for solids
+ * and one for triggers. A tree is built on first use and updated lazily, so a game that uses neither pays nothing. */
 #ifndef PHYSICS_CORE_STORE_COLLIDER_TREES_H
 #define PHYSICS_CORE_STORE_COLLIDER_TREES_H
 
@@ -19,11 +19,11 @@ typedef struct phyi_collider_tree {
     phy_tree *tree; /* its tags are colliders' slots */
     bool built;
     atomic_bool current;
-    phyi_set stale; /* bodies */
+    phyi_set stale; /* bodies whose leaves may be out of date */
 } phyi_collider_tree;
 
 typedef struct phyi_collider_trees {
-    phyi_mutex lock; /* queries may run together, and any of them may be the one that catches up */
+    phyi_mutex lock; /* queries may run on several threads, and the first one updates the tree */
     phyi_collider_tree layers[PHYI_LAYER_COUNT];
     PHYI_ARRAY(uint32_t) leaves; /* by collider: its leaf plus 1, or 0 */
 } phyi_collider_trees;
@@ -33,7 +33,7 @@ void phyi_collider_trees_destroy(phyi_collider_trees *trees, const phy_allocator
 bool phyi_collider_trees_reserve(phyi_collider_trees *trees, const phy_allocator *allocator, phyi_kind kind,
                                  uint32_t slot_count);
 
-/* Forgets everything, after the store was changed wholesale. */
+/* Marks both trees for a rebuild, after a restore or a reset. */
 void phyi_collider_trees_clear(phyi_collider_trees *trees);
 void phyi_collider_trees_remove(phyi_collider_trees *trees, uint32_t collider, bool is_trigger);
 
@@ -41,6 +41,7 @@ void phyi_collider_trees_remove(phyi_collider_trees *trees, uint32_t collider, b
 const phy_tree *phyi_collider_trees_update(phyi_collider_trees *trees, const phy_allocator *allocator,
                                            const phyi_store *store, phyi_layer layer);
 
+/* Marks a body whose colliders have moved or changed. */
 static inline void phyi_collider_trees_mark(phyi_collider_trees *trees, uint32_t body) {
     for (int i = 0; i < PHYI_LAYER_COUNT; i++) {
         if (trees->layers[i].built) {

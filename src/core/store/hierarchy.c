@@ -1,7 +1,7 @@
 #include "core/store/hierarchy.h"
 
-/* The cosine between two scaled axes past which a frame counts as sheared: well above the rounding of a quarter turn.
- */
+/* A frame counts as sheared when the cosine between two of its scaled axes passes this. It is well above the rounding
+ * error of a quarter turn. */
 #define SHEAR_TOLERANCE 1e-4f
 
 static phyi_children *children_of(phyi_store *store, uint32_t parent) {
@@ -67,7 +67,8 @@ phy_pose phyi_node_local(const phyi_store *store, uint32_t node) {
     return phyi_frame_local(&parent, store->scene_bodies.items[record->body].state.pose);
 }
 
-/* Composition rounds, and a chain of thousands would drift; but an unturned parent must give back the same bits. */
+/* Renormalises only once the product has drifted. A deep chain would otherwise lose unit length, but an identity parent
+ * must give back the same bits. */
 static phy_quat compose(phy_quat a, phy_quat b) {
     const phy_quat product = phy_quat_multiply(a, b);
     return fabsf(phy_quat_dot(product, product) - 1) > 1e-6f ? phy_quat_normalize(product) : product;

@@ -7,7 +7,8 @@
 void phyi_hierarchy_link(phyi_store *store, uint32_t node, uint32_t parent);
 void phyi_hierarchy_unlink(phyi_store *store, uint32_t node);
 
-/* The node after this one in a depth-first walk of `root`'s subtree, or of all nodes if that is PHY_NO_SLOT. */
+/* The next node in a depth-first walk of `root`'s subtree, or of all nodes if `root` is PHY_NO_SLOT. Without `descend`,
+ * it skips this node's children. */
 uint32_t phyi_hierarchy_next(const phyi_store *store, uint32_t root, uint32_t node, bool descend);
 
 static inline bool phyi_node_is_dynamic(const phyi_store *store, uint32_t node) {
@@ -15,7 +16,7 @@ static inline bool phyi_node_is_dynamic(const phyi_store *store, uint32_t node) 
     return body != PHY_NO_SLOT && store->scene_bodies.items[body].type == PHY_DYNAMIC;
 }
 
-/* The world's own frame for PHY_NO_SLOT. */
+/* A node's world transform; the identity for PHY_NO_SLOT. */
 phyi_frame phyi_node_frame(const phyi_store *store, uint32_t node);
 phy_pose phyi_node_local(const phyi_store *store, uint32_t node);
 

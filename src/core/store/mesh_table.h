@@ -1,4 +1,4 @@
-/* Meshes by the hash of their contents. A shelf holds a reference to each. */
+/* A set of meshes by the hash of their contents, which is how a snapshot refers to them. It retains each. */
 #ifndef PHYSICS_CORE_STORE_MESH_TABLE_H
 #define PHYSICS_CORE_STORE_MESH_TABLE_H
 
@@ -13,7 +13,7 @@ typedef struct phyi_mesh_table {
     PHYI_ARRAY(phyi_mesh_entry) meshes;
 } phyi_mesh_table;
 
-/* Does nothing for NULL, or for a mesh like one that is there. False if there is no memory. */
+/* Does nothing for NULL, or for a hash that is already there. False if there is no memory. */
 bool phyi_mesh_table_add(phyi_mesh_table *table, const phy_allocator *allocator, phy_mesh *mesh);
 
 /* Adds the meshes of all the colliders, both scaled and unscaled. False if there is no memory. */

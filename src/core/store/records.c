@@ -20,7 +20,7 @@ uint32_t phyi_collider_surface(const phy_scene_collider *collider, uint32_t tria
 }
 
 bool phyi_bytes_assign(phyi_bytes *bytes, const phy_allocator *allocator, const void *data, size_t size) {
-    /* `data` may lie in the present contents, but is then no longer than they are, so nothing is moved under it. */
+    /* `data` may point into the present contents. It is then no longer than they are, so nothing is reallocated. */
     if (size > 0 && !PHYI_RESERVE(allocator, *bytes, size + 1)) {
         return false;
     }

@@ -23,7 +23,7 @@ bool phyi_store_reserve(phyi_store *store, const phy_allocator *allocator, phyi_
         return PHYI_RESERVE(allocator, store->scene_colliders, slot_count) &&
                PHYI_RESERVE(allocator, store->colliders, slot_count);
     default:
-        /* Each joint has room for an exclusion, so that enabling one cannot fail. */
+        /* Room for one exclusion is kept for each joint, so that enabling a joint cannot fail. */
         return PHYI_RESERVE(allocator, store->scene_joints, slot_count) &&
                PHYI_RESERVE(allocator, store->joints, slot_count) &&
                phyi_graph_reserve(&store->joint_graph, allocator, 0, slot_count) &&

@@ -16,8 +16,8 @@ typedef struct phyi_store {
     phy_vec3 gravity;
     bool allow_sleep;
     uint64_t step_count, last_serial;
-    double remainder; /* seconds that an update has left over */
-    float blend;
+    double remainder; /* seconds of elapsed time that no step has used yet */
+    float blend;      /* of interpolated poses, from the start of the last step (0) to its end (1) */
 
     phyi_slots slots[PHYI_KIND_COUNT];
     PHYI_ARRAY(phyi_node) nodes;
@@ -29,7 +29,7 @@ typedef struct phyi_store {
     PHYI_ARRAY(phyi_collider) colliders;
     PHYI_ARRAY(phy_scene_joint) scene_joints;
     PHYI_ARRAY(phyi_joint) joints;
-    phyi_graph joint_graph;
+    phyi_graph joint_graph; /* bodies, with the joints as edges */
     phyi_exclusion_set exclusions;
     phyi_contact_set contacts;
     phyi_overlaps overlaps; /* ordered by trigger, then body */
@@ -42,7 +42,7 @@ bool phyi_store_reserve(phyi_store *store, const phy_allocator *allocator, phyi_
 void phyi_store_clear(phyi_store *store);
 void phyi_store_free(phyi_store *store, const phy_allocator *allocator);
 
-/* Takes a reserved slot, and returns the id of the object that will be in it. */
+/* Takes the lowest free slot, in reserved room, and returns the id of the object that will be in it. */
 uint64_t phyi_store_issue(phyi_store *store, phyi_kind kind);
 
 /* The id of the object in a slot that has been used; 0 if it is free or PHY_NO_SLOT. */
@@ -69,7 +69,7 @@ static inline const char *phyi_body_name(const phyi_store *store, uint32_t body)
     for (uint32_t collider = (store)->scene_bodies.items[body].first_collider; (collider) != PHY_NO_SLOT;              \
          (collider) = (store)->scene_colliders.items[collider].next)
 
-/* What a backend is shown of a store. It lasts until the store's next change of size. */
+/* A store as a backend sees it. It points into the store's arrays, so it is stale once one of them grows. */
 typedef struct phyi_view {
     phy_scene scene; /* first, so that its functions can find the store */
     const phyi_store *store;
