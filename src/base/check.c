@@ -144,25 +144,13 @@ bool phyi_read_def(void *full, size_t full_size, const void *given, const char *
     if (!given) {
         return PHYI_REFUSE("the def is NULL; start from %s", maker);
     }
-    uint32_t size;
-    memcpy(&size, given, sizeof size);
-    if (size < sizeof size) {
-        return PHYI_REFUSE("the def's size is %u; start from %s", size, maker);
+    if (phyi_copy_def(full, full_size, given)) {
+        return true;
     }
-    if (size > full_size) {
-        return PHYI_REFUSE(
-            "the def's size is %u, and this library knows %zu; it is not from %s, or is from newer headers", size,
-            full_size, maker);
-    }
-    memcpy((char *)full + sizeof size, (const char *)given + sizeof size, size - sizeof size);
-    return true;
-}
-
-void phyi_write_def(void *out, size_t size, const void *full, size_t full_size) {
-    const uint32_t recorded = (uint32_t)size;
-    if (out && size >= sizeof recorded) {
-        memset(out, 0, size);
-        memcpy(out, full, size < full_size ? size : full_size);
-        memcpy(out, &recorded, sizeof recorded);
-    }
+    const uint32_t size = phyi_def_size(given);
+    return size > full_size
+               ? PHYI_REFUSE(
+                     "the def's size is %u, and this library knows %zu; it is not from %s, or is from newer headers",
+                     size, full_size, maker)
+               : PHYI_REFUSE("the def's size is %u; start from %s", size, maker);
 }

@@ -3,6 +3,7 @@
 #ifndef PHYSICS_BASE_CHECK_H
 #define PHYSICS_BASE_CHECK_H
 
+#include "base/defs.h"
 #include "base/fail.h"
 #include "base/values.h"
 
@@ -34,8 +35,5 @@ bool phyi_check_list(const void *out, size_t capacity);
 
 /* Copies a caller's def over `full`, which holds the defaults. `maker` is the function that it should come from. */
 bool phyi_read_def(void *full, size_t full_size, const void *given, const char *maker);
-
-/* Fills a caller's struct of `size` bytes from a full one. Both start with their size. */
-void phyi_write_def(void *out, size_t size, const void *full, size_t full_size);
 
 #endif

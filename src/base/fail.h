@@ -3,15 +3,9 @@
 #ifndef PHYSICS_BASE_FAIL_H
 #define PHYSICS_BASE_FAIL_H
 
-#include <physics/error.h>
+#include "base/printf.h"
 
-#if defined(__MINGW32__) && !defined(__clang__)
-#define PHYI_PRINTF(format_at, values_at) __attribute__((format(gnu_printf, format_at, values_at)))
-#elif defined(__GNUC__)
-#define PHYI_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
-#else
-#define PHYI_PRINTF(format_at, values_at)
-#endif
+#include <physics/error.h>
 
 enum {
     PHYI_MESSAGE_SIZE = 1024

@@ -1,6 +1,8 @@
-// CoACD cuts the mesh; the parts are joined here. Its own joining depends on the order in which its threads finish.
+// Approximate convex decomposition. shells.hpp repairs the mesh, CoACD cuts it into convex parts, and parts.hpp merges
+// those. CoACD's own merging is not used, because it depends on the order in which its threads finish.
 #include <physics/decompose.h>
 
+#include "base/defs.h"
 #include "decompose/parts.hpp"
 #include "decompose/shells.hpp"
 
@@ -164,12 +166,8 @@ phy_mesh *check_and_run(const phy_mesh *triangles, const phy_decompose_def &def)
 } // namespace decompose
 
 void phy_decompose_def_init(phy_decompose_def *def, size_t size) {
-    const phy_decompose_def defaults = {static_cast<uint32_t>(size), decompose::DEFAULT_TOLERANCE, PHY_MAX_HULLS,
-                                        nullptr};
-    if (def != nullptr) {
-        std::memset(def, 0, size);
-        std::memcpy(def, &defaults, std::min(size, sizeof defaults));
-    }
+    const phy_decompose_def defaults = {0, decompose::DEFAULT_TOLERANCE, PHY_MAX_HULLS, nullptr};
+    phyi_write_def(def, size, &defaults, sizeof defaults);
 }
 
 phy_mesh *phy_mesh_decompose(const phy_mesh *triangles, const phy_decompose_def *def) {

@@ -28,25 +28,25 @@ std::optional<Part> joined(const Part &a, const Part &b) {
 
 // Joins only parts whose bounds are within `reach`. A joined part goes on the end, and leaves two empty ones.
 void join_within(std::vector<Part> &parts, float reach, double free_volume, size_t max_count) {
-    using Offer = std::tuple<double, size_t, size_t>;
-    std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
-    const auto offer_to_earlier = [&](size_t last) {
+    using Candidate = std::tuple<double, size_t, size_t>;
+    std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> candidates;
+    const auto pair_with_earlier = [&](size_t last) {
         for (size_t i = 0; i < last; i++) {
             if (!parts[i].corners.empty() &&
                 phy_aabb_overlaps(phy_aabb_expand(parts[i].bounds, reach), parts[last].bounds)) {
                 if (const std::optional<Part> both = joined(parts[i], parts[last])) {
-                    offers.emplace(both->volume - both->solid, i, last);
+                    candidates.emplace(both->volume - both->solid, i, last);
                 }
             }
         }
     };
     size_t count = parts.size();
     for (size_t i = 0; i < count; i++) {
-        offer_to_earlier(i);
+        pair_with_earlier(i);
     }
-    while (!offers.empty()) {
-        const auto [empty_volume, first, second] = offers.top();
-        offers.pop();
+    while (!candidates.empty()) {
+        const auto [empty_volume, first, second] = candidates.top();
+        candidates.pop();
         if (parts[first].corners.empty() || parts[second].corners.empty() ||
             (count <= max_count && empty_volume > free_volume)) {
             continue;
@@ -55,7 +55,7 @@ void join_within(std::vector<Part> &parts, float reach, double free_volume, size
             parts[first].corners.clear();
             parts[second].corners.clear();
             parts.push_back(std::move(*both));
-            offer_to_earlier(parts.size() - 1);
+            pair_with_earlier(parts.size() - 1);
             count--;
         }
     }

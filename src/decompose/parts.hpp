@@ -19,8 +19,8 @@ struct Part {
 // The hull of the points; none if it is flat. Throws std::bad_alloc.
 std::optional<Part> hull_of(const std::vector<phy_vec3> &points);
 
-// Joins parts, cheapest first, while that covers no more empty room than a cube of side `slack`, and then until there
-// are at most max_count. The result does not depend on the order that they come in.
+// Greedy merging: joins the two parts whose hull adds the least empty volume, while that is under a cube of side
+// `slack`, and then until there are at most max_count. The result does not depend on the order that they come in.
 void join_parts(std::vector<Part> &parts, double slack, size_t max_count);
 
 } // namespace decompose

@@ -1,3 +1,5 @@
+/* phy_world_explode: an overlap query, then one impulse for each dynamic body. All are checked before any is applied.
+ */
 #include "base/check.h"
 #include "base/memory.h"
 #include "kit/report.h"
@@ -6,10 +8,10 @@
 
 #include <stdlib.h>
 
-/* Of the way to a body: a shelter must end before this, so that the floor that it rests on is not one. */
+/* The shielding ray covers this fraction of the way to a body, so that the floor under it does not shield it. */
 static const float SHELTER_SHARE = 0.999f;
 
-/* m: a shelter must start this far from the centre, so that the surface that a grenade lies on is not one. */
+/* m. The ray starts this far from the centre, so that the surface under a grenade shields nothing. */
 static const float SHELTER_START = 0.001f;
 
 /* m/s and rad/s: half of the range of numbers, which leaves room for rounding. */
@@ -21,7 +23,7 @@ typedef struct target {
     phy_vec3 point;
     float distance;
     size_t order;     /* among the colliders, to settle ties */
-    phy_vec3 impulse; /* zero unless it is the one that takes its body's */
+    phy_vec3 impulse; /* zero except on each body's nearest collider */
 } target;
 
 void phy_explosion_def_init(phy_explosion_def *def, size_t size, phy_vec3 center, float radius, float impulse) {
@@ -61,7 +63,7 @@ static bool is_hidden(const phy_world *world, const phy_explosion_def *def, phy_
                                            length, &filter);
 }
 
-/* A body that shows either its nearest point or its middle is in the open. */
+/* A body is shielded only if both its nearest point and its centre of mass are hidden. */
 static bool is_sheltered(const phy_world *world, const phy_explosion_def *def, const target *reached) {
     return def->shielded && is_hidden(world, def, reached->point) &&
            is_hidden(world, def, phy_body_center_of_mass(world, reached->body));
@@ -78,7 +80,8 @@ static int by_body_then_distance(const void *left, const void *right) {
     return (a->order > b->order) - (a->order < b->order);
 }
 
-static void aim(const phy_world *world, const phy_world_def *settings, const phy_explosion_def *def, target *reached) {
+static void find_impulse(const phy_world *world, const phy_world_def *settings, const phy_explosion_def *def,
+                         target *reached) {
     const phy_vec3 middle = phy_body_center_of_mass(world, reached->body);
     phy_vec3 away = phy_vec3_sub(middle, def->center);
     if (settings->dimension == PHY_2D) {
@@ -119,7 +122,7 @@ static phy_status blast_all(phy_world *world, const phy_world_def *settings, con
     for (size_t i = 0; i < count; i++) {
         const bool nearest = i == 0 || targets[i].body.id != targets[i - 1].body.id;
         if (nearest && !is_sheltered(world, def, &targets[i])) {
-            aim(world, settings, def, &targets[i]);
+            find_impulse(world, settings, def, &targets[i]);
             if (!can_take(world, &targets[i])) {
                 return phyi_kit_report(world, "explosion", NULL);
             }

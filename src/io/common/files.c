@@ -1,5 +1,7 @@
 #include "io/common/files.h"
 
+#include "io/common/memory.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Reading a scene's file, and those that it refers to, without leaving the allowed folders. */
-#ifndef IMPORT_FILES_H
-#define IMPORT_FILES_H
+#ifndef PHYSICS_IO_COMMON_FILES_H
+#define PHYSICS_IO_COMMON_FILES_H
 
 #include "io/common/job.h"
 

@@ -1,20 +1,16 @@
-/* One load of one scene file: its memory, its report and its failure.
+/* The state of one load of one scene file, and how it fails.
  *
- * The job owns all that a load makes, so a failure anywhere simply leaves through import_fail, which does not return.
- * Code that a parser calls back must stop that at its own import_guard. */
-#ifndef IMPORT_JOB_H
-#define IMPORT_JOB_H
+ * The job owns all that a load makes, so a failure anywhere leaves by a longjmp in import_fail, and import_end cleans
+ * up. Code that a parser calls back must catch that jump with its own import_guard. */
+#ifndef PHYSICS_IO_COMMON_JOB_H
+#define PHYSICS_IO_COMMON_JOB_H
+
+#include "base/printf.h"
 
 #include <physics/import.h>
 #include <physics/physics.h>
 
 #include <setjmp.h>
-
-#if defined(__GNUC__)
-#define IMPORT_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
-#else
-#define IMPORT_PRINTF(format_index)
-#endif
 
 #define IMPORT_COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -60,28 +56,20 @@ typedef struct import_job {
     jmp_buf *exit;
 } import_job;
 
-/* Fills `def`, which holds the defaults, from a caller's, which may be NULL or older. False once it has reported that
- * the def did not come from its default function. */
-bool import_copy_def(const phy_world *world, void *def, size_t size, const void *given, const char *name);
-
-/* Stores the first `size` bytes of a def's defaults, and that size in its first member. */
-void import_init_def(void *def, size_t size, const void *defaults, size_t full_size);
-
-/* False once it has reported a bad argument. `source` is the path or the bytes, and `path` NULL for bytes. */
-bool import_begin(import_job *job, phy_world *world, const void *source, const char *path,
-                  const phy_import_options *options);
-
 /* Runs `work`, and returns whether it got to its end. */
 bool import_guard(import_job *job, void (*work)(void *context), void *context);
 
-/* Frees the job. If it has failed, this undoes its changes to the world, reports the error and returns false. */
-bool import_end(import_job *job);
-
 /* Names the place that the following notes and errors are about; import_nowhere names none. */
-void import_at(import_job *job, const char *format, ...) IMPORT_PRINTF(2);
+void import_at(import_job *job, const char *format, ...) PHYI_PRINTF(2, 3);
 void import_nowhere(import_job *job);
 
-_Noreturn void import_fail(import_job *job, phy_status status, const char *format, ...) IMPORT_PRINTF(3);
+_Noreturn void import_fail(import_job *job, phy_status status, const char *format, ...) PHYI_PRINTF(3, 4);
+
+/* What goes between the place and a message: ": ", or "" if there is no place. */
+const char *import_place_separator(const import_job *job);
+
+/* Turns control characters into spaces, so that a message which quotes a file stays one printable line. */
+char *import_one_line(char *text);
 
 /* Passes on a failure that an inner guard has stopped. */
 _Noreturn void import_resume_failure(import_job *job);
@@ -90,27 +78,7 @@ _Noreturn void import_resume_failure(import_job *job);
 void import_require(import_job *job, bool succeeded);
 void import_check(import_job *job, phy_status status);
 
-/* Adds to the report, or in strict mode fails. Notes that say the same are counted as one. */
-void import_note(import_job *job, phy_import_note_type type, const char *format, ...) IMPORT_PRINTF(3);
-phy_import_report import_report(import_job *job);
-
 /* Counts toward PHY_IMPORT_MAX_TRIANGLES, and fails past it. */
 void import_charge_triangles(import_job *job, size_t count);
-
-/* Creates the root node, as the options place it. */
-void import_create_root(import_job *job, const char *name);
-
-/* Zeroed memory, never NULL: the first is scratch, and the second lasts with the result. */
-void *import_allocate(import_job *job, size_t count, size_t size);
-void *import_keep(import_job *job, size_t count, size_t size);
-void import_free_arena(import_arena arena);
-
-/* Text in scratch memory. */
-char *import_format(import_job *job, const char *format, ...) IMPORT_PRINTF(2);
-const char *import_keep_text(import_job *job, const char *text);
-
-/* Adds `count` zeroed items and returns the first. Earlier pointers into the list no longer hold. */
-void *import_extend(import_job *job, import_list *list, size_t count, size_t item_size);
-#define IMPORT_APPEND(job, list, type) ((type *)import_extend(job, list, 1, sizeof(type)))
 
 #endif

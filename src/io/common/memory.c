@@ -1,9 +1,9 @@
-/* A job's arenas and lists. */
-#include "io/common/job.h"
+#include "io/common/memory.h"
+
+#include "base/memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Heads each allocation. */
@@ -13,11 +13,8 @@ union import_block {
 };
 
 static void *allocate(import_job *job, import_arena *arena, size_t count, size_t size) {
-    union import_block *block = NULL;
-    const size_t total = sizeof *block + count * size;
-    if (count <= (SIZE_MAX - sizeof *block) / size) {
-        block = arena->allocator.allocate ? arena->allocator.allocate(total, arena->allocator.context) : malloc(total);
-    }
+    const bool fits = count <= (SIZE_MAX - sizeof(union import_block)) / size;
+    union import_block *block = fits ? phyi_allocate(&arena->allocator, 1, sizeof *block + count * size) : NULL;
     if (!block) {
         import_fail(job, PHY_ERROR_OUT_OF_MEMORY, "out of memory");
     }
@@ -27,22 +24,18 @@ static void *allocate(import_job *job, import_arena *arena, size_t count, size_t
 }
 
 void *import_allocate(import_job *job, size_t count, size_t size) {
-    return memset(allocate(job, &job->scratch, count, size), 0, count * size);
+    return allocate(job, &job->scratch, count, size);
 }
 
 void *import_keep(import_job *job, size_t count, size_t size) {
-    return memset(allocate(job, &job->kept, count, size), 0, count * size);
+    return allocate(job, &job->kept, count, size);
 }
 
 void import_free_arena(import_arena arena) {
     while (arena.blocks) {
         union import_block *block = arena.blocks;
         arena.blocks = block->next;
-        if (arena.allocator.free) {
-            arena.allocator.free(block, arena.allocator.context);
-        } else {
-            free(block);
-        }
+        phyi_free(&arena.allocator, block);
     }
 }
 

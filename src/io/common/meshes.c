@@ -1,5 +1,8 @@
 #include "io/common/meshes.h"
 
+#include "io/common/memory.h"
+#include "io/common/notes.h"
+
 enum {
     /* A chord of a 32-gon lies within 1 - cos(pi / 32) = 0.5% of the radius. */
     RING_CORNERS = 32,
@@ -52,7 +55,7 @@ void import_soup_add_sphere(import_job *job, import_soup *soup, float radius, fl
     }
 }
 
-/* The slot comes first, so that a mesh is never left without an owner. */
+/* The list grows before the mesh is made, so that running out of memory cannot leak it. */
 static phy_mesh *try_mesh(import_job *job, phy_mesh_def def) {
     phy_mesh **slot = IMPORT_APPEND(job, &job->meshes, phy_mesh *);
     def.allocator = &job->scratch.allocator;

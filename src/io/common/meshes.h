@@ -1,14 +1,15 @@
 /* From a file's triangles and round shapes to meshes, which the job holds until it ends. */
-#ifndef IMPORT_MESHES_H
-#define IMPORT_MESHES_H
+#ifndef PHYSICS_IO_COMMON_MESHES_H
+#define PHYSICS_IO_COMMON_MESHES_H
 
 #include "io/common/job.h"
 
-/* Triangles gathered from one or more sources, with only the vertices that they use. Start it zeroed. */
+/* A triangle soup, gathered from one or more sources, with only the vertices that they use. Start it zeroed. */
 typedef struct import_soup {
     import_list vertices; /* phy_vec3 */
     import_list indices;  /* uint32_t */
-    /* Each vertex taken gets the next serial number, for ever, so a new source need not clear `serials`. */
+    /* Each vertex that is added gets the next serial number. Those never restart, so a new source need not clear
+     * `serials`. */
     import_list serials; /* size_t, by index in the source */
     size_t last_serial, serial_before_source, serial_before_soup;
 } import_soup;

@@ -1,37 +1,38 @@
-/* Nodes, bodies, colliders and triggers. */
-#include "io/gltf/geometry.h"
-#include "io/gltf/values.h"
+#include "io/gltf/bodies.h"
 
-static bool is_zero(phy_vec3 v) {
-    return v.x == 0 && v.y == 0 && v.z == 0;
-}
+#include "base/values.h"
+#include "io/common/notes.h"
+#include "io/gltf/nodes.h"
+#include "io/gltf/shapes.h"
+#include "io/gltf/values.h"
 
 /* A mass or a moment of 0 stands for infinity. */
 static bool has_infinite_mass(const gltf_reader *reader, const json_t *motion) {
-    return gltf_amount(reader, motion, "mass", 1) == 0;
+    return gltf_not_negative(reader, motion, "mass", 1) == 0;
 }
 
 static phy_body_type body_type(const gltf_reader *reader, const json_t *motion) {
     if (!motion) {
         return PHY_STATIC;
     }
-    const bool is_immovable =
-        has_infinite_mass(reader, motion) && is_zero(gltf_vector(reader, motion, "inertiaDiagonal", phy_vec3_zero()));
+    const bool is_immovable = has_infinite_mass(reader, motion) &&
+                              phyi_is_zero(gltf_vector(reader, motion, "inertiaDiagonal", phy_vec3_zero()));
     return gltf_flag(reader, motion, "isKinematic") || is_immovable ? PHY_KINEMATIC : PHY_DYNAMIC;
 }
 
 /* Whether a collider or trigger needs a volume, rather than a surface. */
 static bool must_be_solid(const gltf_reader *reader, const gltf_node *node, const json_t *user) {
-    return user == node->trigger ||
-           (node->mover != IMPORT_NONE && body_type(reader, reader->nodes[node->mover].motion) == PHY_DYNAMIC);
+    return user == node->trigger || (node->motion_node != IMPORT_NONE &&
+                                     body_type(reader, reader->nodes[node->motion_node].motion) == PHY_DYNAMIC);
 }
 
 /* A scale of zero on all three axes switches a node's shapes off. */
-static bool is_switched_off(const gltf_node *node) {
-    return is_zero(node->stretch.x) && is_zero(node->stretch.y) && is_zero(node->stretch.z);
+static bool has_zero_scale(const gltf_node *node) {
+    return phyi_is_zero(node->stretch.x) && phyi_is_zero(node->stretch.y) && phyi_is_zero(node->stretch.z);
 }
 
-/* A node that adds nothing to its mesh is known by that mesh, which other nodes may share. */
+/* A node with no children, weights or skin is keyed by its mesh, so that nodes which share a mesh share a collider
+ * mesh. */
 static gltf_source node_source(const gltf_reader *reader, const gltf_node *node, bool children) {
     if ((children && gltf_has(node->json, "children")) || gltf_has(node->json, "weights") ||
         gltf_has(node->json, "skin")) {
@@ -47,7 +48,7 @@ static size_t plan_geometry(gltf_reader *reader, const gltf_node *node, const js
     if (gltf_has(geometry, "shape") + gltf_has(geometry, "node") + gltf_has(geometry, "mesh") != 1) {
         gltf_fail(reader, geometry, NULL, "must have exactly one of shape, node and mesh");
     }
-    if (gltf_has(geometry, "shape") || is_switched_off(node)) {
+    if (gltf_has(geometry, "shape") || has_zero_scale(node)) {
         return IMPORT_NONE;
     }
     const gltf_source source =
@@ -87,7 +88,7 @@ void gltf_plan_body(gltf_reader *reader, gltf_node *node) {
     node->collider_mesh = node->trigger_mesh = IMPORT_NONE;
     if (node->collider) {
         node->collider_mesh = plan_geometry(reader, node, node->collider);
-    } else if (reader->is_plain && gltf_has(node->json, "mesh") && !is_switched_off(node)) {
+    } else if (reader->has_no_physics && gltf_has(node->json, "mesh") && !has_zero_scale(node)) {
         node->collider_mesh = gltf_plan_mesh(reader, node_source(reader, node, false), GLTF_SURFACE, node->stretch);
     }
     if (gltf_has(node->trigger, "nodes") && !gltf_has(node->trigger, "geometry")) {
@@ -104,7 +105,7 @@ void gltf_plan_body(gltf_reader *reader, gltf_node *node) {
 }
 
 static bool has_own_body(const gltf_node *node, const gltf_node *parent) {
-    if (node->mover != IMPORT_NONE) {
+    if (node->motion_node != IMPORT_NONE) {
         return node->motion != NULL;
     }
     const bool has_owner = parent && parent->owner != IMPORT_NONE;
@@ -123,10 +124,10 @@ static void read_motion(const gltf_reader *reader, const gltf_node *node, phy_bo
     def->angular_velocity =
         phy_quat_rotate(rotation, phy_vec3_multiply(angular, phy_vec3_scale(node->mirror, handedness)));
     def->gravity_scale = gltf_number(reader, node->motion, "gravityFactor", 1);
-    def->mass = gltf_amount(reader, node->motion, "mass", 0);
+    def->mass = gltf_not_negative(reader, node->motion, "mass", 0);
     if (def->type == PHY_DYNAMIC && has_infinite_mass(reader, node->motion)) {
         def->locks = PHY_LOCK_X | PHY_LOCK_Y | PHY_LOCK_Z;
-        if (!is_zero(linear)) {
+        if (!phyi_is_zero(linear)) {
             import_note(reader->job, PHY_IMPORT_LEFT_OUT,
                         "its linear velocity is dropped: with an infinite mass and a finite inertia, it only turns");
             def->linear_velocity = phy_vec3_zero();
@@ -138,7 +139,7 @@ static void create_body(gltf_reader *reader, gltf_node *node, const gltf_node *p
     import_job *job = reader->job;
     phy_body_def def = phy_body_def_default(body_type(reader, node->motion));
     /* A kinematic body would follow a moving parent, where the extension has every motion independent. */
-    const bool is_detached = !parent || (def.type == PHY_KINEMATIC && parent->mover != IMPORT_NONE);
+    const bool is_detached = !parent || (def.type == PHY_KINEMATIC && parent->motion_node != IMPORT_NONE);
     def.parent = is_detached ? job->root : parent->made;
     def.pose = is_detached ? node->in_root : node->in_parent;
     def.name = gltf_string(reader, node->json, "name");
@@ -197,7 +198,7 @@ static void create_collider(gltf_reader *reader, const gltf_node *node, const js
 }
 
 void gltf_create_colliders(gltf_reader *reader, gltf_node *node) {
-    if (is_switched_off(node)) {
+    if (has_zero_scale(node)) {
         return;
     }
     if (node->collider || node->collider_mesh != IMPORT_NONE) {

@@ -1,7 +1,7 @@
-/* Buffers, views and accessors. */
 #include "io/gltf/buffers.h"
 
 #include "io/common/files.h"
+#include "io/common/memory.h"
 #include "io/gltf/values.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Accessors: typed views of a file's buffers, checked against their bounds when they are opened. */
-#ifndef GLTF_BUFFERS_H
-#define GLTF_BUFFERS_H
+#ifndef PHYSICS_IO_GLTF_BUFFERS_H
+#define PHYSICS_IO_GLTF_BUFFERS_H
 
 #include "io/gltf/reader.h"
 
@@ -33,5 +33,7 @@ gltf_accessor gltf_open_indices(const gltf_reader *reader, const json_t *object,
 /* `element` is below the accessor's count. */
 phy_vec3 gltf_read_vector(const gltf_accessor *accessor, size_t element);
 size_t gltf_read_index(const gltf_accessor *accessor, size_t element);
+
+void gltf_load_buffers(gltf_reader *reader);
 
 #endif

@@ -1,5 +1,7 @@
-/* The container, the JSON, and the version and extensions that the file declares. */
+#include "io/gltf/document.h"
+
 #include "io/common/files.h"
+#include "io/common/notes.h"
 #include "io/gltf/values.h"
 
 #include <string.h>

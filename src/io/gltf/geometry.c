@@ -1,5 +1,8 @@
-/* Making each distinct mesh once. */
 #include "io/gltf/geometry.h"
+
+#include "io/common/memory.h"
+#include "io/common/notes.h"
+#include "io/gltf/implicit.h"
 
 #include <string.h>
 

@@ -1,5 +1,7 @@
-/* Joints. The extension builds one from limits on any of six axes; this finds the library's simplest joint that has
- * them, with the frames turned so that the axis which matters is X. */
+#include "io/gltf/joints.h"
+
+#include "io/common/notes.h"
+#include "io/gltf/nodes.h"
 #include "io/gltf/values.h"
 
 enum {
@@ -37,7 +39,7 @@ static bool is_held_at_zero(axis_limit limit) {
     return limit.range.lower == 0 && limit.range.upper == 0 && limit.spring.stiffness == 0 && limit.spring.damping == 0;
 }
 
-static void narrow(import_job *job, axis_limit *limit, axis_limit more) {
+static void intersect_limit(import_job *job, axis_limit *limit, axis_limit more) {
     if (is_free(*limit) || is_free(more)) {
         *limit = is_free(more) ? *limit : more;
         return;
@@ -61,21 +63,21 @@ static void add_compound_limit(import_job *job, joint_description *joint, size_t
     if (limit.range.upper <= 0) {
         for (size_t axis = 0; axis < 3; axis++) {
             if (axes >> axis & 1) {
-                narrow(job, &joint->limits[first + axis], (axis_limit){{0, 0}, limit.spring});
+                intersect_limit(job, &joint->limits[first + axis], (axis_limit){{0, 0}, limit.spring});
             }
         }
     } else if (first == LINEAR) {
-        narrow(job, axes == 7 ? &joint->distance : &joint->radii[other], limit);
+        intersect_limit(job, axes == 7 ? &joint->distance : &joint->radii[other], limit);
     } else {
         if (limit.range.lower > 0) {
             import_note(job, PHY_IMPORT_LEFT_OUT, "a minimum angle about several axes is not held");
         }
         if (limit.range.upper < PHY_PI) {
-            narrow(job, &joint->cones[axes == 7 ? 0 : other], within(limit));
+            intersect_limit(job, &joint->cones[axes == 7 ? 0 : other], within(limit));
         }
         if (limit.range.upper < PHY_PI && axes == 7) {
             import_note(job, PHY_IMPORT_APPROXIMATED, "a limit on the whole angle became a cone and a twist limit");
-            narrow(job, &joint->limits[ANGULAR], within(limit));
+            intersect_limit(job, &joint->limits[ANGULAR], within(limit));
         }
     }
 }
@@ -96,9 +98,9 @@ static void read_limit(const gltf_reader *reader, joint_description *joint, cons
     if (limit.range.lower > limit.range.upper) {
         gltf_fail(reader, json, NULL, "its min of %g is above its max of %g", limit.range.lower, limit.range.upper);
     }
-    const float stiffness = gltf_amount(reader, json, "stiffness", INFINITY);
+    const float stiffness = gltf_not_negative(reader, json, "stiffness", INFINITY);
     if (isfinite(stiffness)) {
-        limit.spring = (phy_spring){stiffness, gltf_amount(reader, json, "damping", 0)};
+        limit.spring = (phy_spring){stiffness, gltf_not_negative(reader, json, "damping", 0)};
         if (limit.spring.stiffness == 0 && limit.spring.damping == 0) {
             return;
         }
@@ -106,7 +108,7 @@ static void read_limit(const gltf_reader *reader, joint_description *joint, cons
     if (axes & (axes - 1)) {
         add_compound_limit(reader->job, joint, first, axes, limit);
     } else {
-        narrow(reader->job, &joint->limits[first + axes / 2], limit);
+        intersect_limit(reader->job, &joint->limits[first + axes / 2], limit);
     }
 }
 
@@ -119,9 +121,9 @@ static void read_drive(const gltf_reader *reader, joint_description *joint, cons
     const size_t axis = 3 * gltf_choice(reader, json, "type", types) + gltf_index(reader, json, "axis", 3, "axes");
     axis_drive drive = {.def = phy_drive_def_default()};
     drive.def.model = gltf_choice(reader, json, "mode", modes) == 0 ? PHY_DRIVE_FORCE : PHY_DRIVE_ACCELERATION;
-    drive.def.stiffness = gltf_amount(reader, json, "stiffness", 0);
-    drive.def.damping = gltf_amount(reader, json, "damping", 0);
-    drive.def.max_force = gltf_amount(reader, json, "maxForce", INFINITY);
+    drive.def.stiffness = gltf_not_negative(reader, json, "stiffness", 0);
+    drive.def.damping = gltf_not_negative(reader, json, "damping", 0);
+    drive.def.max_force = gltf_not_negative(reader, json, "maxForce", INFINITY);
     drive.target.position = gltf_number(reader, json, "positionTarget", 0);
     drive.target.velocity = gltf_number(reader, json, "velocityTarget", 0);
     drive.present = drive.def.max_force > 0;
@@ -153,11 +155,11 @@ static void resolve_radii(import_job *job, joint_description *joint) {
     for (size_t axis = 0; axis < 3; axis++) {
         const axis_limit radius = joint->radii[axis];
         if (is_held_at_zero(joint->limits[axis])) {
-            narrow(job, &joint->distance, radius);
+            intersect_limit(job, &joint->distance, radius);
         } else if (!is_free(radius)) {
             import_note(job, PHY_IMPORT_APPROXIMATED, "a limit on the distance from an axis became a square about it");
-            narrow(job, &joint->limits[(axis + 1) % 3], within(radius));
-            narrow(job, &joint->limits[(axis + 2) % 3], within(radius));
+            intersect_limit(job, &joint->limits[(axis + 1) % 3], within(radius));
+            intersect_limit(job, &joint->limits[(axis + 2) % 3], within(radius));
         }
     }
 }
@@ -333,7 +335,7 @@ void gltf_create_joint(gltf_reader *reader, gltf_node *node) {
         import_note(job, PHY_IMPORT_LEFT_OUT, "its joint is connected to a node that is not in the scene");
         return;
     }
-    if (node->mover == connected->mover) {
+    if (node->motion_node == connected->motion_node) {
         import_note(job, PHY_IMPORT_LEFT_OUT, "its joint has both ends on one body, or on none that moves");
         return;
     }

@@ -1,6 +1,15 @@
 /* The glTF loader's entry points. */
+#include "io/common/load.h"
+#include "base/defs.h"
 #include "io/common/files.h"
-#include "io/gltf/reader.h"
+#include "io/common/memory.h"
+#include "io/common/notes.h"
+#include "io/gltf/bodies.h"
+#include "io/gltf/buffers.h"
+#include "io/gltf/document.h"
+#include "io/gltf/joints.h"
+#include "io/gltf/materials.h"
+#include "io/gltf/nodes.h"
 
 typedef struct gltf_result {
     phy_gltf shown;
@@ -16,7 +25,7 @@ typedef struct gltf_load {
 
 void phy_gltf_def_init(phy_gltf_def *def, size_t size) {
     const phy_gltf_def defaults = {.scene = -1, .options.pose = phy_pose_identity()};
-    import_init_def(def, size, &defaults, sizeof defaults);
+    phyi_write_def(def, size, &defaults, sizeof defaults);
 }
 
 static void for_each_node(gltf_reader *reader, void (*stage)(gltf_reader *, gltf_node *)) {

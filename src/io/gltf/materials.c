@@ -1,4 +1,7 @@
-/* Physics materials and collision filters. */
+#include "io/gltf/materials.h"
+
+#include "io/common/memory.h"
+#include "io/common/notes.h"
 #include "io/gltf/values.h"
 
 #include <string.h>
@@ -22,11 +25,11 @@ static phy_combine read_combine(const gltf_reader *reader, const json_t *materia
 
 static phy_material read_material(const gltf_reader *reader, const json_t *json) {
     phy_material material = phy_material_default();
-    material.friction = gltf_amount(reader, json, "dynamicFriction", default_friction);
-    material.restitution = gltf_amount(reader, json, "restitution", 0);
+    material.friction = gltf_not_negative(reader, json, "dynamicFriction", default_friction);
+    material.restitution = gltf_not_negative(reader, json, "restitution", 0);
     material.friction_combine = read_combine(reader, json, "frictionCombine");
     material.restitution_combine = read_combine(reader, json, "restitutionCombine");
-    const float static_friction = gltf_amount(reader, json, "staticFriction", default_friction);
+    const float static_friction = gltf_not_negative(reader, json, "staticFriction", default_friction);
     if (static_friction != material.friction) {
         import_note(reader->job, PHY_IMPORT_APPROXIMATED,
                     "its static friction of %g gives way to its dynamic friction of %g", static_friction,

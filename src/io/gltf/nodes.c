@@ -1,4 +1,7 @@
-/* The file's nodes: their tree, and where those of the scene stand. */
+#include "io/gltf/nodes.h"
+
+#include "io/common/memory.h"
+#include "io/common/notes.h"
 #include "io/gltf/values.h"
 
 static phy_vec3 signs_of(phy_vec3 v) {
@@ -29,7 +32,7 @@ static void read_node(gltf_reader *reader, gltf_node *node, const json_t *json) 
     node->collider = gltf_object(reader, physics, "collider");
     node->trigger = gltf_object(reader, physics, "trigger");
     node->joint = gltf_object(reader, physics, "joint");
-    reader->is_plain &= !node->motion && !node->collider && !node->trigger && !node->joint;
+    reader->has_no_physics &= !node->motion && !node->collider && !node->trigger && !node->joint;
     gltf_reference(reader, json, "mesh", reader->document, "meshes");
     read_transform(reader, node);
 }
@@ -80,7 +83,7 @@ void gltf_read_nodes(gltf_reader *reader) {
                     PHY_IMPORT_MAX_NODES);
     }
     reader->nodes = import_allocate(reader->job, reader->node_count, sizeof *reader->nodes);
-    reader->is_plain = true;
+    reader->has_no_physics = true;
     for (size_t i = 0; i < reader->node_count; i++) {
         read_node(reader, &reader->nodes[i], gltf_object_at(reader, nodes, i));
     }
@@ -110,7 +113,7 @@ static void place(gltf_reader *reader, size_t index, const gltf_node *parent) {
     node->in_parent = phy_pose_make(local.origin, rotation);
     node->in_root = phy_pose_multiply(parent->in_root, node->in_parent);
     node->stretch = gltf_linear_unrotate(local.linear, rotation);
-    node->mover = node->motion ? index : parent->mover;
+    node->motion_node = node->motion ? index : parent->motion_node;
     *IMPORT_APPEND(reader->job, &reader->order, size_t) = index;
 }
 
@@ -138,8 +141,10 @@ static const json_t *choose_scene(const gltf_reader *reader, int wanted) {
 
 /* A file without scenes gives all its trees. */
 const char *gltf_place_scene(gltf_reader *reader, int scene) {
-    const gltf_node origin = {
-        .mirror = {1, 1, 1}, .in_root = phy_pose_identity(), .stretch = gltf_linear_identity(), .mover = IMPORT_NONE};
+    const gltf_node origin = {.mirror = {1, 1, 1},
+                              .in_root = phy_pose_identity(),
+                              .stretch = gltf_linear_identity(),
+                              .motion_node = IMPORT_NONE};
     const json_t *chosen = choose_scene(reader, scene);
     const json_t *roots = gltf_array(reader, chosen, "nodes");
     for (size_t i = 0; i < json_array_size(roots); i++) {

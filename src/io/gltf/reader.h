@@ -1,6 +1,6 @@
-/* The state of one glTF load, and its stages in the order that they run. */
-#ifndef GLTF_READER_H
-#define GLTF_READER_H
+/* The state of one glTF load. run_stages, in load.c, has its stages in order. */
+#ifndef PHYSICS_IO_GLTF_READER_H
+#define PHYSICS_IO_GLTF_READER_H
 
 #include "io/common/meshes.h"
 #include "io/gltf/transform.h"
@@ -20,11 +20,12 @@ typedef struct gltf_node {
     phy_quat rotation; /* as the file gives it; the identity for a matrix */
     phy_vec3 mirror;   /* 1 or -1: the sign of each axis's scale; once it is placed, that of its world scale */
 
-    /* For a node of the scene: its world transform is a pose, which the world's node gets, after a stretch. */
+    /* For a node of the scene. Its world transform is split into a rigid pose, which the world's node gets, and a
+     * stretch: the scale, mirroring and shear, which are baked into its colliders. */
     bool in_scene;
     phy_pose in_parent, in_root;
     gltf_linear stretch;
-    size_t mover; /* the nearest node with a motion, itself included */
+    size_t motion_node; /* the nearest node with a motion, itself included */
 
     bool is_anchor;                     /* holds a joint's frame, or a compound trigger */
     bool in_compound;                   /* its trigger belongs to an ancestor's */
@@ -45,43 +46,13 @@ typedef struct gltf_reader {
     const json_t *physics; /* the document's extension; may be NULL */
     gltf_node *nodes;
     size_t node_count;
-    import_list order;  /* size_t: the scene's nodes, parents first, in the file's order */
-    bool is_plain;      /* no node has physics, so every mesh is a static collider */
-    import_list plans;  /* the distinct meshes that colliders need */
-    json_t *plan_index; /* from a plan's key to its index */
+    import_list order;   /* size_t: the scene's nodes, parents first, in the file's order */
+    bool has_no_physics; /* no node has physics, so every mesh is a static collider */
+    import_list plans;   /* the distinct meshes that colliders need */
+    json_t *plan_index;  /* from a plan's key to its index */
     import_soup soup;
     phy_material *materials;
     phy_filter *filters;
 } gltf_reader;
-
-/* document.c */
-void gltf_parse(gltf_reader *reader, import_bytes bytes);
-void gltf_check_extensions(gltf_reader *reader);
-
-/* buffers.c */
-void gltf_load_buffers(gltf_reader *reader);
-
-/* nodes.c */
-void gltf_read_nodes(gltf_reader *reader);
-/* Returns the scene's name. */
-const char *gltf_place_scene(gltf_reader *reader, int scene);
-void gltf_note_animations(gltf_reader *reader);
-/* Makes the node the place of notes and errors. */
-void gltf_at_node(const gltf_reader *reader, const gltf_node *node);
-/* The node that a member refers to, which it must have. */
-gltf_node *gltf_node_reference(const gltf_reader *reader, const json_t *object, const char *key);
-
-/* materials.c */
-void gltf_read_materials(gltf_reader *reader);
-void gltf_read_filters(gltf_reader *reader);
-
-/* bodies.c: the first stage plans, so that a file past a limit is refused before the slow work. */
-void gltf_plan_body(gltf_reader *reader, gltf_node *node);
-void gltf_create_node(gltf_reader *reader, gltf_node *node);
-void gltf_create_colliders(gltf_reader *reader, gltf_node *node);
-void gltf_set_mass(gltf_reader *reader, gltf_node *node);
-
-/* joints.c */
-void gltf_create_joint(gltf_reader *reader, gltf_node *node);
 
 #endif

@@ -39,7 +39,8 @@ float gltf_linear_determinant(gltf_linear map) {
     return phy_vec3_dot(phy_vec3_cross(map.x, map.y), map.z);
 }
 
-/* Each row is the quaternion times four of one of its parts; the one with the largest such part is the most precise. */
+/* Matrix to quaternion, by Shepperd's method. Each row is the quaternion times four times one of its components, and
+ * the row of the largest component is the most precise. */
 static phy_quat rotation_of_axes(phy_vec3 x, phy_vec3 y, phy_vec3 z) {
     const phy_quat rows[] = {{1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y},
                              {x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z},

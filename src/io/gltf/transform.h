@@ -1,6 +1,6 @@
 /* The linear part of a glTF transform, which may scale unevenly, mirror and shear. */
-#ifndef GLTF_TRANSFORM_H
-#define GLTF_TRANSFORM_H
+#ifndef PHYSICS_IO_GLTF_TRANSFORM_H
+#define PHYSICS_IO_GLTF_TRANSFORM_H
 
 #include <physics/math.h>
 
@@ -27,7 +27,7 @@ gltf_linear gltf_linear_scale_axes(gltf_linear map, phy_vec3 scale);
 
 float gltf_linear_determinant(gltf_linear map);
 
-/* The rotation nearest in X, then in Y, to a map that does not mirror; `fallback` if it flattens two of its axes. */
+/* The rotation of a map that does not mirror, by Gram-Schmidt from X, then Y; `fallback` if it flattens two axes. */
 phy_quat gltf_linear_rotation(gltf_linear map, phy_quat fallback);
 
 /* What is left of a map once `rotation` is undone, with rounding noise taken out so that equal scales compare equal. */

@@ -1,6 +1,8 @@
-/* The triangles of meshes and of trees of nodes. */
+#include "io/gltf/triangles.h"
+
+#include "io/common/memory.h"
+#include "io/common/notes.h"
 #include "io/gltf/buffers.h"
-#include "io/gltf/geometry.h"
 #include "io/gltf/values.h"
 
 enum {

@@ -1,11 +1,11 @@
 #include "io/gltf/values.h"
 
+#include "base/values.h"
+#include "io/common/memory.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-
-/* The library's own bound on any number. */
-static const double largest_number = 1e12;
 
 /* Where a value lies: under a key of an object, or with no key at a position of an array. */
 typedef struct slot {
@@ -14,8 +14,8 @@ typedef struct slot {
     size_t position;
 } slot;
 
-/* Values do not know their parents, so the pointer of one is searched for, once, when the load fails. It is written
- * after the first `length` bytes of `path`. */
+/* Jansson's values have no parent links, so a value's JSON pointer is found by search, once, when the load fails. It is
+ * written after the first `length` bytes of `path`. */
 static bool find_pointer(json_t *from, const json_t *wanted, char path[IMPORT_PLACE_SIZE], size_t length) {
     if (from == wanted) {
         path[length] = 0;
@@ -132,7 +132,7 @@ static double number_in(const gltf_reader *reader, slot where) {
 
 static float ordinary_number_in(const gltf_reader *reader, slot where) {
     const double number = number_in(reader, where);
-    expect(reader, where, fabs(number) <= largest_number, "no more than 1e12 in size");
+    expect(reader, where, fabs(number) <= PHYI_LARGEST, "no more than 1e12 in size");
     return (float)number;
 }
 
@@ -140,7 +140,7 @@ static float ordinary_number_in(const gltf_reader *reader, slot where) {
 float gltf_number(const gltf_reader *reader, const json_t *object, const char *key, float fallback) {
     const slot where = {object, key, 0};
     if (!gltf_has(object, key) ||
-        (isinf(fallback) && copysign(1, fallback) * number_in(reader, where) > largest_number)) {
+        (isinf(fallback) && copysign(1, fallback) * number_in(reader, where) > PHYI_LARGEST)) {
         return fallback;
     }
     return ordinary_number_in(reader, where);
@@ -150,7 +150,7 @@ float gltf_number_at(const gltf_reader *reader, const json_t *array, size_t posi
     return ordinary_number_in(reader, (slot){array, NULL, position});
 }
 
-float gltf_amount(const gltf_reader *reader, const json_t *object, const char *key, float fallback) {
+float gltf_not_negative(const gltf_reader *reader, const json_t *object, const char *key, float fallback) {
     const float amount = gltf_number(reader, object, key, fallback);
     expect(reader, (slot){object, key, 0}, amount >= 0, "0 or more");
     return amount;

@@ -1,13 +1,13 @@
 /* Checked reading of a document's members. `object` may be NULL, and a member that is null counts as absent. A member
  * of the wrong type fails the load, with its JSON pointer as the place. */
-#ifndef GLTF_VALUES_H
-#define GLTF_VALUES_H
+#ifndef PHYSICS_IO_GLTF_VALUES_H
+#define PHYSICS_IO_GLTF_VALUES_H
 
 #include "io/gltf/reader.h"
 
 /* `key` may be NULL, for the object or array itself. */
 _Noreturn void gltf_fail(const gltf_reader *reader, const json_t *object, const char *key, const char *format, ...)
-    IMPORT_PRINTF(4);
+    PHYI_PRINTF(4, 5);
 
 bool gltf_has(const json_t *object, const char *key);
 void gltf_require(const gltf_reader *reader, const json_t *object, const char *key);
@@ -18,10 +18,10 @@ const json_t *gltf_extension(const gltf_reader *reader, const json_t *object, co
 const json_t *gltf_array(const gltf_reader *reader, const json_t *object, const char *key);
 const char *gltf_string(const gltf_reader *reader, const json_t *object, const char *key);
 
-/* These give `fallback`, or false, for an absent member. An amount is not negative, and a size is a whole amount. */
+/* These give `fallback`, or false, for an absent member. A size is a whole number that is not negative. */
 bool gltf_flag(const gltf_reader *reader, const json_t *object, const char *key);
 float gltf_number(const gltf_reader *reader, const json_t *object, const char *key, float fallback);
-float gltf_amount(const gltf_reader *reader, const json_t *object, const char *key, float fallback);
+float gltf_not_negative(const gltf_reader *reader, const json_t *object, const char *key, float fallback);
 size_t gltf_size(const gltf_reader *reader, const json_t *object, const char *key, size_t fallback);
 phy_vec3 gltf_vector(const gltf_reader *reader, const json_t *object, const char *key, phy_vec3 fallback);
 phy_quat gltf_rotation(const gltf_reader *reader, const json_t *object, const char *key);

@@ -5,3 +5,6 @@ if(WIN32)
 endif()
 physics_add_library(robot DESCRIPTION "URDF and MJCF robots for libphysics" FOLDERS ../robot ../common USES physics::physics
                     LINK mujoco::mujoco EXPAT::EXPAT)
+
+# libphysics hides its own copy.
+target_sources(physics_robot_objects PRIVATE ../../base/memory.c)

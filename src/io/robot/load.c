@@ -1,8 +1,16 @@
 /* The robot loader's entry points. */
+#include "io/common/load.h"
+#include "base/defs.h"
 #include "io/common/files.h"
-#include "io/robot/mjcf.h"
-#include "io/robot/result.h"
-#include "io/robot/urdf.h"
+#include "io/common/notes.h"
+#include "io/robot/create/bodies.h"
+#include "io/robot/create/joints.h"
+#include "io/robot/create/mass.h"
+#include "io/robot/create/result.h"
+#include "io/robot/create/self_collision.h"
+#include "io/robot/mjcf/compile.h"
+#include "io/robot/mjcf/mjcf.h"
+#include "io/robot/urdf/urdf.h"
 
 #include <locale.h>
 #include <string.h>
@@ -17,7 +25,7 @@ typedef struct robot_load {
 
 void phy_robot_def_init(phy_robot_def *def, size_t size) {
     const phy_robot_def defaults = {.options.pose = phy_pose_identity()};
-    import_init_def(def, size, &defaults, sizeof defaults);
+    phyi_write_def(def, size, &defaults, sizeof defaults);
 }
 
 static void read_model(robot_load *load) {
@@ -39,7 +47,7 @@ static void run_stages(void *context) {
     robot_model *model = &load->model;
     import_job *job = model->job;
     read_model(load);
-    robot_settle_starts(model);
+    robot_apply_couplings(model);
 
     const phy_vec3 gravity = {model->gravity.x, model->gravity.z, -model->gravity.y};
     const bool differs = model->has_gravity && phy_vec3_distance(gravity, phy_world_gravity(job->world)) > 1e-5f;

@@ -1,5 +1,6 @@
-/* Putting a model together. */
 #include "io/robot/model.h"
+
+#include "io/common/memory.h"
 
 robot_link *robot_add_link(robot_model *model, const char *name) {
     robot_link *link = IMPORT_APPEND(model->job, &model->links, robot_link);
@@ -69,7 +70,7 @@ static void order_links(robot_model *model) {
     }
 }
 
-void robot_settle_tree(robot_model *model) {
+void robot_sort_tree(robot_model *model) {
     if (!model->order) {
         order_links(model);
     }
@@ -83,4 +84,17 @@ void robot_settle_tree(robot_model *model) {
 bool robot_is_dynamic(const robot_model *model, size_t link) {
     const size_t group = robot_link_at(model, link)->group;
     return group != ROBOT_WORLD && !robot_link_at(model, group)->is_kinematic;
+}
+
+phy_quat robot_upright(void) {
+    return phy_quat_from_axis_angle(phy_vec3_make(1, 0, 0), -PHY_PI / 2);
+}
+
+phy_pose robot_move_along(phy_pose frame, const robot_axis *axis, float travel) {
+    phy_pose motion = phy_pose_make(phy_vec3_scale(axis->direction, travel), phy_quat_identity());
+    if (axis->type != PHY_PRISMATIC) {
+        motion.rotation = phy_quat_from_axis_angle(axis->direction, travel);
+        motion.position = phy_vec3_sub(axis->anchor, phy_quat_rotate(motion.rotation, axis->anchor));
+    }
+    return phy_pose_multiply(frame, motion);
 }

@@ -1,6 +1,7 @@
-/* A robot as either format describes it, in the file's axes, and the stages that turn it into a world's objects. */
-#ifndef ROBOT_MODEL_H
-#define ROBOT_MODEL_H
+/* A robot as either format describes it, in the file's axes. urdf/ and mjcf/ fill it, and create/ turns it into a
+ * world's objects. run_stages, in load.c, has the stages in order. */
+#ifndef PHYSICS_IO_ROBOT_MODEL_H
+#define PHYSICS_IO_ROBOT_MODEL_H
 
 #include "io/common/meshes.h"
 
@@ -66,12 +67,12 @@ typedef struct robot_coupling {
     float multiplier, offset;
 } robot_coupling;
 
-/* A joint outside the tree. */
-typedef struct robot_tie {
+/* A joint outside the tree, which closes a loop: an MJCF equality or tendon. */
+typedef struct robot_loop_joint {
     const char *name;
     size_t link_a, link_b;
     phy_joint_def def; /* with frames in the links' frames, and no bodies */
-} robot_tie;
+} robot_loop_joint;
 
 typedef struct robot_link_pair {
     size_t a, b;
@@ -89,7 +90,7 @@ typedef struct robot_model {
     import_job *job;
     phy_robot_base base;
     const char *name;
-    import_list links, axes, actuators, shapes, couplings, ties;
+    import_list links, axes, actuators, shapes, couplings, loop_joints;
     import_list exclusions; /* robot_link_pair */
     size_t *order;          /* every link but the world, parents first; links.count - 1 of them */
     robot_contact_rules contact;
@@ -107,13 +108,13 @@ static inline robot_axis *robot_axis_at(const robot_model *model, size_t index) 
     return (robot_axis *)model->axes.items + index;
 }
 
-/* model.c. These add a part with its defaults; the pointer holds until the next of its kind is added. */
+/* These add a part with its defaults; the pointer holds until the next of its kind is added. */
 robot_link *robot_add_link(robot_model *model, const char *name);
 robot_axis *robot_add_axis(robot_model *model, const char *name, phy_joint_type type, size_t link);
 robot_shape *robot_add_shape(robot_model *model, size_t link, phy_pose pose);
 
 /* Once the tree is whole: fills the order, refuses a cycle, and finds each link's group. */
-void robot_settle_tree(robot_model *model);
+void robot_sort_tree(robot_model *model);
 
 /* Whether forces move a link. */
 bool robot_is_dynamic(const robot_model *model, size_t link);
@@ -124,30 +125,10 @@ void robot_stand_along_z(phy_collider_def *def);
 void robot_at_link(const robot_model *model, size_t link);
 void robot_at_axis(const robot_model *model, const robot_axis *axis);
 
-/* bodies.c */
-void robot_create_bodies(robot_model *model);
-
 /* The turn from the file's axes to the root node's. */
 phy_quat robot_upright(void);
 
 /* Where a frame goes when an axis in it moves by `travel`. */
 phy_pose robot_move_along(phy_pose frame, const robot_axis *axis, float travel);
-
-/* mass.c */
-void robot_set_masses(robot_model *model);
-
-/* Sets a link's inertia from a symmetric tensor, row after row, in the axes that `rotation` turns to the link's. */
-void robot_set_inertia(robot_model *model, robot_link *link, const double tensor[9], phy_quat rotation);
-
-/* A light body between two axes of one link. It takes its mass from the link's body. */
-phy_body robot_create_carrier(robot_model *model, const robot_axis *axis, phy_pose placed);
-
-/* joints.c */
-void robot_settle_starts(robot_model *model);
-void robot_create_joints(robot_model *model);
-
-/* contacts.c */
-bool robot_collides_with_parent(const robot_model *model, size_t link);
-void robot_exclude_pairs(robot_model *model);
 
 #endif

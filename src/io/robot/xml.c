@@ -1,6 +1,7 @@
 #include "io/robot/xml.h"
 
 #include "io/common/files.h"
+#include "io/common/memory.h"
 
 #include <expat.h>
 #include <string.h>

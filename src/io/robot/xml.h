@@ -1,6 +1,6 @@
 /* An XML document as a tree of elements and attributes, in the job's scratch memory. Text is not kept. */
-#ifndef ROBOT_XML_H
-#define ROBOT_XML_H
+#ifndef PHYSICS_IO_ROBOT_XML_H
+#define PHYSICS_IO_ROBOT_XML_H
 
 #include "io/common/job.h"
 

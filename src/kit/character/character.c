@@ -1,7 +1,6 @@
 /* Making, changing and reading characters. */
-#include "kit/character/mover.h"
-
 #include "base/check.h"
+#include "kit/character/mover.h"
 #include "kit/report.h"
 
 /* Of the radius: 9 mm for a person. Its collider is this much thinner than it is, so that the solver does not press on
@@ -143,7 +142,7 @@ bool phy_character_fits(const phy_world *world, phy_character handle, float heig
 
 static void take_off(phy_world *world, phyi_character *character, phy_vec3 velocity) {
     phyi_character_record *record = &character->record;
-    record->ground = (phyi_character_touch){0};
+    record->ground = (phyi_character_contact){0};
     record->ground_velocity = phy_vec3_zero();
     record->free_velocity = velocity;
     phyi_character_store(world, character);

@@ -1,10 +1,12 @@
-/* One move of a character.
+/* phy_character_move, whose stages are in simulate: follow the ground, depenetrate, walk or fall, move with the ground.
  *
- * It moves among bodies that stand where the last step left them. Its ground is about to move too, so it is then
- * carried to where that ground's velocity will take it, and the next move makes up whatever the ground did instead. */
-#include "kit/character/mover.h"
-
+ * The character moves among bodies that are where the last step left them. Its ground is about to move too, so it is
+ * then carried by that ground's velocity, and the next move corrects for what the ground really did. */
 #include "base/check.h"
+#include "kit/character/depenetrate.h"
+#include "kit/character/push.h"
+#include "kit/character/slide.h"
+#include "kit/character/walk.h"
 
 /* s. A shorter move takes no time, which keeps the velocity that it reports in range. */
 static const double SHORTEST_MOVE = 1e-7;
@@ -52,13 +54,13 @@ static phy_pose expected_pose(const phyi_mover *mover) {
 }
 
 /* How the ground going from one pose to another moves and turns whoever stands on it. */
-typedef struct ride {
+typedef struct ground_motion {
     phy_vec3 displacement;
     float turn;
-} ride;
+} ground_motion;
 
-static ride ride_between(const phyi_mover *mover, phy_pose from, phy_pose to) {
-    ride carried = {phy_vec3_sub(to.position, from.position), 0};
+static ground_motion ground_motion_between(const phyi_mover *mover, phy_pose from, phy_pose to) {
+    ground_motion carried = {phy_vec3_sub(to.position, from.position), 0};
     if (!phyi_same_rotation(from.rotation, to.rotation)) {
         const phy_quat turn = phy_quat_normalize(phy_quat_multiply(to.rotation, phy_quat_inverse(from.rotation)));
         const phy_vec3 arm = phy_vec3_sub(mover->position, from.position);
@@ -68,7 +70,7 @@ static ride ride_between(const phyi_mover *mover, phy_pose from, phy_pose to) {
     return carried;
 }
 
-/* Whatever else is moving may be riding along, so it does not hold the character back. */
+/* Only still bodies block this motion, since a moving one may be on the same platform. */
 static void carry(phyi_mover *mover, phy_vec3 displacement) {
     const phy_vec3 start = mover->position;
     mover->obstacles = PHYI_STILL_BODIES;
@@ -76,18 +78,19 @@ static void carry(phyi_mover *mover, phy_vec3 displacement) {
     mover->obstacles = PHYI_ALL_BODIES;
     const phy_vec3 moved = phy_vec3_sub(mover->position, start);
     mover->ground.point = phy_vec3_add(mover->ground.point, moved);
-    mover->footing += phyi_mover_height(mover, moved);
+    mover->step_base += phyi_mover_height(mover, moved);
 }
 
-/* Follows the ground from where it was expected to where it is. Ground that is gone, or farther off than the character
- * is tall, has left without it. Returns the turn. */
-static float catch_up(phyi_mover *mover, phy_pose expected) {
+/* Moves it by the difference between the ground's predicted and real poses, and returns the turn. It loses its ground
+ * if that was destroyed, or is off by more than the character's height. */
+static float correct_for_ground(phyi_mover *mover, phy_pose expected) {
     if (!phyi_mover_is_grounded(mover)) {
         return 0;
     }
     if (phy_body_is_valid(mover->world, mover->ground.body) &&
         phy_collider_is_valid(mover->world, mover->ground.collider) && mover->settings.gravity_scale > 0) {
-        const ride missed = ride_between(mover, expected, phy_body_pose(mover->world, mover->ground.body));
+        const ground_motion missed =
+            ground_motion_between(mover, expected, phy_body_pose(mover->world, mover->ground.body));
         if (phy_vec3_length(missed.displacement) <= mover->settings.height) {
             carry(mover, missed.displacement);
             return missed.turn;
@@ -98,14 +101,14 @@ static float catch_up(phyi_mover *mover, phy_pose expected) {
 }
 
 static void leave_overlaps(phyi_mover *mover) {
-    const phy_hit support = phyi_mover_separate(mover);
+    const phy_hit support = phyi_mover_depenetrate(mover);
     if (support.body.id != 0 && !phyi_mover_is_grounded(mover)) {
         phyi_mover_land(mover, &support);
     }
 }
 
-/* The mean of the velocities at the two ends follows the parabola exactly. Returns the share of the move that it spent
- * in the air. */
+/* Moves by the mean of the velocities before and after, which is exact under constant gravity. Returns the fraction of
+ * the move spent in the air. */
 static float fall(phyi_mover *mover) {
     const phy_vec3 before = mover->velocity;
     const float pull = mover->settings.gravity_scale * mover->dt;
@@ -127,7 +130,7 @@ static float travel(phyi_mover *mover, phy_vec3 velocity) {
     if (was_grounded) {
         velocity = phy_vec3_add(velocity, belt_velocity(mover));
     }
-    phyi_mover_walk(mover, phy_vec3_scale(phyi_mover_level(mover, velocity), mover->dt));
+    phyi_mover_walk(mover, phy_vec3_scale(phyi_mover_horizontal(mover, velocity), mover->dt));
     if (phyi_mover_is_grounded(mover)) {
         return 0;
     }
@@ -137,14 +140,15 @@ static float travel(phyi_mover *mover, phy_vec3 velocity) {
     return fall(mover);
 }
 
-/* Goes with the ground through the coming step, less the way across it that the character already flew beside it.
- * Returns the turn. */
-static float ride_on(phyi_mover *mover, float airborne_share, phy_pose *expected) {
+/* Carries it by the ground's predicted motion in the coming step, and returns the turn. Motion along the surface is
+ * left out for the part of the move that it spent in the air. */
+static float move_with_ground(phyi_mover *mover, float airborne_share, phy_pose *expected) {
     if (!phyi_mover_is_grounded(mover)) {
         return 0;
     }
     *expected = expected_pose(mover);
-    const ride ahead = ride_between(mover, phy_body_pose(mover->world, mover->ground.body), *expected);
+    const ground_motion ahead =
+        ground_motion_between(mover, phy_body_pose(mover->world, mover->ground.body), *expected);
     const phy_vec3 normal = mover->ground.normal;
     const phy_vec3 across = phy_vec3_add_scaled(ahead.displacement, normal, -phy_vec3_dot(ahead.displacement, normal));
     carry(mover, phy_vec3_add_scaled(ahead.displacement, across, -airborne_share));
@@ -152,31 +156,32 @@ static float ride_on(phyi_mover *mover, float airborne_share, phy_pose *expected
 }
 
 static void write_record(const phyi_mover *mover, phyi_character_record *record) {
-    record->ground = phyi_character_touch_of(&mover->ground);
-    record->footing = phyi_mover_is_grounded(mover) ? mover->footing - phyi_mover_height(mover, mover->position) : 0;
+    record->ground = phyi_character_contact_of(&mover->ground);
+    record->step_base =
+        phyi_mover_is_grounded(mover) ? mover->step_base - phyi_mover_height(mover, mover->position) : 0;
     record->ground_velocity = ground_velocity(mover);
     record->free_velocity = mover->velocity;
     record->landing_speed = mover->landing_speed;
     record->crushed = mover->crushed;
     record->hit_count = mover->hit_count;
     for (uint32_t i = 0; i < PHY_MAX_CHARACTER_HITS; i++) {
-        record->hits[i] = phyi_character_touch_of(&mover->hits[i]);
+        record->hits[i] = phyi_character_contact_of(&mover->hits[i]);
     }
 }
 
 static phyi_mover simulate(const phy_world *world, phyi_character *character, phy_vec3 velocity, float dt) {
     phyi_character_record *record = &character->record;
     phyi_mover mover = phyi_mover_start(world, character, dt);
-    mover.footing = phyi_mover_height(&mover, mover.position) + record->footing;
+    mover.step_base = phyi_mover_height(&mover, mover.position) + record->step_base;
 
-    record->turn = catch_up(&mover, record->ground_pose);
+    record->turn = correct_for_ground(&mover, record->ground_pose);
     leave_overlaps(&mover);
     const phy_vec3 start = mover.position;
     const float airborne_share = travel(&mover, velocity);
     if (!phyi_same_vector(start, mover.position)) {
         leave_overlaps(&mover);
     }
-    record->turn += ride_on(&mover, airborne_share, &record->ground_pose);
+    record->turn += move_with_ground(&mover, airborne_share, &record->ground_pose);
 
     write_record(&mover, record);
     if (dt > 0) {
@@ -214,12 +219,12 @@ phy_status phy_character_move(phy_world *world, phy_character handle, phy_vec3 v
 
     const phy_pose before = character.pose;
     const phyi_mover mover = simulate(world, &character, velocity, dt < SHORTEST_MOVE ? 0 : (float)dt);
-    if (!phyi_character_is_sound(&character.record)) {
+    if (!phyi_character_record_is_valid(&character.record)) {
         phyi_fail(PHY_ERROR_INVALID, "the move would take its speed or place past 1e12; look at its gravity_scale, the "
                                      "world's gravity and what it stands on");
         return phyi_character_report(world, &character);
     }
-    if (!phyi_same_pose(before, character.pose)) { /* a target would keep what leans on it awake */
+    if (!phyi_same_pose(before, character.pose)) { /* an unchanged target would keep the bodies that touch it awake */
         status = phy_node_set_world_pose(world, character.node, character.pose);
     }
     if (status == PHY_OK) {

@@ -1,4 +1,3 @@
-/* A mover's view of the world: which colliders stop it, and where. */
 #include "kit/character/mover.h"
 
 #include <physics/backend/scene.h>
@@ -6,10 +5,11 @@
 #include <float.h>
 
 enum {
-    MAX_PASSED = 32 /* colliders that one cast may go through; any more stop it */
+    MAX_IGNORED = 32 /* colliders that one cast may go through; any more stop it */
 };
 
-/* Of the radius: 2.3 mm for a person, which is far above the error of a sweep and too little to see. */
+/* The skin width, as a fraction of the radius: 2.3 mm for a person, far above the error of a sweep and too little to
+ * see. */
 static const float SKIN_SHARE = 1.0f / 128;
 
 /* Far from the origin the skin grows to this many roundings of the position. */
@@ -18,22 +18,22 @@ static const float SKIN_ROUNDINGS = 4;
 /* In clearances. A cast looks this far past its end, to see a wall that it would brush at 3 degrees or more. */
 static const float LOOK_AHEAD = 20;
 
-/* An approach of less than this for each metre moved is a slide. */
+/* A surface that closes in by less than this for each metre moved is slid along, not hit. */
 static const float LEAST_CLOSING = 1e-4f;
 
 /* Lets ground of exactly the steepest slope be stood on, whatever the rounding of its normal. */
 static const float COSINE_SLACK = 1e-5f;
 
-/* Where one query may hit. */
-typedef struct view {
+/* What the filter callbacks of one query need. */
+typedef struct query_context {
     const phyi_mover *mover;
     phy_collider only;
-    phy_collider passed[MAX_PASSED];
-    int passed_count;
+    phy_collider ignored[MAX_IGNORED];
+    int ignored_count;
     float tolerance;
     phyi_overlap_fn visit;
     void *context;
-} view;
+} query_context;
 
 phy_status phyi_mover_prepare_queries(const phy_world *world, phy_vec3 position) {
     phy_query_point(world, position, NULL, NULL, 0);
@@ -86,9 +86,9 @@ static bool is_beside_character(const phyi_mover *mover, const phy_hit *hit) {
            fabsf(phyi_mover_height(mover, hit->normal)) < mover->floor_cosine;
 }
 
-/* How far it may go toward a hit of its thinner capsule. Two characters move at once and each sees where the other was,
- * so each takes half of the gap that was between them. */
-static float room_before(const phyi_mover *mover, const phy_hit *hit, phy_vec3 direction) {
+/* How far the full capsule may move toward a hit of the thinner one. Two characters move in the same step, and each
+ * sees only where the other was, so each takes half of the gap between them. */
+static float free_distance(const phyi_mover *mover, const phy_hit *hit, phy_vec3 direction) {
     const float closing = fmaxf(-phy_vec3_dot(hit->normal, direction), LEAST_CLOSING);
     const float room = hit->distance - mover->clearance / closing;
     const float taken = phy_vec3_dot(hit->normal, phy_vec3_sub(mover->origin, mover->position)) / closing;
@@ -108,24 +108,24 @@ static bool is_obstacle(const phyi_mover *mover, phy_body body) {
     return true;
 }
 
-static bool is_in_view(const phy_world *world, phy_collider collider, void *context) {
-    const view *seen = context;
-    for (int i = 0; i < seen->passed_count; i++) {
-        if (seen->passed[i].id == collider.id) {
+static bool accepts(const phy_world *world, phy_collider collider, void *context) {
+    const query_context *query = context;
+    for (int i = 0; i < query->ignored_count; i++) {
+        if (query->ignored[i].id == collider.id) {
             return false;
         }
     }
     const phy_body body = phy_collider_body(world, collider);
-    return (seen->only.id == 0 || seen->only.id == collider.id) && is_obstacle(seen->mover, body) &&
-           !phy_body_is_pair_excluded(world, seen->mover->body, body);
+    return (query->only.id == 0 || query->only.id == collider.id) && is_obstacle(query->mover, body) &&
+           !phy_body_is_pair_excluded(world, query->mover->body, body);
 }
 
-static phy_query_filter filter_of(view *seen) {
+static phy_query_filter filter_of(query_context *query) {
     phy_query_filter filter = phy_query_filter_default();
-    filter.filter = seen->mover->settings.filter;
-    filter.exclude = seen->mover->body;
-    filter.accept = is_in_view;
-    filter.context = seen;
+    filter.filter = query->mover->settings.filter;
+    filter.exclude = query->mover->body;
+    filter.accept = accepts;
+    filter.context = query;
     return filter;
 }
 
@@ -149,9 +149,9 @@ static bool is_let_through(const phyi_mover *mover, const phy_hit *hit, float se
     return !phy_one_way_stops(side, hit->normal, separation + fmaxf(rise, 0));
 }
 
-/* A convex collider that it is already in cannot stop it from leaving; a mesh may have more of itself ahead. A light
- * body on its head is for the solver to lift. */
-static bool is_passed(const phyi_mover *mover, const phy_hit *hit, phy_vec3 direction) {
+/* Hits that do not stop it: a one-way collider from behind, a convex collider that it is inside and leaving (a mesh may
+ * have more of itself ahead), and a light body on its head, which the solver will lift. */
+static bool is_ignored(const phyi_mover *mover, const phy_hit *hit, phy_vec3 direction) {
     if (is_let_through(mover, hit, hit->distance > 0 ? 0 : -INFINITY)) {
         return true;
     }
@@ -164,8 +164,8 @@ static bool is_passed(const phyi_mover *mover, const phy_hit *hit, phy_vec3 dire
 }
 
 bool phyi_mover_cast(const phyi_mover *mover, phy_vec3 direction, float length, phy_hit *hit) {
-    view seen = {.mover = mover};
-    const phy_query_filter filter = filter_of(&seen);
+    query_context query = {.mover = mover};
+    const phy_query_filter filter = filter_of(&query);
     const float whole_way = length + phy_vec3_distance(mover->origin, mover->position);
     const float reach = length + whole_way + LOOK_AHEAD * mover->clearance; /* another character may come as far */
     for (;;) {
@@ -173,12 +173,12 @@ bool phyi_mover_cast(const phyi_mover *mover, phy_vec3 direction, float length, 
                              capsule_pose(mover), direction, reach, &filter, hit)) {
             return false;
         }
-        if (seen.passed_count == MAX_PASSED || !is_passed(mover, hit, direction)) {
+        if (query.ignored_count == MAX_IGNORED || !is_ignored(mover, hit, direction)) {
             break;
         }
-        seen.passed[seen.passed_count++] = hit->collider;
+        query.ignored[query.ignored_count++] = hit->collider;
     }
-    hit->distance = room_before(mover, hit, direction);
+    hit->distance = free_distance(mover, hit, direction);
     flatten_normal(mover, hit);
     return hit->distance < length;
 }
@@ -193,8 +193,8 @@ bool phyi_mover_advance(phyi_mover *mover, phy_vec3 *displacement, phy_hit *hit)
 }
 
 bool phyi_mover_find_floor(const phyi_mover *mover, phy_vec3 origin, float length, phy_collider only, phy_hit *hit) {
-    view seen = {.mover = mover, .only = only};
-    const phy_query_filter filter = filter_of(&seen);
+    query_context query = {.mover = mover, .only = only};
+    const phy_query_filter filter = filter_of(&query);
     if (!phy_query_ray(mover->world, origin, phy_vec3_negate(mover->up), length, &filter, hit)) {
         return false;
     }
@@ -202,30 +202,31 @@ bool phyi_mover_find_floor(const phyi_mover *mover, phy_vec3 origin, float lengt
     return phyi_mover_can_stand(mover, hit->normal) && !is_let_through(mover, hit, 0);
 }
 
-/* Dynamic bodies are the solver's to move, except from under its feet. Accepting none keeps the list unbounded. */
+/* Overlaps with dynamic bodies are left to the solver, except for those that it stands on. This is a filter callback
+ * that accepts nothing, so the query needs no output array and has no limit. */
 static bool measure_overlap(const phy_world *world, phy_collider collider, void *context) {
-    const view *seen = context;
-    const phyi_mover *mover = seen->mover;
+    const query_context *query = context;
+    const phyi_mover *mover = query->mover;
     phy_hit hit;
-    if (is_in_view(world, collider, context) &&
+    if (accepts(world, collider, context) &&
         phy_collider_distance(world, collider, phyi_character_capsule(&mover->settings, 0), capsule_pose(mover), 0,
                               &hit) &&
-        hit.distance < -seen->tolerance && !is_let_through(mover, &hit, hit.distance) &&
+        hit.distance < -query->tolerance && !is_let_through(mover, &hit, hit.distance) &&
         (!is_dynamic(mover, hit.body) || phyi_mover_can_stand(mover, hit.normal))) {
         flatten_normal(mover, &hit);
-        seen->visit(&hit, seen->context);
+        query->visit(&hit, query->context);
     }
     return false;
 }
 
 void phyi_mover_overlaps(const phyi_mover *mover, float tolerance, phyi_overlap_fn visit, void *context) {
-    view seen = {.mover = mover, .tolerance = tolerance, .visit = visit, .context = context};
-    phy_query_filter filter = filter_of(&seen);
+    query_context query = {.mover = mover, .tolerance = tolerance, .visit = visit, .context = context};
+    phy_query_filter filter = filter_of(&query);
     filter.accept = measure_overlap;
     phy_query_overlap(mover->world, phyi_character_capsule(&mover->settings, 0), capsule_pose(mover), &filter, NULL, 0);
 }
 
-void phyi_mover_note(phyi_mover *mover, const phy_hit *hit) {
+void phyi_mover_add_hit(phyi_mover *mover, const phy_hit *hit) {
     for (uint32_t i = 0; i < mover->hit_count; i++) {
         const phy_hit *known = &mover->hits[i];
         if (known->collider.id == hit->collider.id && known->triangle == hit->triangle) {

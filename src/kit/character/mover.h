@@ -1,7 +1,8 @@
-/* A character on its way through one move. A mover only reads the world, so a copy can try a path and be dropped.
+/* The state of one move of a character, and its queries of the world. A mover only reads the world, so a copy can try a
+ * path and be thrown away. move.c has the stages of a move.
  *
- * It rests with its stated capsule touching what is around it. What it sweeps is a capsule thinner by a skin, which
- * therefore slides along floors and walls without meeting them. */
+ * The character rests with its full capsule touching its surroundings. It sweeps a capsule that is thinner by the skin
+ * width, so that it slides along floors and walls without hitting them. */
 #ifndef PHYSICS_KIT_CHARACTER_MOVER_H
 #define PHYSICS_KIT_CHARACTER_MOVER_H
 
@@ -12,7 +13,7 @@
 /* Which bodies stop a mover. */
 typedef enum phyi_obstacles {
     PHYI_ALL_BODIES = 0,
-    PHYI_STILL_BODIES, /* static ones and kinematic ones at rest, but for its ground */
+    PHYI_STILL_BODIES, /* static ones and kinematic ones at rest, except its ground */
     PHYI_STATIC_BODIES
 } phyi_obstacles;
 
@@ -33,7 +34,7 @@ typedef struct phyi_mover {
     phy_vec3 position; /* of its feet */
     phy_vec3 velocity; /* of its jump or fall */
     phy_hit ground;    /* zero in the air */
-    float footing;     /* the height, along up, that steps are measured from */
+    float step_base;   /* the height, along up, that steps are measured from */
     float landing_speed;
     bool crushed;
     phy_hit hits[PHY_MAX_CHARACTER_HITS];
@@ -49,7 +50,7 @@ static inline float phyi_mover_height(const phyi_mover *mover, phy_vec3 v) {
 }
 
 /* A vector without its part along up. */
-static inline phy_vec3 phyi_mover_level(const phyi_mover *mover, phy_vec3 v) {
+static inline phy_vec3 phyi_mover_horizontal(const phyi_mover *mover, phy_vec3 v) {
     return phy_vec3_add_scaled(v, mover->up, -phyi_mover_height(mover, v));
 }
 
@@ -57,14 +58,12 @@ static inline bool phyi_mover_can_stand(const phyi_mover *mover, phy_vec3 normal
     return phyi_mover_height(mover, normal) >= mover->floor_cosine;
 }
 
-/* mover.c: what it can see. */
-
 /* The first query after an edit may need memory. Once this one has succeeded, none of a mover's can fail. */
 phy_status phyi_mover_prepare_queries(const phy_world *world, phy_vec3 position);
 
 phyi_mover phyi_mover_start(const phy_world *world, const phyi_character *character, float dt);
 
-/* Moves it without looking. */
+/* Moves it with no collision test. */
 void phyi_mover_shift(phyi_mover *mover, phy_vec3 displacement);
 
 /* Whether something stops it short of `length` along a unit direction. The hit's distance is how far it can go. */
@@ -80,48 +79,10 @@ bool phyi_mover_find_floor(const phyi_mover *mover, phy_vec3 origin, float lengt
 typedef void (*phyi_overlap_fn)(const phy_hit *overlap, void *context);
 void phyi_mover_overlaps(const phyi_mover *mover, float tolerance, phyi_overlap_fn visit, void *context);
 
-/* Notes a hit, for the game to read and for pushing. */
-void phyi_mover_note(phyi_mover *mover, const phy_hit *hit);
+/* Records a hit, for the game to read and for pushing. */
+void phyi_mover_add_hit(phyi_mover *mover, const phy_hit *hit);
 
-/* The velocity of what was hit, as far as the character goes along with it: a lighter dynamic body has none. */
+/* The velocity that the character inherits from what it hit: none from a dynamic body no heavier than itself. */
 phy_vec3 phyi_mover_velocity_of(const phyi_mover *mover, const phy_hit *hit);
-
-/* separate.c */
-
-/* Takes it out of whatever it overlaps. Returns ground that pushed it up, or a zero hit. */
-phy_hit phyi_mover_separate(phyi_mover *mover);
-
-/* slide.c */
-
-/* Moves it freely, sliding along what it hits. */
-void phyi_mover_slide(phyi_mover *mover, phy_vec3 displacement);
-
-/* The same with its own velocity, which hits take from, until it lands. Returns the share of the way that it went. */
-float phyi_mover_fall(phyi_mover *mover, phy_vec3 displacement);
-
-/* Lands it on ground that it is coming down on. */
-bool phyi_mover_land(phyi_mover *mover, const phy_hit *ground);
-
-/* Lowers it by at most `depth` onto ground, or leaves it where it is. `heading` is the way that it walks. */
-bool phyi_mover_settle(phyi_mover *mover, float depth, phy_vec3 heading);
-
-/* walk.c */
-
-/* Takes a level displacement over slopes and steps and along walls. In the air, only walls matter. */
-void phyi_mover_walk(phyi_mover *mover, phy_vec3 displacement);
-
-/* edge.c */
-
-/* Gives a hit on an edge the normal and material of the top beside it, if that can be stood on. */
-bool phyi_mover_find_top(const phyi_mover *mover, phy_hit *hit);
-
-/* Whether a hit too steep to stand on is the edge of a step or of a low obstacle, which a walker rolls over. If so, it
- * becomes the mover's ground. */
-bool phyi_mover_perch(phyi_mover *mover, const phy_hit *hit, phy_vec3 heading);
-
-/* push.c */
-
-/* Applies its weight to a dynamic ground, and its push to the dynamic bodies that it walked into. */
-void phyi_mover_push(const phyi_mover *mover, phy_world *world, phy_vec3 velocity);
 
 #endif

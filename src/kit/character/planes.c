@@ -1,5 +1,5 @@
-/* The nearest point of a polyhedron is the wish itself or lies on a face, an edge or a corner, so with so few planes it
- * is found by trying each set of up to three. */
+/* Minimises |x - desired| subject to dot(normal, x) >= offset. At most three planes are active at the solution, so with
+ * so few planes it enumerates the active sets, with Gram-Schmidt to project onto each. */
 #include "kit/character/planes.h"
 
 #include <string.h>
@@ -22,7 +22,7 @@ typedef struct candidate {
 
 typedef struct search {
     const phyi_planes *planes;
-    phy_vec3 wish, best;
+    phy_vec3 desired, best;
     float best_distance;
 } search;
 
@@ -61,7 +61,7 @@ static bool constrain(candidate *on, phy_vec3 normal, float offset) {
 }
 
 static bool is_allowed(const search *state, phy_vec3 point) {
-    const float slack = ROUNDING * (phy_vec3_length(point) + phy_vec3_length(state->wish));
+    const float slack = ROUNDING * (phy_vec3_length(point) + phy_vec3_length(state->desired));
     for (int i = 0; i < state->planes->count; i++) {
         if (phy_vec3_dot(state->planes->normals[i], point) < state->planes->offsets[i] - slack) {
             return false;
@@ -70,9 +70,10 @@ static bool is_allowed(const search *state, phy_vec3 point) {
     return true;
 }
 
-/* Each further plane only takes a candidate farther from the wish, so an allowed or a beaten one ends its branch. */
+/* Each further plane only takes a candidate farther from the desired point, so an allowed or a beaten one ends its
+ * branch. */
 static void try_from(search *state, const candidate *on, int first_plane) {
-    const float distance = phy_vec3_distance(on->point, state->wish);
+    const float distance = phy_vec3_distance(on->point, state->desired);
     if (distance >= state->best_distance) {
         return;
     }
@@ -89,15 +90,15 @@ static void try_from(search *state, const candidate *on, int first_plane) {
     }
 }
 
-bool phyi_planes_nearest(const phyi_planes *planes, phy_vec3 wish, phy_vec3 *nearest) {
-    search state = {.planes = planes, .wish = wish, .best_distance = INFINITY};
-    try_from(&state, &(candidate){.point = wish}, 0);
+bool phyi_planes_nearest(const phyi_planes *planes, phy_vec3 desired, phy_vec3 *nearest) {
+    search state = {.planes = planes, .desired = desired, .best_distance = INFINITY};
+    try_from(&state, &(candidate){.point = desired}, 0);
     *nearest = state.best;
     return state.best_distance < INFINITY;
 }
 
-phy_vec3 phyi_planes_clip(const phyi_planes *planes, phy_vec3 wish) {
+phy_vec3 phyi_planes_clip(const phyi_planes *planes, phy_vec3 desired) {
     phy_vec3 clipped;
-    phyi_planes_nearest(planes, wish, &clipped);
-    return phy_vec3_length(clipped) > ROUNDING * phy_vec3_length(wish) ? clipped : phy_vec3_zero();
+    phyi_planes_nearest(planes, desired, &clipped);
+    return phy_vec3_length(clipped) > ROUNDING * phy_vec3_length(desired) ? clipped : phy_vec3_zero();
 }

@@ -1,4 +1,4 @@
-/* The least displacement that gets past a few planes: the arithmetic of sliding and of leaving overlaps. */
+/* Projecting a displacement onto the intersection of a few half-spaces, for sliding and depenetration. */
 #ifndef PHYSICS_KIT_CHARACTER_PLANES_H
 #define PHYSICS_KIT_CHARACTER_PLANES_H
 
@@ -18,10 +18,10 @@ typedef struct phyi_planes {
 /* A plane takes the place of one with the same normal or, when there is no room, of the oldest. */
 void phyi_planes_add(phyi_planes *planes, phy_vec3 normal, float offset);
 
-/* Finds the allowed displacement nearest to `wish`. False if the planes allow none. */
-bool phyi_planes_nearest(const phyi_planes *planes, phy_vec3 wish, phy_vec3 *nearest);
+/* Finds the allowed displacement nearest to `desired`. False if the planes allow none. */
+bool phyi_planes_nearest(const phyi_planes *planes, phy_vec3 desired, phy_vec3 *nearest);
 
 /* The same for planes whose offsets are 0, which always allow standing still. */
-phy_vec3 phyi_planes_clip(const phyi_planes *planes, phy_vec3 wish);
+phy_vec3 phyi_planes_clip(const phyi_planes *planes, phy_vec3 desired);
 
 #endif

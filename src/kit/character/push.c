@@ -1,8 +1,7 @@
-/* What a character does to dynamic bodies. Its capsule is kinematic and would move any mass, so it stops short of them
- * and acts through forces. */
-#include "kit/character/mover.h"
+#include "kit/character/push.h"
 
-#include "base/check.h"
+#include "base/fail.h"
+#include "base/values.h"
 
 /* It weighs on a body with at most this many times that body's mass, which solvers hold without sinking. */
 static const float MAX_MASS_RATIO = 10;
@@ -11,7 +10,7 @@ static void apply(const phyi_mover *mover, phy_world *world, phy_body body, phy_
     if (mover->planar) {
         point.z = phy_body_center_of_mass(world, body).z;
     }
-    if (!phyi_is_zero(force)) { /* one past the range of numbers is left out, and the move stands */
+    if (!phyi_is_zero(force)) { /* a force out of range is dropped, and the move still succeeds */
         phyi_error_callbacks_suspend();
         phy_body_apply_force_at(world, body, force, point);
         phyi_error_callbacks_resume();
@@ -19,7 +18,7 @@ static void apply(const phyi_mover *mover, phy_world *world, phy_body body, phy_
     }
 }
 
-/* The impulse that changes the speed of a point of a free body by 1 m/s along a unit direction. */
+/* The effective mass of a free body at a point, along a unit direction n: 1 / (1 / m + (r x n) . I^-1 (r x n)). */
 static float effective_mass(const phy_world *world, phy_body body, phy_vec3 point, phy_vec3 direction) {
     const phy_mass_properties mass = phy_body_mass_properties(world, body);
     const phy_quat axes = phy_quat_multiply(phy_body_pose(world, body).rotation, mass.inertia_rotation);
@@ -37,10 +36,10 @@ static phy_vec3 push_point(const phyi_mover *mover, const phy_hit *hit) {
     return phy_vec3_add_scaled(hit->point, mover->up, height - phyi_mover_height(mover, hit->point));
 }
 
-/* With the force that would bring the body to its own speed in one step, against the friction of the body's own
- * material, or with all that it has. */
+/* Pushes with the force that brings the body to the character's speed in one step and overcomes the friction of its
+ * material, F = m (dv / dt + mu g), up to push_force. */
 static void push_body(const phyi_mover *mover, phy_world *world, const phy_hit *hit, phy_vec3 velocity, float dt) {
-    const phy_vec3 direction = phy_vec3_normalize(phyi_mover_level(mover, phy_vec3_negate(hit->normal)));
+    const phy_vec3 direction = phy_vec3_normalize(phyi_mover_horizontal(mover, phy_vec3_negate(hit->normal)));
     const phy_vec3 point = push_point(mover, hit);
     const float speed = phy_vec3_dot(velocity, direction);
     const float lag = speed - phy_vec3_dot(phy_body_velocity_at(world, hit->body, point), direction);

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-_Static_assert(sizeof(phyi_character_touch) == 48 && sizeof(phyi_character_record) == 584,
+_Static_assert(sizeof(phyi_character_contact) == 48 && sizeof(phyi_character_record) == 584,
                "a new layout needs a new PHYI_CHARACTER_TAG");
 
 /* Of the radius. The scene graph's rounding moves a character less than this. */
@@ -40,23 +40,23 @@ phy_shape phyi_character_capsule(const phy_character_settings *settings, float m
     return half_height > 0 ? phy_shape_capsule(radius, half_height) : phy_shape_sphere(radius);
 }
 
-static bool is_touch(const phyi_character_touch *touch) {
-    return phyi_is_vector(touch->point) && fabsf(phy_vec3_length(touch->normal) - 1) < 1e-3f;
+static bool is_contact(const phyi_character_contact *contact) {
+    return phyi_is_vector(contact->point) && fabsf(phy_vec3_length(contact->normal) - 1) < 1e-3f;
 }
 
-bool phyi_character_is_sound(const phyi_character_record *record) {
+bool phyi_character_record_is_valid(const phyi_character_record *record) {
     if (record->hit_count > PHY_MAX_CHARACTER_HITS) {
         return false;
     }
     for (uint32_t i = 0; i < record->hit_count; i++) {
-        if (!is_touch(&record->hits[i])) {
+        if (!is_contact(&record->hits[i])) {
             return false;
         }
     }
-    return (record->ground.body.id == 0 || (is_touch(&record->ground) && phyi_is_pose(record->ground_pose))) &&
+    return (record->ground.body.id == 0 || (is_contact(&record->ground) && phyi_is_pose(record->ground_pose))) &&
            phyi_is_vector(record->position) && phyi_is_vector(record->free_velocity) &&
            phyi_is_vector(record->velocity) && phyi_is_vector(record->ground_velocity) &&
-           phyi_is_number(record->footing) && phyi_is_number(record->turn) && phyi_is_number(record->landing_speed) &&
+           phyi_is_number(record->step_base) && phyi_is_number(record->turn) && phyi_is_number(record->landing_speed) &&
            phyi_character_check_settings(&record->settings);
 }
 
@@ -83,7 +83,7 @@ phy_status phyi_character_load(const phy_world *world, phy_character handle, phy
     if (size == sizeof *record) {
         memcpy(record, bytes, size);
     }
-    if (size != sizeof *record || !phyi_character_is_sound(record)) {
+    if (size != sizeof *record || !phyi_character_record_is_valid(record)) {
         *record = (phyi_character_record){0};
         phyi_fail(PHY_ERROR_FORMAT, "its saved state is damaged; destroy it and create it again");
         return phyi_character_report(world, character);
@@ -109,10 +109,11 @@ phy_status phyi_character_report(const phy_world *world, const phyi_character *c
     return phyi_kit_report(world, "character", phy_node_name(world, character->node));
 }
 
-phyi_character_touch phyi_character_touch_of(const phy_hit *hit) {
-    return (phyi_character_touch){hit->body, hit->collider, hit->point, hit->normal, hit->triangle, hit->surface};
+phyi_character_contact phyi_character_contact_of(const phy_hit *hit) {
+    return (phyi_character_contact){hit->body, hit->collider, hit->point, hit->normal, hit->triangle, hit->surface};
 }
 
-phy_hit phyi_character_hit_of(const phyi_character_touch *touch) {
-    return (phy_hit){touch->body, touch->collider, touch->point, touch->normal, 0, touch->triangle, touch->surface};
+phy_hit phyi_character_hit_of(const phyi_character_contact *contact) {
+    return (phy_hit){contact->body,     contact->collider, contact->point, contact->normal, 0,
+                     contact->triangle, contact->surface};
 }

@@ -1,5 +1,6 @@
-/* Motion that slides along whatever it meets: being carried, flying, falling, and settling onto the ground. */
-#include "kit/character/mover.h"
+#include "kit/character/slide.h"
+
+#include "kit/character/edge.h"
 #include "kit/character/planes.h"
 
 enum {
@@ -8,8 +9,8 @@ enum {
 
 /* A displacement under way, and the surfaces that the mover is up against. */
 typedef struct slide {
-    phy_vec3 wish; /* what is left of it */
-    float share;   /* of the whole, that has been gone through */
+    phy_vec3 desired; /* what is left of it */
+    float share;      /* the fraction done so far */
     phyi_planes planes;
     phy_hit hit;
     int count;
@@ -17,14 +18,14 @@ typedef struct slide {
 
 /* Goes as far as it can; true while there is a new hit to consider. */
 static bool slide_on(phyi_mover *mover, slide *way) {
-    phy_vec3 displacement = phyi_planes_clip(&way->planes, way->wish);
+    phy_vec3 displacement = phyi_planes_clip(&way->planes, way->desired);
     const float length = phy_vec3_length(displacement);
     if (way->count++ == MAX_SLIDES || !phyi_mover_advance(mover, &displacement, &way->hit)) {
         way->share = 1;
         return false;
     }
     const float left = 1 - way->hit.distance / length;
-    way->wish = phy_vec3_scale(way->wish, left);
+    way->desired = phy_vec3_scale(way->desired, left);
     way->share = 1 - (1 - way->share) * left;
     if (way->hit.distance > mover->skin) {
         way->planes.count = 0; /* it may have left them behind */
@@ -33,8 +34,8 @@ static bool slide_on(phyi_mover *mover, slide *way) {
     return true;
 }
 
-/* Whether the surfaces hold it up, as one floor does or as steep ones do that meet in a gutter or a pit. The ground's
- * normal is then that of their combined push. */
+/* Whether the planes support it: one walkable floor, or steep ones that meet in a gutter or a pit. The ground's normal
+ * is then that of their combined reaction. */
 static bool find_support(const phyi_mover *mover, const slide *way, phy_hit *ground) {
     *ground = way->hit;
     if (phyi_mover_can_stand(mover, ground->normal)) {
@@ -47,14 +48,14 @@ static bool find_support(const phyi_mover *mover, const slide *way, phy_hit *gro
 
 static void stand_on(phyi_mover *mover, const phy_hit *ground) {
     mover->ground = *ground;
-    mover->footing = phyi_mover_height(mover, ground->point);
+    mover->step_base = phyi_mover_height(mover, ground->point);
     phyi_mover_find_top(mover, &mover->ground);
 }
 
 void phyi_mover_slide(phyi_mover *mover, phy_vec3 displacement) {
-    slide way = {.wish = displacement};
+    slide way = {.desired = displacement};
     while (slide_on(mover, &way)) {
-        phyi_mover_note(mover, &way.hit);
+        phyi_mover_add_hit(mover, &way.hit);
     }
 }
 
@@ -70,7 +71,7 @@ bool phyi_mover_land(phyi_mover *mover, const phy_hit *ground) {
 }
 
 float phyi_mover_fall(phyi_mover *mover, phy_vec3 displacement) {
-    slide way = {.wish = displacement};
+    slide way = {.desired = displacement};
     while (slide_on(mover, &way)) {
         phy_hit ground;
         if (find_support(mover, &way, &ground) && phyi_mover_land(mover, &ground)) {
@@ -78,21 +79,21 @@ float phyi_mover_fall(phyi_mover *mover, phy_vec3 displacement) {
         }
         const phy_vec3 surface = phyi_mover_velocity_of(mover, &way.hit);
         mover->velocity = phy_vec3_add(surface, phyi_planes_clip(&way.planes, phy_vec3_sub(mover->velocity, surface)));
-        phyi_mover_note(mover, &way.hit);
+        phyi_mover_add_hit(mover, &way.hit);
     }
     return way.share;
 }
 
-bool phyi_mover_settle(phyi_mover *mover, float depth, phy_vec3 heading) {
+bool phyi_mover_snap_to_ground(phyi_mover *mover, float depth, phy_vec3 heading) {
     const phy_vec3 start = mover->position;
-    slide way = {.wish = phy_vec3_scale(mover->up, -depth)};
+    slide way = {.desired = phy_vec3_scale(mover->up, -depth)};
     while (slide_on(mover, &way)) {
         phy_hit ground;
         if (find_support(mover, &way, &ground)) {
             stand_on(mover, &ground);
             return true;
         }
-        if (phyi_mover_perch(mover, &way.hit, heading)) {
+        if (phyi_mover_stand_on_edge(mover, &way.hit, heading)) {
             return true;
         }
     }

@@ -1,7 +1,7 @@
-/* Walking. A stride is level: ground only lifts the mover and walls only turn it, so that it keeps its speed and its
- * line on a slope, and gains no height from a wall that leans. */
-#include "kit/character/mover.h"
+#include "kit/character/walk.h"
+
 #include "kit/character/planes.h"
+#include "kit/character/slide.h"
 
 enum {
     MAX_TURNS = 8,   /* of one stride */
@@ -31,11 +31,11 @@ static phy_vec3 along_floor(const phyi_mover *mover, phy_vec3 level, phy_vec3 fl
 /* The upright plane through the line where a wall or a ceiling meets a floor. */
 static phy_vec3 upright_wall(const phyi_mover *mover, phy_vec3 wall, phy_vec3 floor) {
     const float lean = phyi_mover_height(mover, wall) / phyi_mover_height(mover, floor);
-    return phy_vec3_normalize(phyi_mover_level(mover, phy_vec3_add_scaled(wall, floor, -lean)));
+    return phy_vec3_normalize(phyi_mover_horizontal(mover, phy_vec3_add_scaled(wall, floor, -lean)));
 }
 
-/* Goes up slopes and along walls, and never down: settling does that. */
-static walls go_level(phyi_mover *mover, phy_vec3 wish, phy_vec3 floor) {
+/* Goes up slopes and along walls, and never down: snapping to the ground does that. */
+static walls move_horizontally(phyi_mover *mover, phy_vec3 desired, phy_vec3 floor) {
     walls met = {.count = 0};
     int first_touched = 0;
     for (int turn = 0; turn < MAX_TURNS; turn++) {
@@ -43,13 +43,13 @@ static walls go_level(phyi_mover *mover, phy_vec3 wish, phy_vec3 floor) {
         for (int i = first_touched; i < met.count; i++) {
             phyi_planes_add(&planes, upright_wall(mover, met.normals[i], floor), 0);
         }
-        phy_vec3 displacement = along_floor(mover, phyi_planes_clip(&planes, wish), floor);
+        phy_vec3 displacement = along_floor(mover, phyi_planes_clip(&planes, desired), floor);
         const float length = phy_vec3_length(displacement);
         phy_hit hit;
         if (!phyi_mover_advance(mover, &displacement, &hit)) {
             break;
         }
-        wish = phy_vec3_scale(wish, 1 - hit.distance / length);
+        desired = phy_vec3_scale(desired, 1 - hit.distance / length);
         if (hit.distance > mover->skin) {
             first_touched = met.count;
         }
@@ -57,7 +57,7 @@ static walls go_level(phyi_mover *mover, phy_vec3 wish, phy_vec3 floor) {
             floor = hit.normal;
         } else {
             met.normals[met.count++] = hit.normal;
-            phyi_mover_note(mover, &hit);
+            phyi_mover_add_hit(mover, &hit);
         }
     }
     return met;
@@ -66,7 +66,7 @@ static walls go_level(phyi_mover *mover, phy_vec3 wish, phy_vec3 floor) {
 /* Lengthens a stride that is too short to get the capsule over the edge of an upright wall. */
 static phy_vec3 over_the_edge(const phyi_mover *mover, phy_vec3 stride, const walls *met) {
     for (int i = 0; i < met->count; i++) {
-        const phy_vec3 lean = phyi_mover_level(mover, met->normals[i]);
+        const phy_vec3 lean = phyi_mover_horizontal(mover, met->normals[i]);
         const phy_vec3 inward = phy_vec3_normalize(phy_vec3_negate(lean));
         const float overhang = mover->settings.radius * (1 - phy_vec3_length(lean)) + phy_vec3_dot(stride, inward);
         stride = phy_vec3_add_scaled(stride, inward, fmaxf(LEAST_OVERHANG * mover->skin - overhang, 0));
@@ -75,47 +75,47 @@ static phy_vec3 over_the_edge(const phyi_mover *mover, phy_vec3 stride, const wa
 }
 
 /* How far below the start of a stride its ground may be. */
-static float settling_depth(const phyi_mover *mover, phy_vec3 stride) {
+static float snap_depth(const phyi_mover *mover, phy_vec3 stride) {
     const float descent = fminf(tanf(mover->settings.max_slope), STEEPEST_DESCENT) * phy_vec3_length(stride);
     return fmaxf(mover->settings.snap_distance, descent) + mover->skin;
 }
 
-static bool settle_after(phyi_mover *mover, phy_vec3 start, phy_vec3 stride) {
+static bool snap_after(phyi_mover *mover, phy_vec3 start, phy_vec3 stride) {
     const float rise = fmaxf(phyi_mover_height(mover, phy_vec3_sub(mover->position, start)), 0);
-    return phyi_mover_settle(mover, rise + settling_depth(mover, stride), stride);
+    return phyi_mover_snap_to_ground(mover, rise + snap_depth(mover, stride), stride);
 }
 
-/* Tries the stride again from a step higher: up, across and down. It counts if it wins back some of what the walls
- * took from the stride that ended at `blocked`, and ends on ground no more than a step above. */
+/* Step-up: tries the stride again as up, across and down. It succeeds if it gets farther than `blocked`, where the
+ * plain stride ended, and lands on ground no more than a step higher. */
 static bool step_up(phyi_mover *mover, phy_vec3 stride, const walls *met, phy_vec3 blocked) {
     const phy_vec3 start = mover->position;
-    const phy_vec3 lost = phy_vec3_sub(stride, phyi_mover_level(mover, phy_vec3_sub(blocked, start)));
+    const phy_vec3 lost = phy_vec3_sub(stride, phyi_mover_horizontal(mover, phy_vec3_sub(blocked, start)));
     const phy_vec3 onward = phy_vec3_normalize(lost);
     const float least_gain = fminf(phy_vec3_length(lost), mover->skin) / 4;
-    const float highest = mover->footing + mover->settings.step_height + mover->skin;
+    const float highest = mover->step_base + mover->settings.step_height + mover->skin;
 
     phy_vec3 raise = phy_vec3_scale(mover->up, mover->settings.step_height + mover->skin);
     phy_hit ceiling;
     phyi_mover_advance(mover, &raise, &ceiling);
-    go_level(mover, over_the_edge(mover, stride, met), mover->up);
+    move_horizontally(mover, over_the_edge(mover, stride, met), mover->up);
     return phy_vec3_dot(phy_vec3_sub(mover->position, blocked), onward) > least_gain &&
-           settle_after(mover, start, stride) && phyi_mover_height(mover, mover->ground.point) <= highest &&
+           snap_after(mover, start, stride) && phyi_mover_height(mover, mover->ground.point) <= highest &&
            phy_vec3_dot(phy_vec3_sub(mover->position, blocked), onward) > least_gain;
 }
 
 static void take_stride(phyi_mover *mover, phy_vec3 stride) {
     if (!phyi_mover_is_grounded(mover)) {
-        go_level(mover, stride, mover->up);
+        move_horizontally(mover, stride, mover->up);
         return;
     }
     phyi_mover stepper = *mover;
     const phy_vec3 start = mover->position;
     const phy_vec3 slope = mover->ground.normal;
     const bool uphill = phy_vec3_dot(slope, stride) < 0 && phyi_mover_can_stand(mover, slope);
-    const walls met = go_level(mover, stride, uphill ? slope : mover->up);
+    const walls met = move_horizontally(mover, stride, uphill ? slope : mover->up);
     if (met.count > 0 && mover->settings.step_height > 0 && step_up(&stepper, stride, &met, mover->position)) {
         *mover = stepper;
-    } else if (!settle_after(mover, start, stride)) {
+    } else if (!snap_after(mover, start, stride)) {
         mover->ground = (phy_hit){0};
     }
 }

@@ -1,5 +1,4 @@
-/* Joints and their limits as lines. */
-#include "kit/debug_draw/pen.h"
+#include "kit/debug_draw/draw_joint.h"
 
 enum {
     CIRCLE_SEGMENTS = 24,

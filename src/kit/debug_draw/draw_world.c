@@ -1,8 +1,7 @@
 /* Walks a world for debug drawing. */
-#include "kit/debug_draw/pen.h"
-
 #include "base/check.h"
 #include "base/memory.h"
+#include "kit/debug_draw/draw_joint.h"
 #include "kit/report.h"
 
 static const uint32_t JOINT_LAYERS = PHY_DRAW_ROPES | PHY_DRAW_JOINTS | PHY_DRAW_LIMITS;

@@ -1,4 +1,4 @@
-/* What the parts of debug drawing share. */
+/* The world being drawn and the game's callbacks, with the helpers that call them. */
 #ifndef PHYSICS_KIT_DEBUG_DRAW_PEN_H
 #define PHYSICS_KIT_DEBUG_DRAW_PEN_H
 
@@ -23,7 +23,5 @@ static inline phy_pose phyi_pen_pose(const phyi_pen *pen, phy_body body) {
     }
     return pen->def.interpolate ? phy_body_interpolated_pose(pen->world, body) : phy_body_pose(pen->world, body);
 }
-
-void phyi_pen_joint(const phyi_pen *pen, phy_joint joint);
 
 #endif

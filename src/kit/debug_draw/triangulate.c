@@ -1,9 +1,9 @@
 /* Any shape as triangles. */
-#include <physics/debug_draw.h>
-#include <physics/mesh.h>
-
 #include "base/check.h"
 #include "kit/report.h"
+
+#include <physics/debug_draw.h>
+#include <physics/mesh.h>
 
 enum {
     MAX_SEGMENTS = 1024

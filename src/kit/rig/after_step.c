@@ -1,9 +1,8 @@
-/* After a step: one pass from the root to the tips, in the root's frame, that leaves every joint closed, every speed
- * within its limit and all cloth above the floor, whatever the solver made of the step. Cloth that needs none of that
- * is left as the backend has it. */
-#include "kit/rig/record.h"
+#include "kit/rig/after_step.h"
 
-#include "base/check.h"
+#include "kit/rig/animation.h"
+#include "kit/rig/limbs.h"
+#include "kit/rig/snap.h"
 
 /* Of a link's length: a smaller gap at its joint is left for the solver to close. */
 static const float GAP_SHARE = 0.01f;
@@ -49,13 +48,14 @@ static float share_within(phy_vec3 start, phy_vec3 swing, float reach) {
     return a > 0 ? fminf(fmaxf((sqrtf(fmaxf(b * b - a * c, 0)) - b) / a, 0), 1) : 1;
 }
 
-/* Its joint has kept to the limit, as a point of its parent, so turning it less always brings its tip within it too. */
+/* Clamps a piece's turn in this step. Its joint is a point of its parent and so already within the speed limit, which
+ * means that a smaller turn always brings its tip within it too. */
 static bool limit_travel(const phy_rig_settings *settings, const phyi_rig_bone *bone, float dt, phy_pose *pose) {
     const phy_pose before = bone->model;
     const phy_vec3 turn = phyi_turn_between(before.rotation, pose->rotation);
     const phy_vec3 shift = phy_vec3_sub(pose->position, before.position);
     const phy_vec3 arm = arm_of(bone, before.rotation);
-    phy_vec3 allowed = phyi_limited(turn, HEADROOM * settings->max_angular_speed * dt);
+    phy_vec3 allowed = phyi_clamp_length(turn, HEADROOM * settings->max_angular_speed * dt);
     for (int pass = 0; pass < 3; pass++) { /* a chord is not quite in proportion to its angle */
         const phy_vec3 swing = phy_vec3_sub(phy_quat_rotate(phy_quat_from_rotation_vector(allowed), arm), arm);
         const float share = share_within(shift, swing, HEADROOM * settings->max_linear_speed * dt);
@@ -95,7 +95,8 @@ static bool lift_off_floor(const phy_rig_settings *settings, const phyi_rig_bone
     return true;
 }
 
-static phy_status guard(phy_world *world, const phyi_rig *rig, const phyi_limbs *limbs, phyi_rig_bone *bone, float dt) {
+static phy_status correct_cloth(phy_world *world, const phyi_rig *rig, const phyi_limbs *limbs, phyi_rig_bone *bone,
+                                float dt) {
     const phy_rig_settings *settings = &rig->header->settings;
     const phyi_rig_frame *frame = &rig->header->frame;
     phy_pose pose = phy_pose_relative(frame->pose, phy_body_pose(world, bone->body));
@@ -113,8 +114,8 @@ static phy_status guard(phy_world *world, const phyi_rig *rig, const phyi_limbs 
     }
     moved |= limit_travel(settings, bone, dt, &pose);
     bone->model = pose;
-    new_linear = phyi_limited(new_linear, HEADROOM * settings->max_linear_speed);
-    new_angular = phyi_limited(new_angular, HEADROOM * settings->max_angular_speed);
+    new_linear = phyi_clamp_length(new_linear, HEADROOM * settings->max_linear_speed);
+    new_angular = phyi_clamp_length(new_angular, HEADROOM * settings->max_angular_speed);
     if (!moved && phyi_same_vector(new_linear, linear) && phyi_same_vector(new_angular, angular)) {
         return PHY_OK;
     }
@@ -125,10 +126,10 @@ static phy_status guard(phy_world *world, const phyi_rig *rig, const phyi_limbs 
                           phy_vec3_add(new_angular, frame->angular_velocity));
 }
 
-phy_status phyi_rig_follow_world(phy_world *world, const phyi_rig *rig) {
+phy_status phyi_rig_sync(phy_world *world, const phyi_rig *rig) {
     const uint64_t step_count = phy_world_step_count(world);
     if (step_count <= rig->header->step_count) {
-        return step_count < rig->header->step_count ? phyi_rig_snap(world, rig) : PHY_OK;
+        return step_count < rig->header->step_count ? phyi_rig_snap(world, rig, NULL) : PHY_OK;
     }
     const float dt = (float)phy_world_definition(world).fixed_dt;
     phyi_limbs limbs;
@@ -136,7 +137,7 @@ phy_status phyi_rig_follow_world(phy_world *world, const phyi_rig *rig) {
     rig->header->step_count = step_count;
     phy_status status = PHY_OK;
     for (uint32_t i = 1; status == PHY_OK && i < rig->header->bone_count; i++) {
-        status = phyi_bone_is_cloth(&rig->bones[i]) ? guard(world, rig, &limbs, &rig->bones[i], dt) : PHY_OK;
+        status = phyi_bone_is_cloth(&rig->bones[i]) ? correct_cloth(world, rig, &limbs, &rig->bones[i], dt) : PHY_OK;
     }
     return status == PHY_OK ? phyi_rig_write_bones(world, rig) : status;
 }
@@ -144,5 +145,5 @@ phy_status phyi_rig_follow_world(phy_world *world, const phyi_rig *rig) {
 phy_status phy_rig_after_step(phy_world *world, phy_rig handle) {
     phyi_rig rig;
     const phy_status status = phyi_rig_open(world, handle, &rig);
-    return status == PHY_OK ? phyi_rig_follow_world(world, &rig) : status;
+    return status == PHY_OK ? phyi_rig_sync(world, &rig) : status;
 }

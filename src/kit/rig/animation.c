@@ -1,7 +1,7 @@
-/* Between the game's skeleton and the rig: animated poses in, and the cloth's bones out. */
-#include "kit/rig/record.h"
+#include "kit/rig/animation.h"
 
 #include "base/check.h"
+#include "kit/rig/definition.h"
 
 #include <inttypes.h>
 
@@ -68,7 +68,7 @@ static bool check_poses(const phy_world *world, const phyi_rig *rig, const phy_p
     bool good = check_pose_list(rig, poses, count);
     for (uint32_t i = 0; good && i < count; i++) {
         phy_pose pose = poses[i];
-        good = phyi_check_pose("its pose", &pose) || phyi_rig_blame_bone(world, i, rig->bones[i].node);
+        good = phyi_check_pose("its pose", &pose) || phyi_rig_prefix_bone(world, i, rig->bones[i].node);
     }
     return good;
 }

@@ -1,16 +1,18 @@
-/* Before a step: move the root's frame, send the limbs after the animation, and load the cloth.
+/* phy_rig_before_step: moves the root's frame, gives the limbs their kinematic targets, and applies forces to the
+ * cloth.
  *
- * The backend simulates in the world's frame. Cloth is made to feel only a share of the root's motion by giving it the
- * rest: of each change in the frame's velocity at once, and of the frame's turning as a force. */
-#include "kit/rig/record.h"
-
-#include "base/check.h"
+ * The backend simulates in the world's frame, where cloth would feel all of the root's motion. To make it feel only
+ * motion_share of that, the rig gives it the rest: a velocity change when the frame's velocity changes, and the
+ * centripetal and Coriolis forces of the frame's rotation. */
+#include "kit/rig/after_step.h"
+#include "kit/rig/animation.h"
+#include "kit/rig/snap.h"
 
 enum {
-    MAX_SLOWINGS = 6 /* each scales the limbs' motion by how far it is over; arcs make that inexact */
+    MAX_SLOWINGS = 6 /* iterations of scaling the limbs' motion down to the limit, which arcs make inexact */
 };
 
-/* Of a step. A lead this near to one step is one step, rounded. */
+/* A lead within this fraction of one step counts as one step. */
 static const float LEAD_ROUNDING = 1e-3f;
 
 /* Limbs keep to this share of the speed limits, which leaves the cloth that they carry room to swing. */
@@ -40,7 +42,7 @@ static phy_status carry_body(phy_world *world, phy_body body, phy_pose from, phy
                           phy_quat_rotate(turn, phy_body_angular_velocity(world, body)));
 }
 
-/* Puts the whole rig one step of its present motion short of `goal`, so that it arrives having felt nothing. */
+/* Teleports the whole rig to one step short of `goal` at its present velocity, so that the cloth feels no jump. */
 static phy_status teleport(phy_world *world, const phyi_rig *rig, phy_pose goal, float dt) {
     phyi_rig_frame *frame = &rig->header->frame;
     const phy_pose from = frame->pose;
@@ -64,7 +66,7 @@ static bool is_teleport(const phyi_rig_header *header, phy_pose goal) {
            phy_vec3_length(phyi_turn_between(from.rotation, goal.rotation)) > header->settings.teleport_angle;
 }
 
-/* How many times its limits a guided body would move, from where it is to a model pose. */
+/* The ratio of a kinematic body's speed to its limit, if it moved to a model pose in this step. */
 static float overspeed(const phy_rig_settings *settings, const phyi_rig_bone *bone, phy_pose to, float dt) {
     const phy_pose from = bone->anchor_model;
     const float travel =
@@ -74,7 +76,7 @@ static float overspeed(const phy_rig_settings *settings, const phyi_rig_bone *bo
     return fmaxf(travel / settings->max_linear_speed, turn / settings->max_angular_speed) / (LIMB_SHARE * dt);
 }
 
-static phy_pose guided_pose(const phyi_rig *rig, const phyi_rig_bone *bone, float share) {
+static phy_pose animated_pose(const phyi_rig *rig, const phyi_rig_bone *bone, float share) {
     return phyi_pose_chain(rig->bones[bone->parent].model, toward(bone->animated, bone->target, share));
 }
 
@@ -84,15 +86,16 @@ static float pose_limbs(const phyi_rig *rig, float share, float dt) {
     for (uint32_t i = 1; i < rig->header->bone_count; i++) {
         phyi_rig_bone *bone = &rig->bones[i];
         if (bone->mode != PHY_BONE_SIMULATE) {
-            const phy_pose pose = guided_pose(rig, bone, share);
+            const phy_pose pose = animated_pose(rig, bone, share);
             bone->model = phyi_bone_is_cloth(bone) ? bone->model : pose;
-            worst = phyi_bone_guide(bone).id ? fmaxf(worst, overspeed(&rig->header->settings, bone, pose, dt)) : worst;
+            worst =
+                phyi_bone_kinematic(bone).id ? fmaxf(worst, overspeed(&rig->header->settings, bone, pose, dt)) : worst;
         }
     }
     return worst;
 }
 
-/* A strand goes along with a jerk of what it hangs from, and feels no more of it than of one of the root's. */
+/* A strand feels at most max_jolt of a change in its anchor's velocity. The excess is added to its own velocity. */
 static void move_anchor(const phyi_rig *rig, phyi_rig_bone *bone, float share, float dt) {
     const phyi_rig_bone *parent = &rig->bones[bone->parent];
     if (!phyi_bone_is_cloth(bone)) {
@@ -100,10 +103,10 @@ static void move_anchor(const phyi_rig *rig, phyi_rig_bone *bone, float share, f
     } else if (phyi_bone_is_cloth(parent)) {
         bone->jerk = parent->jerk;
     } else {
-        const phy_pose pose = guided_pose(rig, bone, share);
+        const phy_pose pose = animated_pose(rig, bone, share);
         const phy_vec3 velocity = phy_vec3_scale(phy_vec3_sub(pose.position, bone->anchor_model.position), 1 / dt);
         const phy_vec3 change = phy_vec3_sub(velocity, bone->anchor_velocity);
-        bone->jerk = phy_vec3_sub(change, phyi_limited(change, rig->header->settings.max_jolt));
+        bone->jerk = phy_vec3_sub(change, phyi_clamp_length(change, rig->header->settings.max_jolt));
         bone->anchor_velocity = velocity;
         bone->anchor_model = pose;
     }
@@ -123,23 +126,23 @@ static phy_status move_limbs(phy_world *world, const phyi_rig *rig, float share,
             move_anchor(rig, bone, share, dt);
             status = phyi_bone_animate(world, bone, toward(bone->animated, bone->target, share));
         }
-        if (status == PHY_OK && phyi_bone_guide(bone).id != 0) {
-            status = phy_body_move_to(world, phyi_bone_guide(bone),
+        if (status == PHY_OK && phyi_bone_kinematic(bone).id != 0) {
+            status = phy_body_move_to(world, phyi_bone_kinematic(bone),
                                       phyi_pose_chain(rig->header->frame.pose, bone->anchor_model));
         }
     }
     return status;
 }
 
-/* What all of the cloth meets in one step. */
-typedef struct weather {
-    phyi_rig_frame motion; /* the frame's in this step, about where it starts */
-    phyi_rig_frame gift;   /* the part of the change in that which cloth does not feel */
-    phy_quat half_turn;    /* of the frame: a steady force is right for the middle of the step */
+/* What acts on all of the cloth in one step. */
+typedef struct cloth_forces {
+    phyi_rig_frame motion;    /* the frame's in this step, about where it starts */
+    phyi_rig_frame inherited; /* the part of the change in that motion which is added to the cloth's velocity */
+    phy_quat half_turn;       /* of the frame: a steady force is right for the middle of the step */
     phy_vec3 gravity;
     float unfelt; /* share of the frame's motion */
     float drag;   /* the force, for each kg and m/s, that slows it at the settings' rate */
-} weather;
+} cloth_forces;
 
 static float cloth_reach(const phyi_rig *rig, phy_vec3 axis) {
     float reach = 0;
@@ -151,7 +154,8 @@ static float cloth_reach(const phyi_rig *rig, phy_vec3 axis) {
     return reach;
 }
 
-static weather forecast(const phy_world *world, const phyi_rig *rig, const phyi_rig_frame *before, float dt) {
+static cloth_forces find_cloth_forces(const phy_world *world, const phyi_rig *rig, const phyi_rig_frame *before,
+                                      float dt) {
     const phy_rig_settings *settings = &rig->header->settings;
     const phyi_rig_frame *now = &rig->header->frame;
     const phy_vec3 linear = phy_vec3_sub(now->linear_velocity, before->linear_velocity);
@@ -161,21 +165,23 @@ static weather forecast(const phy_world *world, const phyi_rig *rig, const phyi_
         jolt * settings->motion_share > settings->max_jolt ? settings->max_jolt / jolt : settings->motion_share;
     const phy_quat half_turn = phy_quat_from_rotation_vector(phy_vec3_scale(now->angular_velocity, dt / 2));
     const phy_vec3 local = phy_quat_rotate(phy_quat_multiply(half_turn, before->pose.rotation), settings->gravity);
-    return (weather){.motion = {before->pose, now->linear_velocity, now->angular_velocity},
-                     .gift = {before->pose, phy_vec3_scale(linear, 1 - felt), phy_vec3_scale(angular, 1 - felt)},
-                     .half_turn = half_turn,
-                     .gravity = settings->flags & PHY_RIG_LOCAL_GRAVITY ? local : phy_world_gravity(world),
-                     .unfelt = 1 - settings->motion_share,
-                     .drag = -expm1f(-settings->drag * dt) / dt};
+    return (cloth_forces){
+        .motion = {before->pose, now->linear_velocity, now->angular_velocity},
+        .inherited = {before->pose, phy_vec3_scale(linear, 1 - felt), phy_vec3_scale(angular, 1 - felt)},
+        .half_turn = half_turn,
+        .gravity = settings->flags & PHY_RIG_LOCAL_GRAVITY ? local : phy_world_gravity(world),
+        .unfelt = 1 - settings->motion_share,
+        .drag = -expm1f(-settings->drag * dt) / dt};
 }
 
-static phy_status load_cloth(phy_world *world, const phyi_rig_bone *bone, const weather *step) {
+static phy_status apply_cloth_forces(phy_world *world, const phyi_rig_bone *bone, const cloth_forces *step) {
     const phy_vec3 center = phy_body_center_of_mass(world, bone->body);
-    const phy_vec3 gift = phy_vec3_add(phyi_frame_velocity_at(&step->gift, center),
-                                       phy_quat_rotate(step->motion.pose.rotation, bone->jerk));
-    const phy_vec3 velocity = phy_vec3_add(phy_body_linear_velocity(world, bone->body), gift);
-    if (!phyi_is_zero(gift) || !phyi_is_zero(step->gift.angular_velocity)) {
-        const phy_vec3 spin = phy_vec3_add(phy_body_angular_velocity(world, bone->body), step->gift.angular_velocity);
+    const phy_vec3 inherited = phy_vec3_add(phyi_frame_velocity_at(&step->inherited, center),
+                                            phy_quat_rotate(step->motion.pose.rotation, bone->jerk));
+    const phy_vec3 velocity = phy_vec3_add(phy_body_linear_velocity(world, bone->body), inherited);
+    if (!phyi_is_zero(inherited) || !phyi_is_zero(step->inherited.angular_velocity)) {
+        const phy_vec3 spin =
+            phy_vec3_add(phy_body_angular_velocity(world, bone->body), step->inherited.angular_velocity);
         if (phy_body_set_linear_velocity(world, bone->body, velocity) != PHY_OK ||
             phy_body_set_angular_velocity(world, bone->body, spin) != PHY_OK) {
             return phy_last_error().status;
@@ -207,10 +213,10 @@ static phy_status prepare(phy_world *world, const phyi_rig *rig, float dt) {
     const phyi_rig_frame before = header->frame;
     header->frame = (phyi_rig_frame){goal, phy_vec3_scale(phy_vec3_sub(goal.position, before.pose.position), 1 / dt),
                                      phy_vec3_scale(phyi_turn_between(before.pose.rotation, goal.rotation), 1 / dt)};
-    const weather step = forecast(world, rig, &before, dt);
+    const cloth_forces step = find_cloth_forces(world, rig, &before, dt);
     status = move_limbs(world, rig, share, dt);
     for (uint32_t i = 0; status == PHY_OK && i < header->bone_count; i++) {
-        status = phyi_bone_is_cloth(&rig->bones[i]) ? load_cloth(world, &rig->bones[i], &step) : PHY_OK;
+        status = phyi_bone_is_cloth(&rig->bones[i]) ? apply_cloth_forces(world, &rig->bones[i], &step) : PHY_OK;
     }
     return status;
 }
@@ -218,6 +224,6 @@ static phy_status prepare(phy_world *world, const phyi_rig *rig, float dt) {
 phy_status phy_rig_before_step(phy_world *world, phy_rig handle) {
     phyi_rig rig;
     phy_status status = phyi_rig_open(world, handle, &rig);
-    status = status == PHY_OK ? phyi_rig_follow_world(world, &rig) : status;
+    status = status == PHY_OK ? phyi_rig_sync(world, &rig) : status;
     return status == PHY_OK ? prepare(world, &rig, (float)phy_world_definition(world).fixed_dt) : status;
 }

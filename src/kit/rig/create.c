@@ -1,11 +1,12 @@
 /* Building a rig's bodies and joints. They are all beneath the rig's own node, and go with it. */
-#include "kit/rig/record.h"
-
 #include "base/check.h"
 #include "kit/report.h"
+#include "kit/rig/definition.h"
+#include "kit/rig/fit.h"
 
-/* Of the way from a centre to an edge. It leaves a thread long enough to have a steady direction. */
-static const float SEAM_SHARE = 0.8f;
+/* A cross-link's anchor is this fraction of the way from a piece's centre to its edge. That leaves the link long enough
+ * to have a steady direction. */
+static const float ANCHOR_SHARE = 0.8f;
 
 static void describe_bone(const phy_world *world, const phy_bone *bones, uint32_t index, phyi_rig_bone *bone) {
     const phy_bone *given = &bones[index];
@@ -48,7 +49,7 @@ static phy_body create_body(phy_world *world, const phyi_rig *rig, const phyi_ri
 
 /* A thin link has almost no inertia about its length, and the least error would spin it. Cloth gets its greatest moment
  * about every axis. */
-static phy_status round_inertia(phy_world *world, const phyi_rig_bone *bone) {
+static phy_status make_inertia_spherical(phy_world *world, const phyi_rig_bone *bone) {
     const phy_vec3 inertia = phy_body_mass_properties(world, bone->body).inertia;
     const float moment = fmaxf(inertia.x, fmaxf(inertia.y, inertia.z));
     const phy_mass_properties round = {bone->mass, bone->center, {moment, moment, moment}, phy_quat_identity()};
@@ -68,7 +69,7 @@ static bool add_bodies(phy_world *world, const phyi_rig *rig, const phy_rig_def 
     return bone->body.id != 0 &&
            phyi_rig_add_collider(world, bone->body, &def->bones[index], cloth ? -def->cloth_inset : def->limb_padding,
                                  cloth ? def->cloth_filter : def->limb_filter) == PHY_OK &&
-           (!cloth || round_inertia(world, bone) == PHY_OK);
+           (!cloth || make_inertia_spherical(world, bone) == PHY_OK);
 }
 
 static bool hangs_from(const phyi_rig *rig, uint32_t piece, uint32_t holder) {
@@ -78,7 +79,7 @@ static bool hangs_from(const phyi_rig *rig, uint32_t piece, uint32_t holder) {
     return piece == holder;
 }
 
-/* About a bone's origin, of it and all the cloth that hangs from it. */
+/* The moment of inertia, about a bone's origin, of the bone and all the cloth that hangs from it. */
 static float hanging_inertia(const phy_world *world, const phyi_rig *rig, uint32_t index) {
     float inertia = 0;
     for (uint32_t i = index; i < rig->header->bone_count; i++) {
@@ -92,6 +93,7 @@ static float hanging_inertia(const phy_world *world, const phyi_rig *rig, uint32
     return inertia;
 }
 
+/* A ball joint with a spring of stiffness I w^2 and damping 2 zeta I w, where w = 2 pi hertz. */
 static bool add_joint(phy_world *world, const phyi_rig *rig, uint32_t index) {
     phyi_rig_bone *bone = &rig->bones[index];
     const bool pinned = bone->mode == PHY_BONE_PINNED;
@@ -115,12 +117,12 @@ static bool add_joint(phy_world *world, const phyi_rig *rig, uint32_t index) {
     return good;
 }
 
-/* Where a thread to another piece is sewn on, in a piece's own frame: near the edge that faces it. A thread between
- * centres would let two panels turn edge-on, and a leg slip between them. */
-static phy_vec3 seam(const phy_world *world, const phyi_rig_bone *piece, const phyi_rig_bone *other) {
+/* The anchor of a cross-link, in a piece's own frame: near the edge that faces the other piece. A link between centres
+ * would let two panels turn edge-on, and a leg slip between them. */
+static phy_vec3 link_anchor(const phy_world *world, const phyi_rig_bone *piece, const phyi_rig_bone *other) {
     const phy_vec3 edge = phy_collider_closest_point(world, phyi_bone_collider(world, piece),
                                                      phy_body_center_of_mass(world, other->body));
-    return phy_vec3_lerp(piece->center, phy_pose_untransform(phy_body_pose(world, piece->body), edge), SEAM_SHARE);
+    return phy_vec3_lerp(piece->center, phy_pose_untransform(phy_body_pose(world, piece->body), edge), ANCHOR_SHARE);
 }
 
 static bool add_link(phy_world *world, const phyi_rig *rig, const phy_cross_link *link) {
@@ -128,15 +130,15 @@ static bool add_link(phy_world *world, const phyi_rig *rig, const phy_cross_link
     phy_joint_def def = phy_joint_def_default(PHY_DISTANCE);
     def.body_a = a->body;
     def.body_b = b->body;
-    def.frame_a.position = seam(world, a, b);
-    def.frame_b.position = seam(world, b, a);
+    def.frame_a.position = link_anchor(world, a, b);
+    def.frame_b.position = link_anchor(world, b, a);
     const float span =
         phy_vec3_distance(phy_pose_transform(a->model, a->center), phy_pose_transform(b->model, b->center));
     const float taut = phy_vec3_distance(phy_pose_transform(a->model, def.frame_a.position),
                                          phy_pose_transform(b->model, def.frame_b.position));
-    const float sewn =
+    const float inset =
         phy_vec3_distance(a->center, def.frame_a.position) + phy_vec3_distance(b->center, def.frame_b.position);
-    def.limits[PHY_DOF_MAIN] = (phy_range){0, fmaxf(span * (1 + link->slack) - sewn, taut)};
+    def.limits[PHY_DOF_MAIN] = (phy_range){0, fmaxf(span * (1 + link->slack) - inset, taut)};
     return phy_joint_create(world, &def).id != 0;
 }
 

@@ -1,5 +1,4 @@
-/* A rig's def: its defaults and its rules. */
-#include "kit/rig/record.h"
+#include "kit/rig/definition.h"
 
 #include "base/check.h"
 
@@ -56,7 +55,7 @@ static bool is_beneath_cloth(const phy_world *world, const phy_bone *bones, uint
     return is_cloth(&bones[index]);
 }
 
-static bool check_place(const phy_world *world, const phy_bone *bones, uint32_t index) {
+static bool check_parent(const phy_world *world, const phy_bone *bones, uint32_t index) {
     const phy_bone_mode mode = bones[index].mode;
     if (index == 0) {
         return !is_cloth(bones) || PHYI_REFUSE("the root cannot be cloth; put a bone above it");
@@ -101,9 +100,9 @@ static bool check_cloth(const phy_bone *bone) {
 static bool check_bone(const phy_world *world, const phy_bone *bones, uint32_t index) {
     const phy_bone *bone = &bones[index];
     return (check_node(world, bone->node) && phyi_check_enum("mode", (int)bone->mode, PHY_BONE_PINNED) &&
-            check_place(world, bones, index) && (bone->mode == PHY_BONE_ANIMATED || check_shape(bone)) &&
+            check_parent(world, bones, index) && (bone->mode == PHY_BONE_ANIMATED || check_shape(bone)) &&
             (!is_cloth(bone) || check_cloth(bone))) ||
-           phyi_rig_blame_bone(world, index, bone->node);
+           phyi_rig_prefix_bone(world, index, bone->node);
 }
 
 static bool check_link(const phy_rig_def *def, size_t index) {
@@ -146,7 +145,7 @@ bool phyi_rig_check_def(const phy_world *world, phy_rig_def *def) {
     return good;
 }
 
-bool phyi_rig_blame_bone(const phy_world *world, uint32_t index, phy_node node) {
+bool phyi_rig_prefix_bone(const phy_world *world, uint32_t index, phy_node node) {
     const phy_error reason = phy_last_error();
     const char *name = phy_node_is_valid(world, node) ? phy_node_name(world, node) : "";
     phyi_fail(reason.status, "bone %" PRIu32 "%s%.120s%s: %s", index, *name ? " \"" : "", name, *name ? "\"" : "",

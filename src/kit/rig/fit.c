@@ -1,7 +1,6 @@
-/* Fitting a rig's colliders: padding limbs, thinning cloth, and settling what overlaps at rest. */
-#include "kit/rig/record.h"
+#include "kit/rig/fit.h"
 
-#include "base/check.h"
+#include "base/fail.h"
 #include "base/memory.h"
 
 #include <physics/backend/scene.h>

@@ -1,17 +1,17 @@
-/* Keeping cloth out of fast limbs. A backend finds contacts once a step, and a kick goes farther in that time than a
- * panel is wide, so cloth that wraps round the leg can end a step inside it. */
-#include "kit/rig/record.h"
+#include "kit/rig/limbs.h"
+
+#include "kit/rig/fit.h"
 
 #include <physics/backend/scene.h>
 
 enum {
-    MAX_SWINGS = 3 /* of one piece out of one limb; a turn is not quite the straight push that it stands for */
+    MAX_SWINGS = 3 /* iterations for one piece and one limb, since a turn only approximates a straight push */
 };
 
-/* Of a piece's thickness. The solver is left with overlaps shallower than this, and with pairs that moved less. */
+/* Of a piece's thickness. Shallower overlaps are left to the solver. */
 static const float TOLERANCE = 0.25f;
 
-/* rad: the most of one swing. An overlap near the joint asks for more, but is for the parent to leave. */
+/* rad: the limit of one swing. An overlap near the joint would need more, and is left for the parent to resolve. */
 static const float MAX_SWING = 0.5f;
 
 static float travel(phy_pose from, phy_pose to, float reach) {
@@ -21,7 +21,7 @@ static float travel(phy_pose from, phy_pose to, float reach) {
 
 void phyi_rig_list_limbs(const phy_world *world, const phyi_rig *rig, float dt, phyi_limbs *limbs) {
     limbs->count = 0;
-    for (uint32_t i = 0; i < rig->header->bone_count && limbs->count < PHYI_MAX_GUARDED_LIMBS; i++) {
+    for (uint32_t i = 0; i < rig->header->bone_count && limbs->count < PHYI_MAX_CHECKED_LIMBS; i++) {
         const phyi_rig_bone *bone = &rig->bones[i];
         const phy_collider collider =
             bone->mode == PHY_BONE_FOLLOW ? phyi_bone_collider(world, bone) : (phy_collider){0};

@@ -42,7 +42,7 @@ phy_status phyi_rig_attach(phy_world *world, phy_node node, uint32_t bone_count,
     return status;
 }
 
-static bool has_sound_header(const phyi_rig_header *header, size_t size) {
+static bool has_valid_header(const phyi_rig_header *header, size_t size) {
     if (size < sizeof *header) {
         return false;
     }
@@ -52,20 +52,20 @@ static bool has_sound_header(const phyi_rig_header *header, size_t size) {
            phyi_rig_check_settings(&settings);
 }
 
-/* Only what indexes or selects is checked. A damaged number goes no farther than a call that refuses it. */
-static bool has_sound_parts(const phyi_rig *rig) {
+/* Checks only the indices and enums. A damaged float is harmless, since the API refuses it. */
+static bool has_valid_parts(const phyi_rig *rig) {
     const uint32_t count = rig->header->bone_count;
-    bool sound = rig->bones[0].parent == 0 && !phyi_bone_is_cloth(&rig->bones[0]);
+    bool valid = rig->bones[0].parent == 0 && !phyi_bone_is_cloth(&rig->bones[0]);
     for (uint32_t i = 0; i < count; i++) {
-        sound &= rig->bones[i].mode <= PHY_BONE_PINNED && (i == 0 || rig->bones[i].parent < i);
+        valid &= rig->bones[i].mode <= PHY_BONE_PINNED && (i == 0 || rig->bones[i].parent < i);
     }
     for (uint32_t i = 0; i < rig->header->link_count; i++) {
-        sound &= rig->links[i].bone_a < count && rig->links[i].bone_b < count;
+        valid &= rig->links[i].bone_a < count && rig->links[i].bone_b < count;
     }
-    return sound;
+    return valid;
 }
 
-static bool is_whole(const phy_world *world, const phyi_rig_bone *bone) {
+static bool has_its_objects(const phy_world *world, const phyi_rig_bone *bone) {
     return phy_node_is_valid(world, bone->node) &&
            (bone->mode == PHY_BONE_ANIMATED || phy_body_is_valid(world, bone->body)) &&
            (bone->mode != PHY_BONE_PINNED || phy_body_is_valid(world, bone->anchor));
@@ -98,15 +98,15 @@ phy_status phyi_rig_open(const phy_world *world, phy_rig handle, phyi_rig *rig) 
     }
     size_t size = 0;
     phyi_rig_header *header = phy_node_attachment(world, rig->node, PHYI_RIG_TAG, &size);
-    if (has_sound_header(header, size)) {
+    if (has_valid_header(header, size)) {
         *rig = view_of(rig->node, header);
     }
-    if (!rig->header || !has_sound_parts(rig)) {
+    if (!rig->header || !has_valid_parts(rig)) {
         report_damage(world, rig->node);
         return PHY_ERROR_FORMAT;
     }
     for (uint32_t i = 0; i < header->bone_count; i++) {
-        if (!is_whole(world, &rig->bones[i])) {
+        if (!has_its_objects(world, &rig->bones[i])) {
             phyi_fail(PHY_ERROR_STALE_HANDLE, "the node or body of bone %" PRIu32 " was destroyed; destroy the rig", i);
             return phyi_rig_report(world, rig);
         }
@@ -159,7 +159,7 @@ phy_body phy_rig_body(const phy_world *world, phy_rig handle, size_t bone) {
     }
     /* Games call this for each bone in turn, so it does not check the others. */
     phyi_rig_header *header = phy_node_attachment(world, node, PHYI_RIG_TAG, &size);
-    if (!has_sound_header(header, size)) {
+    if (!has_valid_header(header, size)) {
         report_damage(world, node);
         return (phy_body){0};
     }

@@ -44,7 +44,7 @@ typedef struct phyi_rig_bone {
     phy_pose model;           /* the body's; cloth's lags until after the step */
     phy_pose anchor_model;    /* the animation's, for a limb and for the first piece of a strand */
     phy_vec3 anchor_velocity; /* of that, in the last step */
-    phy_vec3 jerk;            /* the part of the change in its strand's anchor_velocity that it does not feel */
+    phy_vec3 jerk;            /* the part of the last change in its strand's anchor_velocity above max_jolt */
     phy_quat turn, old_turn;  /* cloth's local rotation after the last two steps */
 } phyi_rig_bone;
 
@@ -61,7 +61,7 @@ static inline bool phyi_bone_is_cloth(const phyi_rig_bone *bone) {
 }
 
 /* The kinematic body that the animation moves for a bone, or none. */
-static inline phy_body phyi_bone_guide(const phyi_rig_bone *bone) {
+static inline phy_body phyi_bone_kinematic(const phyi_rig_bone *bone) {
     return bone->mode == PHY_BONE_FOLLOW ? bone->body : bone->anchor;
 }
 
@@ -78,12 +78,10 @@ static inline phy_pose phyi_pose_chain(phy_pose parent, phy_pose child) {
 }
 
 /* The same direction, and at most this long. */
-static inline phy_vec3 phyi_limited(phy_vec3 v, float limit) {
+static inline phy_vec3 phyi_clamp_length(phy_vec3 v, float limit) {
     const float length = phy_vec3_length(v);
     return length > limit ? phy_vec3_scale(v, limit / length) : v;
 }
-
-/* record.c */
 
 /* Records the field, the value and the rule, and normalises the floor. */
 bool phyi_rig_check_settings(phy_rig_settings *settings);
@@ -99,74 +97,5 @@ phy_status phyi_rig_report(const phy_world *world, const phyi_rig *rig);
 
 /* The rotation from a joint's frame to its bone's: X runs along the cloth. */
 phy_quat phyi_bone_joint_axes(const phyi_rig_bone *bone);
-
-/* definition.c: records what is wrong with a def, and otherwise normalises its settings. */
-bool phyi_rig_check_def(const phy_world *world, phy_rig_def *def);
-
-/* The place of a bone's parent in a def's list, or its own if that is not an earlier bone. */
-uint32_t phyi_rig_find_parent(const phy_world *world, const phy_bone *bones, uint32_t index);
-
-/* Puts a bone's place and name before the recorded reason, and is false. */
-bool phyi_rig_blame_bone(const phy_world *world, uint32_t index, phy_node node);
-
-/* fit.c */
-
-phy_collider phyi_bone_collider(const phy_world *world, const phyi_rig_bone *bone);
-
-/* Gives a bone's body its collider, larger all round by a margin that may be negative. */
-phy_status phyi_rig_add_collider(phy_world *world, phy_body body, const phy_bone *bone, float margin,
-                                 phy_filter filter);
-
-/* Keeps the parts that overlap at rest from fighting, and measures the shapes. */
-phy_status phyi_rig_fit(phy_world *world, const phyi_rig *rig);
-
-/* animation.c */
-
-/* Takes the targets of bones that are not cloth from their nodes. */
-void phyi_rig_read_targets(const phy_world *world, const phyi_rig *rig);
-
-/* The root's world pose, if its local one were this. */
-phy_pose phyi_rig_root_pose(const phy_world *world, const phyi_rig *rig, phy_pose local);
-
-/* Sets a bone's animated pose, and the target of its spring. */
-phy_status phyi_bone_animate(phy_world *world, phyi_rig_bone *bone, phy_pose animated);
-
-/* Derives cloth's local rotations from the model poses, and writes them to its nodes. */
-phy_status phyi_rig_write_bones(phy_world *world, const phyi_rig *rig);
-
-/* after_step.c: takes in a step or a reset of the world, if the rig has not yet. */
-phy_status phyi_rig_follow_world(phy_world *world, const phyi_rig *rig);
-
-/* limbs.c */
-
-enum {
-    PHYI_MAX_GUARDED_LIMBS = 64 /* any more are left to the backend alone */
-};
-
-typedef struct phyi_limb {
-    uint32_t bone;
-    phy_collider collider;
-    phy_aabb bounds;
-    float travel; /* the most that any of it moved in the last step, relative to the root */
-} phyi_limb;
-
-typedef struct phyi_limbs {
-    phyi_limb items[PHYI_MAX_GUARDED_LIMBS];
-    uint32_t count;
-} phyi_limbs;
-
-void phyi_rig_list_limbs(const phy_world *world, const phyi_rig *rig, float dt, phyi_limbs *limbs);
-
-/* Swings a new model pose of a piece of cloth out of the limbs that it has sunk into. Returns whether it had. */
-bool phyi_bone_leave_limbs(const phy_world *world, const phyi_rig *rig, const phyi_limbs *limbs,
-                           const phyi_rig_bone *cloth, phy_pose *model);
-
-/* reset.c */
-
-/* Puts the rig at rest in its animated pose. */
-phy_status phyi_rig_snap(phy_world *world, const phyi_rig *rig);
-
-/* Teleports a body, if there is one, and gives it velocities. */
-phy_status phyi_rig_place(phy_world *world, phy_body body, phy_pose pose, phy_vec3 linear, phy_vec3 angular);
 
 #endif

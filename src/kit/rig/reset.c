@@ -1,8 +1,10 @@
-/* Putting a rig at rest in its animated pose, and letting a copy of it settle there. */
-#include "kit/rig/record.h"
-
+/* phy_rig_reset. To settle the cloth, it simulates a copy of the rig in a scratch world and takes the rotations from
+ * that. */
 #include "base/check.h"
 #include "base/memory.h"
+#include "kit/rig/animation.h"
+#include "kit/rig/fit.h"
+#include "kit/rig/snap.h"
 
 enum {
     MAX_SETTLING_STEPS = 10000
@@ -11,54 +13,8 @@ enum {
 /* Per second: thick air, in which cloth comes to rest in about half a second instead of swinging. */
 static const float SETTLING_DRAG = 8;
 
-phy_status phyi_rig_place(phy_world *world, phy_body body, phy_pose pose, phy_vec3 linear, phy_vec3 angular) {
-    if (body.id == 0) {
-        return PHY_OK;
-    }
-    phy_status status = phy_body_teleport(world, body, pose);
-    status = status == PHY_OK ? phy_body_set_linear_velocity(world, body, linear) : status;
-    return status == PHY_OK ? phy_body_set_angular_velocity(world, body, angular) : status;
-}
-
-static phy_status place_at_rest(phy_world *world, const phyi_rig *rig, phy_body body, phy_pose model) {
-    return phyi_rig_place(world, body, phyi_pose_chain(rig->header->frame.pose, model), phy_vec3_zero(),
-                          phy_vec3_zero());
-}
-
-/* Cloth takes its rotations from `settled`, a copy of the rig, or from the animation if that is NULL. */
-static phy_status snap_to(phy_world *world, const phyi_rig *rig, const phyi_rig *settled) {
-    phyi_rig_header *header = rig->header;
-    phyi_rig_read_targets(world, rig);
-    header->frame = (phyi_rig_frame){.pose = phyi_rig_root_pose(world, rig, rig->bones[0].target)};
-    header->lead = 0;
-    header->step_count = phy_world_step_count(world);
-    phy_status status = PHY_OK;
-    for (uint32_t i = 0; status == PHY_OK && i < header->bone_count; i++) {
-        phyi_rig_bone *bone = &rig->bones[i];
-        bone->anchor_model =
-            i > 0 ? phyi_pose_chain(rig->bones[bone->parent].model, bone->target) : phy_pose_identity();
-        bone->model = bone->anchor_model;
-        bone->anchor_velocity = phy_vec3_zero();
-        if (settled && phyi_bone_is_cloth(bone)) {
-            bone->model.rotation = settled->bones[i].model.rotation;
-        }
-        status = phyi_bone_animate(world, bone, bone->target);
-        status = status == PHY_OK ? place_at_rest(world, rig, bone->body, bone->model) : status;
-        status = status == PHY_OK ? place_at_rest(world, rig, bone->anchor, bone->anchor_model) : status;
-    }
-    status = status == PHY_OK ? phyi_rig_write_bones(world, rig) : status;
-    for (uint32_t i = 0; status == PHY_OK && i < header->bone_count; i++) {
-        rig->bones[i].old_turn = rig->bones[i].turn;
-    }
-    return status;
-}
-
-phy_status phyi_rig_snap(phy_world *world, const phyi_rig *rig) {
-    return snap_to(world, rig, NULL);
-}
-
 /* Describes the rig's bones again, on a new skeleton in its rest pose. */
-static bool copy_bones(const phy_world *world, const phyi_rig *rig, phy_world *room, phy_bone *bones,
+static bool copy_bones(const phy_world *world, const phyi_rig *rig, phy_world *scratch, phy_bone *bones,
                        phy_rig_def *def) {
     for (uint32_t i = 0; i < rig->header->bone_count; i++) {
         const phyi_rig_bone *bone = &rig->bones[i];
@@ -66,7 +22,7 @@ static bool copy_bones(const phy_world *world, const phyi_rig *rig, phy_world *r
         node.parent = i > 0 ? bones[bone->parent].node : (phy_node){0};
         node.pose = i > 0 ? bone->rest : phy_pose_identity();
         bones[i] = (phy_bone){
-            phy_node_create(room, &node),         (phy_bone_mode)bone->mode, .mass = bone->mass, .hertz = bone->hertz,
+            phy_node_create(scratch, &node),      (phy_bone_mode)bone->mode, .mass = bone->mass, .hertz = bone->hertz,
             .damping_ratio = bone->damping_ratio, .cone = bone->cone};
         if (bones[i].node.id == 0) {
             return false;
@@ -93,7 +49,7 @@ static phy_rig_settings settling_settings(const phy_world *world, const phyi_rig
     return settings;
 }
 
-static bool copy_rig(const phy_world *world, const phyi_rig *rig, phy_world *room, phyi_rig *copy) {
+static bool copy_rig(const phy_world *world, const phyi_rig *rig, phy_world *scratch, phyi_rig *copy) {
     const phy_allocator allocator = phy_world_definition(world).allocator;
     phy_bone *bones = phyi_allocate(&allocator, rig->header->bone_count, sizeof *bones);
     if (!bones) {
@@ -104,28 +60,28 @@ static bool copy_rig(const phy_world *world, const phyi_rig *rig, phy_world *roo
     def.links = rig->links;
     def.link_count = rig->header->link_count;
     def.settings = settling_settings(world, rig);
-    const phy_rig handle = copy_bones(world, rig, room, bones, &def) ? phy_rig_create(room, &def) : (phy_rig){0};
+    const phy_rig handle = copy_bones(world, rig, scratch, bones, &def) ? phy_rig_create(scratch, &def) : (phy_rig){0};
     phyi_free(&allocator, bones);
-    bool good = handle.id != 0 && phyi_rig_open(room, handle, copy) == PHY_OK;
+    bool good = handle.id != 0 && phyi_rig_open(scratch, handle, copy) == PHY_OK;
     for (uint32_t i = 1; good && i < def.bone_count; i++) {
         copy->bones[i].target = rig->bones[i].target;
         copy->bones[i].thickness = rig->bones[i].thickness;
-        good = phy_node_set_local_pose(room, copy->bones[i].node, rig->bones[i].target) == PHY_OK;
+        good = phy_node_set_local_pose(scratch, copy->bones[i].node, rig->bones[i].target) == PHY_OK;
     }
-    return good && phyi_rig_snap(room, copy) == PHY_OK;
+    return good && phyi_rig_snap(scratch, copy, NULL) == PHY_OK;
 }
 
-static bool settle(const phy_world *world, const phyi_rig *rig, phy_world *room, int steps, phyi_rig *copy) {
-    bool good = copy_rig(world, rig, room, copy);
+static bool settle(const phy_world *world, const phyi_rig *rig, phy_world *scratch, int steps, phyi_rig *copy) {
+    bool good = copy_rig(world, rig, scratch, copy);
     const phy_rig handle = {copy->node.id};
     for (int i = 0; good && i < steps; i++) {
-        good = phy_rig_before_step(room, handle) == PHY_OK && phy_world_step(room) == PHY_OK &&
-               phy_rig_after_step(room, handle) == PHY_OK;
+        good = phy_rig_before_step(scratch, handle) == PHY_OK && phy_world_step(scratch) == PHY_OK &&
+               phy_rig_after_step(scratch, handle) == PHY_OK;
     }
     return good;
 }
 
-static phy_world *create_room(const phy_world *world) {
+static phy_world *create_scratch_world(const phy_world *world) {
     const phy_world_def own = phy_world_definition(world);
     phy_world_def def = phy_world_def_default(own.backend);
     def.backend_options = own.backend_options;
@@ -144,13 +100,13 @@ phy_status phy_rig_reset(phy_world *world, phy_rig handle, int settling_steps) {
         return phyi_rig_report(world, &rig);
     }
     if (settling_steps == 0) {
-        return phyi_rig_snap(world, &rig);
+        return phyi_rig_snap(world, &rig, NULL);
     }
     phyi_rig_read_targets(world, &rig);
-    phy_world *room = create_room(world);
+    phy_world *scratch = create_scratch_world(world);
     phyi_rig copy = {0};
-    status = room && settle(world, &rig, room, settling_steps, &copy) ? snap_to(world, &rig, &copy)
-                                                                      : phyi_rig_report(world, &rig);
-    phy_world_destroy(room);
+    status = scratch && settle(world, &rig, scratch, settling_steps, &copy) ? phyi_rig_snap(world, &rig, &copy)
+                                                                            : phyi_rig_report(world, &rig);
+    phy_world_destroy(scratch);
     return status;
 }

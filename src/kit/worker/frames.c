@@ -110,21 +110,21 @@ static bool write_bodies(phyi_frames *frames, phyi_frame_buffer *buffer, const p
     return true;
 }
 
-bool phyi_frames_publish(phyi_frames *frames, const phy_world *world, phyi_pace pace) {
+bool phyi_frames_publish(phyi_frames *frames, const phy_world *world, phyi_frame_timing timing) {
     phyi_frame_buffer *buffer = &frames->buffers[frames->writing];
     size_t body_count;
     if (!write_streams(frames, buffer) || !write_bodies(frames, buffer, world, &body_count)) {
         return false;
     }
-    buffer->pace = pace;
+    buffer->timing = timing;
     buffer->frame = (phy_frame){.number = ++frames->published,
                                 .step_count = phy_world_step_count(world),
                                 .time = phy_world_time(world),
                                 .bodies = buffer->bodies.items,
                                 .previous_poses = buffer->previous_poses.items,
                                 .body_count = body_count,
-                                .dropped_steps = pace.dropped_steps,
-                                .paused = pace.paused};
+                                .dropped_steps = timing.dropped_steps,
+                                .paused = timing.paused};
     frames->writing = atomic_exchange(&frames->middle, frames->writing | IS_NEW) & ~(unsigned)IS_NEW;
     return true;
 }
@@ -164,7 +164,8 @@ static const void *new_item(const phyi_journal *stream, size_t count, size_t ind
 
 float phy_frame_blend_factor(const phy_frame *frame) {
     const phyi_frame_buffer *buffer = buffer_of(frame);
-    return buffer ? (float)fmin((phyi_clock_seconds() - buffer->pace.stepped_at) / buffer->pace.step_seconds, 1) : 0;
+    return buffer ? (float)fmin((phyi_clock_seconds() - buffer->timing.stepped_at) / buffer->timing.step_seconds, 1)
+                  : 0;
 }
 
 const phy_event *phy_frame_event(const phy_frame *frame, size_t index) {

@@ -1,8 +1,8 @@
-/* Frames on their way from the worker to the reader, neither of which ever waits for the other.
+/* A lock-free triple buffer of frames, from the worker to the reader.
  *
- * There are three: the one being written, the newest finished one and the one being read. Either side trades its own
- * for the middle one in one atomic exchange. So that a skipped frame loses nothing, each frame carries every event and
- * result that the reader is not known to have taken, and the reader passes over those that it has. */
+ * One frame is being written, one is the newest finished, and one is being read. Either side swaps its own for the
+ * middle one in one atomic exchange. So that a skipped frame loses nothing, each frame carries every event and result
+ * that the reader is not known to have taken, and the reader skips those that it has. */
 #ifndef PHYSICS_KIT_WORKER_FRAMES_H
 #define PHYSICS_KIT_WORKER_FRAMES_H
 
@@ -19,17 +19,17 @@ typedef enum phyi_stream {
     PHYI_STREAM_COUNT
 } phyi_stream;
 
-/* The worker's own part of a frame. */
-typedef struct phyi_pace {
+/* The worker's timing, as of a frame. */
+typedef struct phyi_frame_timing {
     double stepped_at;   /* on the clock, when the last step ended */
     double step_seconds; /* how long until the next is expected to */
     uint64_t dropped_steps;
     bool paused;
-} phyi_pace;
+} phyi_frame_timing;
 
 typedef struct phyi_frame_buffer {
     phy_frame frame; /* first, so that a frame leads back to its buffer */
-    phyi_pace pace;
+    phyi_frame_timing timing;
     PHYI_ARRAY(phy_frame_body) bodies;
     PHYI_ARRAY(phy_pose) previous_poses;
     phyi_journal streams[PHYI_STREAM_COUNT];
@@ -63,7 +63,7 @@ bool phyi_frames_add_events(phyi_frames *frames, const phy_world *world);
 bool phyi_frames_reserve_result(phyi_frames *frames);
 void phyi_frames_add_result(phyi_frames *frames, const phy_command_result *result);
 
-bool phyi_frames_publish(phyi_frames *frames, const phy_world *world, phyi_pace pace);
+bool phyi_frames_publish(phyi_frames *frames, const phy_world *world, phyi_frame_timing timing);
 
 /* For the reader. */
 const phy_frame *phyi_frames_take(phyi_frames *frames);

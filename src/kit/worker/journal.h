@@ -1,4 +1,4 @@
-/* A stretch of an endless sequence of items, such as events. An item's number in the sequence never changes. */
+/* A sliding window on an append-only sequence of items, such as events. An item's number never changes. */
 #ifndef PHYSICS_KIT_WORKER_JOURNAL_H
 #define PHYSICS_KIT_WORKER_JOURNAL_H
 

@@ -1,5 +1,4 @@
-/* The worker's thread. Each round runs the commands that have come, takes a step if one is due, and publishes. */
-#include "kit/worker/worker.h"
+#include "kit/worker/loop.h"
 
 #include "base/platform/clock.h"
 
@@ -7,8 +6,8 @@
 
 #include <math.h>
 
-/* s. The reader tells the worker nothing, so a worker that waits for it looks again this often. */
-static const double HOLD_SECONDS = 0.002;
+/* s. The reader never signals the worker, so a blocked worker polls this often. */
+static const double POLL_SECONDS = 0.002;
 
 /* What the other threads had asked for when a round began. */
 typedef struct requests {
@@ -16,17 +15,18 @@ typedef struct requests {
     bool flush, stop;
 } requests;
 
-/* An update that leaves no remainder, unlike phy_world_step, leaves the poses at the step's start to be read. */
+/* Steps by an update that leaves no remainder. Unlike phy_world_step that sets the blend factor to 0, so the
+ * interpolated poses are those of the step's start. */
 static phy_status take_step(phy_worker *worker) {
     const double dt = phy_world_definition(worker->world).fixed_dt;
     const double remainder = phy_world_blend_factor(worker->world);
     const double start = phyi_clock_seconds();
     const phy_status status = phy_world_update(worker->world, remainder < 1 ? (1 - remainder) * dt : dt);
-    worker->pace.stepped_at = phyi_clock_seconds();
-    worker->pace.step_seconds = fmax(dt, worker->pace.stepped_at - start);
-    worker->pace.paused |= status != PHY_OK;
-    worker->events_owed = status == PHY_OK;
-    worker->frame_owed = true;
+    worker->timing.stepped_at = phyi_clock_seconds();
+    worker->timing.step_seconds = fmax(dt, worker->timing.stepped_at - start);
+    worker->timing.paused |= status != PHY_OK;
+    worker->events_pending = status == PHY_OK;
+    worker->frame_pending = true;
     return status;
 }
 
@@ -40,14 +40,14 @@ static phy_status run_command(phy_worker *worker, phyi_command *command) {
     phy_clear_error();
     switch (command->type) {
     case PHY_COMMAND_PAUSE:
-        worker->pace.paused = true;
+        worker->timing.paused = true;
         return PHY_OK;
     case PHY_COMMAND_RESUME:
-        worker->due = worker->pace.paused ? phyi_clock_seconds() : worker->due;
-        worker->pace.paused = false;
+        worker->due = worker->timing.paused ? phyi_clock_seconds() : worker->due;
+        worker->timing.paused = false;
         return PHY_OK;
     case PHY_COMMAND_STEP:
-        worker->pace.paused = true;
+        worker->timing.paused = true;
         return take_step(worker);
     default:
         return phyi_command_apply(command, worker->world);
@@ -55,8 +55,8 @@ static phy_status run_command(phy_worker *worker, phyi_command *command) {
 }
 
 static bool collect_events(phy_worker *worker) {
-    worker->events_owed = worker->events_owed && !phyi_frames_add_events(&worker->frames, worker->world);
-    return !worker->events_owed;
+    worker->events_pending = worker->events_pending && !phyi_frames_add_events(&worker->frames, worker->world);
+    return !worker->events_pending;
 }
 
 /* Whether one more command or step can run with nothing lost, or why not. */
@@ -86,7 +86,7 @@ static phy_status run_commands(phy_worker *worker, requests *asked) {
 
 static phy_status step_if_due(phy_worker *worker) {
     const double late = phyi_clock_seconds() - worker->due;
-    if (worker->pace.paused || late < 0) {
+    if (worker->timing.paused || late < 0) {
         return PHY_OK;
     }
     const phy_status room = make_room(worker, false);
@@ -95,7 +95,7 @@ static phy_status step_if_due(phy_worker *worker) {
     }
     const phy_world_def settings = phy_world_definition(worker->world);
     const double dropped = fmax(floor(late / settings.fixed_dt) + 1 - settings.max_steps_per_update, 0);
-    worker->pace.dropped_steps += (uint64_t)dropped;
+    worker->timing.dropped_steps += (uint64_t)dropped;
     worker->due += (dropped + 1) * settings.fixed_dt;
     phy_clear_error();
     const phy_status status = take_step(worker);
@@ -106,48 +106,49 @@ static phy_status step_if_due(phy_worker *worker) {
 }
 
 static bool publish(phy_worker *worker) {
-    const bool published = collect_events(worker) && phyi_frames_publish(&worker->frames, worker->world, worker->pace);
-    worker->frame_owed = !published;
+    const bool published =
+        collect_events(worker) && phyi_frames_publish(&worker->frames, worker->world, worker->timing);
+    worker->frame_pending = !published;
     return published;
 }
 
 /* Needs the lock. */
 static void wait_for_work(phy_worker *worker) {
-    if (worker->hold != PHY_OK) {
+    if (worker->blocked != PHY_OK) {
         if (!worker->stopping) {
-            phyi_condition_wait_until(&worker->work, &worker->lock, phyi_clock_seconds() + HOLD_SECONDS);
+            phyi_condition_wait_until(&worker->work, &worker->lock, phyi_clock_seconds() + POLL_SECONDS);
         }
         return;
     }
-    const double due = worker->pace.paused ? HUGE_VAL : worker->due;
-    while (worker->posted == worker->done && worker->awaited <= worker->shown && !worker->stopping &&
+    const double due = worker->timing.paused ? HUGE_VAL : worker->due;
+    while (worker->posted == worker->done && worker->awaited <= worker->published_commands && !worker->stopping &&
            phyi_clock_seconds() < due) {
         phyi_condition_wait_until(&worker->work, &worker->lock, due);
     }
 }
 
-/* Needs the lock, and lets go of it while it works. A frame costs time for every body, so commands alone bring one only
- * if no step will, or if a flush waits. */
+/* Needs the lock, and releases it while it works. A frame costs time for every body, so commands alone cause one only
+ * if no step is coming, or a flush is waiting. */
 static void run_round(phy_worker *worker) {
-    requests asked = {worker->done, worker->posted, worker->awaited > worker->shown, worker->stopping};
-    const uint64_t shown = worker->shown;
+    requests asked = {worker->done, worker->posted, worker->awaited > worker->published_commands, worker->stopping};
+    const uint64_t published_commands = worker->published_commands;
     phyi_mutex_unlock(&worker->lock);
-    phy_status hold = run_commands(worker, &asked);
+    phy_status blocked = run_commands(worker, &asked);
 
     phyi_mutex_lock(&worker->lock);
     worker->done = asked.next; /* frees their places before a step that may be long */
     phyi_mutex_unlock(&worker->lock);
 
-    if (hold == PHY_OK && !asked.stop) {
-        hold = step_if_due(worker);
+    if (blocked == PHY_OK && !asked.stop) {
+        blocked = step_if_due(worker);
     }
-    const bool urgent = worker->pace.paused || asked.flush || asked.stop || hold != PHY_OK;
-    const bool wanted = worker->frame_owed || (urgent && asked.next > shown);
+    const bool urgent = worker->timing.paused || asked.flush || asked.stop || blocked != PHY_OK;
+    const bool wanted = worker->frame_pending || (urgent && asked.next > published_commands);
     const bool published = wanted && publish(worker);
 
     phyi_mutex_lock(&worker->lock);
-    worker->shown = published ? asked.next : shown;
-    worker->hold = wanted && !published ? PHY_ERROR_OUT_OF_MEMORY : hold;
+    worker->published_commands = published ? asked.next : published_commands;
+    worker->blocked = wanted && !published ? PHY_ERROR_OUT_OF_MEMORY : blocked;
     worker->stopped = asked.stop;
     worker->rounds++;
     phyi_condition_broadcast(&worker->progress);

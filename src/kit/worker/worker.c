@@ -1,10 +1,9 @@
-/* A worker as the game's threads see it: starting, posting, waiting and stopping. Failures here never reach the world's
- * on_error, which belongs to the worker's thread. */
 #include "kit/worker/worker.h"
 
 #include "base/check.h"
 #include "base/platform/clock.h"
 #include "kit/report.h"
+#include "kit/worker/loop.h"
 
 enum {
     MAX_QUEUE_CAPACITY = 1 << 24
@@ -40,10 +39,10 @@ static void free_worker(phy_worker *worker) {
 static phy_status start(phy_worker *worker) {
     const double dt = phy_world_definition(worker->world).fixed_dt;
     const double now = phyi_clock_seconds();
-    worker->pace = (phyi_pace){.stepped_at = now - dt, .step_seconds = dt, .paused = worker->def.paused};
+    worker->timing = (phyi_frame_timing){.stepped_at = now - dt, .step_seconds = dt, .paused = worker->def.paused};
     worker->due = now + dt;
     worker->queue = phyi_allocate(&worker->def.allocator, worker->def.queue_capacity, sizeof *worker->queue);
-    if (!worker->queue || !phyi_frames_publish(&worker->frames, worker->world, worker->pace)) {
+    if (!worker->queue || !phyi_frames_publish(&worker->frames, worker->world, worker->timing)) {
         return phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "no memory for its queue and frames");
     }
     return phyi_thread_start(&worker->thread, phyi_worker_run, worker)
@@ -121,7 +120,7 @@ phy_status phyi_worker_post(phy_worker *worker, const phyi_command *command) {
     phyi_mutex_lock(&worker->lock);
     const bool stopping = worker->stopping;
     const bool full = worker->posted - worker->done == capacity;
-    const bool unread = worker->hold == PHY_ERROR_LIMIT;
+    const bool unread = worker->blocked == PHY_ERROR_LIMIT;
     if (!stopping && !full) {
         worker->queue[worker->posted++ % capacity] = *command;
         phyi_condition_signal(&worker->work);
@@ -144,18 +143,19 @@ phy_status phy_worker_flush(phy_worker *worker) {
     }
     phyi_mutex_lock(&worker->lock);
     const uint64_t awaited = worker->awaited = worker->posted;
-    const uint64_t fresh_round = worker->rounds + 2; /* the one under way may be held for a reason that has passed */
+    const uint64_t fresh_round = worker->rounds + 2; /* the present round may be blocked for a reason that has passed */
     phyi_condition_signal(&worker->work);
-    while (worker->shown < awaited && !worker->stopped && (worker->hold == PHY_OK || worker->rounds < fresh_round)) {
+    while (worker->published_commands < awaited && !worker->stopped &&
+           (worker->blocked == PHY_OK || worker->rounds < fresh_round)) {
         phyi_condition_wait(&worker->progress, &worker->lock);
     }
-    const phy_status hold = worker->shown < awaited ? worker->hold : PHY_OK;
+    const phy_status blocked = worker->published_commands < awaited ? worker->blocked : PHY_OK;
     phyi_mutex_unlock(&worker->lock);
-    if (hold == PHY_ERROR_LIMIT) {
-        return phyi_fail(hold, "worker: %u events and results are unread; it is waiting for phy_worker_take_frame",
+    if (blocked == PHY_ERROR_LIMIT) {
+        return phyi_fail(blocked, "worker: %u events and results are unread; it is waiting for phy_worker_take_frame",
                          worker->def.max_unread);
     }
-    return hold == PHY_OK ? PHY_OK : phyi_fail(hold, "worker: it has no memory for its next frame");
+    return blocked == PHY_OK ? PHY_OK : phyi_fail(blocked, "worker: it has no memory for its next frame");
 }
 
 const phy_frame *phy_worker_take_frame(phy_worker *worker) {

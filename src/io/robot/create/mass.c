@@ -1,0 +1,136 @@
+#include "io/robot/create/mass.h"
+
+#include "io/common/memory.h"
+#include "io/common/notes.h"
+
+#include <mujoco/mujoco.h>
+
+/* The share of a real body's mass and inertia that a body with none of its own gets: too little to change the motion
+ * much, and within the mass ratio of 100 that joints are known to hold. */
+static const float light_share = 0.02f;
+
+/* A link with nothing else to go by is a ball of 1 g and a radius of 1 cm: I = 2/5 m r^2. */
+static const float least_mass = 0.001f;
+static const float small_ball_inertia_per_kg = 0.4f * 0.01f * 0.01f;
+
+/* Files round their numbers, so a thin plate's moments may miss A + B >= C by this share without a note. */
+static const double rounding = 1e-3;
+
+void robot_set_inertia(robot_model *model, robot_link *link, const double tensor[9], phy_quat rotation) {
+    const double trace = tensor[0] + tensor[4] + tensor[8];
+    if (trace <= 0) {
+        return;
+    }
+    mjtNum unit[9], moments[3], axes[9], turn[4]; /* the solver's tolerance is absolute, so it gets a trace of 1 */
+    mju_scl(unit, tensor, 1 / trace, 9);
+    mju_eig3(moments, axes, turn, unit);
+    const double excess = moments[0] - moments[1] - moments[2]; /* they come largest first */
+    if (moments[2] <= 0) {
+        return;
+    }
+    if (excess > rounding) {
+        import_note(model->job, PHY_IMPORT_APPROXIMATED,
+                    "no solid has its inertia, so its two smaller moments are raised to add up to the third");
+    }
+    const double raise = fmax(excess, 0) / 2;
+    link->mass.inertia = phy_vec3_make((float)(trace * moments[0]), (float)(trace * (moments[1] + raise)),
+                                       (float)(trace * (moments[2] + raise)));
+    link->mass.inertia_rotation =
+        phy_quat_multiply(rotation, phy_quat_make((float)turn[1], (float)turn[2], (float)turn[3], (float)turn[0]));
+}
+
+static phy_vec3 all_three(float value) {
+    return phy_vec3_make(value, value, value);
+}
+
+static phy_mass_properties light_copy(phy_mass_properties heavy, phy_vec3 center) {
+    const float mean_moment = phy_vec3_dot(heavy.inertia, all_three(1.0f / 3));
+    return (phy_mass_properties){light_share * heavy.mass, center, all_three(light_share * mean_moment),
+                                 phy_quat_identity()};
+}
+
+/* `carried` is the heaviest body beneath the link, or has no mass. */
+static phy_mass_properties complete_mass(const robot_model *model, const robot_link *link,
+                                         phy_mass_properties carried) {
+    import_job *job = model->job;
+    phy_mass_properties mass = link->mass;
+    if (mass.mass > 0 && mass.inertia.x > 0 && mass.inertia.y > 0 && mass.inertia.z > 0) {
+        return mass;
+    }
+    if (link->has_shapes) {
+        import_note(job, PHY_IMPORT_APPROXIMATED,
+                    mass.mass > 0 ? "it has no positive inertia, so it gets that of its shapes"
+                                  : "it moves and has no mass, so its shapes are given the density of water");
+        import_check(job, phy_body_set_mass(job->world, link->body, mass.mass));
+        phy_mass_properties derived = phy_body_mass_properties(job->world, link->body);
+        derived.center = mass.mass > 0 ? mass.center : derived.center;
+        return derived;
+    }
+    if (mass.mass == 0 && carried.mass > 0) {
+        import_note(job, PHY_IMPORT_APPROXIMATED, "it moves and has no mass, so it gets %g%% of what it carries",
+                    100 * light_share);
+        return light_copy(carried, phy_vec3_zero());
+    }
+    import_note(job, PHY_IMPORT_APPROXIMATED, "it moves and has no inertia or shape, so it gets that of a small ball");
+    mass.mass = mass.mass > 0 ? mass.mass : least_mass;
+    mass.inertia = all_three(mass.mass * small_ball_inertia_per_kg);
+    return mass;
+}
+
+/* A rotor's inertia belongs to the joint, which the library has no place for, so the body that turns gets it. */
+static void add_armature(const robot_model *model, const robot_axis *axis, phy_mass_properties *mass) {
+    if (axis->armature > 0) {
+        robot_at_axis(model, axis);
+        if (axis->type == PHY_PRISMATIC) {
+            import_note(model->job, PHY_IMPORT_LEFT_OUT, "a sliding joint's armature has no effect");
+        } else {
+            import_note(model->job, PHY_IMPORT_APPROXIMATED, "its armature is added to the inertia of its body");
+            mass->inertia = phy_vec3_add(mass->inertia, all_three(axis->armature));
+        }
+    }
+}
+
+static void keep_heavier(phy_mass_properties *kept, phy_mass_properties other) {
+    *kept = other.mass > kept->mass ? other : *kept;
+}
+
+void robot_set_masses(robot_model *model) {
+    phy_mass_properties *heaviest = import_allocate(model->job, model->links.count, sizeof *heaviest);
+    for (size_t i = model->links.count - 1; i-- > 0;) {
+        const size_t index = model->order[i];
+        robot_link *link = robot_link_at(model, index);
+        const robot_link *head = robot_link_at(model, link->group);
+        if (link->host == index && robot_is_dynamic(model, index)) {
+            robot_at_link(model, index);
+            phy_mass_properties mass = link->mass = complete_mass(model, link, heaviest[index]);
+            keep_heavier(&heaviest[index], mass);
+            if (head->host == index && head->axis_count > 0) {
+                add_armature(model, robot_axis_at(model, head->first_axis + head->axis_count - 1), &mass);
+                mass.mass *=
+                    1 - light_share * (float)(head->axis_count - 1); /* the rest goes to its intermediate bodies */
+            }
+            import_check(model->job, phy_body_set_mass_properties(model->job->world, link->body, &mass));
+        }
+        keep_heavier(&heaviest[link->parent], heaviest[index]);
+    }
+}
+
+phy_body robot_create_intermediate_body(robot_model *model, const robot_axis *axis, phy_pose placed) {
+    import_job *job = model->job;
+    const robot_link *link = robot_link_at(model, axis->link), *host = robot_link_at(model, link->host);
+    robot_at_link(model, axis->link);
+    import_note(job, PHY_IMPORT_APPROXIMATED, "a body with %g%% of its mass stands between two of its joints",
+                100 * light_share);
+    phy_body_def def = phy_body_def_default(PHY_DYNAMIC);
+    def.parent = job->root;
+    def.pose = placed;
+    def.name = import_format(job, "%s/%s", link->name, axis->name);
+    def.gravity_scale = host->gravity_scale;
+    const phy_body body = phy_body_create(job->world, &def);
+    import_require(job, body.id != 0);
+    phy_mass_properties mass =
+        light_copy(host->mass, phy_pose_untransform(placed, phy_pose_transform(host->placed, host->mass.center)));
+    add_armature(model, axis, &mass);
+    import_check(job, phy_body_set_mass_properties(job->world, body, &mass));
+    return body;
+}

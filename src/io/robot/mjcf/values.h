@@ -1,0 +1,37 @@
+/* Reading names, vectors and poses from a compiled MJCF model. */
+#ifndef PHYSICS_IO_ROBOT_MJCF_VALUES_H
+#define PHYSICS_IO_ROBOT_MJCF_VALUES_H
+
+#include "io/robot/model.h"
+#include "io/robot/xml.h"
+
+#include <mujoco/mujoco.h>
+
+/* An object's name, or "". */
+const char *robot_mjcf_name(const mjModel *compiled, mjtObj type, int id);
+
+/* Makes an object the place of notes and errors. */
+void robot_mjcf_at(import_job *job, const mjModel *compiled, mjtObj type, int id);
+
+static inline phy_vec3 robot_mjcf_vector(const mjtNum *v) {
+    return phy_vec3_make((float)v[0], (float)v[1], (float)v[2]);
+}
+
+static inline phy_quat robot_mjcf_rotation(const mjtNum *q) {
+    return phy_quat_make((float)q[1], (float)q[2], (float)q[3], (float)q[0]);
+}
+
+static inline phy_pose robot_mjcf_pose(const mjtNum *positions, const mjtNum *rotations, int id) {
+    return phy_pose_make(robot_mjcf_vector(positions + 3 * id), robot_mjcf_rotation(rotations + 4 * id));
+}
+
+static inline phy_range robot_mjcf_range(const mjtBool *limited, const mjtNum *ranges, int id) {
+    return limited[id] ? (phy_range){(float)ranges[2 * id], (float)ranges[2 * id + 1]}
+                       : (phy_range){-INFINITY, INFINITY};
+}
+
+static inline bool robot_mjcf_any(const mjtNum *values, int count) {
+    return mju_L1(values, count) != 0;
+}
+
+#endif
