@@ -1,4 +1,5 @@
-/* Rotations, frames and spatial vectors in MuJoCo's double precision and order, passed by value. */
+/* Quaternions, rigid frames and spatial vectors in MuJoCo's double precision, passed by value. The load and store
+ * functions convert to and from MuJoCo's flat arrays. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_ALGEBRA_H
 #define PHYSICS_BACKENDS_MUJOCO_ALGEBRA_H
 
@@ -15,7 +16,7 @@ typedef struct pmj_frame {
     pmj_quat rotation;
 } pmj_frame;
 
-/* A velocity and a spin, or a force and a torque. */
+/* A twist (linear and angular velocity) or a wrench (force and torque). */
 typedef struct pmj_spatial {
     vec linear, angular;
 } pmj_spatial;
@@ -48,7 +49,7 @@ static inline vec vec_dots(const vec rows[3], vec a) {
     return (vec){vec_dot(rows[0], a), vec_dot(rows[1], a), vec_dot(rows[2], a)};
 }
 
-/* The part of a that is square to a unit vector. */
+/* The part of a that is perpendicular to a unit vector. */
 static inline vec vec_reject(vec a, vec unit) {
     return vec_along(a, unit, -vec_dot(a, unit));
 }
@@ -62,7 +63,7 @@ static inline vec vec_keep_locked(vec a, vec held, uint32_t locks) {
     return (vec){locks & 1 ? held.x : a.x, locks & 2 ? held.y : a.y, locks & 4 ? held.z : a.z};
 }
 
-/* A unit vector that is square to the given one. */
+/* A unit vector that is perpendicular to the given one. */
 static inline vec vec_tangent(vec unit) {
     const vec across = vec_reject(vec_axis(fabs(unit.x) < 0.6 ? 0 : 1), unit);
     return vec_scale(across, 1 / vec_length(across));
@@ -95,13 +96,13 @@ static inline vec quat_unrotate(pmj_quat q, vec a) {
     return quat_rotate(quat_inverse(q), a);
 }
 
-/* The rotation about a vector by its length. */
+/* The exponential map: the rotation about a vector's direction by its length in radians. */
 static inline pmj_quat quat_from_rotation_vector(vec turn) {
     const double angle = vec_length(turn);
     return angle > 0 ? (pmj_quat){cos(angle / 2), vec_scale(turn, sin(angle / 2) / angle)} : PMJ_NO_ROTATION;
 }
 
-/* The shortest turn, in world axes, that takes one rotation to another. */
+/* The rotation vector, in world axes, of the shortest rotation from `from` to `to`. */
 static inline vec quat_rotation_vector_between(pmj_quat from, pmj_quat to) {
     const pmj_quat change = quat_multiply(to, quat_inverse(from));
     const double sine = vec_length(change.v);

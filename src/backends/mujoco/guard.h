@@ -1,4 +1,5 @@
-/* Turns MuJoCo's errors and warnings, and our own failures, into a status. */
+/* Catches MuJoCo's errors and warnings, and the backend's own failures, and turns them into a status. A guard is a
+ * setjmp with a thread-local log handler, much like a try block. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_GUARD_H
 #define PHYSICS_BACKENDS_MUJOCO_GUARD_H
 
@@ -16,15 +17,15 @@ typedef struct pmj_failure {
     char message[PMJ_MESSAGE_SIZE];
 } pmj_failure;
 
-/* Runs `work`, and abandons it at the first error on this thread. Guards nest. The work must own nothing
- * that only its stack refers to. Returns whether it finished. */
+/* Runs `work`, and jumps out of it at the first error on this thread. Returns whether it finished. Guards nest. The
+ * jump runs no cleanup, so the work must not keep the only pointer to an allocation on its stack. */
 bool pmj_guard(void (*work)(void *context), void *context, pmj_failure *failure);
 
-/* Abandons the work if MuJoCo has warned. A jump out of the warning itself would leave MuJoCo dropping all later
- * messages on the thread, errors too, so this is called after each stage that can warn. */
+/* Jumps out of the work if MuJoCo has warned. Call it after each stage that can warn. The log handler cannot jump on
+ * a warning itself: MuJoCo's recursion guard would stay set, and drop every later message on the thread. */
 void pmj_check_warnings(void);
 
-/* Abandons the work of the innermost guard. */
+/* Fails the innermost guard. */
 _Noreturn void pmj_fail(phy_status status, const char *message);
 
 #endif

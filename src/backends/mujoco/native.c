@@ -1,3 +1,5 @@
+/* Builds the whole-world model through mjSpec and MuJoCo's compiler, from the same kinematic trees that a step would
+ * build. It is recompiled when objects or trees have changed. Otherwise only the state is copied into it. */
 #include "backends/mujoco/native.h"
 
 #include "backends/mujoco/collision/shapes.h"
@@ -83,7 +85,8 @@ static void build_trees(pmj_world *world, pmj_native_model *native) {
     pmj_project_velocities(context.model);
 }
 
-/* Which joints are in trees can change with no edit, as gaps close. */
+/* A hash of all that needs a recompile. The trees are included because they can change with no edit: a joint enters
+ * one once position correction has brought it into line. */
 static uint64_t signature_of(const pmj_world *world, const pmj_model *trees) {
     uint64_t hash = world->revision;
     for (int link = 1; link < trees->m.nbody; link++) {
@@ -190,7 +193,7 @@ static void read_ids(elements *list) {
 }
 
 static void compile(pmj_world *world, pmj_native_model *native) {
-    /* The compiler's own guess is quadratic in the number of bodies. */
+    /* The compiler's default arena size is quadratic in the number of bodies. */
     const mjtSize least_arena = 1 << 22, arena_per_body = 1 << 14;
     const mjModel *trees = &native->worker.solver.model.m;
     world->host->log(world->host, PHY_LOG_INFO, "compiling a MuJoCo model of the whole world");

@@ -1,4 +1,5 @@
-/* The whole world as one compiled mjModel with its mjData, for callers of MuJoCo's own API. Made only on request. */
+/* The whole world as one compiled mjModel with its mjData, for callers of MuJoCo's own API. It is a copy, made only
+ * on request; steps never read it. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_NATIVE_H
 #define PHYSICS_BACKENDS_MUJOCO_NATIVE_H
 

@@ -1,7 +1,9 @@
+/* Calls mjCOLLISIONFUNC directly for one pair of primitives, with no compiled model, or else the core's `collide`,
+ * and converts either result to one form. */
 #include "backends/mujoco/collision/shapes.h"
 
-/* A corner of a manifold is dropped if that loses less than this share of its area. Boxes that are almost in line meet
- * in an octagon whose extra corners only slow the solver. */
+/* A manifold's corner is dropped if that loses less than this fraction of its area. Two boxes that are almost
+ * aligned meet in an octagon, whose extra corners only slow the solver. */
 static const double negligible_area = 0.03;
 
 bool pmj_shape_is_concave(const phy_geometry_services *geometry, const phy_shape *shape) {
@@ -15,10 +17,13 @@ static mjtGeom geom_type(const phy_shape *shape) {
     return types[shape->type];
 }
 
-/* Whether MuJoCo has a closed form for a pair in rising order. Its general convex collider gives all the points of a
- * pair that is apart one distance, which would leave a landing body balanced on an edge. Its capsule and box collider
- * loses a thin capsule whose axis has entered the box. Its plane and cylinder collider can take rounding
- * for a tilt, and then finds an upright cylinder a whole radius deep. */
+/* Whether to use MuJoCo's function for a pair, given in the order of mjtGeom. These are avoided:
+ *
+ * - mjc_Convex, for hulls and most pairs with a cylinder. With a margin it gives all of a pair's points the same
+ *   distance, which would leave a landing body balanced on an edge.
+ * - mjc_CapsuleBox, which loses a thin capsule whose axis has entered the box.
+ * - mjc_PlaneCylinder, which can mistake rounding for a tilt, and then finds an upright cylinder a whole radius
+ *   deep. */
 static bool has_closed_form(mjtGeom first, mjtGeom second) {
     if (second == mjGEOM_MESH || (first == mjGEOM_CAPSULE && second == mjGEOM_BOX)) {
         return false;
@@ -52,7 +57,7 @@ static double triangle_area(vec a, vec b, vec c) {
     return vec_length(vec_area(a, b, c)) / 2;
 }
 
-/* The points go round a convex polygon. */
+/* The points must be in order around a convex polygon. */
 static void drop_shallow_corners(pmj_shape_manifold *manifold) {
     pmj_shape_contact *points = manifold->points;
     double area = 0;

@@ -1,4 +1,5 @@
-/* Where two shapes meet: MuJoCo's own colliders for primitives, and the core's geometry for the other pairs. */
+/* Contact manifolds between two shapes. MuJoCo's own collision functions take the pairs of primitives that they
+ * handle exactly, and the core's geometry takes the rest. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_COLLISION_SHAPES_H
 #define PHYSICS_BACKENDS_MUJOCO_COLLISION_SHAPES_H
 
@@ -12,7 +13,8 @@ enum {
     PMJ_MANIFOLD_POINTS = 8
 };
 
-/* A model of two geoms, for MuJoCo's colliders to read. It starts zeroed. */
+/* A minimal mjModel and mjData with two geoms, which is all that MuJoCo's collision functions read. It starts
+ * zeroed. */
 typedef struct pmj_geoms {
     mjModel m;
     mjData d;
@@ -20,7 +22,7 @@ typedef struct pmj_geoms {
 } pmj_geoms;
 
 typedef struct pmj_shape_contact {
-    vec position, normal; /* midway between the surfaces; from a to b */
+    vec position, normal; /* the position is midway between the surfaces; the normal points from a to b */
     double gap;
 } pmj_shape_contact;
 
@@ -42,8 +44,8 @@ pmj_geom pmj_geom_of(const phy_shape *shape, pmj_frame frame);
 
 bool pmj_shape_is_concave(const phy_geometry_services *geometry, const phy_shape *shape);
 
-/* Finds where two shapes are at most `margin` apart, and returns the number of manifolds. `origin` is any point near
- * there. */
+/* Stores the manifolds where two shapes are at most `margin` apart, and returns their count. `origin` is any point
+ * near the contact: poses are made relative to it before they are rounded to floats. */
 int pmj_collide(const phy_geometry_services *geometry, pmj_geoms *geoms, const phy_shape *const pair[2],
                 const pmj_frame frames[2], vec origin, double margin, pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS]);
 

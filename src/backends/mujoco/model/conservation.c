@@ -1,12 +1,19 @@
+/* The correction, for a substep in which a tree rotates fast:
+ *
+ * 1. Before integrating, begin_budgets computes the momentum and energy that each tree should end with.
+ * 2. Afterwards, a floating tree gets its missing momentum as a change in its rigid motion.
+ * 3. Excess energy is removed by blending toward the old pose's velocities, projected onto the new pose.
+ * 4. Any error still left is removed by scaling the joint velocities, or carried to the next substep. */
 #include "backends/mujoco/model/conservation.h"
 
 #include "backends/mujoco/model/integrator.h"
 
-/* The error in a tree's energy swings both ways, so up to these shares of it are left on account. More is put right, by
- * speeding the joints up by at most this factor in a substep. */
-static const double tolerated_loss = 0.01, tolerated_gain = 0.002, most_speed_up = 1.2;
+/* A tree's energy error oscillates, so a loss or gain of up to these fractions of the energy is only carried
+ * forward. A larger one is corrected, speeding the joints up by at most this factor in a substep. */
+static const double tolerated_loss = 0.01, tolerated_gain = 0.002, max_speed_up = 1.2;
 
-/* What cannot be paid at once, because the joints are nearly still, is owed up to this share of the tree's energy. */
+/* An error that cannot be corrected at once, because the joints are nearly still, is carried forward up to this
+ * fraction of the tree's energy. */
 static const double max_deficit = 0.2;
 
 static pmj_link *root_of(const pmj_model *model, int tree) {
@@ -22,7 +29,7 @@ static bool has_floating_base(const pmj_model *model, int tree) {
     return model->m.tree_bodynum[tree] > 1 && root->joint == PHY_NO_SLOT && root->body != PHY_NO_SLOT;
 }
 
-/* The first link that is a body. */
+/* The tree's first link that is not a kinematic base. It holds the tree's energy error. */
 static pmj_link *first_body_link(const pmj_model *model, int tree) {
     return root_of(model, tree) + (root_of(model, tree)->body == PHY_NO_SLOT);
 }
@@ -36,8 +43,9 @@ static pmj_spatial tree_momentum(const pmj_model *model, int tree) {
     return sum;
 }
 
-/* The kinetic energy. On a kinematic base it is what stays constant there: that seen by an observer who travels with
- * the base, less the base's spin times the angular momentum about it. */
+/* The kinetic energy. On a kinematic base, the conserved quantity is instead the Jacobi integral: the kinetic energy
+ * in a frame that translates with the base, less the base's angular velocity dotted with the angular momentum about
+ * it. */
 static double tree_energy(const pmj_model *model, int tree) {
     const int root = model->m.tree_bodyadr[tree];
     const pmj_spatial still = {PMJ_ZERO, PMJ_ZERO};
@@ -64,8 +72,9 @@ static pmj_spatial expected_momentum(const pmj_model *model, int tree) {
     return spatial_along(tree_momentum(model, tree), force, m->opt.timestep);
 }
 
-/* A tree in free flight moves at its velocity of halfway through the substep. At that of the end it would drift towards
- * turning about its heaviest axis. `products` is the acceleration that velocity products take away. */
+/* With no constraints, a floating tree's positions advance at the midpoint velocity. At the final velocity, it would
+ * drift toward spinning about its axis of greatest inertia. `products` is M^-1 times the bias forces without
+ * gravity. */
 static void use_midpoint_in_flight(pmj_model *model, const double *products) {
     for (int tree = 0; model->d.nefc == 0 && tree < model->m.ntree; tree++) {
         if (has_floating_base(model, tree)) {
@@ -75,9 +84,9 @@ static void use_midpoint_in_flight(pmj_model *model, const double *products) {
     }
 }
 
-/* Gives the links the velocities that the substep's true forces would, leaving out velocity products, which do
- * no work. */
-static void kick_links(pmj_model *model) {
+/* Gives the links the velocities that the substep's real forces would, at the old pose. It leaves out the Coriolis
+ * and centrifugal forces, which do no work. */
+static void apply_kick(pmj_model *model) {
     mjModel *m = &model->m;
     mjData *d = &model->d;
     double *kicked = model->scratch.items, *const velocity = d->qvel;
@@ -95,8 +104,8 @@ static void kick_links(pmj_model *model) {
     d->qvel = velocity;
 }
 
-/* The work that steady forces have done on a tree, from some zero, if its links went on for a time as they
- * are going. */
+/* Minus the potential energy of gravity and the applied forces, with each link moved on at its velocity for `time`.
+ * Only differences of it have meaning. */
 static double constant_force_work(const pmj_model *model, int tree, double time) {
     const mjModel *m = &model->m;
     double work = 0;
@@ -108,7 +117,8 @@ static double constant_force_work(const pmj_model *model, int tree, double time)
     return work;
 }
 
-/* Whether a tree hangs from the world, and nothing moves it but its velocity. */
+/* Whether a tree is jointed to a fixed base, and its positions follow its velocities in this substep, with no
+ * separate push out of overlap or bounce. */
 static bool has_fixed_base(const pmj_model *model, int tree) {
     const int first = model->m.tree_dofadr[tree];
     bool plain = root_of(model, tree)->joint != PHY_NO_SLOT;
@@ -130,15 +140,16 @@ static void begin_budget(pmj_model *model, int tree) {
                           : 0;
 }
 
-/* Semi-implicit Euler's velocities are those of half a substep ago, and so is the height that goes with them. A
- * swinging tree is held to the energy at that height, which also stops it losing some whenever the substep changes. */
+/* In semi-implicit Euler the velocities lag the positions by half a substep. So a tree with a fixed base has its
+ * potential energy measured half a substep back, which also stops it losing energy whenever the substep's length
+ * changes. */
 static void begin_budgets(pmj_model *model) {
     for (int tree = 0; tree < model->m.ntree; tree++) {
         if (is_articulated(model, tree)) {
             begin_budget(model, tree);
         }
     }
-    kick_links(model);
+    apply_kick(model);
     for (int link = 1; link < model->m.nbody; link++) {
         model->links.items[link].kicked = model->links.items[link].velocity;
     }
@@ -152,7 +163,7 @@ static void begin_budgets(pmj_model *model) {
     }
 }
 
-/* Turns impulses on the degrees of freedom of a floating tree's root into the velocities that they give the tree as one
+/* Converts impulses on the dofs of a floating tree's root into velocities, by the inertia of the whole tree as one
  * rigid body. */
 static void solve_composite_inertia(const pmj_model *model, int tree, double *impulses) {
     const mjModel *m = &model->m;
@@ -201,10 +212,10 @@ static void restore_momentum(pmj_model *model) {
     }
 }
 
-/* Whether a tree's energy is above what it is allowed by more than a share of it; or below, for a negative share. */
-static bool differs_by(const pmj_model *model, int tree, double share) {
+/* Whether a tree's energy is above its budget by more than this fraction; or below it, for a negative fraction. */
+static bool differs_by(const pmj_model *model, int tree, double fraction) {
     const pmj_tree_budget *budget = &model->budgets.items[tree];
-    return is_articulated(model, tree) && (budget->energy - budget->allowed) / share > fabs(budget->energy);
+    return is_articulated(model, tree) && (budget->energy - budget->allowed) / fraction > fabs(budget->energy);
 }
 
 static bool has_excess_energy(const pmj_model *model, int tree) {
@@ -215,8 +226,8 @@ static bool has_energy_error(const pmj_model *model, int tree) {
     return has_excess_energy(model, tree) || differs_by(model, tree, -tolerated_loss);
 }
 
-/* Carrying the kicked velocities over to the new poses can only lose energy. A tree that has too much is moved as far
- * towards that as it takes; energy is convex in the velocities, so a linear estimate goes far enough. */
+/* Projecting the kicked velocities onto the new pose can only lose energy. A tree with too much is blended toward
+ * that projection. Energy is convex in the velocities, so linear interpolation goes far enough. */
 static void project_excess_energy(pmj_model *model) {
     const mjModel *m = &model->m;
     double *velocity = model->d.qvel, *integrated = model->qacc_position.items;
@@ -229,20 +240,20 @@ static void project_excess_energy(pmj_model *model) {
     restore_momentum(model);
     for (int tree = 0; tree < m->ntree; tree++) {
         const pmj_tree_budget *budget = &model->budgets.items[tree];
-        double share = 1;
+        double fraction = 1;
         if (has_excess_energy(model, tree)) {
             const double least = tree_energy(model, tree);
-            share = least < budget->energy ? greater(0, (budget->allowed - least) / (budget->energy - least)) : 1;
+            fraction = least < budget->energy ? greater(0, (budget->allowed - least) / (budget->energy - least)) : 1;
         }
         for (int dof = m->tree_dofadr[tree]; dof < m->tree_dofadr[tree] + m->tree_dofnum[tree]; dof++) {
-            velocity[dof] = integrated[dof] + (1 - share) * (velocity[dof] - integrated[dof]);
+            velocity[dof] = integrated[dof] + (1 - fraction) * (velocity[dof] - integrated[dof]);
         }
     }
     pmj_update_velocities(model);
 }
 
-/* Scales the motion of a tree's joints, with the recoil of a floating root so that the momentum stays. That motion's
- * own energy is the only part that changes. `momenta` is the mass matrix times the joints' velocities. */
+/* Scales a tree's joint velocities to meet its energy budget. A floating root recoils, so that momentum is unchanged
+ * and only the energy of the internal motion is scaled. `momenta` is the mass matrix times the joint velocities. */
 static void scale_tree(pmj_model *model, int tree, const double *joint_velocities, const double *momenta) {
     const mjModel *m = &model->m;
     pmj_tree_budget *budget = &model->budgets.items[tree];
@@ -256,8 +267,7 @@ static void scale_tree(pmj_model *model, int tree, const double *joint_velocitie
     const double energy =
         (mju_dot(joint_velocities + first, momenta + first, count) + mju_dot(recoil, momenta + first, recoiling)) / 2;
     if (energy > 0) {
-        const double gain =
-            lesser(sqrt(greater(0, 1 + (budget->allowed - budget->energy) / energy)), most_speed_up) - 1;
+        const double gain = lesser(sqrt(greater(0, 1 + (budget->allowed - budget->energy) / energy)), max_speed_up) - 1;
         mju_addToScl(model->d.qvel + first, joint_velocities + first, gain, count);
         mju_addToScl(model->d.qvel + first, recoil, gain, recoiling);
         budget->energy += gain * (2 + gain) * energy;
@@ -296,7 +306,8 @@ static bool any_tree(const pmj_model *model, bool (*test)(const pmj_model *model
     return false;
 }
 
-/* Shedding takes a gain out of the motion that made it, where scaling would take it out of all alike. */
+/* Projection comes first because it takes the excess out of the motion that gained it. Scaling takes it from all
+ * joints alike. */
 static void correct_energies(pmj_model *model) {
     mj_makeM(&model->m, &model->d);
     if (any_tree(model, has_excess_energy)) {

@@ -1,12 +1,12 @@
-/* Joint coordinates conserve momentum and energy only to first order in the turn of a substep, and a whipping chain
- * magnifies the rest. This holds each tree to what the forces on it allow. */
+/* Energy and momentum projection for articulated trees. Integrating in joint coordinates conserves them only to
+ * first order in the rotation of a substep, and a whipping chain magnifies the error. So after each substep, a
+ * tree's velocities are corrected toward the momentum and energy that the forces on it account for. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_MODEL_CONSERVATION_H
 #define PHYSICS_BACKENDS_MUJOCO_MODEL_CONSERVATION_H
 
 #include "backends/mujoco/model/model.h"
 
-/* As pmj_integrate, once the substep's reactions have been found, with qvel and the links' velocities corrected
- * to fit. */
+/* pmj_integrate, followed by that correction of qvel and the links' velocities. Call pmj_find_reactions first. */
 void pmj_integrate_conserving(pmj_model *model);
 
 #endif

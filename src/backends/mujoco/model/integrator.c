@@ -1,14 +1,20 @@
+/* Semi-implicit Euler in joint coordinates, with three changes from mj_Euler.
+ *
+ * - The bias forces (Coriolis, centrifugal and gyroscopic) are evaluated at the midpoint velocity.
+ * - Positions and velocities have separate accelerations, as with split impulses; see solver/restitution.h.
+ * - A single free body rotates by its torque-free motion; see free_rotation.h. */
 #include "backends/mujoco/model/integrator.h"
 
 #include "backends/mujoco/model/free_rotation.h"
 
-/* Velocity products gain under 1e-5 of the energy in a substep that turns by less than the first of these, in radians,
- * or by less than the second with one correction towards the midpoint. With two they lose a little rather than gain, up
- * to a turn of 2 rad. */
-static const double negligible_turn = 0.004, small_turn = 0.08;
+/* Rotations in one substep, in radians, that set how many fixed-point iterations find the midpoint velocity. The
+ * bias forces add under 1e-5 of the energy with none below the first angle, and with one below the second. With two
+ * they lose a little energy rather than add it, up to 2 rad. */
+static const double negligible_angle = 0.004, small_angle = 0.08;
 
-/* Past this turn in a substep, in radians, velocity products are scaled down to stay inside that range. */
-static const double widest_turn = 1.0;
+/* Past this rotation in a substep, in radians, the velocities in the bias forces are scaled down to stay in that
+ * range. */
+static const double max_angle = 1.0;
 
 void pmj_update_poses(pmj_model *model) {
     mj_kinematics(&model->m, &model->d);
@@ -51,7 +57,7 @@ void pmj_project_velocities(pmj_model *model) {
     mj_solveM(m, d, d->qvel, d->qvel, 1);
     mj_comVel(m, d);
 
-    /* What the projection changed, the joints did. */
+    /* The change in each subtree's momentum is the impulse of the joint that carries it. */
     for (int link = 1; link < m->nbody; link++) {
         const pmj_spatial velocity = pmj_link_velocity(model, link);
         links[link].scratch = pmj_link_momentum(model, link, spatial_along(velocity, links[link].velocity, -1));
@@ -74,7 +80,7 @@ double pmj_max_joint_speed(const pmj_model *model, double time) {
     return fastest;
 }
 
-/* Whether a tree is one free link that can turn every way. Its gyroscopic force is left to pmj_rotate_freely, since a
+/* Whether a tree is one free link with finite inertia. Its gyroscopic force is left to pmj_rotate_freely, since a
  * wheel or a rod can spin by radians in a step without its island taking substeps. */
 static bool is_single_free_body(const pmj_model *model, int tree) {
     const mjModel *m = &model->m;
@@ -83,26 +89,26 @@ static bool is_single_free_body(const pmj_model *model, int tree) {
            !model->links.items[m->tree_bodyadr[tree]].has_infinite_inertia;
 }
 
-/* Stores for each degree of freedom the factor on its speed in velocity products, and returns the widest turn. */
+/* Stores the factor on each dof's velocity in the bias forces, and returns the largest rotation in the substep. */
 static double scale_fast_trees(const pmj_model *model, double *scales) {
     const mjModel *m = &model->m;
-    double widest = 0;
+    double largest = 0;
     for (int tree = 0; tree < m->ntree; tree++) {
         const int first = m->tree_dofadr[tree], end = first + m->tree_dofnum[tree];
         if (is_single_free_body(model, tree)) {
             mju_zero(scales + first, end - first);
             continue;
         }
-        double turn = 0;
+        double angle = 0;
         for (int dof = first; dof < end; dof++) {
-            turn = pmj_dof_is_angular(m, dof) ? greater(turn, fabs(model->d.qvel[dof]) * m->opt.timestep) : turn;
+            angle = pmj_dof_is_angular(m, dof) ? greater(angle, fabs(model->d.qvel[dof]) * m->opt.timestep) : angle;
         }
         for (int dof = first; dof < end; dof++) {
-            scales[dof] = turn > widest_turn ? sqrt(widest_turn / turn) : 1;
+            scales[dof] = angle > max_angle ? sqrt(max_angle / angle) : 1;
         }
-        widest = greater(widest, turn);
+        largest = greater(largest, angle);
     }
-    return widest;
+    return largest;
 }
 
 /* Runs a stage of MuJoCo's with the midpoint velocity in place of qvel. */
@@ -127,14 +133,14 @@ static void apply_wrenches(pmj_model *model) {
     }
 }
 
-/* Centrifugal, Coriolis and gyroscopic forces taken at the start of a step feed energy into anything that turns fast.
- * Taken at the velocity halfway through it, they do no work. */
+/* Bias forces taken at the start of a substep add energy to anything that rotates fast. Taken at the velocity
+ * halfway through it, they do no work. */
 void pmj_smooth_acceleration(pmj_model *model) {
     const mjModel *m = &model->m;
     mjData *d = &model->d;
     double *scales = model->scratch.items;
-    const double turn = scale_fast_trees(model, scales);
-    const int corrections = (turn > negligible_turn) + (turn > small_turn);
+    const double angle = scale_fast_trees(model, scales);
+    const int corrections = (angle > negligible_angle) + (angle > small_angle);
     model->turns_fast = corrections > 0;
     mju_zero(d->qacc_smooth, (int)m->nv);
     for (int pass = 0; pass <= corrections; pass++) {
@@ -155,14 +161,15 @@ void pmj_smooth_acceleration(pmj_model *model) {
 
 void pmj_find_reactions(pmj_model *model) {
     apply_wrenches(model);
-    model->d.ncon = model->d.ne = 0; /* the loads stand for them */
+    model->d.ncon = model->d.ne = 0; /* xfrc_applied already has their forces */
     at_midpoint(model, mj_rnePostConstraint);
     for (int link = 1; link < model->m.nbody; link++) {
         model->links.items[link].joint_wrench = spatial_load(model->d.cfrc_int + 6 * link);
     }
 }
 
-/* Turns a lone link along its path, and takes that turn out of the velocity that MuJoCo will integrate. */
+/* Rotates a single free body, and zeroes its angular part of `path_velocity` so that mj_integratePos does not rotate
+ * it again. */
 static void rotate_free_body(pmj_model *model, int link, double *path_velocity) {
     const mjModel *m = &model->m;
     const vec inertia = vec_load(m->body_inertia + 3 * link);
@@ -179,7 +186,7 @@ static void rotate_free_body(pmj_model *model, int link, double *path_velocity) 
     vec_store(along_path, PMJ_ZERO);
 }
 
-/* Semi-implicit Euler, as mj_Euler, but with the positions on their own path. */
+/* qpos advances by h (qvel + h qacc_position), and qvel by h qacc. */
 static void advance(pmj_model *model) {
     const mjModel *m = &model->m;
     mjData *d = &model->d;

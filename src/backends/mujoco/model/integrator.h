@@ -1,4 +1,5 @@
-/* The motion of an island's trees apart from contacts and rows, on MuJoCo's kinematics and inverse dynamics. */
+/* The unconstrained dynamics of an island's trees and their integration, on MuJoCo's kinematics, composite rigid
+ * body algorithm (CRB) and recursive Newton-Euler algorithm (RNE). */
 #ifndef PHYSICS_BACKENDS_MUJOCO_MODEL_INTEGRATOR_H
 #define PHYSICS_BACKENDS_MUJOCO_MODEL_INTEGRATOR_H
 
@@ -13,17 +14,19 @@ void pmj_update_inertia(pmj_model *model);
 /* The links' velocities, from qvel. */
 void pmj_update_velocities(pmj_model *model);
 
-/* Sets qvel to the velocities nearest to the links' own that the trees allow, which conserves momentum. Where a degree
- * of freedom has armature, qvel must already hold the armature's speed. Leaves the impulses in the links' supports. */
+/* Projects the links' velocities v onto the trees: qvel = M^-1 J' m v, with m the links' own masses and J the map
+ * from qvel to their velocities. This conserves momentum. Where a dof has armature, qvel must already hold the
+ * armature's speed. The impulses that it took are left in the links' joint_wrench. */
 void pmj_project_velocities(pmj_model *model);
 
-/* The fastest that any degree of freedom of a jointed link will turn after a time at qacc, in rad/s. */
+/* The greatest angular speed of a dof of a jointed link after `time` at qacc, in rad/s. */
 double pmj_max_joint_speed(const pmj_model *model, double time);
 
-/* Computes qacc_smooth from gravity, the links' applied forces and their loads so far. */
+/* Computes qacc_smooth, the acceleration before constraints are solved, from gravity and the links' applied and
+ * constraint wrenches. */
 void pmj_smooth_acceleration(pmj_model *model);
 
-/* Computes the links' supports, as forces, from qacc and the links' loads. */
+/* Computes each link's joint_wrench by inverse dynamics, from qacc and the constraint wrenches. */
 void pmj_find_reactions(pmj_model *model);
 
 /* Advances by the timestep, and updates the poses and the links' velocities. */

@@ -1,15 +1,21 @@
+/* Chooses the spanning forest by Kruskal's algorithm, taking first the joints that lock the most coordinates. It
+ * then adds the links breadth first, turning each joint's free coordinates into slides and a hinge or a ball, and
+ * reads qpos from the bodies' poses. */
 #include "backends/mujoco/model/kinematic_trees.h"
 
 #include <physics/backend/coordinates.h>
 
-/* A tree snaps a joint shut. One that is further out of line than this, in metres or radians, is held by rows. */
+/* Putting a joint in a tree removes its error at once. One whose error is more than this, in metres or radians, is
+ * held by rows instead. */
 static const double snap_distance = 0.005, snap_angle = 0.01;
 
-/* Factoring a branch takes the cube of its degrees of freedom, so a longer one goes on as a new tree. */
-static const int deepest_branch = 96;
+/* The cost of factoring the mass matrix is cubic in a branch's dofs. A longer branch is cut, and continues as a new
+ * tree that rows attach. */
+static const int max_branch_dofs = 96;
 
-/* As armature, this many times a mass stands for an infinite one. Unlike inertia, armature has no gyroscopic force. */
-static const double immovable = 1e10;
+/* Infinite mass or inertia is modelled as armature of this many times a mass. Unlike inertia, armature causes no
+ * gyroscopic force. */
+static const double infinite_mass_factor = 1e10;
 
 enum {
     TRANSLATIONS = 1 << PHY_DOF_X | 1 << PHY_DOF_Y | 1 << PHY_DOF_Z,
@@ -25,14 +31,16 @@ static int count_bits(uint32_t bits) {
     return count;
 }
 
-static bool cannot_turn(const phy_scene_body *record) {
+static bool has_infinite_inertia(const phy_scene_body *record) {
     return isinf(record->mass.inertia.x) || isinf(record->mass.inertia.y) || isinf(record->mass.inertia.z);
 }
 
-/* Locks are in world axes, so only a root's own joints can keep them. In a plane, every tree keeps the plane's. */
+/* Axis locks are in world axes, so only a root's own joints can express them. The locks of a 2D world do not count,
+ * because keeps_plane admits only joints that move in the plane. */
 static bool must_be_root(const pmj_island_context *context, uint32_t body) {
     const phy_scene_body *record = phy_scene_body_at(context->scene, body);
-    return (record->locks & ~(context->world->planar ? (uint32_t)PLANAR_LOCKS : 0)) != 0 || cannot_turn(record);
+    return (record->locks & ~(context->world->planar ? (uint32_t)PLANAR_LOCKS : 0)) != 0 ||
+           has_infinite_inertia(record);
 }
 
 static bool is_dynamic(const pmj_island_context *context, uint32_t body) {
@@ -59,7 +67,8 @@ static bool keeps_plane(pmj_quat rotation, uint32_t tree_locks) {
     return true;
 }
 
-/* The locked coordinates that slides and a hinge or a ball would leave out; none if the joint cannot be in a tree. */
+/* The locked coordinates that a tree can hold by leaving out their dofs, as bits of phy_dof; 0 if the joint cannot
+ * be in a tree. A single locked rotation is left to a row, since MuJoCo has no joint with two rotations. */
 static uint32_t tree_locks_of(const pmj_island_context *context, uint32_t slot) {
     const phy_scene_joint *joint = phy_scene_joint_at(context->scene, slot);
     uint32_t locked = 0;
@@ -83,8 +92,9 @@ static uint32_t tree_locks_of(const pmj_island_context *context, uint32_t slot) 
     return !context->world->planar || keeps_plane(base.rotation, locked) ? locked : 0;
 }
 
-/* Joins two trees unless that closes a loop. All that is held in place counts as one tree, led by PHY_NO_SLOT; any
- * other is led by its heaviest body, which becomes its root. */
+/* The union step of union-find; returns false if the joint would close a loop. The world, bodies that are not
+ * dynamic and bodies that must be roots are all one set, PHY_NO_SLOT. Any other set is represented by its heaviest
+ * body, which becomes the root. */
 static bool join_trees(const pmj_island_context *context, const phy_scene_joint *joint) {
     pmj_body *bodies = context->world->bodies.items;
     const uint32_t a = is_dynamic(context, joint->body_a) ? pmj_find_set(bodies, joint->body_a) : PHY_NO_SLOT;
@@ -92,9 +102,10 @@ static bool join_trees(const pmj_island_context *context, const phy_scene_joint 
     if (a == b) {
         return false;
     }
-    const bool a_leads = a == PHY_NO_SLOT || (b != PHY_NO_SLOT && phy_scene_body_at(context->scene, a)->mass.mass >=
-                                                                      phy_scene_body_at(context->scene, b)->mass.mass);
-    bodies[a_leads ? b : a].set_parent = a_leads ? a : b;
+    const bool a_is_root =
+        a == PHY_NO_SLOT || (b != PHY_NO_SLOT && phy_scene_body_at(context->scene, a)->mass.mass >=
+                                                     phy_scene_body_at(context->scene, b)->mass.mass);
+    bodies[a_is_root ? b : a].set_parent = a_is_root ? a : b;
     return true;
 }
 
@@ -127,7 +138,7 @@ static int add_link(const pmj_island_context *context, uint32_t body, int parent
     pmj_link *link = &context->model->links.items[own->link];
     link->body = body;
     link->jointed = own->first_end != PHY_NO_SLOT;
-    link->has_infinite_inertia = cannot_turn(phy_scene_body_at(context->scene, body));
+    link->has_infinite_inertia = has_infinite_inertia(phy_scene_body_at(context->scene, body));
     link->velocity = own->velocity;
     link->applied = own->applied;
     link->energy_error = own->energy_error;
@@ -142,18 +153,19 @@ static void add_free_joint(pmj_model *model, pmj_frame frame, pmj_spatial veloci
     vec_store(model->d.qvel + model->m.nv - 3, quat_unrotate(frame.rotation, velocity.angular));
 }
 
-/* A slide for each free axis, then a hinge or a ball. With one axis of rotation locked, a row holds the ball. */
+/* The joints of a root with axis locks: a slide for each free axis, then a hinge or a ball. With exactly one axis of
+ * rotation locked, a constraint row holds the ball. */
 static void add_unlocked_joints(pmj_model *model, const pmj_body *body, uint32_t locks) {
-    const int turns = 3 - count_bits(locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ));
+    const int free_rotations = 3 - count_bits(locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ));
     for (int i = 0; i < 6; i++) {
-        if (!(locks & 1u << i) && (i < 3 || turns == 1)) {
+        if (!(locks & 1u << i) && (i < 3 || free_rotations == 1)) {
             const vec axis = vec_axis(i % 3);
             *pmj_model_add_joint(model, i < 3 ? mjJNT_SLIDE : mjJNT_HINGE, PMJ_ZERO,
                                  quat_unrotate(body->frame.rotation, axis)) = 0;
             model->d.qvel[model->m.nv - 1] = vec_dot(axis, i < 3 ? body->velocity.linear : body->velocity.angular);
         }
     }
-    if (turns > 1) {
+    if (free_rotations > 1) {
         quat_store(pmj_model_add_joint(model, mjJNT_BALL, PMJ_ZERO, PMJ_ZERO), PMJ_NO_ROTATION);
         vec_store(model->d.qvel + model->m.nv - 3, quat_unrotate(body->frame.rotation, body->velocity.angular));
     }
@@ -169,9 +181,9 @@ static void hold_infinite_axes(pmj_model *model, const phy_scene_body *record) {
     }
     if (m->jnt_type[m->njnt - 1] == mjJNT_HINGE) {
         const vec held = vec_multiply(infinite, vec_load(m->jnt_axis + 3 * (m->njnt - 1)));
-        m->dof_armature[last] = vec_length(held) > snap_angle ? immovable * record->mass.mass : 0;
+        m->dof_armature[last] = vec_length(held) > snap_angle ? infinite_mass_factor * record->mass.mass : 0;
     } else {
-        vec_store(m->dof_armature + last - 2, vec_scale(infinite, immovable * record->mass.mass));
+        vec_store(m->dof_armature + last - 2, vec_scale(infinite, infinite_mass_factor * record->mass.mass));
     }
 }
 
@@ -184,45 +196,46 @@ static int add_root(const pmj_island_context *context, uint32_t body) {
     } else {
         add_unlocked_joints(context->model, own, record->locks);
     }
-    if (cannot_turn(record)) {
+    if (has_infinite_inertia(record)) {
         hold_infinite_axes(context->model, record);
     }
     return link;
 }
 
-/* A moving kinematic body carries a tree as a free link that nothing can push. */
+/* A moving kinematic body is the base of a tree as a free link with effectively infinite armature. */
 static int add_kinematic_base(const pmj_island_context *context, const pmj_body *kinematic, double carried_mass) {
     pmj_model *model = context->model;
     const int link = pmj_model_add_link(model, 0, kinematic->frame, 0, PMJ_ZERO);
     add_free_joint(model, kinematic->frame, kinematic->velocity);
-    mju_fill(model->m.dof_armature + model->m.nv - 6, immovable * carried_mass, 6);
+    mju_fill(model->m.dof_armature + model->m.nv - 6, infinite_mass_factor * carried_mass, 6);
     return link;
 }
 
-static void add_slides(pmj_model *model, uint32_t tree_locks, pmj_frame frame, vec travel) {
+static void add_slides(pmj_model *model, uint32_t tree_locks, pmj_frame frame, vec translation) {
     for (int axis = 0; axis < 3; axis++) {
         if (!(tree_locks & 1u << (PHY_DOF_X + axis))) {
             *pmj_model_add_joint(model, mjJNT_SLIDE, frame.position, quat_rotate(frame.rotation, vec_axis(axis))) =
-                vec_dot(travel, vec_axis(axis));
+                vec_dot(translation, vec_axis(axis));
         }
     }
 }
 
-static void add_rotations(pmj_model *model, uint32_t tree_locks, pmj_frame frame, pmj_quat turn) {
+static void add_rotations(pmj_model *model, uint32_t tree_locks, pmj_frame frame, pmj_quat rotation) {
     if ((tree_locks & ROTATIONS) == 0) {
-        const pmj_quat local = {turn.w, quat_rotate(frame.rotation, turn.v)};
+        const pmj_quat local = {rotation.w, quat_rotate(frame.rotation, rotation.v)};
         quat_store(pmj_model_add_joint(model, mjJNT_BALL, frame.position, PMJ_ZERO), local);
         return;
     }
     for (int axis = 0; axis < 3; axis++) {
         if (!(tree_locks & 1u << (PHY_DOF_RX + axis))) {
             *pmj_model_add_joint(model, mjJNT_HINGE, frame.position, quat_rotate(frame.rotation, vec_axis(axis))) =
-                2 * atan2(vec_dot(turn.v, vec_axis(axis)), turn.w);
+                2 * atan2(vec_dot(rotation.v, vec_axis(axis)), rotation.w);
         }
     }
 }
 
-/* Travel is along frame a's axes, so it comes before the turn if body a is the parent, and after it otherwise. */
+/* Translation is along frame a's axes, so the slides come before the rotation if body a is the parent, and after it
+ * otherwise. */
 static int add_child(const pmj_island_context *context, uint32_t slot, bool child_is_b, int parent_link) {
     const phy_scene_joint *joint = phy_scene_joint_at(context->scene, slot);
     const pmj_joint *own = &context->world->joints.items[slot];
@@ -250,7 +263,7 @@ static int branch_depth(const mjModel *m, int link) {
     return depth;
 }
 
-/* Adds all that hangs from the last link, breadth first. */
+/* Adds all the descendants of the last link, breadth first. */
 static void grow_tree(const pmj_island_context *context, int first_link) {
     pmj_world *world = context->world;
     for (int link = first_link; link < context->model->m.nbody; link++) {
@@ -261,7 +274,7 @@ static void grow_tree(const pmj_island_context *context, int first_link) {
             if (!world->joints.items[slot].in_tree || slot == context->model->links.items[link].joint) {
                 continue;
             }
-            if (branch_depth(&context->model->m, link) < deepest_branch) {
+            if (branch_depth(&context->model->m, link) < max_branch_dofs) {
                 add_child(context, slot, record->body_a == body, link);
             } else {
                 world->joints.items[slot].in_tree = false;
@@ -272,6 +285,7 @@ static void grow_tree(const pmj_island_context *context, int first_link) {
     }
 }
 
+/* Adds the trees that are jointed to the world or to a body that is not dynamic. */
 static void add_anchored_trees(const pmj_island_context *context, double island_mass) {
     for (uint32_t i = 0; i < context->island->joints.count; i++) {
         const uint32_t slot = context->joints[i];
@@ -279,15 +293,16 @@ static void add_anchored_trees(const pmj_island_context *context, double island_
         const bool child_is_b = is_dynamic(context, joint->body_b);
         const uint32_t base = child_is_b ? joint->body_a : joint->body_b;
         if (context->world->joints.items[slot].in_tree && !is_dynamic(context, base)) {
-            const pmj_body *mover = base == PHY_NO_SLOT ? NULL : &context->world->bodies.items[base];
-            const int parent = mover && mover->kinematic_moves ? add_kinematic_base(context, mover, island_mass) : 0;
+            const pmj_body *base_body = base == PHY_NO_SLOT ? NULL : &context->world->bodies.items[base];
+            const int parent =
+                base_body && base_body->kinematic_moves ? add_kinematic_base(context, base_body, island_mass) : 0;
             grow_tree(context, add_child(context, slot, child_is_b, parent));
         }
     }
 }
 
-/* MuJoCo's factors eliminate the last link first. A body that touches many others would tie them all together, unless
- * it comes before them. */
+/* The order limits fill-in. MuJoCo factors the Hessian from the last dof to the first, and eliminating a body
+ * couples all that it touches. So a body with many more contacts than the others goes first in the model. */
 static void list_roots(const pmj_island_context *context) {
     const pmj_body *bodies = context->world->bodies.items;
     pmj_worker *worker = context->worker;

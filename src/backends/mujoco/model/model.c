@@ -1,3 +1,6 @@
+/* Writes an mjModel's bodies, joints and dofs by hand, in memory from the world's allocator. It fills in only the
+ * fields that MuJoCo's kinematics, dynamics and constraint solver read, so it is tied to one minor version of
+ * MuJoCo. */
 #include "backends/mujoco/model/model.h"
 
 #include <mujoco/mjxmacro.h>
@@ -41,7 +44,8 @@ static void *take(char *memory, size_t *used, size_t size) {
     return start;
 }
 
-/* Points the arrays that trees use into `memory`, if there is any, and returns the bytes that they take. */
+/* Lays out every array of mjModel and mjData in `memory`, by MuJoCo's own X macros, and returns the bytes that they
+ * take. With NULL it only measures. */
 static size_t lay_out_arrays(mjModel *m, mjData *d, char *memory) {
     size_t used = 0;
 #undef MJ_M
@@ -168,7 +172,7 @@ static void mark_simple_links(mjModel *m) {
     }
 }
 
-/* A row of the mass matrix holds a degree of freedom's ancestors and then itself. */
+/* MuJoCo stores the lower triangle by sparse rows. A dof's row has its ancestors, and then itself. */
 static void lay_out_mass_matrix(pmj_model *model) {
     mjModel *m = &model->m;
     int total = 0;

@@ -1,8 +1,11 @@
 /* The mjModel and mjData of one island.
  *
- * MuJoCo's compiler takes time quadratic in the size of a world, so it is not used for stepping. Instead the few arrays
- * that describe kinematic trees are written afresh for each island, in time linear in its size. A link is a MuJoCo body
- * whose frame is its principal axes of inertia; link 0 is the world. */
+ * MuJoCo's compiler takes time quadratic in the size of a world, so steps do not use it. Instead the few arrays that
+ * describe kinematic trees are written afresh for each island in each step, in linear time.
+ *
+ * A link is a MuJoCo body. Its frame is at its centre of mass, along its principal axes of inertia. Link 0 is the
+ * world. A tree is a root link with all its descendants, and a dof is a degree of freedom. Armature is MuJoCo's term
+ * for inertia that is added to one dof's diagonal entry of the mass matrix. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_MODEL_MODEL_H
 #define PHYSICS_BACKENDS_MUJOCO_MODEL_MODEL_H
 
@@ -13,35 +16,35 @@
 
 #include <mujoco/mujoco.h>
 
-/* What a tree's accounts carry from one substep to the next; see conservation.h. */
+/* A tree's energy error, carried from one substep to the next; see conservation.h. */
 typedef struct pmj_energy_error {
-    double deficit;      /* the energy that the integrator's error has taken, or given if negative; J */
+    double deficit;      /* the energy that integration error has removed, or added if negative; J */
     double last_substep; /* s; 0 if there was none */
 } pmj_energy_error;
 
-/* What goes with each link of the model. Vectors are in world axes, and about the link's centre of mass. */
+/* The backend's own data for a link. Vectors are in world axes, and about the link's centre of mass unless noted. */
 typedef struct pmj_link {
-    uint32_t body;  /* its slot; PHY_NO_SLOT for the world and for the stand-in of a kinematic body */
-    uint32_t joint; /* the slot of the joint that it hangs by, or PHY_NO_SLOT */
+    uint32_t body;  /* its slot; PHY_NO_SLOT for the world and for a kinematic base */
+    uint32_t joint; /* the slot of the joint to its parent, or PHY_NO_SLOT */
     bool jointed;   /* it has a joint of any kind */
     bool has_infinite_inertia;
-    bool supported;                /* it rests on something; only found for a bounce */
+    bool supported;                /* it rests on something; set only by restitution.c */
     pmj_spatial velocity;          /* now */
     pmj_spatial applied;           /* the game's force and torque */
-    pmj_spatial constraint_wrench; /* those of contacts and rows in this substep */
-    pmj_spatial joint_wrench;      /* what its parent does to it, about the centre of mass of its tree */
-    pmj_spatial kicked;            /* its velocity after this substep's forces, before it moves */
+    pmj_spatial constraint_wrench; /* from contacts and joint rows, in this substep */
+    pmj_spatial joint_wrench;      /* from its parent, about the centre of mass of its tree */
+    pmj_spatial kicked;            /* its velocity after this substep's forces, at the old pose */
     pmj_spatial scratch;
-    double geometric_stiffness;    /* with which its joints' forces resist its turning; N m/rad */
-    vec tension;                   /* along which they pull */
-    pmj_energy_error energy_error; /* of the tree that it heads */
+    double geometric_stiffness;    /* N m/rad; see geometric_stiffness.h */
+    vec tension;                   /* the direction in which its joints pull */
+    pmj_energy_error energy_error; /* of its tree, if it is the tree's first body */
 } pmj_link;
 
-/* What a tree may have after a substep, and has. */
+/* The momentum and energy that a tree should have after a substep, and the energy that it does have. */
 typedef struct pmj_tree_budget {
     pmj_spatial momentum;
     double allowed, energy;
-    bool has_fixed_base; /* the work of gravity and applied forces is accounted for too */
+    bool has_fixed_base; /* if so, the potential energy of gravity and applied forces is counted too */
 } pmj_tree_budget;
 
 typedef struct pmj_model {
@@ -51,13 +54,13 @@ typedef struct pmj_model {
     size_t link_capacity;
     PMJ_LIST(pmj_link) links;
     PMJ_LIST(pmj_tree_budget) budgets; /* by tree */
-    bool turns_fast;                   /* enough for velocity products to matter in this substep */
+    bool turns_fast;                   /* enough for Coriolis and centrifugal forces to matter in this substep */
     /* One number for each degree of freedom. */
     PMJ_LIST(double) midpoint; /* the velocity halfway through the substep */
     PMJ_LIST(double)
-    qacc_position; /* the acceleration that positions follow, where qacc is the one that velocities do */
-    PMJ_LIST(double) tension_armature; /* the part of the armature that stands for tension */
-    PMJ_LIST(double) scratch, zeros;   /* whoever uses the zeros puts them back */
+    qacc_position;                     /* positions integrate this, and velocities integrate qacc */
+    PMJ_LIST(double) tension_armature; /* the part of the armature that is geometric stiffness */
+    PMJ_LIST(double) scratch, zeros;   /* a user of `zeros` must zero it again */
     PMJ_LIST(char) arrays, arena;
     PMJ_LIST(int) mass_columns;
     PMJ_LIST(double) mass, mass_factor;
@@ -70,15 +73,15 @@ void pmj_model_release(pmj_model *model);
 /* Empties the model and makes room for this many links besides the world. */
 void pmj_model_begin(pmj_model *model, size_t link_count);
 
-/* Adds a link that is at `rest` in its parent's frame while its joints are at zero. A tree's links are added together,
- * parents first. */
+/* Adds a link whose pose in its parent's frame is `rest` when its joints are at zero. A tree's links must be added
+ * together, parents first. */
 int pmj_model_add_link(pmj_model *model, int parent, pmj_frame rest, double mass, vec inertia);
 
 /* Adds a joint to the last link, and returns its entries of qpos for the caller to fill. The anchor and axis are in the
  * link's frame. A link has at most three slides and one joint of another type. */
 double *pmj_model_add_joint(pmj_model *model, mjtJoint type, vec anchor, vec axis);
 
-/* Derives what MuJoCo's compiler would: subtree masses and the pattern of the mass matrix. */
+/* Derives what MuJoCo's compiler would: the subtree masses and the sparsity pattern of the mass matrix. */
 void pmj_model_finish(pmj_model *model);
 
 /* Adds to the inertia of one degree of freedom of a finished model. */
@@ -94,7 +97,8 @@ static inline pmj_frame pmj_link_frame(const pmj_model *model, int link) {
     return (pmj_frame){vec_load(model->d.xpos + 3 * link), quat_load(model->d.xquat + 4 * link)};
 }
 
-/* From the centre of mass of a link's tree, about which MuJoCo states its spatial vectors, to the link's own. */
+/* The vector from the centre of mass of a link's tree to the link's own. MuJoCo states cdof, cvel and cfrc_int about
+ * the former. */
 static inline vec pmj_link_offset(const pmj_model *model, int link) {
     const double *center = model->d.subtree_com + 3 * model->m.body_rootid[link];
     return vec_sub(vec_load(model->d.xpos + 3 * link), vec_load(center));
@@ -130,7 +134,7 @@ static inline bool pmj_dof_is_angular(const mjModel *m, int dof) {
     return m->jnt_type[joint] == mjJNT_FREE ? dof - m->jnt_dofadr[joint] >= 3 : m->jnt_type[joint] != mjJNT_SLIDE;
 }
 
-/* The last degree of freedom that moves a link; -1 for none. dof_parentid leads on to the rest. */
+/* The last dof that moves a link, or -1 for none. Following dof_parentid gives the others. */
 static inline int pmj_link_last_dof(const mjModel *m, int link) {
     const int moved = m->body_weldid[link];
     return moved == 0 ? -1 : m->body_dofadr[moved] + m->body_dofnum[moved] - 1;

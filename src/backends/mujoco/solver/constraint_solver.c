@@ -1,32 +1,35 @@
+/* Chooses how stiff the constraints are and which solver runs, and sequences a substep's solves: first for the
+ * positions, then for the velocities where restitution makes those differ. */
 #include "backends/mujoco/solver/constraint_solver.h"
 
 #include "backends/mujoco/guard.h"
 #include "backends/mujoco/solver/restitution.h"
 #include "backends/mujoco/solver/targets.h"
 
-/* Newton's method does not mind stiff rows: with these a box creeps down a 20 degree slope at 2 micrometres
- * a second. */
+/* Newton's method converges on stiff rows. With these, a box creeps down a 20 degree slope at 2 micrometres a
+ * second. */
 static const pmj_stiffness newton_stiffness = {.contact = 1e4, .joint = 1e6, .limit = 1e4};
 
 /* The other methods need iterations as the square root of the stiffness. With these a pile settles in about 30. */
 static const pmj_stiffness iterative_stiffness = {.contact = 40, .joint = 100, .limit = 100};
 
-/* It does take more iterations to find which of many stiff points slide. While they are sliding anyway, creep does not
- * show, so an island with more than this many points is softened as they pass this speed, in m/s, down to this. */
-static const size_t most_always_stiff_points = 8;
-static const double creep_hiding_speed = 1e-3, least_newton_stiffness = 300;
+/* Newton's method does need more iterations to find which of many stiff points slide. Creep does not show while
+ * things move, so in an island with more than this many points, contact stiffness falls in proportion as the fastest
+ * contact passes this speed in m/s, down to this minimum. */
+static const size_t max_always_stiff_points = 8;
+static const double creep_hiding_speed = 1e-3, min_newton_stiffness = 300;
 
 /* With Newton's method, a light body's contacts are stiff enough to carry the island's heaviest at this mass ratio. */
 static const double carried_mass_ratio = 10;
 
-/* The error in a point's slip that is worth another solve, in m/s, and the most solves. An error shows as a gap or an
- * overlap of about that speed times the substep. */
+/* The error in a point's expected slip that is worth another solve, in m/s, and the most solves. An error shows as a
+ * gap or an overlap of about that speed times the substep. */
 static const double newton_slip_error = 0.02, crowded_slip_error = 0.1, iterative_slip_error = 0.5;
 static const int newton_slip_passes = 6, iterative_slip_passes = 2;
 
-/* Sweeps are tried on jointed islands in contact that have this many degrees of freedom; for fewer, Newton's method is
- * cheap. They may leave an error of this share of the fastest point's speed, within these bounds in m/s. The lower is
- * about the creep that the stiffest contacts allow. */
+/* Projected Gauss-Seidel is tried on jointed islands in contact that have at least this many dofs; with fewer,
+ * Newton's method is cheap. Its tolerance is this fraction of the fastest contact's speed, clamped to these bounds
+ * in m/s. The lower bound is about the creep of the stiffest contacts. */
 static const int min_pgs_dofs = 13;
 static const double pgs_error_fraction = 0.02, min_pgs_error = 2e-5, max_pgs_error = 0.005;
 
@@ -90,10 +93,10 @@ void pmj_solver_choose(pmj_solver *solver, mjtSolver method) {
     solver->may_use_pgs = suits_pgs(solver);
     solver->pgs_failed = false;
     solver->max_contact_speed = max_contact_speed(solver);
-    if (method == mjSOL_NEWTON && solver->rows.points.count > most_always_stiff_points &&
+    if (method == mjSOL_NEWTON && solver->rows.points.count > max_always_stiff_points &&
         solver->max_contact_speed > creep_hiding_speed) {
         solver->stiffness.contact =
-            greater(least_newton_stiffness, newton_stiffness.contact * creep_hiding_speed / solver->max_contact_speed);
+            greater(min_newton_stiffness, newton_stiffness.contact * creep_hiding_speed / solver->max_contact_speed);
     }
     if (solver->options->soft_contacts) {
         solver->stiffness.contact = pmj_soft_impedance(&m->opt) / (1 - pmj_soft_impedance(&m->opt));
@@ -110,8 +113,8 @@ void pmj_solver_write(pmj_solver *solver, pmj_solve_kind solve_kind) {
     mj_projectConstraint(&model->m, &model->d);
     pmj_check_warnings();
 
-    /* Bodies in contact mostly keep their velocity, and MuJoCo starts from free motion if that is the better guess. So
-     * its solvers need nothing kept from one step to the next. */
+    /* Bodies in contact mostly keep their velocity, so zero is a good warm start, and MuJoCo uses qacc_smooth
+     * instead if that costs less. Its solvers therefore need nothing kept from one step to the next. */
     mju_zero(model->d.qacc_warmstart, (int)model->m.nv);
 }
 
@@ -127,14 +130,14 @@ void pmj_solver_run(pmj_solver *solver) {
     take_solution(solver);
 }
 
-/* Sweeps are slow to settle locks and drives, which Newton's method does in one iteration. */
+/* Projected Gauss-Seidel converges slowly on locks and drives, which Newton's method solves in one iteration. */
 static bool should_try_pgs(const pmj_solver *solver) {
     const mjData *d = &solver->model.d;
     const int point_rows = d->nefc - solver->constraints.row_count;
     return solver->may_use_pgs && !solver->pgs_failed && solver->rows.lock_count == 0 && d->ne + d->nf < point_rows;
 }
 
-/* Returns whether that was enough. If not, it leaves Newton's method a start, and the slips to expect. */
+/* Returns whether it converged. If not, its result still warm-starts Newton's method and gives the expected slips. */
 static bool try_pgs(pmj_solver *solver) {
     const double error = clamped(pgs_error_fraction * solver->max_contact_speed, min_pgs_error, max_pgs_error);
     pmj_write_contact_aref(solver, false);
@@ -150,9 +153,9 @@ void pmj_solver_meet_targets(pmj_solver *solver) {
     }
     const mjData *d = &solver->model.d;
     const bool newton = solver->model.m.opt.solver == mjSOL_NEWTON;
-    const double slip_error = !newton                                      ? iterative_slip_error
-                              : (size_t)d->ncon > most_always_stiff_points ? crowded_slip_error
-                                                                           : newton_slip_error;
+    const double slip_error = !newton                                     ? iterative_slip_error
+                              : (size_t)d->ncon > max_always_stiff_points ? crowded_slip_error
+                                                                          : newton_slip_error;
     for (int pass = 0; pass < (newton ? newton_slip_passes : iterative_slip_passes); pass++) {
         pmj_write_contact_aref(solver, true);
         pmj_solver_run(solver);

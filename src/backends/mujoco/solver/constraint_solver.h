@@ -1,4 +1,10 @@
-/* Finds the forces of an island's rows and points with MuJoCo's constraint solver, after sweeps if those suit it. */
+/* Solves one substep's constraints. With mass matrix M, Jacobian J, regularizer R and reference accelerations aref,
+ * MuJoCo finds the forces f, within their bounds and friction cones, that minimize
+ *
+ *    f' (J M^-1 J' + R) f / 2  +  f' (J qacc_smooth - aref)
+ *
+ * The backend supplies J and R (constraints.h) and aref (targets.h). On ragdolls it first tries its own projected
+ * Gauss-Seidel (gauss_seidel.h). A contact may need several solves, for friction and for restitution. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_CONSTRAINT_SOLVER_H
 #define PHYSICS_BACKENDS_MUJOCO_SOLVER_CONSTRAINT_SOLVER_H
 
@@ -7,13 +13,13 @@
 
 #include <physics/mujoco.h>
 
-/* What the solver works with for one point. Speeds are in m/s. */
+/* The solver's state for one contact point. Speeds are in m/s, and are positive when the bodies separate. */
 typedef struct pmj_contact_target {
-    double speed;            /* the least parting speed */
-    double slip;             /* the friction coefficient times the speed of sliding that is expected */
-    double separating_speed; /* the parting speed on the path */
-    double rebound;          /* the parting speed that an impact leaves, or 0 */
-    bool deferred;           /* for a blow to reach it; see restitution.c */
+    double speed;            /* the least normal speed that the solve must leave */
+    double slip;             /* the friction coefficient times the expected sliding speed */
+    double separating_speed; /* the normal speed at which the positions move */
+    double rebound;          /* the normal speed after restitution, or 0 */
+    bool deferred;           /* left to a later round; see restitution.c */
 } pmj_contact_target;
 
 typedef struct pmj_solver {
@@ -23,25 +29,26 @@ typedef struct pmj_solver {
     pmj_constraints constraints;
     pmj_stiffness stiffness;
     pmj_pgs pgs;
-    bool may_use_pgs;         /* the island is of the kind that sweeps are tried on */
-    bool pgs_failed;          /* in this step, so they are not tried again */
-    double max_contact_speed; /* of those that touch in this step, at its start; m/s */
+    bool may_use_pgs;         /* the island suits projected Gauss-Seidel */
+    bool pgs_failed;          /* it did not converge in this step, and is not tried again */
+    double max_contact_speed; /* the greatest relative speed at a touching point, at the start of the step */
     PMJ_LIST(pmj_contact_target) targets;
     PMJ_LIST(double) accelerations; /* of MuJoCo's rows */
-    PMJ_LIST(double) rounds;        /* what rounds of bouncing keep */
+    PMJ_LIST(double) rounds;        /* scratch for the rounds of restitution */
 } pmj_solver;
 
 /* `solver` starts zeroed. */
 void pmj_solver_init(pmj_solver *solver, const phy_allocator *allocator, const phy_mujoco_options *options);
 void pmj_solver_release(pmj_solver *solver);
 
-/* Sets the solver up for the model's links and the points, at the start of a step of the model's timestep. */
+/* Chooses the stiffness, and whether to try projected Gauss-Seidel. Call it at the start of a step, once the model
+ * has its links, the contact points are in place and the model's timestep is the whole step. */
 void pmj_solver_choose(pmj_solver *solver, mjtSolver method);
 
-/* Finds qacc, the model's path, the rows' forces and the links' loads, from qacc_smooth. */
+/* From qacc_smooth, finds qacc, qacc_position, the rows' forces and the links' constraint wrenches. */
 void pmj_solver_solve(pmj_solver *solver);
 
-/* Takes the last solution as the substep's: adds up the points' impulses and updates their gaps. */
+/* Accepts the last solution for this substep: accumulates the contact impulses and updates the gaps. */
 void pmj_solver_accept(pmj_solver *solver);
 
 /* The two halves of a solve, for a caller that sets efc_aref in between. The second also finds the
@@ -49,7 +56,8 @@ void pmj_solver_accept(pmj_solver *solver);
 void pmj_solver_write(pmj_solver *solver, pmj_solve_kind solve_kind);
 void pmj_solver_run(pmj_solver *solver);
 
-/* Solves the constraints that have been written, for the points' present aims. */
+/* Solves the constraints that have been written, for the present targets. It repeats until friction obeys Coulomb's
+ * law; see targets.h. */
 void pmj_solver_meet_targets(pmj_solver *solver);
 
 #endif

@@ -1,16 +1,20 @@
+/* Fills in the sparse Jacobian, the regularizers and the mjContacts. Rows go in the order that MuJoCo's solvers
+ * expect: equalities, friction loss (used here for any bounded force), limits, then contacts with elliptic cones. A
+ * contact has 1 row without friction, 3 with it, and 6 with rolling resistance too. */
 #include "backends/mujoco/solver/constraints.h"
 
 enum {
-    MOST_POINT_ROWS = 6,
+    MAX_POINT_ROWS = 6,
     ROW_INTEGER_ARRAYS = 6,
     ROW_NUMBER_ARRAYS = 7
 };
 
 /* No row is stiffer than this, relative to its links as free bodies, so that the Hessian keeps its rank in doubles. */
-static const double greatest_stiffness = 1e8;
+static const double max_stiffness = 1e8;
 
-/* A lock is softer. A chain that is strung straight would otherwise need a tension without bound to carry anything. */
-static const double greatest_lock_stiffness = 1e6;
+/* A lock's bound is lower. A chain that is stretched straight would otherwise need infinite tension to carry any
+ * sideways load. */
+static const double max_lock_stiffness = 1e6;
 
 void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *allocator) {
     PMJ_RELEASE(allocator, constraints->contacts);
@@ -21,7 +25,7 @@ void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *
 }
 
 static void bind_arrays(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows) {
-    const size_t most = rows->rows.count + MOST_POINT_ROWS * rows->points.count + 1;
+    const size_t most = rows->rows.count + MAX_POINT_ROWS * rows->points.count + 1;
     PMJ_RESERVE(model->allocator, constraints->contacts, rows->points.count);
     PMJ_RESERVE(model->allocator, constraints->row_integers, ROW_INTEGER_ARRAYS * most);
     PMJ_RESERVE(model->allocator, constraints->row_numbers, ROW_NUMBER_ARRAYS * most);
@@ -43,7 +47,7 @@ static void bind_arrays(pmj_constraints *constraints, pmj_model *model, const pm
 
 /* Starts a row with room for its Jacobian. `followers` more rows with the same columns come next. */
 static int add_constraint(pmj_constraints *constraints, pmj_model *model, mjtConstraint type, size_t id,
-                          int entry_count, int followers, double softness) {
+                          int entry_count, int followers, double regularizer) {
     mjData *d = &model->d;
     const int row = d->nefc++;
     d->efc_type[row] = (int)type;
@@ -51,8 +55,8 @@ static int add_constraint(pmj_constraints *constraints, pmj_model *model, mjtCon
     d->efc_J_rowadr[row] = d->nJ;
     d->efc_J_rownnz[row] = entry_count;
     d->efc_J_rowsuper[row] = followers;
-    d->efc_R[row] = softness;
-    d->efc_D[row] = 1 / softness;
+    d->efc_R[row] = regularizer;
+    d->efc_D[row] = 1 / regularizer;
     d->efc_frictionloss[row] = d->efc_vel[row] = 0;
     d->nJ += entry_count;
     PMJ_RESERVE(model->allocator, constraints->values, d->nJ);
@@ -60,13 +64,15 @@ static int add_constraint(pmj_constraints *constraints, pmj_model *model, mjtCon
     return row;
 }
 
-/* An implicit damper of c gives h * c of force for each unit of acceleration that it falls short. */
-static double row_softness(const pmj_row *row, const pmj_jacobian *jacobian, const pmj_stiffness *stiffness, double h) {
+/* An implicit damper with coefficient c gives a force of h c for each unit of acceleration that the row falls short,
+ * so its R is 1 / (h c). The bounds on stiffness keep R above zero for a rigid row. */
+static double row_regularizer(const pmj_row *row, const pmj_jacobian *jacobian, const pmj_stiffness *stiffness,
+                              double h) {
     const double rigid =
         jacobian->inverse_mass / (row->kind == PMJ_ROW_ONE_SIDED ? stiffness->limit : stiffness->joint);
     const bool lock = row->positional && row->kind == PMJ_ROW_EQUALITY;
     return greater(1 / (h * row->damping),
-                   greater(rigid, jacobian->free_inverse_mass / (lock ? greatest_lock_stiffness : greatest_stiffness)));
+                   greater(rigid, jacobian->free_inverse_mass / (lock ? max_lock_stiffness : max_stiffness)));
 }
 
 static int write_rows(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows,
@@ -81,8 +87,8 @@ static int write_rows(pmj_constraints *constraints, pmj_model *model, const pmj_
             (solve_kind == PMJ_POSITION_SOLVE && !row->positional)) {
             continue;
         }
-        const double softness = row_softness(row, jacobian, stiffness, model->m.opt.timestep);
-        const int address = add_constraint(constraints, model, types[kind], i, jacobian->entry_count, 0, softness);
+        const double regularizer = row_regularizer(row, jacobian, stiffness, model->m.opt.timestep);
+        const int address = add_constraint(constraints, model, types[kind], i, jacobian->entry_count, 0, regularizer);
         d->efc_frictionloss[address] = row->bound;
         for (int k = 0; k < jacobian->entry_count; k++) {
             const pmj_entry entry = rows->entries.items[jacobian->first_entry + k];
@@ -111,7 +117,8 @@ static void store_column(double *values, int stride, vec column) {
     values[2 * stride] = column.z;
 }
 
-/* Fills a point's rows: the relative velocity along the axes, then the relative spin about them. */
+/* Fills in a contact's Jacobian and efc_vel: the relative velocity along the contact frame's axes, then the relative
+ * angular velocity about them. */
 static void write_point_jacobian(pmj_constraints *constraints, pmj_model *model, const pmj_contact_point *point,
                                  const mjContact *contact) {
     const mjModel *m = &model->m;
@@ -139,7 +146,7 @@ static void write_point_jacobian(pmj_constraints *constraints, pmj_model *model,
         } else {
             store_column(values + entry, count, travel);
         }
-        if (dim == MOST_POINT_ROWS) {
+        if (dim == MAX_POINT_ROWS) {
             const vec turn = vec_scale(vec_dots(axes, axis.angular), sign);
             spin = vec_along(spin, turn, speed);
             store_column(values + 3 * count + entry, count, turn);
@@ -147,7 +154,7 @@ static void write_point_jacobian(pmj_constraints *constraints, pmj_model *model,
         columns[entry] = dof;
         cursors[side] = m->dof_parentid[dof];
     }
-    const double velocities[MOST_POINT_ROWS] = {velocity.x, velocity.y, velocity.z, spin.x, spin.y, spin.z};
+    const double velocities[MAX_POINT_ROWS] = {velocity.x, velocity.y, velocity.z, spin.x, spin.y, spin.z};
     for (int k = 0; k < dim; k++) {
         d->efc_vel[row + k] = velocities[k];
     }
@@ -156,13 +163,12 @@ static void write_point_jacobian(pmj_constraints *constraints, pmj_model *model,
     }
 }
 
-static double point_softness(const mjModel *m, const pmj_contact_point *point, const pmj_stiffness *stiffness) {
+static double point_regularizer(const mjModel *m, const pmj_contact_point *point, const pmj_stiffness *stiffness) {
     double inverse_mass = 0;
     for (int side = 0; side < 2; side++) {
         inverse_mass += point->links[side] ? 1 / m->body_mass[point->links[side]] : 0;
     }
-    return greater(lesser(inverse_mass, 1 / stiffness->least_mass) / stiffness->contact,
-                   inverse_mass / greatest_stiffness);
+    return greater(lesser(inverse_mass, 1 / stiffness->least_mass) / stiffness->contact, inverse_mass / max_stiffness);
 }
 
 /* MuJoCo's elliptic cone needs R * friction^2 to be the same in every row of friction. */
@@ -186,17 +192,17 @@ static void write_point(pmj_constraints *constraints, pmj_model *model, const pm
     if (entry_count == 0) {
         return;
     }
-    const bool rough = solve_kind == PMJ_VELOCITY_SOLVE && point->friction >= mjMINMU;
+    const bool has_friction = solve_kind == PMJ_VELOCITY_SOLVE && point->friction >= mjMINMU;
     const vec tangent = vec_tangent(point->normal);
-    contact->dim = !rough ? 1 : point->rolling >= mjMINMU ? MOST_POINT_ROWS : 3;
+    contact->dim = !has_friction ? 1 : point->rolling >= mjMINMU ? MAX_POINT_ROWS : 3;
     vec_store(contact->frame, point->normal);
     vec_store(contact->frame + 3, tangent);
     vec_store(contact->frame + 6, vec_cross(point->normal, tangent));
 
-    const mjtConstraint type = rough ? mjCNSTR_CONTACT_ELLIPTIC : mjCNSTR_CONTACT_FRICTIONLESS;
-    const double softness = point_softness(&model->m, point, stiffness);
+    const mjtConstraint type = has_friction ? mjCNSTR_CONTACT_ELLIPTIC : mjCNSTR_CONTACT_FRICTIONLESS;
+    const double regularizer = point_regularizer(&model->m, point, stiffness);
     for (int k = 0; k < contact->dim; k++) {
-        add_constraint(constraints, model, type, index, entry_count, contact->dim - 1 - k, softness);
+        add_constraint(constraints, model, type, index, entry_count, contact->dim - 1 - k, regularizer);
     }
     contact->friction[2] = contact->friction[3] = contact->friction[4] = point->rolling;
     contact->mu = point->friction / sqrt(stiffness->friction);

@@ -1,21 +1,22 @@
-/* Writes an island's rows and points into mjData as MuJoCo's constraints, in place of mj_makeConstraint, and reads
- * their forces back. */
+/* Writes an island's joint rows and contact points into mjData's efc arrays, in place of mj_makeConstraint, and
+ * reads the forces back. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_CONSTRAINTS_H
 #define PHYSICS_BACKENDS_MUJOCO_SOLVER_CONSTRAINTS_H
 
 #include "backends/mujoco/solver/rows.h"
 
-/* MuJoCo's rows are springs: one gives way by its softness R times its force. A stiffness here is 1 / R as a multiple
- * of the mass that the row moves. */
+/* MuJoCo's constraints are soft: a row's acceleration falls short of its reference by its regularizer R times its
+ * force. A stiffness here is 1 / R divided by the row's effective mass, so it has no unit. It equals d / (1 - d) for
+ * MuJoCo's impedance d. */
 typedef struct pmj_stiffness {
-    double contact, friction; /* the second as a multiple of the first */
+    double contact, friction; /* `friction` is a multiple of `contact`: MuJoCo's impratio */
     double joint, limit;
-    double least_mass; /* a contact is as stiff as if it moved at least this; kg */
+    double least_mass; /* a lower bound on a contact's effective mass; kg */
 } pmj_stiffness;
 
 typedef enum pmj_solve_kind {
     PMJ_VELOCITY_SOLVE, /* every row that is solved, and points with friction */
-    PMJ_POSITION_SOLVE  /* rows that hold positions, and points without friction */
+    PMJ_POSITION_SOLVE  /* positional rows only, and points without friction */
 } pmj_solve_kind;
 
 /* The memory of mjData's constraint arrays, which MuJoCo would put in its arena. In mjData, efc_id is the index of a
@@ -24,7 +25,7 @@ typedef struct pmj_constraints {
     PMJ_LIST(mjContact) contacts;
     PMJ_LIST(int) row_integers, columns;
     PMJ_LIST(double) row_numbers, values;
-    int row_count; /* how many of MuJoCo's rows are ours; the points' follow */
+    int row_count; /* how many efc rows are joint rows; the contacts' rows follow */
 } pmj_constraints;
 
 void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *allocator);
@@ -32,15 +33,16 @@ void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *
 /* Sets the coefficient of sliding friction of a contact that has been written, leaving its other rows as they are. */
 void pmj_constraints_set_friction(mjData *d, mjContact *contact, double friction);
 
-/* Writes everything but the reference accelerations. efc_vel includes the points' drift. A point that nothing can move
- * gets an efc_address of -1. */
+/* Writes everything but the reference accelerations. efc_vel includes the points' kinematic_velocity. A point that
+ * no dof can move gets an efc_address of -1. */
 void pmj_constraints_write(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows,
                            const pmj_stiffness *stiffness, pmj_solve_kind solve_kind);
 
-/* Gives the rows the forces of the last solution, and sets the links' loads to those and the points'. */
+/* Copies the last solution's forces to the joint rows, and sets each jointed link's constraint_wrench from those and
+ * the contact forces. */
 void pmj_constraints_apply_forces(const pmj_constraints *constraints, pmj_model *model, pmj_rows *rows);
 
-/* Copy the guesses of the rows and points to efc_force, and back. No point may resist rolling. */
+/* Copy the warm-start forces of the rows and points to efc_force, and back. No point may have rolling resistance. */
 void pmj_constraints_write_warm_forces(const pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows);
 void pmj_constraints_read_warm_forces(const pmj_constraints *constraints, const pmj_model *model, pmj_rows *rows);
 

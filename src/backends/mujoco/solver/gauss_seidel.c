@@ -1,16 +1,23 @@
+/* Since J M^-1 J' = Y Y', the solver keeps u = Y' f beside the forces f, and never forms the matrix. A row's update
+ * is
+ *
+ *    f_i = clamp(f_i - (b_i + R_i f_i + Y_i u) / (Y_i Y_i' + R_i)),   b = J qacc_smooth - aref
+ *
+ * Between iterations it extrapolates as the nonsmooth nonlinear conjugate gradient method (NNCG) does. */
 #include "backends/mujoco/solver/gauss_seidel.h"
 
-/* This many sweeps cost about as much as a hard solve by Newton's method. */
+/* This many iterations cost about as much as a hard solve by Newton's method. */
 static const int max_iterations = 60;
 
-/* The unknowns are the rows' forces, and after them the motion D^-1/2 L^-T J' that those give. */
+/* `unknowns` holds f and then u. `earlier` is their value before this iteration, and `momentum` the search
+ * direction. */
 typedef struct pgs_context {
     pmj_pgs *pgs;
     pmj_model *model;
     int count;
     double *unknowns, *earlier, *momentum;
     double *scales;  /* D^-1/2 */
-    double *columns; /* three zeros for each degree of freedom; whoever uses them puts them back */
+    double *columns; /* three zeros for each dof; a user must zero them again */
 } pgs_context;
 
 void pmj_pgs_release(pmj_pgs *pgs, const phy_allocator *allocator) {
@@ -71,7 +78,7 @@ static void add_block(const pgs_context *self, int row, int size) {
     }
 }
 
-/* How far a sweep found the rows from their solution. */
+/* How much one iteration changed the solution. */
 typedef struct residual {
     double energy; /* the sum of the changes in force times those in acceleration */
     double worst;  /* the greatest change in acceleration, squared */
@@ -98,7 +105,8 @@ static void solve_row(const pgs_context *self, const pmj_pgs_block *block, resid
     total->worst = greater(total->worst, effect * effect);
 }
 
-/* One mass for both tangents makes a sliding point's friction end up exactly against its slip. */
+/* Solves the normal, and then both tangents together, projected onto the friction disc. Using one mass for both
+ * tangents makes a sliding point's friction converge to exactly oppose its slip. */
 static void solve_contact(const pgs_context *self, const pmj_pgs_block *block, residual *total) {
     const mjData *d = &self->model->d;
     const pmj_pgs_column *factor_columns = self->pgs->factor_columns.items + block->first_column;
@@ -140,7 +148,7 @@ static residual iterate(const pgs_context *self) {
     return total;
 }
 
-/* As in conjugate gradients, the unknowns go on the way they have been going, by the ratio of successive errors. */
+/* `share` is the Fletcher-Reeves coefficient: the ratio of this iteration's residual to the last one's. */
 static void extrapolate(const pgs_context *self, double share) {
     for (int i = 0; i < self->count; i++) {
         const double carried = share * self->momentum[i];
@@ -181,7 +189,7 @@ static void warm_start(const pgs_context *self) {
     mju_copy(self->earlier, self->unknowns, self->count);
 }
 
-/* qacc = qacc_smooth + L^-1 D^-1/2 motion */
+/* qacc = qacc_smooth + L^-1 D^-1/2 u */
 static void find_accelerations(const pgs_context *self) {
     const mjModel *m = &self->model->m;
     mjData *d = &self->model->d;

@@ -1,13 +1,15 @@
+/* Only the diagonal of the geometric stiffness matrix is used: a stiffness k for each angular dof, which backward
+ * Euler turns into an inertia of h^2 k. */
 #include "backends/mujoco/solver/geometric_stiffness.h"
 
-/* An explicit step of a spring is stable while h * h * stiffness / inertia is under 4. */
+/* An explicit step of a spring is stable while h^2 k / inertia < 4. This leaves a margin of two. */
 static const double stable_stiffness = 2.0;
 
-/* When a chain ripples in a zigzag, each link has this share of the inertia that its joint has when it turns alone. */
-static const double zigzag_share = 0.25;
+/* In a chain's highest mode, a zigzag, each link has this fraction of the inertia that it has when it rotates alone. */
+static const double zigzag_fraction = 0.25;
 
-/* A force F that pulls on a lever r resists turning about an axis like a spring of stiffness F . r, taking only the
- * part of r that is square to the axis. */
+/* A force F at a lever arm r resists rotation about an axis with stiffness F . r, counting only the part of r that
+ * is perpendicular to the axis. Each dof's stiffness is summed in the model's scratch. */
 static void add_tension(pmj_model *model, int pulled, vec force, vec point) {
     const mjModel *m = &model->m;
     const int link = m->body_weldid[pulled];
@@ -46,8 +48,8 @@ static void find_tensions(pmj_model *model, const pmj_rows *rows) {
     }
 }
 
-/* A light link between heavy ones would whip about faster than a step can follow. An implicit step of that spring adds
- * h * h * stiffness of inertia that starts each substep at rest. Only what the joint does not have already is added. */
+/* Adds only as much of h^2 k as the dof's own inertia lacks. Unlike real armature, the added inertia starts each
+ * substep at rest, so it damps. */
 bool pmj_add_geometric_stiffness(pmj_model *model, const pmj_rows *rows) {
     const mjModel *m = &model->m;
     find_tensions(model, rows);
@@ -56,9 +58,9 @@ bool pmj_add_geometric_stiffness(pmj_model *model, const pmj_rows *rows) {
         if (pmj_dof_is_angular(m, dof)) {
             double *added = &model->tension_armature.items[dof];
             const double needed = m->opt.timestep * m->opt.timestep * model->scratch.items[dof];
-            const double inertia = 1 / model->d.qLDiagInv[dof], rippling = zigzag_share * (inertia - *added);
-            const double lacking = greater(0, needed - rippling);
-            unstable |= needed > stable_stiffness * (rippling + *added);
+            const double inertia = 1 / model->d.qLDiagInv[dof], zigzag_inertia = zigzag_fraction * (inertia - *added);
+            const double lacking = greater(0, needed - zigzag_inertia);
+            unstable |= needed > stable_stiffness * (zigzag_inertia + *added);
 
             pmj_model_add_armature(model, dof, lacking - *added);
             *added = lacking;

@@ -1,3 +1,6 @@
+/* The pipeline for one island; `simulate` is the place to start reading. It builds the model, chooses a solver and a
+ * number of substeps, and corrects joint positions after an edit. Each substep then finds the unconstrained
+ * acceleration, solves the constraints and integrates. */
 #include "backends/mujoco/solver/island_solver.h"
 
 #include "backends/mujoco/collision/missed_contacts.h"
@@ -16,27 +19,31 @@
 
 #include <physics/backend/coordinates.h>
 
-/* A substep turns no joint further than this, in radians, while there are substeps to spare. A joint that rows hold
- * opens by the square of it. */
-static const double substep_turn = 0.25, substep_turn_with_loops = 0.125;
-static const int most_newton_substeps = 16, most_iterative_substeps = 2;
+/* Substeps are added until no joint rotates by more than this in one, in radians, or the maximum is reached. The
+ * limit is lower with loops, because the error of a joint that rows hold grows as the square of the angle. */
+static const double max_substep_angle = 0.25, max_substep_angle_with_loops = 0.125;
+static const int max_newton_substeps = 16, max_iterative_substeps = 2;
 
-/* Loops close better and implicit springs lose less energy with substeps, which a small mechanism can afford. */
-static const int mechanism_substeps = 4, most_mechanism_dofs = 24;
+/* With substeps, loops have less error and implicit springs lose less energy. An island with at most this many dofs
+ * can afford them. */
+static const int mechanism_substeps = 4, max_mechanism_dofs = 24;
 
-/* So can a body on its own that slides faster than this, in m/s. It would otherwise stop half a step's travel short. */
+/* So can a single body that slides faster than this, in m/s. Without them it would stop short by half a step's
+ * travel. */
 static const double fast_slide = 2;
-static const int most_slider_dofs = 6;
+static const int max_slider_dofs = 6;
 
-/* Newton's method refactors for every sliding point, and its factors fill in where contacts form many cycles. It gets
- * islands with few points, and those with up to the second number if they have few cycles or are mostly joints. */
+/* Newton's method updates its Hessian's factors for every sliding point, and they fill in where the contact graph
+ * has many cycles. So it gets islands of up to `few_points`, and those of up to `many_points` that have few cycles
+ * or are mostly joints. The rest get conjugate gradients. */
 static const uint32_t few_points = 64, many_points = 400, few_cycles = 2;
 
 /* Fewer bodies, points and joints than this are not worth waking threads for. */
 static const size_t least_parallel_work = 256;
 
-/* How often an island may be solved again for contacts that it missed. A pile cannot afford to be. */
-static const int most_repeats = 2;
+/* How many times an island may be solved again for missed contacts. One that uses conjugate gradients is too large
+ * to afford it. */
+static const int max_repeats = 2;
 
 static const size_t largest_arena = (size_t)1 << 31;
 
@@ -76,11 +83,11 @@ static bool has_springs(const pmj_island_context *context) {
 }
 
 static bool is_mechanism(const pmj_island_context *context) {
-    return context->model->m.nv <= most_mechanism_dofs && (has_loops(context) || has_springs(context));
+    return context->model->m.nv <= max_mechanism_dofs && (has_loops(context) || has_springs(context));
 }
 
 static bool is_small_and_sliding(const pmj_island_context *context) {
-    for (size_t i = 0; context->model->m.nv <= most_slider_dofs && i < context->solver->rows.points.count; i++) {
+    for (size_t i = 0; context->model->m.nv <= max_slider_dofs && i < context->solver->rows.points.count; i++) {
         const pmj_contact_point *point = &context->solver->rows.points.items[i];
         if (point->friction > 0 && point->gap < PHY_TOUCH_DISTANCE && fabs(point->approach_speed) < fast_slide / 4 &&
             vec_length(pmj_point_velocity(point, context->model)) > fast_slide) {
@@ -92,10 +99,10 @@ static bool is_small_and_sliding(const pmj_island_context *context) {
 
 /* How many substeps the rest of the step needs, at the speeds after `lead` seconds of qacc. */
 static int count_substeps(const pmj_island_context *context, double lead) {
-    const int most = context->method == mjSOL_NEWTON ? most_newton_substeps : most_iterative_substeps;
+    const int most = context->method == mjSOL_NEWTON ? max_newton_substeps : max_iterative_substeps;
     const double time = context->world->dt - context->time;
-    const double rate =
-        pmj_max_joint_speed(context->model, lead) / (has_loops(context) ? substep_turn_with_loops : substep_turn);
+    const double rate = pmj_max_joint_speed(context->model, lead) /
+                        (has_loops(context) ? max_substep_angle_with_loops : max_substep_angle);
     return (int)ceil(time * lesser(rate, most / context->world->dt));
 }
 
@@ -152,7 +159,8 @@ static void accept_substep(pmj_island_context *context) {
     context->time += h;
 }
 
-/* Returns how many substeps should be left, the one just solved included, or 0 if that one can stand. */
+/* Returns 0 if the substep just solved is acceptable. Otherwise returns how many substeps the rest of the step
+ * should take, counting the repeat of this one. */
 static int review_substep(pmj_island_context *context, int left) {
     if (context->island->joints.count == 0) {
         return 0;
@@ -164,12 +172,12 @@ static int review_substep(pmj_island_context *context, int left) {
     return pmj_add_geometric_stiffness(context->model, &context->solver->rows) ? left : 0;
 }
 
-/* A substep is solved again, shorter or with stiffer joints, if its solution shows that it has to be. */
+/* A substep is solved again if its solution shows that it must be shorter, or needs more geometric stiffness. */
 static void run_substeps(pmj_island_context *context, int left) {
-    const int most_retries = 2;
+    const int max_retries = 2;
     for (int retries = 0;;) {
         solve_substep(context);
-        const int wanted = retries < most_retries ? review_substep(context, left) : 0;
+        const int wanted = retries < max_retries ? review_substep(context, left) : 0;
         if (wanted > 0) {
             left = wanted;
             retries++;
@@ -271,7 +279,8 @@ static void return_bodies(const pmj_island_context *context) {
     }
 }
 
-/* A solve that outgrows the arena is repeated in a larger one. One that defeats Newton's method gets a softer one. */
+/* A solve that runs out of arena is repeated with twice as much. One in which Newton's method fails is repeated with
+ * conjugate gradients and their softer constraints. */
 static void simulate_with_retries(pmj_island_context *context) {
     for (pmj_failure failure; !pmj_guard(simulate, context, &failure);) {
         if (failure.arena_full && context->model->arena.capacity < largest_arena) {
@@ -298,7 +307,7 @@ static void solve_island(pmj_world *world, const pmj_island *island, pmj_worker 
                                   .model = &worker->solver.model,
                                   .method = choose_method(world, island)};
     worker->failed_body = context.bodies[0];
-    const int repeats = context.method == mjSOL_NEWTON && !world->options.soft_contacts ? most_repeats : 0;
+    const int repeats = context.method == mjSOL_NEWTON && !world->options.soft_contacts ? max_repeats : 0;
     simulate_with_retries(&context);
     for (int i = 0; i < repeats && pmj_find_missed_contacts(&context); i++) {
         simulate_with_retries(&context);

@@ -1,4 +1,4 @@
-/* Takes the islands of a step through their substeps. */
+/* The solve stage of a step: takes each island through its substeps. Islands run in parallel. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_ISLAND_SOLVER_H
 #define PHYSICS_BACKENDS_MUJOCO_SOLVER_ISLAND_SOLVER_H
 

@@ -1,13 +1,15 @@
-/* Adds up what an island's joints do to their bodies over a step, and reports it. */
+/* Accumulates each joint's impulse over a step, from the trees and from the rows, and reports it as a mean force and
+ * torque. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_JOINT_REACTIONS_H
 #define PHYSICS_BACKENDS_MUJOCO_SOLVER_JOINT_REACTIONS_H
 
 #include "backends/mujoco/island_context.h"
 
-/* Clears the joints' reactions, and takes their counts of turns from the scene. */
+/* Clears the joints' impulses, and reads their unwrapped angles from the scene. */
 void pmj_begin_joint_reactions(const pmj_island_context *context);
 
-/* Adds the links' supports, times a factor, to the impulses of the joints that they hang by. */
+/* Adds each link's joint_wrench, times a factor, to the impulse of the joint to its parent. The factor is the
+ * substep for a force, and 1 for an impulse. */
 void pmj_add_tree_reactions(const pmj_island_context *context, double factor);
 
 /* Adds the rows' forces over a substep to their joints' impulses. */

@@ -1,33 +1,37 @@
+/* Each row has a target velocity. Rigid locks and limits use Baumgarte stabilization, and a limit that has not been
+ * reached is speculative: it may be reached within the substep, but not passed. Springs and drives are implicit. The
+ * coordinates and their Jacobians come from <physics/backend/coordinates.h>. */
 #include "backends/mujoco/solver/joint_rows.h"
 
 #include <physics/backend/coordinates.h>
 
-/* A straight step leaves a curved constraint by an error that the next substep takes back. Taking nearly all of it
- * supplies the centripetal force without losing energy. */
+/* The fraction of a position error that one substep removes. A straight step leaves a curved constraint, and
+ * removing nearly all of that error supplies the centripetal force without losing energy. */
 static const double baumgarte_factor = 0.8;
 
 /* In m/s or rad/s. It bounds the fight between joints that cannot all be satisfied. */
-static const double fastest_correction = 5;
+static const double max_correction_speed = 5;
 
-/* Speed given to close a gap that an edit made would be left in the bodies. So after an edit, an error is closed
- * without speed, at this rate in 1/s, if it is more than this many metres or radians plus this share of a step's
- * motion. */
-static const double correction_rate = 40, resting_error = 0.001, moving_error_share = 0.25;
+/* Baumgarte stabilization of an error that an edit made would leave speed in the bodies. So after an edit, position
+ * correction removes it instead, at this rate in 1/s. That applies to an error of more than this many metres or
+ * radians plus this fraction of a step's motion. */
+static const double correction_rate = 40, resting_error = 0.001, moving_error_fraction = 0.25;
 
-/* A limit is distant if reaching it would take twice the coordinate's speed, and this many m/s or rad/s more, and this
- * much more again for each m/s of the island's fastest contact. A wrong guess costs a second solve. */
+/* A limit is left out of the solve if reaching it in the substep would take more than twice the coordinate's speed,
+ * plus this many m/s or rad/s, plus this multiple of the fastest contact's speed. A wrong guess costs a second
+ * solve. */
 static const double inactive_speed = 1, inactive_speed_per_contact_speed = 5;
 
 /* A coordinate of a joint, ready to have rows put on it. */
 typedef struct coordinate {
     uint32_t joint, jacobian;
     phy_dof dof;
-    bool wraps; /* it is an angle that counts no turns */
+    bool wraps; /* it is an angle in [-pi, pi], with no count of whole turns */
     bool is_angle;
     double value;
     double kinematic_velocity; /* the rate that kinematic bodies give it */
     double rate;               /* now */
-    double motion;             /* the rate that it would have if its terms did not cancel */
+    double motion;             /* the sum of the magnitudes of its terms' rates */
 } coordinate;
 
 /* A joint's two bodies, and its frames measured from body b's centre. */
@@ -49,7 +53,7 @@ static placement place_joint(const pmj_island_context *context, uint32_t slot) {
     return self;
 }
 
-/* Stores the two terms of a row times a factor, and adds them to a coordinate's drift and motion. */
+/* Stores the two terms of a Jacobian row times a factor, and adds their parts to the coordinate's three rates. */
 static void take_terms(const placement *place, const phy_joint_row *row, double factor, pmj_term terms[2],
                        coordinate *own) {
     const pmj_spatial weights[2] = {{vec_from(row->linear_a), vec_from(row->angular_a)},
@@ -80,11 +84,11 @@ static coordinate measure(const pmj_island_context *context, uint32_t slot, cons
 
 /* In a pile, a second solve would cost more than the rows that are saved. */
 static bool is_far_from_limit(const pmj_island_context *context, const coordinate *own, double target) {
-    const double blow = inactive_speed_per_contact_speed * context->solver->max_contact_speed;
-    return context->method == mjSOL_NEWTON && -target > 2 * fabs(own->rate) + inactive_speed + blow;
+    const double impact_speed = inactive_speed_per_contact_speed * context->solver->max_contact_speed;
+    return context->method == mjSOL_NEWTON && -target > 2 * fabs(own->rate) + inactive_speed + impact_speed;
 }
 
-/* A row that draws `sign` times the coordinate's rate towards a target. */
+/* Adds a row that drives `sign` times the coordinate's rate toward a target. */
 static pmj_row *add_row(const pmj_island_context *context, const coordinate *own, pmj_row_kind kind, double sign,
                         double target, double damping) {
     pmj_rows *rows = &context->solver->rows;
@@ -103,14 +107,15 @@ static pmj_row *add_row(const pmj_island_context *context, const coordinate *own
     return row;
 }
 
-/* Holds `error`, which is `sign` times the coordinate less some value, at zero, or with a one-sided row above it. */
+/* Adds a row that keeps `error` at zero, or at or above zero if it is one-sided. The error is sign * (coordinate -
+ * bound). */
 static void add_rigid_row(pmj_island_context *context, const coordinate *own, pmj_row_kind kind, double sign,
                           double error) {
     const double h = context->model->m.opt.timestep;
-    const double expected = resting_error + moving_error_share * context->world->dt * own->motion;
+    const double expected = resting_error + moving_error_fraction * context->world->dt * own->motion;
     const bool slack = kind == PMJ_ROW_ONE_SIDED && error > 0;
     const bool displaced = context->edited && !slack && fabs(error) > expected;
-    const double fastest = displaced ? resting_error / context->world->dt : fastest_correction;
+    const double fastest = displaced ? resting_error / context->world->dt : max_correction_speed;
     const double target = slack ? -error / h : clamped(-baumgarte_factor * error / h, -fastest, fastest);
     pmj_row *row = add_row(context, own, kind, sign, target, INFINITY);
     row->positional = true;
@@ -267,7 +272,7 @@ static void add_gear(pmj_island_context *context, uint32_t slot) {
     add_rigid_row(context, &own, PMJ_ROW_EQUALITY, 1, own.value - gear->axes[PHY_DOF_MAIN].limits.lower);
 }
 
-/* A body with one axis of rotation locked turns on a ball, and this holds the ball. */
+/* A body with exactly one axis of rotation locked has a ball joint in its tree, and this row locks that axis. */
 static void add_rotation_lock(const pmj_island_context *context, uint32_t body) {
     const uint32_t locks = phy_scene_body_at(context->scene, body)->locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ);
     for (int axis = 0; locks && axis < 3; axis++) {
@@ -281,18 +286,18 @@ static void add_rotation_lock(const pmj_island_context *context, uint32_t body) 
     }
 }
 
-/* Armature steadies a chain's sharpest ripples. A closed loop can be pulled tight enough to need it in the smooth ones
- * too, so there the spring that tension makes of each link is stepped implicitly: as a damper of h times its stiffness,
- * less what the link's own inertia can follow. */
+/* Geometric stiffness in closed loops. The armature of geometric_stiffness.h stabilizes only a chain's zigzag mode,
+ * and a loop can be pulled tight enough to destabilize smoother ones. So each link also gets an implicit angular
+ * damper of h k across its line of tension, less the part that its own inertia can integrate explicitly. */
 static void add_tension_rows(const pmj_island_context *context, int link) {
-    const double followed_share = 0.5;
+    const double explicit_fraction = 0.5;
     const pmj_model *model = context->model;
     const pmj_link *own = &model->links.items[link], *root = &model->links.items[model->m.body_rootid[link]];
     const vec moments = vec_load(model->m.body_inertia + 3 * link);
     const vec lever = vec_sub(pmj_link_anchor(model, link), vec_load(model->d.xpos + 3 * link));
     const double inertia =
         greater(moments.x, greater(moments.y, moments.z)) + model->m.body_mass[link] * vec_dot(lever, lever);
-    const double h = model->m.opt.timestep, excess = h * h * own->geometric_stiffness - followed_share * inertia;
+    const double h = model->m.opt.timestep, excess = h * h * own->geometric_stiffness - explicit_fraction * inertia;
     if (own->body == PHY_NO_SLOT || excess <= 0) {
         return;
     }

@@ -1,10 +1,12 @@
-/* The rows of an island's joints: the locks that its trees do not absorb, limits, friction and drives. */
+/* Makes the constraint rows of an island's joints: the locks that its trees do not hold, limits, friction and
+ * drives. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_JOINT_ROWS_H
 #define PHYSICS_BACKENDS_MUJOCO_SOLVER_JOINT_ROWS_H
 
 #include "backends/mujoco/island_context.h"
 
-/* Replaces the solver's rows with those for a substep from the model's present poses, and sets the task's gaps. */
+/* Replaces the solver's rows with those for a substep from the model's present poses. Also sets the context's
+ * needs_correction and max_position_error. */
 void pmj_add_joint_rows(pmj_island_context *context);
 
 #endif

@@ -1,15 +1,20 @@
-/* An impulse changes the energy by half its size times the sum of the parting speeds before and after. So no point that
- * was parting is asked to do more than close at that speed, and then no bounce can gain energy. */
+/* Newton's law of restitution, solved in rounds so that an impact travels along touching bodies.
+ *
+ * An impulse p changes the energy by p (v0 + v1) / 2, with v0 and v1 the separating speeds before and after. So a
+ * point that was already separating at v0 is given the target -v0 and no more, and then no normal impulse adds
+ * energy. */
 #include "backends/mujoco/solver/restitution.h"
 
 #include "backends/mujoco/solver/targets.h"
 
-/* A push out of overlap that is faster than this, in m/s, moves the bodies but is not left in their velocities. */
+/* In m/s. Bodies keep up to this much of the speed that pushes them out of overlap. The rest only moves their
+ * positions. */
 static const double kept_push_out_speed = 0.25;
 
-/* A blow passes along touching elastic bodies one round at a time, as in Newton's cradle. The last round, which a
- * pile's first is, takes all points at once. Rounds end when no point closes faster than this, in m/s. */
-static const int most_rounds = 24;
+/* An impact passes along touching elastic bodies one contact per round, as in Newton's cradle. The last round solves
+ * all points at once, and piles and ragdolls get only that one. Rounds end early when no point approaches faster
+ * than this, in m/s. */
+static const int max_rounds = 24;
 static const double settled_speed = 0.002;
 
 /* A target that constrains nothing; m/s. */
@@ -35,7 +40,8 @@ static void mark_supported_links(pmj_solver *solver) {
     }
 }
 
-/* How fast a pair would gain parting speed if it did not meet. A body that rests on something does not fall. */
+/* The pair's relative acceleration along the normal if this contact did not act. A body that rests on something else
+ * is taken not to fall. */
 static double free_acceleration(const pmj_solver *solver, const pmj_contact_point *point, int row) {
     const pmj_model *model = &solver->model;
     double acceleration = model->d.efc_b[row] + model->d.efc_aref[row];
@@ -57,8 +63,9 @@ static bool is_impact(const pmj_solver *solver, int point) {
            d->efc_vel[row] <= -PHY_BOUNCE_SPEED / 2;
 }
 
-/* The parting speed that an impact leaves, or 0. Semi-implicit Euler's velocities lag its positions by half a substep,
- * which matters when the pair accelerates: without that, a ball would gain or lose height. */
+/* The separating speed after an impact, or 0 below the restitution threshold. The speed at the moment of impact
+ * comes from v^2 = v0^2 - 2 a gap. The terms in h correct for semi-implicit Euler, whose velocities lag its
+ * positions by half a substep; without them a bouncing ball would gain or lose height. */
 static double rebound_speed(const pmj_solver *solver, int index) {
     const pmj_contact_point *point = &solver->rows.points.items[index];
     const int row = solver->model.d.contact[index].efc_address;
@@ -88,24 +95,24 @@ static bool find_rebounds(pmj_solver *solver) {
     return any;
 }
 
-static bool touches_after_path(const pmj_solver *solver, int point) {
+static bool touches_after_move(const pmj_solver *solver, int point) {
     const double travel = solver->model.m.opt.timestep * solver->targets.items[point].separating_speed;
     return solver->model.d.contact[point].efc_address >= 0 &&
            solver->rows.points.items[point].gap + travel < PHY_TOUCH_DISTANCE;
 }
 
-/* Whether a point that is not closing waits for a blow to reach it, rather than sharing in it at once. */
+/* Whether a point that is not approaching waits for the impact to reach it in a later round. */
 static bool can_defer(const pmj_contact_point *point) {
     return point->restitution > 0 && point->links[0] != 0 && point->links[1] != 0;
 }
 
-/* Aims the first round, and returns whether any point waits for a later one. */
+/* Returns whether any point is deferred to a later round. */
 static bool set_first_round_targets(pmj_solver *solver, bool last) {
     const mjData *d = &solver->model.d;
     bool any_deferred = false;
     for (int i = 0; i < d->ncon; i++) {
         pmj_contact_target *target = &solver->targets.items[i];
-        if (!touches_after_path(solver, i)) {
+        if (!touches_after_move(solver, i)) {
             target->speed = unconstrained;
             continue;
         }
@@ -120,13 +127,13 @@ static bool set_first_round_targets(pmj_solver *solver, bool last) {
     return any_deferred;
 }
 
-/* Aims a round that starts from the last one's velocities, and returns whether it has anything to do. A point that
- * closes too slowly to bounce waits no more. */
+/* Sets the targets for a round that starts from the last one's velocities, and returns whether any point still
+ * approaches. A point that approaches too slowly to bounce is no longer deferred. */
 static bool set_later_round_targets(pmj_solver *solver, bool last) {
     bool closing = false;
     for (int i = 0; i < solver->model.d.ncon; i++) {
         pmj_contact_target *target = &solver->targets.items[i];
-        if (!touches_after_path(solver, i)) {
+        if (!touches_after_move(solver, i)) {
             continue;
         }
         const pmj_contact_point *point = &solver->rows.points.items[i];
@@ -146,13 +153,13 @@ static bool set_later_round_targets(pmj_solver *solver, bool last) {
     return closing;
 }
 
-/* Where a rebound reverses a slip, friction can do work. The round's forces are then weakened until it gains
- * no energy. */
+/* Where a rebound reverses a slip, friction can add energy, as in Kane's example. The round's forces are then scaled
+ * down until it adds none. */
 static void solve_round(pmj_solver *solver) {
     mjData *d = &solver->model.d;
     const double h = solver->model.m.opt.timestep;
     pmj_solver_meet_targets(solver);
-    double normal_work = 0, friction_work = 0, slope = 0; /* the last is how their sum grows with the forces' scale */
+    double normal_work = 0, friction_work = 0, slope = 0; /* `slope`: how the work grows with the forces' scale */
     for (int row = solver->constraints.row_count; row < d->nefc; row++) {
         const double before = d->efc_vel[row] + h * (d->efc_b[row] + d->efc_aref[row]);
         const double after = pmj_row_velocity(solver, row, h);
@@ -173,8 +180,8 @@ static void solve_round(pmj_solver *solver) {
     mj_mulJacVec(&solver->model.m, d, solver->accelerations.items, d->qacc);
 }
 
-/* Makes the last solution the free motion of the next. Joints keep their speeds, and have spent their
- * bounded forces. */
+/* Makes the last solution the unconstrained motion of the next round. Joint rows keep their speeds, and bounded rows
+ * have no force left. */
 static void start_from_solution(pmj_solver *solver) {
     mjData *d = &solver->model.d;
     const int nv = (int)solver->model.m.nv;
@@ -187,7 +194,7 @@ static void start_from_solution(pmj_solver *solver) {
     }
 }
 
-/* Leaves the sum of all rounds' forces in efc_force, and the free motion as it was. */
+/* Leaves the sum of all rounds' forces in efc_force, and restores qacc_smooth and qfrc_smooth. */
 static void solve_later_rounds(pmj_solver *solver) {
     mjData *d = &solver->model.d;
     const int nv = (int)solver->model.m.nv;
@@ -196,7 +203,7 @@ static void solve_later_rounds(pmj_solver *solver) {
     mju_copy(free_acceleration, d->qacc_smooth, nv);
     mju_copy(free_force, d->qfrc_smooth, nv);
     mju_copy(forces, d->efc_force, d->nefc);
-    for (int round = 2; round <= most_rounds && set_later_round_targets(solver, round == most_rounds); round++) {
+    for (int round = 2; round <= max_rounds && set_later_round_targets(solver, round == max_rounds); round++) {
         start_from_solution(solver);
         solve_round(solver);
         mju_addTo(forces, d->efc_force, d->nefc);
@@ -206,7 +213,7 @@ static void solve_later_rounds(pmj_solver *solver) {
     mju_copy(d->efc_force, forces, d->nefc);
 }
 
-/* Returns whether that is worth a solve. */
+/* Returns whether any target fell far enough to be worth a second solve. */
 static bool cap_push_out_targets(pmj_solver *solver) {
     bool differs = false;
     for (int i = 0; i < solver->model.d.ncon; i++) {

@@ -1,12 +1,13 @@
-/* The velocities with which bodies end a substep, where those are not the ones that took them there. The path lands
- * bodies on each other and eases them out of overlap; they leave with their rebound, and without most of that push. */
+/* Restitution, and the split between the motion of positions and of velocities. A substep's first solve moves the
+ * positions: it lands bodies exactly on each other and pushes them out of overlap. A second solve gives the
+ * velocities, with the rebound added and most of that push removed. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_RESTITUTION_H
 #define PHYSICS_BACKENDS_MUJOCO_SOLVER_RESTITUTION_H
 
 #include "backends/mujoco/solver/constraint_solver.h"
 
-/* Given the solution for the path, notes the points' parting speeds on it, and solves again if they must leave at
- * others. */
+/* Call it after the first solve. It records each point's separating speed, and solves again only if the velocities
+ * must differ. */
 void pmj_solve_restitution(pmj_solver *solver);
 
 #endif

@@ -1,10 +1,13 @@
+/* Converts a Jacobian from link velocities to joint coordinates, and computes effective masses from MuJoCo's sparse
+ * factorization of the mass matrix, M = L' D L. */
 #include "backends/mujoco/solver/rows.h"
 
-/* A coordinate with less than this share of its links' freedom has none: the rest is the rounding of its frames. */
-static const double least_freedom = 1e-10;
+/* If the trees leave a coordinate less than this fraction of its free inverse mass, it is locked, and the rest is
+ * rounding error. */
+static const double rank_tolerance = 1e-10;
 
-/* Holding locks costs their number times the degrees of freedom for each coordinate. This allows 24 among 64. */
-static const size_t most_basis_numbers = 1536;
+/* Projecting out the locks costs their number times the dofs for each coordinate. This allows 24 locks with 64 dofs. */
+static const size_t max_basis_numbers = 1536;
 
 void pmj_rows_release(pmj_rows *rows, const phy_allocator *allocator) {
     PMJ_RELEASE(allocator, rows->jacobians);
@@ -60,7 +63,7 @@ static void reverse_entries(pmj_entry *entries, int count) {
     }
 }
 
-/* J M^-1 J', by half a solve with MuJoCo's factors M = L' D L that visits only the row's own ancestors. */
+/* J M^-1 J' = |D^-1/2 L^-T J'|^2, by a back substitution that visits only the row's own ancestors. */
 static double inverse_mass_in_trees(pmj_model *model, const pmj_entry *entries, int count) {
     const mjModel *m = &model->m;
     double *values = model->zeros.items;
@@ -125,7 +128,7 @@ double pmj_rows_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian
                 ? inverse_mass_in_trees(model, rows->entries.items + own->first_entry, own->entry_count)
                 : 0;
         own->free_inverse_mass = inverse_mass_when_free(model, own);
-        own->inverse_mass = inverse_mass > least_freedom * own->free_inverse_mass ? inverse_mass : 0;
+        own->inverse_mass = inverse_mass > rank_tolerance * own->free_inverse_mass ? inverse_mass : 0;
         own->has_inverse_mass = true;
     }
     return own->inverse_mass;
@@ -159,7 +162,8 @@ void pmj_rows_activate_all(pmj_rows *rows, pmj_model *model) {
     }
 }
 
-/* Stores after the basis the part of D^-1/2 L^-T J' that is square to it, and returns that part's squared length. */
+/* A Gram-Schmidt step. Stores after the basis the part of D^-1/2 L^-T J' that is orthogonal to it, and returns that
+ * part's squared length. */
 static double reject_from_basis(pmj_rows *rows, pmj_model *model, const pmj_jacobian *jacobian) {
     const int nv = (int)model->m.nv;
     PMJ_RESERVE(model->allocator, rows->basis, rows->basis.count + 2 * (size_t)nv);
@@ -183,22 +187,22 @@ double pmj_rows_constrained_inverse_mass(pmj_rows *rows, pmj_model *model, uint3
     const size_t nv = (size_t)model->m.nv;
     const pmj_jacobian *own = &rows->jacobians.items[jacobian];
     if (pmj_rows_inverse_mass(rows, model, jacobian) == 0 || rows->lock_count == 0 ||
-        rows->lock_count * nv > most_basis_numbers) {
+        rows->lock_count * nv > max_basis_numbers) {
         return own->inverse_mass;
     }
     if (!rows->has_basis) {
         rows->basis.count = 0;
         for (size_t i = 0; i < rows->lock_count; i++) {
             const pmj_jacobian *lock = &rows->jacobians.items[rows->rows.items[i].jacobian];
-            if (reject_from_basis(rows, model, lock) > least_freedom * lock->free_inverse_mass) {
+            if (reject_from_basis(rows, model, lock) > rank_tolerance * lock->free_inverse_mass) {
                 mju_normalize(rows->basis.items + rows->basis.count, (int)nv);
                 rows->basis.count += nv;
             }
         }
         rows->has_basis = true;
     }
-    const double held = reject_from_basis(rows, model, own);
-    return held > least_freedom * own->free_inverse_mass ? held : 0;
+    const double constrained = reject_from_basis(rows, model, own);
+    return constrained > rank_tolerance * own->free_inverse_mass ? constrained : 0;
 }
 
 void pmj_rows_apply_forces(const pmj_rows *rows, pmj_model *model) {

@@ -1,4 +1,6 @@
-/* What acts between an island's links besides its trees: rows on joint coordinates, and points of contact. */
+/* An island's constraints, before constraints.h puts them in MuJoCo's form. A row is one scalar constraint on a
+ * joint coordinate: a lock, a limit, friction or a drive. Rows on one coordinate share a Jacobian. Contact points
+ * are a list of their own. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_ROWS_H
 #define PHYSICS_BACKENDS_MUJOCO_SOLVER_ROWS_H
 
@@ -8,13 +10,14 @@ enum {
     PMJ_MAX_TERMS = 4
 };
 
-/* The rate of a coordinate is the sum, over its terms, of weights . velocity of the link. */
+/* One link's part of a Jacobian. The coordinate's rate is the sum over its terms of weights . (the link's velocity). */
 typedef struct pmj_term {
     int link; /* 0 for a body that the island does not move */
     pmj_spatial weights;
     vec lever; /* from the centre of mass to where the linear part acts */
 } pmj_term;
 
+/* One nonzero of the same Jacobian in joint coordinates. */
 typedef struct pmj_entry {
     int dof;
     double value;
@@ -23,9 +26,9 @@ typedef struct pmj_entry {
 typedef struct pmj_jacobian {
     pmj_term terms[PMJ_MAX_TERMS];
     int term_count;
-    int first_entry, entry_count; /* its run of the entries, by rising degree of freedom */
+    int first_entry, entry_count; /* its range in `entries`, by rising dof */
     bool has_inverse_mass;        /* the two inverse masses have been found */
-    double inverse_mass;          /* of the coordinate in its trees; 0 if they leave it no freedom */
+    double inverse_mass;          /* J M^-1 J'; 0 if the trees already lock the coordinate */
     double free_inverse_mass;     /* the same if the links were free bodies */
 } pmj_jacobian;
 
@@ -44,11 +47,11 @@ typedef struct pmj_row {
     double target;     /* the velocity to reach */
     double damping;    /* force per unit of velocity short of the target; infinite for a rigid row */
     double bound;      /* of a bounded row */
-    bool positional;   /* it holds a position, so it takes part in closing gaps */
-    bool inactive;     /* a limit that is left out of the solve unless the solution reaches it */
-    double correction; /* how far that should move it; for a one-sided row, at least */
+    bool positional;   /* it constrains a position, so position correction uses it */
+    bool inactive;     /* a far limit, left out unless the solution violates it */
+    double correction; /* the displacement for position correction; a minimum if one-sided */
     double force;      /* the result */
-    double warm_force; /* at the force on the path */
+    double warm_force; /* the last position solve's force, for warm starting */
     uint32_t joint;    /* whose reaction it is part of, or PHY_NO_SLOT */
     int drive;         /* the phy_dof whose drive force it is part of, or -1 */
 } pmj_row;
@@ -63,7 +66,7 @@ typedef struct pmj_contact_point {
     double rolling;        /* the greatest torque against rolling, per unit of normal force; m */
     double approach_speed; /* at the start of the step */
     double impulse;        /* normal, summed over the step */
-    vec warm_force;        /* at the force on the path, along the normal and its tangents */
+    vec warm_force;        /* for warm starting, along the normal and the tangents */
 } pmj_contact_point;
 
 typedef struct pmj_rows {
@@ -72,11 +75,11 @@ typedef struct pmj_rows {
     PMJ_LIST(pmj_row) rows;
     PMJ_LIST(pmj_contact_point) points;
     size_t lock_count;      /* the first rows are the locks */
-    PMJ_LIST(double) basis; /* orthonormal vectors of nv numbers that span the locks, in the metric of the mass */
+    PMJ_LIST(double) basis; /* an orthonormal basis of the locks' rows of J L^-1 D^-1/2, nv numbers each */
     bool has_basis;
 } pmj_rows;
 
-/* That of the second side relative to the first, at the links' velocities. */
+/* The velocity of the second body relative to the first at a contact point. */
 static inline vec pmj_point_velocity(const pmj_contact_point *point, const pmj_model *model) {
     const pmj_link *links = model->links.items;
     return vec_sub(
@@ -93,20 +96,19 @@ void pmj_rows_clear(pmj_rows *rows);
  * leaves it unchanged. */
 uint32_t pmj_rows_add_jacobian(pmj_rows *rows, pmj_model *model, const pmj_term *terms, int term_count, bool relative);
 
-/* Finds a Jacobian's inverse masses unless it has them, and returns that in its trees. The model's inertia must be up
- * to date. */
+/* Returns J M^-1 J', computing both inverse masses on the first call. The mass matrix's factors must be up to date. */
 double pmj_rows_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian);
 
-/* Whether the model's path or qacc would pass a distant row's target. */
+/* Whether qacc_position or qacc would violate an inactive row. */
 bool pmj_rows_violate_inactive(const pmj_rows *rows, const pmj_model *model);
 
-/* Makes every distant row an ordinary one. */
 void pmj_rows_activate_all(pmj_rows *rows, pmj_model *model);
 
-/* A coordinate's inverse mass with the locks held too, if the island is small enough to afford that. */
+/* A coordinate's inverse effective mass with the lock rows satisfied too, such as those that close loops. In a large
+ * island it falls back to that in the trees alone. */
 double pmj_rows_constrained_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian);
 
-/* Sets the links' loads to the forces of the rows, which are zero until they are solved, unless constant. */
+/* Sets each link's constraint_wrench from the rows' forces. Before the solve only constant rows have any. */
 void pmj_rows_apply_forces(const pmj_rows *rows, pmj_model *model);
 
 #endif

@@ -1,7 +1,9 @@
+/* A single body has its linear and angular speeds clamped. A tree has all its joint velocities scaled by one factor,
+ * for the integration of its positions only. */
 #include "backends/mujoco/solver/speed_limits.h"
 
-/* A tree is looked at once one of its links is this near its limit, in m/s. A harder blow is limited in the next
- * substep. */
+/* In m/s. A link's new speed is computed only if its present speed is within this of its limit. A larger jump is
+ * limited in the next substep. */
 static const double watched_margin = 50;
 
 /* For a link that moves on its own. */
@@ -32,7 +34,7 @@ static double speed_limit_of(const pmj_island_context *context, int link) {
     return phy_scene_body_at(context->scene, context->model->links.items[link].body)->max_linear_speed;
 }
 
-/* A tree's path is slowed as a whole, which keeps its joints shut. */
+/* Scaling in joint coordinates slows the tree as a whole, and cannot pull its joints apart. */
 static void limit_tree(const pmj_island_context *context, int tree) {
     const mjModel *m = &context->model->m;
     const mjData *d = &context->model->d;

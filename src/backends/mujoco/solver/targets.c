@@ -1,13 +1,17 @@
+/* The target speeds of contacts, the correction that turns MuJoCo's convex friction into Coulomb's, and MuJoCo's own
+ * spring contacts for the soft_contacts option. */
 #include "backends/mujoco/solver/targets.h"
 
-/* The share of an overlap that a substep removes. More makes piles jitter; less lets them sink. */
+/* The fraction of an overlap that one substep removes. More makes piles jitter; less lets them sink. */
 static const double baumgarte_factor = 0.4;
 
-/* In m/s, with room for the speed that bodies keep and for the overshoot of soft contacts. */
+/* In m/s. It is under the contract's limit, to allow for the speed that bodies keep and the overshoot of soft
+ * contacts. */
 static const double max_push_out_speed = PHY_PUSH_OUT_SPEED - 0.25;
 
-/* MuJoCo shares one cone between sliding and rolling, so that grip would weaken rolling resistance. A point that has
- * both starts with this much more grip, and gets its own only if it turns out to use more than that. */
+/* MuJoCo has one friction cone for sliding and rolling together, so a tangential force would weaken rolling
+ * resistance. A point that has both starts with its sliding friction multiplied by this. It gets its true
+ * coefficient only if the solution uses more than that allows. */
 static const double rolling_friction_boost = 5;
 
 double pmj_soft_impedance(const mjOption *opt) {

@@ -1,26 +1,28 @@
-/* The reference accelerations of MuJoCo's rows. Each is whatever reaches a target velocity by the end of the substep,
- * which makes the rows rigid at any timestep. */
+/* Sets efc_aref, MuJoCo's reference accelerations. MuJoCo would derive them from a spring and damper. Here each row
+ * has a target velocity instead, and aref = (target - velocity) / h reaches it in one substep, at any timestep. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_TARGETS_H
 #define PHYSICS_BACKENDS_MUJOCO_SOLVER_TARGETS_H
 
 #include "backends/mujoco/solver/constraint_solver.h"
 
-/* Aims the rows at their targets, and sets the points' aims: to land on each other, or to ease out of overlap. */
+/* Writes the joint rows' reference accelerations, and sets the contacts' target speeds. A point with a gap is a
+ * speculative contact, which may close by that gap and no more. One in overlap gets Baumgarte stabilization. */
 void pmj_set_targets(pmj_solver *solver);
 
 /* The velocity of one of MuJoCo's rows after a time at the last solution. */
 double pmj_row_velocity(const pmj_solver *solver, int row, double time);
 
-/* Writes the points' aims as reference accelerations. MuJoCo's convex friction parts a sliding pair at the friction
- * coefficient times its speed. With `convex` that much less is asked for, which leaves Coulomb's law once the expected
- * slip is the true one. */
+/* Writes the contacts' targets as reference accelerations. MuJoCo's convex friction model makes a sliding pair
+ * separate at the friction coefficient times its sliding speed. With `convex`, that expected slip is subtracted from
+ * the target (De Saxce's correction), which gives Coulomb's law once the expected slip is the true one. */
 void pmj_write_contact_aref(pmj_solver *solver, bool convex);
 
-/* Takes the slips to expect from the last solution, and returns the largest error in one that mattered. */
+/* One fixed-point iteration: takes the expected slips from the last solution. Returns the largest error, in m/s, at
+ * a point that pushes or that missed its target. */
 double pmj_update_slips(pmj_solver *solver);
 
-/* Gives the points the reference acceleration of MuJoCo's own contacts: a critically damped spring, at least two
- * substeps slow. */
+/* For the soft_contacts option: MuJoCo's own reference acceleration, a critically damped spring whose time constant
+ * is at least two substeps. */
 void pmj_write_soft_contact_aref(pmj_solver *solver);
 
 /* MuJoCo's default impedance of a contact that has sunk past its first millimetre. */

@@ -1,12 +1,12 @@
-/* A force is known by a key made from slots and its place among its manifold's or its joint's. A key that has come to
- * mean another force only makes for a poor guess. */
+/* A cached force's key is a hash of its colliders or its joint, and of its index in the manifold or among the
+ * joint's rows. A key that has come to mean another force only makes a worse starting guess. */
 #include "backends/mujoco/solver/warm_start.h"
 
 typedef void visitor(pmj_force_cache *cache, uint32_t key, vec *force);
 
-static uint32_t key_of(uint32_t first_slot, uint32_t second_slot, uint32_t place) {
+static uint32_t key_of(uint32_t first_slot, uint32_t second_slot, uint32_t index) {
     const uint32_t odd_multiplier = 0x9e3779b1;
-    return (first_slot * odd_multiplier + second_slot) * odd_multiplier + place;
+    return (first_slot * odd_multiplier + second_slot) * odd_multiplier + index;
 }
 
 static void visit_points(const pmj_island_context *context, visitor *visit) {
@@ -21,20 +21,20 @@ static void visit_points(const pmj_island_context *context, visitor *visit) {
     }
 }
 
-/* A joint's rows are together. Each is kept by the second of its bodies that moves. */
+/* A joint's rows are adjacent. Their forces are cached on body b, or on body a if b is not dynamic. */
 static void visit_rows(const pmj_island_context *context, visitor *visit) {
     const pmj_rows *rows = &context->solver->rows;
-    uint32_t place = 0;
+    uint32_t index = 0;
     for (size_t i = 0; i < rows->rows.count; i++) {
         pmj_row *row = &rows->rows.items[i];
-        place = i > 0 && row[-1].joint == row->joint ? place + 1 : 0;
+        index = i > 0 && row[-1].joint == row->joint ? index + 1 : 0;
         const pmj_term *terms = rows->jacobians.items[row->jacobian].terms;
         if (row->inactive || row->joint == PHY_NO_SLOT || (terms[0].link == 0 && terms[1].link == 0)) {
             continue;
         }
         const uint32_t body = context->model->links.items[terms[terms[1].link != 0].link].body;
         vec force = {row->warm_force, 0, 0};
-        visit(&context->world->bodies.items[body].cache, key_of(row->joint, PHY_NO_SLOT, place), &force);
+        visit(&context->world->bodies.items[body].cache, key_of(row->joint, PHY_NO_SLOT, index), &force);
         row->warm_force = force.x;
     }
 }
