@@ -1,4 +1,4 @@
-/* The libFuzzer target for the reader of images, on each backend. docs/saved-state.md says how to run it. */
+/* The libFuzzer target for the reader of snapshots, on each backend. docs/saved-state.md says how to run it. */
 #include "sample.h"
 
 #include <stdlib.h>
@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             worlds[i] = make_sample(phy_backend_load(backends[i]));
             phy_world_save(worlds[i], &samples[i]);
         }
-        const phy_status status = try_forged_image(worlds[i], data, size);
+        const phy_status status = try_forged_snapshot(worlds[i], data, size);
         /* Each input meets the sample itself, so that one with the same objects is restored in place. */
         if (status == PHY_ERROR_INVALID ||
             (status == PHY_OK && phy_world_restore(worlds[i], samples[i].data, samples[i].size) != PHY_OK)) {

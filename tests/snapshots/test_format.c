@@ -1,4 +1,4 @@
-/* Images that were stored by earlier releases, and forged ones. Usage: test_images_format BACKEND */
+/* Snapshots that were stored by earlier releases, and forged ones. Usage: test_snapshots_format BACKEND */
 #include "sample.h"
 
 #include <glob.h>
@@ -28,7 +28,7 @@ static size_t read_file(const char *path) {
 static phy_world *open_version_1(void) {
     const phy_world_def def = phy_world_def_default(backend);
     phy_world *world = phy_world_create(&def);
-    assert_int_equal(phy_world_restore(world, file, read_file(IMAGES_FOLDER "/version-1.world")), PHY_OK);
+    assert_int_equal(phy_world_restore(world, file, read_file(SNAPSHOTS_FOLDER "/version-1.world")), PHY_OK);
     return world;
 }
 
@@ -81,9 +81,9 @@ static void a_version_1_file_goes_on_where_it_was_saved(void **state) {
     phy_world_destroy(world);
 }
 
-/* Returns whether the image was taken. */
+/* Returns whether the snapshot was taken. */
 static bool is_taken_or_refused_cleanly(phy_world *world, const phy_buffer *sample, size_t size) {
-    const phy_status status = try_forged_image(world, file, size);
+    const phy_status status = try_forged_snapshot(world, file, size);
     assert_true(status != PHY_ERROR_INVALID && status != PHY_ERROR_OUT_OF_MEMORY);
     if (status == PHY_OK) {
         assert_int_equal(phy_world_restore(world, sample->data, sample->size), PHY_OK);
@@ -91,7 +91,7 @@ static bool is_taken_or_refused_cleanly(phy_world *world, const phy_buffer *samp
     return status == PHY_OK;
 }
 
-static void a_forged_image_with_a_right_checksum_is_taken_or_refused_cleanly(void **state) {
+static void a_forged_snapshot_with_a_right_checksum_is_taken_or_refused_cleanly(void **state) {
     (void)state;
     enum {
         STRIDE = 5
@@ -109,7 +109,7 @@ static void a_forged_image_with_a_right_checksum_is_taken_or_refused_cleanly(voi
     assert_true(taken > 0 && taken < sample.size / STRIDE);
 
     glob_t found; /* inputs that the fuzzer has turned up */
-    const bool any = glob(IMAGES_FOLDER "/forged/*", 0, NULL, &found) == 0;
+    const bool any = glob(SNAPSHOTS_FOLDER "/forged/*", 0, NULL, &found) == 0;
     for (size_t i = 0; any && i < found.gl_pathc; i++) {
         is_taken_or_refused_cleanly(world, &sample, read_file(found.gl_pathv[i]));
     }
@@ -123,6 +123,6 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_version_1_file_opens_with_all_its_objects),
         cmocka_unit_test(a_version_1_file_goes_on_where_it_was_saved),
-        cmocka_unit_test(a_forged_image_with_a_right_checksum_is_taken_or_refused_cleanly)};
+        cmocka_unit_test(a_forged_snapshot_with_a_right_checksum_is_taken_or_refused_cleanly)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -83,11 +83,11 @@ phy_world *make_sample(const phy_backend *backend) {
 }
 
 static void use(phy_world *world) {
-    phy_buffer image = {0};
+    phy_buffer snapshot = {0};
     phy_world_step(world);
     phy_query_ray(world, (phy_vec3){0, 5, 0}, (phy_vec3){0, -1, 0}, INFINITY, NULL, NULL);
-    phy_world_save(world, &image);
-    phy_buffer_free(&image);
+    phy_world_save(world, &snapshot);
+    phy_buffer_free(&snapshot);
     phy_world_reset(world);
     while (phy_node_first_child(world, (phy_node){0}).id != 0) {
         phy_node_destroy(world, phy_node_first_child(world, (phy_node){0}));
@@ -95,22 +95,22 @@ static void use(phy_world *world) {
     phy_world_step(world);
 }
 
-phy_status try_forged_image(phy_world *world, const void *data, size_t size) {
+phy_status try_forged_snapshot(phy_world *world, const void *data, size_t size) {
     enum {
         SIZE_OFFSET = 16,
         LEAST_SIZE = 32
     };
-    unsigned char *image = size >= LEAST_SIZE ? malloc(size) : NULL;
-    if (!image) {
+    unsigned char *snapshot = size >= LEAST_SIZE ? malloc(size) : NULL;
+    if (!snapshot) {
         return PHY_ERROR_FORMAT;
     }
     const uint64_t stated_size = size, before = phy_world_checksum(world);
-    memcpy(image, data, size);
-    memcpy(image + SIZE_OFFSET, &stated_size, sizeof stated_size);
-    const uint64_t checksum = XXH3_64bits(image, size - sizeof checksum);
-    memcpy(image + size - sizeof checksum, &checksum, sizeof checksum);
-    const phy_status status = phy_world_restore(world, image, size);
-    free(image);
+    memcpy(snapshot, data, size);
+    memcpy(snapshot + SIZE_OFFSET, &stated_size, sizeof stated_size);
+    const uint64_t checksum = XXH3_64bits(snapshot, size - sizeof checksum);
+    memcpy(snapshot + size - sizeof checksum, &checksum, sizeof checksum);
+    const phy_status status = phy_world_restore(world, snapshot, size);
+    free(snapshot);
     if (status == PHY_OK) {
         use(world);
     }

@@ -1,6 +1,6 @@
-/* A small world with some of everything that an image holds, and a way to try forged images of it. */
-#ifndef IMAGES_SAMPLE_H
-#define IMAGES_SAMPLE_H
+/* A small world with some of everything that a snapshot holds, and a way to try forged snapshots of it. */
+#ifndef SNAPSHOTS_SAMPLE_H
+#define SNAPSHOTS_SAMPLE_H
 
 #include <physics/physics.h>
 
@@ -15,6 +15,6 @@ phy_world *make_sample(const phy_backend *backend);
 /* Gives a copy of the bytes the right size and checksum, so that the reader goes on to their contents, and restores
  * it. A world that takes it is then stepped, queried, saved and emptied. Returns the restore's status, or
  * PHY_ERROR_INVALID if a refusal changed the world. */
-phy_status try_forged_image(phy_world *world, const void *data, size_t size);
+phy_status try_forged_snapshot(phy_world *world, const void *data, size_t size);
 
 #endif
