@@ -79,12 +79,6 @@ phy_body phy_character_body(const phy_world *world, phy_character character) {
     return (phy_body){phyi_character_check_handle(world, character) == PHY_OK ? character.id : 0};
 }
 
-phy_character phy_body_character(const phy_world *world, phy_body body) {
-    const phy_character character = {body.id};
-    return phy_body_node(world, body).id != 0 && phy_character_is_valid(world, character) ? character
-                                                                                          : (phy_character){0};
-}
-
 phy_status phy_character_set_settings(phy_world *world, phy_character handle, phy_character_settings settings) {
     phyi_character character;
     phy_status status = phyi_character_load(world, handle, &character);

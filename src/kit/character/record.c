@@ -66,6 +66,12 @@ bool phy_character_is_valid(const phy_world *world, phy_character character) {
            phy_node_attachment(world, phy_body_node(world, body), PHYI_CHARACTER_TAG, NULL);
 }
 
+phy_character phy_body_character(const phy_world *world, phy_body body) {
+    const phy_character character = {body.id};
+    return phy_body_node(world, body).id != 0 && phy_character_is_valid(world, character) ? character
+                                                                                          : (phy_character){0};
+}
+
 phy_status phyi_character_check_handle(const phy_world *world, phy_character handle) {
     return phyi_kit_check_handle(world, "character", handle.id, phy_character_is_valid(world, handle));
 }
