@@ -94,7 +94,8 @@ static void build_pyramid(scene_instance *instance) {
 static bool check_pyramid(const scene_instance *instance) {
     /* Level k holds n - k boxes at height k + 1/2, whose mean is (2n + 1) / 6. */
     const float base = (float)instance->size;
-    return has_mean_height(instance, (2 * base + 1) / 6) && scene_take_survey(instance->world).highest > base - 1;
+    return has_mean_height(instance, (2 * base + 1) / 6) &&
+           fabsf(scene_take_survey(instance->world).highest - (base - 0.5f)) < 0.5f;
 }
 
 const scene_type scene_pyramid = {
@@ -124,7 +125,8 @@ static void build_sleepers(scene_instance *instance) {
 
 static bool check_sleepers(const scene_instance *instance) {
     const scene_survey survey = scene_take_survey(instance->world);
-    return survey.lowest > 0.5f - SINKING_ALLOWED && survey.highest > STACK_HEIGHT - 0.5f - SINKING_ALLOWED;
+    return fabsf(survey.lowest - 0.5f) < SINKING_ALLOWED &&
+           fabsf(survey.highest - (STACK_HEIGHT - 0.5f)) < SINKING_ALLOWED;
 }
 
 const scene_type scene_sleepers = {

@@ -8,6 +8,7 @@
 #define HALF_WHEELBASE 1.3f
 #define STEERING_LOCK 0.6f /* rad */
 #define MOTOR_TORQUE 400.0f
+#define MOTOR_SPEED 16.0f /* rad/s, rated; 6.4 m/s at the rim */
 
 enum {
     CHASSIS
@@ -63,7 +64,7 @@ static phy_joint add_corner(scene_instance *instance, phy_vec3 centre, bool stee
     const phy_joint axle = scene_add_joint(instance, &bearing);
     phy_drive_def motor = phy_drive_def_default();
     motor.max_force = MOTOR_TORQUE;
-    motor.max_velocity = 16; /* 6.4 m/s */
+    motor.max_velocity = MOTOR_SPEED;
     set_drive(instance, axle, PHY_DOF_MAIN, &motor);
     const phy_drive_target throttle = {.effort = MOTOR_TORQUE};
     scene_expect(instance, phy_joint_set_target(instance->world, axle, PHY_DOF_MAIN, throttle) == PHY_OK);
@@ -102,11 +103,12 @@ static void control(const scene_instance *instance) {
     phy_joint_set_target(instance->world, instance->joints[FRONT_RIGHT_STRUT], PHY_DOF_RX, steering);
 }
 
-/* Upright, on its circle and under way. */
+/* Upright, on its circle and under way, no faster than its motors and a bump can make it. */
 static bool check(const scene_instance *instance) {
     const phy_pose car = phy_body_pose(instance->world, instance->bodies[CHASSIS]);
     const float speed = phy_vec3_length(phy_body_linear_velocity(instance->world, instance->bodies[CHASSIS]));
     return phy_quat_rotate(car.rotation, (phy_vec3){0, 1, 0}).y > 0.9f && speed > 3 &&
+           speed < 1.1f * MOTOR_SPEED * WHEEL_RADIUS &&
            fabsf(hypotf(car.position.x, car.position.z) - TRACK_RADIUS) < 1.5f;
 }
 

@@ -3,6 +3,11 @@
 
 #define HALF_WIDTH 6.0f
 #define HALF_DEPTH 0.3f
+#define WHEEL_SPEED 1.5f /* rad/s */
+
+enum {
+    AXLE
+};
 
 enum {
     PEG_ROWS = 3,
@@ -29,7 +34,8 @@ static void add_paddle_wheel(scene_instance *instance) {
     scene_attach(instance, wheel, scene_box(0.12f, 1.8f, HALF_DEPTH), phy_pose_identity());
     const phy_joint_def axle =
         phy_joint_def_revolute(instance->world, (phy_body){0}, wheel, pose.position, (phy_vec3){0, 0, 1});
-    scene_add_motor(instance, scene_add_joint(instance, &axle), 1.5f, 20000);
+    instance->joints[AXLE] = scene_add_joint(instance, &axle);
+    scene_add_motor(instance, instance->joints[AXLE], WHEEL_SPEED, 20000);
 }
 
 static void build(scene_instance *instance) {
@@ -47,10 +53,14 @@ static void build(scene_instance *instance) {
     }
 }
 
-/* Nothing has left the board, and most have come down through the pegs. */
+/* Nothing has left the board or sunk into it, and most have come down through the pegs. The wheel has turned for the 2
+ * s that the first take to reach it, and never faster than its motor: a large heap then jams it. */
 static bool check(const scene_instance *instance) {
     const scene_survey survey = scene_take_survey(instance->world);
-    return survey.farthest < HALF_WIDTH && survey.mean_height < 4;
+    const float seconds_turned =
+        phy_joint_position(instance->world, instance->joints[AXLE], PHY_DOF_MAIN) / WHEEL_SPEED;
+    return survey.farthest < HALF_WIDTH && survey.lowest > 0.2f && survey.mean_height < 4 && seconds_turned > 2 &&
+           seconds_turned < 1.05 * phy_world_time(instance->world);
 }
 
 const scene_type scene_flat = {

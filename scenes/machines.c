@@ -118,11 +118,13 @@ static void control_gears(const scene_instance *instance) {
     phy_joint_set_target(instance->world, instance->joints[0], PHY_DOF_MAIN, target);
 }
 
-/* Every rim has travelled as far as the first, and so has the rack. */
+/* The motor has turned by 3 sin t, less the I w^2 / 2 torque that it lost in starting a train of 195 kg m^2. Every rim
+ * has travelled as far as the first, and so has the rack. */
 static bool check_gears(const scene_instance *instance) {
     const float rim = gear_radii[0] * phy_joint_position(instance->world, instance->joints[0], PHY_DOF_MAIN);
     const float rack = phy_joint_position(instance->world, instance->joints[RACK], PHY_DOF_MAIN);
-    return fabsf(rim) > 0.5f && fabsf(rack - rim) < 0.02f;
+    const float expected = gear_radii[0] * (3 * (float)sin(phy_world_time(instance->world)) - 195 * 9 / 4000.0f);
+    return fabsf(rim) > 0.5f && fabsf(rim - expected) < 0.05f * 3 * gear_radii[0] && fabsf(rack - rim) < 0.02f;
 }
 
 const scene_type scene_gears = {

@@ -77,9 +77,10 @@ static void build(scene_instance *instance) {
     }
 }
 
-/* All are down by the end, at the most sitting or kneeling. */
+/* All are down by the end, at the most sitting or kneeling. Lying flat, the mean height is the mean radius, 0.08 m. */
 static bool check(const scene_instance *instance) {
-    return scene_take_survey(instance->world).mean_height < 0.4f;
+    const float mean_height = scene_take_survey(instance->world).mean_height;
+    return mean_height > 0.06f && mean_height < 0.4f;
 }
 
 const scene_type scene_ragdolls = {

@@ -66,6 +66,25 @@ static void build(scene_instance *instance) {
     scene_add_loose(instance, SCENE_MIXED, place_above_ground);
 }
 
+/* All have come down from 1.5 m, and none has sunk: a centre rests 0.2 to 0.4 m up, or more on a slope or a neighbour.
+ */
+static bool check(const scene_instance *instance) {
+    size_t count;
+    phy_body *bodies = scene_list_bodies(instance->world, &count);
+    float lowest = INFINITY;
+    float sum = 0;
+    for (size_t index = 0; index < count; ++index) {
+        if (phy_body_type_of(instance->world, bodies[index]) == PHY_DYNAMIC) {
+            const phy_vec3 position = phy_body_pose(instance->world, bodies[index]).position;
+            const float height = position.y - ground_height(instance, position.x, position.z);
+            lowest = fminf(lowest, height);
+            sum += height;
+        }
+    }
+    free(bodies);
+    return count > 0 && lowest > 0.1f && sum < 0.75f * (float)instance->size;
+}
+
 const scene_type scene_terrain = {
     .name = "terrain",
     .description = "Size bodies of every convex shape on hills of 500 triangles for each",
@@ -73,4 +92,5 @@ const scene_type scene_terrain = {
     .seconds = 5,
     .camera = {{20, 24, 28}, {0, 1, 0}},
     .build = build,
+    .check = check,
 };

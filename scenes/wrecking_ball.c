@@ -57,11 +57,14 @@ static void build(scene_instance *instance) {
     add_crane(instance);
 }
 
-/* The ball still hangs, and enough bricks have fallen to bring the mean height a tenth below that of the wall. */
+/* The ball still hangs, and has gone on past the wall, which stands on the X axis. Enough bricks have fallen to bring
+ * the mean height a tenth below that of the wall, and none has sunk. */
 static bool check(const scene_instance *instance) {
     const float wall_height = 2 * BRICK_HALF_HEIGHT * WALL_ROWS;
-    return phy_body_pose(instance->world, instance->bodies[BALL]).position.y > BALL_HEIGHT - 0.05f &&
-           scene_take_survey(instance->world).mean_height < 0.9f * wall_height / 2;
+    const phy_vec3 ball = phy_body_pose(instance->world, instance->bodies[BALL]).position;
+    const scene_survey survey = scene_take_survey(instance->world);
+    return ball.y > BALL_HEIGHT - 0.05f && ball.y < ARM_HEIGHT && ball.z < 0 &&
+           survey.lowest > 0.9f * BRICK_HALF_HEIGHT && survey.mean_height < 0.9f * wall_height / 2;
 }
 
 const scene_type scene_wrecking_ball = {
