@@ -1,1 +1,1 @@
-physics_add_tests(NO_BACKENDS LINK physics::physics physics::builtin scenes)
+physics_add_tests(NO_BACKENDS LINK physics_test_support physics::builtin scenes)

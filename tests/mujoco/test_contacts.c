@@ -1,4 +1,4 @@
-/* Contacts that are found ahead of time must not stop what would never have touched, or take a blow before it comes. */
+/* Speculative contacts must not stop what would never have touched, or take an impact before it comes. */
 #include "cases.h"
 #include "measure.h"
 #include "scene.h"
@@ -19,10 +19,11 @@ static void a_body_slides_over_a_floor_of_separate_blocks(void) {
     float hop = 0;
     for (int i = 0; i < 60; i++) {
         step(world, 1);
-        hop = worse(hop, phy_body_linear_velocity(world, body).y);
+        hop = worse(hop, fabsf(phy_body_linear_velocity(world, body).y));
     }
     measure("hop", hop, 0.02f, METRES_PER_SECOND);
     measure("speed error", relative_error(phy_body_linear_velocity(world, body).x, speed), 0.01f, SHARE);
+    measure("distance error", relative_error(position_of(world, body).x - 0.3f, speed), 0.01f, SHARE);
 }
 
 static void a_raised_block_stops_a_sliding_box(void) {
@@ -33,7 +34,8 @@ static void a_raised_block_stops_a_sliding_box(void) {
     const phy_body body = ADD(world, .shape = box(0.5f, 0.1f, 0.5f), .at = {0, 0.1f, 0},
                               .velocity = {vary("speed", 1, 0.4f, 1.5f), 0, 0}, .friction = FRICTIONLESS);
     run(world, 2);
-    expect_below(position_of(world, body).x, 0.505f);
+    expect_between(position_of(world, body).x, 0.5f - 0.05f * 1.5f * 2,
+                   0.505f); /* it reached the block, and e < 0.05 */
 }
 
 /* Whether rounding tilts it depends on the bearing, so many are tried. */
@@ -60,7 +62,7 @@ static void upright_cylinders_stay_on_a_plane_at_any_bearing(void) {
 }
 
 /* Equal elastic balls exchange velocities, so only the last one leaves. */
-static void a_blow_passes_through_a_row_of_balls(void) {
+static void an_impact_passes_through_a_row_of_balls(void) {
     phy_world *world = make_weightless_world();
     const float radius = vary("radius", 0.1f, 0.1f, 1), speed = vary("speed", 3, 1.5f, 10);
     const float pitch = 2 * radius + vary("gap", 0, 0, 0.02f);
@@ -76,7 +78,7 @@ static void a_blow_passes_through_a_row_of_balls(void) {
 }
 
 /* The striker comes back, so its slip on the other two is reversed. */
-static void friction_adds_no_energy_to_a_blow_on_two_balls_at_once(void) {
+static void friction_adds_no_energy_to_an_impact_on_two_balls_at_once(void) {
     phy_world *world = make_weightless_world();
     const float friction = vary("friction", 0.5f, 0.1f, 1), speed = vary("speed", 8, 2, 20);
     const phy_vec3 places[] = {{-1.5f, 0, 0}, {0, 0, -0.5f}, {0, 0, 0.5f}};
@@ -88,12 +90,14 @@ static void friction_adds_no_energy_to_a_blow_on_two_balls_at_once(void) {
     run(world, 1);
     const float energy = energy_of(world, balls[0]) + energy_of(world, balls[1]) + energy_of(world, balls[2]);
     expect_between(energy / (speed * speed / 2), 0.85f, 1.002f);
+    expect_between(phy_body_linear_velocity(world, balls[0]).x / speed, -1 / 3.0,
+                   0); /* -1/5 if smooth, -1/3 against one of 2 kg */
 }
 
 int main(int argc, char **argv) {
     static const test_case cases[] = {
         CASE(a_body_slides_over_a_floor_of_separate_blocks), CASE(a_raised_block_stops_a_sliding_box),
-        CASE(upright_cylinders_stay_on_a_plane_at_any_bearing), CASE(a_blow_passes_through_a_row_of_balls),
-        CASE(friction_adds_no_energy_to_a_blow_on_two_balls_at_once)};
+        CASE(upright_cylinders_stay_on_a_plane_at_any_bearing), CASE(an_impact_passes_through_a_row_of_balls),
+        CASE(friction_adds_no_energy_to_an_impact_on_two_balls_at_once)};
     return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);
 }

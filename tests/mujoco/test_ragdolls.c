@@ -1,7 +1,8 @@
-/* Large trees in contact are solved by sweeps where those converge. They must obey the same laws as under Newton's
- * method. */
+/* Large trees in contact are solved by projected Gauss-Seidel where that converges. They must obey the same laws as
+ * under Newton's method. */
 #include "bar.h"
 #include "cases.h"
+#include "observe.h"
 
 #include <physics/mujoco.h>
 
@@ -47,6 +48,7 @@ static void a_jointed_body_does_not_creep_down_a_gentle_slope(void) {
     const phy_vec3 start = position_of(world, body.trunk);
     run(world, 15);
     measure("creep", phy_vec3_distance(position_of(world, body.trunk), start), 0.001f, METRES);
+    expect_to_lift_off(world, body.trunk);
 }
 
 static void a_jointed_body_slides_down_a_steep_slope_by_coulombs_law(void) {
@@ -60,8 +62,8 @@ static void a_jointed_body_slides_down_a_steep_slope_by_coulombs_law(void) {
             SHARE);
 }
 
-/* Its limits are out of reach until the blow throws a leg against one. */
-static void a_limit_holds_when_a_blow_reaches_it_within_a_step(void) {
+/* Its limits are out of reach until the impact throws a leg against one. */
+static void a_limit_holds_when_an_impact_reaches_it_within_a_step(void) {
     phy_world *world = make_weightless_world();
     const float size = vary("size", 0.5f, 0.2f, 1), speed = vary("speed", 10, 3, 20);
     const crawler body = add_crawler(world, size, 1, 0.5f, 0);
@@ -114,7 +116,7 @@ static void landings_are_the_same_on_any_number_of_threads(void) {
 int main(int argc, char **argv) {
     static const test_case cases[] = {CASE(a_jointed_body_does_not_creep_down_a_gentle_slope),
                                       CASE(a_jointed_body_slides_down_a_steep_slope_by_coulombs_law),
-                                      CASE(a_limit_holds_when_a_blow_reaches_it_within_a_step),
+                                      CASE(a_limit_holds_when_an_impact_reaches_it_within_a_step),
                                       CASE(a_landing_replays_exactly_from_any_step),
                                       CASE(landings_are_the_same_on_any_number_of_threads)};
     return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);

@@ -48,17 +48,23 @@ static void bodies_tumble_over_a_mesh_of_blocks_without_sinking_in(void) {
         expect_ok(phy_collider_set_filter(world, collider_of(world, bodies[i]), (phy_filter){2, 1}));
     }
     float deepest = 0;
+    bool has_landed[BODIES] = {false};
     for (int s = 0; s < 180; s++) {
         step(world, 1);
         for (int i = 0; i < BODIES; i++) {
             phy_hit hit;
-            if (phy_collider_distance(world, collider_of(world, ground), shape, phy_body_pose(world, bodies[i]), 0,
+            if (phy_collider_distance(world, collider_of(world, ground), shape, phy_body_pose(world, bodies[i]), 0.005f,
                                       &hit)) {
+                has_landed[i] = true;
                 deepest = worse(deepest, -hit.distance);
             }
         }
     }
     measure("depth", deepest, 0.015f, METRES);
+    for (int i = 0; i < BODIES; i++) { /* or it flew past the edge */
+        const phy_vec3 at = position_of(world, bodies[i]);
+        expect(has_landed[i] || fmaxf(fabsf(at.x), fabsf(at.z)) > size * BLOCKS / 2);
+    }
 }
 
 int main(int argc, char **argv) {

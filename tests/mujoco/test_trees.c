@@ -1,6 +1,7 @@
 /* What joint coordinates make hard: fast turns, long branches, moving bases and joints that point either way. */
 #include "bar.h"
 #include "cases.h"
+#include "observe.h"
 
 #include <physics/mujoco.h>
 
@@ -31,19 +32,7 @@ static chain add_chain(phy_world *world, phy_joint_type type, int count, phy_vec
 }
 
 static float chain_energy(const phy_world *world, const chain *links) {
-    float energy = 0;
-    for (int i = 0; i < links->count; i++) {
-        energy += energy_of(world, links->links[i]);
-    }
-    return energy;
-}
-
-static float widest_gap(const phy_world *world, const chain *links) {
-    float gap = 0;
-    for (int i = 0; i < links->count; i++) {
-        gap = links->joints[i].id ? worse(gap, gap_of(world, links->joints[i])) : gap;
-    }
-    return gap;
+    return total_energy(world, links->links, (size_t)links->count);
 }
 
 static void lift_speed_limits(phy_world *world, const chain *links) {
@@ -64,12 +53,15 @@ static void a_whipping_chain_gains_no_energy(void) {
     const float end_mass = vary("end mass", 1, 1, 1000);
     expect_ok(phy_body_set_mass(world, whip.links[count - 1], end_mass));
     const float fall = ((float)count / 2 + end_mass) * GRAVITY * length * (float)count;
-    float gained = 0;
+    deviation energy = {0};
+    float lowest = 0;
     for (int i = 0; i < 300; i++) {
         step(world, 1);
-        gained = worse(gained, chain_energy(world, &whip) / fall);
+        track_deviation(&energy, chain_energy(world, &whip));
+        lowest = fminf(lowest, height_of(world, whip.links[count - 1]));
     }
-    measure("energy gained, of the fall's", gained, 0.1f, SHARE);
+    measure("energy gained, of the fall's", energy.gained / fall, 0.1f, SHARE);
+    expect_between(-lowest / (length * ((float)count - 0.5f)), 0.9, 1.01); /* its end swings through the bottom */
 }
 
 static void a_struck_chain_in_space_keeps_its_momentum(void) {
@@ -96,9 +88,10 @@ static void a_struck_chain_in_space_keeps_its_momentum(void) {
     measure("angular change", relative_vector_error(angular, phy_vec3_cross(phy_vec3_scale(point, 0.5f), impulse)),
             0.01f, SHARE);
     measure("energy gained", chain_energy(world, &loose) / energy - 1, 0.1f, SHARE);
+    measure("energy lost", 1 - chain_energy(world, &loose) / energy, 0.1f, SHARE);
 }
 
-/* A blow J on the tip of a free bar spins it at 6 J / (m L). */
+/* An impulse J on the tip of a free bar spins it at 6 J / (m L). */
 static void a_struck_chain_in_space_keeps_its_energy(void) {
     phy_world *world = make_weightless_world();
     const int count = (int)vary("links", 5, 2, 12);
@@ -119,8 +112,9 @@ static void a_tumbling_weldment_keeps_its_energy(void) {
     const chain bracket = {.links = {add_bar(world, ORIGIN, X_AXIS, 1), add_bar(world, ORIGIN, vec(0, arm, 0), 1)},
                            .count = 2};
     add_joint(world, joint_between(world, PHY_FIXED, bracket.links[0], bracket.links[1]));
-    const phy_vec3 blow = phy_vec3_scale(vary_direction("way", vec(0.48f, 0.6f, 0.64f)), vary("blow", 1, 0.2f, 3));
-    expect_ok(phy_body_apply_angular_impulse(world, bracket.links[0], phy_vec3_scale(blow, arm)));
+    const phy_vec3 impulse =
+        phy_vec3_scale(vary_direction("way", vec(0.48f, 0.6f, 0.64f)), vary("impulse", 1, 0.2f, 3));
+    expect_ok(phy_body_apply_angular_impulse(world, bracket.links[0], phy_vec3_scale(impulse, arm)));
     step(world, 1);
     const float energy = chain_energy(world, &bracket);
     run(world, 5);
@@ -133,9 +127,14 @@ static void a_swinging_chain_keeps_its_energy(void) {
     const int count = (int)vary("links", 3, 2, 6);
     const float length = vary("link length", 0.5f, 0.2f, 1);
     const chain swing = add_chain(world, choose_joint(), count, vec(length, 0, 0), true, NO_BODY);
-    run(world, 5);
+    float released = 0;
+    for (int i = 0; i < 300; i++) {
+        step(world, 1);
+        released = worse(released, -potential_energy(world, swing.links, (size_t)count));
+    }
     const float fall = (float)count * GRAVITY * length * (float)count / 2;
     measure("energy change, of the fall's", fabsf(chain_energy(world, &swing)) / fall, 0.1f, SHARE);
+    expect_between(released / fall, 0.85, 1.01); /* it swings through the bottom, nearly straight */
 }
 
 static void a_chain_too_long_for_one_tree_holds_together(void) {
@@ -144,9 +143,14 @@ static void a_chain_too_long_for_one_tree_holds_together(void) {
     float gap = 0;
     for (int i = 0; i < 40; i++) {
         step(world, 1);
-        gap = worse(gap, widest_gap(world, &rope));
+        gap = worse(gap, widest_gap(world, rope.joints, MOST_LINKS));
     }
     measure("gap", gap, 0.005f, METRES);
+    /* Pulled only along itself, its free end starts to swing at g sin(angle), which is 0.6 g. */
+    const phy_vec3 moved =
+        phy_vec3_add_scaled(position_of(world, rope.links[MOST_LINKS - 1]), vec(0.06f, -0.08f, 0), 0.5f - MOST_LINKS);
+    measure("swing error", relative_error(phy_vec3_length(moved), 0.6f * GRAVITY * powf(40 * STEP, 2) / 2), 0.05f,
+            SHARE);
 }
 
 static void a_strand_follows_a_kinematic_base_that_stops_dead(void) {
@@ -154,18 +158,18 @@ static void a_strand_follows_a_kinematic_base_that_stops_dead(void) {
     const phy_body bone = add_bare_body(world, PHY_KINEMATIC, ORIGIN);
     const float length = vary("link length", 0.08f, 0.03f, 0.3f), speed = vary("speed", 20, 2, 60);
     const chain strand = add_chain(world, PHY_SPHERICAL, 8, vec(0, -length, 0), true, bone);
-    float gap = 0, fastest = 0;
+    float gap = 0, most_energy = 0;
     for (int i = 1; i <= 90; i++) {
         const float time = STEP * (float)(i < 30 ? i : 30);
         expect_ok(phy_body_move_to(world, bone, phy_pose_make(vec(speed * time, 0, 0), yaw(10 * time))));
         step(world, 1);
-        gap = worse(gap, widest_gap(world, &strand));
-        fastest = worse(fastest, chain_energy(world, &strand));
+        gap = worse(gap, widest_gap(world, strand.joints, 8));
+        most_energy = worse(most_energy, chain_energy(world, &strand));
     }
     measure("gap", gap, 0.001f, METRES);
     /* Relative to the base the strand starts with at most m v^2 / 2, and leaves it at twice the base's speed at most.
      */
-    measure("energy, of the most", fastest / (8 * 2 * speed * speed), 1.1f, TIMES);
+    measure("energy, of the most", most_energy / (8 * 2 * speed * speed), 1.1f, TIMES);
 }
 
 static void a_slider_on_a_turning_base_stays_within_its_limits(void) {

@@ -16,7 +16,7 @@ typedef struct figure {
     const char *quantity;
     float worst, limit; /* the limit that binds this backend */
     float precise_limit, standard_limit;
-    unit kind;
+    figure_unit kind;
 } figure;
 
 typedef struct text {
@@ -26,7 +26,7 @@ typedef struct text {
 static figure figures[MAX_QUANTITIES];
 static size_t figure_count;
 
-static text with_unit(float value, unit kind) {
+static text with_unit(float value, figure_unit kind) {
     static const struct {
         double factor;
         const char *symbol;
@@ -74,11 +74,12 @@ static figure *find_figure(figure fresh) {
     return &figures[figure_count++];
 }
 
-void measure(const char *quantity, float value, float limit, unit kind) {
+void measure(const char *quantity, float value, float limit, figure_unit kind) {
     measure_by_accuracy(quantity, value, limit, limit, kind);
 }
 
-void measure_by_accuracy(const char *quantity, float value, float precise_limit, float standard_limit, unit kind) {
+void measure_by_accuracy(const char *quantity, float value, float precise_limit, float standard_limit,
+                         figure_unit kind) {
     const float limit = declared().accuracy == PHY_ACCURACY_PRECISE ? precise_limit : standard_limit;
     figure *kept = find_figure((figure){quantity, 0, limit, precise_limit, standard_limit, kind});
     kept->worst = worse(kept->worst, value);

@@ -4,20 +4,21 @@
 
 #include "trial.h"
 
-typedef enum unit {
+typedef enum figure_unit {
     METRES,
     METRES_PER_SECOND,
     RADIANS,
     SHARE, /* of the expected value */
     TIMES
-} unit;
+} figure_unit;
 
 /* A value above the limit fails the trial, which goes on. `quantity` must be a literal. */
-void measure(const char *quantity, float value, float limit, unit kind);
+void measure(const char *quantity, float value, float limit, figure_unit kind);
 
 /* The same, for the few figures that a sound engine may miss. A backend that does not declare PHY_ACCURACY_PRECISE is
  * held to the standard limit. Give the reason for that limit beside the call. */
-void measure_by_accuracy(const char *quantity, float value, float precise_limit, float standard_limit, unit kind);
+void measure_by_accuracy(const char *quantity, float value, float precise_limit, float standard_limit,
+                         figure_unit kind);
 
 /* How far a value is from the expected one, as a share of that. */
 float relative_error(float value, float expected);

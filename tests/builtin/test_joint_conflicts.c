@@ -2,6 +2,8 @@
 #include "assembly.h"
 #include "cases.h"
 
+#include <physics/builtin.h>
+
 /* By how far bodies move, since closing a gap shows in no velocity. */
 static void expect_to_come_to_rest(const assembly *parts) {
     run(parts->world, 5);
@@ -103,13 +105,7 @@ static void a_jammed_chain_closes_once_its_anchor_comes_within_reach(void) {
     }
 }
 
-static const test_case cases[] = {
-    CASE(a_chain_between_anchors_that_are_too_far_apart_lies_still),
-    CASE(a_body_that_is_held_in_two_places_at_once_lies_still),
-    CASE(a_triangle_with_one_side_too_long_lies_still),
-    CASE(a_jammed_chain_closes_once_its_anchor_comes_within_reach),
-};
-
-int main(int argc, char **argv) {
-    return run_cases_on_builtin(cases, COUNT(cases), argc, argv);
-}
+MAIN_WITH(phy_backend_builtin(), false, CASE(a_chain_between_anchors_that_are_too_far_apart_lies_still),
+          CASE(a_body_that_is_held_in_two_places_at_once_lies_still),
+          CASE(a_triangle_with_one_side_too_long_lies_still),
+          CASE(a_jammed_chain_closes_once_its_anchor_comes_within_reach))

@@ -1,5 +1,8 @@
 /* Heavy loads that pass through light jointed bodies into contacts. */
 #include "cases.h"
+#include "observe.h"
+
+#include <physics/builtin.h>
 
 static void light_fingers_hold_a_heavy_box(void) {
     const bool hinged = CHOOSE("sliding", "hinged");
@@ -8,11 +11,13 @@ static void light_fingers_hold_a_heavy_box(void) {
     const float force = vary("hold", 2, 1.25f, 10) * mass * GRAVITY / (2 * friction); /* 2 mu N = hold m g */
     const phy_quat turn = yaw(vary("yaw", 0, -1, 2));
     phy_world *world = make_world();
+    phy_body fingers[2];
     for (int side = -1; side <= 1; side += 2) {
         const phy_vec3 inward = phy_quat_rotate(turn, vec((float)-side, 0, 0));
         const phy_vec3 at = phy_vec3_scale(inward, -1.2f * half);
         const phy_body finger = ADD(world, .shape = box(0.2f * half, 0.8f * half, 0.8f * half), .turn = turn, .at = at,
                                     .friction = friction, .mass = mass / ratio, .restless = true);
+        fingers[side > 0] = finger;
         if (hinged) { /* like a door, two half sizes from its middle */
             const phy_vec3 pin = phy_vec3_add_scaled(at, phy_vec3_cross(Y_AXIS, inward), 2 * half);
             const float torque = 2.8f * half * force; /* enough, even if it presses with its far edge */
@@ -26,6 +31,9 @@ static void light_fingers_hold_a_heavy_box(void) {
         ADD(world, .shape = cube(half), .turn = turn, .mass = mass, .friction = friction, .restless = true);
     run(world, 10);
     expect_near(height_of(world, held), 0, 0.001);
+    expect_ok(phy_body_destroy(world, fingers[0]));
+    expect_ok(phy_body_destroy(world, fingers[1]));
+    expect_to_lift_off(world, held);
 }
 
 #define WHEEL_RADIUS 0.4f
@@ -56,8 +64,8 @@ static cart add_cart(phy_world *world, float chassis_mass, float wheel_mass, flo
     return made;
 }
 
-static float speed_along(const phy_world *world, const cart *subject) {
-    return phy_vec3_dot(phy_body_linear_velocity(world, subject->chassis), subject->forward);
+static float speed_along(const phy_world *world, const cart *driven) {
+    return phy_vec3_dot(phy_body_linear_velocity(world, driven->chassis), driven->forward);
 }
 
 static void a_heavy_cart_on_light_wheels_lands_and_stays_down(void) {
@@ -95,6 +103,8 @@ static void a_heavy_cart_on_light_wheels_gains_speed_at_force_over_mass(void) {
     }
     run(world, 2);
     expect_near(speed_along(world, &made), 2 * acceleration, 0.02f * 2 * acceleration);
+    const float travel = acceleration * 2 * 2 / 2; /* a t^2 / 2 */
+    expect_near(phy_vec3_dot(position_of(world, made.chassis), made.forward), travel, 0.03f * travel);
 }
 
 static void a_heavy_cart_on_light_wheels_keeps_its_motors_speed_and_stops_with_them(void) {
@@ -137,8 +147,10 @@ static void a_light_chain_on_the_ground_bears_a_heavy_block(void) {
         step(world, 1);
         low = fminf(low, height_of(world, block) - 3 * half);
     }
+    expect_above(low, -0.02f); /* a load that is set down at once sags twice as far as it rests, on two contacts */
     expect_vector(position_of(world, block), vec(0, 3 * half, 0), 0.005f);
     expect_below(speed_of(world, block), 0.01f);
+    expect_to_lift_off(world, last);
 }
 
 static void a_leg_of_light_parts_bears_a_heavy_body(void) {
@@ -157,6 +169,7 @@ static void a_leg_of_light_parts_bears_a_heavy_body(void) {
     }
     run_until_asleep(world, body);
     expect_vector(position_of(world, body), top, 0.006f);
+    expect_to_lift_off(world, body);
 }
 
 /* Momentum is shared, and none goes to inertia that the slider does not have. */
@@ -171,16 +184,9 @@ static void a_heavy_box_sweeps_a_light_slider_aside_without_slowing(void) {
     expect_near(speed_of(world, flap), speed * ratio / (ratio + 1), 0.03f * speed);
 }
 
-static const test_case cases[] = {
-    COSTLY_CASE(light_fingers_hold_a_heavy_box, 3),
-    CASE(a_heavy_cart_on_light_wheels_lands_and_stays_down),
-    COSTLY_CASE(a_heavy_cart_on_light_wheels_gains_speed_at_force_over_mass, 3),
-    COSTLY_CASE(a_heavy_cart_on_light_wheels_keeps_its_motors_speed_and_stops_with_them, 3),
-    CASE(a_light_chain_on_the_ground_bears_a_heavy_block),
-    CASE(a_leg_of_light_parts_bears_a_heavy_body),
-    CASE(a_heavy_box_sweeps_a_light_slider_aside_without_slowing),
-};
-
-int main(int argc, char **argv) {
-    return run_cases_on_builtin(cases, COUNT(cases), argc, argv);
-}
+MAIN_WITH(phy_backend_builtin(), false, COSTLY_CASE(light_fingers_hold_a_heavy_box, 3),
+          CASE(a_heavy_cart_on_light_wheels_lands_and_stays_down),
+          COSTLY_CASE(a_heavy_cart_on_light_wheels_gains_speed_at_force_over_mass, 3),
+          COSTLY_CASE(a_heavy_cart_on_light_wheels_keeps_its_motors_speed_and_stops_with_them, 3),
+          CASE(a_light_chain_on_the_ground_bears_a_heavy_block), CASE(a_leg_of_light_parts_bears_a_heavy_body),
+          CASE(a_heavy_box_sweeps_a_light_slider_aside_without_slowing))

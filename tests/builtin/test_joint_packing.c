@@ -2,6 +2,8 @@
  * there are, on the vectors' width, or on the edits that led to it. */
 #include "cases.h"
 
+#include <physics/builtin.h>
+
 enum {
     PARTS = 7,
     MOST_COPIES = 21,
@@ -13,7 +15,7 @@ typedef struct blueprint {
     struct {
         phy_joint_type type;
         int parent; /* -1 for the world */
-        bool limited, sprung, driven, rough;
+        bool limited, has_spring, driven, has_friction;
     } joints[PARTS + 1];
     int joint_count;
 } blueprint;
@@ -31,9 +33,9 @@ static blueprint draw_blueprint(void) {
         plan.joints[i].type = types[(size_t)random_between(0, 7.99f)];
         plan.joints[i].parent = i == 0 || i == PARTS ? i / PARTS - 1 : (int)random_between(0, (float)i - 0.01f);
         plan.joints[i].limited = chance(0.7f);
-        plan.joints[i].sprung = chance(0.2f);
+        plan.joints[i].has_spring = chance(0.2f);
         plan.joints[i].driven = chance(0.3f);
-        plan.joints[i].rough = chance(0.3f);
+        plan.joints[i].has_friction = chance(0.3f);
     }
     return plan;
 }
@@ -72,10 +74,10 @@ static void join_parts(phy_world *world, const blueprint *plan, int index, const
     const bool is_free = type != PHY_FIXED && type != PHY_DISTANCE && type != PHY_PULLEY;
     if (is_free && plan->joints[index].limited) {
         def.limits[dof] = (phy_range){-numbers->reach, numbers->reach};
-        def.limit_springs[dof].stiffness = plan->joints[index].sprung ? numbers->strength : 0;
+        def.limit_springs[dof].stiffness = plan->joints[index].has_spring ? numbers->strength : 0;
         def.swing_limit = type == PHY_SPHERICAL ? numbers->reach : def.swing_limit;
     }
-    def.friction[dof] = is_free && plan->joints[index].rough ? 0.1f * numbers->strength : 0;
+    def.friction[dof] = is_free && plan->joints[index].has_friction ? 0.1f * numbers->strength : 0;
     const phy_joint joint = add_joint(world, def);
     if (is_free && plan->joints[index].driven) {
         DRIVE(world, joint, .dof = dof, .model = numbers->model, .stiffness = 100, .damping = 5,
@@ -159,11 +161,5 @@ static void an_edited_world_steps_like_one_that_is_built_afresh(void) {
     }
 }
 
-static const test_case cases[] = {
-    CASE(an_edited_world_steps_like_one_that_is_built_afresh),
-    COSTLY_CASE(a_mechanism_moves_alike_alone_and_among_others, 12),
-};
-
-int main(int argc, char **argv) {
-    return run_cases_on_builtin(cases, COUNT(cases), argc, argv);
-}
+MAIN_WITH(phy_backend_builtin(), false, CASE(an_edited_world_steps_like_one_that_is_built_afresh),
+          COSTLY_CASE(a_mechanism_moves_alike_alone_and_among_others, 12))

@@ -1,18 +1,14 @@
-/* The joint coordinates, and what the builtin joint solver promises beyond the contract. */
+/* What the builtin joint solver promises beyond the contract. */
 #include "assembly.h"
 #include "cases.h"
 
-#include <physics/backend/coordinates.h>
+#include <physics/builtin.h>
 
-static float total_energy(const assembly *parts) {
-    float energy = 0;
-    for (size_t i = 0; i < parts->body_count; i++) {
-        energy += energy_of(parts->world, parts->bodies[i]);
-    }
-    return energy;
+static float energy_in(const assembly *parts) {
+    return total_energy(parts->world, parts->bodies, parts->body_count);
 }
 
-static float widest_gap(const assembly *parts) {
+static float worst_stretch(const assembly *parts) {
     float widest = 0;
     for (size_t i = 0; i < parts->joint_count; i++) {
         const phy_joint_def def = phy_joint_definition(parts->world, parts->joints[i]);
@@ -22,33 +18,22 @@ static float widest_gap(const assembly *parts) {
     return widest;
 }
 
+typedef struct history {
+    float lost, released; /* the most that the total energy fell, and that the potential energy did */
+} history;
+
 /* Nothing drives the assembly, so its energy must not rise by more than `gain`. */
-static void expect_to_hold(const assembly *parts, int steps, float gap, float gain) {
-    const float start = total_energy(parts);
+static history expect_to_hold(const assembly *parts, int steps, float gap, float gain) {
+    deviation energy = {.start = energy_in(parts)};
+    deviation potential = {.start = potential_energy(parts->world, parts->bodies, parts->body_count)};
     for (int i = 0; i < steps; i++) {
         step(parts->world, 1);
-        expect_below(widest_gap(parts), gap);
-        expect_below(total_energy(parts) - start, gain);
+        track_deviation(&energy, energy_in(parts));
+        track_deviation(&potential, potential_energy(parts->world, parts->bodies, parts->body_count));
+        expect_below(worst_stretch(parts), gap);
+        expect_below(energy.gained, gain);
     }
-}
-
-static void every_angles_gradient_is_its_derivative(void) {
-    const unsigned locked = CHOOSE("none", "RY", "RZ");
-    phy_scene_joint joint = {.type = PHY_GENERIC};
-    joint.axes[PHY_DOF_RY].limits.upper = locked == 1 ? 0 : INFINITY;
-    joint.axes[PHY_DOF_RZ].limits.upper = locked == 2 ? 0 : INFINITY;
-    const float time = 1e-3f;
-    for (int i = 0; i < 200; i++) {
-        const phy_quat now = phy_quat_from_axis_angle(random_direction(), random_between(0, 1.2f));
-        const phy_vec3 spin = random_direction();
-        const phy_joint_angles before = phy_joint_angles_at(&joint, now);
-        const phy_joint_angles after =
-            phy_joint_angles_at(&joint, phy_quat_multiply(phy_quat_from_axis_angle(spin, time), now));
-        for (int axis = 0; axis < 3; axis++) {
-            expect_near((after.about[axis].value - before.about[axis].value) / time,
-                        phy_vec3_dot(before.about[axis].gradient, spin), 0.01);
-        }
-    }
+    return (history){energy.lost, potential.lost};
 }
 
 static void a_generic_joint_with_one_swing_is_a_hinge_through_whole_turns(void) {
@@ -66,7 +51,7 @@ static void a_generic_joint_with_one_swing_is_a_hinge_through_whole_turns(void) 
     for (int i = 1; i <= 200; i++) {
         step(parts->world, 1);
         const float turned = speed * STEP * (float)i;
-        expect_near(phy_angle_wrap(phy_joint_position(parts->world, hinge, dof) - turned), 0, 0.002f * turned);
+        expect_near(remainderf(phy_joint_position(parts->world, hinge, dof) - turned, 2 * PHY_PI), 0, 0.002f * turned);
         expect_near(phy_joint_position(parts->world, hinge, PHY_DOF_RX), 0, 1e-3);
     }
 }
@@ -76,8 +61,10 @@ static void a_pendulum_from_level_keeps_its_energy(void) {
     const float length = vary("length", 1, 0.4f, 3);
     const phy_body bar = add_bar(parts, ORIGIN, vec(length, 0, 0), 1);
     join(parts, phy_joint_def_revolute(parts->world, NO_BODY, bar, ORIGIN, Z_AXIS));
-    run(parts->world, 10);
-    expect_near(total_energy(parts), 0, 0.03f * GRAVITY * length / 2); /* of m g l / 2 */
+    const float fall = GRAVITY * length / 2; /* m g l / 2 */
+    const history seen = expect_to_hold(parts, 600, 0.002f, 0.03f * fall);
+    expect_near(seen.released, fall, 0.03f * fall);
+    expect_below(seen.lost, 0.03f * fall);
 }
 
 static void a_chain_carries_1000_times_a_link_and_gains_no_energy(void) {
@@ -97,7 +84,13 @@ static void a_chain_carries_1000_times_a_link_and_gains_no_energy(void) {
              type == 2 ? phy_joint_def_distance(parts->world, last, bar, phy_vec3_sub(centre, link), centre) : def);
         last = bar;
     }
-    expect_to_hold(parts, 180, 0.002f, 0.02f * 1000 * GRAVITY * 0.25f * (float)count);
+    const float fall = 1000 * GRAVITY * 0.25f * (float)count; /* M g L */
+    const history seen = expect_to_hold(parts, 180, 0.002f, 0.02f * fall);
+    expect_between(seen.released / fall, 0.85,
+                   1.05); /* it swings to the bottom; the weight is half a link from the end */
+    if (type != 2) {      /* a loaded chain of rods does not keep its energy */
+        measure("energy lost", seen.lost / fall, 0.1f, SHARE);
+    }
 }
 
 static void a_bridge_that_is_built_straight_holds(void) {
@@ -114,6 +107,9 @@ static void a_bridge_that_is_built_straight_holds(void) {
     }
     join(parts, phy_joint_def_revolute(parts->world, NO_BODY, last, phy_vec3_scale(plank, 20), across));
     expect_to_hold(parts, 120, 0.0025f, 0.1f);
+    expect_ok(phy_joint_destroy(parts->world, parts->joints[0]));
+    expect_ok(phy_joint_destroy(parts->world, parts->joints[20]));
+    expect_to_lift_off(parts->world, parts->bodies[10]);
 }
 
 static void two_hinges_on_a_door_do_not_fight(void) {
@@ -126,7 +122,13 @@ static void two_hinges_on_a_door_do_not_fight(void) {
              phy_joint_def_revolute(parts->world, NO_BODY, door, phy_vec3_scale(axis, 0.5f * (float)side), axis));
     }
     for (int i = 0; i < 180; i++) {
+        const phy_vec3 before = momentum_of(parts->world, door);
         step(parts->world, 1);
+        /* Together the hinges give dp / dt - m g. */
+        const phy_vec3 change = phy_vec3_sub(momentum_of(parts->world, door), before);
+        const phy_vec3 both = phy_vec3_add(phy_joint_force(parts->world, parts->joints[0]),
+                                           phy_joint_force(parts->world, parts->joints[1]));
+        expect_vector(both, phy_vec3_add_scaled(vec(0, 10 * GRAVITY, 0), change, 1 / STEP), 0.02f * 10 * GRAVITY);
         /* A bar that swings down from upright pulls with 4 m g. */
         expect_below(phy_vec3_length(phy_joint_force(parts->world, parts->joints[0])), 1.5f * 4 * 10 * GRAVITY);
     }
@@ -140,7 +142,10 @@ static void a_hub_with_too_many_spokes_to_factor_stays_together(void) {
         const phy_vec3 out = phy_quat_rotate(yaw((float)i), vec(0.5f, 0, 0));
         join(parts, phy_joint_def_spherical(parts->world, hub, add_bar(parts, out, out, 1), out, out));
     }
-    expect_to_hold(parts, 60, 0.02f, 0.25f * 100 * GRAVITY * 0.25f); /* a quarter of what the spokes can fall by */
+    const float fall = 100 * GRAVITY * 0.25f; /* of the spokes, from level to hanging */
+    const history seen = expect_to_hold(parts, 60, 0.02f, 0.25f * fall);
+    expect_near(seen.released, fall, 0.1f * fall); /* and by the 2 cm that a joint may open */
+    measure("energy lost", seen.lost / fall, 0.1f, SHARE);
 }
 
 static void a_strand_that_is_whipped_does_not_stretch(void) {
@@ -163,12 +168,12 @@ static void a_strand_that_is_whipped_does_not_stretch(void) {
         const phy_vec3 velocity = i % 10 < 5 ? phy_vec3_scale(random_direction(), speed) : ORIGIN;
         expect_ok(phy_body_set_linear_velocity(parts->world, root, velocity));
         step(parts->world, 1);
-        expect_below(widest_gap(parts), 0.03f * length);
+        expect_below(worst_stretch(parts), 0.03f * length);
     }
 }
 
 /* Any type, with limits that hold where it stands, and with friction and dampers, which can only take energy. */
-static void join_at_random(assembly *parts, phy_body a, phy_body b, phy_vec3 anchor) {
+static phy_joint join_at_random(assembly *parts, phy_body a, phy_body b, phy_vec3 anchor) {
     static const phy_joint_type types[] = {PHY_FIXED, PHY_REVOLUTE, PHY_PRISMATIC, PHY_SPHERICAL, PHY_GENERIC};
     phy_joint_def def = phy_joint_def_default(types[(size_t)random_between(0, 4.99f)]);
     phy_joint_def_set_axis(&def, parts->world, a, b, anchor, random_direction());
@@ -187,6 +192,15 @@ static void join_at_random(assembly *parts, phy_body a, phy_body b, phy_vec3 anc
     if (first < end && random_between(0, 1) < 0.3f) {
         DRIVE(parts->world, joint, .dof = (phy_dof)first, .damping = 50, .max_force = random_between(0.1f, 20));
     }
+    return joint;
+}
+
+static float vertical_momentum(const assembly *parts) {
+    float momentum = 0;
+    for (size_t i = 0; i < parts->body_count; i++) {
+        momentum += momentum_of(parts->world, parts->bodies[i]).y;
+    }
+    return momentum;
 }
 
 static void a_random_mechanism_gains_no_energy(void) {
@@ -194,13 +208,15 @@ static void a_random_mechanism_gains_no_energy(void) {
     const float spread = vary("mass spread", 3, 1, 10);
     assembly *parts = make_assembly(make_world());
     float mass = 0;
+    phy_joint mount = {0};
     for (size_t i = 0; i < 12; i++) {
         const phy_body parent = i == 0 ? NO_BODY : parts->bodies[(size_t)random_between(0, (float)i - 0.01f)];
         const phy_vec3 from = i == 0 ? ORIGIN : position_of(parts->world, parent);
         const phy_vec3 anchor = phy_vec3_add_scaled(from, random_direction(), 0.25f);
         const phy_vec3 span = phy_vec3_scale(random_direction(), 0.5f);
         const phy_body bar = add_bar(parts, anchor, span, powf(spread, random_between(-1, 1)));
-        join_at_random(parts, parent, bar, anchor);
+        const phy_joint joint = join_at_random(parts, parent, bar, anchor);
+        mount = i == 0 ? joint : mount;
         mass += phy_body_mass(parts->world, bar);
     }
     for (int i = 0; i < loops; i++) {
@@ -208,20 +224,15 @@ static void a_random_mechanism_gains_no_energy(void) {
         join_at_random(parts, a, b, phy_vec3_lerp(position_of(parts->world, a), position_of(parts->world, b), 0.5f));
     }
     expect_to_hold(parts, 180, INFINITY, 0.02f * mass * GRAVITY); /* a rise of 2 cm */
+    /* Its limits and friction may take any energy. Cut loose, it must still fall as one body: dp = m g t. */
+    expect_ok(phy_joint_destroy(parts->world, mount));
+    const float before = vertical_momentum(parts);
+    run(parts->world, 0.25f);
+    expect_near(before - vertical_momentum(parts), mass * GRAVITY * 0.25f, 0.01f * mass * GRAVITY * 0.25f);
 }
 
-static const test_case cases[] = {
-    CASE(every_angles_gradient_is_its_derivative),
-    CASE(a_generic_joint_with_one_swing_is_a_hinge_through_whole_turns),
-    CASE(a_pendulum_from_level_keeps_its_energy),
-    CASE(a_chain_carries_1000_times_a_link_and_gains_no_energy),
-    CASE(a_bridge_that_is_built_straight_holds),
-    CASE(two_hinges_on_a_door_do_not_fight),
-    CASE(a_hub_with_too_many_spokes_to_factor_stays_together),
-    CASE(a_strand_that_is_whipped_does_not_stretch),
-    COSTLY_CASE(a_random_mechanism_gains_no_energy, 20),
-};
-
-int main(int argc, char **argv) {
-    return run_cases_on_builtin(cases, COUNT(cases), argc, argv);
-}
+MAIN_WITH(phy_backend_builtin(), false, CASE(a_generic_joint_with_one_swing_is_a_hinge_through_whole_turns),
+          CASE(a_pendulum_from_level_keeps_its_energy), CASE(a_chain_carries_1000_times_a_link_and_gains_no_energy),
+          CASE(a_bridge_that_is_built_straight_holds), CASE(two_hinges_on_a_door_do_not_fight),
+          CASE(a_hub_with_too_many_spokes_to_factor_stays_together), CASE(a_strand_that_is_whipped_does_not_stretch),
+          COSTLY_CASE(a_random_mechanism_gains_no_energy, 20))

@@ -1,8 +1,8 @@
 /* Bars and the joints between them. */
-#ifndef TESTS_JOINTS_ASSEMBLY_H
-#define TESTS_JOINTS_ASSEMBLY_H
+#ifndef TESTS_BUILTIN_ASSEMBLY_H
+#define TESTS_BUILTIN_ASSEMBLY_H
 
-#include "scene.h"
+#include "observe.h"
 
 enum {
     MOST_PARTS = 256

@@ -1,1 +1,0 @@
-physics_add_tests(NO_BACKENDS LINK physics_test_support physics::builtin)
