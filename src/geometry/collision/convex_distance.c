@@ -1,5 +1,6 @@
 /* The signed distance between two convex pieces. A half-space against anything, and a point against anything but a
  * hull, have closed forms. Other pairs go to GJK, and on to EPA if their cores overlap. */
+#include "geometry/collision/convex_distance.h"
 #include "geometry/collision/gjk.h"
 
 /* GJK's tolerance, as a fraction of the smaller inner radius. */

@@ -4,7 +4,7 @@
 #ifndef PHYSICS_GEOMETRY_COLLISION_GJK_H
 #define PHYSICS_GEOMETRY_COLLISION_GJK_H
 
-#include "geometry/collision/convex_distance.h"
+#include "geometry/collision/closest.h"
 
 /* A point of A - B, and the point of A that it came from. */
 typedef struct phyi_simplex_vertex {

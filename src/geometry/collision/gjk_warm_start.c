@@ -4,6 +4,7 @@
  * A shallow overlap avoids EPA. Piece b is lifted along the old normal until it is clear, and GJK runs on the lifted
  * pair. If it returns the same normal, that normal is a local minimum of the penetration depth, and the depth is the
  * lift less the distance. Otherwise the pair falls back to a cold start. */
+#include "geometry/collision/convex_distance.h"
 #include "geometry/collision/gjk.h"
 
 /* Fractions of the smaller inner radius. TOLERANCE is GJK's, and leaves the normal of a curved surface within 0.005

@@ -3,7 +3,7 @@
 #ifndef PHYSICS_GEOMETRY_COLLISION_MANIFOLD_H
 #define PHYSICS_GEOMETRY_COLLISION_MANIFOLD_H
 
-#include "geometry/collision/convex_distance.h"
+#include "geometry/collision/closest.h"
 #include "geometry/shapes/support_face.h"
 
 /* Fractions of the smaller inner radius. Two edges count as parallel where they are within the first of each other

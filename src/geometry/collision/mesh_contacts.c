@@ -9,8 +9,10 @@
  * Contacts that another triangle occludes are dropped. GJK is skipped wherever clipping, or the nearest contact so
  * far, already gives the answer. */
 #include "geometry/collision/mesh_contacts.h"
+#include "geometry/collision/convex_distance.h"
 #include "geometry/collision/internal_edges.h"
 #include "geometry/collision/manifold_reduce.h"
+#include "geometry/shapes/mesh.h"
 
 enum {
     MAX_DEFERRED = 32 /* deep contacts on internal edges, held until the others are known */

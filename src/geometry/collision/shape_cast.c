@@ -4,6 +4,7 @@
  * hit. */
 #include "geometry/collision/queries.h"
 #include "geometry/collision/shape_pair.h"
+#include "geometry/shapes/shape.h"
 
 enum {
     MAX_ADVANCES = 40

@@ -1,6 +1,7 @@
 /* Orders a pair of shapes, presents hulls and triangles alike as convex pieces, and finds the closest pair of pieces
  * by branch and bound over a mesh's BVH. */
 #include "geometry/collision/shape_pair.h"
+#include "geometry/shapes/shape.h"
 
 bool phyi_pair_init(phyi_pair *pair, const phy_shape *a, phy_pose pose_a, const phy_shape *b, phy_pose pose_b) {
     pair->swapped = b->type == PHY_PLANE || phyi_shape_is_concave(b);

@@ -6,6 +6,8 @@
  * an impact. */
 #include "geometry/collision/collide.h"
 #include "geometry/collision/shape_pair.h"
+#include "geometry/shapes/mesh.h"
+#include "geometry/shapes/shape.h"
 
 enum {
     MAX_ADVANCES = 32,

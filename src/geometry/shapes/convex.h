@@ -4,7 +4,8 @@
 #define PHYSICS_GEOMETRY_SHAPES_CONVEX_H
 
 #include "base/frame.h"
-#include "geometry/shapes/shape.h"
+
+#include <physics/backend/geometry.h>
 
 typedef enum phyi_convex_kind {
     PHYI_POINT,

@@ -1,5 +1,6 @@
 /* Mass properties: closed forms for the primitives, a sum over tetrahedra for a hull, and the Jacobi eigenvalue
  * method for the principal axes. */
+#include "geometry/shapes/mass.h"
 #include "geometry/shapes/mesh_data.h"
 
 enum {

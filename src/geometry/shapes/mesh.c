@@ -1,5 +1,6 @@
 /* Creates, scales, shares and frees meshes. Creation validates the def (mesh_check.c), copies its arrays or builds
  * its hulls (hull.c), and then builds the BVH (mesh_bvh.c). */
+#include "geometry/shapes/mesh.h"
 #include "geometry/shapes/mesh_data.h"
 
 #include "base/check.h"

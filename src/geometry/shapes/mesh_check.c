@@ -1,5 +1,6 @@
 /* Validates a phy_mesh_def. Each error names the element at fault, its value and the rule. */
 #include "geometry/shapes/mesh_data.h"
+#include "geometry/shapes/shape.h"
 
 #include "base/check.h"
 

@@ -3,10 +3,10 @@
 #ifndef PHYSICS_GEOMETRY_SHAPES_MESH_DATA_H
 #define PHYSICS_GEOMETRY_SHAPES_MESH_DATA_H
 
-#include "geometry/shapes/mass.h"
-#include "geometry/shapes/mesh.h"
-#include "geometry/shapes/shape.h"
+#include "geometry/shapes/mass_properties.h"
 #include "geometry/tree/bvh.h"
+
+#include <physics/backend/geometry.h>
 
 #include <stdatomic.h>
 
@@ -56,7 +56,6 @@ phy_status phyi_mesh_build_hulls(phy_mesh *mesh);
 phy_status phyi_mesh_build_bvh(phy_mesh *mesh);
 
 uint64_t phyi_mesh_compute_hash(const phy_mesh *mesh);
-phyi_mass phyi_hull_mass(const phy_hull *hull);
 
 static inline bool phyi_shape_is_mesh_of(const phy_shape *shape, phy_mesh_type type) {
     return shape->type == PHY_MESH && shape->mesh->def.type == type;

@@ -1,6 +1,7 @@
 /* Saves, loads and hashes meshes. The format is a header of counts and then the arrays of the def, all
  * little-endian; docs/meshes.md describes it. Loading yields a def, which is validated as any caller's is. */
 #include "base/buffer.h"
+#include "geometry/shapes/mesh.h"
 #include "geometry/shapes/mesh_data.h"
 
 #include "base/fail.h"

@@ -1,5 +1,6 @@
 /* The midphase: finds the triangles of a triangle mesh or heightfield that are near a box or along a cast. A
  * heightfield stores no triangles; the two of each cell are made from its heights when asked for. */
+#include "geometry/shapes/mesh.h"
 #include "geometry/shapes/mesh_data.h"
 
 static void cell_corners(const phy_mesh_def *def, uint32_t column, uint32_t row, uint32_t half, phy_vec3 corners[3]) {

@@ -1,5 +1,6 @@
 /* The public constructors of shapes and materials, the validation of materials, and the bounds of each type of
  * shape. */
+#include "geometry/shapes/shape.h"
 #include "geometry/shapes/convex.h"
 #include "geometry/shapes/mesh_data.h"
 
