@@ -14,7 +14,7 @@ PHY_API const phy_backend *phy_backend_mujoco(void);
 
 /* Which of MuJoCo's constraint solvers an island of touching or jointed bodies gets. */
 typedef enum phy_mujoco_solver {
-    PHY_MUJOCO_SOLVER_AUTOMATIC = 0, /* Newton, after sweeps for ragdolls; conjugate gradients for piles */
+    PHY_MUJOCO_SOLVER_AUTOMATIC = 0, /* Newton, or conjugate gradients for piles; see docs/mujoco.md */
     PHY_MUJOCO_SOLVER_NEWTON,        /* the most exact; slow in a large pile */
     PHY_MUJOCO_SOLVER_CONJUGATE_GRADIENT,
     PHY_MUJOCO_SOLVER_GAUSS_SEIDEL
