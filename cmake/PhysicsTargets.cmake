@@ -101,15 +101,18 @@ endfunction()
 
 # physics_add_backend(<name> DESCRIPTION <text> LINK <target>...)
 #
-# A library that phy_backend_load can open. It does not link the core, whose services reach it as a table.
+# A library that phy_backend_load can open, with src/backends/support. It does not link the core, whose services reach
+# it as a table.
 function(physics_add_backend name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION" "LINK")
     physics_add_library(${name} DESCRIPTION "${arg_DESCRIPTION}" LINK ${arg_LINK})
-    physics_add_build_id(physics_${name}_objects "${CMAKE_CURRENT_SOURCE_DIR}")
+    physics_add_build_id(physics_${name}_objects "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src/backends/support")
+    target_sources(physics_${name} PRIVATE $<TARGET_OBJECTS:physics_backend_support>)
     set(loadable physics_${name})
     if(NOT BUILD_SHARED_LIBS)
         set(loadable physics_${name}_module)
-        add_library(${loadable} MODULE $<TARGET_OBJECTS:physics_${name}_objects>)
+        add_library(${loadable} MODULE $<TARGET_OBJECTS:physics_${name}_objects>
+                                       $<TARGET_OBJECTS:physics_backend_support>)
         target_include_directories(${loadable} PRIVATE "${PHYSICS_INCLUDE_DIR}")
         target_link_libraries(${loadable} PRIVATE ${arg_LINK} ${PHYSICS_MATH_LIBRARY})
         set_target_properties(${loadable} PROPERTIES OUTPUT_NAME physics_${name})

@@ -15,20 +15,21 @@ void read_velocities(Body &body, const phy_body_state &state, float dt) {
     body.spin = state.angular_velocity * dt;
 }
 
-void search_from(World &world, const phy_scene &scene, uint32_t slot) {
-    for_each_collider(
-        scene, slot, [&](uint32_t collider) { world.broad_phase.request_search(world.colliders[collider], collider); });
+void requeue_colliders(World &world, const phy_scene &scene, uint32_t slot) {
+    PHYI_EACH_ACTIVE_COLLIDER (collider, &scene, slot) {
+        phyi_broad_phase_requeue(&world.broad_phase, collider);
+    }
 }
 
 // What a body needs as a step starts that only one thread at a time can do.
 enum SerialWork : uint8_t {
-    list_jointed = 1,
+    wake_neighbours = 1,
     list_continuous = 2,
-    search_anew = 4,
-    move_leaves = 8
+    requeue = 4,
+    refit_leaves = 8
 };
 
-// Returns its serial_work. Safe for several bodies at once.
+// Returns its SerialWork bits. Safe for several bodies at once.
 uint8_t start_body(World &world, const phy_scene &scene, uint32_t slot) {
     Body &body = world.bodies[slot];
     body.rotation = body_at(scene, slot).state.pose.rotation;
@@ -36,34 +37,33 @@ uint8_t start_body(World &world, const phy_scene &scene, uint32_t slot) {
     body.reach = 0;
     body.thickness = body.half_width = INFINITY;
     bool escaped = false;
-    for_each_collider(scene, slot, [&](uint32_t collider_slot) {
-        measure_bounds(world, scene, collider_slot);
-        const Collider &collider = world.colliders[collider_slot];
-        if (body.reach == 0 || collider.thickness > body.thickness) {
-            body.thickness = collider.thickness;
-            body.half_width = middle_of(collider.half) * (collider.round ? inscribed_square : 1);
+    PHYI_EACH_ACTIVE_COLLIDER (collider, &scene, slot) {
+        place_collider(world, scene, collider);
+        const phyi_extent &extent = world.broad_phase[collider].extent;
+        if (body.reach == 0 || extent.inner_radius > body.thickness) {
+            body.thickness = extent.inner_radius;
+            body.half_width = middle_of(extent.half) * (extent.round ? inscribed_square : 1);
         }
-        body.reach = std::max(body.reach, collider.reach);
-        escaped = escaped || collider.escaped;
-    });
-    return static_cast<uint8_t>((body.first_joint_end != none ? list_jointed : 0) | (body.ccd ? list_continuous : 0) |
-                                (std::exchange(body.newly_moving, false) ? search_anew : 0) |
-                                (escaped ? move_leaves : 0));
+        body.reach = std::max(body.reach, extent.reach);
+        escaped = escaped || world.broad_phase[collider].escaped;
+    }
+    body.jointed = phyi_has_joints(&world.joint_graph, slot);
+    return static_cast<uint8_t>((body.jointed ? wake_neighbours : 0) | (body.ccd ? list_continuous : 0) |
+                                (std::exchange(body.newly_moving, false) ? requeue : 0) | (escaped ? refit_leaves : 0));
 }
 
 void do_serial_work(World &world, const phy_scene &scene, uint32_t slot, uint8_t serial_work) {
-    if ((serial_work & list_jointed) != 0) {
-        world.jointed.push_back(slot);
+    if ((serial_work & wake_neighbours) != 0) {
         wake_joined(world, slot);
     }
     if ((serial_work & list_continuous) != 0) {
         world.continuous.push_back(slot);
     }
-    if ((serial_work & search_anew) != 0) {
-        search_from(world, scene, slot);
+    if ((serial_work & requeue) != 0) {
+        requeue_colliders(world, scene, slot);
     }
-    if ((serial_work & move_leaves) != 0) {
-        move_escaped(world, scene, slot);
+    if ((serial_work & refit_leaves) != 0) {
+        refit_colliders(world, scene, slot);
     }
 }
 
@@ -96,7 +96,7 @@ void start_kinematic_moves(World &world, const phy_scene &scene, const phy_step_
     for (next = input.moves; next != end; next++) {
         Body &body = world.bodies[next->body];
         if (!std::exchange(body.moving, true)) {
-            search_from(world, scene, next->body);
+            requeue_colliders(world, scene, next->body);
             world.islands_stale = true;
         }
         read_body(world, scene, next->body);

@@ -1,4 +1,5 @@
 // The backend's tables, its options, and the boundary that no exception crosses.
+#include "backends/builtin/commit.hpp"
 #include "backends/builtin/snapshot.hpp"
 #include "backends/builtin/step.hpp"
 #include "backends/builtin/world.hpp"
@@ -60,9 +61,6 @@ template <typename Call>
 phy_status guarded(const phy_backend_host &host, Call call) {
     try {
         return call();
-    } catch (const TooManyPairs &failure) {
-        return host.fail(&host, PHY_ERROR_LIMIT, failure.body,
-                         "too many colliders overlap; the limit is 2,097,152 pairs, and 32 more for each collider");
     } catch (const std::exception &) { // containers throw only when they cannot grow
         return host.fail(&host, PHY_ERROR_OUT_OF_MEMORY, PHY_NO_SLOT, "out of memory");
     }

@@ -12,94 +12,39 @@ uint32_t manifold_count(const Pair &pair) {
     return static_cast<uint32_t>(35 - __builtin_clz(pair.point_counts)) / 4;
 }
 
-// Gives each batch's run its start, after `first`, and empties it to be filled again. Returns the end of the last.
-template <typename Record, typename First, typename Count>
-uint32_t lay_out(Array<Record> &records, uint32_t first, First first_of, Count count_of) {
-    for (Record &record : records) {
-        first_of(record) = first;
-        first += std::exchange(count_of(record), 0);
+// These two are the middle pass of a counting sort by batch, as phyi_run_lay_out is. They return the end of the last
+// run.
+uint32_t lay_out(Array<BatchContents> &contents, uint32_t total, Run BatchContents::*run) {
+    for (BatchContents &batch : contents) {
+        phyi_run_lay_out(&(batch.*run), &total);
     }
-    return first;
-}
-
-uint32_t lay_out(Array<BatchContents> &contents, uint32_t first, Run BatchContents::*run) {
-    return lay_out(
-        contents, first, [run](BatchContents &batch) -> uint32_t & { return (batch.*run).first; },
-        [run](BatchContents &batch) -> uint32_t & { return (batch.*run).count; });
+    return total;
 }
 
 uint32_t lay_out(Array<Batch> &batches, uint32_t Batch::*first, uint32_t Batch::*count) {
-    return lay_out(
-        batches, 0, [first](Batch &batch) -> uint32_t & { return batch.*first; },
-        [count](Batch &batch) -> uint32_t & { return batch.*count; });
+    uint32_t total = 0;
+    for (Batch &batch : batches) {
+        batch.*first = total;
+        total += std::exchange(batch.*count, 0);
+    }
+    return total;
 }
 
 } // namespace
 
-uint32_t Islands::first_dynamic_body(const World &world, uint32_t joint) {
-    uint32_t first = none;
-    world.joint_graph.for_each_body(
-        joint, [&](uint32_t slot) { first = first == none && world.bodies[slot].type == PHY_DYNAMIC ? slot : first; });
-    return first;
-}
-
-uint32_t Islands::root_of(uint32_t slot) {
-    while (parents_[slot] != slot) {
-        slot = parents_[slot] = parents_[parents_[slot]];
-    }
-    return slot;
-}
-
-void Islands::unite(uint32_t a, uint32_t b) {
-    const uint32_t root_a = root_of(a), root_b = root_of(b);
-    parents_[std::max(root_a, root_b)] = std::min(root_a, root_b);
-}
-
-void Islands::connect(const World &world) {
-    for (const Array<uint32_t> *list : {&world.awake, &world.moving_kinematics}) {
-        for (const uint32_t slot : *list) {
-            parents_[slot] = slot;
-            island_by_slot_[slot] = none;
-        }
-    }
-    for (const uint32_t index : world.contacts.touching) {
-        const Pair &pair = world.contacts.pairs[index];
-        if (!pair.anchored) {
-            unite(pair.body_a, pair.body_b);
-        }
-    }
-    joints.clear();
-    for (const uint32_t slot : world.jointed) {
-        world.joint_graph.for_each_joint(world.bodies[slot], [&](uint32_t joint) {
-            if (first_dynamic_body(world, joint) != slot) {
-                return;
-            }
-            joints.push_back(joint);
-            world.joint_graph.for_each_body(joint, [&](uint32_t other) {
-                if (world.bodies[other].moving) {
-                    unite(slot, other);
-                }
-            });
-        });
-    }
-}
-
-void Islands::number_islands(const World &world) {
+void Islands::describe_islands(const World &world) {
     all.clear();
     any_crushes = false;
-    for (const uint32_t slot : world.awake) {
-        uint32_t &island = island_by_slot_[root_of(slot)];
-        if (island == none) {
-            island = count_of(all);
-            all.emplace_back().first_body = slot;
-        }
-        island_by_slot_[slot] = island;
-        all[island].weight++;
-        all[island].body_count++;
+    for (uint32_t i = 0; i < groups.all.count; i++) {
+        const phyi_island &group = groups.all.items[i];
+        Island &island = all.emplace_back();
+        island.first_body = groups.bodies.items[group.bodies.first];
+        island.body_count = group.bodies.count;
+        island.weight = group.bodies.count + joint_weight * group.joints.count;
+        island.jointed = group.joints.count > 0;
     }
-    for (const uint32_t slot : world.moving_kinematics) { // one that touches nothing stays in none
-        island_by_slot_[slot] = island_by_slot_[root_of(slot)];
-        if (island_by_slot_[slot] != none) {
+    for (const uint32_t slot : world.moving_kinematics) {
+        if (number_of(slot) != none) { // it touches something
             of(slot).driven = true;
         }
     }
@@ -111,13 +56,7 @@ void Islands::number_islands(const World &world) {
         any_crushes = any_crushes || pair.substeps != 0;
         island.substeps = std::max<uint32_t>(island.substeps, pair.substeps);
         island.constraints += manifold_count(pair);
-        island.constrained = true;
         island.driven = island.driven || pair.belt;
-    }
-    for (const uint32_t joint : joints) {
-        Island &island = of(first_dynamic_body(world, joint));
-        island.weight += joint_weight;
-        island.constrained = island.jointed = true;
     }
 }
 
@@ -160,7 +99,7 @@ void Islands::place_bodies(const World &world) {
         batches[of(slot).batch].body_count++;
     }
     for (const uint32_t slot : world.moving_kinematics) {
-        if (island_by_slot_[slot] != none) {
+        if (number_of(slot) != none) {
             contents[of(slot).batch].moving_kinematics.count++;
         }
     }
@@ -177,7 +116,7 @@ void Islands::place_bodies(const World &world) {
         place(slot, batch.first_body + batch.body_count++);
     }
     for (const uint32_t slot : world.moving_kinematics) {
-        if (island_by_slot_[slot] != none) {
+        if (number_of(slot) != none) {
             Run &moving_kinematics = contents[of(slot).batch].moving_kinematics;
             place(slot, moving_kinematics.first + moving_kinematics.count++);
         }
@@ -185,20 +124,19 @@ void Islands::place_bodies(const World &world) {
 }
 
 void Islands::place_joints(const World &world) {
-    order_.clear();
-    for (const uint32_t joint : joints) {
-        order_.push_back(uint64_t{island_by_slot_[first_dynamic_body(world, joint)]} << 32 | joint);
+    for (uint32_t i = 0; i < count_of(all); i++) {
+        batches[all[i].batch].joint_count += groups.all.items[i].joints.count;
     }
-    if (!std::is_sorted(order_.begin(), order_.end())) {
-        std::sort(order_.begin(), order_.end());
-    }
-    for (uint32_t i = 0; i < count_of(joints); i++) {
-        joints[i] = static_cast<uint32_t>(order_[i]);
-        Batch &batch = batches[all[order_[i] >> 32].batch];
-        if (batch.joint_count++ == 0) {
-            batch.first_joint = i;
+    joints.resize(lay_out(batches, &Batch::first_joint, &Batch::joint_count));
+    for (uint32_t i = 0; i < count_of(all); i++) {
+        Batch &batch = batches[all[i].batch];
+        const phyi_run run = groups.all.items[i].joints;
+        for (uint32_t k = run.first; k < run.first + run.count; k++) {
+            joints[batch.first_joint + batch.joint_count++] = groups.joints.items[k];
         }
-        world.joint_graph.for_each_body(joints[i], [this](uint32_t slot) {
+    }
+    for (const uint32_t joint : joints) {
+        world.joint_graph.for_each_body(joint, [this](uint32_t slot) {
             if (index_by_slot[slot] >= slots.size() || slots[index_by_slot[slot]] != slot) {
                 index_by_slot[slot] = count_of(slots);
                 slots.push_back(slot);
@@ -218,12 +156,23 @@ void Islands::place_contacts(const World &world) {
     }
 }
 
-void Islands::find(const World &world) {
-    for (Array<uint32_t> *by_slot : {&parents_, &island_by_slot_, &index_by_slot}) {
-        grow(*by_slot, world.bodies.size());
+void Islands::find(const World &world, const phy_scene &scene) {
+    grow(index_by_slot, world.bodies.size());
+    throw_unless_allocated(phyi_islands_begin(&groups, &allocator_, &scene, world.awake.data(), count_of(world.awake),
+                                              world.moving_kinematics.data(), count_of(world.moving_kinematics)));
+    for (const uint32_t index : world.contacts.touching) {
+        const Pair &pair = world.contacts.pairs[index];
+        if (!pair.anchored) {
+            phyi_islands_link(&groups, pair.body_a, pair.body_b);
+        }
     }
-    connect(world);
-    number_islands(world);
+    throw_unless_allocated(phyi_islands_finish(&groups, &allocator_, &scene, &world.joint_graph));
+    describe_islands(world);
+}
+
+void Islands::trim() {
+    discard(all, slots, touching);
+    phyi_islands_free(&groups, &allocator_);
 }
 
 void Islands::form_batches(const World &world) {

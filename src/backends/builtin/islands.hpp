@@ -1,11 +1,13 @@
-// Groups the moving bodies into islands, which sleep as one, and the islands into batches, which are solved apart.
+// Packs the islands of the shared builder into batches, each solved by one task, and lays out the solver's bodies,
+// joints and contacts batch by batch.
 //
-// They are found afresh, whenever anything has changed, from lists that are in the order of slots. So there is nothing
-// to save, and nothing depends on the number of threads.
+// This is done afresh, whenever anything has changed, from lists that are in the order of slots. So there is nothing to
+// save, and nothing depends on the number of threads.
 #pragma once
 
 #include "backends/builtin/bodies.hpp"
 #include "backends/builtin/solver/solver_body.hpp"
+#include "backends/support/islands.h"
 
 namespace phy_builtin {
 
@@ -18,16 +20,11 @@ struct Island {
     uint32_t substeps;
     uint32_t pairs, constraints; // those that touch, and their manifolds
     float heaviest;              // kg; set only where masses differ greatly
-    bool constrained;            // has a contact or a joint
     bool jointed;
-    bool driven;   // by a kinematic body or a belt
-    bool restless; // cannot sleep in this step
+    bool driven; // by a kinematic body or a belt
 };
 
-// A run of an array.
-struct Run {
-    uint32_t first, count;
-
+struct Run : phyi_run {
     uint32_t end() const {
         return first + count;
     }
@@ -51,9 +48,16 @@ class Islands {
 public:
     explicit Islands(const phy_allocator &allocator)
         : all(allocator), batches(allocator), contents(allocator), slots(allocator), index_by_slot(allocator),
-          joints(allocator), touching(allocator), parents_(allocator), island_by_slot_(allocator), order_(allocator) {}
+          joints(allocator), touching(allocator), allocator_(allocator) {}
+    Islands(const Islands &) = delete;
+    Islands &operator=(const Islands &) = delete;
 
-    Array<Island> all;
+    ~Islands() {
+        phyi_islands_free(&groups, &allocator_);
+    }
+
+    phyi_islands groups{}; // each island's bodies and joints
+    Array<Island> all;     // in the same order
     Array<Batch> batches;
     Array<BatchContents> contents; // of each batch
 
@@ -61,44 +65,41 @@ public:
     Array<uint32_t> slots, index_by_slot;
     uint32_t dynamic_count = 0, world_index = 0;
 
-    Array<uint32_t> joints;   // awake, island by island
+    Array<uint32_t> joints;   // awake, batch by batch
     Array<Touching> touching; // batch by batch
     uint32_t constraint_count = 0;
     bool any_crushes = false; // a heavy body touches a much lighter one
 
     // Finds the islands, each with the most substeps that one of its pairs asks for.
-    void find(const World &world);
+    void find(const World &world, const phy_scene &scene);
 
     // Sorts them into batches, each of one number of substeps.
     void form_batches(const World &world);
 
     // Of a moving body: its island's place in `all`, and that island.
     uint32_t number_of(uint32_t slot) const {
-        return island_by_slot_[slot];
+        return phyi_island_of(&groups, slot);
     }
 
     Island &of(uint32_t slot) {
-        return all[island_by_slot_[slot]];
+        return all[phyi_island_of(&groups, slot)];
     }
 
     const Island &of(uint32_t slot) const {
-        return all[island_by_slot_[slot]];
+        return all[phyi_island_of(&groups, slot)];
     }
 
-    static uint32_t first_dynamic_body(const World &world, uint32_t joint);
+    // Gives back the room for islands that have gone to sleep.
+    void trim();
 
 private:
-    uint32_t root_of(uint32_t slot);
-    void unite(uint32_t a, uint32_t b);
-    void connect(const World &world);
-    void number_islands(const World &world);
+    void describe_islands(const World &world);
     void choose_batches(const World &world);
     void place_bodies(const World &world);
     void place_joints(const World &world);
     void place_contacts(const World &world);
 
-    Array<uint32_t> parents_, island_by_slot_;
-    Array<uint64_t> order_;
+    const phy_allocator &allocator_;
 };
 
 } // namespace phy_builtin

@@ -1,5 +1,4 @@
 #include "backends/builtin/reports.hpp"
-#include "backends/builtin/sleep.hpp"
 #include "backends/builtin/world.hpp"
 
 #include <atomic>
@@ -11,7 +10,7 @@ constexpr uint32_t reports_per_task = 256;
 
 // Reports the manifolds of a run of Islands::touching that touch or push, from the place of its first result on.
 Run report_run(World &world, uint32_t first, uint32_t last, std::atomic<uint32_t> &all_points) {
-    Run reports = {world.islands.touching[first].first_result, 0};
+    Run reports = {{world.islands.touching[first].first_result, 0}};
     const ContactResult *result = &world.solver.results[reports.first];
     uint32_t points = 0;
     for (uint32_t i = first; i < last; i++) {
@@ -53,9 +52,10 @@ bool store_body(World &world, const phy_scene &scene, uint32_t slot, phy_moved_b
     body.rotation = {q.x + 0.0f, q.y + 0.0f, q.z + 0.0f, q.w + 0.0f};
     report = {slot, true, {body.pose_from({}), canonical(motion.linear), canonical(motion.angular)}};
 
-    const float dt = world.clock.dt;
-    const float speed = std::max(length(motion.linear), length(motion.translation) / dt);
-    time_rest(body, body_at(scene, slot), speed, length(motion.angular), dt);
+    const phyi_step_motion made = {motion.translation, motion.turn, motion.linear, motion.angular, body.reach};
+    if (body.load == none) {
+        phyi_rest_update(&world.rests[slot], &body_at(scene, slot), &made, world.clock.dt);
+    }
     body.load = none;
     return std::isfinite(dot(motion.linear + motion.angular + report.state.pose.position, {1, 1, 1}) + q.w);
 }
@@ -70,7 +70,7 @@ void report_contacts(World &world, phy_step_output &output) {
     std::atomic<uint32_t> points{0};
     world.tasks.each(parts, [&](uint32_t part, uint32_t /*worker*/) {
         world.report_runs[part] =
-            report_run(world, start_of_part(pairs, part, parts), start_of_part(pairs, part + 1, parts), points);
+            report_run(world, phyi_part_start(pairs, part, parts), phyi_part_start(pairs, part + 1, parts), points);
     });
     phy_contact_report *reports = world.contact_reports.data();
     output.contacts = reports;

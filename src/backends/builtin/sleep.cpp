@@ -4,44 +4,33 @@
 namespace phy_builtin {
 namespace {
 
-// An island sleeps when no point of it has been faster than this for this long. Half of the contract's limit lets a
-// ball start down a slope of half a degree.
-constexpr float rest_speed = PHY_SLEEP_SPEED / 2;
-constexpr float time_to_sleep = 0.5f; // s
-
-// m: a smaller body counts as this large, since its spin is plain to see however slowly its surface moves.
-constexpr float least_reach = 0.1f;
-
-// rad/s: a servo that stopped at the speed at which a small body may sleep would be visibly short of its target.
-constexpr float servo_rest_rate = 0.02f;
-
-// Whether a drive means to keep its coordinate moving, however slowly, or is still turning toward its target.
-bool keeps_moving(const SolverBodies &bodies, const phy_scene_joint &joint) {
-    const phy_vec3 rate =
-        bodies.motions[bodies.index_of(joint.body_b)].angular - bodies.motions[bodies.index_of(joint.body_a)].angular;
-    const bool turns = length(rate) > servo_rest_rate;
-    return std::any_of(std::begin(joint.axes), std::end(joint.axes), [turns](const phy_scene_axis &axis) {
-        return axis.driven && (axis.target.velocity != 0 || (turns && axis.stiffness > 0));
-    });
+bool may_sleep(const World &world, const phy_scene &scene, uint32_t number) {
+    const phyi_islands &groups = world.islands.groups;
+    const phyi_island &island = groups.all.items[number];
+    const auto is_at_rest = [&world](uint32_t slot) { return world.rests[slot].at_rest != 0; };
+    const auto is_at_work = [&](uint32_t slot) {
+        const SolverBodies &bodies = world.solver.bodies;
+        const phy_scene_joint &joint = joint_at(scene, slot);
+        return phyi_drive_is_at_work(&joint, bodies.motions[bodies.index_of(joint.body_b)].angular -
+                                                 bodies.motions[bodies.index_of(joint.body_a)].angular);
+    };
+    const uint32_t *bodies = groups.bodies.items + island.bodies.first,
+                   *joints = groups.joints.items + island.joints.first;
+    return !world.islands.all[number].driven && std::all_of(bodies, bodies + island.bodies.count, is_at_rest) &&
+           std::none_of(joints, joints + island.joints.count, is_at_work);
 }
 
-// Returns whether any island may sleep.
-bool find_restless_islands(World &world, const phy_scene &scene) {
-    Islands &islands = world.islands;
-    for (Island &island : islands.all) {
-        island.restless = island.driven;
+// Its bodies become a ring, so that they wake together.
+void put_to_sleep(World &world, const phy_scene &scene, uint32_t number) {
+    const phyi_run run = world.islands.groups.all.items[number].bodies;
+    const uint32_t *slots = world.islands.groups.bodies.items + run.first;
+    for (uint32_t i = 0; i < run.count; i++) {
+        Body &body = world.bodies[slots[i]];
+        body.next_sleeper = slots[(i + 1) % run.count];
+        body.moving = false;
+        body.travel = body.spin = {};
+        refresh_bounds(world, scene, slots[i]);
     }
-    for (const uint32_t slot : world.awake) {
-        Island &island = islands.of(slot);
-        const bool falls = !island.constrained && !is_zero(scene.gravity * body_at(scene, slot).gravity_scale) &&
-                           !is_zero(world.bodies[slot].travel);
-        island.restless = island.restless || falls || world.bodies[slot].rest_time < time_to_sleep;
-    }
-    for (const uint32_t joint : islands.joints) {
-        Island &island = islands.of(islands.first_dynamic_body(world, joint));
-        island.restless = island.restless || keeps_moving(world.solver.bodies, joint_at(scene, joint));
-    }
-    return std::any_of(islands.all.begin(), islands.all.end(), [](const Island &island) { return !island.restless; });
 }
 
 // Moves contacts out of the list of pairs, to keep their impulses for when the island wakes.
@@ -65,7 +54,7 @@ void put_contacts_to_sleep(World &world) {
 void wake(World &world, uint32_t slot) {
     while (slot != none) {
         Body &body = world.bodies[slot];
-        body.rest_time = 0;
+        world.rests[slot] = {};
         if (body.moving) {
             return;
         }
@@ -85,13 +74,13 @@ void wake(World &world, uint32_t slot) {
 }
 
 void wake_joined(World &world, uint32_t slot) {
-    world.joint_graph.for_each_joint(world.bodies[slot], [&world](uint32_t joint) {
-        world.joint_graph.for_each_body(joint, [&world](uint32_t other) {
+    PHYI_EACH_JOINT_END (end, &world.joint_graph, slot) {
+        world.joint_graph.for_each_body(end / PHYI_JOINT_ENDS, [&world](uint32_t other) {
             if (world.bodies[other].sleeps()) {
                 wake(world, other);
             }
         });
-    });
+    }
 }
 
 bool wake_touched(World &world) {
@@ -110,27 +99,22 @@ bool wake_touched(World &world) {
     return world.awake.size() > before;
 }
 
-void time_rest(Body &body, const phy_scene_body &record, float speed, float angular_speed, float dt) {
-    const bool slow = speed + angular_speed * std::max(body.reach, least_reach) < rest_speed;
-    body.rest_time = slow && record.allow_sleep && body.load == none ? std::min(body.rest_time + dt, time_to_sleep) : 0;
-}
-
 void put_islands_to_sleep(World &world, const phy_scene &scene) {
-    if (!scene.allow_sleep || !find_restless_islands(world, scene)) {
+    bool any = false;
+    for (uint32_t number = 0; scene.allow_sleep && number < count_of(world.islands.all); number++) {
+        if (may_sleep(world, scene, number)) {
+            put_to_sleep(world, scene, number);
+            any = true;
+        }
+    }
+    if (!any) {
         return;
     }
     for (phy_moved_body &report : world.moved) {
-        const Island &island = world.islands.of(report.body);
-        if (island.restless) {
-            continue;
+        if (world.bodies[report.body].sleeps()) {
+            report.awake = false;
+            report.state.linear_velocity = report.state.angular_velocity = {};
         }
-        Body &body = world.bodies[report.body], &first = world.bodies[island.first_body];
-        body.next_sleeper = &body == &first ? report.body : std::exchange(first.next_sleeper, report.body);
-        body.moving = false;
-        body.travel = body.spin = {};
-        refresh_bounds(world, scene, report.body);
-        report.awake = false;
-        report.state.linear_velocity = report.state.angular_velocity = {};
     }
     put_contacts_to_sleep(world);
     world.islands_stale = true;

@@ -1,4 +1,5 @@
-// Waking and putting to sleep. A sleeper is in no list that a step goes through, so it costs nothing.
+// Waking, and putting to sleep by the shared rule. A sleeper is in no list that a step goes through, so it costs
+// nothing.
 #pragma once
 
 #include "backends/builtin/bodies.hpp"
@@ -13,9 +14,6 @@ void wake_joined(World &world, uint32_t slot);
 
 // Wakes the sleepers that have a contact with something that moves, and tells whether there were any.
 bool wake_touched(World &world);
-
-// Counts how long a body has been at rest, from its speeds over a step.
-void time_rest(Body &body, const phy_scene_body &record, float speed, float angular_speed, float dt);
 
 // Puts the islands that have rested long enough to sleep, and marks their bodies' reports.
 void put_islands_to_sleep(World &world, const phy_scene &scene);

@@ -2,6 +2,7 @@
 // contacts, and those in the order of their keys; then the joints. A contact is a ContactState, its hint if it has one,
 // and its manifolds.
 #include "backends/builtin/snapshot.hpp"
+#include "backends/builtin/commit.hpp"
 #include "backends/builtin/world.hpp"
 
 #include <array>
@@ -11,7 +12,8 @@ namespace {
 
 struct SavedBody {
     Position center;
-    float rest_time, ballast;
+    phyi_rest rest;
+    float ballast, padding;
     uint32_t next_sleeper;
     uint32_t parked_count : 31;
     uint32_t awake : 1; // an edit may have woken it since the store last heard
@@ -38,12 +40,13 @@ void save_contact(World &world, uint32_t index, bool edited, Writer &writer) {
     }
 }
 
-void save_body(World &world, const Body &body, Writer &writer) {
+void save_body(World &world, uint32_t slot, Writer &writer) {
+    const Body &body = world.bodies[slot];
     uint32_t parked_count = 0;
     for (uint32_t parked = body.first_sleeping_contact; parked != none; parked = world.contacts[parked].next) {
         parked_count++;
     }
-    writer.write(SavedBody{body.center, body.rest_time, body.ballast, body.next_sleeper, parked_count & INT32_MAX,
+    writer.write(SavedBody{body.center, world.rests[slot], body.ballast, 0, body.next_sleeper, parked_count & INT32_MAX,
                            body.moving ? 1u : 0u});
     for (uint32_t parked = body.first_sleeping_contact; parked != none; parked = world.contacts[parked].next) {
         save_contact(world, parked, false, writer);
@@ -59,7 +62,8 @@ bool is_sound(const Manifold &manifold) {
 // Returns the new contact, or none. Whether its colliders still meet is asked when it next joins the pairs.
 uint32_t restore_contact(World &world, Reader &reader) {
     ContactState state;
-    if (!reader.read(state) || state.manifold_count > max_manifolds || !(state.tolerance < contact_margin)) {
+    if (!reader.read(state) || state.manifold_count > max_manifolds || !(state.tolerance < contact_margin) ||
+        state.one_way > PHYI_ONE_WAY_PASSING) {
         return none;
     }
     const uint32_t index = world.contacts.acquire(state.a, state.b);
@@ -90,7 +94,8 @@ bool agrees(Position saved, const Body &body) {
 bool restore_dynamic_body(World &world, const phy_scene &scene, uint32_t slot, Reader &reader) {
     Body &body = world.bodies[slot];
     SavedBody saved;
-    if (!reader.read(saved) || !agrees(saved.center, body) || !(saved.rest_time >= 0) || !(saved.ballast >= 0)) {
+    if (!reader.read(saved) || !agrees(saved.center, body) || !phyi_rest_is_sound(&saved.rest) ||
+        !(saved.ballast >= 0)) {
         return false;
     }
     const bool awake = saved.awake != 0, in_ring = saved.next_sleeper != none;
@@ -100,7 +105,7 @@ bool restore_dynamic_body(World &world, const phy_scene &scene, uint32_t slot, R
         return false;
     }
     body.center = saved.center;
-    body.rest_time = saved.rest_time;
+    world.rests[slot] = saved.rest;
     body.ballast = saved.ballast;
     body.next_sleeper = saved.next_sleeper;
     body.newly_moving = awake && (body.newly_moving || !body.moving);
@@ -167,9 +172,9 @@ size_t snapshot_size(const World &world, const phy_scene &scene) {
 
 size_t save_snapshot(World &world, const phy_scene &scene, void *bytes) {
     Writer writer(bytes);
-    for (const Body &body : world.bodies) {
-        if (is_dynamic(body)) {
-            save_body(world, body, writer);
+    for (uint32_t slot = 0; slot < count_of(world.bodies); slot++) {
+        if (is_dynamic(world.bodies[slot])) {
+            save_body(world, slot, writer);
         }
     }
     const Array<Pair> &pairs = world.contacts.pairs;

@@ -1,30 +1,17 @@
 #include "backends/builtin/step.hpp"
 #include "backends/builtin/awake.hpp"
 #include "backends/builtin/collision/continuous.hpp"
+#include "backends/builtin/commit.hpp"
 #include "backends/builtin/reports.hpp"
 #include "backends/builtin/sleep.hpp"
 #include "backends/builtin/world.hpp"
+#include "backends/support/stopwatch.h"
 
 namespace phy_builtin {
 namespace {
 
 // Room for more bodies than this is given back when it is this many times what is in use.
 constexpr size_t least_trimmed = 16384, idle_factor = 16;
-
-// Adds the time since the last lap to a total.
-class Stopwatch {
-public:
-    explicit Stopwatch(const phy_backend_host &host) : seconds_(host.seconds), last_(seconds_()) {}
-
-    void lap(double &total) {
-        const double now = seconds_();
-        total += now - std::exchange(last_, now);
-    }
-
-private:
-    double (*seconds_)();
-    double last_;
-};
 
 // A large level needs room for all its bodies until they first fall asleep, and may never need it again.
 void trim_idle_memory(World &world) {
@@ -36,25 +23,28 @@ void trim_idle_memory(World &world) {
     discard(solver.motions, solver.responses, solver.placements, solver.forcings, solver.taken_colors, solver.burdens,
             solver.backings, solver.strained, solver.strains, solver.constraints, solver.bins, solver.bundles,
             solver.results, solver.colorings, solver.rows);
-    discard(world.moved, world.contact_reports, world.islands.all, world.islands.slots, world.islands.touching);
+    discard(world.moved, world.contact_reports, world.crowding);
+    world.islands.trim();
+    phyi_free(&world.allocator, std::exchange(world.broad_phase.new_pairs, {}).items);
     world.contacts.trim();
     world.substep_planner.trim();
     world.islands_stale = true;
 }
 
 // A sleeper that is touched wakes, and may touch others in turn.
-void find_contacts(World &world, const phy_scene &scene, Stopwatch &watch, phy_step_profile &profile) {
-    world.jointed.clear();
+phy_status find_contacts(World &world, const phy_scene &scene, phyi_stopwatch &watch, phy_step_profile &profile) {
     world.continuous.clear();
     uint32_t started = 0;
     do {
         start_bodies(world, scene, started);
         started = count_of(world.awake);
-        search_pairs(world, scene);
-        world.contacts.merge_proposed();
-        watch.lap(profile.broad_phase_seconds);
+        const phy_status status = add_new_pairs(world, scene);
+        if (status != PHY_OK) {
+            return status;
+        }
+        profile.broad_phase_seconds += phyi_stopwatch_lap(&watch);
         update_contacts(world, scene);
-        watch.lap(profile.narrow_phase_seconds);
+        profile.narrow_phase_seconds += phyi_stopwatch_lap(&watch);
     } while (wake_touched(world));
 
     for (Array<uint32_t> *list : {&world.awake, &world.continuous}) {
@@ -64,12 +54,13 @@ void find_contacts(World &world, const phy_scene &scene, Stopwatch &watch, phy_s
     }
     clear_edits(world);
     world.contacts.updated = false;
+    return PHY_OK;
 }
 
 void group_bodies(World &world, const phy_scene &scene) {
     const bool islands_stale = world.islands_stale.exchange(false);
     if (islands_stale) {
-        world.islands.find(world);
+        world.islands.find(world, scene);
         world.substep_planner.select(world, scene);
     }
     if (world.substep_planner.refine(world, scene) || islands_stale) {
@@ -80,7 +71,7 @@ void group_bodies(World &world, const phy_scene &scene) {
 } // namespace
 
 phy_status step(World &world, const phy_scene &scene, const phy_step_input &input, phy_step_output &output) {
-    Stopwatch watch(world.host);
+    phyi_stopwatch watch = phyi_stopwatch_start(&world.host);
     for (uint32_t i = 0; i < input.load_count; i++) {
         wake(world, input.loads[i].body);
         world.bodies[input.loads[i].body].load = i;
@@ -88,7 +79,10 @@ phy_status step(World &world, const phy_scene &scene, const phy_step_input &inpu
     prune_awake(world);
     trim_idle_memory(world);
     start_kinematic_moves(world, scene, input);
-    find_contacts(world, scene, watch, output.profile);
+    const phy_status status = find_contacts(world, scene, watch, output.profile);
+    if (status != PHY_OK) {
+        return status;
+    }
     thin_out_crowds(world);
     group_bodies(world, scene);
     solve(world, scene, input);
@@ -100,7 +94,7 @@ phy_status step(World &world, const phy_scene &scene, const phy_step_input &inpu
     }
     finish_kinematic_moves(world, scene, input);
     put_islands_to_sleep(world, scene);
-    watch.lap(output.profile.solver_seconds);
+    output.profile.solver_seconds += phyi_stopwatch_lap(&watch);
 
     output.bodies = world.moved.data();
     output.body_count = count_of(world.moved);

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "backends/builtin/bodies.hpp"
-#include "backends/builtin/collision/broad_phase.hpp"
+#include "backends/builtin/collision/colliders.hpp"
 #include "backends/builtin/collision/contacts.hpp"
 #include "backends/builtin/islands.hpp"
 #include "backends/builtin/joints/joint_solver.hpp"
 #include "backends/builtin/solver/solver.hpp"
 #include "backends/builtin/solver/substeps.hpp"
-#include "backends/builtin/tasks.hpp"
+#include "backends/support/crowds.h"
+#include "backends/support/sleep.h"
+#include "backends/support/tasks.hpp"
 
 #include <physics/builtin.h>
 
@@ -26,21 +28,24 @@ struct World {
     StepClock clock;
     bool refines; // an island may take more substeps than the clock has
 
-    Array<Body> bodies{allocator}; // by slot, as are the colliders
+    // By slot.
+    Array<Body> bodies{allocator};
+    Array<phyi_rest> rests{allocator};
     Array<Collider> colliders{allocator};
-    Array<uint32_t> awake{allocator}; // dynamic bodies
-    Array<uint32_t> moving_kinematics{
-        allocator};                    // kinematic bodies that move in this step, or between steps did in the last
-    Array<uint32_t> edited{allocator}; // colliders
+
+    Array<uint32_t> awake{allocator};             // dynamic bodies
+    Array<uint32_t> moving_kinematics{allocator}; // in this step, or between steps in the last
+    Array<uint32_t> edited{allocator};            // colliders
 
     // Since the islands were built there has been an edit, or a change in which bodies move or in how they touch.
     std::atomic<bool> islands_stale{true};
 
     Array<uint32_t> disturbed{allocator}; // within a commit: sleepers that it wakes
 
-    // Within a step: the awake bodies that have joints, those with `ccd`, and the serial_work of all.
-    Array<uint32_t> jointed{allocator}, continuous{allocator};
-    Array<uint8_t> serial_work{allocator};
+    // Within a step.
+    Array<uint32_t> continuous{allocator};    // the awake bodies with `ccd`
+    Array<uint8_t> serial_work{allocator};    // of each awake body; see awake.cpp
+    Array<phyi_crowding> crowding{allocator}; // by slot, once there has been a crowd
 
     BroadPhase broad_phase{host};
     Contacts contacts{allocator};

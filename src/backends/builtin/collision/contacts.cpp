@@ -5,12 +5,6 @@ namespace {
 
 constexpr uint32_t pairs_per_task = 64, new_pairs_per_task = 16;
 
-// Solids that do not overlap have fewer than the first number of contacts each, on average. Beyond that, a contact is
-// left out if both bodies have the second number already, or if it is deep and either has the third. A raft under a
-// thousand crates keeps them all, since each crate has few.
-constexpr size_t usual_contacts = 8;
-constexpr uint8_t most_contacts = 20, most_deep_contacts = 10;
-
 // Times the radius.
 constexpr float much_larger = 2;
 
@@ -39,18 +33,21 @@ void drop_contact(Contacts &contacts, Pair &pair) {
     pair.point_counts = 0;
 }
 
-// Bounds are loose around a ball or a turned box. This tries a ball around the smaller shape against the larger one's
-// ball or, if that is much larger, its own box.
-bool may_meet(const Collider &a, const Body &body_a, const Collider &b, const Body &body_b) {
-    const phy_vec3 offset = to_vector(body_b.center - body_a.center) + (b.pose.position - a.pose.position);
-    const bool a_is_larger = a.radius > b.radius;
-    const Collider &larger = a_is_larger ? a : b;
-    const float smaller = std::min(a.radius, b.radius);
+// A mid phase, since axis-aligned bounds are loose around a ball or a turned box. It tests the smaller shape's bounding
+// sphere against the larger one's or, if that is much larger, against its oriented box.
+bool may_meet(const World &world, const Pair &pair) {
+    const phyi_proxy &a = world.broad_phase[pair.a], &b = world.broad_phase[pair.b];
+    const Body &body_a = world.bodies[a.body], &body_b = world.bodies[b.body];
+    const phy_pose &pose_a = world.colliders[pair.a].pose, &pose_b = world.colliders[pair.b].pose;
+    const phy_vec3 offset = to_vector(body_b.center - body_a.center) + (pose_b.position - pose_a.position);
+    const bool a_is_larger = a.extent.outer_radius > b.extent.outer_radius;
+    const phyi_extent &larger = a_is_larger ? a.extent : b.extent;
+    const float smaller = std::min(a.extent.outer_radius, b.extent.outer_radius);
     const float reach = smaller + a.slack + b.slack + length(body_b.travel - body_a.travel);
-    if (larger.radius < much_larger * smaller) {
-        return dot(offset, offset) <= (reach + larger.radius) * (reach + larger.radius);
+    if (larger.outer_radius < much_larger * smaller) {
+        return dot(offset, offset) <= (reach + larger.outer_radius) * (reach + larger.outer_radius);
     }
-    const phy_vec3 local = phy_quat_unrotate(larger.pose.rotation, offset);
+    const phy_vec3 local = phy_quat_unrotate((a_is_larger ? pose_a : pose_b).rotation, offset);
     const phy_vec3 beyond = {std::max(std::abs(local.x) - larger.half.x, 0.0f),
                              std::max(std::abs(local.y) - larger.half.y, 0.0f),
                              std::max(std::abs(local.z) - larger.half.z, 0.0f)};
@@ -63,7 +60,7 @@ PairAction update_pair(World &world, const phy_scene &scene, Pair &pair) {
     if (unverified && !still_collide(scene, pair)) {
         return PairAction::end_pair;
     }
-    const Collider &a = world.colliders[pair.a], &b = world.colliders[pair.b];
+    const phyi_proxy &a = world.broad_phase[pair.a], &b = world.broad_phase[pair.b];
     const Body &body_a = world.bodies[a.body], &body_b = world.bodies[b.body];
     if (!body_a.moving && !body_b.moving) {
         return PairAction::end_pair;
@@ -73,8 +70,8 @@ PairAction update_pair(World &world, const phy_scene &scene, Pair &pair) {
     pair.meets_sleeper = body_a.sleeps() || body_b.sleeps();
     pair.body_a = a.body;
     pair.body_b = b.body;
-    if (!overlap(a.bounds, b.bounds) || !may_meet(a, body_a, b, body_b)) {
-        if (!overlap(a.padded, b.padded)) {
+    if (!phyi_boxes_overlap(&a.bounds, &b.bounds) || !may_meet(world, pair)) {
+        if (!phyi_boxes_overlap(&a.fat, &b.fat)) {
             return PairAction::end_pair;
         }
         return pair.contact == none ? PairAction::nothing : PairAction::drop_contact;
@@ -123,7 +120,7 @@ void apply_pair_actions(World &world) {
         if (pair.action == PairAction::attach_contact) {
             pair.action = PairAction::nothing; // so that a update_pair that asks again is seen as a change
             pair.contact = pair.contact == none ? contacts.acquire(pair.a, pair.b) : pair.contact;
-            if (!world.colliders[pair.a].convex || !world.colliders[pair.b].convex) {
+            if (!world.broad_phase[pair.a].extent.convex || !world.broad_phase[pair.b].extent.convex) {
                 contacts.make_room_for_manifolds(pair.contact);
             }
             contacts.new_contacts.push_back(kept);
@@ -254,15 +251,16 @@ void Contacts::release_all() {
 }
 
 void thin_out_crowds(World &world) {
-    if (world.contacts.touching.size() <= usual_contacts * world.awake.size()) {
+    if (!phyi_is_crowd(world.contacts.touching.size(), world.awake.size())) {
         return;
     }
+    grow(world.crowding, world.bodies.size());
     for (const uint32_t slot : world.awake) {
-        world.bodies[slot].crowding = 0;
+        world.crowding[slot] = {};
     }
     for (const uint32_t index : world.contacts.touching) {
         Pair &pair = world.contacts.pairs[index];
-        Body &a = world.bodies[pair.body_a], &b = world.bodies[pair.body_b];
+        const Body &a = world.bodies[pair.body_a], &b = world.bodies[pair.body_b];
         if (a.type != PHY_DYNAMIC) {
             continue;
         }
@@ -270,14 +268,10 @@ void thin_out_crowds(World &world) {
         const Manifold &manifold = contact.first;
         const float separation = manifold.points[0].base + manifold.slide +
                                  dot(phy_quat_rotate(b.rotation, manifold.points[0].anchor), manifold.normal);
-        const auto [fewer, more] = std::minmax(a.crowding, b.crowding);
-        if (fewer >= most_contacts || (more >= most_deep_contacts && separation < -contact_margin)) {
+        if (!phyi_crowd_admits(&world.crowding[pair.body_a], pair.body_a, &world.crowding[pair.body_b], pair.body_b,
+                               separation)) {
             pair.point_counts = contact.state.manifold_count = 0;
             contact.state.tolerance = 0;
-        } else {
-            for (Body *body : {&a, &b}) {
-                body->crowding = std::min<uint8_t>(body->crowding + 1, most_contacts);
-            }
         }
     }
     world.contacts.prune_touching();

@@ -3,19 +3,11 @@
 
 #include "backends/builtin/bodies.hpp"
 #include "backends/builtin/solver/kernel.hpp"
+#include "backends/support/one_way.h"
 
 namespace phy_builtin {
 
 constexpr uint32_t max_manifolds = PHY_MAX_MANIFOLDS;
-
-// The most pairs that one search may find: this many, and this many more for each collider. About 2000 bodies at one
-// point reach it.
-constexpr size_t most_pairs = size_t{1} << 21, most_pairs_per_collider = 32;
-
-// Thrown past that.
-struct TooManyPairs {
-    uint32_t body; // one of those concerned
-};
 
 // The sum of a manifold's normal impulses in the last substep.
 inline float load_on(const Manifold &manifold) {
@@ -31,7 +23,7 @@ struct ContactState {
     float tolerance;    // m: how far b may move from there before they are found again
     uint32_t a, b;      // colliders
     uint16_t manifold_count;
-    uint8_t passing; // 1 while one goes through the other's one-way side
+    uint8_t one_way; // a phyi_one_way_state
     uint8_t hinted;  // in a snapshot only: 1 if the contact's hint follows
 };
 
@@ -95,10 +87,6 @@ public:
     // Proposes a pair, perhaps with a contact that was kept for it. It may be known already.
     void propose(uint32_t a, uint32_t b, uint32_t contact) {
         proposed_.push_back({a, b, contact});
-    }
-
-    size_t proposed_count() const {
-        return proposed_.size();
     }
 
     void merge_proposed();

@@ -15,7 +15,7 @@ constexpr float reuse_share = 0.02f;
 constexpr float same_normal = 0.9f;
 
 struct BodyPair {
-    const Collider &collider_a, &collider_b;
+    const phyi_proxy &proxy_a, &proxy_b;
     const Body &a, &b;
     phy_vec3 offset; // between their centres of mass
 
@@ -26,7 +26,7 @@ struct BodyPair {
 
     // Whether no point of b moves against a by more in this step than manifolds are reused for.
     bool are_slow() const {
-        return length(seen_travel()) + length(b.spin - a.spin) * collider_b.reach < reuse_distance;
+        return length(seen_travel()) + length(b.spin - a.spin) * proxy_b.extent.reach < reuse_distance;
     }
 };
 
@@ -64,23 +64,18 @@ uint64_t signature(const phy_scene &scene, const Pair &pair) {
     return (ids * 1021 + exponent(pair.body_a)) * 1021 + exponent(pair.body_b);
 }
 
-// A one-way collider's manifolds stop a body that they already hold, however deep it is pressed.
-void apply_one_way(const ShapePair &shapes, bool held, ContactState &state, SweptManifolds &found) {
-    const phy_vec3 side_a = phy_quat_rotate(shapes.pose_a.rotation, shapes.a.one_way);
-    const phy_vec3 side_b = phy_quat_rotate(shapes.pose_b.rotation, shapes.b.one_way);
+// Leaves the manifolds that a one-way collider blocks.
+void apply_one_way(const ShapePair &shapes, ContactState &state, SweptManifolds &found) {
+    phyi_one_way rule = phyi_one_way_begin(&shapes.a, shapes.pose_a.rotation, &shapes.b, shapes.pose_b.rotation,
+                                           static_cast<phyi_one_way_state>(state.one_way));
     uint32_t kept = 0;
-    bool overlaps = false;
     for (uint32_t i = 0; i < found.count; i++) {
-        const phy_vec3 normal = found.items[i].manifold.normal;
-        const float separation = found.items[i].least_separation(), judged = held ? 0 : separation;
-        overlaps = overlaps || separation < (state.passing != 0 ? PHY_PART_DISTANCE : 0);
-        if ((is_zero(side_a) || phy_one_way_stops(side_a, normal, judged)) &&
-            (is_zero(side_b) || phy_one_way_stops(side_b, -normal, judged))) {
+        if (phyi_one_way_blocks(&rule, found.items[i].manifold.normal, found.items[i].least_separation())) {
             found.items[kept++] = found.items[i];
         }
     }
-    state.passing = overlaps && (state.passing != 0 || kept == 0) ? 1 : 0;
-    found.count = state.passing != 0 ? 0 : kept;
+    found.count = kept;
+    state.one_way = static_cast<uint8_t>(phyi_one_way_end(&rule));
 }
 
 void mix_materials(const ShapePair &shapes, const phy_material *of_triangle, Manifold &manifold) {
@@ -164,21 +159,23 @@ void transfer_impulses(const Manifold &old, Manifold *const *manifolds, uint32_t
 
 ShapePair describe(World &world, const phy_scene &scene, const Pair &pair, const BodyPair &bodies) {
     const phy_scene_collider &a = collider_at(scene, pair.a), &b = collider_at(scene, pair.b);
-    const Collider &collider_a = bodies.collider_a, &collider_b = bodies.collider_b;
+    const phyi_proxy &proxy_a = bodies.proxy_a, &proxy_b = bodies.proxy_b;
+    const phy_pose &pose_a = world.colliders[pair.a].pose, &pose_b = world.colliders[pair.b].pose;
     // A kinematic body may be long, like a blade, so its turn counts as b's travel rather than as a margin.
     const phy_vec3 travel = bodies.a.type == PHY_KINEMATIC ? bodies.seen_travel() : bodies.b.travel - bodies.a.travel;
-    const float swing = bodies.a.type == PHY_KINEMATIC ? collider_b.swing(bodies.b.spin - bodies.a.spin)
-                                                       : collider_a.slack + collider_b.slack - contact_margin;
+    const float swing = bodies.a.type == PHY_KINEMATIC
+                            ? phyi_extent_swing(&proxy_b.extent, bodies.b.spin - bodies.a.spin)
+                            : proxy_a.slack + proxy_b.slack - contact_margin;
     return {world.geometry,
             a,
             b,
             world.contacts[pair.contact].hint,
-            {collider_a.pose.position - bodies.offset, collider_a.pose.rotation},
-            collider_b.pose,
+            {pose_a.position - bodies.offset, pose_a.rotation},
+            pose_b,
             bodies.a.ccd || bodies.b.ccd ? travel : limit_length(travel, longest_look_ahead),
             swing,
-            std::min(collider_a.thickness, collider_b.thickness),
-            collider_a.convex && collider_b.convex,
+            std::min(proxy_a.extent.inner_radius, proxy_b.extent.inner_radius),
+            proxy_a.extent.convex && proxy_b.extent.convex,
             is_smooth(a.shape) || is_smooth(b.shape),
             bodies.a.type != PHY_DYNAMIC,
             0,
@@ -199,7 +196,7 @@ void replace_manifolds(Contacts &contacts, Pair &pair, const ShapePair &shapes, 
         pair.belt = pair.belt || !is_zero(manifolds[i]->surface_velocity);
     }
     for (uint32_t i = 0; i < old_count; i++) {
-        transfer_impulses(old[i], manifolds, found.count, bodies.collider_b.reach);
+        transfer_impulses(old[i], manifolds, found.count, bodies.proxy_b.extent.reach);
     }
     contact.state.manifold_count = static_cast<uint16_t>(found.count);
 }
@@ -218,13 +215,13 @@ void find_manifolds(World &world, const phy_scene &scene, Pair &pair, const Body
     }
     SweptManifolds found;
     find_speculative_manifolds(shapes, found);
-    if (!is_zero(shapes.a.one_way) || !is_zero(shapes.b.one_way)) {
-        apply_one_way(shapes, shapes.bearing > 0, state, found);
+    if (phyi_is_one_way(&shapes.a, &shapes.b)) {
+        apply_one_way(shapes, state, found);
     }
     replace_manifolds(world.contacts, pair, shapes, bodies, found);
 
     // A round shape that rested on a point fixed in it would topple off that point.
-    const bool rolls = found.count > 0 && (bodies.collider_a.round || bodies.collider_b.round);
+    const bool rolls = found.count > 0 && (bodies.proxy_a.extent.round || bodies.proxy_b.extent.round);
     state.tolerance =
         rolls || pair.belt || !bodies.are_slow() ? 0 : std::min(reuse_distance, reuse_share * shapes.thickness);
     if (state.tolerance > 0) {
@@ -243,7 +240,7 @@ bool reuse_manifolds(Contacts &contacts, Contact &contact, const BodyPair &bodie
     const RelativePose pose = relative_pose(bodies.a, bodies.b);
     const phy_vec3 moved = to_vector(pose.position - state.relative_position);
     const float turned = angle_between(pose.rotation, state.relative_rotation);
-    if (!(length(moved) + turned * bodies.collider_b.reach < state.tolerance)) {
+    if (!(length(moved) + turned * bodies.proxy_b.extent.reach < state.tolerance)) {
         return false;
     }
     for (uint32_t i = 0; i < state.manifold_count; i++) {
@@ -272,7 +269,8 @@ void forget_what_changed(World &world, const phy_scene &scene, const Pair &pair)
 
 void update_manifolds(World &world, const phy_scene &scene, Pair &pair) {
     const Body &a = world.bodies[pair.body_a], &b = world.bodies[pair.body_b];
-    const BodyPair bodies = {world.colliders[pair.a], world.colliders[pair.b], a, b, to_vector(b.center - a.center)};
+    const BodyPair bodies = {world.broad_phase[pair.a], world.broad_phase[pair.b], a, b,
+                             to_vector(b.center - a.center)};
     Contact &contact = world.contacts[pair.contact];
     pair.belt = false;
     if (!reuse_manifolds(world.contacts, contact, bodies)) {
@@ -289,9 +287,11 @@ void update_manifolds(World &world, const phy_scene &scene, Pair &pair) {
     pair.substeps = 0;
     if (a.type == PHY_DYNAMIC && pair.point_counts != 0) {
         if (a.mass > crushing_ratio * b.mass) {
-            pair.substeps = substeps_to_bear(world, scene, {a, b, bodies.collider_b.thickness, -contact.first.normal});
+            pair.substeps =
+                substeps_to_bear(world, scene, {a, b, bodies.proxy_b.extent.inner_radius, -contact.first.normal});
         } else if (b.mass > crushing_ratio * a.mass) {
-            pair.substeps = substeps_to_bear(world, scene, {b, a, bodies.collider_a.thickness, contact.first.normal});
+            pair.substeps =
+                substeps_to_bear(world, scene, {b, a, bodies.proxy_a.extent.inner_radius, contact.first.normal});
         }
     }
 }

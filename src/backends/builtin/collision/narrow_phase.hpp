@@ -1,7 +1,7 @@
 // Where two colliders touch, or will within the step.
 #pragma once
 
-#include "backends/builtin/collision/broad_phase.hpp"
+#include "backends/builtin/collision/colliders.hpp"
 #include "backends/builtin/collision/contacts.hpp"
 
 namespace phy_builtin {

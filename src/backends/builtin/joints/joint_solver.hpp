@@ -5,10 +5,10 @@
 // active-set method (kernel/active_set.hpp), and drift is removed by moving the bodies (kernel/stages.hpp).
 #pragma once
 
-#include "backends/builtin/bytes.hpp"
-#include "backends/builtin/memory.hpp"
 #include "backends/builtin/scene.hpp"
 #include "backends/builtin/solver/solver_body.hpp"
+#include "backends/support/arrays.hpp"
+#include "backends/support/bytes.hpp"
 
 #include <physics/builtin.h>
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "backends/builtin/joints/layout.hpp"
-#include "backends/builtin/memory.hpp"
+#include "backends/support/arrays.hpp"
 
 namespace phy_builtin::joints {
 

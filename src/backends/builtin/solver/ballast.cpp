@@ -123,7 +123,7 @@ void add_ballast(World &world) {
         const uint32_t slot = islands.slots[i];
         const Burden &burden = solver.burdens[i];
         Body &body = world.bodies[slot];
-        const bool jointed = body.first_joint_end != none; // its joints may oppose any push
+        const bool jointed = body.jointed; // its joints may oppose any push
         const float squeeze = jointed ? burden.impulses.total : burden.impulses.size();
         const float limit =
             jointed ? most_jointed_rise * std::max(body.ballast, load_share * solver.forcings[i].mass) : INFINITY;

@@ -34,7 +34,7 @@ bool is_gyroscopic(const phy_scene_body &record) {
 phy_vec3 moments_for_contacts(const phy_scene_body &record, const Body &body) {
     const phy_vec3 moments = record.mass.inertia;
     const float least = std::min({moments.x, moments.y, moments.z}), most = std::max({moments.x, moments.y, moments.z});
-    if (most < slender_ratio * least || most == INFINITY || body.reach == 0 || body.first_joint_end != none) {
+    if (most < slender_ratio * least || most == INFINITY || body.reach == 0 || body.jointed) {
         return moments;
     }
     const phy_vec3 spin = phy_quat_unrotate(phy_quat_multiply(body.rotation, record.mass.inertia_rotation), body.spin);
@@ -49,9 +49,9 @@ void load_dynamic(const World &world, const phy_scene &scene, const phy_step_inp
                   Motion &motion, Response &response, Forcing &forcing) {
     const phy_scene_body &record = body_at(scene, slot);
     const float substep = world.islands.contents[world.islands.of(slot).batch].clock.substep;
-    const phy_vec3 free = freedom(record.locks);
+    const phy_vec3 free = phyi_free_axes(record.locks);
     motion.linear = phy_vec3_multiply(motion.linear, free);
-    motion.angular = phy_vec3_multiply(motion.angular, freedom(record.locks >> 3));
+    motion.angular = phy_vec3_multiply(motion.angular, phyi_free_axes(record.locks >> 3));
     response.inverse_mass = free * (1 / record.mass.mass);
     response.inverse_inertia = world_inverse_inertia(record, response.start_rotation);
     forcing = {phy_vec3_multiply(scene.gravity, free) * (record.gravity_scale * substep),
@@ -85,8 +85,12 @@ void load_body(const World &world, const phy_scene &scene, const phy_step_input 
     static const Body origin;
     const Body &body = slot == none ? origin : world.bodies[slot];
     Motion &motion = bodies.motions[index] = {};
-    bodies.responses[index] = {
-        {}, {}, body.rotation, body.first_joint_end == none ? jointless_friction_stiffness : 1, {}};
+    bodies.responses[index] = {{},
+                               {},
+                               body.rotation,
+                               slot != none && phyi_has_joints(&world.joint_graph, slot) ? 1
+                                                                                         : jointless_friction_stiffness,
+                               {}};
     bodies.placements[index] = {body.rotation, to_vector(body.center), body.local_center};
     if (body.moving) {
         motion.linear = body_at(scene, slot).state.linear_velocity;

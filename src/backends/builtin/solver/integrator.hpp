@@ -6,11 +6,6 @@
 
 namespace phy_builtin {
 
-// 1 along each axis that is free. `locks` holds that of X in its lowest bit.
-inline phy_vec3 freedom(uint32_t locks) {
-    return {(locks & 1) != 0 ? 0.0f : 1.0f, (locks & 2) != 0 ? 0.0f : 1.0f, (locks & 4) != 0 ? 0.0f : 1.0f};
-}
-
 // Fills the records of one of the solver's bodies; `slot` may be none, for the world.
 void load_body(const World &world, const phy_scene &scene, const phy_step_input &input, uint32_t slot,
                const SolverBodies &bodies, uint32_t index, Forcing &forcing);

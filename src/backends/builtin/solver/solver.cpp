@@ -123,8 +123,8 @@ private:
             for (uint32_t color = 0; color < color_count; color++) {
                 const uint32_t first = starts_[color], count = starts_[color + 1] - first;
                 if (count > 0) {
-                    stage(step_, first + start_of_part(count, part, parts),
-                          first + start_of_part(count, part + 1, parts));
+                    stage(step_, first + phyi_part_start(count, part, parts),
+                          first + phyi_part_start(count, part + 1, parts));
                 }
             }
         });
@@ -190,12 +190,12 @@ void color_batches_and_load_bodies(World &world, const phy_scene &scene, const p
     const uint32_t parts = batches < threads ? threads * loading_tasks_per_thread : threads;
     world.solver.mass_ranges.resize(parts);
     world.tasks.each(parts, [&](uint32_t part, uint32_t /*worker*/) {
-        for (uint32_t batch = start_of_part(batches, part, parts); batch < start_of_part(batches, part + 1, parts);
+        for (uint32_t batch = phyi_part_start(batches, part, parts); batch < phyi_part_start(batches, part + 1, parts);
              batch++) {
             color_batch(world, batch);
         }
-        world.solver.mass_ranges[part] = load_bodies(world, scene, input, start_of_part(bodies, part, parts),
-                                                     start_of_part(bodies, part + 1, parts));
+        world.solver.mass_ranges[part] = load_bodies(world, scene, input, phyi_part_start(bodies, part, parts),
+                                                     phyi_part_start(bodies, part + 1, parts));
     });
 }
 

@@ -150,7 +150,7 @@ void find_backings(World &world, const phy_scene &scene) {
     for (uint32_t i = 0; i < islands.dynamic_count; i++) {
         const uint32_t slot = islands.slots[i];
         const float mass = body_at(scene, slot).mass.mass;
-        solver.backings[i] = {mass, mass, mass, mass, i, 0, world.bodies[slot].first_joint_end != none, false};
+        solver.backings[i] = {mass, mass, mass, mass, i, 0, world.bodies[slot].jointed, false};
         islands.of(slot).heaviest = std::max(islands.of(slot).heaviest, mass);
     }
     bool differ_greatly = false;

@@ -294,7 +294,7 @@ inline void write_reports(const Bundle &bundle, const JointStep &step, const Joi
     for (uint32_t index = 0; index < count_of(topology.joints); ++index) {
         const Topology::Joint &joint = topology.joints[index];
         const Span constraints = {topology.rows[joint.rows.first].constraints.first,
-                                 topology.rows[joint.rows.end - 1].constraints.end};
+                                  topology.rows[joint.rows.end - 1].constraints.end};
         for (uint32_t lane = 0; lane < bundle.count; ++lane) {
             const uint32_t slot = bundle.slots[lane][joint.member];
             phy_joint_report &report = step.reports[cache[slot].report];

@@ -1,4 +1,5 @@
-// Containers over the host's allocator. They throw std::bad_alloc, which the backend's entry points turn into a status.
+// Containers over the host's allocator, for backends in C++; those in C use PHYI_ARRAY of base/memory.h. They throw
+// std::bad_alloc, which the backend's entry points turn into a status.
 #pragma once
 
 #include <physics/types.h>
@@ -9,7 +10,7 @@
 #include <new>
 #include <vector>
 
-namespace phy_builtin {
+namespace phyi {
 
 template <typename T>
 class HostAllocator {
@@ -87,6 +88,13 @@ void grow(Array<T> &items, size_t count) {
     }
 }
 
+// For the C functions that return false when they run out of memory.
+inline void throw_unless_allocated(bool allocated) {
+    if (!allocated) {
+        throw std::bad_alloc();
+    }
+}
+
 // Gives arrays' memory back.
 template <typename... Arrays>
 void discard(Arrays &...arrays) {
@@ -123,4 +131,4 @@ Owned<T> make(const phy_allocator &hooks, Arguments &&...arguments) {
     }
 }
 
-} // namespace phy_builtin
+} // namespace phyi
