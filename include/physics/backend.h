@@ -184,8 +184,8 @@ typedef struct phy_backend_world_table {
 } phy_backend_world_table;
 
 /* Saving the solver state: whatever affects later results and is not in the scene, such as warm-start impulses, cached
- * contacts, sleep timers, solve order, pool slots and state of higher precision. No edit is pending when it is saved.
- */
+ * contacts, sleep timers, solve order, pool slots and state of higher precision. No edit is pending when it
+ * is saved. */
 typedef struct phy_backend_snapshot_table {
     /* Differs between builds whose snapshots or arithmetic differ. */
     const char *build_id;

@@ -21,8 +21,8 @@ typedef struct phy_collider_def {
     bool is_trigger;   /* false; a trigger (sensor) has no mass, pushes nothing, and reports the bodies inside it */
     uint64_t user_data;
     /* Zero. Otherwise it is a one-way platform, and this is its solid side in the collider's axes, such as up for a
-     * ledge. It stops only what arrives from that side. What enters it any other way passes through until it is clear.
-     */
+     * ledge. It stops only what arrives from that side. What enters it any other way passes through until it
+     * is clear. */
     phy_vec3 one_way;
 } phy_collider_def;
 

@@ -104,7 +104,7 @@ typedef struct phy_frame {
     uint64_t step_count;
     double time;                    /* seconds simulated */
     const phy_frame_body *bodies;   /* all of them, packed, in the order of phy_world_bodies */
-    const phy_pose *previous_poses; /* of the same bodies, at the start of the last step; or at a teleport since */
+    const phy_pose *previous_poses; /* of the same bodies: at the start of the last step, or after a later teleport */
     size_t body_count;
     size_t event_count, result_count; /* all that came since the frame taken before; none in a frame taken again */
     uint64_t dropped_steps;           /* given up so far because the worker could not keep its rate */

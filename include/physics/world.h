@@ -111,9 +111,9 @@ PHY_API uint64_t phy_world_checksum(const phy_world *world);
  * It is 1 after phy_world_step. */
 PHY_API float phy_world_blend_factor(const phy_world *world);
 
-/* The bodies whose interpolated pose the last step or update, or the edits before it, may have changed, each once. The
- * list belongs to the world and lasts until the next step, update, reset or restore; a body destroyed meanwhile stays
- * in it. */
+/* The bodies to draw again: those whose interpolated pose may have changed in the last step or update, or in the edits
+ * before it. Each is listed once. The list belongs to the world and lasts until the next step, update, reset or
+ * restore; a body destroyed meanwhile stays in it. */
 PHY_API const phy_body *phy_world_moved_bodies(const phy_world *world, size_t *count);
 
 typedef struct phy_stats {

@@ -1,5 +1,5 @@
-/* phy_world_explode: an overlap query, then one impulse for each dynamic body. All are checked before any is applied.
- */
+/* phy_world_explode: an overlap query, then one impulse for each dynamic body. All are checked before any
+ * is applied. */
 #include "base/check.h"
 #include "base/memory.h"
 #include "kit/report.h"

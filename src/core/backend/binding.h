@@ -48,8 +48,8 @@ void *phyi_binding_native(phyi_binding *binding, const phyi_store *store, uint32
  * It is 0 for a NULL binding, or a backend that saves no state. */
 uint64_t phyi_binding_snapshot_tag(const phyi_binding *binding);
 
-/* The most bytes of solver state that phyi_binding_save will write, and the bytes that it wrote. The tag must not be 0.
- */
+/* The most bytes of solver state that phyi_binding_save will write, and the bytes that it wrote. The tag must not
+ * be 0. */
 size_t phyi_binding_save_size(phyi_binding *binding, const phyi_store *store);
 size_t phyi_binding_save(phyi_binding *binding, const phyi_store *store, void *bytes);
 

@@ -5,8 +5,8 @@
 
 #include "core/backend/exclusion_changes.h"
 
-/* An edit that the backend sees as a removal and an addition. Creating, destroying, enabling and disabling use it too.
- */
+/* An edit that the backend sees as a removal and an addition. Creating, destroying, enabling and disabling use
+ * it too. */
 #define PHYI_REPLACED ((uint32_t)(PHY_CHANGE_REMOVED | PHY_CHANGE_ADDED))
 
 typedef struct phyi_change_entry {

@@ -41,8 +41,8 @@ static phy_shape scaled_primitive(phy_shape shape, phy_vec3 scale) {
     }
 }
 
-/* Bakes a body's scale into a shape that has this rotation on the body. The result holds a new reference to its mesh.
- */
+/* Bakes a body's scale into a shape that has this rotation on the body. The result holds a new reference to
+ * its mesh. */
 static bool bake_scale(phy_shape given, phy_quat rotation, phy_vec3 body_scale, phy_shape *scaled) {
     const phyi_frame body = {phy_pose_identity(), body_scale, false};
     const phyi_frame frame = phyi_frame_child(&body, (phy_pose){.rotation = rotation}, (phy_vec3){1, 1, 1});

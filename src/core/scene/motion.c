@@ -69,8 +69,8 @@ phy_status phy_body_teleport(phy_world *world, phy_body body, phy_pose pose) {
     return PHY_OK;
 }
 
-/* The body and the dynamic bodies connected to it by active joints, by breadth-first search. They come in slot order.
- */
+/* The body and the dynamic bodies connected to it by active joints, by breadth-first search. They come in
+ * slot order. */
 static const phyi_set *find_assembly(phy_world *world, uint32_t body) {
     const phyi_store *store = &world->store;
     phyi_set *assembly = &world->lists[PHYI_SCRATCH_BODIES];

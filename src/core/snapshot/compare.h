@@ -1,5 +1,5 @@
-/* The differences between two stores, so that a restore can edit the backend's instance instead of building a new one.
- */
+/* The differences between two stores, so that a restore can edit the backend's instance instead of building a
+ * new one. */
 #ifndef PHYSICS_CORE_SNAPSHOT_COMPARE_H
 #define PHYSICS_CORE_SNAPSHOT_COMPARE_H
 

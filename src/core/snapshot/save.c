@@ -1,5 +1,5 @@
-/* phy_world_save: writing a snapshot. It is a header, the meshes, the store, the backend's solver state and a checksum.
- */
+/* phy_world_save: writing a snapshot. It is a header, the meshes, the store, the backend's solver state and
+ * a checksum. */
 #include "base/buffer.h"
 #include "core/scene/overlap_user_data.h"
 #include "core/scene/report.h"
@@ -110,8 +110,8 @@ static void write_exclusions(phyi_codec *codec, const phyi_exclusion_set *all) {
     phyi_write_u32(&count_at, count);
 }
 
-/* A pair of bodies is rebuilt from its contacts. Only those with none left, whose end event is still due, are written.
- */
+/* A pair of bodies is rebuilt from its contacts. Only those with none left, whose end event is still due,
+ * are written. */
 static void write_contacts(phyi_codec *codec, phyi_store *store) {
     phyi_contact_set *contacts = &store->contacts;
     phyi_write_u32(codec, contacts->table.used);

@@ -31,8 +31,8 @@ static bool is_newly_placed(const void *context, uint32_t body) {
            first_solid(store, body) != PHY_NO_SLOT;
 }
 
-/* The hash of a body's cell in the high bits and its slot in the low ones, so that sorting groups each cell's bodies.
- */
+/* The hash of a body's cell in the high bits and its slot in the low ones, so that sorting groups each
+ * cell's bodies. */
 static uint64_t key_of(const phyi_store *store, uint32_t body) {
     const phy_vec3 center = phyi_body_center(&store->scene_bodies.items[body]);
     const float cell[] = {floorf(center.x / CELL_SIZE + CELL_OFFSET), floorf(center.y / CELL_SIZE + CELL_OFFSET),

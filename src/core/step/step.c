@@ -1,3 +1,5 @@
+/* The pipeline of one step: read phyi_step and simulate, at the end. Collision detection, solving and integration are
+ * the backend's, in step_backend. Each other stage has a file of its own in this folder. */
 #include "core/step/step.h"
 
 #include "base/fail.h"

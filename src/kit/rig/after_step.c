@@ -22,8 +22,8 @@ static phy_quat aimed(phy_quat rotation, phy_vec3 from, phy_vec3 to) {
         phy_quat_multiply(phy_quat_between(phy_vec3_normalize(from), phy_vec3_normalize(to)), rotation));
 }
 
-/* Closes the joint, and points the piece at where the solver left its tip, so that a correction dies out down a strand.
- */
+/* Closes the joint, and points the piece at where the solver left its tip, so that a correction dies out down
+ * a strand. */
 static bool close_joint(const phyi_rig *rig, const phyi_rig_bone *bone, phy_pose *pose) {
     const phy_vec3 joint = bone->mode == PHY_BONE_PINNED
                                ? bone->anchor_model.position

@@ -1,5 +1,5 @@
-/* MJCF. MuJoCo parses and compiles it (compile.h), and this reads the bodies, joints and options of the compiled model.
- */
+/* MJCF. MuJoCo parses and compiles it (compile.h), and this reads the bodies, joints and options of the
+ * compiled model. */
 #ifndef PHYSICS_IO_ROBOT_MJCF_MJCF_H
 #define PHYSICS_IO_ROBOT_MJCF_MJCF_H
 
