@@ -109,50 +109,11 @@ static int collide_primitives(pmj_geoms *geoms, const phy_shape *const pair[2], 
     return count > 0;
 }
 
-/* The outward normal of the face of a box that a point is squarely in front of, or zero. */
-static vec face_before(vec half_extents, vec point) {
-    const vec beyond = {fabs(point.x) > half_extents.x, fabs(point.y) > half_extents.y, fabs(point.z) > half_extents.z};
-    return vec_square(beyond) == 1 ? vec_scale(beyond, copysign(1, vec_dot(beyond, point))) : PMJ_ZERO;
-}
-
-/* A capsule whose ends are both in front of one face of a box, as on a floor, meets it as it would a plane. Returns
- * whether that is so. */
-static bool collide_capsule_on_face(const phy_shape *const pair[2], const pmj_frame frames[2], int capsule,
-                                    double margin, pmj_shape_manifold *manifold) {
-    const pmj_frame box = frames[!capsule];
-    const vec half_extents = vec_from(pair[!capsule]->half_extents);
-    const vec center = quat_unrotate(box.rotation, vec_sub(frames[capsule].position, box.position));
-    const vec half_axis =
-        quat_unrotate(box.rotation, quat_rotate(frames[capsule].rotation, (vec){0, pair[capsule]->half_height, 0}));
-    const vec ends[2] = {vec_add(center, half_axis), vec_sub(center, half_axis)};
-    const vec face = face_before(half_extents, ends[0]);
-    if (vec_dot(face, face_before(half_extents, ends[1])) != 1) {
-        return false;
-    }
-    const double radius = pair[capsule]->radius;
-    const vec normal = quat_rotate(box.rotation, capsule ? face : vec_negate(face));
-    manifold->point_count = 0;
-    manifold->triangle = 0;
-    manifold->material = NULL;
-    for (int i = 0; i < 2; i++) {
-        const double gap = vec_dot(ends[i], face) - fabs(vec_dot(half_extents, face)) - radius;
-        if (gap <= margin) {
-            manifold->points[manifold->point_count++] =
-                (pmj_shape_contact){frame_apply(box, vec_along(ends[i], face, -radius - gap / 2)), normal, gap};
-        }
-    }
-    return true;
-}
-
 int pmj_collide(const phy_geometry_services *geometry, pmj_geoms *geoms, const phy_shape *const pair[2],
                 const pmj_frame frames[2], vec origin, double margin, pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS]) {
     const int first = geom_type(pair[0]) > geom_type(pair[1]);
     if (has_closed_form(geom_type(pair[first]), geom_type(pair[!first]))) {
         return collide_primitives(geoms, pair, frames, first, margin, manifolds);
-    }
-    if (pair[first]->type == PHY_CAPSULE && pair[!first]->type == PHY_BOX &&
-        collide_capsule_on_face(pair, frames, first, margin, manifolds)) {
-        return manifolds->point_count > 0;
     }
     phy_manifold found[PHY_MAX_MANIFOLDS];
     const uint32_t count = geometry->collide(pair[0], frame_rounded(frames[0], origin), pair[1],
