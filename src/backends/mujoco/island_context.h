@@ -1,4 +1,5 @@
-/* One island on one thread. A task writes only to its worker and to its island's bodies, joints and points. */
+/* What one thread needs while it solves one island. It writes only to its own worker and to the island's bodies,
+ * joints and contact points, so islands can be solved in parallel. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_ISLAND_CONTEXT_H
 #define PHYSICS_BACKENDS_MUJOCO_ISLAND_CONTEXT_H
 
@@ -41,7 +42,7 @@ static inline pmj_contact_point *pmj_island_manifold_points(const pmj_island_con
     return results->points.items + pmj_island_manifold(context, index)->first_point;
 }
 
-/* A body, or the world, as it is at the task's time. */
+/* A body, or the world, as it is at the context's time. */
 typedef struct pmj_body_state {
     int link; /* 0 unless it is dynamic */
     pmj_frame frame;

@@ -21,6 +21,6 @@ typedef struct phyi_support_face {
 } phyi_support_face;
 
 /* A cylinder's cap is approximated by a polygon of PHYI_FACE_CORNERS corners, or of half as many if `coarse`. */
-void phyi_convex_support_face(const phyi_convex *convex, vec direction, bool coarse, phyi_support_face *face);
+void phyi_convex_support_face(const phyi_convex *convex, vec direction, bool coarse, phyi_support_face *support);
 
 #endif
