@@ -1,11 +1,12 @@
 /* The backend's table of functions. Each runs its work under a guard, and hands a failure to the core. */
+#include "backends/mujoco/collision/colliders.h"
 #include "backends/mujoco/collision/narrow_results.h"
 #include "backends/mujoco/commit.h"
 #include "backends/mujoco/native.h"
 #include "backends/mujoco/options.h"
 #include "backends/mujoco/snapshot.h"
 #include "backends/mujoco/step.h"
-#include "backends/mujoco/tasks.h"
+#include "backends/mujoco/workers.h"
 #include "build_id.h"
 
 #include <stdio.h>
@@ -47,20 +48,17 @@ static void destroy(phy_backend_instance *handle) {
     pmj_release_workers(world);
     pmj_release_native(world);
     pmj_release_results(world);
-    void *const blocks[] = {world->bodies.items,         world->colliders.items,
-                            world->joints.items,         world->awake.items,
-                            world->one_way_states.items, world->simulated.items,
-                            world->islands.items,        world->island_bodies.items,
-                            world->island_joints.items,  world->island_manifolds.items,
-                            world->moved_bodies.items,   world->contact_reports.items,
-                            world->joint_reports.items};
+    phyi_broad_phase_free(&world->broad_phase);
+    phyi_joint_graph_free(&world->joint_graph, allocator);
+    phyi_islands_free(&world->groups, allocator);
+    void *const blocks[] = {world->bodies.items,          world->collider_frames.items,  world->joints.items,
+                            world->awake.items,           world->one_way_states.items,   world->simulated.items,
+                            world->islands.items,         world->island_manifolds.items, world->moved_bodies.items,
+                            world->contact_reports.items, world->joint_reports.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
-        pmj_release(allocator, blocks[i]);
+        phyi_free(allocator, blocks[i]);
     }
-    if (world->tree) {
-        world->host->geometry->tree_destroy(world->tree);
-    }
-    pmj_release(allocator, world);
+    phyi_free(allocator, world);
 }
 
 static phy_status create(const phy_backend_setup *setup, phy_backend_instance **handle) {
@@ -83,9 +81,8 @@ static phy_status create(const phy_backend_setup *setup, phy_backend_instance **
                          .allocator = &host->allocator,
                          .options = options,
                          .dt = setup->dt,
-                         .planar = setup->dimension == PHY_2D,
-                         .tree = host->geometry->tree_create(&host->allocator)};
-    if (!world->tree) {
+                         .planar = setup->dimension == PHY_2D};
+    if (!phyi_broad_phase_init(&world->broad_phase, host, PMJ_CONTACT_MARGIN)) {
         destroy((phy_backend_instance *)world);
         return host->fail(host, PHY_ERROR_OUT_OF_MEMORY, PHY_NO_SLOT, "out of memory");
     }

@@ -25,16 +25,13 @@ void pmj_change_body(pmj_world *world, phy_change change) {
         pmj_set_awake(world, change.slot, false);
     }
     if (change.what & PHY_CHANGE_ADDED) {
-        *body = (pmj_body){.active = true,
-                           .principal = PMJ_IDENTITY,
-                           .dynamic = record->type == PHY_DYNAMIC,
-                           .first_end = PHY_NO_SLOT,
-                           .order = PHY_NO_SLOT};
+        *body = (pmj_body){
+            .active = true, .principal = PMJ_IDENTITY, .dynamic = record->type == PHY_DYNAMIC, .order = PHY_NO_SLOT};
     }
     if (!body->active) {
         return;
     }
-    /* A static body lists no joints to keep in step with its centre of mass, so its frame is its origin. */
+    /* A static body's mass means nothing, so its frame is its origin. */
     if ((change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_MASS)) && record->type != PHY_STATIC) {
         body->principal = frame_from((phy_pose){record->mass.center, record->mass.inertia_rotation});
     }
@@ -45,7 +42,7 @@ void pmj_change_body(pmj_world *world, phy_change change) {
     }
     if (change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_AWAKE)) {
         pmj_set_awake(world, change.slot, body->dynamic && record->awake);
-        body->rest_time = 0;
+        body->rest = (phyi_rest){0};
         body->velocity = record->awake ? body->velocity : still;
     }
 }

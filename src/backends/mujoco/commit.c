@@ -1,34 +1,32 @@
 #include "backends/mujoco/commit.h"
 
 #include "backends/mujoco/bodies.h"
-#include "backends/mujoco/collision/broad_phase.h"
+#include "backends/mujoco/collision/colliders.h"
 #include "backends/mujoco/joints.h"
 #include "backends/mujoco/sleep.h"
-#include "backends/mujoco/tasks.h"
+#include "backends/mujoco/workers.h"
 
 static void reserve(pmj_world *world) {
     const phy_scene *scene = world->scene;
     pmj_reserve_workers(world, 1);
     PMJ_RESIZE(world->allocator, world->bodies, scene->body_slots);
     PMJ_RESIZE(world->allocator, world->awake, scene->body_slots / 64 + 1);
-    PMJ_RESIZE(world->allocator, world->colliders, scene->collider_slots);
+    PMJ_RESIZE(world->allocator, world->collider_frames, scene->collider_slots);
     PMJ_RESIZE(world->allocator, world->joints, scene->joint_slots);
-    if (!world->host->geometry->tree_reserve(world->tree, (uint32_t)world->colliders.capacity)) {
-        pmj_fail(PHY_ERROR_OUT_OF_MEMORY, "out of memory");
-    }
+    pmj_check_memory(phyi_broad_phase_reserve(&world->broad_phase, scene));
 }
 
 static void change_colliders(pmj_world *world, const phy_changes *changes) {
     const uint32_t moving = PHY_CHANGE_ADDED | PHY_CHANGE_POSE | PHY_CHANGE_SHAPE;
     for (uint32_t i = 0; i < changes->collider_count; i++) {
         if (changes->colliders[i].what & PHY_CHANGE_REMOVED) {
-            pmj_remove_collider(world, changes->colliders[i].slot);
+            phyi_broad_phase_remove(&world->broad_phase, changes->colliders[i].slot);
         }
     }
     for (uint32_t i = 0; i < changes->collider_count; i++) {
         const phy_change change = changes->colliders[i];
         if ((change.what & moving) && phy_scene_collider_at(world->scene, change.slot)->active) {
-            pmj_measure_collider(world, change.slot);
+            pmj_set_proxy(world, change.slot);
         }
     }
     for (uint32_t i = 0; i < changes->body_count; i++) {
@@ -36,8 +34,8 @@ static void change_colliders(pmj_world *world, const phy_changes *changes) {
         const bool fell_asleep = (change.what & PHY_CHANGE_AWAKE) && !pmj_is_awake(world, change.slot);
         if (((change.what & (PHY_CHANGE_POSE | PHY_CHANGE_MASS)) || fell_asleep) &&
             world->bodies.items[change.slot].active) {
-            for (PMJ_EACH_COLLIDER(collider, world->scene, change.slot)) {
-                pmj_measure_collider(world, collider);
+            PHYI_EACH_ACTIVE_COLLIDER (collider, world->scene, change.slot) {
+                pmj_set_proxy(world, collider);
             }
         }
     }
@@ -61,20 +59,12 @@ static bool changes_objects(const phy_changes *changes) {
 
 void pmj_commit(pmj_world *world, const phy_changes *changes) {
     reserve(world);
-    for (uint32_t i = 0; i < changes->joint_count; i++) {
-        if (changes->joints[i].what & PHY_CHANGE_REMOVED) {
-            pmj_remove_joint(world, changes->joints[i].slot);
-        }
-    }
     for (uint32_t i = 0; i < changes->body_count; i++) {
         pmj_change_body(world, changes->bodies[i]);
     }
     pmj_change_joints(world, changes);
     change_colliders(world, changes);
-    if (world->populated) {
-        pmj_wake_neighbours(world, changes);
-    }
-    world->populated = true;
+    pmj_wake_neighbours(world, changes);
     world->revision += changes_objects(changes);
     world->native_is_current = false;
 }

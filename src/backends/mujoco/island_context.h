@@ -30,7 +30,7 @@ static inline uint32_t pmj_island_manifold_count(const pmj_island_context *conte
 
 /* The island's manifolds come first, and then the missed ones. */
 static inline const pmj_manifold *pmj_island_manifold(const pmj_island_context *context, uint32_t index) {
-    const pmj_range listed = context->island->manifolds;
+    const phyi_run listed = context->island->manifolds;
     return index < listed.count
                ? &context->world->results.manifolds.items[context->world->island_manifolds.items[listed.first + index]]
                : &context->missed->manifolds.items[context->first_missed + index - listed.count];

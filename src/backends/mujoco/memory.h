@@ -1,34 +1,39 @@
-/* Arrays that grow and never shrink, so that a warm step allocates nothing. Growth runs under a guard. */
+/* The arrays of base/memory.h under a guard: running out of memory abandons the work, so callers need not check. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_MEMORY_H
 #define PHYSICS_BACKENDS_MUJOCO_MEMORY_H
 
-#include <physics/types.h>
+#include "backends/mujoco/guard.h"
+#include "base/memory.h"
 
-#define PMJ_LIST(type)                                                                                                 \
-    struct {                                                                                                           \
-        type *items;                                                                                                   \
-        size_t count, capacity;                                                                                        \
+/* Room that an array gets beyond what is asked, in bytes, so that a warm step allocates nothing. */
+enum {
+    PMJ_SPARE_BYTES = 8192
+};
+
+/* For the functions that return false when they run out of memory. */
+static inline void pmj_check_memory(bool allocated) {
+    if (!allocated) {
+        pmj_fail(PHY_ERROR_OUT_OF_MEMORY, "out of memory");
     }
+}
 
-/* Returns a larger array that starts with the old items and ends in zeros, or fails the guard. */
-void *pmj_grow(const phy_allocator *allocator, void *items, size_t *capacity, size_t wanted, size_t item_size);
-
-/* Returns zeroed memory, or fails the guard. */
-void *pmj_allocate(const phy_allocator *allocator, size_t size);
-
-void pmj_release(const phy_allocator *allocator, void *items);
+/* Zeroed. */
+static inline void *pmj_allocate(const phy_allocator *allocator, size_t size) {
+    void *memory = phyi_allocate(allocator, 1, size);
+    pmj_check_memory(memory != NULL);
+    return memory;
+}
 
 #define PMJ_RESERVE(allocator, list, wanted)                                                                           \
-    ((size_t)(wanted) > (list).capacity ? (void)((list).items = pmj_grow(allocator, (list).items, &(list).capacity,    \
-                                                                         (size_t)(wanted), sizeof *(list).items))      \
-                                        : (void)0)
+    pmj_check_memory((size_t)(wanted) <= (list).capacity ||                                                            \
+                     PHYI_RESERVE(allocator, list, (size_t)(wanted)*4 / 3 + PMJ_SPARE_BYTES / sizeof *(list).items))
 
 #define PMJ_RESIZE(allocator, list, wanted)                                                                            \
-    (PMJ_RESERVE(allocator, list, wanted), (void)((list).count = (size_t)(wanted)))
+    (PMJ_RESERVE(allocator, list, wanted), (void)((list).count = (uint32_t)(wanted)))
 
 /* The address of a new last item. */
 #define PMJ_APPEND(allocator, list) (PMJ_RESERVE(allocator, list, (list).count + 1), &(list).items[(list).count++])
 
-#define PMJ_RELEASE(allocator, list) pmj_release(allocator, (list).items)
+#define PMJ_RELEASE(allocator, list) phyi_free(allocator, (list).items)
 
 #endif

@@ -15,7 +15,7 @@ typedef struct element {
     int id;
 } element;
 
-typedef PMJ_LIST(element) elements;
+typedef PHYI_ARRAY(element) elements;
 
 typedef struct pmj_native_model {
     mjSpec *spec;
@@ -23,10 +23,10 @@ typedef struct pmj_native_model {
     mjData *data;
     uint64_t signature; /* of what was compiled */
     pmj_worker worker;  /* whose model has the trees, as the steps build them */
-    pmj_slots dynamic_bodies, active_joints;
+    phyi_slot_list dynamic_bodies, active_joints;
     elements bodies, geoms; /* by slot */
     elements tree_joints;   /* by their index in the worker's model */
-    PMJ_LIST(int) joint_ids;
+    PHYI_ARRAY(int) joint_ids;
 } pmj_native_model;
 
 static void discard_compiled(pmj_native_model *native) {
@@ -52,7 +52,7 @@ void pmj_release_native(pmj_world *world) {
     PMJ_RELEASE(world->allocator, native->geoms);
     PMJ_RELEASE(world->allocator, native->tree_joints);
     PMJ_RELEASE(world->allocator, native->joint_ids);
-    pmj_release(world->allocator, native);
+    phyi_free(world->allocator, native);
 }
 
 /* Builds the trees of all dynamic bodies, asleep or not, as if they were one island. */
@@ -66,7 +66,7 @@ static void build_trees(pmj_world *world, pmj_native_model *native) {
         }
     }
     for (uint32_t slot = 0; slot < world->joints.count; slot++) {
-        if (world->joints.items[slot].active) {
+        if (phy_scene_joint_at(scene, slot)->active) {
             *PMJ_APPEND(world->allocator, native->active_joints) = slot;
         }
     }
@@ -131,7 +131,7 @@ static mjsGeom *add_hulls(const pmj_world *world, mjsBody *body, uint32_t slot, 
 }
 
 static void add_geoms(const pmj_world *world, mjsBody *body, uint32_t body_slot) {
-    for (PMJ_EACH_COLLIDER(slot, world->scene, body_slot)) {
+    PHYI_EACH_ACTIVE_COLLIDER (slot, world->scene, body_slot) {
         const phy_scene_collider *collider = phy_scene_collider_at(world->scene, slot);
         const pmj_frame frame = pmj_principal_local(world->bodies.items[body_slot].principal, collider->pose);
         mjsGeom *geom = NULL;
@@ -200,7 +200,7 @@ static void compile(pmj_world *world, pmj_native_model *native) {
     world->compilations++;
     discard_compiled(native);
     clear_elements(world->allocator, &native->bodies, world->bodies.count);
-    clear_elements(world->allocator, &native->geoms, world->colliders.count);
+    clear_elements(world->allocator, &native->geoms, world->collider_frames.count);
     clear_elements(world->allocator, &native->tree_joints, (size_t)trees->njnt);
     mjSpec *spec = native->spec = mj_makeSpec();
     spec->memory = least_arena + arena_per_body * trees->nbody;

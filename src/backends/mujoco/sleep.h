@@ -1,10 +1,11 @@
-/* Waking and putting to sleep. A sleeper is in no list that a step goes through. */
+/* Waking, and putting to sleep by the shared rule. A sleeper is in no list that a step goes through. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_SLEEP_H
 #define PHYSICS_BACKENDS_MUJOCO_SLEEP_H
 
 #include "backends/mujoco/world.h"
 
-/* Wakes the sleepers that a collider touches or may touch within a step. Not for use once a step has found contacts. */
+/* Wakes the sleepers that a moving kinematic collider touches or may touch within a step. Not for use once a step has
+ * found contacts. */
 void pmj_wake_touched(pmj_world *world, uint32_t collider);
 
 /* Wakes the sleepers that a commit has put something on. */

@@ -1,17 +1,17 @@
 #include "backends/mujoco/snapshot.h"
 
 #include "backends/mujoco/bodies.h"
-#include "backends/mujoco/collision/broad_phase.h"
+#include "backends/mujoco/collision/colliders.h"
 #include "backends/mujoco/commit.h"
-
-#include <string.h>
+#include "backends/support/bytes.h"
 
 /* A snapshot is a saved_body for each active dynamic body by rising slot, each followed by its past forces, and then
  * the passages. */
 typedef struct saved_body {
     pmj_frame frame;
     pmj_spatial velocity;
-    double rest_time, correction_time;
+    phyi_rest rest;
+    double correction_time;
     pmj_energy_error energy_error;
     uint32_t awake, force_count;
 } saved_body;
@@ -29,39 +29,25 @@ size_t pmj_snapshot_size(const pmj_world *world) {
     return size;
 }
 
-static char *put(char *next, const void *source, size_t size) {
-    return size > 0 ? (char *)memcpy(next, source, size) + size : next;
-}
-
 size_t pmj_save(const pmj_world *world, void *bytes) {
-    char *next = bytes;
+    phyi_byte_writer writer = {bytes, 0};
     for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
         const pmj_body *body = &world->bodies.items[slot];
         if (is_saved(body)) {
-            const saved_body saved = {body->frame,           body->velocity,     body->rest_time,
+            const saved_body saved = {body->frame,           body->velocity,     body->rest,
                                       body->correction_time, body->energy_error, pmj_is_awake(world, slot),
                                       body->cache.count};
-            next = put(next, &saved, sizeof saved);
-            next = put(next, body->cache.forces, body->cache.count * sizeof(pmj_cached_force));
+            phyi_write_bytes(&writer, &saved, sizeof saved);
+            phyi_write_bytes(&writer, body->cache.forces, body->cache.count * sizeof(pmj_cached_force));
         }
     }
-    next = put(next, world->one_way_states.items, world->one_way_states.count * sizeof(pmj_one_way_state));
-    return (size_t)(next - (char *)bytes);
+    phyi_write_bytes(&writer, world->one_way_states.items, world->one_way_states.count * sizeof(pmj_one_way_state));
+    return writer.size;
 }
 
-typedef struct reader {
-    const char *next;
-    size_t left;
-} reader;
-
-static void take(reader *from, void *destination, size_t size) {
-    if (from->left < size) {
+static void take(phyi_byte_reader *from, void *destination, size_t size) {
+    if (!phyi_read_bytes(from, destination, size)) {
         pmj_fail(PHY_ERROR_FORMAT, "the snapshot has fewer bodies than the scene");
-    }
-    if (size > 0) {
-        memcpy(destination, from->next, size);
-        from->next += size;
-        from->left -= size;
     }
 }
 
@@ -71,13 +57,13 @@ static bool is_sound(const saved_body *saved, double dt) {
     const pmj_quat rotation = saved->frame.rotation;
     return vec_dot(saved->frame.position, saved->frame.position) < largest_square &&
            fabs(rotation.w * rotation.w + vec_dot(rotation.v, rotation.v) - 1) < unit_tolerance &&
-           spatial_dot(saved->velocity, saved->velocity) < largest_square && saved->rest_time >= 0 &&
+           spatial_dot(saved->velocity, saved->velocity) < largest_square && phyi_rest_is_sound(&saved->rest) &&
            saved->correction_time >= 0 && isfinite(saved->energy_error.deficit) &&
            saved->energy_error.last_substep >= 0 && saved->energy_error.last_substep <= dt && saved->awake <= 1 &&
            saved->force_count <= PMJ_CACHED_FORCES;
 }
 
-static void restore_body(pmj_world *world, uint32_t slot, reader *from) {
+static void restore_body(pmj_world *world, uint32_t slot, phyi_byte_reader *from) {
     saved_body saved;
     take(from, &saved, sizeof saved);
     if (!is_sound(&saved, world->dt)) {
@@ -87,7 +73,7 @@ static void restore_body(pmj_world *world, uint32_t slot, reader *from) {
     pmj_body *body = &world->bodies.items[slot];
     body->frame = saved.frame;
     body->velocity = saved.velocity;
-    body->rest_time = saved.rest_time;
+    body->rest = saved.rest;
     body->correction_time = saved.correction_time;
     body->energy_error = saved.energy_error;
     pmj_set_awake(world, slot, saved.awake != 0);
@@ -102,7 +88,7 @@ static void restore_body(pmj_world *world, uint32_t slot, reader *from) {
 }
 
 void pmj_restore(pmj_world *world, const phy_changes *changes, const void *bytes, size_t size) {
-    reader from = {bytes, size};
+    phyi_byte_reader from = {bytes, size};
     pmj_commit(world, changes);
     for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
         const pmj_body *body = &world->bodies.items[slot];

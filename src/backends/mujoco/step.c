@@ -1,7 +1,7 @@
 #include "backends/mujoco/step.h"
 
 #include "backends/mujoco/bodies.h"
-#include "backends/mujoco/collision/broad_phase.h"
+#include "backends/mujoco/collision/colliders.h"
 #include "backends/mujoco/collision/contacts.h"
 #include "backends/mujoco/collision/continuous.h"
 #include "backends/mujoco/collision/narrow_results.h"
@@ -9,6 +9,7 @@
 #include "backends/mujoco/islands.h"
 #include "backends/mujoco/sleep.h"
 #include "backends/mujoco/solver/island_solver.h"
+#include "backends/support/stopwatch.h"
 
 static void start_kinematic_moves(pmj_world *world, const phy_step_input *input) {
     for (uint32_t i = 0; i < input->move_count; i++) {
@@ -20,7 +21,7 @@ static void start_kinematic_moves(pmj_world *world, const phy_step_input *input)
         body->predicted = body->velocity;
         body->kinematic_moves = spatial_dot(body->velocity, body->velocity) > 0;
         pmj_place_colliders(world, slot);
-        for (PMJ_EACH_COLLIDER(collider, world->scene, slot)) {
+        PHYI_EACH_ACTIVE_COLLIDER (collider, world->scene, slot) {
             if (body->kinematic_moves) {
                 pmj_wake_touched(world, collider);
             }
@@ -57,7 +58,8 @@ static void gather_simulated_bodies(pmj_world *world, const phy_step_input *inpu
         pmj_body *body = &world->bodies.items[load->body];
         pmj_simulate_body(world, load->body);
         body->applied = spatial_along(body->applied, (pmj_spatial){vec_from(load->force), vec_from(load->torque)}, 1);
-        body->rest_time = 0;
+        body->rest = (phyi_rest){0};
+        body->loaded = true;
     }
 }
 
@@ -97,16 +99,9 @@ static void report_bodies(pmj_world *world) {
     }
 }
 
-/* The time since the last lap. */
-static double lap(const pmj_world *world, double *start) {
-    const double earlier = *start;
-    *start = world->host->seconds();
-    return *start - earlier;
-}
-
 void pmj_step(pmj_world *world, const phy_step_input *input, phy_step_output *output) {
     phy_step_profile profile = {.rebuilds = world->compilations};
-    double clock = world->host->seconds();
+    phyi_stopwatch watch = phyi_stopwatch_start(world->host);
     world->simulated.count = 0;
     world->native_is_current = false;
     pmj_clear_results(&world->results);
@@ -114,27 +109,27 @@ void pmj_step(pmj_world *world, const phy_step_input *input, phy_step_output *ou
     start_kinematic_moves(world, input);
     gather_simulated_bodies(world, input);
     predict_motion(world);
-    profile.broad_phase_seconds = lap(world, &clock);
+    profile.broad_phase_seconds = phyi_stopwatch_lap(&watch);
 
     pmj_find_contacts(world);
-    profile.narrow_phase_seconds = lap(world, &clock);
+    profile.narrow_phase_seconds = phyi_stopwatch_lap(&watch);
 
     pmj_find_islands(world);
     pmj_solve_islands(world);
     pmj_solve_continuous(world);
-    profile.solver_seconds = lap(world, &clock);
+    profile.solver_seconds = phyi_stopwatch_lap(&watch);
 
     pmj_keep_one_way_states(world);
     pmj_report_contacts(world);
     report_bodies(world);
     finish_kinematic_moves(world, input);
     profile.pairs = world->results.pair_count;
-    profile.contacts = (uint32_t)world->results.points.count;
+    profile.contacts = world->results.points.count;
     *output = (phy_step_output){.bodies = world->moved_bodies.items,
                                 .contacts = world->contact_reports.items,
                                 .joints = world->joint_reports.items,
-                                .body_count = (uint32_t)world->moved_bodies.count,
-                                .contact_count = (uint32_t)world->contact_reports.count,
-                                .joint_count = (uint32_t)world->joint_reports.count,
+                                .body_count = world->moved_bodies.count,
+                                .contact_count = world->contact_reports.count,
+                                .joint_count = world->joint_reports.count,
                                 .profile = profile};
 }

@@ -8,11 +8,13 @@
 #include "backends/mujoco/collision/shapes.h"
 #include "backends/mujoco/guard.h"
 #include "backends/mujoco/solver/constraint_solver.h"
+#include "backends/support/crowds.h"
+#include "backends/support/islands.h"
+#include "backends/support/sleep.h"
 
 #include <physics/backend.h>
 
 enum {
-    PMJ_JOINT_ENDS = 4,   /* a gear's; other joints have two */
     PMJ_CACHED_FORCES = 8 /* enough for a foot's four corners and its ankle */
 };
 
@@ -36,40 +38,27 @@ typedef struct pmj_body {
     pmj_frame principal;  /* the centre of mass and the principal axes, in the body's frame */
     pmj_frame frame;      /* the same in the world */
     pmj_spatial velocity;
-    double rest_time;       /* how long it has been slow enough to sleep */
+    phyi_rest rest;
     double correction_time; /* how much longer gaps in its joints are put down to an edit; s */
     pmj_energy_error energy_error;
-    double radius;      /* of a ball about the centre of mass that holds its colliders */
-    phy_aabb box;       /* around its colliders' boxes */
-    uint32_t first_end; /* its list of joint ends, each joint * PMJ_JOINT_ENDS + end, in rising order */
+    float reach;  /* from the centre of mass to its farthest point */
+    phy_aabb box; /* around its colliders' boxes */
 
     /* Within a step. */
     pmj_frame start;
     pmj_spatial applied;   /* force and torque, with the difference that its gravity scale makes */
     pmj_spatial predicted; /* the velocity that it will have if nothing touches it */
     uint32_t order;        /* its place among the simulated bodies, or PHY_NO_SLOT */
-    uint32_t set_parent;   /* towards the body that stands for its island, and later its tree */
-    uint32_t island;
+    uint32_t tree_parent;  /* towards the body that stands for its kinematic tree */
+    phyi_crowding crowding;
+    bool loaded; /* the game applies a force to it */
     uint32_t manifold_count;
     int link; /* in its island's model */
 
     pmj_force_cache cache; /* last, since few bodies use it */
 } pmj_body;
 
-typedef struct pmj_collider {
-    bool active;
-    uint32_t leaf;
-    pmj_frame frame;        /* in the world */
-    phy_aabb box;           /* holds it throughout the step */
-    double radius;          /* of a ball about its origin that holds it */
-    double turn_radius;     /* how far its surface can advance when its body turns by a radian */
-    uint32_t deep_overlaps; /* in this step, how many dynamic colliders are deep inside it */
-} pmj_collider;
-
 typedef struct pmj_joint {
-    bool active;
-    uint32_t bodies[PMJ_JOINT_ENDS]; /* each moving body once; the rest are PHY_NO_SLOT */
-    uint32_t next_end[PMJ_JOINT_ENDS];
     pmj_frame frames[2]; /* a and b, each in its body's principal frame */
 
     /* Within a step. */
@@ -89,40 +78,35 @@ typedef struct pmj_manifold {
     double gap; /* the least, at the start of the step */
 } pmj_manifold;
 
-/* What was decided when a one-way collider met another. */
+/* A pair with a one-way collider that is not apart. */
 typedef struct pmj_one_way_state {
     uint64_t colliders[2]; /* ids */
-    uint64_t passes;       /* 0 or 1 */
+    uint64_t state;        /* a phyi_one_way_state */
 } pmj_one_way_state;
 
-/* A run of one of the lists that are sorted by island. */
-typedef struct pmj_range {
-    uint32_t first, count;
-} pmj_range;
-
+/* Runs of the lists that are sorted by island. */
 typedef struct pmj_island {
-    pmj_range bodies, joints, manifolds;
+    phyi_run bodies, joints, manifolds;
     uint32_t point_count;
 } pmj_island;
 
-typedef PMJ_LIST(uint32_t) pmj_slots;
-typedef PMJ_LIST(pmj_one_way_state) pmj_one_way_states;
+typedef PHYI_ARRAY(pmj_one_way_state) pmj_one_way_states;
 
 /* What a search for contacts has found. */
 typedef struct pmj_narrow_results {
-    PMJ_LIST(pmj_manifold) manifolds;
-    PMJ_LIST(pmj_contact_point) points;
+    PHYI_ARRAY(pmj_manifold) manifolds;
+    PHYI_ARRAY(pmj_contact_point) points;
     pmj_one_way_states one_way_states;
-    uint32_t pair_count; /* how many it tested */
-    bool abandoned;
+    uint32_t pair_count;         /* how many it tested */
+    uint32_t dynamic_pair_count; /* how many of those touch, and have two dynamic bodies */
 } pmj_narrow_results;
 
 /* What one thread needs to find contacts and to solve islands. */
 typedef struct pmj_worker {
     pmj_geoms geoms;
-    pmj_slots neighbours, candidates; /* colliders; see broad_phase.h */
+    phyi_slot_list neighbours, candidates; /* colliders; see colliders.h */
     pmj_solver solver;
-    pmj_slots roots;
+    phyi_slot_list roots;
     pmj_failure failure;
     uint32_t failed_body;
 } pmj_worker;
@@ -134,15 +118,15 @@ typedef struct pmj_world {
     phy_mujoco_options options;
     double dt;
     bool planar;
-    bool populated; /* it has had a commit */
 
-    PMJ_LIST(pmj_body) bodies;
-    PMJ_LIST(pmj_collider) colliders;
-    PMJ_LIST(pmj_joint) joints;
-    PMJ_LIST(uint64_t) awake;          /* a bit for each body */
+    PHYI_ARRAY(pmj_body) bodies;
+    PHYI_ARRAY(pmj_frame) collider_frames; /* in the world */
+    PHYI_ARRAY(pmj_joint) joints;
+    PHYI_ARRAY(uint64_t) awake;        /* a bit for each body */
     pmj_one_way_states one_way_states; /* sorted */
-    phy_tree *tree;                    /* of colliders */
-    pmj_worker **workers;              /* the first serves whatever is not done in batches */
+    phyi_broad_phase broad_phase;
+    phyi_joint_graph joint_graph;
+    pmj_worker **workers; /* the first serves whatever is not done in batches */
     uint32_t worker_count;
 
     /* The model that callers can ask for. */
@@ -152,14 +136,15 @@ typedef struct pmj_world {
     uint32_t compilations;
 
     /* Within a step. */
-    pmj_slots simulated;
+    phyi_slot_list simulated;
     pmj_narrow_results results;
-    PMJ_LIST(pmj_narrow_results) batch_results;
-    PMJ_LIST(pmj_island) islands;
-    pmj_slots island_bodies, island_joints, island_manifolds;
-    PMJ_LIST(phy_moved_body) moved_bodies;
-    PMJ_LIST(phy_contact_report) contact_reports;
-    PMJ_LIST(phy_joint_report) joint_reports;
+    PHYI_ARRAY(pmj_narrow_results) batch_results;
+    phyi_islands groups;
+    PHYI_ARRAY(pmj_island) islands; /* those groups, with their manifolds */
+    phyi_slot_list island_manifolds;
+    PHYI_ARRAY(phy_moved_body) moved_bodies;
+    PHYI_ARRAY(phy_contact_report) contact_reports;
+    PHYI_ARRAY(phy_joint_report) joint_reports;
     uint32_t failed_body;
 } pmj_world;
 
@@ -189,31 +174,8 @@ static inline pmj_frame pmj_principal_local(pmj_frame principal, phy_pose pose) 
     return frame_multiply(frame_inverse(principal), frame_from(pose));
 }
 
-/* Follows and shortens a body's chain of leaders. One that ends in PHY_NO_SLOT gives that. */
-static inline uint32_t pmj_find_set(pmj_body *bodies, uint32_t body) {
-    while (body != PHY_NO_SLOT && bodies[body].set_parent != body) {
-        const uint32_t next = bodies[body].set_parent;
-        bodies[body].set_parent = next == PHY_NO_SLOT ? next : bodies[next].set_parent;
-        body = next;
-    }
-    return body;
+static inline const phyi_proxy *pmj_proxy(const pmj_world *world, uint32_t collider) {
+    return &world->broad_phase.proxies.items[collider];
 }
-
-static inline uint32_t pmj_next_end(const pmj_world *world, uint32_t end) {
-    return world->joints.items[end / PMJ_JOINT_ENDS].next_end[end % PMJ_JOINT_ENDS];
-}
-
-/* The first active collider from this one on in a body's list. */
-static inline uint32_t pmj_active_collider(const phy_scene *scene, uint32_t collider) {
-    while (collider != PHY_NO_SLOT && !phy_scene_collider_at(scene, collider)->active) {
-        collider = phy_scene_collider_at(scene, collider)->next;
-    }
-    return collider;
-}
-
-#define PMJ_EACH_COLLIDER(slot, scene, body)                                                                           \
-    uint32_t slot = pmj_active_collider(scene, phy_scene_body_at(scene, body)->first_collider);                        \
-    (slot) != PHY_NO_SLOT;                                                                                             \
-    (slot) = pmj_active_collider(scene, phy_scene_collider_at(scene, slot)->next)
 
 #endif

@@ -80,10 +80,6 @@ static void list_bodies(phyi_islands *self) {
     }
 }
 
-static bool slot_precedes(const void *a, const void *b) {
-    return *(const uint32_t *)a < *(const uint32_t *)b;
-}
-
 static void list_joints(phyi_islands *self, const phy_scene *scene, const phyi_joint_graph *graph,
                         phyi_island *island) {
     uint32_t *joints = self->joints.items + self->joints.count, count = 0;
@@ -97,7 +93,7 @@ static void list_joints(phyi_islands *self, const phy_scene *scene, const phyi_j
         }
     }
     if (!sorted) {
-        phyi_sort(joints, count, sizeof *joints, slot_precedes);
+        phyi_sort(joints, count, sizeof *joints, phyi_slot_precedes);
     }
     island->joints = (phyi_run){self->joints.count, count};
     self->joints.count += count;

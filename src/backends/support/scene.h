@@ -12,6 +12,11 @@ extern "C" {
 
 typedef PHYI_ARRAY(uint32_t) phyi_slot_list;
 
+/* For sorting slots. */
+static inline bool phyi_slot_precedes(const void *a, const void *b) {
+    return *(const uint32_t *)a < *(const uint32_t *)b;
+}
+
 /* The first active collider from this one on in its body's list, or PHY_NO_SLOT. */
 static inline uint32_t phyi_active_collider(const phy_scene *scene, uint32_t collider) {
     while (collider != PHY_NO_SLOT && !phy_scene_collider_at(scene, collider)->active) {

@@ -1,52 +1,48 @@
 #include "backends/mujoco/collision/contacts.h"
 
-#include "backends/mujoco/collision/broad_phase.h"
+#include "backends/mujoco/collision/colliders.h"
 #include "backends/mujoco/collision/narrow_phase.h"
 #include "backends/mujoco/collision/narrow_results.h"
 #include "backends/mujoco/islands.h"
-#include "backends/mujoco/tasks.h"
-
-/* A thousand bodies born at one point are half a million pairs. So a collider that has this many dynamic ones inside
- * it, by more than this share of its radius, meets no more of them until it has got clear of some. */
-static const uint32_t max_deep_overlaps = 8;
-static const double deep_overlap_fraction = 0.2;
+#include "backends/mujoco/workers.h"
 
 /* Bodies that follow each other are often parts of one thing. Up to this many share a search of the tree, if together
  * they are at most this many times as wide as the widest. */
 static const uint32_t largest_group = 16;
 static const float widest_group = 6;
 
-/* Fewer bodies than this are not worth waking threads for. */
-static const uint32_t least_parallel_bodies = 64;
+/* Fewer bodies than this are not worth handing to another thread. */
+static const uint32_t bodies_per_task = 32;
 
 typedef struct search {
     pmj_world *world;
     pmj_worker *worker;
     pmj_narrow_results *results;
-    bool alone; /* no other runs at the same time, so it may count burials */
+    bool thins; /* it applies the shared cap on crowds, and so must be the only one that runs */
 } search;
+
+static bool is_crowd(const pmj_world *world, const pmj_narrow_results *results) {
+    return phyi_is_crowd(results->dynamic_pair_count, world->simulated.count);
+}
 
 static void meet(const search *self, uint32_t collider, uint32_t other) {
     pmj_world *world = self->world;
     pmj_narrow_results *results = self->results;
-    pmj_collider *const pair[2] = {&world->colliders.items[collider], &world->colliders.items[other]};
-    const bool both_dynamic = world->bodies.items[phy_scene_collider_at(world->scene, other)->body].dynamic;
-    if (both_dynamic && (pair[0]->deep_overlaps >= max_deep_overlaps || pair[1]->deep_overlaps >= max_deep_overlaps)) {
+    const uint32_t a = pmj_proxy(world, collider)->body, b = pmj_proxy(world, other)->body;
+    phyi_crowding *around_a = &world->bodies.items[a].crowding, *around_b = &world->bodies.items[b].crowding;
+    const bool both_dynamic = world->bodies.items[b].dynamic, capped = both_dynamic && self->thins;
+    const uint32_t manifold_count = results->manifolds.count, point_count = results->points.count;
+    if (capped && phyi_crowd_is_full(around_a, around_b)) {
         return;
     }
     results->pair_count++;
-    if (!pmj_add_contacts(world, self->worker, results, collider, other) || !both_dynamic) {
+    if (!pmj_add_contacts(world, self->worker, results, collider, other)) {
         return;
     }
-    for (int side = 0; side < 2; side++) {
-        if (results->manifolds.items[results->manifolds.count - 1].gap >= -deep_overlap_fraction * pair[side]->radius) {
-            continue;
-        }
-        if (self->alone) {
-            pair[side]->deep_overlaps++;
-        } else {
-            results->abandoned = true;
-        }
+    results->dynamic_pair_count += both_dynamic;
+    if (capped && !phyi_crowd_admits(around_a, a, around_b, b, (float)results->manifolds.items[manifold_count].gap)) {
+        results->manifolds.count = manifold_count;
+        results->points.count = point_count;
     }
 }
 
@@ -71,18 +67,20 @@ static uint32_t find_group(const pmj_world *world, uint32_t first, uint32_t end,
     return next;
 }
 
-/* Each pair is met once, by the body that comes first among the simulated. */
+/* Each pair is met once, by the body that comes first among the simulated. A search that does not thin gives up
+ * once it has found a crowd. */
 static void search_bodies(const search *self, uint32_t first, uint32_t end) {
     const pmj_world *world = self->world;
-    const pmj_slots *candidates = &self->worker->candidates;
-    for (uint32_t order = first, group_end = first; order < end && !self->results->abandoned; order++) {
+    const phyi_slot_list *candidates = &self->worker->candidates;
+    for (uint32_t order = first, group_end = first; order < end && (self->thins || !is_crowd(world, self->results));
+         order++) {
         if (order == group_end) {
             phy_aabb box;
             group_end = find_group(world, order, end, &box);
             pmj_find_neighbours(world, self->worker, box, order + 1);
         }
-        for (PMJ_EACH_COLLIDER(collider, world->scene, world->simulated.items[order])) {
-            pmj_choose_candidates(world, self->worker, collider, world->colliders.items[collider].box, order + 1);
+        PHYI_EACH_ACTIVE_COLLIDER (collider, world->scene, world->simulated.items[order]) {
+            pmj_choose_candidates(world, self->worker, collider, pmj_proxy(world, collider)->bounds, order + 1);
             for (size_t i = 0; i < candidates->count; i++) {
                 meet(self, collider, candidates->items[i]);
             }
@@ -90,23 +88,34 @@ static void search_bodies(const search *self, uint32_t first, uint32_t end) {
     }
 }
 
-static void search_batch(pmj_world *world, pmj_worker *worker, const pmj_batch *batch) {
+static void search_batch(pmj_world *world, pmj_worker *worker, const phyi_loop_part *batch) {
     pmj_narrow_results *results = &world->batch_results.items[batch->index];
     search_bodies(&(search){world, worker, results, false}, batch->first, batch->end);
 }
 
-/* Burials depend on the order of the pairs, so this gives up and returns false if it comes upon one. */
-static bool search_in_parallel(pmj_world *world, uint32_t first, uint32_t end) {
-    const uint32_t count = pmj_batch_count(world);
-    pmj_begin_batch_results(world, count);
-    pmj_run_batches(world, search_batch, first, end, count);
-    for (uint32_t i = 0; i < count; i++) {
-        if (world->batch_results.items[i].abandoned) {
-            return false;
-        }
+static void find_contacts_of(pmj_world *world, uint32_t first, uint32_t end) {
+    pmj_narrow_results *results = &world->results;
+    const pmj_narrow_results before = *results;
+    const uint32_t batch_count = phyi_part_count(&world->host->tasks, end - first, bodies_per_task);
+    if (batch_count == 1) {
+        search_bodies(&(search){world, world->workers[0], results, false}, first, end);
+    } else {
+        pmj_begin_batch_results(world, batch_count);
+        pmj_run_batches(world, search_batch, first, end, batch_count);
+        pmj_gather_batch_results(world);
     }
-    pmj_gather_batch_results(world);
-    return true;
+    if (is_crowd(world,
+                 results)) { /* what the cap keeps depends on the order of the pairs, so one thread starts again */
+        results->manifolds.count = before.manifolds.count;
+        results->points.count = before.points.count;
+        results->one_way_states.count = before.one_way_states.count;
+        results->pair_count = before.pair_count;
+        results->dynamic_pair_count = before.dynamic_pair_count;
+        for (uint32_t body = 0; body < world->bodies.count; body++) {
+            world->bodies.items[body].crowding = (phyi_crowding){0};
+        }
+        search_bodies(&(search){world, world->workers[0], results, true}, first, end);
+    }
 }
 
 /* The sleepers that one round wakes are searched in the next. */
@@ -115,14 +124,10 @@ void pmj_find_contacts(pmj_world *world) {
         for (; end < world->simulated.count; end++) {
             pmj_simulate_jointed(world, world->simulated.items[end]);
         }
-        const size_t first_manifold = world->results.manifolds.count;
-        if (pmj_batch_count(world) == 1 || end - first < least_parallel_bodies ||
-            !search_in_parallel(world, first, end)) {
-            search_bodies(&(search){world, world->workers[0], &world->results, true}, first, end);
-        }
-        for (size_t i = first_manifold; i < world->results.manifolds.count; i++) {
-            pmj_merge_islands(world, world->results.manifolds.items[i].bodies[0],
-                              world->results.manifolds.items[i].bodies[1]);
+        const uint32_t first_manifold = world->results.manifolds.count;
+        find_contacts_of(world, first, end);
+        for (uint32_t i = first_manifold; i < world->results.manifolds.count; i++) {
+            pmj_simulate_body(world, world->results.manifolds.items[i].bodies[1]);
         }
     }
 }

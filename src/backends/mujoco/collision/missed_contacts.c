@@ -1,6 +1,6 @@
 #include "backends/mujoco/collision/missed_contacts.h"
 
-#include "backends/mujoco/collision/broad_phase.h"
+#include "backends/mujoco/collision/colliders.h"
 #include "backends/mujoco/collision/narrow_phase.h"
 
 /* A body whose surface has moved less than this, in metres, cannot have sunk far. */
@@ -10,7 +10,7 @@ static const double least_travel = 0.008;
 static double travel_of(const pmj_island_context *context, const pmj_body *body) {
     const pmj_frame end = pmj_link_frame(context->model, body->link);
     const double chord = 2 * vec_length(quat_multiply(end.rotation, quat_inverse(body->frame.rotation)).v);
-    return vec_length(vec_sub(end.position, body->frame.position)) + chord * body->radius;
+    return vec_length(vec_sub(end.position, body->frame.position)) + chord * body->reach;
 }
 
 /* Stores a box around the bodies that have moved far, and returns whether there are any. */
@@ -52,7 +52,7 @@ bool pmj_find_missed_contacts(pmj_island_context *context) {
     for (uint32_t i = 0; context->worker->neighbours.count > 0 && i < context->island->bodies.count; i++) {
         const pmj_body *body = &context->world->bodies.items[context->bodies[i]];
         if (travel_of(context, body) > least_travel) {
-            for (PMJ_EACH_COLLIDER(collider, context->scene, context->bodies[i])) {
+            PHYI_EACH_ACTIVE_COLLIDER (collider, context->scene, context->bodies[i]) {
                 check_collider(context, collider, pmj_link_frame(context->model, body->link));
             }
         }

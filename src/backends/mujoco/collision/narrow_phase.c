@@ -3,7 +3,7 @@
  * points of its real impact or none. */
 #include "backends/mujoco/collision/narrow_phase.h"
 
-#include "backends/mujoco/collision/broad_phase.h"
+#include "backends/mujoco/collision/colliders.h"
 #include "backends/mujoco/collision/one_way.h"
 #include "backends/mujoco/collision/shapes.h"
 
@@ -31,10 +31,12 @@ typedef struct pair {
     double time;            /* at which the bodies are taken */
     pmj_spatial motions[2]; /* the velocities that took them there */
     vec centers[2];
+    phyi_one_way *one_way; /* NULL unless a collider is one-way */
 } pair;
 
-phy_motion pmj_collider_motion(const pmj_world *world, uint32_t collider, pmj_frame frame, pmj_spatial velocity,
-                               vec origin) {
+/* A collider's motion over a step that its body starts at `frame`, measured from `origin`. */
+static phy_motion collider_motion(const pmj_world *world, uint32_t collider, pmj_frame frame, pmj_spatial velocity,
+                                  vec origin) {
     const pmj_frame start = pmj_collider_frame(world, collider, frame);
     return (phy_motion){frame_rounded(start, origin), vec_rounded(vec_sub(frame.position, origin)),
                         vec_rounded(vec_scale(velocity.linear, world->dt)),
@@ -102,7 +104,7 @@ static pmj_spatial kinematic_velocity_of(const pair *self, int side, const phy_m
     const pmj_body *body = self->bodies[side];
     vec along = vec_from(material->surface_velocity);
     if (vec_dot(along, along) > 0) {
-        along = quat_rotate(self->world->colliders.items[self->colliders[side]].frame.rotation, along);
+        along = quat_rotate(self->world->collider_frames.items[self->colliders[side]].rotation, along);
     }
     if (!body->kinematic_moves) {
         return (pmj_spatial){vec_reject(along, point->normal), PMJ_ZERO};
@@ -150,12 +152,9 @@ static void add_manifold(const pair *self, const pmj_shape_manifold *manifold) {
 }
 
 static bool passes(const pair *self, const pmj_shape_manifold *manifold) {
-    if (!pmj_is_one_way(self->world->scene, self->colliders)) {
-        return false;
-    }
     const pmj_shape_contact *nearest = nearest_point(manifold);
-    return pmj_one_way_passes(self->world, self->results, self->colliders, nearest->normal,
-                              nearest->gap + (self->time > 0 ? graze : 0));
+    return self->one_way && !phyi_one_way_blocks(self->one_way, vec_rounded(nearest->normal),
+                                                 (float)(nearest->gap + (self->time > 0 ? graze : 0)));
 }
 
 /* Takes the pair on to a time at the given velocities, and stores its colliders' frames. */
@@ -177,8 +176,7 @@ static bool is_concave(const pair *self) {
 
 /* Whether the second collider could be one block of a floor. */
 static bool may_be_floor(const pair *self) {
-    return !self->bodies[1]->dynamic && self->shapes[1]->type != PHY_PLANE && !is_concave(self) &&
-           !pmj_is_one_way(self->world->scene, self->colliders);
+    return !self->bodies[1]->dynamic && self->shapes[1]->type != PHY_PLANE && !is_concave(self) && !self->one_way;
 }
 
 /* A body that slides over a floor of separate blocks seems to run into the edge of each. It does not if, at the end of
@@ -212,7 +210,7 @@ static void add_impact(pair *self, double margin, bool unseen) {
     phy_motion motions[2];
     for (int side = 0; side < 2; side++) {
         const pmj_body *body = self->bodies[side];
-        motions[side] = pmj_collider_motion(world, self->colliders[side], body->frame, body->predicted, self->origin);
+        motions[side] = collider_motion(world, self->colliders[side], body->frame, body->predicted, self->origin);
     }
     phy_impact impact;
     if (!world->host->geometry->time_of_impact(self->shapes[0], &motions[0], self->shapes[1], &motions[1], (float)graze,
@@ -286,16 +284,15 @@ static void share_friction(pmj_narrow_results *results, size_t first_manifold) {
 static double travel_of(const pair *self, int side, double nearby) {
     const pmj_spatial velocity = self->bodies[side]->predicted;
     const double spin = vec_length(velocity.angular);
-    const double turn_radius = self->world->colliders.items[self->colliders[side]].turn_radius;
+    const double turn_radius = pmj_proxy(self->world, self->colliders[side])->extent.swing_radius;
     const double anywhere = vec_length(velocity.linear) + spin * turn_radius;
     const double near_origin =
         vec_length(velocity_at(velocity, vec_sub(self->origin, self->centers[side]))) + spin * nearby;
     return self->world->dt * lesser(anywhere, near_origin);
 }
 
-static const pmj_collider *smaller_of(const pmj_world *world, uint32_t collider_a, uint32_t collider_b) {
-    const pmj_collider *a = &world->colliders.items[collider_a], *b = &world->colliders.items[collider_b];
-    return a->radius < b->radius ? a : b;
+static uint32_t smaller_of(const pmj_world *world, uint32_t a, uint32_t b) {
+    return pmj_proxy(world, a)->extent.outer_radius < pmj_proxy(world, b)->extent.outer_radius ? a : b;
 }
 
 static pair pair_of(const pmj_world *world, pmj_worker *worker, pmj_narrow_results *results, uint32_t collider_a,
@@ -304,7 +301,7 @@ static pair pair_of(const pmj_world *world, pmj_worker *worker, pmj_narrow_resul
                  .geoms = &worker->geoms,
                  .results = results,
                  .colliders = {collider_a, collider_b},
-                 .origin = smaller_of(world, collider_a, collider_b)->frame.position};
+                 .origin = world->collider_frames.items[smaller_of(world, collider_a, collider_b)].position};
     for (int side = 0; side < 2; side++) {
         self.records[side] = phy_scene_collider_at(world->scene, self.colliders[side]);
         self.bodies[side] = &world->bodies.items[self.records[side]->body];
@@ -318,11 +315,16 @@ bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_narrow_res
                       uint32_t collider_b) {
     const size_t manifold_count = results->manifolds.count;
     pair self = pair_of(world, worker, results, collider_a, collider_b);
+    phyi_one_way one_way;
+    if (phyi_is_one_way(self.records[0], self.records[1])) {
+        one_way = pmj_one_way_begin(world, self.colliders);
+        self.one_way = &one_way;
+    }
     const double widest = is_concave(&self) ? widest_concave_margin : widest_margin;
-    const double nearby = smaller_of(world, collider_a, collider_b)->radius;
+    const double nearby = pmj_proxy(world, smaller_of(world, collider_a, collider_b))->extent.outer_radius;
     const double travel = travel_of(&self, 0, nearby) + travel_of(&self, 1, nearby);
     const double margin = PMJ_CONTACT_MARGIN + lesser(travel, widest);
-    const pmj_frame frames[2] = {world->colliders.items[collider_a].frame, world->colliders.items[collider_b].frame};
+    const pmj_frame frames[2] = {world->collider_frames.items[collider_a], world->collider_frames.items[collider_b]};
     pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS];
     const int count = collide(&self, frames, self.origin, margin, manifolds);
 
@@ -341,6 +343,9 @@ bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_narrow_res
     }
     if (sweep) {
         add_impact(&self, lesser(impact_margin_factor * margin, widest), count == 0);
+    }
+    if (self.one_way) {
+        pmj_one_way_end(world, results, self.colliders, self.one_way);
     }
     if (count > 1 && manifolds[0].material) {
         share_friction(results, manifold_count);
@@ -365,7 +370,7 @@ static void keep_penetrating_points(const pair *self, pmj_shape_manifold *manifo
 void pmj_add_penetrating_contacts(const pmj_world *world, pmj_worker *worker, pmj_narrow_results *results,
                                   uint32_t collider, uint32_t other, pmj_frame end) {
     pair self = pair_of(world, worker, results, collider, other);
-    if (pmj_is_one_way(world->scene, self.colliders)) {
+    if (phyi_is_one_way(self.records[0], self.records[1])) {
         return;
     }
     const pmj_spatial motions[2] = {frame_velocity_between(self.bodies[0]->frame, end, world->dt),

@@ -12,8 +12,4 @@ bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_narrow_res
 void pmj_add_penetrating_contacts(const pmj_world *world, pmj_worker *worker, pmj_narrow_results *results,
                                   uint32_t collider, uint32_t other, pmj_frame end);
 
-/* A collider's motion over a step that its body starts at `frame`, measured from `origin`. */
-phy_motion pmj_collider_motion(const pmj_world *world, uint32_t collider, pmj_frame frame, pmj_spatial velocity,
-                               vec origin);
-
 #endif

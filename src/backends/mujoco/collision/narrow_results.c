@@ -1,8 +1,8 @@
 #include "backends/mujoco/collision/narrow_results.h"
 
 void pmj_clear_results(pmj_narrow_results *results) {
-    results->manifolds.count = results->points.count = results->one_way_states.count = results->pair_count = 0;
-    results->abandoned = false;
+    results->manifolds.count = results->points.count = results->one_way_states.count = 0;
+    results->pair_count = results->dynamic_pair_count = 0;
 }
 
 void pmj_begin_batch_results(pmj_world *world, uint32_t count) {
@@ -20,7 +20,7 @@ static void append_results(pmj_world *world, const pmj_narrow_results *results) 
     for (size_t i = 0; i < results->manifolds.count; i++) {
         pmj_manifold *manifold = PMJ_APPEND(world->allocator, all->manifolds);
         *manifold = results->manifolds.items[i];
-        manifold->first_point += (uint32_t)all->points.count;
+        manifold->first_point += all->points.count;
     }
     for (size_t i = 0; i < results->points.count; i++) {
         *PMJ_APPEND(world->allocator, all->points) = results->points.items[i];
@@ -29,6 +29,7 @@ static void append_results(pmj_world *world, const pmj_narrow_results *results) 
         *PMJ_APPEND(world->allocator, all->one_way_states) = results->one_way_states.items[i];
     }
     all->pair_count += results->pair_count;
+    all->dynamic_pair_count += results->dynamic_pair_count;
 }
 
 void pmj_gather_batch_results(pmj_world *world) {

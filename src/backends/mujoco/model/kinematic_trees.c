@@ -92,20 +92,30 @@ static uint32_t tree_locks_of(const pmj_island_context *context, uint32_t slot) 
     return !context->world->planar || keeps_plane(base.rotation, locked) ? locked : 0;
 }
 
+/* Union-find with path halving: the body that stands for a body's tree, or PHY_NO_SLOT if that is held in place. */
+static uint32_t find_tree(pmj_body *bodies, uint32_t body) {
+    while (body != PHY_NO_SLOT && bodies[body].tree_parent != body) {
+        const uint32_t next = bodies[body].tree_parent;
+        bodies[body].tree_parent = next == PHY_NO_SLOT ? next : bodies[next].tree_parent;
+        body = next;
+    }
+    return body;
+}
+
 /* The union step of union-find; returns false if the joint would close a loop. The world, bodies that are not
  * dynamic and bodies that must be roots are all one set, PHY_NO_SLOT. Any other set is represented by its heaviest
  * body, which becomes the root. */
 static bool join_trees(const pmj_island_context *context, const phy_scene_joint *joint) {
     pmj_body *bodies = context->world->bodies.items;
-    const uint32_t a = is_dynamic(context, joint->body_a) ? pmj_find_set(bodies, joint->body_a) : PHY_NO_SLOT;
-    const uint32_t b = is_dynamic(context, joint->body_b) ? pmj_find_set(bodies, joint->body_b) : PHY_NO_SLOT;
+    const uint32_t a = is_dynamic(context, joint->body_a) ? find_tree(bodies, joint->body_a) : PHY_NO_SLOT;
+    const uint32_t b = is_dynamic(context, joint->body_b) ? find_tree(bodies, joint->body_b) : PHY_NO_SLOT;
     if (a == b) {
         return false;
     }
     const bool a_is_root =
         a == PHY_NO_SLOT || (b != PHY_NO_SLOT && phy_scene_body_at(context->scene, a)->mass.mass >=
                                                      phy_scene_body_at(context->scene, b)->mass.mass);
-    bodies[a_is_root ? b : a].set_parent = a_is_root ? a : b;
+    bodies[a_is_root ? b : a].tree_parent = a_is_root ? a : b;
     return true;
 }
 
@@ -137,7 +147,7 @@ static int add_link(const pmj_island_context *context, uint32_t body, int parent
     own->link = pmj_model_add_link(context->model, parent, rest, mass->mass, vec_load(inertia));
     pmj_link *link = &context->model->links.items[own->link];
     link->body = body;
-    link->jointed = own->first_end != PHY_NO_SLOT;
+    link->jointed = phyi_has_joints(&context->world->joint_graph, body);
     link->has_infinite_inertia = has_infinite_inertia(phy_scene_body_at(context->scene, body));
     link->velocity = own->velocity;
     link->applied = own->applied;
@@ -268,8 +278,8 @@ static void grow_tree(const pmj_island_context *context, int first_link) {
     pmj_world *world = context->world;
     for (int link = first_link; link < context->model->m.nbody; link++) {
         const uint32_t body = context->model->links.items[link].body;
-        for (uint32_t end = world->bodies.items[body].first_end; end != PHY_NO_SLOT; end = pmj_next_end(world, end)) {
-            const uint32_t slot = end / PMJ_JOINT_ENDS;
+        PHYI_EACH_JOINT_END (end, &world->joint_graph, body) {
+            const uint32_t slot = end / PHYI_JOINT_ENDS;
             const phy_scene_joint *record = phy_scene_joint_at(context->scene, slot);
             if (!world->joints.items[slot].in_tree || slot == context->model->links.items[link].joint) {
                 continue;
@@ -309,7 +319,7 @@ static void list_roots(const pmj_island_context *context) {
     worker->roots.count = 0;
     for (uint32_t i = 0; i < context->island->bodies.count; i++) {
         const uint32_t body = context->bodies[i];
-        if (bodies[body].set_parent == body || must_be_root(context, body)) {
+        if (bodies[body].tree_parent == body || must_be_root(context, body)) {
             uint32_t *added = PMJ_APPEND(context->world->allocator, worker->roots);
             *added = body;
             if (bodies[body].manifold_count > 2 * bodies[worker->roots.items[0]].manifold_count) {
@@ -324,7 +334,7 @@ void pmj_build_model(pmj_island_context *context) {
     double island_mass = 0;
     for (uint32_t i = 0; i < context->island->bodies.count; i++) {
         const uint32_t body = context->bodies[i];
-        context->world->bodies.items[body].set_parent = must_be_root(context, body) ? PHY_NO_SLOT : body;
+        context->world->bodies.items[body].tree_parent = must_be_root(context, body) ? PHY_NO_SLOT : body;
         island_mass += phy_scene_body_at(context->scene, body)->mass.mass;
     }
     choose_tree_joints(context);

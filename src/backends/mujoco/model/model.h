@@ -52,18 +52,18 @@ typedef struct pmj_model {
     mjData d;
     const phy_allocator *allocator;
     size_t link_capacity;
-    PMJ_LIST(pmj_link) links;
-    PMJ_LIST(pmj_tree_budget) budgets; /* by tree */
-    bool turns_fast;                   /* enough for Coriolis and centrifugal forces to matter in this substep */
+    PHYI_ARRAY(pmj_link) links;
+    PHYI_ARRAY(pmj_tree_budget) budgets; /* by tree */
+    bool turns_fast;                     /* enough for Coriolis and centrifugal forces to matter in this substep */
     /* One number for each degree of freedom. */
-    PMJ_LIST(double) midpoint; /* the velocity halfway through the substep */
-    PMJ_LIST(double)
-    qacc_position;                     /* positions integrate this, and velocities integrate qacc */
-    PMJ_LIST(double) tension_armature; /* the part of the armature that is geometric stiffness */
-    PMJ_LIST(double) scratch, zeros;   /* a user of `zeros` must zero it again */
-    PMJ_LIST(char) arrays, arena;
-    PMJ_LIST(int) mass_columns;
-    PMJ_LIST(double) mass, mass_factor;
+    PHYI_ARRAY(double) midpoint; /* the velocity halfway through the substep */
+    PHYI_ARRAY(double)
+    qacc_position;                       /* positions integrate this, and velocities integrate qacc */
+    PHYI_ARRAY(double) tension_armature; /* the part of the armature that is geometric stiffness */
+    PHYI_ARRAY(double) scratch, zeros;   /* a user of `zeros` must zero it again */
+    PHYI_ARRAY(char) arrays, arena;
+    PHYI_ARRAY(int) mass_columns;
+    PHYI_ARRAY(double) mass, mass_factor;
 } pmj_model;
 
 /* `model` starts zeroed. */

@@ -32,9 +32,9 @@ typedef struct pmj_solver {
     bool may_use_pgs;         /* the island suits projected Gauss-Seidel */
     bool pgs_failed;          /* it did not converge in this step, and is not tried again */
     double max_contact_speed; /* the greatest relative speed at a touching point, at the start of the step */
-    PMJ_LIST(pmj_contact_target) targets;
-    PMJ_LIST(double) accelerations; /* of MuJoCo's rows */
-    PMJ_LIST(double) rounds;        /* scratch for the rounds of restitution */
+    PHYI_ARRAY(pmj_contact_target) targets;
+    PHYI_ARRAY(double) accelerations; /* of MuJoCo's rows */
+    PHYI_ARRAY(double) rounds;        /* scratch for the rounds of restitution */
 } pmj_solver;
 
 /* `solver` starts zeroed. */

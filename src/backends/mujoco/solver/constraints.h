@@ -22,9 +22,9 @@ typedef enum pmj_solve_kind {
 /* The memory of mjData's constraint arrays, which MuJoCo would put in its arena. In mjData, efc_id is the index of a
  * row or of a point, and the points' contacts have the same indices. */
 typedef struct pmj_constraints {
-    PMJ_LIST(mjContact) contacts;
-    PMJ_LIST(int) row_integers, columns;
-    PMJ_LIST(double) row_numbers, values;
+    PHYI_ARRAY(mjContact) contacts;
+    PHYI_ARRAY(int) row_integers, columns;
+    PHYI_ARRAY(double) row_numbers, values;
     int row_count; /* how many efc rows are joint rows; the contacts' rows follow */
 } pmj_constraints;
 

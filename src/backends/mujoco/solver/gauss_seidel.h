@@ -27,9 +27,9 @@ typedef struct pmj_pgs_block {
 } pmj_pgs_block;
 
 typedef struct pmj_pgs {
-    PMJ_LIST(pmj_pgs_block) blocks;
-    PMJ_LIST(pmj_pgs_column) factor_columns;
-    PMJ_LIST(double) numbers;
+    PHYI_ARRAY(pmj_pgs_block) blocks;
+    PHYI_ARRAY(pmj_pgs_column) factor_columns;
+    PHYI_ARRAY(double) numbers;
 } pmj_pgs;
 
 void pmj_pgs_release(pmj_pgs *pgs, const phy_allocator *allocator);

@@ -15,7 +15,7 @@
 #include "backends/mujoco/solver/position_correction.h"
 #include "backends/mujoco/solver/speed_limits.h"
 #include "backends/mujoco/solver/warm_start.h"
-#include "backends/mujoco/tasks.h"
+#include "backends/mujoco/workers.h"
 
 #include <physics/backend/coordinates.h>
 
@@ -297,9 +297,9 @@ static void solve_island(pmj_world *world, const pmj_island *island, pmj_worker 
     pmj_island_context context = {.world = world,
                                   .scene = world->scene,
                                   .island = island,
-                                  .bodies = world->island_bodies.items + island->bodies.first,
+                                  .bodies = world->groups.bodies.items + island->bodies.first,
                                   .joints =
-                                      island->joints.count ? world->island_joints.items + island->joints.first : NULL,
+                                      island->joints.count ? world->groups.joints.items + island->joints.first : NULL,
                                   .worker = worker,
                                   .missed = missed,
                                   .first_missed = missed->manifolds.count,
@@ -318,19 +318,19 @@ static void solve_island(pmj_world *world, const pmj_island *island, pmj_worker 
     pmj_report_joints(&context);
 }
 
-static void solve_batch(pmj_world *world, pmj_worker *worker, const pmj_batch *batch) {
+static void solve_batch(pmj_world *world, pmj_worker *worker, const phyi_loop_part *batch) {
     for (uint32_t i = batch->first; i < batch->end; i++) {
         solve_island(world, &world->islands.items[i], worker, &world->batch_results.items[batch->index]);
     }
 }
 
 void pmj_solve_islands(pmj_world *world) {
-    const size_t work = world->simulated.count + world->results.points.count + world->island_joints.count;
-    const bool parallel = work >= least_parallel_work && world->islands.count > 1;
+    const size_t work = world->simulated.count + world->results.points.count + world->groups.joints.count;
+    const bool parallel = work >= least_parallel_work;
     PMJ_RESIZE(world->allocator, world->moved_bodies, world->simulated.count);
-    PMJ_RESIZE(world->allocator, world->joint_reports, world->island_joints.count);
-    const uint32_t batch_count = parallel ? pmj_batch_count(world) : 1;
+    PMJ_RESIZE(world->allocator, world->joint_reports, world->groups.joints.count);
+    const uint32_t batch_count = parallel ? phyi_part_count(&world->host->tasks, world->islands.count, 1) : 1;
     pmj_begin_batch_results(world, batch_count);
-    pmj_run_batches(world, solve_batch, 0, (uint32_t)world->islands.count, batch_count);
+    pmj_run_batches(world, solve_batch, 0, world->islands.count, batch_count);
     pmj_gather_batch_results(world);
 }

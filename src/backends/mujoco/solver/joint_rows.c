@@ -177,7 +177,6 @@ static void add_drive(pmj_island_context *context, const coordinate *own, const 
         add_row(context, own, PMJ_ROW_EQUALITY, 1, 0, (double)axis->max_force / axis->max_velocity)->drive =
             (int)own->dof;
     }
-    context->keep_awake |= axis->damping > 0 && axis->target.velocity != 0;
 }
 
 static bool does_nothing(const phy_scene_axis *axis) {

@@ -18,7 +18,8 @@ void pmj_rows_release(pmj_rows *rows, const phy_allocator *allocator) {
 }
 
 void pmj_rows_clear(pmj_rows *rows) {
-    rows->jacobians.count = rows->entries.count = rows->rows.count = rows->lock_count = 0;
+    rows->jacobians.count = rows->entries.count = rows->rows.count = 0;
+    rows->lock_count = 0;
     rows->has_basis = false;
 }
 
@@ -196,7 +197,7 @@ double pmj_rows_constrained_inverse_mass(pmj_rows *rows, pmj_model *model, uint3
             const pmj_jacobian *lock = &rows->jacobians.items[rows->rows.items[i].jacobian];
             if (reject_from_basis(rows, model, lock) > rank_tolerance * lock->free_inverse_mass) {
                 mju_normalize(rows->basis.items + rows->basis.count, (int)nv);
-                rows->basis.count += nv;
+                rows->basis.count += (uint32_t)nv;
             }
         }
         rows->has_basis = true;

@@ -70,12 +70,12 @@ typedef struct pmj_contact_point {
 } pmj_contact_point;
 
 typedef struct pmj_rows {
-    PMJ_LIST(pmj_jacobian) jacobians;
-    PMJ_LIST(pmj_entry) entries;
-    PMJ_LIST(pmj_row) rows;
-    PMJ_LIST(pmj_contact_point) points;
-    size_t lock_count;      /* the first rows are the locks */
-    PMJ_LIST(double) basis; /* an orthonormal basis of the locks' rows of J L^-1 D^-1/2, nv numbers each */
+    PHYI_ARRAY(pmj_jacobian) jacobians;
+    PHYI_ARRAY(pmj_entry) entries;
+    PHYI_ARRAY(pmj_row) rows;
+    PHYI_ARRAY(pmj_contact_point) points;
+    size_t lock_count;        /* the first rows are the locks */
+    PHYI_ARRAY(double) basis; /* an orthonormal basis of the locks' rows of J L^-1 D^-1/2, nv numbers each */
     bool has_basis;
 } pmj_rows;
 

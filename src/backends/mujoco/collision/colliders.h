@@ -1,6 +1,7 @@
-/* The broad phase: where each collider is, and the box that holds it throughout a step. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_COLLISION_BROAD_PHASE_H
-#define PHYSICS_BACKENDS_MUJOCO_COLLISION_BROAD_PHASE_H
+/* Keeps colliders' frames and their proxies in the shared broad phase up to date, and asks it what a collider may meet.
+ * MuJoCo keeps no contacts between steps, so pairs are found afresh in each. */
+#ifndef PHYSICS_BACKENDS_MUJOCO_COLLISION_COLLIDERS_H
+#define PHYSICS_BACKENDS_MUJOCO_COLLISION_COLLIDERS_H
 
 #include "backends/mujoco/world.h"
 
@@ -8,9 +9,7 @@
 #define PMJ_CONTACT_MARGIN ((double)PHY_PART_DISTANCE)
 
 /* Takes a collider's shape and pose from the scene, adding it if it is new. */
-void pmj_measure_collider(pmj_world *world, uint32_t collider);
-
-void pmj_remove_collider(pmj_world *world, uint32_t collider);
+void pmj_set_proxy(pmj_world *world, uint32_t collider);
 
 /* Puts a body's colliders at its frame, in boxes that cover a step at its expected velocity. */
 void pmj_place_colliders(pmj_world *world, uint32_t body);
@@ -23,11 +22,5 @@ void pmj_find_neighbours(const pmj_world *world, pmj_worker *worker, phy_aabb bo
  * the worker's candidates. */
 void pmj_choose_candidates(const pmj_world *world, pmj_worker *worker, uint32_t collider, phy_aabb box,
                            uint32_t first_order);
-
-/* Does both with the first worker, leaving no body out, and returns the candidates. */
-const pmj_slots *pmj_find_candidates(pmj_world *world, uint32_t collider, phy_aabb box);
-
-/* A box stretched over a motion of its centre. */
-phy_aabb pmj_sweep_box(phy_aabb box, vec travel, double margin);
 
 #endif

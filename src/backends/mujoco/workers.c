@@ -1,7 +1,4 @@
-#include "backends/mujoco/tasks.h"
-
-/* Enough for a thread that finishes early to take over from the others. */
-static const uint32_t batches_per_thread = 8;
+#include "backends/mujoco/workers.h"
 
 void pmj_reserve_workers(pmj_world *world, uint32_t count) {
     if (!world->workers) {
@@ -21,50 +18,37 @@ void pmj_release_workers(pmj_world *world) {
         PMJ_RELEASE(world->allocator, worker->roots);
         PMJ_RELEASE(world->allocator, worker->neighbours);
         PMJ_RELEASE(world->allocator, worker->candidates);
-        pmj_release(world->allocator, worker);
+        phyi_free(world->allocator, worker);
     }
-    pmj_release(world->allocator, world->workers);
-}
-
-uint32_t pmj_batch_count(const pmj_world *world) {
-    const uint32_t threads = world->host->tasks.thread_count;
-    return threads > 1 ? threads * batches_per_thread : 1;
+    phyi_free(world->allocator, world->workers);
 }
 
 typedef struct job {
     pmj_world *world;
     pmj_batch_work *work;
-    uint32_t batch_count;
-    pmj_batch batch;
-    pmj_worker *worker;
+    const phyi_loop_part *batch;
 } job;
 
 static void do_job(void *context) {
     const job *own = context;
-    own->work(own->world, own->worker, &own->batch);
+    own->work(own->world, own->world->workers[own->batch->worker], own->batch);
 }
 
-static void run_batch(uint32_t index, uint32_t worker, void *context) {
+static void run_batch(const phyi_loop_part *batch, void *context) {
     job own = *(const job *)context;
-    const uint64_t first = own.batch.first, length = own.batch.end - first;
-    own.batch = (pmj_batch){index, (uint32_t)(first + length * index / own.batch_count),
-                            (uint32_t)(first + length * (index + 1) / own.batch_count)};
-    own.worker = own.world->workers[worker];
-    if (own.worker->failure.status == PHY_OK) {
-        own.worker->failed_body = PHY_NO_SLOT;
-        pmj_guard(do_job, &own, &own.worker->failure);
+    own.batch = batch;
+    pmj_worker *worker = own.world->workers[batch->worker];
+    if (worker->failure.status == PHY_OK) {
+        worker->failed_body = PHY_NO_SLOT;
+        pmj_guard(do_job, &own, &worker->failure);
     }
 }
 
 void pmj_run_batches(pmj_world *world, pmj_batch_work *work, uint32_t first, uint32_t end, uint32_t batch_count) {
-    const phy_task_runner *tasks = &world->host->tasks;
-    job whole = {world, work, batch_count, {0, first, end}, NULL};
     if (batch_count > 1) {
-        pmj_reserve_workers(world, tasks->thread_count);
-        tasks->run(run_batch, batch_count, &whole, tasks->context);
-    } else {
-        run_batch(0, 0, &whole);
+        pmj_reserve_workers(world, world->host->tasks.thread_count);
     }
+    phyi_parallel_for(&world->host->tasks, first, end, batch_count, run_batch, &(job){world, work, NULL});
     for (size_t i = 0; i < world->worker_count; i++) {
         const pmj_worker *worker = world->workers[i];
         if (worker->failure.status != PHY_OK) {
