@@ -166,6 +166,13 @@ static inline float phy_pair_restitution(const phy_material *a, const phy_materi
                               a->restitution > b->restitution ? a->restitution : b->restitution);
 }
 
+/* The slowest impact that bounces, in m/s. A slower one is resting contact: gravity could have made it in two steps, or
+ * it is under 1 cm/s. `pull` is the acceleration with which gravity closes the gap, and `dt` the world's step. */
+static inline float phy_bounce_speed(float pull, float dt) {
+    const float by_gravity = 2 * fabsf(pull) * dt;
+    return by_gravity > 0.01f ? by_gravity : 0.01f;
+}
+
 /* The radius that a shape rolls on; infinite for one that is not round. */
 static inline float phy_rolling_radius(const phy_shape *shape) {
     const bool round = shape->type == PHY_SPHERE || shape->type == PHY_CAPSULE || shape->type == PHY_CYLINDER;

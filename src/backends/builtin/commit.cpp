@@ -42,26 +42,19 @@ void mark_edited(World &world, uint32_t slot) {
     }
 }
 
-// The core wakes the bodies that it has seen touch an edited collider. It has seen no contact of those that the game
-// put to sleep, which are in no ring, so they are disturbed if they are within the bounds that the collider had.
-void find_forced_sleepers(World &world, uint32_t slot) {
-    const phyi_proxy &proxy = world.broad_phase[slot];
-    if (!proxy.present || (world.bodies[proxy.body].type == PHY_DYNAMIC && world.bodies[proxy.body].moving)) {
-        return;
-    }
-    struct Search {
-        World &world;
-        uint32_t body;
-    } search = {world, proxy.body};
-    const auto note = [](uint32_t other, void *context) {
-        const Search &self = *static_cast<Search *>(context);
-        const uint32_t body = self.world.broad_phase[other].body;
-        if (body != self.body && self.world.bodies[body].sleeps() && self.world.bodies[body].next_sleeper == none) {
-            disturb(body, &self.world);
-        }
-        return true;
+void wake_unsupported_sleepers(World &world, const phy_scene &scene, const phy_changes &changes) {
+    const auto is_awake = [](uint32_t slot, const void *context) {
+        const Body &body = static_cast<const World *>(context)->bodies[slot];
+        return body.type == PHY_DYNAMIC && body.moving;
     };
-    phyi_broad_phase_query(&world.broad_phase, proxy.bounds, false, note, &search);
+    const auto disturb_if_forced = [](uint32_t slot, void *context) {
+        const World &self = *static_cast<World *>(context);
+        if (self.bodies[slot].sleeps() && self.rests[slot].at_rest == 0) {
+            disturb(slot, context);
+        }
+    };
+    phyi_disturb_around_edits(&world.broad_phase, &scene, &changes, is_awake, disturb_if_forced, &world);
+    wake_disturbed(world);
 }
 
 void remove_objects(World &world, const Changes &bodies, const Changes &colliders) {
@@ -106,6 +99,27 @@ void change_body(World &world, const phy_scene &scene, const phy_change &change)
     }
 }
 
+// Has the pairs and contacts of the colliders that a change concerns found again.
+void revise_colliders(World &world, const phy_scene &scene, const Changes &bodies, const Changes &colliders) {
+    const auto revise = [&](uint32_t slot) {
+        set_proxy(world, scene, slot);
+        mark_edited(world, slot);
+    };
+    for (const phy_change &change : colliders) {
+        if (change.what != PHY_CHANGE_REMOVED) {
+            revise(change.slot);
+        }
+    }
+    for (const phy_change &change : bodies) {
+        const uint32_t of_mass = world.bodies[change.slot].type == PHY_STATIC ? 0 : uint32_t{PHY_CHANGE_MASS};
+        if ((change.what & (PHY_CHANGE_POSE | PHY_CHANGE_FILTER | of_mass)) != 0) {
+            PHYI_EACH_ACTIVE_COLLIDER (slot, &scene, change.slot) {
+                revise(slot);
+            }
+        }
+    }
+}
+
 } // namespace
 
 void clear_edits(World &world) {
@@ -123,27 +137,8 @@ void commit(World &world, const phy_scene &scene, const phy_changes &changes) {
     grow(world.colliders, scene.collider_slots);
     world.disturbed.reserve(world.bodies.capacity());
     throw_unless_allocated(phyi_broad_phase_reserve(&world.broad_phase, &scene));
-    // Visits the colliders that a change concerns, of itself or of its body.
-    const auto for_each_changed = [&](uint32_t of_collider, uint32_t of_body, auto visit) {
-        for (const phy_change &change : colliders) {
-            if ((change.what & of_collider) != 0) {
-                visit(change.slot);
-            }
-        }
-        for (const phy_change &change : bodies) {
-            const bool is_static = world.bodies[change.slot].type == PHY_STATIC;
-            if ((change.what & of_body & ~(is_static ? uint32_t{PHY_CHANGE_MASS} : 0)) != 0) {
-                PHYI_EACH_ACTIVE_COLLIDER (slot, &scene, change.slot) {
-                    visit(slot);
-                }
-            }
-        }
-    };
-    constexpr uint32_t unsupporting = PHY_CHANGE_POSE | PHY_CHANGE_FILTER;
     world.islands_stale = true;
-    for_each_changed(unsupporting | PHY_CHANGE_REMOVED | PHY_CHANGE_SHAPE | PHY_CHANGE_MATERIAL, unsupporting,
-                     [&](uint32_t slot) { find_forced_sleepers(world, slot); });
-    wake_disturbed(world);
+    wake_unsupported_sleepers(world, scene, changes);
     remove_objects(world, bodies, colliders);
     throw_unless_allocated(phyi_joint_graph_commit(&world.joint_graph, &world.allocator, &scene, &changes));
 
@@ -152,11 +147,7 @@ void commit(World &world, const phy_scene &scene, const phy_changes &changes) {
             change_body(world, scene, change);
         }
     }
-    constexpr uint32_t any_change = ~uint32_t{PHY_CHANGE_REMOVED};
-    for_each_changed(any_change, PHY_CHANGE_POSE | PHY_CHANGE_MASS | PHY_CHANGE_FILTER, [&](uint32_t slot) {
-        set_proxy(world, scene, slot);
-        mark_edited(world, slot);
-    });
+    revise_colliders(world, scene, bodies, colliders);
     for (const phy_change &change : bodies) {
         if ((change.what & PHY_CHANGE_AWAKE) != 0 && world.bodies[change.slot].sleeps()) {
             refresh_bounds(world, scene, change.slot);

@@ -59,6 +59,7 @@ static bool changes_objects(const phy_changes *changes) {
 
 void pmj_commit(pmj_world *world, const phy_changes *changes) {
     reserve(world);
+    pmj_wake_unsupported(world, changes);
     for (uint32_t i = 0; i < changes->body_count; i++) {
         pmj_change_body(world, changes->bodies[i]);
     }

@@ -23,6 +23,21 @@ void pmj_wake_touched(pmj_world *world, uint32_t collider) {
     }
 }
 
+static bool is_awake(uint32_t body, const void *world) {
+    return pmj_is_awake(world, body);
+}
+
+static void wake_if_forced(uint32_t body, void *context) {
+    const pmj_world *world = context;
+    if (world->bodies.items[body].dynamic && !pmj_is_awake(world, body) && !world->bodies.items[body].rest.at_rest) {
+        wake(body, context);
+    }
+}
+
+void pmj_wake_unsupported(pmj_world *world, const phy_changes *changes) {
+    phyi_disturb_around_edits(&world->broad_phase, world->scene, changes, is_awake, wake_if_forced, world);
+}
+
 void pmj_wake_neighbours(pmj_world *world, const phy_changes *changes) {
     phyi_wake_touched_by_edits(&world->broad_phase, world->scene, changes, wake, world);
 }

@@ -8,7 +8,10 @@
  * found contacts. */
 void pmj_wake_touched(pmj_world *world, uint32_t collider);
 
-/* Wakes the sleepers that a commit has put something on. */
+/* Before a commit: wakes the sleepers that it may leave in the air. */
+void pmj_wake_unsupported(pmj_world *world, const phy_changes *changes);
+
+/* After one: wakes the sleepers that it has put something on. */
 void pmj_wake_neighbours(pmj_world *world, const phy_changes *changes);
 
 /* Counts the step that an island has taken towards its bodies' rest, and returns whether it stays awake. */

@@ -80,6 +80,38 @@ typedef struct edit_search {
     uint32_t collider; /* the one that was edited */
 } edit_search;
 
+static bool disturb_body(uint32_t slot, void *context) {
+    const edit_search *search = context;
+    const phyi_proxy *proxies = search->broad_phase->proxies.items;
+    if (proxies[slot].body != proxies[search->collider].body) {
+        search->wake(proxies[slot].body, search->context);
+    }
+    return true;
+}
+
+static void disturb_around(edit_search search, phyi_moves_fn moves, uint32_t collider) {
+    const phyi_proxy *proxy = &search.broad_phase->proxies.items[collider];
+    if (proxy->present && !moves(proxy->body, search.context)) {
+        search.collider = collider;
+        phyi_broad_phase_query(search.broad_phase, proxy->bounds, false, disturb_body, &search);
+    }
+}
+
+void phyi_disturb_around_edits(const phyi_broad_phase *broad_phase, const phy_scene *scene, const phy_changes *changes,
+                               phyi_moves_fn moves, phyi_wake_fn disturb, void *context) {
+    const edit_search search = {broad_phase, scene, changes, disturb, context, PHY_NO_SLOT};
+    for (uint32_t i = 0; i < changes->collider_count; i++) {
+        disturb_around(search, moves, changes->colliders[i].slot);
+    }
+    for (uint32_t i = 0; i < changes->body_count; i++) {
+        if (changes->bodies[i].what & (PHY_CHANGE_POSE | PHY_CHANGE_FILTER)) {
+            PHYI_EACH_ACTIVE_COLLIDER (collider, scene, changes->bodies[i].slot) {
+                disturb_around(search, moves, collider);
+            }
+        }
+    }
+}
+
 static phy_pose stored_pose(const phy_scene *scene, const phy_scene_collider *collider) {
     return phy_pose_multiply(phy_scene_body_at(scene, collider->body)->state.pose, collider->pose);
 }

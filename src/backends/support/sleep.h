@@ -44,6 +44,13 @@ bool phyi_drive_is_at_work(const phy_scene_joint *joint, phy_vec3 relative_spin)
 
 typedef void (*phyi_wake_fn)(uint32_t body, void *context);
 
+/* The core wakes the sleepers that it has seen touch an edited collider. It has seen no contact of those that the game
+ * put to sleep, which would be left in the air. So this calls `disturb` for every body within the bounds that such a
+ * collider had, and the backend wakes those that sleep without having come to rest. Call it before the broad phase
+ * takes the commit, but after it has made room. `moves` tells which dynamic bodies were awake. */
+void phyi_disturb_around_edits(const phyi_broad_phase *broad_phase, const phy_scene *scene, const phy_changes *changes,
+                               phyi_moves_fn moves, phyi_wake_fn disturb, void *context);
+
 /* Calls `wake` for the sleepers that a commit has put something against, other than those that arrived with it. The
  * broad phase must have taken the commit. An awake body is left to find its own neighbours in the next step. */
 void phyi_wake_touched_by_edits(const phyi_broad_phase *broad_phase, const phy_scene *scene, const phy_changes *changes,

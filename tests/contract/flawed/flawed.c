@@ -103,7 +103,7 @@ static void drop_contacts_now_and_then(phy_step_output *output) {
 
 /* A bounce that is over within the step then has no event at all. */
 static void drop_impacts(phy_step_output *output) {
-    if (output->contact_count > 0 && output->contacts[0].approach_speed > PHY_BOUNCE_SPEED) {
+    if (output->contact_count > 0 && output->contacts[0].approach_speed > 1) {
         output->contact_count = 0;
     }
 }

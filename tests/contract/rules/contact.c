@@ -237,9 +237,21 @@ static void restitution_combines_by_the_rule_that_comes_first(void) {
     expect_near(measured_restitution(a, b, 3), mix.restitution, 0.1);
 }
 
-static void an_impact_under_1_m_a_second_does_not_bounce(void) {
+static void an_impact_that_gravity_makes_in_a_step_or_two_does_not_bounce(void) {
+    phy_world *world = make_world();
+    add_ground(world);
+    const float fall_time = vary("steps of fall", 1, 0.2f, 1.5f) * STEP, drop = GRAVITY * fall_time * fall_time / 2;
+    const phy_body ball = ADD(world, .at = {0, 0.5f + drop, 0}, .restitution = 1, .restless = true);
+    step(world, 3);
+    for (int i = 0; i < 30; i++) {
+        step(world, 1);
+        expect_near(phy_body_linear_velocity(world, ball).y, 0, 0.25f * GRAVITY * STEP);
+    }
+    expect_near(height_of(world, ball), 0.5, 0.001);
+}
+
+static void an_impact_that_gravity_did_not_make_bounces(void) {
     const phy_material rubber = {.restitution = 1, .density = 1};
-    expect_between(measured_restitution(rubber, rubber, 0.9f), -0.01, 0.25);
     expect_between(measured_restitution(rubber, rubber, 1.1f), 0.75, 1.05);
 }
 
@@ -290,7 +302,8 @@ TOPIC(contact, CASE(colliders_meet_only_if_each_is_in_the_others_mask),
       CASE(a_collider_keeps_its_mesh_after_the_caller_lets_go),
       CASE(a_colliders_shape_and_pose_change_under_a_resting_body),
       CASE(friction_combines_by_the_rule_that_comes_first), CASE(friction_is_equal_in_all_directions),
-      CASE(restitution_combines_by_the_rule_that_comes_first), CASE(an_impact_under_1_m_a_second_does_not_bounce),
-      CASE(a_buried_ball_is_eased_out_at_3_m_a_second_at_most),
+      CASE(restitution_combines_by_the_rule_that_comes_first),
+      CASE(an_impact_that_gravity_makes_in_a_step_or_two_does_not_bounce),
+      CASE(an_impact_that_gravity_did_not_make_bounces), CASE(a_buried_ball_is_eased_out_at_3_m_a_second_at_most),
       CASE(a_one_way_collider_stops_only_what_comes_from_its_side),
       CASE(a_belt_that_starts_wakes_and_moves_what_lies_on_it));
