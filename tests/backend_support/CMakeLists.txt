@@ -1,0 +1,3 @@
+add_library(backend_support_archive STATIC $<TARGET_OBJECTS:physics_backend_support>)
+set_target_properties(backend_support_archive PROPERTIES LINKER_LANGUAGE C)
+physics_add_tests(NO_BACKENDS LINK backend_support_archive physics_internal)
