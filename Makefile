@@ -1,8 +1,9 @@
 # The short way in. Each target fetches the packages, builds and runs; CMake does the work.
 #
-#   make demo                  one scene on both engines
+#   make demo                  one scene on every backend
 #   make test                  every test; TESTS=regex picks some
 #   make bench                 the benchmark; BENCH="pile stacks" picks some
+#   make figures               the benchmark and the mechanics, written into docs/
 #   make install PREFIX=...    libraries, headers and the physics command
 #
 # PRESET names a preset of CMakePresets.json, and CMAKE_ARGS adds to it.
@@ -20,7 +21,7 @@ ifneq ($(shell command -v ninja),)
 export CMAKE_GENERATOR ?= Ninja
 endif
 
-.PHONY: all demo test bench install packages configure clean
+.PHONY: all demo test bench figures install packages configure clean
 
 all: configure
 	$(COMPILE)
@@ -37,6 +38,12 @@ test: all
 bench: configure
 	$(COMPILE) --target bench
 	@$(BUILD)/bin/bench $(BENCH)
+
+# For a quiet machine.
+figures: all
+	$(BUILD)/bin/bench | tee $(BUILD)/bench.md
+	bench/publish $(BUILD)/bench.md
+	tests/contract/tables update $(BUILD)/bin
 
 install: configure
 	$(COMPILE) --target physics_installed

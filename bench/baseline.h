@@ -19,12 +19,12 @@ typedef struct bench_baseline {
 } bench_baseline;
 
 /* The set-up of Bullet's hello-world, with one step of 1/60 s. */
-extern const bench_baseline bench_stock_bullet;
+extern const bench_baseline bench_plain_bullet;
 /* mj_step with MuJoCo's default options, and a step of 1/60 s. */
 extern const bench_baseline bench_plain_mujoco;
 
-/* Whether Bullet's own rayTest hits anything in a copy of bench_stock_bullet's. */
-bool bench_stock_bullet_ray(const void *copy, phy_vec3 from, phy_vec3 to);
+/* Whether Bullet's own rayTest hits anything in a copy of bench_plain_bullet's. */
+bool bench_plain_bullet_ray(const void *copy, phy_vec3 from, phy_vec3 to);
 
 #ifdef __cplusplus
 }

@@ -9,6 +9,7 @@ typedef struct bench_duel {
     const char *name;
     const char *figure;
     const char *backend;
+    const phy_backend_options *(*options)(void); /* NULL for the defaults */
     const bench_baseline *baseline;
     const char *scene;
     int size;

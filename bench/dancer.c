@@ -1,6 +1,6 @@
 /* The dancer's rig: a whole frame of it, animation included. */
 #include "benchmarks.h"
-#include "stock_rig.h"
+#include "plain_rig.h"
 
 #include <stdlib.h>
 
@@ -12,9 +12,9 @@ static bench_run start_dancers(const char *backend, int count) {
     return bench_start(&(bench_setup){.scene = scene_find("dancer"), .size = count, .backend = backend});
 }
 
-/* Stock Bullet's limbs follow a recording of ours. */
+/* Plain Bullet's limbs follow a recording of ours. */
 typedef struct replay {
-    bench_stock_rig *rig;
+    bench_plain_rig *rig;
     phy_pose *poses;
     size_t body_count;
     size_t *step;
@@ -25,7 +25,7 @@ static replay record_dance(void) {
     size_t body_count = 0, joint_count = 0;
     phy_body *bodies = scene_list_bodies(pilot.world, &body_count);
     phy_joint *joints = scene_list_joints(pilot.world, &joint_count);
-    const replay dance = {bench_stock_rig_create(pilot.world, bodies, body_count, joints, joint_count),
+    const replay dance = {bench_plain_rig_create(pilot.world, bodies, body_count, joints, joint_count),
                           bench_allocate(STEPS * body_count, sizeof(phy_pose)), body_count,
                           bench_allocate(1, sizeof(size_t))};
     for (size_t i = 0; i < STEPS * body_count; ++i) {
@@ -42,31 +42,31 @@ static replay record_dance(void) {
 
 static void step_replay(const void *context) {
     const replay *dance = context;
-    bench_stock_rig_step(dance->rig, dance->poses + dance->body_count * (*dance->step)++);
+    bench_plain_rig_step(dance->rig, dance->poses + dance->body_count * (*dance->step)++);
 }
 
-static void race_stock_bullet(const char *backend, const char *figure, double target) {
+static void race_plain_bullet(const char *backend, const char *figure, double target) {
     const replay dance = record_dance();
     const bench_run ours = start_dancers(backend, 1);
     bench_comparison steps =
         bench_race(bench_stepping(&ours), (bench_task){step_replay, &dance}, STEPS, bench_thread_seconds);
     steps.fault = bench_is_standing(&ours) ? NULL : "not standing";
-    bench_report_comparison(figure, steps, "stock Bullet, 4 substeps", target);
+    bench_report_comparison(figure, steps, "plain Bullet, 4 substeps", target);
     bench_stop(&ours);
-    bench_stock_rig_destroy(dance.rig);
+    bench_plain_rig_destroy(dance.rig);
     free(dance.step);
     free(dance.poses);
 }
 
 void bench_dancer(void) {
-    race_stock_bullet("builtin", "Bullet: a dancer", 1);
+    race_plain_bullet("builtin", "builtin: a dancer", 1);
     const bench_run ten = start_dancers("builtin", 10), one = start_dancers("builtin", 1);
-    bench_report_comparison("Bullet: ten dancers", bench_race_steps(&ten, &one, STEPS, bench_thread_seconds), "one",
+    bench_report_comparison("builtin: ten dancers", bench_race_steps(&ten, &one, STEPS, bench_thread_seconds), "one",
                             12);
     bench_stop(&ten);
     bench_stop(&one);
 }
 
 void bench_mujoco_dancer(void) {
-    race_stock_bullet("mujoco", "MuJoCo: a dancer", BENCH_NO_TARGET);
+    race_plain_bullet("mujoco", "MuJoCo: a dancer", BENCH_NO_TARGET);
 }

@@ -35,7 +35,7 @@ static void report_allocations(const char *backend, const char *title) {
 }
 
 void bench_allocations(void) {
-    report_allocations("builtin", "Bullet");
+    report_allocations("builtin", "builtin");
 }
 
 void bench_mujoco_allocations(void) {
@@ -52,7 +52,7 @@ void bench_core_share(void) {
         const phy_stats stats = phy_world_stats(run.world);
         shares[step] = 100 * stats.core_seconds / stats.step_seconds;
     }
-    bench_report_amount((bench_amount){.figure = "Bullet: the core's share of a step of the pile of 1000",
+    bench_report_amount((bench_amount){.figure = "builtin: the core's share of a step of the pile of 1000",
                                        .value = bench_summarize(shares, steps).median,
                                        .unit = "%",
                                        .target = 5});

@@ -45,18 +45,18 @@ static void cast_ours(const void *context) {
     }
 }
 
-static void cast_stock(const void *context) {
+static void cast_plain(const void *context) {
     const volley *rays = context;
     *rays->hits = 0;
     for (int ray = 0; ray < RAYS; ++ray) {
         const phy_vec3 end = phy_vec3_add_scaled(rays->origins[ray], rays->directions[ray], RAY_LENGTH);
-        *rays->hits += bench_stock_bullet_ray(rays->run->copy, rays->origins[ray], end);
+        *rays->hits += bench_plain_bullet_ray(rays->run->copy, rays->origins[ray], end);
     }
 }
 
 void bench_rays(void) {
     static const scene_type cloud = {.name = "cloud", .build = build_cloud};
-    bench_run run = bench_start(&(bench_setup){.scene = &cloud, .size = CLOUD_BODIES, .baseline = &bench_stock_bullet});
+    bench_run run = bench_start(&(bench_setup){.scene = &cloud, .size = CLOUD_BODIES, .baseline = &bench_plain_bullet});
     phy_vec3 *origins = bench_allocate(RAYS, sizeof *origins);
     phy_vec3 *directions = bench_allocate(RAYS, sizeof *directions);
     for (int ray = 0; ray < RAYS; ++ray) {
@@ -65,15 +65,15 @@ void bench_rays(void) {
     }
 
     int our_hits = 0;
-    int stock_hits = 0;
+    int plain_hits = 0;
     const volley ours = {&run, origins, directions, &our_hits};
-    const volley stock = {&run, origins, directions, &stock_hits};
+    const volley plain = {&run, origins, directions, &plain_hits};
     cast_ours(&ours); /* builds the bounds tree, as adding the bodies built Bullet's */
     bench_comparison casts =
-        bench_race((bench_task){cast_ours, &ours}, (bench_task){cast_stock, &stock}, 20, bench_thread_seconds);
+        bench_race((bench_task){cast_ours, &ours}, (bench_task){cast_plain, &plain}, 20, bench_thread_seconds);
     /* Bullet's hulls are 4 cm larger all round, so it hits a few more. */
-    casts.fault = our_hits > 0 && abs(our_hits - stock_hits) < stock_hits / 10 ? NULL : "the hits differ";
-    bench_report_comparison("10,000 rays among 10,000 bodies", casts, "Bullet's `rayTest`", 0.5);
+    casts.fault = our_hits > 0 && abs(our_hits - plain_hits) < plain_hits / 10 ? NULL : "the hits differ";
+    bench_report_comparison("Core: 10,000 rays among 10,000 bodies", casts, "Bullet's `rayTest`", 0.5);
     free(origins);
     free(directions);
     bench_stop(&run);
@@ -98,7 +98,7 @@ void bench_mesh_build(void) {
     const phy_mesh_def small_def = terrain_definition(&small);
     const bench_comparison builds =
         bench_race((bench_task){build_mesh, &large_def}, (bench_task){build_mesh, &small_def}, 7, bench_thread_seconds);
-    bench_report_comparison("Building a mesh of 500,000 triangles", builds, "50,000", 15);
+    bench_report_comparison("Core: building a mesh of 500,000 triangles", builds, "50,000", 15);
     bench_stop(&large);
     bench_stop(&small);
 }

@@ -11,6 +11,7 @@ bench_run bench_start(const bench_setup *setup) {
     const phy_backend *backend = setup->backend ? phy_backend_load(setup->backend) : NULL;
     bench_require_ok(backend || !setup->backend);
     phy_world_def def = phy_world_def_default(backend);
+    def.backend_options = setup->options;
     def.detached = !backend;
     def.dimension = setup->scene->dimension;
     def.threads = setup->threads > 0 ? setup->threads : 1;

@@ -9,9 +9,10 @@
 typedef struct bench_setup {
     const scene_type *scene;
     int size;
-    const char *backend;            /* NULL for none */
-    const bench_baseline *baseline; /* in place of a backend */
-    int threads;                    /* 0 is 1 */
+    const char *backend;                /* NULL for none */
+    const phy_backend_options *options; /* NULL for the defaults */
+    const bench_baseline *baseline;     /* in place of a backend */
+    int threads;                        /* 0 is 1 */
     bool allow_sleep;
     int warm_steps; /* taken at the start, untimed */
 } bench_setup;

@@ -1,4 +1,4 @@
-/* How the Bullet backend's cost grows with bodies that are awake and with bodies that are not. */
+/* How builtin's cost grows with bodies that are awake and with bodies that are not. */
 #include "benchmarks.h"
 #include "parts.h"
 
@@ -11,7 +11,7 @@ void bench_scale_awake(void) {
     const bench_run many =
         bench_start(&(bench_setup){.scene = scene_find("stacks"), .size = 2000, .backend = "builtin"});
     const bench_run few = bench_start(&(bench_setup){.scene = scene_find("stacks"), .size = 200, .backend = "builtin"});
-    bench_report_comparison("Bullet: 10,000 awake, in stacks",
+    bench_report_comparison("builtin: 10,000 awake, in stacks",
                             bench_race_steps(&many, &few, STEPS, bench_thread_seconds), "1000 awake", 12);
     bench_stop(&many);
     bench_stop(&few);
@@ -61,11 +61,11 @@ void bench_scale_asleep(void) {
     setup.size = 100000;
     const bench_run many = bench_start(&setup);
 
-    bench_report_comparison("Bullet: 100,000 asleep, 100 awake",
+    bench_report_comparison("builtin: 100,000 asleep, 100 awake",
                             bench_race_steps(&many, &few, STEPS, bench_thread_seconds), "1000 asleep", 1.5);
-    bench_report_memory("Bullet: memory of that world", before, 300);
-    compare_edits(create_and_destroy, &many, &few, "Bullet: creating and destroying a body among 100,000");
-    compare_edits(create_and_destroy_stepping, &many, &few, "Bullet: the same, with a step after each");
+    bench_report_memory("builtin: memory of that world", before, 300);
+    compare_edits(create_and_destroy, &many, &few, "builtin: creating and destroying a body among 100,000");
+    compare_edits(create_and_destroy_stepping, &many, &few, "builtin: the same, with a step after each");
     bench_stop(&many);
     bench_stop(&few);
 }

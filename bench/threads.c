@@ -62,10 +62,10 @@ static void compare_threads(const char *backend, const char *scene, int size, in
 }
 
 void bench_threads(void) {
-    compare_threads("builtin", "pile", 20, STEPS, "Bullet, two threads: pile of 4000", 0.62);
+    compare_threads("builtin", "pile", 20, STEPS, "builtin, two threads: pile of 4000", 0.62);
     report_round_trip();
-    compare_threads("builtin", "stacks", 200, STEPS, "Bullet, two threads: 200 stacks of 5", 0.62);
-    compare_threads("builtin", "stacks", 2, 10 * STEPS, "Bullet, two threads: ten bodies", 1.1);
+    compare_threads("builtin", "stacks", 200, STEPS, "builtin, two threads: 200 stacks of 5", 0.62);
+    compare_threads("builtin", "stacks", 2, 10 * STEPS, "builtin, two threads: ten bodies", 1.1);
 }
 
 void bench_mujoco_threads(void) {

@@ -1,4 +1,4 @@
-#include "stock_rig.h"
+#include "plain_rig.h"
 
 #include <btBulletDynamicsCommon.h>
 
@@ -38,7 +38,7 @@ std::unique_ptr<btCollisionShape> shape_of(const phy_shape &shape) {
 } // namespace
 
 // The world comes last, because it must be destroyed before all that it points to.
-struct bench_stock_rig {
+struct bench_plain_rig {
     std::vector<Piece> pieces;
     std::map<uint64_t, Piece *> by_id;
     std::vector<std::unique_ptr<btGeneric6DofSpring2Constraint>> springs;
@@ -52,7 +52,7 @@ struct bench_stock_rig {
     void add_spring(const phy_world *source, phy_joint joint);
 };
 
-void bench_stock_rig::add_piece(const phy_world *source, phy_body body, Piece &piece) {
+void bench_plain_rig::add_piece(const phy_world *source, phy_body body, Piece &piece) {
     phy_collider collider{};
     phy_collider_def def = phy_collider_def_default(phy_shape_sphere(0.01f));
     def.filter = {0, 0}; // an anchor, which meets nothing
@@ -82,7 +82,7 @@ void bench_stock_rig::add_piece(const phy_world *source, phy_body body, Piece &p
 }
 
 // A ball joint locks the three slides and springs the three turns; a thread limits the slides and frees the turns.
-void bench_stock_rig::add_spring(const phy_world *source, phy_joint joint) {
+void bench_plain_rig::add_spring(const phy_world *source, phy_joint joint) {
     const phy_joint_def def = phy_joint_definition(source, joint);
     Piece &a = *by_id.at(def.body_a.id);
     Piece &b = *by_id.at(def.body_b.id);
@@ -104,9 +104,9 @@ void bench_stock_rig::add_spring(const phy_world *source, phy_joint joint) {
     world.addConstraint(springs.emplace_back(std::move(spring)).get(), true);
 }
 
-bench_stock_rig *bench_stock_rig_create(const phy_world *world, const phy_body *bodies, size_t body_count,
+bench_plain_rig *bench_plain_rig_create(const phy_world *world, const phy_body *bodies, size_t body_count,
                                         const phy_joint *joints, size_t joint_count) {
-    auto *rig = new bench_stock_rig{};
+    auto *rig = new bench_plain_rig{};
     rig->pieces = std::vector<Piece>(body_count);
     for (size_t i = 0; i < body_count; ++i) {
         rig->add_piece(world, bodies[i], rig->pieces[i]);
@@ -117,11 +117,11 @@ bench_stock_rig *bench_stock_rig_create(const phy_world *world, const phy_body *
     return rig;
 }
 
-void bench_stock_rig_destroy(bench_stock_rig *rig) {
+void bench_plain_rig_destroy(bench_plain_rig *rig) {
     delete rig;
 }
 
-void bench_stock_rig_step(bench_stock_rig *rig, const phy_pose *poses) {
+void bench_plain_rig_step(bench_plain_rig *rig, const phy_pose *poses) {
     for (Piece &piece : rig->pieces) {
         if (piece.rigid->isKinematicObject()) {
             piece.motion.setWorldTransform(transform_of(phy_pose_multiply(*poses, piece.offset)));

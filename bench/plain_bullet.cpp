@@ -37,9 +37,9 @@ std::vector<Handle> list(Lister lister) {
     return handles;
 }
 
-class StockBullet {
+class PlainBullet {
 public:
-    explicit StockBullet(const phy_world *source);
+    explicit PlainBullet(const phy_world *source);
     void step();
     void write_back(phy_world *target) const;
     bool ray_hits(const btVector3 &from, const btVector3 &to) const;
@@ -77,7 +77,7 @@ private:
     btDiscreteDynamicsWorld world{&dispatcher, &broadphase, &solver, &configuration};
 };
 
-StockBullet::StockBullet(const phy_world *source) : settings(phy_world_definition(source)) {
+PlainBullet::PlainBullet(const phy_world *source) : settings(phy_world_definition(source)) {
     world.setGravity(to_bullet(settings.gravity));
     for (phy_body body : list<phy_body>([&](phy_body *out, size_t n) { return phy_world_bodies(source, out, n); })) {
         add_body(source, body);
@@ -88,7 +88,7 @@ StockBullet::StockBullet(const phy_world *source) : settings(phy_world_definitio
     }
 }
 
-btCollisionShape *StockBullet::create_mesh_shape(const phy_mesh *mesh) {
+btCollisionShape *PlainBullet::create_mesh_shape(const phy_mesh *mesh) {
     const phy_mesh_def def = phy_mesh_definition(mesh);
     if (def.type == PHY_MESH_HULL) {
         return new btConvexHullShape(&def.vertices->x, static_cast<int>(def.vertex_count), sizeof(phy_vec3));
@@ -104,7 +104,7 @@ btCollisionShape *StockBullet::create_mesh_shape(const phy_mesh *mesh) {
     return new btBvhTriangleMeshShape(copy, true);
 }
 
-btCollisionShape *StockBullet::create_shape(const phy_shape &shape) {
+btCollisionShape *PlainBullet::create_shape(const phy_shape &shape) {
     switch (shape.type) {
     case PHY_SPHERE:
         return new btSphereShape(shape.radius);
@@ -123,7 +123,7 @@ btCollisionShape *StockBullet::create_shape(const phy_shape &shape) {
 }
 
 // Bullet's manual advises sharing a shape between the bodies that have it.
-btCollisionShape *StockBullet::shared_shape(const phy_shape &shape) {
+btCollisionShape *PlainBullet::shared_shape(const phy_shape &shape) {
     const phy_vec3 half = shape.half_extents;
     auto &slot = shapes[{shape.type, half.x, half.y, half.z, shape.radius, shape.half_height, shape.mesh}];
     if (!slot) {
@@ -132,7 +132,7 @@ btCollisionShape *StockBullet::shared_shape(const phy_shape &shape) {
     return slot.get();
 }
 
-btCollisionShape *StockBullet::body_shape(const phy_world *source, const std::vector<phy_collider> &colliders) {
+btCollisionShape *PlainBullet::body_shape(const phy_world *source, const std::vector<phy_collider> &colliders) {
     const phy_collider_def first = phy_collider_definition(source, colliders.at(0));
     if (colliders.size() == 1 && to_bullet(first.pose) == btTransform::getIdentity()) {
         return shared_shape(first.shape);
@@ -145,7 +145,7 @@ btCollisionShape *StockBullet::body_shape(const phy_world *source, const std::ve
     return compound;
 }
 
-void StockBullet::add_body(const phy_world *source, phy_body handle) {
+void PlainBullet::add_body(const phy_world *source, phy_body handle) {
     const phy_body_def def = phy_body_definition(source, handle);
     const auto colliders =
         list<phy_collider>([&](phy_collider *out, size_t n) { return phy_body_colliders(source, handle, out, n); });
@@ -172,7 +172,7 @@ void StockBullet::add_body(const phy_world *source, phy_body handle) {
 }
 
 // The two constraints that Bullet's own ragdoll example uses.
-void StockBullet::add_joint(const phy_joint_def &def) {
+void PlainBullet::add_joint(const phy_joint_def &def) {
     btRigidBody &a = *bodies.at(def.body_a.id).rigid;
     btRigidBody &b = *bodies.at(def.body_b.id).rigid;
     if (def.type == PHY_REVOLUTE) {
@@ -190,7 +190,7 @@ void StockBullet::add_joint(const phy_joint_def &def) {
     world.addConstraint(joints.back().get(), !def.collide_connected);
 }
 
-void StockBullet::step() {
+void PlainBullet::step() {
     const auto dt = static_cast<float>(settings.fixed_dt);
     for (const Turntable &turntable : turntables) {
         const btTransform before = turntable.motion->m_graphicsWorldTrans;
@@ -200,7 +200,7 @@ void StockBullet::step() {
     world.stepSimulation(dt, 1, dt);
 }
 
-void StockBullet::write_back(phy_world *target) const {
+void PlainBullet::write_back(phy_world *target) const {
     for (const auto &[id, body] : bodies) {
         if (!body.rigid->isStaticOrKinematicObject()) {
             phy_body_teleport(target, {id}, from_bullet(body.rigid->getWorldTransform()));
@@ -209,7 +209,7 @@ void StockBullet::write_back(phy_world *target) const {
     }
 }
 
-bool StockBullet::ray_hits(const btVector3 &from, const btVector3 &to) const {
+bool PlainBullet::ray_hits(const btVector3 &from, const btVector3 &to) const {
     btCollisionWorld::ClosestRayResultCallback closest(from, to);
     world.rayTest(from, to, closest);
     return closest.hasHit();
@@ -217,14 +217,14 @@ bool StockBullet::ray_hits(const btVector3 &from, const btVector3 &to) const {
 
 } // namespace
 
-const bench_baseline bench_stock_bullet = {
-    "stock Bullet",
-    [](const phy_world *world) -> void * { return new StockBullet(world); },
-    [](void *copy) { delete static_cast<StockBullet *>(copy); },
-    [](void *copy) { static_cast<StockBullet *>(copy)->step(); },
-    [](const void *copy, phy_world *world) { static_cast<const StockBullet *>(copy)->write_back(world); },
+const bench_baseline bench_plain_bullet = {
+    "plain Bullet",
+    [](const phy_world *world) -> void * { return new PlainBullet(world); },
+    [](void *copy) { delete static_cast<PlainBullet *>(copy); },
+    [](void *copy) { static_cast<PlainBullet *>(copy)->step(); },
+    [](const void *copy, phy_world *world) { static_cast<const PlainBullet *>(copy)->write_back(world); },
 };
 
-bool bench_stock_bullet_ray(const void *copy, phy_vec3 from, phy_vec3 to) {
-    return static_cast<const StockBullet *>(copy)->ray_hits(to_bullet(from), to_bullet(to));
+bool bench_plain_bullet_ray(const void *copy, phy_vec3 from, phy_vec3 to) {
+    return static_cast<const PlainBullet *>(copy)->ray_hits(to_bullet(from), to_bullet(to));
 }
