@@ -1,5 +1,5 @@
 /* A car made of joints, with suspension, steering and rated-speed motors, crosses a row of bumps and takes a bend.
- * Usage: car [BACKEND [BACKEND]]. Given two, it also checks that their times differ by under 5%. */
+ * Usage: car [builtin|bullet|mujoco]... Given several, it also checks that their times differ by under 5%. */
 #include <physics/physics.h>
 
 #include <math.h>
@@ -174,12 +174,17 @@ static double race(const char *backend_name) {
 }
 
 int main(int argc, char **argv) {
-    const double time = race(argc > 1 ? argv[1] : "builtin");
-    if (argc <= 2) {
-        return isnan(time) ? EXIT_FAILURE : EXIT_SUCCESS;
+    double fastest = race(argc > 1 ? argv[1] : "builtin"), slowest = fastest;
+    bool all_finished = !isnan(fastest);
+    for (int index = 2; index < argc; ++index) {
+        const double time = race(argv[index]);
+        all_finished &= !isnan(time);
+        fastest = fmin(fastest, time);
+        slowest = fmax(slowest, time);
     }
-    const double other_time = race(argv[2]);
-    const double difference = fabs(time - other_time) / fmin(time, other_time);
-    printf("the times differ by %.1f%%\n", 100 * difference);
-    return difference < 0.05 ? EXIT_SUCCESS : EXIT_FAILURE;
+    const double difference = slowest / fastest - 1;
+    if (argc > 2) {
+        printf("the times differ by %.1f%%\n", 100 * difference);
+    }
+    return all_finished && difference < 0.05 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

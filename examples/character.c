@@ -1,5 +1,5 @@
 /* A character walks up stairs and a ramp, is stopped by a steeper one, rides a lift, and then wanders at random.
- * Usage: character [builtin|bullet|mujoco] [a second backend, whose path is compared] */
+ * Usage: character [builtin|bullet|mujoco]... Given several, it also checks that their paths are the same. */
 #include <physics/physics.h>
 
 #include <stdio.h>
@@ -129,12 +129,12 @@ static phy_vec3 heading(float angle, float speed) {
 }
 
 /* Tries ways out, and rolls the world back after each. */
-static bool can_leave(game *playing, phy_vec3 feet, phy_buffer *image) {
-    phy_world_save_light(playing->world, image);
+static bool can_leave(game *playing, phy_vec3 feet, phy_buffer *snapshot) {
+    phy_world_save_light(playing->world, snapshot);
     bool left = false;
     for (int way = 0; way < 8 && !left; ++way) {
         left = phy_vec3_distance(play(playing, heading((float)way * 45 * DEGREE, 3), STEPS_A_MOVE), feet) > 0.15f;
-        phy_world_restore(playing->world, image->data, image->size);
+        phy_world_restore(playing->world, snapshot->data, snapshot->size);
     }
     return left;
 }
@@ -146,7 +146,7 @@ static float random_share(uint32_t *seed) {
 
 static bool wander(game *playing, phy_vec3 path[RANDOM_MOVES]) {
     phy_character_teleport(playing->world, playing->hero, phy_pose_identity());
-    phy_buffer image = {0};
+    phy_buffer snapshot = {0};
     phy_vec3 feet = phy_vec3_zero();
     uint32_t seed = 4;
     float angle = 0;
@@ -159,12 +159,12 @@ static bool wander(game *playing, phy_vec3 path[RANDOM_MOVES]) {
         path[move] = play(playing, heading(angle, 1 + 14 * random_share(&seed)), STEPS_A_MOVE);
         if (phy_vec3_distance(path[move], feet) < 0.02f) {
             ++blocked;
-            stuck += !can_leave(playing, path[move], &image);
+            stuck += !can_leave(playing, path[move], &snapshot);
         }
         feet = path[move];
         outside += !(fabsf(feet.x) < YARD && fabsf(feet.z) < YARD && feet.y > -0.002f);
     }
-    phy_buffer_free(&image);
+    phy_buffer_free(&snapshot);
     printf("%d random moves: %d were blocked, %d of those stuck, and %d left the level\n", RANDOM_MOVES, blocked, stuck,
            outside);
     return stuck == 0 && outside == 0;
@@ -186,8 +186,8 @@ static bool run(const char *backend_name, phy_vec3 path[RANDOM_MOVES]) {
 int main(int argc, char **argv) {
     static phy_vec3 path[RANDOM_MOVES], other_path[RANDOM_MOVES];
     bool good = run(argc > 1 ? argv[1] : "builtin", path);
-    if (argc > 2) {
-        good &= run(argv[2], other_path);
+    for (int index = 2; index < argc; ++index) {
+        good &= run(argv[index], other_path);
         int differing = 0;
         for (int move = 0; move < RANDOM_MOVES; ++move) {
             differing += phy_vec3_distance(path[move], other_path[move]) != 0;

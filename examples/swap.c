@@ -1,16 +1,16 @@
 /* A stack, a ragdoll and a motor change engine every second for 20 s, and do not notice.
- * Usage: swap [builtin|bullet|mujoco], the engine to start on. */
+ * Usage: swap [builtin|bullet|mujoco], the backend to start on. It goes round all that are installed. */
 #include <physics/physics.h>
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define MOTOR_SPEED 2.0f /* rad/s */
 
 enum {
     SECONDS = 20,
+    MAX_BACKENDS = 4,
     STACK_HEIGHT = 5,
     BONES = 11
 };
@@ -77,13 +77,26 @@ static phy_joint add_motor(phy_world *world, phy_vec3 position) {
     return motor;
 }
 
-int main(int argc, char **argv) {
-    const char *first = argc > 1 ? argv[1] : "builtin";
-    const phy_backend *backends[2] = {phy_backend_load(first),
-                                      phy_backend_load(strcmp(first, "builtin") == 0 ? "mujoco" : "builtin")};
-    if (!backends[0] || !backends[1]) {
+/* Lists `first`, and then the others that are installed. Returns how many there are. */
+static int load_backends(const char *first, const phy_backend *backends[MAX_BACKENDS]) {
+    static const char *const names[MAX_BACKENDS - 1] = {"builtin", "bullet", "mujoco"};
+    backends[0] = phy_backend_load(first);
+    if (!backends[0]) {
         stop_on_error(phy_last_error(), NULL);
     }
+    int count = 1;
+    for (int index = 0; index < MAX_BACKENDS - 1; ++index) {
+        const phy_backend *backend = phy_backend_load(names[index]);
+        if (backend && backend != backends[0]) {
+            backends[count++] = backend;
+        }
+    }
+    return count;
+}
+
+int main(int argc, char **argv) {
+    const phy_backend *backends[MAX_BACKENDS];
+    const int backend_count = load_backends(argc > 1 ? argv[1] : "builtin", backends);
     phy_world_def def = phy_world_def_default(backends[0]);
     def.on_error = stop_on_error;
     phy_world *world = phy_world_create(&def);
@@ -107,11 +120,12 @@ int main(int argc, char **argv) {
             const double angle = phy_joint_position(world, motor, PHY_DOF_MAIN);
             angle_error = fmax(angle_error, fabs(angle - MOTOR_SPEED * phy_world_time(world)));
         }
-        phy_world_set_backend(world, backends[second % 2], NULL);
+        phy_world_set_backend(world, backends[second % backend_count], NULL);
     }
 
     const float head_height = phy_body_pose(world, head).position.y;
-    printf("after %d swaps the stack's top has moved at most %.2f mm\n", SECONDS, 1000 * stack_shift);
+    printf("after %d swaps among %d backends, the stack's top has moved at most %.2f mm\n", SECONDS, backend_count,
+           1000 * stack_shift);
     printf("the motor is at %.3f rad, never more than %.4f rad from its speed times the time\n",
            phy_joint_position(world, motor, PHY_DOF_MAIN), angle_error);
     printf("the ragdoll lies with its head %.2f m up\n", head_height);

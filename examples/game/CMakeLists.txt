@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.21)
 project(game LANGUAGES C)
 
 if(NOT TARGET physics::physics)
-    find_package(physics 0.1 REQUIRED)
+    find_package(physics 0.2 REQUIRED)
 endif()
 
 add_executable(game game.c level.c main.c script.c)

@@ -17,7 +17,7 @@ typedef struct game_state {
     level_layout level;
 
     game_progress progress;
-    game_progress saved_progress; /* with the world's image, the checkpoint */
+    game_progress saved_progress; /* with the world's snapshot, the checkpoint */
     phy_buffer saved_world;
     int restarts;
 

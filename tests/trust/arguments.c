@@ -236,15 +236,15 @@ phy_collider_def collider_def(player *p) {
     return def;
 }
 
-bool damage(player *p, phy_buffer *image) {
+bool damage(player *p, phy_buffer *saved) {
     if (!spoiled(p, 2)) {
         return false;
     }
-    const size_t at = pick(p, UINT32_MAX) % image->size;
+    const size_t at = pick(p, UINT32_MAX) % saved->size;
     if (chance(p, 2)) {
-        image->size = at;
+        saved->size = at;
     } else {
-        ((unsigned char *)image->data)[at] ^= 0x10;
+        ((unsigned char *)saved->data)[at] ^= 0x10;
     }
     p->now.must_fail = true;
     return true;

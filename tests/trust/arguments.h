@@ -46,7 +46,7 @@ phy_shape shape(player *p);
 phy_body_def body_def(player *p);
 phy_collider_def collider_def(player *p);
 
-/* Whether it has cut an image short or changed a byte of it. */
-bool damage(player *p, phy_buffer *image);
+/* Whether it has cut saved data short or changed a byte of it. */
+bool damage(player *p, phy_buffer *saved);
 
 #endif

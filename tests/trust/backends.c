@@ -8,8 +8,12 @@ static bool is_named(const phy_backend *backend, const char *name) {
 
 void choose_backends(const char *name, const phy_backend *backends[2]) {
     backends[0] = phy_backend_load(name);
-    const phy_backend *other = phy_backend_load(is_named(backends[0], "builtin") ? "mujoco" : "builtin");
-    backends[1] = other ? other : backends[0];
+    /* Each backend's partner is the next, so that the three runs cover the three pairs. */
+    const char *next = is_named(backends[0], "builtin")  ? "bullet"
+                       : is_named(backends[0], "bullet") ? "mujoco"
+                                                         : "builtin";
+    const phy_backend *other = phy_backend_load(next);
+    backends[1] = other ? other : phy_backend_load("builtin");
 }
 
 backend_options options_for(const phy_backend *backend, unsigned set) {

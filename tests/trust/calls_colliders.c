@@ -40,15 +40,15 @@ static phy_status mesh_getters(player *p) {
 }
 
 static phy_status mesh_save_and_load(player *p) {
-    phy_buffer image = {0};
+    phy_buffer saved = {0};
     phy_mesh *made = mesh(p);
-    if (made && phy_mesh_save(required(p, made), required(p, &image)) == PHY_OK) {
-        const bool damaged = damage(p, &image);
-        phy_mesh *loaded = phy_mesh_load(image.data, image.size, &p->allocator);
-        player_expect(p, loaded || damaged || recorded() == PHY_ERROR_OUT_OF_MEMORY, "a mesh's image can be loaded");
+    if (made && phy_mesh_save(required(p, made), required(p, &saved)) == PHY_OK) {
+        const bool damaged = damage(p, &saved);
+        phy_mesh *loaded = phy_mesh_load(saved.data, saved.size, &p->allocator);
+        player_expect(p, loaded || damaged || recorded() == PHY_ERROR_OUT_OF_MEMORY, "a saved mesh can be loaded");
         phy_mesh_release(loaded);
     }
-    phy_buffer_free(&image);
+    phy_buffer_free(&saved);
     return recorded();
 }
 

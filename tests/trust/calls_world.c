@@ -1,4 +1,4 @@
-/* Time, settings, images and backends. */
+/* Time, settings, snapshots and backends. */
 #include "backends.h"
 #include "calls.h"
 
@@ -58,27 +58,27 @@ static phy_status world_set_backend(player *p) {
     return status;
 }
 
-static phy_status save(player *p, phy_buffer *image) {
-    return (chance(p, 2) ? phy_world_save : phy_world_save_light)(world(p), required(p, image));
+static phy_status save(player *p, phy_buffer *snapshot) {
+    return (chance(p, 2) ? phy_world_save : phy_world_save_light)(world(p), required(p, snapshot));
 }
 
 static phy_status world_save(player *p) {
-    phy_buffer image = {0};
-    const phy_status status = save(p, &image);
-    phy_buffer_free(&image);
+    phy_buffer snapshot = {0};
+    const phy_status status = save(p, &snapshot);
+    phy_buffer_free(&snapshot);
     return status;
 }
 
 static phy_status world_restore(player *p) {
-    phy_buffer image = {0};
-    phy_status status = save(p, &image);
+    phy_buffer snapshot = {0};
+    phy_status status = save(p, &snapshot);
     if (status == PHY_OK) {
-        const bool damaged = damage(p, &image);
-        status = phy_world_restore(p->world, image.data, image.size);
-        player_expect(p, damaged || status != PHY_ERROR_FORMAT, "an image can be restored");
-        player_expect(p, status != PHY_OK || phy_world_restore_was_exact(p->world), "a world's own image is exact");
+        const bool damaged = damage(p, &snapshot);
+        status = phy_world_restore(p->world, snapshot.data, snapshot.size);
+        player_expect(p, damaged || status != PHY_ERROR_FORMAT, "a snapshot can be restored");
+        player_expect(p, status != PHY_OK || phy_world_restore_was_exact(p->world), "a world's own snapshot is exact");
     }
-    phy_buffer_free(&image);
+    phy_buffer_free(&snapshot);
     return status;
 }
 

@@ -77,7 +77,7 @@ struct player {
     bool lends_tasks; /* its next world gets a job system */
     bool plays_in_callbacks;
     bool audits_all;    /* checks every failure for changes, and not only those that it provokes */
-    bool owes_restore;  /* of a light image, whose meshes it must not release */
+    bool owes_restore;  /* of a light snapshot, whose meshes it must not release */
     bool is_in_library; /* making a call, and not checking one */
     attempt now;
     origin origin;

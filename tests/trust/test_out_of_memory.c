@@ -61,8 +61,8 @@ static void each_failed_allocation_of_a_game_is_reported_changes_nothing_and_lea
     }
 }
 
-/* Leaves `furnished` a player whose world, in the image, has something of every kind, and has been stepped. */
-static void furnish(phy_buffer *image) {
+/* Leaves `furnished` a player whose world, in the snapshot, has something of every kind, and has been stepped. */
+static void furnish(phy_buffer *snapshot) {
     static const struct {
         const char *call;
         int count;
@@ -79,62 +79,62 @@ static void furnish(phy_buffer *image) {
             made += player_make(&now, call_named(plan[i].call)) == PHY_OK;
         }
     }
-    assert_int_equal(phy_world_save(now.world, image), PHY_OK);
+    assert_int_equal(phy_world_save(now.world, snapshot), PHY_OK);
     assert_int_equal(phy_world_destroy(now.world), PHY_OK);
     furnished = now;
 }
 
 /* A world that has just been restored has no room to spare, so a call allocates all that it ever would. */
-static phy_status make_with_failure(const phy_buffer *image, const random_call *call, size_t request) {
+static phy_status make_with_failure(const phy_buffer *snapshot, const random_call *call, size_t request) {
     heap = (counted_heap){0};
     now = furnished;
     now.audits_all = true;
     now.allocator = counted_allocator(&heap);
     now.world = player_create_world(&now);
-    assert_int_equal(phy_world_restore(now.world, image->data, image->size), PHY_OK);
+    assert_int_equal(phy_world_restore(now.world, snapshot->data, snapshot->size), PHY_OK);
     heap.failing_request = request == SIZE_MAX ? SIZE_MAX : heap.requests + request;
     return player_make(&now, call);
 }
 
 /* Leaves `furnished` about to choose arguments that the call accepts. */
-static void find_arguments(phy_buffer *image, const random_call *call) {
+static void find_arguments(phy_buffer *snapshot, const random_call *call) {
     phy_status status = PHY_ERROR_INVALID;
     for (int tries = 1; status != PHY_OK; tries++) {
         if (tries % MOST_TRIES == 0) {
-            furnish(image);
+            furnish(snapshot);
         }
         furnished.random += MOST_TRIES;
-        status = make_with_failure(image, call, SIZE_MAX);
+        status = make_with_failure(snapshot, call, SIZE_MAX);
         player_expect(&now, tries < MOST_TRIES * MOST_WORLDS, "the call can succeed");
         finish();
     }
 }
 
 /* Returns how many allocations the call makes. */
-static size_t fail_each_allocation_of(phy_buffer *image, const random_call *call) {
-    find_arguments(image, call);
+static size_t fail_each_allocation_of(phy_buffer *snapshot, const random_call *call) {
+    find_arguments(snapshot, call);
     size_t request = 0;
     do {
-        make_with_failure(image, call, ++request);
+        make_with_failure(snapshot, call, ++request);
     } while (finish());
     return request - 1;
 }
 
 static void every_call_can_succeed_and_survives_the_failure_of_each_of_its_allocations(void **state) {
     (void)state;
-    phy_buffer image = {0};
+    phy_buffer snapshot = {0};
     size_t allocations = 0, allocating_calls = 0;
-    furnish(&image);
+    furnish(&snapshot);
     for (size_t topic = 0; topic < call_topic_count; topic++) {
         for (size_t i = 0; i < call_topics[topic]->count; i++) {
             const random_call *call = &call_topics[topic]->calls[i];
             const bool has_no_answer = call == call_named("world_native") && !backend->world->native;
-            const size_t count = has_no_answer ? 0 : fail_each_allocation_of(&image, call);
+            const size_t count = has_no_answer ? 0 : fail_each_allocation_of(&snapshot, call);
             allocations += count;
             allocating_calls += count > 0;
         }
     }
-    phy_buffer_free(&image);
+    phy_buffer_free(&snapshot);
     print_message("%zu allocations failed, in %zu calls\n", allocations, allocating_calls);
     assert_true(allocating_calls >= 12); /* at the least, those that create, save, restore and step */
 }

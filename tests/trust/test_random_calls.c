@@ -36,8 +36,8 @@ static void attach_backend(void) {
                   "the backend can be changed");
 }
 
-/* What an image does not hold is put back first. A full one may go to a new world. */
-static void rewind_to(const phy_buffer *image, bool moves) {
+/* What a snapshot does not hold is put back first. A full one may go to a new world. */
+static void rewind_to(const phy_buffer *snapshot, bool moves) {
     const bool options_changed = now.options != saved.options;
     now = saved;
     phy_world_set_callbacks(now.world, now.before_step, now.after_step, &now);
@@ -48,18 +48,19 @@ static void rewind_to(const phy_buffer *image, bool moves) {
     } else if (options_changed) {
         attach_backend();
     }
-    player_expect(&now, phy_world_restore(now.world, image->data, image->size) == PHY_OK, "an image can be restored");
+    player_expect(&now, phy_world_restore(now.world, snapshot->data, snapshot->size) == PHY_OK,
+                  "a snapshot can be restored");
 }
 
-static void play_and_replay(phy_buffer *image) {
+static void play_and_replay(phy_buffer *snapshot) {
     const bool light = chance(&now, 2), moves = !light && chance(&now, 2);
-    const phy_status status = (light ? phy_world_save_light : phy_world_save)(now.world, image);
+    const phy_status status = (light ? phy_world_save_light : phy_world_save)(now.world, snapshot);
     player_expect(&now, status == PHY_OK, "a world can be saved");
     const uint64_t at_save = fingerprint(&now);
     now.owes_restore = light;
     saved = now;
     const uint64_t outcome = play_episode();
-    rewind_to(image, moves);
+    rewind_to(snapshot, moves);
     player_expect(&now, fingerprint(&now) == at_save, "a restore brings back all that was saved");
     player_expect(&now, play_episode() == outcome, "a replay matches");
     now.owes_restore = false;
@@ -94,7 +95,7 @@ static void expect_every_begin_to_end(void) {
 
 static void no_sequence_of_calls_breaks_the_model(void **state) {
     (void)state;
-    phy_buffer image = {0};
+    phy_buffer snapshot = {0};
     uint64_t calls = 0, seed = first_seed;
     for (; calls - calls_elsewhere < wanted_calls; seed++) {
         assert_true(player_start(&now, backends[0], seed, (phy_allocator){0}));
@@ -102,7 +103,7 @@ static void no_sequence_of_calls_breaks_the_model(void **state) {
         const int episodes = chance(&now, LONG_WORLD_RARITY) ? EPISODES_IN_A_LONG_WORLD : EPISODES_IN_A_WORLD;
         for (int episode = 0; episode < episodes; episode++) {
             if (chance(&now, 4)) {
-                play_and_replay(&image);
+                play_and_replay(&snapshot);
             } else if (chance(&now, 12)) {
                 play_on_the_other_backend();
             } else {
@@ -113,7 +114,7 @@ static void no_sequence_of_calls_breaks_the_model(void **state) {
         calls += now.calls;
         assert_int_equal(phy_world_destroy(now.world), PHY_OK);
     }
-    phy_buffer_free(&image);
+    phy_buffer_free(&snapshot);
     print_message("%" PRIu64 " calls on %s, with seeds %" PRIu64 " to %" PRIu64 "\n", calls - calls_elsewhere,
                   phy_backend_name(backends[0]), first_seed, seed - 1);
 }

@@ -1,4 +1,4 @@
-physics_needs("the viewer's tests" physics_command glfw PNG::PNG physics::builtin physics::mujoco physics::decompose)
+physics_needs("the viewer's tests" physics_command glfw PNG::PNG physics::bullet physics::mujoco physics::decompose)
 
 # What the keys and the mouse do needs no window.
 set(command "${PROJECT_SOURCE_DIR}/tools/physics")

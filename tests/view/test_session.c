@@ -9,7 +9,8 @@
 static session viewer;
 
 static void open_scene(const char *scene, bool side_by_side) {
-    const backend_list backends = {{phy_backend_load("builtin"), phy_backend_load("mujoco")}, 2};
+    const backend_list backends = {
+        {phy_backend_load("builtin"), phy_backend_load("bullet"), phy_backend_load("mujoco")}, 3};
     assert_int_equal(session_open(&viewer, &(stage_options){.scene = scene}, &backends, side_by_side), CODE_OK);
 }
 
@@ -34,7 +35,7 @@ static ray toward(phy_vec3 point) {
     return (ray){eye, phy_vec3_normalize(phy_vec3_sub(point, eye))};
 }
 
-static void the_mouse_carries_the_point_that_it_grabbed_on_both_engines(void **state) {
+static void the_mouse_carries_the_point_that_it_grabbed_on_every_engine(void **state) {
     (void)state;
     const char *const scenes[] = {"decomposition", "2d", "ragdolls"};
     for (size_t s = 0; s < COUNT_OF(scenes); s++) {
@@ -51,7 +52,7 @@ static void the_mouse_carries_the_point_that_it_grabbed_on_both_engines(void **s
         run(90);
         phy_vec3 target = phy_vec3_add_scaled(line.origin, line.direction, viewer.hold_distance);
         target.z = strcmp(scenes[s], "2d") == 0 ? grabbed.z : target.z;
-        for (size_t i = 0; i < 2; i++) {
+        for (size_t i = 0; i < 3; i++) {
             /* It sags by g / 18^2 = 3 cm on the hand's spring, and a figure that swings below pulls up to twice as
              * hard. */
             assert_true(phy_vec3_distance(phy_pose_transform(phy_body_pose(world_of(i), held), local), target) < 0.06F);
@@ -83,17 +84,21 @@ static void rewinding_returns_to_the_past_without_the_hand_and_reset_removes_fir
     assert_string_equal(viewer.notice, "");
 }
 
-static void a_second_pane_starts_from_the_present_on_the_other_engine(void **state) {
+static void new_panes_start_from_the_present_on_the_other_engines(void **state) {
     (void)state;
     open_scene("gears", false);
     run(10);
     session_swap_engine(&viewer);
     session_toggle_side_by_side(&viewer);
-    assert_string_equal(phy_backend_name(pane_backend(&viewer.panes[0])), "mujoco");
-    assert_string_equal(phy_backend_name(pane_backend(&viewer.panes[1])), "builtin");
+    assert_string_equal(phy_backend_name(pane_backend(&viewer.panes[0])), "bullet");
+    assert_string_equal(phy_backend_name(pane_backend(&viewer.panes[1])), "mujoco");
+    assert_string_equal(phy_backend_name(pane_backend(&viewer.panes[2])), "builtin");
+    assert_true(phy_world_checksum(world_of(0)) == phy_world_checksum(world_of(2)));
     assert_true(phy_world_checksum(world_of(0)) == phy_world_checksum(world_of(1)));
     session_load(&viewer, "pulley");
-    assert_true(viewer.pane_count == 2 && viewer.panes[1].loaded.built_in.type == scene_find("pulley"));
+    assert_true(viewer.pane_count == 3 && viewer.panes[2].loaded.built_in.type == scene_find("pulley"));
+    session_toggle_side_by_side(&viewer);
+    assert_true(viewer.pane_count == 1 && world_of(1) == NULL && world_of(2) == NULL);
 }
 
 static void time_runs_at_the_clocks_rate_unless_paused_or_far_behind(void **state) {
@@ -113,10 +118,10 @@ static void time_runs_at_the_clocks_rate_unless_paused_or_far_behind(void **stat
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(the_mouse_carries_the_point_that_it_grabbed_on_both_engines, close_scene),
+        cmocka_unit_test_teardown(the_mouse_carries_the_point_that_it_grabbed_on_every_engine, close_scene),
         cmocka_unit_test_teardown(rewinding_returns_to_the_past_without_the_hand_and_reset_removes_fired_balls,
                                   close_scene),
-        cmocka_unit_test_teardown(a_second_pane_starts_from_the_present_on_the_other_engine, close_scene),
+        cmocka_unit_test_teardown(new_panes_start_from_the_present_on_the_other_engines, close_scene),
         cmocka_unit_test_teardown(time_runs_at_the_clocks_rate_unless_paused_or_far_behind, close_scene),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-/* Runs one scene on both backends, and prints the outcomes side by side. Usage: demo [SCENE] */
+/* Runs one scene on every backend, and prints the outcomes side by side. Usage: demo [SCENE] */
 #include "scene.h"
 
 #include <math.h>
@@ -8,7 +8,7 @@
 /* In m. A body that ends this much lower than it began has been knocked down. */
 #define KNOCKED_DOWN_DROP 0.3f
 
-static const char *const backend_names[] = {"builtin", "mujoco"};
+static const char *const backend_names[] = {"builtin", "bullet", "mujoco"};
 
 enum {
     BACKEND_COUNT = sizeof backend_names / sizeof backend_names[0]
@@ -169,7 +169,7 @@ int main(int argc, char **argv) {
         }
     }
     if (count == 0) {
-        fail("there is no backend to run on; CMake's output says which engines it could not find");
+        fail("there is no backend to run on");
     }
 
     printf("\n%s: %g s at 60 Hz\n\n", scene_describe(scene).text, scene->seconds);

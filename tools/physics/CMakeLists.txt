@@ -4,6 +4,8 @@ physics_add_program(physics_command INSTALL OUTPUT_NAME physics SOURCES ${source
     LINK scenes physics::gltf Jansson::Jansson)
 
 get_property(backends GLOBAL PROPERTY PHYSICS_BACKENDS)
+list(PREPEND backends builtin) # the default comes first
+list(REMOVE_DUPLICATES backends)
 list(TRANSFORM backends REPLACE "(.+)" "\"\\1\",")
 string(JOIN "" backends ${backends})
 target_compile_definitions(physics_command PRIVATE "PHYSICS_BACKEND_NAMES=${backends}")

@@ -5,20 +5,17 @@
 
 #include <stdio.h>
 
-/* The build defines the macro as a list of quoted names, each followed by a comma. */
-static const char *const built_backends[] = {PHYSICS_BACKEND_NAMES NULL};
+/* The build defines the macro as a list of quoted names, with "builtin" first. */
+static const char *const built_backends[] = {PHYSICS_BACKEND_NAMES};
 
 exit_code backend_open(const char *name, const phy_backend **backend) {
-    if (!name && !built_backends[0]) {
-        return command_fail(CODE_BACKEND, "this build has no backend of its own; give one with --backend");
-    }
     *backend = phy_backend_load(name ? name : built_backends[0]);
     return *backend ? CODE_OK : command_fail(CODE_BACKEND, "%s; see physics backends", phy_last_error().message);
 }
 
 exit_code backends_open(const text_list *names, backend_list *backends) {
     const char *const *wanted = names->count ? names->items : built_backends;
-    const size_t count = names->count ? names->count : COUNT_OF(built_backends) - 1;
+    const size_t count = names->count ? names->count : COUNT_OF(built_backends);
     exit_code code = CODE_OK;
     backends->count = 0;
     do {

@@ -11,7 +11,7 @@ typedef struct backend_list {
     size_t count;
 } backend_list;
 
-/* Loads one by name or path, or with NULL the first that the command was built with. Prints any error. */
+/* Loads one by name or path, or with NULL the default, builtin. Prints any error. */
 exit_code backend_open(const char *name, const phy_backend **backend);
 
 /* Loads those named, or with none named, all that the command was built with. Prints any error. */

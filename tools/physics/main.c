@@ -23,7 +23,7 @@ static const subcommand subcommands[] = {
     {"backends", "show what each backend can do", command_backends},
     {"run", "simulate a scene, and print or save the result", command_run},
     {"compare", "simulate a scene on every backend, and show where they differ", command_compare},
-    {"view", "show a scene in a window, on one backend or two side by side", command_view},
+    {"view", "show a scene in a window, on one backend or all side by side", command_view},
 };
 
 static void print_help(FILE *out) {
@@ -34,7 +34,7 @@ static void print_help(FILE *out) {
     for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
         fprintf(out, "  %-15s %s\n", subcommands[i].name, subcommands[i].summary);
     }
-    fputs("\nSCENE is a .gltf, .glb, .urdf, .xml or .mjcf file, a saved world, or one of:\n", out);
+    fputs("\nSCENE is a .gltf, .glb, .urdf, .xml or .mjcf file, a snapshot, or one of:\n", out);
     for (size_t i = 0; i < scene_count(); i++) {
         fprintf(out, "  %-15s %s\n", scene_at(i)->name, scene_describe(scene_at(i)).text);
     }

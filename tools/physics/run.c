@@ -36,12 +36,12 @@ static exit_code simulate(const state_view *state, uint64_t steps, FILE *csv) {
 }
 
 static exit_code save_world(phy_world *world, FILE *out) {
-    phy_buffer image = {0};
-    if (phy_world_save(world, &image) != PHY_OK) {
+    phy_buffer snapshot = {0};
+    if (phy_world_save(world, &snapshot) != PHY_OK) {
         return command_fail(CODE_FAILED, "%s", phy_last_error().message);
     }
-    fwrite(image.data, 1, image.size, out);
-    phy_buffer_free(&image);
+    fwrite(snapshot.data, 1, snapshot.size, out);
+    phy_buffer_free(&snapshot);
     return CODE_OK;
 }
 
@@ -85,8 +85,7 @@ static exit_code run(const stage *loaded, const run_options *options) {
 exit_code command_run(int argc, char **argv) {
     run_options given = {.seconds = -1};
     const command_option options[] = {
-        {"backend", "NAME", "the backend's name or path (default: the first in physics backends)",
-         .text = &given.backend},
+        {"backend", "NAME", "the backend's name or path (default: builtin)", .text = &given.backend},
         {"seconds", "S", "how long to simulate (default: 5, or a built-in scene's own)", .number = &given.seconds},
         {"json", NULL, "print the final state as JSON", .flag = &given.json},
         {"csv", "FILE", "write the state of every body at every step", .text = &given.csv},

@@ -93,21 +93,21 @@ static exit_code load_robot(stage *loaded, const stage_options *options) {
 }
 
 static exit_code load_saved_world(const stage *loaded, const char *path, size_t size) {
-    void *image = malloc(size + 1);
-    FILE *file = image ? fopen(path, "rb") : NULL;
+    void *snapshot = malloc(size + 1);
+    FILE *file = snapshot ? fopen(path, "rb") : NULL;
     exit_code code = CODE_OK;
-    if (!file || fread(image, 1, size, file) != size) {
+    if (!file || fread(snapshot, 1, size, file) != size) {
         code = command_fail(CODE_SCENE, "%s: cannot be read: %s", path, strerror(errno));
-    } else if (phy_world_restore(loaded->world, image, size) != PHY_OK) {
+    } else if (phy_world_restore(loaded->world, snapshot, size) != PHY_OK) {
         code = command_fail(CODE_SCENE,
-                            "%s: %s (a file is read as a saved world unless its name ends in .gltf, .glb, .urdf, .xml "
+                            "%s: %s (a file is read as a snapshot unless its name ends in .gltf, .glb, .urdf, .xml "
                             "or .mjcf)",
                             path, phy_last_error().message);
     }
     if (file) {
         fclose(file);
     }
-    free(image);
+    free(snapshot);
     return code;
 }
 

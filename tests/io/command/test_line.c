@@ -121,7 +121,7 @@ static void each_kind_of_failure_has_its_exit_code_and_keeps_old_files(void) {
                     {"run pile --fast", 2, "unknown option --fast"},
                     {"run pile --base fixed", 2, "is for URDF"},
                     {"run nothing.glb", 3, "nothing.glb: No such file"},
-                    {"run old", 3, "read as a saved world"},
+                    {"run old", 3, "read as a snapshot"},
                     {"run 'MY SCENE.GLTF' --strict", 3, "static friction"},
                     {"run pile --backend nothing", 4, "nothing"},
                     {"run 'MY SCENE.GLTF' --csv old --save no/folder", 5, "cannot write no/folder"}};
@@ -143,8 +143,14 @@ static void help_version_and_backends_print_to_standard_output(void) {
     expect(physics("backends") == 0 && has("out", backend()) && has("out", "revolute joints"));
 }
 
-MAIN(CASE(run_prints_the_final_state_as_json), CASE(a_floor_goes_under_the_lowest_body),
-     CASE(a_saved_world_goes_on_as_if_it_had_not_stopped),
+static void builtin_is_the_default_and_is_listed_first(void) {
+    enter_temporary_folder();
+    expect(physics("run gears --seconds 0.1 --json") == 0 && has("out", "\"backend\": \"builtin\""));
+    expect(physics("backends") == 0 && has("out", "backend                 builtin"));
+}
+
+MAIN(CASE(builtin_is_the_default_and_is_listed_first), CASE(run_prints_the_final_state_as_json),
+     CASE(a_floor_goes_under_the_lowest_body), CASE(a_saved_world_goes_on_as_if_it_had_not_stopped),
      CASE(csv_has_a_row_for_each_body_and_step_and_keeps_names_as_text),
      CASE(compare_finds_no_gap_between_a_backend_and_itself_and_plots_names_as_text),
      CASE(each_kind_of_failure_has_its_exit_code_and_keeps_old_files),

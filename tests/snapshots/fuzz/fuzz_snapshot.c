@@ -6,10 +6,13 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const char *const backends[] = {"builtin", "mujoco"};
-    static phy_world *worlds[2];
-    static phy_buffer samples[2];
-    for (int i = 0; i < 2; i++) {
+    enum {
+        BACKEND_COUNT = 3
+    };
+    static const char *const backends[BACKEND_COUNT] = {"builtin", "bullet", "mujoco"};
+    static phy_world *worlds[BACKEND_COUNT];
+    static phy_buffer samples[BACKEND_COUNT];
+    for (int i = 0; i < BACKEND_COUNT; i++) {
         if (!worlds[i]) {
             worlds[i] = make_sample(phy_backend_load(backends[i]));
             phy_world_save(worlds[i], &samples[i]);

@@ -15,7 +15,8 @@ static rectangle window_area(const input *controls) {
 }
 
 static size_t pane_under_cursor(const input *controls) {
-    return controls->state->pane_count > 1 && controls->x > window_area(controls).width / 2;
+    const double count = (double)controls->state->pane_count;
+    return (size_t)fmin(fmax(count * controls->x / window_area(controls).width, 0), count - 1);
 }
 
 static ray cursor_ray(const input *controls, size_t pane_index) {

@@ -63,10 +63,10 @@ phy_status pane_step(pane *view) {
     return status;
 }
 
-static phy_status restore(pane *view, const phy_buffer *image) {
+static phy_status restore(pane *view, const phy_buffer *snapshot) {
     phy_world *world = view->loaded.world;
     pane_let_go(view);
-    const phy_status status = phy_world_restore(world, image->data, image->size);
+    const phy_status status = phy_world_restore(world, snapshot->data, snapshot->size);
     size_t count;
     phy_joint *joints = scene_list_joints(world, &count);
     for (size_t i = 0; i < count; i++) {
@@ -88,10 +88,10 @@ phy_status pane_rewind(pane *view) {
 }
 
 phy_status pane_copy(pane *view, pane *source) {
-    phy_buffer image = {0};
-    phy_status status = phy_world_save(source->loaded.world, &image);
-    status = status == PHY_OK ? restore(view, &image) : status;
-    phy_buffer_free(&image);
+    phy_buffer snapshot = {0};
+    phy_status status = phy_world_save(source->loaded.world, &snapshot);
+    status = status == PHY_OK ? restore(view, &snapshot) : status;
+    phy_buffer_free(&snapshot);
     view->history_count = 0;
     return status;
 }

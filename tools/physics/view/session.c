@@ -28,10 +28,21 @@ static const phy_backend *backend_after(const session *state, const phy_backend 
     return state->backends.items[(index + 1) % state->backends.count];
 }
 
+/* A pane for each backend, as far as they fit. */
+static size_t side_by_side_count(session *state) {
+    return !has_two_engines(state) ? 1 : state->backends.count < MAX_PANES ? state->backends.count : MAX_PANES;
+}
+
+static void close_panes(pane *panes, size_t first) {
+    for (size_t i = first; i < MAX_PANES; i++) {
+        pane_close(&panes[i]);
+    }
+}
+
 exit_code session_open(session *state, const stage_options *options, const backend_list *backends, bool side_by_side) {
     *state = (session){
         .options = *options, .backends = *backends, .layers = PHY_DRAW_SHAPES | PHY_DRAW_ROPES, .show_keys = true};
-    state->pane_count = side_by_side && has_two_engines(state) ? 2 : 1;
+    state->pane_count = side_by_side ? side_by_side_count(state) : 1;
     for (size_t i = 0; i < state->pane_count; i++) {
         const exit_code code = pane_open(&state->panes[i], options, backends->items[i]);
         if (code != CODE_OK) {
@@ -45,9 +56,7 @@ exit_code session_open(session *state, const stage_options *options, const backe
 }
 
 void session_close(session *state) {
-    for (size_t i = 0; i < MAX_PANES; i++) {
-        pane_close(&state->panes[i]);
-    }
+    close_panes(state->panes, 0);
 }
 
 static bool on_each_pane(session *state, phy_status (*act)(pane *view)) {
@@ -87,10 +96,13 @@ void session_reset(session *state) {
 
 void session_rewind(session *state) {
     session_let_go(state);
-    /* The panes stay at one time, so the shorter past is the limit. */
-    if (state->panes[0].history_count > 0 && state->panes[state->pane_count - 1].history_count > 0) {
-        on_each_pane(state, pane_rewind);
+    /* The panes stay at one time, so the shortest past is the limit. */
+    for (size_t i = 0; i < state->pane_count; i++) {
+        if (state->panes[i].history_count == 0) {
+            return;
+        }
     }
+    on_each_pane(state, pane_rewind);
 }
 
 void session_swap_engine(session *state) {
@@ -101,19 +113,22 @@ void session_swap_engine(session *state) {
     }
 }
 
+/* Opens a copy of the first pane's present, on the backend after that of the pane to its left. */
+static bool open_copy(session *state, size_t index) {
+    pane *copy = &state->panes[index];
+    const bool opened = pane_open(copy, &state->options, backend_after(state, pane_backend(copy - 1))) == CODE_OK;
+    return note(state, opened ? pane_copy(copy, &state->panes[0]) : PHY_ERROR_INVALID);
+}
+
 void session_toggle_side_by_side(session *state) {
-    pane *second = &state->panes[1];
     session_let_go(state);
-    if (state->pane_count == 1 && has_two_engines(state)) {
-        const bool opened =
-            pane_open(second, &state->options, backend_after(state, pane_backend(&state->panes[0]))) == CODE_OK;
-        if (note(state, opened ? pane_copy(second, &state->panes[0]) : PHY_ERROR_INVALID)) {
-            state->pane_count = 2;
-            return;
-        }
+    const size_t wanted = state->pane_count == 1 ? side_by_side_count(state) : 1;
+    size_t count = 1;
+    while (count < wanted && open_copy(state, count)) {
+        count++;
     }
-    pane_close(second);
-    state->pane_count = 1;
+    state->pane_count = count == wanted ? count : 1;
+    close_panes(state->panes, state->pane_count);
 }
 
 void session_load(session *state, const char *scene) {
@@ -126,7 +141,7 @@ void session_load(session *state, const char *scene) {
     }
     if (count < state->pane_count) {
         note(state, PHY_ERROR_INVALID);
-        pane_close(&opened[0]);
+        close_panes(opened, 0);
         return;
     }
     session_close(state);

@@ -6,7 +6,7 @@
 #include "pane.h"
 
 enum {
-    MAX_PANES = 2,
+    MAX_PANES = 3,
     NOTICE_SIZE = 400
 };
 
@@ -27,7 +27,7 @@ typedef struct session {
     char notice[NOTICE_SIZE]; /* why the last action failed, or empty */
 } session;
 
-/* Opens the scene on the first of the backends, and side by side on the second. Prints any error. */
+/* Opens the scene on the first of the backends, and side by side on the next ones too. Prints any error. */
 exit_code session_open(session *state, const stage_options *options, const backend_list *backends, bool side_by_side);
 void session_close(session *state);
 

@@ -139,13 +139,13 @@ static exit_code open_window(viewer *app) {
 
 /* The one that was asked for comes first, and then the others that the command was built with. */
 static exit_code list_backends(const char *name, backend_list *backends) {
-    backend_list built_in;
+    backend_list built;
     *backends = (backend_list){.count = 1};
     exit_code code = backend_open(name, &backends->items[0]);
-    if (code == CODE_OK && (code = backends_open(&(text_list){0}, &built_in)) == CODE_OK) {
-        for (size_t i = 0; i < built_in.count && backends->count < MAX_REPEATS; i++) {
-            if (built_in.items[i] != backends->items[0]) {
-                backends->items[backends->count++] = built_in.items[i];
+    if (code == CODE_OK && (code = backends_open(&(text_list){0}, &built)) == CODE_OK) {
+        for (size_t i = 0; i < built.count && backends->count < MAX_REPEATS; i++) {
+            if (built.items[i] != backends->items[0]) {
+                backends->items[backends->count++] = built.items[i];
             }
         }
     }
@@ -172,9 +172,8 @@ static exit_code view(const view_options *options) {
 exit_code command_view(int argc, char **argv) {
     view_options given = {0};
     const command_option options[] = {
-        {"backend", "NAME", "the backend's name or path (default: the first in physics backends)",
-         .text = &given.backend},
-        {"side-by-side", NULL, "start with a second backend beside it", .flag = &given.side_by_side},
+        {"backend", "NAME", "the backend's name or path (default: builtin)", .text = &given.backend},
+        {"side-by-side", NULL, "start with the other backends beside it", .flag = &given.side_by_side},
         {"at", "SECONDS", "simulate this long before the first picture (default: 0)", .number = &given.at},
         {"screenshot", "FILE.png", "save that picture and exit, without showing a window", .text = &given.screenshot},
         STAGE_OPTIONS(given.stage)};
