@@ -1,4 +1,4 @@
-/* Snapshots that were stored by earlier releases, and forged ones. Usage: test_snapshots_format BACKEND */
+/* Snapshots and meshes that were stored by earlier releases, and forged ones. Usage: test_snapshots_format BACKEND */
 #include "sample.h"
 
 #include <glob.h>
@@ -81,6 +81,39 @@ static void a_version_1_file_goes_on_where_it_was_saved(void **state) {
     phy_world_destroy(world);
 }
 
+/* Each of the four was saved by 0.1, and spans 0 to `width` by 2 by 3 m. */
+static phy_mesh *open_version_1_mesh(const char *path, phy_mesh_type type, size_t triangle_count, float width) {
+    phy_mesh *mesh = phy_mesh_load(file, read_file(path), NULL);
+    assert_non_null(mesh);
+    assert_int_equal(phy_mesh_definition(mesh).type, type);
+    assert_int_equal(phy_mesh_definition(mesh).triangle_count, triangle_count);
+    assert_true(phy_vec3_length(phy_mesh_bounds(mesh).lower) == 0);
+    assert_true(phy_vec3_distance(phy_mesh_bounds(mesh).upper, (phy_vec3){width, 2, 3}) == 0);
+    return mesh;
+}
+
+static void version_1_meshes_of_every_type_open_whole(void **state) {
+    (void)state;
+    phy_mesh_release(open_version_1_mesh(SNAPSHOTS_FOLDER "/version-1-hull.mesh", PHY_MESH_HULL, 4, 1));
+
+    phy_mesh *mesh = open_version_1_mesh(SNAPSHOTS_FOLDER "/version-1-hull-set.mesh", PHY_MESH_HULL_SET, 8, 6);
+    assert_int_equal(phy_mesh_definition(mesh).hull_count, 2);
+    phy_mesh_release(mesh);
+
+    mesh = open_version_1_mesh(SNAPSHOTS_FOLDER "/version-1-triangles.mesh", PHY_MESH_TRIANGLES, 2, 1);
+    phy_mesh_def def = phy_mesh_definition(mesh);
+    assert_memory_equal(def.indices, ((uint32_t[]){0, 1, 3, 0, 2, 3}), 6 * sizeof(uint32_t));
+    assert_true(def.material_count == 2 && def.triangle_materials[0] == 1 && def.triangle_materials[1] == 0);
+    assert_true(def.materials[0].friction == 0.125f && def.materials[1].restitution == 0.75f);
+    phy_mesh_release(mesh);
+
+    mesh = open_version_1_mesh(SNAPSHOTS_FOLDER "/version-1-heightfield.mesh", PHY_MESH_HEIGHTFIELD, 4, 1);
+    def = phy_mesh_definition(mesh);
+    assert_true(def.columns == 3 && def.rows == 2 && def.column_spacing == 0.5f && def.row_spacing == 3);
+    assert_true(def.heights[1] == 0.5f && def.heights[4] == 2 && def.heights[5] == 0.25f);
+    phy_mesh_release(mesh);
+}
+
 /* Returns whether the snapshot was taken. */
 static bool is_taken_or_refused_cleanly(phy_world *world, const phy_buffer *sample, size_t size) {
     const phy_status status = try_forged_snapshot(world, file, size);
@@ -123,6 +156,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_version_1_file_opens_with_all_its_objects),
         cmocka_unit_test(a_version_1_file_goes_on_where_it_was_saved),
+        cmocka_unit_test(version_1_meshes_of_every_type_open_whole),
         cmocka_unit_test(a_forged_snapshot_with_a_right_checksum_is_taken_or_refused_cleanly)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
