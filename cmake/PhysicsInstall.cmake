@@ -103,7 +103,8 @@ function(physics_install_package)
         list(APPEND package_prefixes "${prefix}")
     endforeach()
     configure_package_config_file(cmake/physicsConfig.cmake.in physicsConfig.cmake INSTALL_DESTINATION "${destination}")
-    write_basic_package_version_file(physicsConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+    # A game that asks for an earlier version is served too, since its source still compiles.
+    write_basic_package_version_file(physicsConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 
     install(EXPORT physicsTargets NAMESPACE physics:: DESTINATION "${destination}")
     install(FILES "${PROJECT_BINARY_DIR}/physicsConfig.cmake" "${PROJECT_BINARY_DIR}/physicsConfigVersion.cmake"

@@ -8,13 +8,13 @@ if(PHYSICS_GIT_URL)
     set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}") # puts the loadable backends beside the programs
     FetchContent_MakeAvailable(physics)
 else()
-    find_package(physics 0.1 REQUIRED COMPONENTS bullet mujoco)
+    find_package(physics 0.1 REQUIRED COMPONENTS builtin bullet mujoco) # an earlier version must be accepted
 endif()
 
 enable_testing()
 
 add_executable(linked linked.cpp)
-target_link_libraries(linked PRIVATE physics::physics physics::bullet physics::mujoco)
+target_link_libraries(linked PRIVATE physics::physics physics::builtin physics::bullet physics::mujoco)
 add_test(NAME linked COMMAND linked)
 
 add_executable(hello hello.c)
@@ -23,6 +23,7 @@ target_link_libraries(hello PRIVATE physics::physics)
 # A static core looks for backends beside the program, and an install's have not been copied there.
 get_target_property(type physics::physics TYPE)
 if(type STREQUAL "SHARED_LIBRARY" OR PHYSICS_GIT_URL)
-    add_test(NAME hello.bullet COMMAND hello bullet)
-    add_test(NAME hello.mujoco COMMAND hello mujoco)
+    foreach(backend IN ITEMS builtin bullet mujoco)
+        add_test(NAME hello.${backend} COMMAND hello ${backend})
+    endforeach()
 endif()

@@ -1,4 +1,5 @@
-// A C++ game that links both backends, so the C++ library is in the process before either engine.
+// A C++ game that links every backend, so the C++ library is in the process before any engine.
+#include <physics/builtin.h>
 #include <physics/bullet.h>
 #include <physics/mujoco.h>
 #include <physics/physics.h>
@@ -25,5 +26,7 @@ static bool falls_at_g(const phy_backend *backend) {
 }
 
 int main() {
-    return falls_at_g(phy_backend_bullet()) && falls_at_g(phy_backend_mujoco()) ? 0 : 1;
+    return falls_at_g(phy_backend_builtin()) && falls_at_g(phy_backend_bullet()) && falls_at_g(phy_backend_mujoco())
+               ? 0
+               : 1;
 }
