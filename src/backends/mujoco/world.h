@@ -51,6 +51,7 @@ typedef struct pmj_body {
     uint32_t order;        /* its place among the simulated bodies, or PHY_NO_SLOT */
     uint32_t tree_parent;  /* towards the body that stands for its kinematic tree */
     phyi_crowding crowding;
+    float depth; /* m: how far it is sunk into what is not dynamic */
     bool loaded; /* the game applies a force to it */
     uint32_t manifold_count;
     int link; /* in its island's model */

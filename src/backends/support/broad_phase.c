@@ -130,6 +130,20 @@ void phyi_broad_phase_query(const phyi_broad_phase *self, phy_aabb box, bool wit
                  &(box_query){self->proxies.items, box, visit, context, true});
 }
 
+static void find_in_one_tree(const void *index, phy_aabb box, bool is_static, phy_tree_fn visit, void *context) {
+    const phyi_broad_phase *self = index;
+    self->host->geometry->tree_query(self->trees[is_static], box, visit_if_bounds_meet,
+                                     &(box_query){self->proxies.items, box, visit, context, true});
+}
+
+static phyi_extent extent_of(const void *index, uint32_t collider) {
+    return ((const phyi_broad_phase *)index)->proxies.items[collider].extent;
+}
+
+phyi_surroundings phyi_broad_phase_surroundings(const phyi_broad_phase *self, const phy_scene *scene) {
+    return (phyi_surroundings){self->host->geometry, scene, self, find_in_one_tree, extent_of};
+}
+
 typedef struct pair_search {
     phyi_broad_phase *self;
     const phy_scene *scene;

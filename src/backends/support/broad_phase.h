@@ -6,8 +6,8 @@
 #ifndef PHYSICS_BACKENDS_SUPPORT_BROAD_PHASE_H
 #define PHYSICS_BACKENDS_SUPPORT_BROAD_PHASE_H
 
-#include "backends/support/extent.h"
 #include "backends/support/scene.h"
+#include "backends/support/surroundings.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -75,6 +75,9 @@ void phyi_broad_phase_refit(phyi_broad_phase *self, uint32_t slot, phy_vec3 trav
 /* Visits the colliders whose bounds meet a box, until `visit` returns false. Queries may run together. */
 void phyi_broad_phase_query(const phyi_broad_phase *self, phy_aabb box, bool with_static, phy_tree_fn visit,
                             void *context);
+
+/* For the shared sweeps and the test for seams. Bounds must be those of this step. */
+phyi_surroundings phyi_broad_phase_surroundings(const phyi_broad_phase *self, const phy_scene *scene);
 
 /* The rest is for a backend that keeps a list of pairs between steps, and drops a pair when its fat boxes part or
  * neither body moves. */

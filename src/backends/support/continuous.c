@@ -1,113 +1,287 @@
 #include "backends/support/continuous.h"
 
+#include "backends/support/broad_phase.h"
 #include "backends/support/one_way.h"
 
-/* A collider may press this share of its inner radius into another, and still be pushed back out the way it came. */
-static const float harmless_share = 0.5f;
+/* A body without `ccd` is stopped only if it would plunge in by this share of its outer radius, so that the corners of
+ * a thin one can dip as it tumbles. */
+static const float plunge_share = 0.25f;
 
+/* A core leaves room for the overlap of a hard-pressed contact: the first share of the inner radius or, in a small
+ * piece, up to the second share or this many metres. */
+static const float least_room_share = 0.2f, most_room_share = 0.5f, usual_room = 0.005f;
+
+/* A core that cannot slide, as in a slot that is too tight for its body, is tried again at this share of its size. */
+static const float wedged_share = 0.25f;
+
+/* A core that slides ends this share of its radius clear, so that rounding cannot work it in. */
+static const float skin_share = 0.01f;
+
+/* Three planes make a corner, and the last sweep shows that the way is clear. */
+enum {
+    MOST_SLIDES = 4
+};
+
+typedef struct hit {
+    uint32_t obstacle; /* PHY_NO_SLOT for none */
+    phy_impact impact;
+    phy_motion obstacle_motion, motion;
+    float radius; /* of a core */
+} hit;
+
+/* Positions are measured from the swept body's first centre of mass, which keeps their precision far from the origin.
+ */
 typedef struct body_sweep {
-    const phyi_broad_phase *broad_phase;
-    const phy_scene *scene;
-    phyi_path_fn path_of;
-    const void *context;
+    const phyi_surroundings *around;
+    uint32_t body;
     phyi_path path;
+    phyi_path_fn path_of; /* NULL in a sweep against static bodies */
+    const void *context;
+    bool only_one_way;
 
-    uint32_t collider; /* the one that is being swept, and its motion */
+    /* What is being swept: a collider, or a core of it. */
+    uint32_t collider;
+    phy_shape shape;
     phy_motion motion;
+    float graze, swing;
 
-    float time; /* of the first impact so far, and what that is with */
-    uint32_t obstacle;
-    phy_motion obstacle_motion;
+    hit first;
 } body_sweep;
 
-/* Measured from the swept body's centre of mass, which keeps its precision far from the origin. */
+static const hit no_hit = {.obstacle = PHY_NO_SLOT, .impact.time = INFINITY};
+
 static phy_motion collider_motion(const body_sweep *sweep, uint32_t collider, const phyi_path *path) {
     const double *from = sweep->path.center;
     const phy_vec3 center = {(float)(path->center[0] - from[0]), (float)(path->center[1] - from[1]),
                              (float)(path->center[2] - from[2])};
     const phy_pose origin = {phy_vec3_sub(center, phy_quat_rotate(path->rotation, path->local_center)), path->rotation};
-    return (phy_motion){phy_pose_multiply(origin, phy_scene_collider_at(sweep->scene, collider)->pose), center,
+    return (phy_motion){phy_pose_multiply(origin, phy_scene_collider_at(sweep->around->scene, collider)->pose), center,
                         path->travel, path->turn};
 }
 
-/* A pair that starts in overlap is left to its contact, which knows how it came there. */
-static bool passes_one_way(const phy_scene_collider *a, const phy_motion *motion_a, const phy_scene_collider *b,
-                           const phy_motion *motion_b, const phy_impact *impact) {
-    phyi_one_way rule =
-        phyi_one_way_begin(a, motion_a->start.rotation, b, motion_b->start.rotation, PHYI_ONE_WAY_APART);
-    return phyi_is_one_way(a, b) && (impact->time == 0 || !phyi_one_way_blocks(&rule, impact->normal, 0));
+static phyi_path obstacle_path(const body_sweep *sweep, uint32_t collider) {
+    const uint32_t body = phy_scene_collider_at(sweep->around->scene, collider)->body;
+    if (sweep->path_of) {
+        return sweep->path_of(body, sweep->context);
+    }
+    const phy_pose pose = phy_scene_body_at(sweep->around->scene, body)->state.pose;
+    return (phyi_path){.center = {pose.position.x, pose.position.y, pose.position.z}, .rotation = pose.rotation};
 }
 
-static bool sweep_against(uint32_t slot, void *context) {
+/* Where a point is at one time, if a motion carries it from another. */
+static phy_vec3 carry(const phy_motion *motion, phy_vec3 point, float from, float to) {
+    const phy_vec3 arm = phy_vec3_sub(point, phy_vec3_add_scaled(motion->pivot, motion->translation, from));
+    const phy_quat turn = phy_quat_from_rotation_vector(phy_vec3_scale(motion->rotation, to - from));
+    return phy_vec3_add(phy_vec3_add_scaled(motion->pivot, motion->translation, to), phy_quat_rotate(turn, arm));
+}
+
+/* Returns whether there is an impact, and it comes before the first so far. */
+static bool hits_sooner(const body_sweep *sweep, uint32_t obstacle, const phyi_path *path, hit *found) {
+    *found = (hit){.obstacle = obstacle,
+                   .obstacle_motion = collider_motion(sweep, obstacle, path),
+                   .motion = sweep->motion,
+                   .radius = sweep->shape.radius};
+    const float first = sweep->first.impact.time;
+    return sweep->around->geometry->time_of_impact(&phy_scene_collider_at(sweep->around->scene, obstacle)->shape,
+                                                   &found->obstacle_motion, &sweep->shape, &sweep->motion, sweep->graze,
+                                                   &found->impact) &&
+           (found->impact.time < first || (found->impact.time == first && obstacle < sweep->first.obstacle));
+}
+
+static void find_obstacles(body_sweep *sweep, phy_tree_fn visit) {
+    const phyi_surroundings *around = sweep->around;
+    const double *center = sweep->path.center;
+    phy_pose start = sweep->motion.start;
+    start.position = phy_vec3_add(start.position, phy_vec3_make((float)center[0], (float)center[1], (float)center[2]));
+    const phy_aabb box = phy_aabb_expand(around->geometry->bounds(&sweep->shape, start), sweep->swing);
+    around->find(around->index, phyi_swept_box(box, sweep->motion.translation), !sweep->path_of, visit, sweep);
+}
+
+/* Motion clamping. */
+
+static bool sweep_collider_against(uint32_t slot, void *context) {
     body_sweep *sweep = context;
-    if (!phy_scene_collides(sweep->scene, sweep->collider, slot)) {
+    const phyi_surroundings *around = sweep->around;
+    const phy_scene_collider *a = phy_scene_collider_at(around->scene, slot),
+                             *b = phy_scene_collider_at(around->scene, sweep->collider);
+    const bool is_one_way = phyi_is_one_way(a, b);
+    if ((sweep->only_one_way && !is_one_way) || !phy_scene_collides(around->scene, sweep->collider, slot)) {
         return true;
     }
-    const phyi_proxy *own = &sweep->broad_phase->proxies.items[sweep->collider],
-                     *other = &sweep->broad_phase->proxies.items[slot];
-    const phyi_path path = sweep->path_of(other->body, sweep->context);
-    const float graze = harmless_share * own->extent.inner_radius;
-    const float most_closing = phy_vec3_distance(sweep->path.travel, path.travel) +
-                               phyi_extent_swing(&own->extent, sweep->path.turn) +
-                               phyi_extent_swing(&other->extent, path.turn);
-    if (most_closing < graze) {
+    const phyi_path path = obstacle_path(sweep, slot);
+    if (sweep->path_of) {
+        const phyi_extent extent = around->extent_of(around->index, slot);
+        const float closing = phy_vec3_distance(sweep->path.travel, path.travel);
+        if (closing + sweep->swing + phyi_extent_swing(&extent, path.turn) < sweep->graze) {
+            return true;
+        }
+    }
+    /* A pair that starts in touch is left to the cores if it is with the level, and to its contact if it is one-way,
+     * since that knows how it came there. */
+    hit found;
+    if (!hits_sooner(sweep, slot, &path, &found) || (found.impact.time == 0 && (is_one_way || !sweep->path_of))) {
         return true;
     }
-    const phy_scene_collider *a = phy_scene_collider_at(sweep->scene, slot),
-                             *b = phy_scene_collider_at(sweep->scene, sweep->collider);
-    const phy_motion motion = collider_motion(sweep, slot, &path);
-    phy_impact impact;
-    if (sweep->broad_phase->host->geometry->time_of_impact(&a->shape, &motion, &b->shape, &sweep->motion, graze,
-                                                           &impact) &&
-        !passes_one_way(a, &motion, b, &sweep->motion, &impact) &&
-        (impact.time < sweep->time || (impact.time == sweep->time && slot < sweep->obstacle))) {
-        sweep->time = impact.time;
-        sweep->obstacle = slot;
-        sweep->obstacle_motion = motion;
+    phyi_one_way rule = phyi_one_way_begin(a, found.obstacle_motion.start.rotation, b, sweep->motion.start.rotation,
+                                           PHYI_ONE_WAY_APART);
+    if (!is_one_way || phyi_one_way_blocks(&rule, found.impact.normal, 0)) {
+        sweep->first = found;
     }
     return true;
 }
 
-static void sweep_collider(body_sweep *sweep, uint32_t collider) {
-    const phyi_broad_phase *broad_phase = sweep->broad_phase;
-    const double *center = sweep->path.center;
-    sweep->collider = collider;
-    sweep->motion = collider_motion(sweep, collider, &sweep->path);
-    phy_pose start = sweep->motion.start;
-    start.position = phy_vec3_add(start.position, phy_vec3_make((float)center[0], (float)center[1], (float)center[2]));
-    const phy_aabb box =
-        broad_phase->host->geometry->bounds(&phy_scene_collider_at(sweep->scene, collider)->shape, start);
-    const float swing = phyi_extent_swing(&broad_phase->proxies.items[collider].extent, sweep->path.turn);
-    phyi_broad_phase_query(broad_phase, phyi_swept_box(phy_aabb_expand(box, swing), sweep->path.travel), true,
-                           sweep_against, sweep);
-}
-
-/* Where a point ends that a motion carries from some time on. */
-static phy_vec3 carry(const phy_motion *motion, float time, phy_vec3 point) {
-    const phy_vec3 arm = phy_vec3_sub(point, phy_vec3_add_scaled(motion->pivot, motion->translation, time));
-    const phy_quat turn = phy_quat_from_rotation_vector(phy_vec3_scale(motion->rotation, 1 - time));
-    return phy_vec3_add(phy_vec3_add(motion->pivot, motion->translation), phy_quat_rotate(turn, arm));
-}
-
-bool phyi_clamp_motion(const phyi_broad_phase *broad_phase, const phy_scene *scene, uint32_t body, phyi_path_fn path_of,
-                       const void *context, phyi_path *clamped) {
-    body_sweep sweep = {.broad_phase = broad_phase,
-                        .scene = scene,
-                        .path_of = path_of,
-                        .context = context,
-                        .path = path_of(body, context),
-                        .time = INFINITY,
-                        .obstacle = PHY_NO_SLOT};
-    PHYI_EACH_ACTIVE_COLLIDER (collider, scene, body) {
-        sweep_collider(&sweep, collider);
+static bool clamp_at_first_impact(body_sweep *sweep) {
+    const phyi_surroundings *around = sweep->around;
+    const phy_scene_body *body = phy_scene_body_at(around->scene, sweep->body);
+    sweep->first = no_hit;
+    PHYI_EACH_ACTIVE_COLLIDER (collider, around->scene, sweep->body) {
+        const phyi_extent extent = around->extent_of(around->index, collider);
+        sweep->graze =
+            fmaxf(PHYI_HARMLESS_MOTION * extent.inner_radius, body->ccd ? 0 : plunge_share * extent.outer_radius);
+        sweep->swing = phyi_extent_swing(&extent, sweep->path.turn);
+        if (sweep->path_of || phy_vec3_length(sweep->path.travel) + sweep->swing > sweep->graze) {
+            sweep->collider = collider;
+            sweep->shape = phy_scene_collider_at(around->scene, collider)->shape;
+            sweep->motion = collider_motion(sweep, collider, &sweep->path);
+            find_obstacles(sweep, sweep_collider_against);
+        }
     }
-    if (sweep.obstacle == PHY_NO_SLOT) {
+    if (sweep->first.obstacle == PHY_NO_SLOT) {
         return false;
     }
     /* It rides with what stopped it, which would otherwise pass over it in the rest of the step. */
-    const phy_vec3 end = carry(&sweep.obstacle_motion, sweep.time, phy_vec3_scale(sweep.path.travel, sweep.time));
-    *clamped = sweep.path;
-    clamped->travel = phy_vec3_multiply(end, phyi_free_axes(phy_scene_body_at(scene, body)->locks));
-    clamped->turn = phy_vec3_scale(sweep.path.turn, sweep.time);
+    const float time = sweep->first.impact.time;
+    const phy_vec3 end = carry(&sweep->first.obstacle_motion, phy_vec3_scale(sweep->path.travel, time), time, 1);
+    sweep->path.travel = phy_vec3_multiply(end, phyi_free_axes(body->locks));
+    sweep->path.turn = phy_vec3_scale(sweep->path.turn, time);
     return true;
+}
+
+bool phyi_clamp_motion(const phyi_surroundings *around, uint32_t body, phyi_path_fn path_of, const void *context,
+                       phyi_path *path) {
+    body_sweep sweep = {.around = around, .body = body, .path = *path, .path_of = path_of, .context = context};
+    const bool clamped = clamp_at_first_impact(&sweep);
+    *path = sweep.path;
+    return clamped;
+}
+
+/* Cores. */
+
+/* A centre that is in a solid already, as when a body was made there, is free to take the way out that its contacts
+ * find. */
+static bool starts_inside(const body_sweep *sweep, const hit *found) {
+    const phy_shape *shape = &phy_scene_collider_at(sweep->around->scene, found->obstacle)->shape;
+    const phy_vec3 normal = found->impact.normal;
+    if (shape->type == PHY_MESH && sweep->around->geometry->mesh_type(shape->mesh) == PHY_MESH_HEIGHTFIELD) {
+        return phy_quat_unrotate(found->obstacle_motion.start.rotation, normal).y < 0;
+    }
+    /* The impact's point is midway between the surfaces. */
+    return found->impact.time == 0 &&
+           phy_vec3_dot(phy_vec3_sub(found->motion.start.position, found->impact.point), normal) < found->radius / 2;
+}
+
+static bool sweep_core_against(uint32_t slot, void *context) {
+    body_sweep *sweep = context;
+    const phy_scene *scene = sweep->around->scene;
+    if (phy_scene_collides(scene, sweep->collider, slot) &&
+        !phyi_is_one_way(phy_scene_collider_at(scene, slot), phy_scene_collider_at(scene, sweep->collider))) {
+        const phyi_path path = obstacle_path(sweep, slot);
+        hit found;
+        if (hits_sooner(sweep, slot, &path, &found) && !starts_inside(sweep, &found)) {
+            sweep->first = found;
+        }
+    }
+    return true;
+}
+
+/* Finds the first impact of any core in a motion of the body's frame. */
+static void sweep_cores(body_sweep *sweep, const phy_motion *motion, float scale) {
+    const phyi_surroundings *around = sweep->around;
+    const float angle = fminf(phy_vec3_length(motion->rotation), 2);
+    sweep->first = no_hit;
+    sweep->graze = 0;
+    PHYI_EACH_ACTIVE_COLLIDER (slot, around->scene, sweep->body) {
+        const phy_scene_collider *collider = phy_scene_collider_at(around->scene, slot);
+        const float inner = around->geometry->inner_radius(&collider->shape);
+        const float room = fmaxf(least_room_share * inner, fminf(most_room_share * inner, usual_room));
+        uint32_t count = 1;
+        const phy_hull *hulls =
+            collider->shape.type == PHY_MESH ? around->geometry->mesh_hulls(collider->shape.mesh, &count) : NULL;
+        sweep->collider = slot;
+        sweep->shape = (phy_shape){.type = PHY_SPHERE, .radius = scale * (inner - room)};
+        for (uint32_t i = 0; i < count; i++) {
+            const phy_vec3 local =
+                hulls ? phy_pose_transform(collider->pose, hulls[i].center) : collider->pose.position;
+            const phy_vec3 center = phy_pose_transform(motion->start, local);
+            sweep->motion = *motion;
+            sweep->motion.start = phy_pose_make(center, phy_quat_identity());
+            sweep->swing = angle * phy_vec3_distance(center, motion->pivot);
+            if (sweep->swing < skin_share * sweep->shape.radius / 4) { /* it is at the centre of mass */
+                sweep->motion.rotation = phy_vec3_zero();
+            }
+            find_obstacles(sweep, sweep_core_against);
+        }
+    }
+}
+
+/* What is left of a path after its cores have been swept. */
+typedef struct slide {
+    phy_vec3 travel, turn, velocity;
+    bool changed, finished;
+} slide;
+
+/* Takes from a vector, along the axes that are free, so much that it has `wanted` along a normal. */
+static phy_vec3 deflect(phy_vec3 vector, float present, float wanted, phy_vec3 normal, phy_vec3 free_axes) {
+    const float least_freedom = 0.01f; /* the square of a cosine */
+    const phy_vec3 way = phy_vec3_multiply(normal, free_axes);
+    const float freedom = phy_vec3_dot(way, normal);
+    return present < wanted && freedom > least_freedom ? phy_vec3_add_scaled(vector, way, (wanted - present) / freedom)
+                                                       : vector;
+}
+
+static slide slide_cores(body_sweep *sweep, phy_vec3 velocity, float scale) {
+    const phyi_path *path = &sweep->path;
+    const phy_vec3 free_axes = phyi_free_axes(phy_scene_body_at(sweep->around->scene, sweep->body)->locks);
+    slide made = {.velocity = velocity};
+    phy_motion rest = {.translation = path->travel, .rotation = path->turn};
+    for (int i = 0; i < MOST_SLIDES; i++) {
+        const phy_quat rotation = phy_quat_multiply(phy_quat_from_rotation_vector(made.turn), path->rotation);
+        rest.start = phy_pose_make(phy_vec3_sub(made.travel, phy_quat_rotate(rotation, path->local_center)), rotation);
+        rest.pivot = made.travel;
+        sweep_cores(sweep, &rest, scale);
+        if (sweep->first.obstacle == PHY_NO_SLOT) {
+            return (slide){phy_vec3_add(made.travel, rest.translation), path->turn, made.velocity, i > 0, true};
+        }
+        const hit *first = &sweep->first;
+        const float time = first->impact.time, skin = skin_share * first->radius;
+        const phy_vec3 normal = first->impact.normal, start = first->motion.start.position;
+        const phy_vec3 touch = carry(&first->motion, start, 0, time), end = carry(&first->motion, start, 0, 1);
+        if (i == 0 && phy_vec3_dot(phy_vec3_sub(start, touch), normal) < 2 * skin) { /* its contact has not held it */
+            made.velocity = deflect(velocity, phy_vec3_dot(velocity, normal), 0, normal, free_axes);
+        }
+        made.travel = phy_vec3_add_scaled(made.travel, rest.translation, time);
+        made.turn = phy_vec3_add_scaled(made.turn, rest.rotation, time);
+        made.changed = true;
+        rest.translation = deflect(phy_vec3_scale(rest.translation, 1 - time),
+                                   phy_vec3_dot(phy_vec3_sub(end, touch), normal), skin, normal, free_axes);
+        rest.rotation = phy_vec3_scale(rest.rotation, 1 - time);
+    }
+    return made;
+}
+
+bool phyi_guard_level(const phyi_surroundings *around, uint32_t body, bool is_jointed, phyi_path *path,
+                      phy_vec3 *velocity) {
+    if (!isfinite(phy_vec3_dot(path->travel, path->travel) + phy_vec3_dot(path->turn, path->turn))) {
+        return false; /* the backend reports that it has diverged */
+    }
+    body_sweep sweep = {.around = around, .body = body, .path = *path, .only_one_way = is_jointed};
+    const bool clamped = clamp_at_first_impact(&sweep);
+    slide made = slide_cores(&sweep, *velocity, 1);
+    if (!made.finished) {
+        made = slide_cores(&sweep, *velocity, wedged_share);
+    }
+    path->travel = made.travel;
+    path->turn = made.turn;
+    *velocity = made.velocity;
+    return clamped || made.changed;
 }

@@ -16,6 +16,7 @@ constexpr float longest_look_ahead = 1.0f;
 // What the backend keeps of a collider beside its proxy.
 struct Collider {
     phy_pose pose{};     // in world axes, from its body's centre of mass
+    float depth = 0;     // m: how far it is sunk into what stands still; zero outside sweep_fast_bodies
     bool edited = false; // since the last step
 };
 

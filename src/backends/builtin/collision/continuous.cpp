@@ -5,6 +5,8 @@
 namespace phy_builtin {
 namespace {
 
+constexpr uint32_t bodies_per_task = 256;
+
 phyi_path solved_path(uint32_t slot, const void *context) {
     const World &world = *static_cast<const World *>(context);
     const Body &body = world.bodies[slot];
@@ -18,16 +20,66 @@ phyi_path solved_path(uint32_t slot, const void *context) {
     return path;
 }
 
+void take_path(World &world, uint32_t slot, const phyi_path &path) {
+    const uint32_t index = world.islands.index_by_slot[slot];
+    Motion &motion = world.solver.motions[index];
+    motion.translation = path.travel;
+    if (!is_zero(motion.turn - path.turn)) {
+        motion.turn = path.turn;
+        world.solver.placements[index].rotation = turned(path.rotation, path.turn);
+    }
+}
+
+void guard(World &world, const phyi_surroundings &around, uint32_t slot) {
+    phyi_path path = solved_path(slot, &world);
+    if (phyi_guard_level(&around, slot, phyi_has_joints(&world.joint_graph, slot), &path,
+                         &world.solver.motions[world.islands.index_by_slot[slot]].linear)) {
+        take_path(world, slot, path);
+    }
+}
+
+// Notes how deep each collider is in what stands still.
+void measure_depths(World &world) {
+    for (size_t i = 0; i < world.contacts.touching.size(); i++) {
+        const auto &touching = world.islands.touching[i];
+        const Pair &pair = world.contacts.pairs[touching.pair];
+        const ContactResult *result = &world.solver.results[touching.first_result];
+        for (uint32_t counts = pair.anchored ? pair.point_counts : 0; counts != 0; counts >>= 4, result++) {
+            world.colliders[pair.b].depth = std::max(world.colliders[pair.b].depth, -result->separation);
+        }
+    }
+}
+
+// Also forgets the depths.
+bool may_tunnel(World &world, const phy_scene &scene, uint32_t slot) {
+    const Motion &motion = world.solver.motions[world.islands.index_by_slot[slot]];
+    const float travel = length(motion.translation);
+    bool may = false;
+    PHYI_EACH_ACTIVE_COLLIDER (collider, &scene, slot) {
+        const phyi_extent &extent = world.broad_phase[collider].extent;
+        may |= phyi_may_tunnel(extent.inner_radius, travel + phyi_extent_swing(&extent, motion.turn),
+                               std::exchange(world.colliders[collider].depth, 0.0f));
+    }
+    return may;
+}
+
 } // namespace
 
 void sweep_fast_bodies(World &world, const phy_scene &scene) {
+    const phyi_surroundings around = phyi_broad_phase_surroundings(&world.broad_phase, &scene);
+    measure_depths(world);
+    world.tasks.split(0, count_of(world.awake), bodies_per_task, [&](uint32_t first, uint32_t last) {
+        for (uint32_t i = first; i < last; i++) {
+            if (may_tunnel(world, scene, world.awake[i])) {
+                guard(world, around, world.awake[i]);
+            }
+        }
+    });
     for (const uint32_t slot : world.continuous) {
-        phyi_path path;
-        if (phyi_clamp_motion(&world.broad_phase, &scene, slot, solved_path, &world, &path)) {
-            const uint32_t index = world.islands.index_by_slot[slot];
-            world.solver.motions[index].translation = path.travel;
-            world.solver.motions[index].turn = path.turn;
-            world.solver.placements[index].rotation = turned(path.rotation, path.turn);
+        phyi_path path = solved_path(slot, &world);
+        if (phyi_clamp_motion(&around, slot, solved_path, &world, &path)) {
+            take_path(world, slot, path);
+            guard(world, around, slot);
         }
     }
 }

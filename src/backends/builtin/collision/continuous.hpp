@@ -1,4 +1,4 @@
-// Sweeps the bodies with `ccd` along their solved motion, with the shared motion clamping.
+// Keeps fast and hard-pressed bodies out of the level, and those with `ccd` out of each other, with the shared sweeps.
 #pragma once
 
 #include "backends/builtin/bodies.hpp"

@@ -1,4 +1,5 @@
-/* Sweeps the bodies with `ccd` along their solved motion, with the shared motion clamping. */
+/* Keeps fast and hard-pressed bodies out of the level, and those with `ccd` out of each other, with the shared sweeps.
+ */
 #ifndef PHYSICS_BACKENDS_MUJOCO_COLLISION_CONTINUOUS_H
 #define PHYSICS_BACKENDS_MUJOCO_COLLISION_CONTINUOUS_H
 

@@ -1,0 +1,25 @@
+/* How the shared sweeps and the test for seams see a backend's colliders, whatever broad phase it has. */
+#ifndef PHYSICS_BACKENDS_SUPPORT_SURROUNDINGS_H
+#define PHYSICS_BACKENDS_SUPPORT_SURROUNDINGS_H
+
+#include "backends/support/extent.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct phyi_surroundings {
+    const phy_geometry_services *geometry;
+    const phy_scene *scene;
+    const void *index; /* for the two functions below */
+
+    /* Visits, in any order, at least the active colliders that meet a box at some time in this step: those of static
+     * bodies, or else those of all the others. */
+    void (*find)(const void *index, phy_aabb box, bool is_static, phy_tree_fn visit, void *context);
+    phyi_extent (*extent_of)(const void *index, uint32_t collider);
+} phyi_surroundings;
+
+#ifdef __cplusplus
+}
+#endif
+#endif
