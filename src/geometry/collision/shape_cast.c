@@ -6,6 +6,8 @@
 #include "geometry/collision/shape_pair.h"
 #include "geometry/shapes/shape.h"
 
+#include <float.h>
+
 enum {
     MAX_ADVANCES = 40
 };
@@ -19,6 +21,7 @@ static const double MIN_CLOSING = 1e-6;
 typedef struct shape_cast {
     const phyi_convex *convex;
     vec direction;
+    double resolution; /* how far rounding to floats may have moved one shape against the other */
     phyi_closest closest;
     double distance;
     uint32_t index;
@@ -35,11 +38,34 @@ static bool stays_clear_of_plane(const phyi_convex *triangle, const shape_cast *
            phyi_convex_separation(triangle, cast->convex, facing) >= -touch;
 }
 
+typedef struct face_slide {
+    const phyi_convex *a, *b;
+    vec direction; /* of b against a */
+    double tolerance;
+} face_slide;
+
+static bool slides_on_face(vec normal, void *context) {
+    const face_slide *slide = context;
+    return -vec_dot(slide->direction, normal) < MIN_CLOSING &&
+           phyi_convex_separation(slide->a, slide->b, normal) >= -slide->tolerance;
+}
+
+/* Whether pieces that touch only slide along a face of either, as a box on a floor does onto the next tile. */
+static bool slides_past(const phyi_convex *piece, const phyi_convex *moved, const shape_cast *cast,
+                        const phyi_closest *closest, double touch) {
+    const double tolerance = touch + cast->resolution;
+    face_slide on_piece = {piece, moved, cast->direction, tolerance};
+    face_slide on_moved = {moved, piece, vec_negate(cast->direction), tolerance};
+    return piece->kind != PHYI_HALF_SPACE &&
+           (phyi_convex_any_face_near(piece, closest->point_a, 2 * tolerance, slides_on_face, &on_piece) ||
+            phyi_convex_any_face_near(moved, closest->point_a, 2 * tolerance, slides_on_face, &on_moved));
+}
+
 static double cast_against_piece(const phyi_convex *piece, uint32_t index, double limit, void *context) {
     shape_cast *cast = context;
     phyi_convex moved = *cast->convex;
     const double touch = TOUCH_FRACTION * lesser(piece->inner_radius, moved.inner_radius);
-    if (piece->kind == PHYI_TRIANGLE && stays_clear_of_plane(piece, cast, touch)) {
+    if (piece->kind == PHYI_TRIANGLE && stays_clear_of_plane(piece, cast, touch + cast->resolution)) {
         return limit;
     }
     double distance = 0;
@@ -66,8 +92,11 @@ static double cast_against_piece(const phyi_convex *piece, uint32_t index, doubl
         }
         moved.frame.origin = vec_along(cast->convex->frame.origin, cast->direction, distance);
     }
+    if (slides_past(piece, &moved, cast, &closest, touch)) {
+        return limit;
+    }
     if (!cast->found || distance < cast->distance || closest.separation < cast->closest.separation) {
-        *cast = (shape_cast){cast->convex, cast->direction, closest, distance, index, true};
+        *cast = (shape_cast){cast->convex, cast->direction, cast->resolution, closest, distance, index, true};
     }
     return distance;
 }
@@ -80,6 +109,8 @@ bool phyi_shape_sweep(const phy_shape *target, phy_pose pose, const phy_shape *m
     }
     const bool concave = phyi_shape_is_concave(target);
     shape_cast cast = {.direction = vec_unit(frame_local_direction(&pair.base, vec_from(direction))),
+                       .resolution = 2 * FLT_EPSILON *
+                                     (vec_length(vec_from(pose.position)) + vec_length(vec_from(start.position))),
                        .distance = max_distance};
     for (uint32_t i = 0; i < phyi_convex_count(moving); i++) {
         const phyi_convex convex = phyi_convex_piece(moving, i, &pair.frame_b);

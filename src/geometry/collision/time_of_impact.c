@@ -123,14 +123,36 @@ static bool grazes_plane(toi_search *search, const separating_axis *along, doubl
     return isinf(find_root(search, along, time, sunk - search->graze, INFINITY));
 }
 
-/* Whether the rest of the motion presses the pieces together by no more than `graze`. At a mesh's internal edge the
- * closest-point normal is tilted, so a triangle is also tested along its face normal. */
+typedef struct face_graze {
+    toi_search *search;
+    rigid_frame base;
+    double time;
+} face_graze;
+
+static bool grazes_face(vec normal, void *context) {
+    const face_graze *at = context;
+    const separating_axis along = {normal, frame_direction(&at->base, normal)};
+    return separation_at(at->search, &along, at->time) >= -at->search->graze &&
+           isinf(find_root(at->search, &along, at->time, -at->search->graze, INFINITY));
+}
+
+static bool grazes_own_face(vec normal, void *context) {
+    return grazes_face(vec_negate(normal), context);
+}
+
+/* Whether the rest of the motion presses the pieces together by no more than `graze`. Where a piece slides onto the
+ * next tile or triangle, the closest-point normal is that of the edge, so the faces that meet there are tried too. */
 static bool is_grazing(toi_search *search, const separating_axis *along, const phyi_closest *closest, double time) {
-    if (isinf(find_root(search, along, time, lesser(closest->separation, 0) - search->graze, INFINITY))) {
+    const double sunk = lesser(separation_at(search, along, time), 0);
+    if (isinf(find_root(search, along, time, sunk - search->graze, INFINITY))) {
         return true;
     }
     if (search->piece->kind != PHYI_TRIANGLE) {
-        return false;
+        face_graze at = {search, move_to(search, time), time};
+        const phyi_convex moving = search->convex;
+        const double near = search->graze + TOUCH_DISTANCE;
+        return phyi_convex_any_face_near(search->piece, closest->point_a, near, grazes_face, &at) ||
+               phyi_convex_any_face_near(&moving, closest->point_a, near, grazes_own_face, &at);
     }
     const rigid_frame *plane = &search->piece->frame;
     move_to(search, time);

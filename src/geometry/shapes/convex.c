@@ -125,3 +125,30 @@ uint32_t phyi_hull_support(const phy_hull *hull, vec direction) {
     }
     return best;
 }
+
+bool phyi_convex_any_face_near(const phyi_convex *convex, vec point, double distance, phyi_face_test test,
+                               void *context) {
+    const rigid_frame *frame = &convex->frame;
+    const vec local = frame_local_point(frame, point);
+    if (convex->kind == PHYI_HULL) {
+        for (uint32_t i = 0; i < convex->hull->face_count; i++) {
+            const phy_hull_face *face = &convex->hull->faces[i];
+            if (fabs(vec_dot(vec_from(face->normal), local) - face->offset) <= distance &&
+                test(frame_direction(frame, vec_from(face->normal)), context)) {
+                return true;
+            }
+        }
+        return false;
+    }
+    const vec axes[3] = {frame->y, frame->x, frame->z};
+    const double heights[3] = {local.y, local.x, local.z}, half[3] = {convex->half.y, convex->half.x, convex->half.z};
+    const bool has_caps = convex->kind == PHYI_CYLINDER;
+    for (int face = 0; face < (convex->kind == PHYI_BOX ? 6 : 2 * has_caps); face++) {
+        const double sign = face % 2 ? -1 : 1;
+        if (fabs(sign * heights[face / 2] - half[face / 2]) <= distance &&
+            test(vec_scale(axes[face / 2], sign), context)) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -49,6 +49,12 @@ static inline phyi_convex phyi_convex_half_space(vec point, vec normal) {
 vec phyi_convex_center(const phyi_convex *convex);
 region phyi_convex_bounds(const phyi_convex *convex);
 
+/* Calls `test` with the outward normal of each face of a box, hull or cylinder whose plane passes within `distance` of
+ * a point, until it returns true, and returns whether it did. */
+typedef bool (*phyi_face_test)(vec normal, void *context);
+bool phyi_convex_any_face_near(const phyi_convex *convex, vec point, double distance, phyi_face_test test,
+                               void *context);
+
 /* The index of the vertex that lies farthest in a direction. */
 uint32_t phyi_hull_support(const phy_hull *hull, vec direction);
 
