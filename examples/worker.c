@@ -101,7 +101,7 @@ static void draw(const phy_frame *frame, tally *seen) {
     seen->events += frame->event_count;
     const float blend = phy_frame_blend_factor(frame);
     for (size_t i = 0; i < frame->body_count; ++i) {
-        const phy_pose pose = phy_pose_lerp(frame->previous_poses[i], frame->bodies[i].pose, blend);
+        const phy_pose pose = phy_frame_interpolated_pose(frame, i, blend);
         seen->highest = fmaxf(seen->highest, pose.position.y);
     }
 }

@@ -131,8 +131,8 @@ PHY_API phy_status phy_body_set_mass_properties(phy_world *world, phy_body body,
 
 PHY_API phy_pose phy_body_pose(const phy_world *world, phy_body body);
 
-/* The pose to draw: between the last step's start and its end, by phy_world_blend_factor. A teleport is not
- * interpolated. */
+/* The pose to draw: between the last step's start and its end, by phy_world_blend_factor. A dynamic body turns
+ * about its centre of mass, and follows its spin however fast that is. A teleport is not interpolated. */
 PHY_API phy_pose phy_body_interpolated_pose(const phy_world *world, phy_body body);
 
 /* A kinematic body's velocities are those that it was given, or those of its last step toward a target. */

@@ -16,7 +16,7 @@ typedef enum phy_event_type {
     PHY_CONTACT_BEGIN = 0, /* the first colliders of two bodies touch */
     PHY_CONTACT_STAY,      /* they still do, and one of the bodies has stay_events */
     PHY_CONTACT_END,       /* the last colliders part */
-    PHY_TRIGGER_ENTER,     /* a body's first solid collider overlaps a trigger */
+    PHY_TRIGGER_ENTER,     /* a body's first solid collider overlaps a trigger, or passes through it within the step */
     PHY_TRIGGER_EXIT,
     PHY_JOINT_BREAK, /* the joint is already destroyed */
     PHY_CONTACT_HIT  /* an impact at either body's hit_speed or more, even if they already touch */

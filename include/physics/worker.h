@@ -125,6 +125,10 @@ PHY_API const phy_frame *phy_worker_take_frame(phy_worker *worker);
 /* How far to draw from previous_poses (0) to the poses (1) at this moment, by the clock. */
 PHY_API float phy_frame_blend_factor(const phy_frame *frame);
 
+/* The pose to draw for frame->bodies[index], as phy_body_interpolated_pose gives it. `blend` is from 0 to 1; take one
+ * phy_frame_blend_factor for all the bodies. A bad index or blend fails, with the identity. */
+PHY_API phy_pose phy_frame_interpolated_pose(const phy_frame *frame, size_t index, float blend);
+
 /* In the order that they happened; they last as long as the frame. An index past the end fails, with NULL or with a
  * result that holds the error. */
 PHY_API const phy_event *phy_frame_event(const phy_frame *frame, size_t index);

@@ -53,11 +53,23 @@ static void free_world(phy_world *world) {
     for (int i = 0; i < PHYI_LIST_COUNT; i++) {
         phyi_set_free(&world->lists[i], &allocator);
     }
-    void *const blocks[] = {world->loads.items,           world->moves.items,         world->kinematic_undo.items,
-                            world->user_data_edits.items, world->new_states.items,    world->events.items,
-                            world->moved.items,           world->next_moved.items,    world->trial_frames.items,
-                            world->pair_order.items,      world->cell_keys.items,     world->reported.items,
-                            world->found_overlaps.items,  world->next_overlaps.items, world};
+    void *const blocks[] = {world->loads.items,
+                            world->moves.items,
+                            world->kinematic_undo.items,
+                            world->user_data_edits.items,
+                            world->new_states.items,
+                            world->events.items,
+                            world->moved.items,
+                            world->next_moved.items,
+                            world->trial_frames.items,
+                            world->pair_order.items,
+                            world->cell_keys.items,
+                            world->reported.items,
+                            world->found_overlaps.items,
+                            world->next_overlaps.items,
+                            world->crossings.items,
+                            world->state_indices.items,
+                            world};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
         phyi_free(&allocator, blocks[i]);
     }

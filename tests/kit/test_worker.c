@@ -176,6 +176,18 @@ static void a_frame_has_both_ends_of_its_step_and_a_teleport_does_not_smear(void
     expect_near(flushed_frame(worker)->previous_poses[0].position.x, -9, 0);
 }
 
+static void a_frame_draws_a_fast_spin_about_the_centre_of_mass(void) {
+    phy_world *world = make_weightless_world();
+    ADD(world, .offset = X_AXIS, .spin = {0, 195, 0});
+    phy_worker *worker = make_worker(world, true);
+    expect_ok(phy_worker_step(worker, 0));
+    const phy_frame *frame = flushed_frame(worker);
+    const phy_pose drawn = phy_frame_interpolated_pose(frame, 0, 0.5f);
+    expect_below(angle_between(drawn.rotation, yaw(195 * STEP / 2)), 0.01);
+    expect_vector(phy_pose_transform(drawn, X_AXIS), X_AXIS, 1e-4f);
+    expect_failure(phy_frame_interpolated_pose(frame, 0, 2).rotation.w == 1, PHY_ERROR_INVALID);
+}
+
 static double seconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -442,6 +454,7 @@ static void bad_arguments_are_refused(void) {
 MAIN(CASE(commands_do_what_the_direct_calls_do_bit_for_bit),
      CASE(results_bring_back_handles_and_errors_under_their_tags),
      CASE(a_frame_has_both_ends_of_its_step_and_a_teleport_does_not_smear),
+     CASE(a_frame_draws_a_fast_spin_about_the_centre_of_mass),
      CASE(it_never_runs_ahead_of_the_clock_and_stands_still_while_paused),
      CASE(after_a_stall_it_catches_up_no_more_than_the_cap), CASE(a_slow_reader_skips_frames_and_loses_no_event),
      CASE(a_full_queue_is_a_clear_error_and_nothing_accepted_is_lost),

@@ -94,8 +94,13 @@ static void read_frame(const shift *s, const phy_frame *frame) {
     const float blend = phy_frame_blend_factor(frame);
     player_expect(p, frame->paused && blend >= 0 && blend <= 1 && frame->body_count == phy_world_stats(p->world).bodies,
                   "the last frame shows the world");
+    for (size_t i = 0; i < frame->body_count; i++) {
+        player_expect(p, isfinite(phy_frame_interpolated_pose(frame, i, blend).position.x), "a drawn pose is finite");
+    }
     player_expect(p,
-                  !phy_frame_event(frame, frame->event_count) && !phy_worker_take_frame(NULL) &&
+                  phy_frame_interpolated_pose(frame, frame->body_count, blend).rotation.w == 1 &&
+                      phy_last_error().status == PHY_ERROR_INVALID && !phy_frame_event(frame, frame->event_count) &&
+                      !phy_worker_take_frame(NULL) &&
                       phy_frame_result(frame, frame->result_count).error.status == PHY_ERROR_INVALID,
                   "what a frame lacks is refused");
 }

@@ -82,7 +82,8 @@ struct phy_world {
     PHYI_ARRAY(phyi_pair_key) pair_order;
     PHYI_ARRAY(uint64_t) cell_keys;
     PHYI_ARRAY(uint32_t) reported; /* the contacts of this step */
-    phyi_overlaps found_overlaps, next_overlaps;
+    phyi_overlaps found_overlaps, next_overlaps, crossings;
+    PHYI_ARRAY(uint32_t) state_indices; /* by body: its place in new_states, if the entry there is its own */
 
     /* For core/snapshot. */
     phyi_store spare;                /* a snapshot is read into this, which is then swapped with the store */

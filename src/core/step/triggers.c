@@ -3,6 +3,10 @@
 #include "base/containers/sort.h"
 #include "core/scene/overlap_user_data.h"
 #include "core/step/events.h"
+#include "core/step/trigger_crossings.h"
+#include "core/step/trigger_rules.h"
+
+#include <stdlib.h>
 
 typedef struct overlap_search {
     phy_world *world;
@@ -14,16 +18,6 @@ static bool same_key(const phyi_overlap *a, const phyi_overlap *b) {
     return a->trigger.id == b->trigger.id && a->body.id == b->body.id;
 }
 
-static bool overlaps_trigger(const phyi_store *store, const phy_scene_collider *trigger,
-                             const phy_scene_collider *solid) {
-    const phy_scene_body *owner = &store->scene_bodies.items[trigger->body],
-                         *body = &store->scene_bodies.items[solid->body];
-    return owner != body && owner->active && body->active && (owner->type != PHY_STATIC || body->type != PHY_STATIC) &&
-           phy_filters_meet(trigger->filter, solid->filter) &&
-           phyi_shape_overlap(&trigger->shape, phyi_collider_pose(store, trigger), &solid->shape,
-                              phyi_collider_pose(store, solid));
-}
-
 static bool visit(uint32_t other, void *context) {
     overlap_search *s = context;
     phy_world *world = s->world;
@@ -32,21 +26,13 @@ static bool visit(uint32_t other, void *context) {
     const phy_scene_collider *trigger = &store->scene_colliders.items[from_trigger ? s->collider : other];
     const phy_scene_collider *solid = &store->scene_colliders.items[from_trigger ? other : s->collider];
     const bool seen_from_trigger = !from_trigger && phyi_set_has(&world->lists[PHYI_TRIGGER_CANDIDATES], trigger->body);
-    if (seen_from_trigger || !overlaps_trigger(store, trigger, solid)) {
+    if (seen_from_trigger || !phyi_trigger_senses(store, trigger, solid) ||
+        !phyi_shape_overlap(&trigger->shape, phyi_collider_pose(store, trigger), &solid->shape,
+                            phyi_collider_pose(store, solid))) {
         return true;
     }
-    if (!PHYI_RESERVE(&world->allocator, world->found_overlaps, (size_t)world->found_overlaps.count + 1)) {
-        s->out_of_memory = true;
-        return false;
-    }
-    world->found_overlaps.items[world->found_overlaps.count++] =
-        (phyi_overlap){{trigger->id},
-                       {store->scene_bodies.items[solid->body].id},
-                       {solid->id},
-                       {store->scene_bodies.items[trigger->body].id},
-                       store->bodies.items[trigger->body].user_data,
-                       store->bodies.items[solid->body].user_data};
-    return true;
+    s->out_of_memory = !phyi_overlaps_append(world, &world->found_overlaps, trigger, solid);
+    return !s->out_of_memory;
 }
 
 static bool find_overlaps_of(phy_world *world, uint32_t body) {
@@ -77,8 +63,11 @@ bool phyi_triggers_find_overlaps(phy_world *world, size_t *event_room) {
         }
     }
     phyi_sort(found->items, found->count, sizeof *found->items, phyi_overlap_precedes);
+    if (!phyi_triggers_find_crossings(world)) {
+        return false;
+    }
     const size_t most = (size_t)world->store.overlaps.count + found->count;
-    *event_room += most;
+    *event_room += most + 2 * (size_t)world->crossings.count;
     return PHYI_RESERVE(&world->allocator, world->next_overlaps, most);
 }
 
@@ -100,6 +89,25 @@ static bool has_ended(const phy_world *world, const phyi_overlap *overlap) {
            phyi_store_find(store, PHYI_BODY, overlap->body.id) == PHY_NO_SLOT ||
            phyi_set_has(changed, phyi_id_slot(overlap->body.id)) ||
            phyi_set_has(changed, store->scene_colliders.items[phyi_id_slot(overlap->trigger.id)].body);
+}
+
+static int compare_keys(const void *a, const void *b) {
+    return same_key(a, b) ? 0 : phyi_overlap_precedes(a, b) ? -1 : 1;
+}
+
+static bool has_key(const phyi_overlaps *list, const phyi_overlap *key) {
+    return list->count > 0 && bsearch(key, list->items, list->count, sizeof *key, compare_keys);
+}
+
+/* A body that was inside at either end of the step has its events from that. */
+static void emit_crossings(phy_world *world, const phyi_overlaps *before, const phyi_overlaps *after) {
+    for (uint32_t i = 0; i < world->crossings.count; i++) {
+        const phyi_overlap *crossing = &world->crossings.items[i];
+        if ((i == 0 || !same_key(crossing - 1, crossing)) && !has_key(before, crossing) && !has_key(after, crossing)) {
+            emit(world, PHY_TRIGGER_ENTER, crossing);
+            emit(world, PHY_TRIGGER_EXIT, crossing);
+        }
+    }
 }
 
 /* Merges two sorted lists, the old overlaps and the found ones. The second has an entry for each collider of a body. */
@@ -125,6 +133,7 @@ void phyi_triggers_update(phy_world *world) {
             j++;
         }
     }
+    emit_crossings(world, &old, &next);
     world->store.overlaps = next;
     world->next_overlaps = old;
     phyi_set_clear(&world->lists[PHYI_TRIGGER_CANDIDATES]);

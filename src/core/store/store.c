@@ -1,5 +1,7 @@
 #include "core/store/store.h"
 
+#include "base/interpolation.h"
+
 #include <string.h>
 
 static bool reserve_bodies(phyi_store *store, const phy_allocator *allocator, uint32_t count) {
@@ -122,8 +124,14 @@ uint32_t phyi_effective_locks(const phyi_store *store, uint32_t locks) {
 
 phy_pose phyi_body_interpolated_pose(const phyi_store *store, uint32_t body) {
     const phyi_body_history *history = &store->histories.items[body];
-    const phy_pose pose = store->scene_bodies.items[body].state.pose;
-    const bool between =
-        history->moved_step == store->step_count && store->blend < 1 && !phyi_same_pose(history->previous, pose);
-    return between ? phy_pose_lerp(history->previous, pose, store->blend) : pose;
+    const phy_scene_body *record = &store->scene_bodies.items[body];
+    if (history->moved_step != store->step_count || store->blend >= 1) {
+        return record->state.pose;
+    }
+    /* A target is a pose of the origin, while velocities are those of the centre of mass. */
+    const bool by_velocity =
+        record->type == PHY_DYNAMIC || store->bodies.items[body].kinematic_mode == PHYI_BY_VELOCITY;
+    const phyi_turning turning = {by_velocity ? record->mass.center : phy_vec3_zero(),
+                                  phy_vec3_scale(record->state.angular_velocity, (float)store->dt)};
+    return phyi_interpolate_pose(history->previous, record->state.pose, turning, store->blend);
 }

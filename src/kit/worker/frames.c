@@ -1,8 +1,9 @@
 #include "kit/worker/frames.h"
 
-#include "base/fail.h"
+#include "base/check.h"
 #include "base/platform/clock.h"
 
+#include <physics/body.h>
 #include <physics/world.h>
 
 #include <math.h>
@@ -46,6 +47,7 @@ void phyi_frames_free(phyi_frames *frames) {
     for (int i = 0; i < 3; i++) {
         phyi_free(&frames->allocator, frames->buffers[i].bodies.items);
         phyi_free(&frames->allocator, frames->buffers[i].previous_poses.items);
+        phyi_free(&frames->allocator, frames->buffers[i].turnings.items);
         free_streams(frames->buffers[i].streams, &frames->allocator);
     }
     free_streams(frames->streams, &frames->allocator);
@@ -98,14 +100,20 @@ static bool write_bodies(phyi_frames *frames, phyi_frame_buffer *buffer, const p
     *count = phy_world_bodies(world, NULL, 0);
     if (!PHYI_RESERVE(&frames->allocator, frames->handles, *count) ||
         !PHYI_RESERVE(&frames->allocator, buffer->bodies, *count) ||
-        !PHYI_RESERVE(&frames->allocator, buffer->previous_poses, *count)) {
+        !PHYI_RESERVE(&frames->allocator, buffer->previous_poses, *count) ||
+        !PHYI_RESERVE(&frames->allocator, buffer->turnings, *count)) {
         return false;
     }
     phy_world_bodies(world, frames->handles.items, *count);
+    const float dt = (float)phy_world_definition(world).fixed_dt;
     for (size_t i = 0; i < *count; i++) {
         const phy_body body = frames->handles.items[i];
         buffer->bodies.items[i] = (phy_frame_body){body, phy_body_pose(world, body), phy_body_is_awake(world, body)};
         buffer->previous_poses.items[i] = phy_body_interpolated_pose(world, body);
+        const phy_vec3 spin = phy_vec3_scale(phy_body_angular_velocity(world, body), dt);
+        const bool turns_freely = !phyi_is_zero(spin) && phy_body_type_of(world, body) == PHY_DYNAMIC;
+        buffer->turnings.items[i] =
+            (phyi_turning){turns_freely ? phy_body_mass_properties(world, body).center : phy_vec3_zero(), spin};
     }
     return true;
 }
@@ -166,6 +174,17 @@ float phy_frame_blend_factor(const phy_frame *frame) {
     const phyi_frame_buffer *buffer = buffer_of(frame);
     return buffer ? (float)fmin((phyi_clock_seconds() - buffer->timing.stepped_at) / buffer->timing.step_seconds, 1)
                   : 0;
+}
+
+phy_pose phy_frame_interpolated_pose(const phy_frame *frame, size_t index, float blend) {
+    const phyi_frame_buffer *buffer = buffer_of(frame);
+    if (!buffer || !phyi_check_range("blend", blend, 0, 1) ||
+        !(index < frame->body_count ||
+          PHYI_REFUSE("frame: there is no body %zu; it has %zu", index, frame->body_count))) {
+        return phy_pose_identity();
+    }
+    return phyi_interpolate_pose(frame->previous_poses[index], frame->bodies[index].pose, buffer->turnings.items[index],
+                                 blend);
 }
 
 const phy_event *phy_frame_event(const phy_frame *frame, size_t index) {

@@ -6,6 +6,7 @@
 #ifndef PHYSICS_KIT_WORKER_FRAMES_H
 #define PHYSICS_KIT_WORKER_FRAMES_H
 
+#include "base/interpolation.h"
 #include "kit/worker/journal.h"
 
 #include <physics/worker.h>
@@ -32,6 +33,7 @@ typedef struct phyi_frame_buffer {
     phyi_frame_timing timing;
     PHYI_ARRAY(phy_frame_body) bodies;
     PHYI_ARRAY(phy_pose) previous_poses;
+    PHYI_ARRAY(phyi_turning) turnings;
     phyi_journal streams[PHYI_STREAM_COUNT];
 } phyi_frame_buffer;
 

@@ -292,7 +292,40 @@ static void a_steady_gentle_force_keeps_a_body_from_sleeping(void) {
     expect_near(speed_of(world, ball), 0.03, 1e-4);
 }
 
-TOPIC(sleep, CASE(a_body_at_rest_falls_asleep_and_then_does_not_move),
+static void a_pole_that_has_begun_to_tip_falls(void) {
+    phy_world *world = make_world();
+    const float length = vary("length", 2, 0.3f, 4), tilt = vary("tilt", 0.002f, 0.001f, 0.01f);
+    const phy_body bob =
+        ADD(world, .shape = phy_shape_sphere(0.05f), .at = {length * sinf(tilt), length * cosf(tilt), 0});
+    add_hinge(world, NO_BODY, bob, ORIGIN, Z_AXIS);
+    run(world, acoshf(0.2f / tilt) * sqrtf(length / GRAVITY)); /* the tilt grows as cosh(t sqrt(g / l)) */
+    expect_near(position_of(world, bob).x / length, 0.2, 0.05);
+}
+
+static void a_weak_motor_turns_a_heavy_table(void) {
+    phy_world *world = make_world();
+    const float acceleration = vary("rad/s^2", 0.01f, 0.006f, 0.05f);
+    const phy_joint axle =
+        add_hinge(world, NO_BODY, ADD(world, .shape = phy_shape_sphere(1), .mass = 250), ORIGIN, Y_AXIS);
+    DRIVE(world, axle, .effort = 100 * acceleration); /* I = 2/5 m r^2 */
+    run(world, 5);
+    expect_near(coordinate_of(world, axle), acceleration * 25 / 2, 0.02f * acceleration * 25 / 2);
+}
+
+static void a_ball_at_the_top_of_its_roll_comes_back(void) {
+    phy_world *world = make_world();
+    const float slope = vary("slope", 0.005f, 0.002f, 0.03f), radius = vary("radius", 0.3f, 0.05f, 1);
+    const float deceleration = GRAVITY * sinf(slope) * 5 / 7, speed = 3 * deceleration;
+    expect_ok(phy_world_set_gravity(world, vec(-GRAVITY * sinf(slope), -GRAVITY * cosf(slope), 0)));
+    add_ground(world);
+    const phy_body ball = ADD(world, .shape = phy_shape_sphere(radius), .at = {0, radius, 0}, .velocity = {speed, 0, 0},
+                              .spin = {0, 0, -speed / radius});
+    run(world, 6);
+    expect_near(phy_body_linear_velocity(world, ball).x, -speed, 0.05f * speed);
+}
+
+TOPIC(sleep, CASE(a_pole_that_has_begun_to_tip_falls), CASE(a_weak_motor_turns_a_heavy_table),
+      CASE(a_ball_at_the_top_of_its_roll_comes_back), CASE(a_body_at_rest_falls_asleep_and_then_does_not_move),
       CASE(nothing_faster_than_5_cm_a_second_falls_asleep), CASE(sleep_can_be_forbidden_to_a_body_or_a_world),
       CASE(a_sleeper_wakes_when_it_is_disturbed), CASE(a_sleeper_takes_part_in_the_step_that_it_is_hit_in),
       CASE(a_sleeper_wakes_when_something_arrives_inside_it), CASE(a_whole_stack_wakes_when_its_foot_goes),

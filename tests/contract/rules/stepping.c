@@ -96,6 +96,23 @@ static void the_drawn_pose_blends_the_last_step(void) {
     expect_pose(phy_node_interpolated_pose(world, attached), phy_pose_make(vec(0.175f, 1, 0), yaw(0.175f)), 1e-3f);
 }
 
+static void a_drawn_pose_follows_a_fast_spin_about_the_centre_of_mass(void) {
+    phy_world *world = make_weightless_world();
+    const phy_vec3 spin = phy_vec3_scale(vary_direction("axis", Y_AXIS), vary("rad/s", 195, 20, 450));
+    const phy_vec3 center = {vary("offset", 1, 0.1f, 3), 0, 0};
+    const float blend = vary("blend", 0.5f, 0.1f, 0.9f);
+    phy_body_def def = phy_body_def_default(PHY_DYNAMIC);
+    def.max_angular_speed = INFINITY;
+    const phy_body wheel = add_body(world, &def);
+    add_shape(world, wheel, phy_shape_sphere(0.5f), center);
+    expect_ok(phy_body_set_angular_velocity(world, wheel, spin));
+    expect_ok(phy_world_update(world, (1 + blend) * STEP));
+    const phy_pose drawn = phy_body_interpolated_pose(world, wheel);
+    expect_below(angle_between(drawn.rotation, phy_quat_from_rotation_vector(phy_vec3_scale(spin, blend * STEP))),
+                 0.01);
+    expect_vector(phy_pose_transform(drawn, center), center, 1e-4f);
+}
+
 static void a_teleport_does_not_smear(void) {
     phy_world *world = make_weightless_world();
     const phy_body ball = add_glider(world);
@@ -342,10 +359,10 @@ TOPIC(stepping, CASE(a_step_advances_time_by_the_fixed_dt),
       CASE(an_update_takes_the_steps_that_fit_and_keeps_the_remainder), CASE(an_update_drops_the_time_past_its_cap),
       CASE(passing_the_fixed_dt_is_always_one_step), CASE(an_update_of_zero_moves_nothing),
       CASE(a_bad_elapsed_time_is_refused), CASE(the_frame_rate_does_not_change_the_result),
-      CASE(the_drawn_pose_blends_the_last_step), CASE(a_teleport_does_not_smear),
-      CASE(the_moved_list_has_each_moving_body_once), CASE(drawing_only_the_moved_bodies_keeps_the_picture_true),
-      CASE(callbacks_surround_each_step), CASE(a_callback_may_create_edit_and_destroy),
-      CASE(a_callback_may_not_step_rewind_swap_or_destroy_its_world),
+      CASE(the_drawn_pose_blends_the_last_step), CASE(a_drawn_pose_follows_a_fast_spin_about_the_centre_of_mass),
+      CASE(a_teleport_does_not_smear), CASE(the_moved_list_has_each_moving_body_once),
+      CASE(drawing_only_the_moved_bodies_keeps_the_picture_true), CASE(callbacks_surround_each_step),
+      CASE(a_callback_may_create_edit_and_destroy), CASE(a_callback_may_not_step_rewind_swap_or_destroy_its_world),
       CASE(reset_returns_everything_to_its_first_commit), CASE(a_reset_world_runs_as_it_first_did),
       CASE(reset_forgets_contacts_and_overlaps_without_events), CASE(gravity_changes_from_the_next_step),
       CASE(a_world_can_be_built_and_queried_before_it_has_a_backend), CASE(stats_count_the_objects_and_the_last_step));

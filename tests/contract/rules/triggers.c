@@ -132,7 +132,47 @@ static void an_exit_has_the_last_user_data_of_a_destroyed_body(void) {
     expect_equal(exit.user_data_b, 8);
 }
 
-TOPIC(triggers, CASE(a_trigger_reports_a_passing_body_and_does_not_push_it),
+static void a_body_that_crosses_a_trigger_within_a_step_enters_and_exits_once(void) {
+    phy_world *world = make_weightless_world();
+    const float speed = vary("speed", 40, 5, 300), radius = vary("radius", 0.1f, 0.01f, 0.5f);
+    const float trigger_share = 0.5f * (float)CHOOSE("a fast body", "both fast", "a fast trigger");
+    const bool misses = CHOOSE("through it", "past its edge");
+    const phy_vec3 way = vary_direction("way", X_AXIS);
+    const phy_quat turn = phy_quat_between(X_AXIS, way);
+    const phy_vec3 start = {-radius - 0.1f - random_between(2, 3) * speed * STEP, 1 + (misses ? 1.1f : 0.5f) * radius,
+                            0};
+    ADD(world, .type = PHY_KINEMATIC, .shape = box(0.005f, 1, 1), .turn = turn, .is_trigger = true,
+        .velocity = phy_vec3_scale(way, -trigger_share * speed));
+    const phy_vec3 velocity = phy_vec3_scale(way, (1 - trigger_share) * speed);
+    const phy_body ball =
+        ADD(world, .shape = phy_shape_sphere(radius), .at = phy_quat_rotate(turn, start), .velocity = velocity);
+    int inside = 0, entries = 0;
+    for (int i = 0; i < 30; i++) {
+        step(world, 1);
+        for (size_t k = 0; k < phy_world_event_count(world); k++) {
+            const bool enters = phy_world_event(world, k)->type == PHY_TRIGGER_ENTER;
+            entries += enters;
+            inside += enters ? 1 : -1;
+            expect_between(inside, 0, 1);
+        }
+    }
+    expect_equal(entries, !misses);
+    expect_equal(inside, 0);
+    expect_vector(phy_body_linear_velocity(world, ball), velocity, 1e-4f * speed);
+}
+
+static void a_body_that_is_teleported_across_a_trigger_does_not_enter_it(void) {
+    phy_world *world = make_weightless_world();
+    ADD(world, .type = PHY_STATIC, .is_trigger = true);
+    const phy_body ball = ADD(world, .at = {-5, 0, 0}, .velocity = {60, 0, 0});
+    step(world, 1);
+    expect_ok(phy_body_teleport(world, ball, phy_pose_at(5, 0, 0)));
+    expect_equal(run_counting_events(world, 0.1f).total, 0);
+}
+
+TOPIC(triggers, CASE(a_body_that_crosses_a_trigger_within_a_step_enters_and_exits_once),
+      CASE(a_body_that_is_teleported_across_a_trigger_does_not_enter_it),
+      CASE(a_trigger_reports_a_passing_body_and_does_not_push_it),
       CASE(a_trigger_follows_the_true_shape_and_not_its_bounds),
       CASE(a_body_of_several_colliders_enters_and_exits_once), CASE(a_trigger_ignores_its_own_body_and_other_triggers),
       CASE(only_a_static_trigger_ignores_static_bodies),
