@@ -1,14 +1,11 @@
 #include "backends/bullet/body.hpp"
+#include "backends/support/scene.h"
 
 namespace phy_bullet {
 namespace {
 
 // A compound of more children than this gets a tree.
 constexpr size_t most_children_without_tree = 4;
-
-btVector3 freedom(uint32_t locks) {
-    return {(locks & 1) != 0 ? 0.0f : 1.0f, (locks & 2) != 0 ? 0.0f : 1.0f, (locks & 4) != 0 ? 0.0f : 1.0f};
-}
 
 } // namespace
 
@@ -24,18 +21,15 @@ Body::Body(uint32_t body_slot, const phy_scene_body &record) : btRigidBody(0, nu
 void Body::set_colliders(const phy_scene &scene, const std::vector<std::shared_ptr<Shape>> &shapes, bool bare) {
     parts.clear();
     filter = {};
-    const btTransform from_origin = frame.inverse();
-    for (uint32_t at = phy_scene_body_at(&scene, slot)->first_collider; at != PHY_NO_SLOT;) {
+
+    PHYI_EACH_ACTIVE_COLLIDER (at, &scene, slot) {
         const phy_scene_collider &collider = *phy_scene_collider_at(&scene, at);
-        if (collider.active) {
-            for (Part part : shapes[at]->parts) {
-                part.collider = at;
-                part.pose = from_origin * to_bullet(collider.pose) * part.pose;
-                parts.push_back(part);
-            }
-            filter = {filter.membership | collider.filter.membership, filter.mask | collider.filter.mask};
+        for (Part part : shapes[at]->parts) {
+            part.collider = at;
+            part.pose = origin * to_bullet(collider.pose) * part.pose;
+            parts.push_back(part);
         }
-        at = collider.next;
+        filter = {filter.membership | collider.filter.membership, filter.mask | collider.filter.mask};
     }
     std::stable_sort(parts.begin(), parts.end(), [](const Part &a, const Part &b) { return a.collider < b.collider; });
 
@@ -72,7 +66,7 @@ void Body::set_colliders(const phy_scene &scene, const std::vector<std::shared_p
 
 void Body::set_mass(const phy_scene_body &record) {
     if (record.type != PHY_STATIC) {
-        frame = to_bullet(phy_pose{record.mass.center, record.mass.inertia_rotation});
+        origin = to_bullet(phy_pose{record.mass.center, record.mass.inertia_rotation}).inverse();
     }
     if (record.type == PHY_DYNAMIC) {
         setMassProps(record.mass.mass, to_bullet(record.mass.inertia));
@@ -80,12 +74,12 @@ void Body::set_mass(const phy_scene_body &record) {
 }
 
 void Body::set_locks(const phy_scene_body &record) {
-    setLinearFactor(freedom(record.locks));
-    setAngularFactor(freedom(record.locks >> 3));
+    setLinearFactor(to_bullet(phyi_free_axes(record.locks)));
+    setAngularFactor(to_bullet(phyi_free_axes(record.locks >> 3)));
 }
 
 void Body::set_pose(const phy_pose &pose) {
-    setWorldTransform(to_bullet(pose) * frame); // first, or Bullet takes it for a kinematic body's motion
+    setWorldTransform(to_bullet(pose) * origin.inverse()); // first, or Bullet takes it for a kinematic body's motion
     setCenterOfMassTransform(getWorldTransform());
 }
 
@@ -102,20 +96,9 @@ void Body::set_awake(const phy_scene &scene, bool awake) {
 void Body::stop() {
     set_velocity({});
     clearForces();
-    move = -1;
+    is_moving = false;
     if (isKinematicObject()) {
         forceActivationState(ISLAND_SLEEPING);
-    }
-}
-
-// Bullet's own damping, the share that is lost in a second, rounds to 1 at a high rate. It is left to the game.
-void Body::damp(const phy_scene_body &record, float seconds) {
-    if (record.linear_damping > 0 || record.angular_damping > 0) {
-        setLinearVelocity(getLinearVelocity() * std::exp(-record.linear_damping * seconds));
-        setAngularVelocity(getAngularVelocity() * std::exp(-record.angular_damping * seconds));
-    }
-    if (getLinearDamping() > 0 || getAngularDamping() > 0) {
-        applyDamping(seconds);
     }
 }
 
@@ -139,13 +122,36 @@ void Body::update_inertia() {
     }
 }
 
+bool Body::tumbles() const {
+    const btVector3 &inverse = getInvInertiaDiagLocal();
+    const float least = inverse[inverse.minAxis()], most = inverse[inverse.maxAxis()];
+    return least > 0 && most - least > 1e-5f * most && !getAngularVelocity().isZero() && getAngularFactor() == splat(1);
+}
+
+// Free motion is a turn about the momentum, and one about each of two principal axes (Touma and Wisdom, 1994). One turn
+// about the angular velocity would make a rod that rolls fast wobble more and more.
+void Body::tumble(float seconds) {
+    const btVector3 &inverse = getInvInertiaDiagLocal();
+    const int first = inverse.maxAxis(), last = inverse.minAxis();
+    const float middle = inverse[3 - first - last];
+    btTransform pose = getWorldTransform();
+    const btVector3 momentum = pose.getBasis() * (getAngularVelocity() * pose.getBasis() / inverse);
+    for (const int axis : {first, last, first}) {
+        const btVector3 way = pose.getBasis().getColumn(axis);
+        pose = advanced(pose, zero(), way * (way.dot(momentum) * (inverse[axis] - middle)),
+                        axis == first ? seconds / 2 : seconds);
+    }
+    proceedToTransform(advanced(pose, zero(), momentum * middle, seconds));
+    setAngularVelocity(getWorldTransform().getBasis() * (momentum * getWorldTransform().getBasis() * inverse));
+}
+
 void Body::limit_speed(const phy_scene_body &record) {
     setLinearVelocity(capped(getLinearVelocity(), record.max_linear_speed));
     setAngularVelocity(capped(getAngularVelocity(), record.max_angular_speed));
 }
 
 phy_moved_body Body::report(const phy_scene_body &record) const {
-    phy_moved_body moved = {slot, isActive(), {from_bullet(getWorldTransform() * frame.inverse()), {}, {}}};
+    phy_moved_body moved = {slot, isActive(), {from_bullet(getWorldTransform() * origin), {}, {}}};
     // A matrix does not tell a quaternion from its negative.
     phy_quat &q = moved.state.pose.rotation;
     const phy_quat before = record.state.pose.rotation;

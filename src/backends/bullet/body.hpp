@@ -2,6 +2,8 @@
 #pragma once
 
 #include "backends/bullet/shapes.hpp"
+#include "backends/support/crowds.h"
+#include "backends/support/sleep.h"
 
 #include <btBulletDynamicsCommon.h>
 
@@ -12,8 +14,8 @@ class Pair;
 
 // What a body carries from step to step besides its motion. Snapshots save it as it is.
 struct BodyHistory {
-    float substep_rate = 0;                   // 1/s: what its joints have needed lately
-    phy_vec3 still_linear{}, still_angular{}; // its velocities when its sleep timer started
+    float substep_rate; // 1/s: what its joints have needed lately
+    phyi_rest rest;
 };
 
 class Body final : public btRigidBody {
@@ -36,9 +38,13 @@ public:
     void set_awake(const phy_scene &scene, bool awake);
     // Takes away its velocity and forces, and puts a kinematic body to sleep.
     void stop();
-    void damp(const phy_scene_body &record, float seconds);
+
     void limit_speed(const phy_scene_body &record);
     void update_inertia();
+    // Whether its spin changes with no torque: it has unequal moments of inertia, and no lock on turning.
+    bool tumbles() const;
+    // Turns it as a free body does, which keeps its angular momentum.
+    void tumble(float seconds);
     phy_moved_body report(const phy_scene_body &record) const;
 
     bool is_dynamic() const {
@@ -58,9 +64,13 @@ public:
                          (axle_.isZero() ? spin : spin.cross(getWorldTransform().getBasis() * axle_)).length();
     }
 
+    float turn_rate(const btVector3 &spin) const {
+        return outline_radius_ == 0 ? 0 : outline_speed(spin) / outer_radius;
+    }
+
     const uint32_t slot;
-    btTransform frame = btTransform::getIdentity(); // Bullet's frame for it, in that of its origin
-    std::vector<Part> parts;                        // the children of `compound`, in Bullet's frame
+    btTransform origin = btTransform::getIdentity(); // in Bullet's frame for it, which is its principal axes
+    std::vector<Part> parts;                         // the children of `compound`, in Bullet's frame
     std::unique_ptr<btCompoundShape> compound;
     phy_filter filter{};                             // of all its colliders together
     float inner_radius = INFINITY, outer_radius = 0; // of its thinnest part; around all, about the centre of mass
@@ -68,15 +78,18 @@ public:
     float given_friction = 0, given_restitution = 0; // Bullet's own values differ from these after a native edit
 
     // The rest is used only outside stock mode.
-    std::vector<Pair *> pairs;   // by the other body's slot
-    std::vector<Joint *> joints; // by slot
-    BodyHistory history;
+    float linear_damping = 0, angular_damping = 0; // 1/s
+    std::vector<Pair *> pairs;                     // by the other body's slot
+    std::vector<Joint *> joints;                   // by slot
+    BodyHistory history{};
+    btTransform start; // of this step
+    phyi_crowding crowding{};
     btVector3 expected_travel = zero(); // in this substep, when its contacts were found
     float expected_turn = 0;            // m: of its outline
     float extra_reach = 0;              // m: how much further they must be looked for
     float free_time = 0;                // s: until it meets a body of another island
     bool is_pushed = false;             // by a contact, in this substep
-    int move = -1;                      // its place among the kinematic bodies that move in this step
+    bool is_moving = false;             // a kinematic body, in this step
 
 private:
     float outline_radius_ = 0;

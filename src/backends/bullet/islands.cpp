@@ -5,8 +5,6 @@
 namespace phy_bullet {
 namespace {
 
-constexpr float sleep_speed = PHY_SLEEP_SPEED / 2, sleep_seconds = 0.5f;
-constexpr float sleep_speed_change = 0.003f; // m/s in that time: more is the start of a motion
 constexpr size_t end_of_list = SIZE_MAX;
 
 btRigidBody *rigid(const btCollisionObject *object) {
@@ -111,6 +109,7 @@ void World::wake(btCollisionObject &object) {
 }
 
 void World::spread_from(Body &body) {
+    body.start = body.getWorldTransform();
     if (body.is_dynamic()) {
         cover(body, dt_, true); // it may just have woken
         body.update_inertia();
@@ -218,36 +217,33 @@ void World::gather(size_t first) {
     append_those_of(members_[first]->getIslandTag(), foreign_manifolds_, island_.foreign_manifolds);
 }
 
-// A body is at rest once it has been slow for a time, and has not been gathering speed in it.
+// By the rule that all backends share. Bullet's own timer only tells of activate(), which zeroes it.
 bool World::is_at_rest(Body &body) const {
-    const btVector3 &linear = body.getLinearVelocity(), &angular = body.getAngularVelocity();
-    const float radius = body.parts.empty() ? 1 : body.outer_radius;
+    const btTransform &now = body.getWorldTransform();
+    const btMatrix3x3 turn = now.getBasis() * body.start.getBasis().transpose();
+    const phyi_step_motion motion = {
+        from_bullet(now.getOrigin() - body.start.getOrigin()),
+        from_bullet(btVector3(turn[2][1] - turn[1][2], turn[0][2] - turn[2][0], turn[1][0] - turn[0][1]) / 2),
+        from_bullet(body.getLinearVelocity()), from_bullet(body.getAngularVelocity()), body.outer_radius};
+    body.history.rest = body.getDeactivationTime() > 0 ? body.history.rest : phyi_rest{};
+    body.setDeactivationTime(dt_);
+    phyi_rest_update(&body.history.rest, phy_scene_body_at(scene_, body.slot), &motion, dt_);
     const auto is_driven = [](const Pair *pair) {
-        return !pair->contacts.empty() && pair->distance() < PHY_PART_DISTANCE &&
-               (pair->b.move >= 0 ||
+        return pair->distance() < PHY_PART_DISTANCE &&
+               (pair->b.is_moving ||
                 std::any_of(pair->contacts.begin(), pair->contacts.end(), [](const Contact &contact) {
-                    return !to_bullet(contact.belt_a).isZero() || !to_bullet(contact.belt_b).isZero() ||
-                           contact.points[0].distance < -PHY_PART_DISTANCE;
+                    return !to_bullet(contact.belt_a).isZero() || !to_bullet(contact.belt_b).isZero();
                 }));
     };
-    const auto is_working = [](const Joint *joint) {
-        return joint->is_working() || std::any_of(joint->bodies.begin(), joint->bodies.end(),
-                                                  [](const Body *end) { return end != nullptr && end->move >= 0; });
+    const auto is_at_work = [this](const Joint *joint) {
+        const btVector3 spin = joint->bodies[1]->getAngularVelocity() - joint->bodies[0]->getAngularVelocity();
+        return phyi_drive_is_at_work(phy_scene_joint_at(scene_, joint->slot), from_bullet(spin)) ||
+               std::any_of(joint->bodies.begin(), joint->bodies.end(),
+                           [](const Body *end) { return end != nullptr && end->is_moving; });
     };
-    const float before = body.getDeactivationTime(), after = before + dt_;
-    if (before == 0) {
-        body.history.still_linear = from_bullet(linear);
-        body.history.still_angular = from_bullet(angular);
-    }
-    const float change = linear.distance(to_bullet(body.history.still_linear)) +
-                         radius * angular.distance(to_bullet(body.history.still_angular));
-    const bool is_still = body.getActivationState() != DISABLE_DEACTIVATION &&
-                          linear.length() + radius * angular.length() < sleep_speed &&
-                          (after < sleep_seconds || change < sleep_speed_change) &&
-                          std::none_of(body.pairs.begin(), body.pairs.end(), is_driven) &&
-                          std::none_of(body.joints.begin(), body.joints.end(), is_working);
-    body.setDeactivationTime(is_still ? after : 0);
-    return is_still && after >= sleep_seconds;
+    return body.history.rest.at_rest != 0 && body.getActivationState() != DISABLE_DEACTIVATION &&
+           std::none_of(body.pairs.begin(), body.pairs.end(), is_driven) &&
+           std::none_of(body.joints.begin(), body.joints.end(), is_at_work);
 }
 
 void World::updateActivationState(btScalar seconds) {

@@ -1,6 +1,8 @@
 // Saving and restoring what the scene does not hold. Pairs, manifolds and islands are visited in the order of the
 // slots, so the broad phase's history changes no result and is not saved.
 #include "backends/bullet/world.hpp"
+#include "backends/support/bytes.hpp"
+#include "backends/support/one_way.h"
 
 #include <cstring>
 
@@ -27,34 +29,16 @@ void require(bool holds) {
     }
 }
 
-class Reader {
-public:
-    Reader(const unsigned char *bytes, size_t size) : at_(bytes), left_(size) {}
-
-    // Records are made of floats and of small integers, so no word of them has the bits of an infinity or a NaN.
-    template <typename Record>
-    Record next() {
-        require(left_ >= sizeof(Record));
-        for (size_t i = 0; i < sizeof(Record); i += sizeof(float)) {
-            float word = 0;
-            std::memcpy(&word, at_ + i, sizeof word);
-            require(std::isfinite(word));
-        }
-        Record record;
-        std::memcpy(&record, at_, sizeof record);
-        at_ += sizeof record;
-        left_ -= sizeof record;
-        return record;
-    }
-
-    bool is_done() const {
-        return left_ == 0;
-    }
-
-private:
-    const unsigned char *at_;
-    size_t left_;
-};
+// Records are made of floats and of small integers, so no word of them has the bits of an infinity or a NaN.
+template <typename Record>
+Record next(phyi::Reader &reader) {
+    std::array<float, sizeof(Record) / sizeof(float)> words;
+    require(reader.read(words) &&
+            std::all_of(words.begin(), words.end(), [](float word) { return std::isfinite(word); }));
+    Record record;
+    std::memcpy(&record, words.data(), sizeof record);
+    return record;
+}
 
 bool fits(const phy_scene &scene, const Pair &pair, const Contact &contact) {
     const auto is_of = [&scene](uint32_t collider, const Body &body) {
@@ -62,7 +46,8 @@ bool fits(const phy_scene &scene, const Pair &pair, const Contact &contact) {
                phy_scene_collider_at(&scene, collider)->body == body.slot;
     };
     return is_of(contact.collider_a, pair.a) && is_of(contact.collider_b, pair.b) && contact.state <= Contact::parted &&
-           contact.point_count >= 1 && contact.point_count <= MANIFOLD_CACHE_SIZE;
+           contact.one_way <= PHYI_ONE_WAY_PASSING && contact.point_count >= 1 &&
+           contact.point_count <= MANIFOLD_CACHE_SIZE;
 }
 
 } // namespace
@@ -108,14 +93,15 @@ size_t World::save(unsigned char *bytes) const {
 }
 
 void World::restore(const phy_scene &scene, const unsigned char *bytes, size_t size) {
-    Reader reader(bytes, size);
+    phyi::Reader reader(bytes, size);
     awake_.clear();
-    moves_.clear();
+    moving_.clear();
     for (const std::unique_ptr<Body> &body : bodies_) {
         if (!body || body->isStaticObject()) {
             continue;
         }
-        const auto saved = reader.next<SavedBody>();
+        const auto saved = next<SavedBody>(reader);
+        require(phyi_rest_is_sound(&saved.history.rest));
         body->stop();
         body->setWorldTransform(
             btTransform(btMatrix3x3(to_bullet(saved.basis[0]), to_bullet(saved.basis[1]), to_bullet(saved.basis[2])),
@@ -136,7 +122,7 @@ void World::restore(const phy_scene &scene, const unsigned char *bytes, size_t s
             }
         }
         for (uint32_t i = 0; i < saved.pair_count; i++) {
-            const auto entry = reader.next<SavedPair>();
+            const auto entry = next<SavedPair>(reader);
             require(entry.other < bodies_.size() && bodies_[entry.other] && entry.other != body->slot);
             const btBroadphasePair *found =
                 pair_cache.addOverlappingPair(body->getBroadphaseHandle(), bodies_[entry.other]->getBroadphaseHandle());
@@ -145,16 +131,16 @@ void World::restore(const phy_scene &scene, const unsigned char *bytes, size_t s
             require(&pair.a == body.get());
             pair.found_at = entry.found_at;
             for (uint32_t k = 0; k < entry.contact_count; k++) {
-                require(fits(scene, pair, pair.contacts.emplace_back(reader.next<Contact>())));
+                require(fits(scene, pair, pair.contacts.emplace_back(next<Contact>(reader))));
             }
         }
     }
     for (const std::unique_ptr<Joint> &joint : joints_) {
         if (joint) {
-            joint->history = reader.next<Joint::History>();
+            joint->history = next<Joint::History>(reader);
         }
     }
-    require(reader.is_done());
+    require(reader.left() == 0);
     check_crowding();
     for (const uint32_t slot : awake_) {
         for (Pair *pair : bodies_[slot]->pairs) {

@@ -56,8 +56,7 @@ void check_joint(const phy_scene_joint &joint) {
 }
 
 std::unique_ptr<btTypedConstraint> make_constraint(const phy_scene_joint &joint, Body &a, Body &b) {
-    const btTransform on_a = a.frame.inverseTimes(to_bullet(joint.frame_a)),
-                      on_b = b.frame.inverseTimes(to_bullet(joint.frame_b));
+    const btTransform on_a = a.origin * to_bullet(joint.frame_a), on_b = b.origin * to_bullet(joint.frame_b);
     const phy_range twist = joint.axes[PHY_DOF_RX].limits, travel = joint.axes[PHY_DOF_X].limits;
     if (joint.type == PHY_REVOLUTE) { // Bullet's hinges turn about Z
         const btTransform z_to_x(btQuaternion({0, 1, 0}, SIMD_HALF_PI));
@@ -213,7 +212,7 @@ private:
             const phy_body_state &state = phy_scene_body_at(&scene, move->body)->state;
             body.forceActivationState(DISABLE_DEACTIVATION);
             body.setInterpolationWorldTransform(body.getWorldTransform());
-            body.setWorldTransform(is_last ? to_bullet(move->end) * body.frame
+            body.setWorldTransform(is_last ? to_bullet(move->end) * body.origin.inverse()
                                            : advanced(body.getWorldTransform(), to_bullet(state.linear_velocity),
                                                       to_bullet(state.angular_velocity), seconds));
         }
@@ -263,7 +262,7 @@ private:
                 const Body &b = *bodies_[record->body_b];
                 const btJointFeedback &felt = joints_[slot]->feedback;
                 const btVector3 arm =
-                    b.getWorldTransform().getBasis() * b.frame.invXform(to_bullet(record->frame_b.position));
+                    b.getWorldTransform().getBasis() * (b.origin * to_bullet(record->frame_b.position));
                 reactions_.push_back({slot,
                                       from_bullet(felt.m_appliedForceBodyB),
                                       from_bullet(felt.m_appliedTorqueBodyB - arm.cross(felt.m_appliedForceBodyB)),

@@ -8,12 +8,17 @@ namespace {
 constexpr size_t substep_budget = 4000, impact_budget = 1500, dead_impact_budget = 8;
 constexpr float most_measured_substeps = 32;
 constexpr size_t most_impacts = 64;
+constexpr size_t settled_share = 10; // an island has settled when at most one pair in this many moves
 
-constexpr float jointed_rate = 120;    // 1/s: the least for an island with joints
-constexpr float most_turn = 0.25f;     // rad in a substep, of a body's outline
-constexpr float most_tumble = 0.08f;   // the root of the angle by which the gyroscopic term turns it in one
-constexpr float most_fall = 0.05f;     // from rest in a substep, as a share of a touching body's inner radius
-constexpr float rate_kept = 0.9f;      // of a joint's need, from step to step
+constexpr float jointed_rate = 120; // 1/s: the least for an island with joints, or a small one that slides
+constexpr float rate_per_layer = 4.5f, most_stack_rate = 240;
+constexpr float most_turn = 0.25f;   // rad in a substep, of a body's outline
+constexpr float most_tumble = 0.08f; // the root of the angle by which the gyroscopic term turns it in one
+constexpr float most_fall = 0.05f;   // from rest in a substep, as a share of a touching body's inner radius
+constexpr float rate_kept = 0.9f;    // of a joint's need, from step to step
+constexpr int most_repeats = 2, most_impact_passes = 4; // of one substep
+constexpr float brief = 1.0f / 80;                      // of a step: a shorter substep tells too little of the forces
+constexpr float dead_impact_speed = 1; // m/s: a slower one that does not bounce needs no solve of its own
 constexpr float instant = 1.0f / 4000; // of a step: what arrives within this has arrived
 
 // The angular acceleration of a free body, from Euler's equations.
@@ -23,17 +28,71 @@ float tumbling_of(const Body &body) {
         .length();
 }
 
+void bring_to(Body &body, float time) {
+    if (body.is_moving) {
+        body.setWorldTransform(advanced(body.start, body.getLinearVelocity(), body.getAngularVelocity(), time));
+    }
+}
+
+void thin_out(const std::vector<Body *> &bodies, std::vector<Pair *> &pairs) {
+    for (Body *body : bodies) {
+        body->crowding = {};
+    }
+    const auto is_left_out = [](Pair *pair) {
+        return pair->b.is_dynamic() &&
+               !phyi_crowd_admits(&pair->a.crowding, pair->a.slot, &pair->b.crowding, pair->b.slot, pair->distance());
+    };
+    pairs.erase(std::remove_if(pairs.begin(), pairs.end(), is_left_out), pairs.end());
+}
+
+// The slowest approach that is an impact. Under a load, gravity can close a contact from any direction.
+float impact_speed(const btPersistentManifold &manifold, const Contact::Point &point, float dt) {
+    const btVector3 &gravity = btRigidBody::upcast(manifold.getBody0())->getGravity();
+    const float pull =
+        to_bullet(point.force).isZero() ? gravity.dot(manifold.getContactPoint(0).m_normalWorldOnB) : gravity.length();
+    return is_bouncy(manifold) ? phy_bounce_speed(pull, dt) : dead_impact_speed;
+}
+
 // When a point will touch, if within h. `acceleration` is the most with which it may close.
 float arrival_of(const Contact::Point &point, float acceleration, float h) {
     const float speed = point.closing_speed, gap = std::max(point.distance, 0.0f);
     return speed > 0 ? std::min(h, 2 * gap / (speed + std::sqrt(speed * speed + 4 * acceleration * gap))) : h;
 }
 
+bool slides(const btPersistentManifold *manifold) {
+    const btManifoldPoint &point = manifold->getContactPoint(0);
+    const btRigidBody &a = *btRigidBody::upcast(manifold->getBody0()), &b = *btRigidBody::upcast(manifold->getBody1());
+    const btVector3 slip = a.getVelocityInLocalPoint(point.m_positionWorldOnA - a.getCenterOfMassPosition()) -
+                           b.getVelocityInLocalPoint(point.m_positionWorldOnB - b.getCenterOfMassPosition());
+    return slip.cross(point.m_normalWorldOnB).length() > PHY_SLEEP_SPEED;
+}
+
+// The substeps a second that an island takes whatever they cost. A sweep carries a load through about one layer, so a
+// deep stack needs them in proportion to its height.
+float least_rate_of(const Island &island) {
+    if (!island.joints.empty() ||
+        (island.contacts.size() < dead_impact_budget &&
+         std::any_of(island.manifolds.data(), island.manifolds.data() + island.contacts.size(), slides))) {
+        return jointed_rate;
+    }
+    if (!island.is_settled || island.bodies.size() < 2) {
+        return 0;
+    }
+    const btVector3 down = unit_or(island.bodies[0]->getGravity(), zero());
+    float top = INFINITY, bottom = -INFINITY, thickness = 0;
+    for (const Body *body : island.bodies) {
+        top = std::min(top, down.dot(body->getCenterOfMassPosition()));
+        bottom = std::max(bottom, down.dot(body->getCenterOfMassPosition()));
+        thickness += 2 * body->inner_radius / static_cast<float>(island.bodies.size());
+    }
+    return std::min(rate_per_layer * (bottom - top) / thickness, most_stack_rate);
+}
+
 } // namespace
 
 // In substeps a second (after Macklin et al., "Small Steps in Physics Simulation", 2019).
 float World::needed_rate() const {
-    float rate = island_.joints.empty() ? 0 : jointed_rate;
+    float rate = 0;
     for (const Joint *joint : island_.joints) {
         const float needed = joint->needed_rate();
         for (Body *end : {joint->bodies[0], joint->bodies[1]}) {
@@ -47,7 +106,7 @@ float World::needed_rate() const {
     }
     for (const Pair *pair : pairs_) {
         for (const Body *body : {&pair->a, &pair->b}) {
-            const float turn = body->outline_speed(body->getAngularVelocity()) / body->outer_radius;
+            const float turn = body->turn_rate(body->getAngularVelocity());
             const float fall =
                 island_.bodies.size() > 1 ? body->acceleration().length() / (most_fall * body->inner_radius) : 0;
             rate = std::max({rate, turn / most_turn, std::sqrt(fall)});
@@ -56,23 +115,13 @@ float World::needed_rate() const {
     return rate;
 }
 
-void World::bring_to(Body &body, float time) {
-    if (body.move < 0) {
-        return;
-    }
-    Move &move = moves_[static_cast<size_t>(body.move)];
-    if (move.time != time) {
-        move.time = time;
-        body.setWorldTransform(advanced(move.start, body.getLinearVelocity(), body.getAngularVelocity(), time));
-    }
-}
-
 // Fills the island's contacts for the next h seconds. At first it has those that were found for the whole step.
 void World::find_contacts(float time, float h, bool is_first) {
     for (Body *body : island_.bodies) {
         body->expected_travel = body->getLinearVelocity() * h;
         body->expected_turn = body->outline_speed(body->getAngularVelocity()) * h;
         body->free_time = h;
+        body->is_pushed = false;
         if (!is_first) {
             cover(*body, h, true);
         }
@@ -107,6 +156,11 @@ void World::find_contacts(float time, float h, bool is_first) {
             }
         }
     }
+    const auto moving = std::count_if(pairs_.begin(), pairs_.end(), [](const Pair *pair) { return !pair->is_slow; });
+    island_.is_settled = static_cast<size_t>(moving) <= pairs_.size() / settled_share;
+    if (phyi_is_crowd(pairs_.size(), island_.bodies.size())) {
+        thin_out(island_.bodies, pairs_);
+    }
     // The last rows of a sweep are met best, and the level must never yield.
     island_.contacts.clear();
     island_.manifolds.clear();
@@ -132,10 +186,11 @@ void World::find_contacts(float time, float h, bool is_first) {
 bool World::has_impact(float bounce_window, bool dead_too) const {
     for (size_t i = 0; i < island_.contacts.size(); i++) {
         const Contact &contact = *island_.contacts[i];
-        const bool is_bouncy = island_.manifolds[i]->getContactPoint(0).m_combinedRestitution > 0;
-        for (uint32_t k = 0; k < contact.point_count && (is_bouncy || dead_too); k++) {
-            if (contact.points[k].closing_speed > PHY_BOUNCE_SPEED &&
-                is_arriving(contact, contact.points[k], is_bouncy ? bounce_window : instant * dt_)) {
+        const bool bounces = is_bouncy(*island_.manifolds[i]);
+        for (uint32_t k = 0; k < contact.point_count && (bounces || dead_too); k++) {
+            const Contact::Point &point = contact.points[k];
+            if (is_arriving(contact, point, bounces ? bounce_window : instant * dt_) &&
+                point.closing_speed > impact_speed(*island_.manifolds[i], point, dt_)) {
                 return true;
             }
         }
@@ -155,12 +210,12 @@ float World::time_to_impact(float h) const {
         const btVector3 &normal = manifold.getContactPoint(0).m_normalWorldOnB;
         const float acceleration =
             std::max(-normal.dot(a.acceleration()), 0.0f) + std::max(normal.dot(b.acceleration()), 0.0f);
-        const bool matters = is_small || manifold.getContactPoint(0).m_combinedRestitution > 0;
-        const float least_speed =
-            std::max(PHY_BOUNCE_SPEED, matters ? 0 : std::min(a.inner_radius, b.inner_radius) / (2 * h));
+        const float fast = is_small || is_bouncy(manifold) ? 0 : std::min(a.inner_radius, b.inner_radius) / (2 * h);
         for (const Contact::Point *point = contact.points; point < contact.points + contact.point_count; point++) {
-            if (point->closing_speed + acceleration * h > least_speed && !is_arriving(contact, *point, instant * dt_)) {
-                earliest = arrival_of(*point, acceleration, earliest);
+            const float arrival = arrival_of(*point, acceleration, earliest);
+            if (arrival < earliest && !is_arriving(contact, *point, instant * dt_) &&
+                point->closing_speed + acceleration * arrival > std::max(fast, impact_speed(manifold, *point, dt_))) {
+                earliest = arrival;
             }
         }
     }
@@ -240,15 +295,51 @@ void World::integrate(float h) {
         const bool is_free =
             !body->is_pushed && body->joints.empty() && !has_foreign && solved == body->getLinearVelocity();
         const btVector3 mean = body->getLinearVelocity() - body->acceleration() * (is_free ? h / 2 : 0);
+        const bool tumbles = body->joints.empty() && body->tumbles();
+        const float seconds = std::min(h, body->free_time);
         body->proceedToTransform(
-            advanced(body->getWorldTransform(), mean, body->getAngularVelocity(), std::min(h, body->free_time)));
+            advanced(body->getWorldTransform(), mean, tumbles ? zero() : body->getAngularVelocity(), seconds));
+        if (tumbles) {
+            body->tumble(seconds);
+        }
         body->update_inertia();
         body->extra_reach = 0;
     }
 }
 
+// Chooses the length of the substeps that are left, and finds the contacts for the first.
+float World::plan_substep(float left, const phy_range &rates, bool has_contacts) {
+    const float rate = std::max(rates.lower, rates.upper > rates.lower ? std::min(rates.upper, needed_rate()) : 0);
+    const float h = left / std::max(std::ceil(std::min(left * rate - 0.01f, float{PHY_BULLET_MAX_SUBSTEPS})), 1.0f);
+    if (h < left || !has_contacts) {
+        find_contacts(dt_ - left, h, false);
+    }
+    return h;
+}
+
+// Solves a substep of h, and again if that shows it to be too long, or its contacts too few. Returns its length.
+float World::solve_substep(float time, float h, float most_rate) {
+    solver.solve(getSolverInfo(), h);
+    for (int pass = 0; pass < most_repeats; pass++) {
+        float turn = 0;
+        for (const Pair *pair : pairs_) {
+            for (const Body *body : {&pair->a, &pair->b}) {
+                turn = std::max(turn, body->is_dynamic() ? body->turn_rate(solver.velocity_of(*body).second) : 0);
+            }
+        }
+        const float parts = std::floor(h * std::min(turn / most_turn, most_rate));
+        h = parts >= 2 ? h / parts : h;
+        if (!has_strayed(h) && !(parts >= 2)) {
+            break;
+        }
+        solver.discard();
+        find_contacts(time, h, false);
+        solver.solve(getSolverInfo(), h);
+    }
+    return h;
+}
+
 void World::advance_island() {
-    const btContactSolverInfo &settings = getSolverInfo();
     solver.begin(island_);
     for (Body *body : island_.bodies) {
         body->history.substep_rate *= rate_kept;
@@ -258,42 +349,32 @@ void World::advance_island() {
         joint->begin_step(*scene_, dt_);
     }
     const size_t size = island_.objects.size() + island_.manifolds.size() + island_.constraints.size();
-    const float least_rate = island_.joints.empty() ? 0 : jointed_rate;
-    const float most_rate = std::min(static_cast<float>(substep_budget / size), most_measured_substeps) / dt_;
+    const float set_rate = static_cast<float>(options_.substeps) / dt_,
+                affordable = std::min(static_cast<float>(substep_budget / size), most_measured_substeps) / dt_;
+    const phy_range rates =
+        set_rate > 0 ? phy_range{set_rate, set_rate} : phy_range{least_rate_of(island_), affordable};
     size_t impacts_left = std::min(impact_budget / size, most_impacts);
+    const float moment = instant * dt_;
     int solves = 0;
     for (float left = dt_; left > 0; solves++) {
-        const float rate = options_.substeps > 0 ? static_cast<float>(options_.substeps) / dt_
-                                                 : std::max(least_rate, std::min(most_rate, needed_rate()));
-        const float whole =
-            left / std::max(std::ceil(std::min(left * rate - 0.01f, float{PHY_BULLET_MAX_SUBSTEPS})), 1.0f);
-        if (whole < dt_) {
-            find_contacts(dt_ - left, whole, false);
-        }
-        // With no time left to spend on them, bodies bounce from up to a substep away.
-        const float bounce_window = impacts_left > 0 ? instant * dt_ : whole;
-        for (int pass = 0; pass < 4 && has_impact(bounce_window, impacts_left > 0 && size <= 4 * dead_impact_budget);
-             pass++, solves++) {
-            solver.solve_impact(settings, whole, instant * dt_, bounce_window);
+        float whole = plan_substep(left, rates, solves == 0);
+        for (int pass = 0; pass < most_impact_passes; pass++, solves++) {
+            // With no time left to spend on them, bodies bounce from up to a substep away.
+            const float bounce_window = impacts_left > 0 ? moment : whole;
+            if (!has_impact(bounce_window, impacts_left > 0 && size <= 4 * dead_impact_budget)) {
+                break;
+            }
+            solver.solve_impact(getSolverInfo(), whole, moment, bounce_window);
             report_contacts(false);
-            find_contacts(dt_ - left, whole, false);
+            whole = plan_substep(left, rates, false);
         }
         float h = impacts_left > 0 ? time_to_impact(whole) : whole;
         if (h < whole) {
-            h = std::max(std::min(h, left - instant * dt_ / 2), std::min(left, instant * dt_ / 2));
+            h = std::max(std::min(h, left - moment / 2), std::min(left, moment / 2));
             impacts_left--;
         }
-        for (Body *body : island_.bodies) {
-            body->damp(*phy_scene_body_at(scene_, body->slot), h);
-            body->is_pushed = false;
-        }
-        solver.solve(settings, h);
-        for (int pass = 0; pass < 2 && has_strayed(h); pass++) {
-            solver.discard();
-            find_contacts(dt_ - left, h, false);
-            solver.solve(settings, h);
-        }
-        solver.keep(h < std::min(whole, dt_ / PHY_BULLET_MAX_SUBSTEPS * 4) / 4 || h < dt_ / 256);
+        h = solve_substep(dt_ - left, h, rates.upper);
+        solver.keep(h < brief * dt_);
         left -= h;
         report_contacts(!(left > 0));
         integrate(h);

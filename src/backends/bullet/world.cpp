@@ -1,4 +1,5 @@
 #include "backends/bullet/world.hpp"
+#include "backends/support/stopwatch.h"
 
 namespace phy_bullet {
 namespace {
@@ -78,13 +79,15 @@ void World::remove_joint(uint32_t slot) {
 }
 
 void World::remove_body(Body &body) {
-    moves_.erase(std::remove_if(moves_.begin(), moves_.end(), [&body](const Move &move) { return move.body == &body; }),
-                 moves_.end());
+    moving_.erase(std::remove(moving_.begin(), moving_.end(), &body), moving_.end());
+    stir_neighbours(body);
     btCollisionWorld::removeCollisionObject(&body);
 }
 
 // The library's bodies are left out of m_nonStaticRigidBodies, all of which Bullet visits several times in a step.
-void World::update_body(const phy_scene & /*scene*/, Body &body, uint32_t what) {
+void World::update_body(const phy_scene &scene, Body &body, uint32_t what) {
+    body.linear_damping = phy_scene_body_at(&scene, body.slot)->linear_damping;
+    body.angular_damping = phy_scene_body_at(&scene, body.slot)->angular_damping;
     if ((what & PHY_CHANGE_ADDED) != 0) {
         pair_cache.most_pairs = most_pairs + more_pairs_per_body * body_count_;
         body.setFlags(body.getFlags() & BT_DISABLE_WORLD_GRAVITY); // the solver adds the gyroscopic term
@@ -92,9 +95,12 @@ void World::update_body(const phy_scene & /*scene*/, Body &body, uint32_t what) 
         btCollisionWorld::addCollisionObject(
             &body, body.is_dynamic() ? btBroadphaseProxy::DefaultFilter : btBroadphaseProxy::StaticFilter,
             body.is_dynamic() ? int{btBroadphaseProxy::AllFilter} : others);
-        added_.push_back(body.slot);
+    }
+    if ((what & PHY_CHANGE_AWAKE) != 0) {
+        decided_.push_back(body.slot);
     }
     if ((what & (PHY_CHANGE_POSE | PHY_CHANGE_SHAPE | PHY_CHANGE_FILTER)) != 0) {
+        stir_neighbours(body);
         cover(body, 0, false);
         disturbed_.push_back(body.slot);
     }
@@ -134,25 +140,33 @@ void World::update_joint(const phy_scene &scene, uint32_t slot, uint32_t what) {
     }
 }
 
-// Sleepers wake where an edit has put something against them, but not in the commit that brings them.
+void World::stir_neighbours(const Body &body) {
+    for (const Pair *pair : body.pairs) {
+        if (pair->distance() < PHY_PART_DISTANCE) {
+            stirred_.push_back(pair->other(body).slot);
+        }
+    }
+}
+
+// A sleeper wakes if it touches what was edited, before or after, unless this commit has brought it or put it to sleep.
 void World::commit(const phy_scene &scene, const phy_changes &changes) {
     disturbed_.clear();
-    added_.clear();
+    stirred_.clear();
+    decided_.clear();
     Instance::commit(scene, changes);
-    const auto may_wake = [this](const Body &body) {
-        return body.is_dynamic() && !body.isActive() && !std::binary_search(added_.begin(), added_.end(), body.slot);
-    };
     for (const uint32_t slot : disturbed_) {
-        Body &body = *bodies_[slot];
-        for (Pair *pair : body.pairs) {
-            Body &other = pair->other(body);
-            if (may_wake(other) || !pair->bounds_overlap()) {
+        for (Pair *pair : bodies_[slot]->pairs) {
+            if (!pair->a.isActive() || (pair->b.is_dynamic() && !pair->b.isActive()) || !pair->bounds_overlap()) {
                 narrow_phase_.update(scene, *pair, 0);
-                if (pair->distance() < PHY_TOUCH_DISTANCE) {
-                    other.activate();
-                    awake_.push_back(other.slot);
-                }
             }
+        }
+        stir_neighbours(*bodies_[slot]);
+    }
+    for (const uint32_t slot : stirred_) {
+        Body *body = bodies_[slot].get();
+        if (body != nullptr && body->is_dynamic() && !std::binary_search(decided_.begin(), decided_.end(), slot)) {
+            body->activate();
+            awake_.push_back(slot);
         }
     }
     check_crowding();
@@ -187,16 +201,16 @@ int World::stepSimulation(btScalar /*seconds*/, int /*most_substeps*/, btScalar 
 
 // The core plans the motion of its kinematic bodies, where Bullet would infer it from their poses.
 void World::saveKinematicState(btScalar seconds) {
-    for (const Move &move : moves_) {
-        move.body->stop();
+    for (Body *body : moving_) {
+        body->stop();
     }
-    moves_.clear();
+    moving_.clear();
     for (const phy_kinematic_move *move = input_->moves; move < input_->moves + input_->move_count; move++) {
         Body &body = *bodies_[move->body];
         body.set_velocity(phy_scene_body_at(scene_, move->body)->state);
         body.forceActivationState(DISABLE_DEACTIVATION);
-        body.move = static_cast<int>(moves_.size());
-        moves_.push_back({&body, body.getWorldTransform(), 0});
+        body.is_moving = true;
+        moving_.push_back(&body);
     }
     for (int i = 0; i < m_nonStaticRigidBodies.size(); i++) {
         if (m_nonStaticRigidBodies[i]->isKinematicObject() && m_nonStaticRigidBodies[i]->isActive()) {
@@ -211,15 +225,15 @@ void World::performDiscreteCollisionDetection() {
         collide_foreign();
         return;
     }
-    const double start = host.seconds();
+    phyi_stopwatch watch = phyi_stopwatch_start(&host);
     list_awake();
-    for (const Move &move : moves_) {
-        cover(*move.body, dt_, false);
+    for (Body *body : moving_) {
+        cover(*body, dt_, false);
     }
-    const double covered = host.seconds();
+    profile_.broad_phase_seconds = phyi_stopwatch_lap(&watch);
     collide_foreign();
-    for (const Move &move : moves_) {
-        spread_from(*move.body);
+    for (Body *body : moving_) {
+        spread_from(*body);
     }
     for (size_t done = 0, known = SIZE_MAX; known != members_.size();) {
         for (; done < members_.size(); done++) {
@@ -235,25 +249,24 @@ void World::performDiscreteCollisionDetection() {
             }
         }
     }
-    const double collided = host.seconds();
+    profile_.narrow_phase_seconds = phyi_stopwatch_lap(&watch);
     computeOverlappingPairs(); // which only drops old pairs: new ones came as the boxes were set
-    profile_.narrow_phase_seconds = collided - covered;
-    profile_.broad_phase_seconds = host.seconds() - start - profile_.narrow_phase_seconds;
+    profile_.broad_phase_seconds += phyi_stopwatch_lap(&watch);
 }
 
 // Each island is also integrated here, between its substeps.
 void World::solveConstraints(btContactSolverInfo & /*settings*/) {
-    const double start = host.seconds();
+    phyi_stopwatch watch = phyi_stopwatch_start(&host);
     for (const size_t first : firsts_) {
         gather(first);
         advance_island();
     }
-    profile_.solver_seconds = host.seconds() - start;
+    profile_.solver_seconds = phyi_stopwatch_lap(&watch);
 }
 
 void World::integrateTransforms(btScalar /*seconds*/) {
-    for (size_t i = 0; i < moves_.size(); i++) {
-        moves_[i].body->set_pose(input_->moves[i].end);
+    for (size_t i = 0; i < moving_.size(); i++) {
+        moving_[i]->set_pose(input_->moves[i].end);
     }
     for (const uint32_t slot : awake_) { // for the game's own queries
         cover(*bodies_[slot], 0, true);

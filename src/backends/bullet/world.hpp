@@ -33,13 +33,6 @@ public:
     void restore(const phy_scene &scene, const unsigned char *bytes, size_t size);
 
 private:
-    // A kinematic body that moves in this step.
-    struct Move {
-        Body *body;
-        btTransform start;
-        float time; // to which it has been brought
-    };
-
     // world.cpp: edits, and the stages of Bullet's step in their order.
     btDiscreteDynamicsWorld &dynamics() override {
         return *this;
@@ -54,6 +47,7 @@ private:
     void setGravity(const btVector3 &gravity) override;
     void cover(Body &body, float seconds, bool grow);
     void check_crowding() const;
+    void stir_neighbours(const Body &body);
 
     void simulate(const phy_scene &scene, const phy_step_input &input) override;
     int stepSimulation(btScalar seconds, int most_substeps, btScalar substep) override;
@@ -75,18 +69,21 @@ private:
     // substeps.cpp: one island's step.
     void advance_island();
     float needed_rate() const;
-    void bring_to(Body &body, float time);
+
     void find_contacts(float time, float h, bool is_first);
     bool has_impact(float bounce_window, bool dead_too) const;
     float time_to_impact(float h) const;
     bool has_strayed(float h);
+    float plan_substep(float left, const phy_range &rates, bool has_contacts);
+    float solve_substep(float time, float h, float most_rate);
     void report_contacts(bool is_last);
     void integrate(float h);
 
     std::vector<std::unique_ptr<Joint>> joints_; // by slot
     std::vector<uint32_t> awake_;                // slots; between steps it may have stale ones, and repeats
-    std::vector<uint32_t> disturbed_, added_;    // in this commit
-    std::vector<Move> moves_;
+    // In this commit: the bodies that were moved or reshaped, those that touch them, and those told to wake or sleep.
+    std::vector<uint32_t> disturbed_, stirred_, decided_;
+    std::vector<Body *> moving_; // kinematic bodies
 
     // Of the step in hand.
     const phy_scene *scene_ = nullptr;

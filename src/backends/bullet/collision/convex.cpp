@@ -6,7 +6,7 @@
 namespace phy_bullet {
 namespace {
 
-constexpr int rim_points = 8;          // stand for a cylinder's cap
+constexpr int rim_points = 16;         // stand for a cylinder's cap
 constexpr float parallel_sine = 0.05f; // segments that cross at less than this touch along a length
 
 struct Axis {
@@ -95,11 +95,12 @@ btVector3 face_along(const Convex &shape, const btVector3 &direction) {
 
 // A tilted cap's polygon is turned so that a corner is where the rim is lowest.
 void add_cap(const btVector3 &half, const btVector3 &direction, float up, btVertexArray &points) {
+    const float cosine = std::cos(2 * PHY_PI / rim_points), sine = std::sin(2 * PHY_PI / rim_points);
     const btVector3 lean(direction.x(), 0, direction.z());
     btVector3 spoke = (lean.length2() > 1e-6f ? lean.normalized() : btVector3(1, 0, 0)) * half.x();
     for (int i = 0; i < rim_points; i++) {
         points.push_back(spoke + btVector3(0, up * half.y(), 0));
-        spoke = btVector3(spoke.x() + up * spoke.z(), 0, spoke.z() - up * spoke.x()) * SIMDSQRT12;
+        spoke = spoke * cosine + btVector3(spoke.z(), 0, -spoke.x()) * (up * sine);
     }
 }
 

@@ -1,4 +1,5 @@
 #include "backends/bullet/collision/narrow_phase.hpp"
+#include "backends/support/one_way.h"
 
 #include <BulletCollision/CollisionShapes/btTriangleShape.h>
 
@@ -49,6 +50,13 @@ btVector3 relative_velocity(const Pair &pair, const btVector3 &center_b, const b
     return pair.a.getVelocityInLocalPoint(point) - pair.b.getVelocityInLocalPoint(point - center_b);
 }
 
+// The part of a spin that moves a shape's outline.
+btVector3 visible_spin(const Convex &shape, const btVector3 &spin) {
+    const bool has_axle = shape.type == CAPSULE_SHAPE_PROXYTYPE || shape.type == CYLINDER_SHAPE_PROXYTYPE;
+    const btVector3 axle = has_axle ? shape.pose.getBasis().getColumn(1) : zero();
+    return shape.type == SPHERE_SHAPE_PROXYTYPE ? zero() : spin - axle * axle.dot(spin);
+}
+
 } // namespace
 
 // Flat shapes that have hardly moved against each other keep their points. Round ones would roll off them.
@@ -59,7 +67,8 @@ bool NarrowPhase::may_reuse(Pair &pair) const {
     const float tolerance = graze_of(pair.a.inner_radius, pair.b.inner_radius);
     const float speed = relative_velocity(pair, pose_b_.getOrigin(), smaller.getOrigin()).length() +
                         radius * pair.a.getAngularVelocity().distance(pair.b.getAngularVelocity());
-    if (pair.a.rolls || pair.b.rolls || speed * seconds_ + pair.a.extra_reach + pair.b.extra_reach > tolerance) {
+    pair.is_slow = speed * seconds_ + pair.a.extra_reach + pair.b.extra_reach <= tolerance;
+    if (pair.a.rolls || pair.b.rolls || !pair.is_slow) {
         pair.found_at = {};
         return false;
     }
@@ -76,48 +85,66 @@ bool NarrowPhase::may_reuse(Pair &pair) const {
     return false;
 }
 
-// The smaller part's centre moves in a line through the larger one's frame, while the part turns about it.
+// The smaller part's centre moves almost in a line through the larger one's frame, while the part turns about it.
 NarrowPhase::Motion NarrowPhase::motion_of(const Convex &a, const Convex &b) const {
-    const Convex &smaller = a.part.outer_radius <= b.part.outer_radius ? a : b;
-    const btVector3 spin = pair_->a.getAngularVelocity() - pair_->b.getAngularVelocity();
-    const bool has_axle = smaller.type == CAPSULE_SHAPE_PROXYTYPE || smaller.type == CYLINDER_SHAPE_PROXYTYPE;
-    const float turn = (has_axle ? spin.cross(smaller.pose.getBasis().getColumn(1)) : spin).length() * seconds_;
-    return {relative_velocity(*pair_, pose_b_.getOrigin(), smaller.center()) * seconds_,
-            margin_ + std::min(turn, 1.0f) * (smaller.part.outer_radius - smaller.radius)};
+    const bool a_is_smaller = a.part.outer_radius <= b.part.outer_radius;
+    const Convex &smaller = a_is_smaller ? a : b, &larger = a_is_smaller ? b : a;
+    const btVector3 &spin = (a_is_smaller ? pair_->b : pair_->a).getAngularVelocity(),
+                    frame_spin = visible_spin(larger, spin);
+    const btVector3 unseen =
+        (spin - frame_spin).cross(smaller.center() - larger.center()) * (a_is_smaller ? 1.0f : -1.0f);
+    const btVector3 travel = (relative_velocity(*pair_, pose_b_.getOrigin(), smaller.center()) + unseen) * seconds_;
+    const float turn =
+        visible_spin(smaller, (a_is_smaller ? pair_->a : pair_->b).getAngularVelocity() - frame_spin).length() *
+        seconds_;
+    return {travel, margin_ + std::min(turn, 1.0f) * (smaller.part.outer_radius - smaller.radius) +
+                        std::min(frame_spin.length() * seconds_, 1.0f) * travel.length() / 2};
 }
 
 // Leaves in manifold_ the contact that the shapes will have where they meet, by conservative advancement (Mirtich,
 // 1996). The nearest points of shapes that are still apart would give the wrong normal, and stop near misses.
-bool NarrowPhase::sweep(Convex a, const Convex &b, const Motion &motion, const Tolerances &tolerances) {
-    const float graze = tolerances.graze, slop = graze / 4, reach = motion.travel.length() + motion.margin;
+bool NarrowPhase::sweep(Convex a, const Convex &b, const Tolerances &tolerances) {
+    const float graze = tolerances.graze, slop = graze / 4, reach = motion_.travel.length() + motion_.margin;
     if (!collider_.collide(a, b, hint_, reach, tolerances, manifold_)) {
         return false;
     }
-    float closing = -manifold_.normal.dot(motion.travel);
+    float closing = -manifold_.normal.dot(motion_.travel);
     const bool touches = manifold_.separation < slop && !manifold_.grazes;
     if (touches || closing < slop || closing < manifold_.separation) {
-        return !manifold_.grazes && manifold_.separation < std::max(closing, 0.0f) + motion.margin;
+        return !manifold_.grazes && manifold_.separation < std::max(closing, 0.0f) + motion_.margin;
     }
     const btVector3 start = a.pose.getOrigin();
-    const Manifold *last = &manifold_;
-    float time = 0;
-    for (int i = 0; i < most_advances && time < 1 && closing > slop && last->separation > -graze; i++) {
-        time = std::min(time + (last->separation + 1.25f * graze) / closing, 1.0f);
-        a.pose.setOrigin(start + motion.travel * time);
-        const bool is_near = collider_.collide(a, b, btVector3(last->normal), reach, tolerances, ahead_);
-        closing = -ahead_.normal.dot(motion.travel);
-        if (!is_near || closing * time < -slop) { // a miss, unless it turns into the other
-            return !manifold_.grazes && manifold_.separation < motion.margin - margin_;
+    const float first_closing = closing, turning = motion_.margin - margin_;
+    float time = 0, gap = manifold_.separation;
+    ahead_.normal = manifold_.normal;
+    for (int i = 0; i < most_advances && time < 1 && closing > slop && gap > -graze; i++) {
+        time = std::min(time + (gap + 1.25f * graze) / closing, 1.0f);
+        a.pose.setOrigin(start + motion_.travel * time);
+        if (!collider_.collide(a, b, btVector3(ahead_.normal), reach, tolerances, ahead_)) {
+            return false;
         }
-        last = &ahead_;
+        gap = ahead_.separation;
+        closing = -ahead_.normal.dot(motion_.travel);
     }
-    if (ahead_.grazes || ahead_.separation > motion.margin + closing * (1 - time)) {
+    if (closing * time < -slop) {
+        // They miss, by no less than where the tangents to the gap cross. If turning could close that, the pair stays
+        // in contact at a distance that leaves this path free, so that shorter substeps will look again.
+        const float miss =
+            (first_closing * (gap + closing * time) - closing * manifold_.separation) / (first_closing - closing);
+        const float shift = manifold_.separation < turning ? 0 : first_closing - manifold_.separation + slop;
+        for (ContactPoint &point : manifold_.points) {
+            point.on_a += manifold_.normal * shift;
+            point.distance += shift;
+        }
+        return !manifold_.grazes && turning > graze && miss < turning;
+    }
+    if (ahead_.grazes || gap > motion_.margin + closing * (1 - time)) {
         return false;
     }
     if (manifold_.grazes || ahead_.normal.dot(manifold_.normal) < 0.99999f) {
         std::swap(manifold_, ahead_);
         for (ContactPoint &point : manifold_.points) {
-            point.on_a -= motion.travel * time;
+            point.on_a -= motion_.travel * time;
             point.distance += closing * time;
         }
     }
@@ -140,6 +167,14 @@ Contact &NarrowPhase::add_contact(const Convex &a, const Convex &b, const btVect
     contact.restitution = phy_pair_restitution(&first.material, material_b);
     contact.rolling_resistance = phy_pair_rolling_resistance(&first.material, &first.shape, material_b, &second.shape);
     contact.slop = graze_of(a.part.inner_radius, b.part.inner_radius) / 4;
+    if (points.size() > MANIFOLD_CACHE_SIZE) { // those that can touch come before those that are wide apart
+        std::stable_sort(points.begin(), points.end(),
+                         [](const Point &p, const Point &q) { return p.distance < q.distance; });
+        const float furthest = std::max(points[0].distance, 0.0f) + motion_.margin;
+        points.erase(std::find_if(points.begin() + MANIFOLD_CACHE_SIZE, points.end(),
+                                  [furthest](const Point &p) { return p.distance > furthest; }),
+                     points.end());
+    }
     keep_widest_four(points, normal, contact.slop);
     float least = INFINITY;
     for (const Point &point : points) {
@@ -150,27 +185,19 @@ Contact &NarrowPhase::add_contact(const Convex &a, const Convex &b, const btVect
         least = std::min(least, point.distance);
     }
 
-    // A one-way collider keeps to what it decided when the other arrived, for as long as they overlap or touch.
-    const btVector3 side_a = a.pose.getBasis() * to_bullet(first.one_way),
-                    side_b = b.pose.getBasis() * to_bullet(second.one_way);
-    if (!side_a.isZero() || !side_b.isZero()) {
-
+    if (phyi_is_one_way(&first, &second)) {
         const auto old = std::lower_bound(pair_->contacts.begin(), pair_->contacts.end(), contact, by_colliders);
-        const bool is_known =
-            old != pair_->contacts.end() && !by_colliders(contact, *old) && old->state != Contact::parted;
-        const bool was_passing = is_known && old->state == Contact::passing;
-        const auto stops = [&](const btVector3 &side, const btVector3 &outward) {
-            return side.isZero() || phy_one_way_stops(from_bullet(side), from_bullet(outward), is_known ? 0 : least);
-        };
-        if ((was_passing && least < 0) || !stops(side_a, -normal) || !stops(side_b, normal)) {
-            contact.state = Contact::passing;
-        }
+        const bool is_known = old != pair_->contacts.end() && !by_colliders(contact, *old);
+        phyi_one_way rule =
+            phyi_one_way_begin(&first, from_bullet(a.pose).rotation, &second, from_bullet(b.pose).rotation,
+                               is_known ? static_cast<phyi_one_way_state>(old->one_way) : PHYI_ONE_WAY_APART);
+        contact.state = phyi_one_way_blocks(&rule, from_bullet(-normal), least) ? Contact::solid : Contact::passing;
+        contact.one_way = phyi_one_way_end(&rule);
     }
     return contact;
 }
 
-void NarrowPhase::collide_triangle(const Convex &a, const Convex &mesh, const Motion &motion, const btVector3 *corners,
-                                   uint32_t index) {
+void NarrowPhase::collide_triangle(const Convex &a, const Convex &mesh, const btVector3 *corners, uint32_t index) {
     const btVector3 center = mesh.pose * ((corners[0] + corners[1] + corners[2]) / 3);
     const btVector3 p[] = {mesh.pose * corners[0] - center, mesh.pose * corners[1] - center,
                            mesh.pose * corners[2] - center};
@@ -178,7 +205,7 @@ void NarrowPhase::collide_triangle(const Convex &a, const Convex &mesh, const Mo
     btTriangleShape shape(p[0], p[1], p[2]);
     Part part{&shape};
     part.outer_radius = std::sqrt(std::max({p[0].length2(), p[1].length2(), p[2].length2()}));
-    const float apart = a.part.outer_radius + part.outer_radius + motion.travel.length() + motion.margin;
+    const float apart = a.part.outer_radius + part.outer_radius + motion_.travel.length() + motion_.margin;
     const phy_mesh_def &def = *mesh.part.mesh;
     const bool is_solid_below = def.type == PHY_MESH_HEIGHTFIELD;
     if (!(face.length() > 1e-6f * part.outer_radius * part.outer_radius) || !(face.length2() > 1e-30f)) {
@@ -198,7 +225,7 @@ void NarrowPhase::collide_triangle(const Convex &a, const Convex &mesh, const Mo
         const Part plane{&ground};
         collider_.collide_along(a, Convex(plane, btTransform(shortestArcQuat({0, 1, 0}, face), center)), face,
                                 tolerances.graze, manifold_);
-    } else if (offset.length2() > apart * apart || !sweep(a, triangle, motion, tolerances) ||
+    } else if (offset.length2() > apart * apart || !sweep(a, triangle, tolerances) ||
                (is_solid_below && manifold_.normal.dot(face) < -0.1f)) {
         return;
     }
@@ -247,9 +274,9 @@ void NarrowPhase::merge_mesh_points(const Convex &a, const Convex &mesh) {
     }
 }
 
-void NarrowPhase::collide_mesh(const Convex &a, const Convex &mesh, const Motion &motion) {
+void NarrowPhase::collide_mesh(const Convex &a, const Convex &mesh) {
     const auto visit = [&](const btVector3 *corners, int part_id, int index) {
-        collide_triangle(a, mesh, motion, corners, mesh.part.triangle(part_id, index));
+        collide_triangle(a, mesh, corners, mesh.part.triangle(part_id, index));
     };
     struct Visitor : btTriangleCallback {
         explicit Visitor(decltype(visit) &function) : call(function) {}
@@ -263,11 +290,11 @@ void NarrowPhase::collide_mesh(const Convex &a, const Convex &mesh, const Motion
     } visitor(visit);
     btVector3 &lower = visitor.lower, &upper = visitor.upper;
     a.part.shape->getAabb(mesh.pose.inverseTimes(a.pose), lower, upper);
-    const btVector3 travel = motion.travel * mesh.pose.getBasis();
+    const btVector3 travel = motion_.travel * mesh.pose.getBasis();
     lower.setMin(lower + travel);
     upper.setMax(upper + travel);
-    lower -= splat(motion.margin);
-    upper += splat(motion.margin);
+    lower -= splat(motion_.margin);
+    upper += splat(motion_.margin);
     if (mesh.type == TERRAIN_SHAPE_PROXYTYPE) {
         upper.setY(BT_LARGE_FLOAT);
     }
@@ -282,13 +309,13 @@ void NarrowPhase::collide_parts(const Part &part_a, const Part &part_b) {
         return;
     }
     const Convex a(part_a, pose_a_ * part_a.pose), b(part_b, pose_b_ * part_b.pose);
-    const Motion motion = motion_of(a, b);
+    motion_ = motion_of(a, b);
     if (part_b.mesh != nullptr) {
         hint_ = zero();
-        collide_mesh(a, b, motion);
+        collide_mesh(a, b);
         return;
     }
-    const float apart = part_a.outer_radius + part_b.outer_radius + motion.travel.length() + motion.margin;
+    const float apart = part_a.outer_radius + part_b.outer_radius + motion_.travel.length() + motion_.margin;
     if (a.center().distance2(b.center()) > apart * apart) {
         return;
     }
@@ -298,7 +325,7 @@ void NarrowPhase::collide_parts(const Part &part_a, const Part &part_b) {
     hint_ = old == pair_->contacts.end() ? zero() : pose_b_.getBasis() * to_bullet(old->normal);
     const bool planar =
         pair_->a.getLinearFactor().z() == 0 && (!pair_->b.is_dynamic() || pair_->b.getLinearFactor().z() == 0);
-    if (sweep(a, b, motion, {graze_of(part_a.inner_radius, part_b.inner_radius), planar})) {
+    if (sweep(a, b, {graze_of(part_a.inner_radius, part_b.inner_radius), planar})) {
         add_contact(a, b, manifold_.normal, manifold_.points, nullptr);
     }
 }

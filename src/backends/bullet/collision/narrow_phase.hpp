@@ -32,10 +32,9 @@ private:
     bool may_reuse(Pair &pair) const;
     Motion motion_of(const Convex &a, const Convex &b) const;
     void collide_parts(const Part &part_a, const Part &part_b);
-    bool sweep(Convex a, const Convex &b, const Motion &motion, const Tolerances &tolerances);
-    void collide_triangle(const Convex &a, const Convex &mesh, const Motion &motion, const btVector3 *corners,
-                          uint32_t index);
-    void collide_mesh(const Convex &a, const Convex &mesh, const Motion &motion);
+    bool sweep(Convex a, const Convex &b, const Tolerances &tolerances);
+    void collide_triangle(const Convex &a, const Convex &mesh, const btVector3 *corners, uint32_t index);
+    void collide_mesh(const Convex &a, const Convex &mesh);
     void merge_mesh_points(const Convex &a, const Convex &mesh);
     template <typename Point>
     Contact &add_contact(const Convex &a, const Convex &b, const btVector3 &normal, std::vector<Point> &points,
@@ -49,6 +48,7 @@ private:
     float seconds_ = 0, margin_ = 0;
     btTransform pose_a_, pose_b_;
     btVector3 hint_;
+    Motion motion_{};
 
     ConvexCollider collider_;
     Manifold manifold_, ahead_;

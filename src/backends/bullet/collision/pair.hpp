@@ -26,6 +26,7 @@ struct Contact {
 
     uint32_t collider_a, collider_b;
     State state;
+    uint32_t one_way; // a phyi_one_way_state
     uint32_t point_count;
     phy_vec3 normal;         // from b to a, in b's frame
     phy_vec3 belt_a, belt_b; // surface velocities, in each body's frame
@@ -66,7 +67,8 @@ public:
         btTransformFloatData pose;
         uint32_t is_set;
     } found_at{};
-    uint32_t visit = 0; // the step in which it was last seen
+    bool is_slow = false; // its bodies hardly move against each other
+    uint32_t visit = 0;   // the step in which it was last seen
 
 private:
     void fill(Contact &contact, btPersistentManifold &manifold) const;

@@ -41,20 +41,33 @@ float coupling(const phy_joint_row &first, const phy_joint_row &second, const Bo
            to_bullet(first.angular_b).dot(b.getInvInertiaTensorWorld() * to_bullet(second.angular_b));
 }
 
-// The joint after its bodies have moved on for `seconds`. It is placed about b's centre of mass, which keeps its
-// precision far from the origin; but not a pulley, whose wheels are in the world.
-phy_joint_placement place(const phy_scene_joint &record, const Body &a, const Body &b, float seconds) {
+// About b's centre of mass, which keeps its precision far from the origin; but not a pulley, whose wheels are in the
+// world.
+phy_joint_placement place(const phy_scene_joint &record, const Body &a, const Body &b) {
     const btVector3 origin = record.type == PHY_PULLEY ? zero() : b.getCenterOfMassPosition();
     const auto frame_on = [&](const Body &body, const phy_pose &frame, phy_vec3 &center) {
-        btTransform pose(body.getWorldTransform().getBasis(), body.getCenterOfMassPosition() - origin);
-        pose = advanced(pose, body.getLinearVelocity(), body.getAngularVelocity(), seconds);
-        center = from_bullet(pose.getOrigin());
-        return from_bullet(pose * body.frame.inverseTimes(to_bullet(frame)));
+        center = from_bullet(body.getCenterOfMassPosition() - origin);
+        const btTransform pose(body.getWorldTransform().getBasis(), to_bullet(center));
+        return phy_pose_multiply(from_bullet(pose * body.origin), frame);
     };
     phy_joint_placement at;
     at.frame_a = frame_on(a, record.frame_a, at.center_a);
     at.frame_b = frame_on(b, record.frame_b, at.center_b);
     return at;
+}
+
+// How far the end of a turning arm leaves its tangent in h seconds, over h. These are the series of 1 - cos and of sin.
+btVector3 bend_of(const btVector3 &spin, const btVector3 &arm, float h) {
+    const float turn = spin.length2() * h * h;
+    return turn < 1 ? spin.cross(spin.cross(arm)) * (h / 2 * (1 - turn / 12)) -
+                          spin.cross(arm) * (turn / 6 * (1 - turn / 20))
+                    : zero();
+}
+
+// How much a rope must shorten along its line to keep its length while its end moves sideways for h seconds, over h.
+float lengthening(const btVector3 &span, const btVector3 &velocity, float h) {
+    const float length = span.length(), aside = unit_or(span, zero()).cross(velocity).length() * h;
+    return aside < length / 2 ? aside * aside / (h * (length + std::sqrt(length * length - aside * aside))) : 0;
 }
 
 bool is_limited(phy_range limits) {
@@ -99,13 +112,13 @@ void Joint::begin_step(const phy_scene &scene, float dt) {
     }
     impulse_ = angular_impulse_ = zero();
     drive_impulses_ = {};
-    placed_ = place(*record_, *bodies[0], *bodies[1], 0);
+    placed_ = place(*record_, *bodies[0], *bodies[1]);
 }
 
 // Those that something acts on. A locked angle's value is its error.
 Joint::Coordinates Joint::coordinates(const phy_joint_placement &at) const {
     Coordinates found{};
-    if (record_->type == PHY_DISTANCE || record_->type == PHY_PULLEY) {
+    if (is_rope()) {
         found[PHY_DOF_MAIN] = phy_joint_coordinate_row(record_, &at, PHY_DOF_MAIN);
         return found;
     }
@@ -129,13 +142,36 @@ float Joint::rate_of(const phy_joint_row &row) const {
     return rate_between(row, *bodies[0], *bodies[1]);
 }
 
-// A row is a tangent, and bodies that follow it drift off the joint. By the trapezoid rule they stay on it, as in
-// SHAKE, if the rate makes up half of the change in J v. Near a singular pose that change means nothing.
-float Joint::curvature_of(const phy_joint_row &now, const phy_joint_row &next) const {
-    const phy_joint_row change = minus(next, now);
-    const bool is_angle = to_bullet(now.linear_b).isZero();
-    const btVector3 turned = to_bullet(is_angle ? change.angular_b : change.linear_b);
-    return turned.length2() < 1 ? -0.5f * rate_of(change) : 0;
+// A row is a tangent, and bodies that follow it drift off the joint and lose energy. They stay on it, as in SHAKE, if
+// its rate makes up for the terms of higher order over the substep. These are those rates.
+std::array<float, Joint::axis_count> Joint::curvatures(const Coordinates &rows_now) const {
+    std::array<float, axis_count> found{};
+    const Body &a = *bodies[0], &b = *bodies[1];
+    const btVector3 anchor_a = to_bullet(placed_.frame_a.position), anchor_b = to_bullet(placed_.frame_b.position);
+    const btVector3 arm_a = (is_rope() ? anchor_a : anchor_b) - to_bullet(placed_.center_a),
+                    arm_b = anchor_b - to_bullet(placed_.center_b);
+    const btVector3 bend_a = bend_of(a.getAngularVelocity(), arm_a, h_),
+                    bend_b = bend_of(b.getAngularVelocity(), arm_b, h_);
+    const btVector3 velocity_a = a.getVelocityInLocalPoint(arm_a), velocity_b = b.getVelocityInLocalPoint(arm_b);
+    btVector3 sliding = zero();
+    for (uint32_t axis = PHY_DOF_X; axis < PHY_DOF_RX; axis++) {
+        const btVector3 way = to_bullet(rows_now[axis].linear_b);
+        sliding += phy_axis_is_locked(&record_->axes[axis]) ? zero() : way * way.dot(velocity_b - velocity_a);
+    }
+    for (uint32_t axis = 0; axis < axis_count; axis++) {
+        const phy_joint_row &row = rows_now[axis];
+        const btVector3 turning =
+            a.getAngularVelocity().cross(to_bullet(axis < PHY_DOF_RX ? row.linear_b : row.angular_b));
+        found[axis] = -to_bullet(row.linear_a).dot(bend_a) - to_bullet(row.linear_b).dot(bend_b) -
+                      h_ * turning.dot(axis < PHY_DOF_RX ? sliding : b.getAngularVelocity() / 2);
+    }
+    if (record_->type == PHY_DISTANCE) {
+        found[PHY_DOF_MAIN] -= lengthening(anchor_b - anchor_a, velocity_b - velocity_a, h_);
+    } else if (record_->type == PHY_PULLEY) {
+        found[PHY_DOF_MAIN] -= lengthening(anchor_a - to_bullet(record_->wheel_a), velocity_a, h_) +
+                               lengthening(anchor_b - to_bullet(record_->wheel_b), velocity_b, h_) * record_->ratio;
+    }
+    return found;
 }
 
 // What a coordinate meets while the joint's locks hold: its row is made orthogonal to theirs, by Gram-Schmidt.
@@ -242,10 +278,9 @@ void Joint::add_drive(uint32_t axis, const phy_joint_row &row, float curvature) 
 // Tension T on a lever r is a spring of T r against a link's swing, and T / length against a rod's (Tournier et al.,
 // "Stable Constrained Dynamics", 2015). A substep treats that spring explicitly.
 Joint::Shaking Joint::shaking() const {
-    const bool is_rod = record_->type == PHY_DISTANCE || record_->type == PHY_PULLEY;
     const float tension = phy_vec3_length(history.tension),
                 mobility = bodies[0]->getInvMass() + bodies[1]->getInvMass();
-    Shaking found = {0, is_rod ? INFINITY : 0};
+    Shaking found = {0, is_rope() ? INFINITY : 0};
     if (record_->type == PHY_DISTANCE) {
         found.lever = std::max(phy_vec3_distance(placed_.frame_a.position, placed_.frame_b.position), least_rod);
         found.frequency_squared = 2 * tension * mobility / found.lever;
@@ -260,11 +295,11 @@ Joint::Shaking Joint::shaking() const {
         const float lever = (is_hinge ? arm.cross(hinge) : arm).length();
         float swing = is_hinge ? 2 * hinge.dot(inverse * hinge)
                                : inverse[0][0] + inverse[1][1] + inverse[2][2] - along.dot(inverse * along);
-        if (bodies[end]->joints.size() == 1 && !is_rod) { // the last link cannot swing without moving a mass
+        if (bodies[end]->joints.size() == 1 && !is_rope()) { // the last link cannot swing without moving a mass
             swing /= 1 + swing * lever * lever / mobility;
         }
         if (tension * lever * swing > found.frequency_squared) {
-            found = {tension * lever * swing, is_rod ? std::min(found.lever, lever) : lever};
+            found = {tension * lever * swing, is_rope() ? std::min(found.lever, lever) : lever};
         }
     }
     return found;
@@ -278,15 +313,14 @@ void Joint::add_dampers() {
     if (!(excess > 0)) {
         return;
     }
-    const bool is_rod = record_->type == PHY_DISTANCE || record_->type == PHY_PULLEY;
     const btVector3 tension = to_bullet(history.tension);
-    const float damping = 2 * excess * h_ * tension.length() * (is_rod ? 1 / shake.lever : shake.lever);
+    const float damping = 2 * excess * h_ * tension.length() * (is_rope() ? 1 / shake.lever : shake.lever);
     btVector3 across[2];
     btPlaneSpace1(tension.normalized(), across[0], across[1]);
     for (uint32_t i = 0; i < 2; i++) {
         const phy_vec3 way = from_bullet(across[i]), back = phy_vec3_negate(way);
-        const phy_joint_row row = is_rod ? phy_joint_row_of_forces(&placed_, 0, placed_.frame_a.position, back, way)
-                                         : phy_joint_row{0, {}, back, {}, way};
+        const phy_joint_row row = is_rope() ? phy_joint_row_of_forces(&placed_, 0, placed_.frame_a.position, back, way)
+                                            : phy_joint_row{0, {}, back, {}, way};
         add_spring(i * rows_per_axis + damper_row, row, 0, {0, damping}, 0, {-INFINITY, INFINITY});
     }
 }
@@ -296,7 +330,7 @@ void Joint::prepare_gear() {
     std::array<phy_joint_row, 2> parts;
     for (size_t i = 0; i < 2; i++) {
         const phy_scene_joint &geared = *phy_scene_joint_at(scene_, i == 0 ? record_->joint_a : record_->joint_b);
-        const phy_joint_placement at = place(geared, *bodies[2 + i], *bodies[i], 0);
+        const phy_joint_placement at = place(geared, *bodies[2 + i], *bodies[i]);
         turn_rows_[i] = phy_joint_coordinate_row(&geared, &at, phy_joint_own_axis(&geared));
         const double value = turn_rows_[i].value;
         turns_[i] = geared.type == PHY_REVOLUTE ? phy_angle_unwrap(value, turns_[i]) : value;
@@ -317,13 +351,13 @@ void Joint::prepare(float h, bool impact) {
     if (is_broken_ || !isEnabled()) {
         return;
     }
-    placed_ = place(*record_, *bodies[0], *bodies[1], 0);
+    placed_ = place(*record_, *bodies[0], *bodies[1]);
     if (is_gear()) {
         prepare_gear();
         return;
     }
     Coordinates now = coordinates(placed_);
-    const Coordinates next = impact ? now : coordinates(place(*record_, *bodies[0], *bodies[1], h));
+    const std::array<float, axis_count> curvature = impact ? std::array<float, axis_count>{} : curvatures(now);
     if (record_->type == PHY_REVOLUTE) {
         turn_rows_[0] = now[PHY_DOF_RX];
         turns_[0] = phy_angle_unwrap(now[PHY_DOF_RX].value, turns_[0]);
@@ -332,27 +366,26 @@ void Joint::prepare(float h, bool impact) {
     for (uint32_t axis = 0; axis < PHY_DOF_COUNT; axis++) {
         if (phy_axis_is_locked(&record_->axes[axis])) {
             add_rigid(axis * rows_per_axis, JointRow::lock,
-                      scaled(now[axis], 1, now[axis].value - record_->axes[axis].limits.lower),
-                      curvature_of(now[axis], next[axis]), !record_->axes[axis].driven);
+                      scaled(now[axis], 1, now[axis].value - record_->axes[axis].limits.lower), curvature[axis],
+                      !record_->axes[axis].driven);
         }
     }
     for (uint32_t axis = 0; axis < PHY_DOF_COUNT; axis++) {
         const phy_scene_axis &settings = record_->axes[axis];
-        const float curvature = curvature_of(now[axis], next[axis]);
+
         if (settings.driven && !impact) {
-            add_drive(axis, now[axis], curvature);
+            add_drive(axis, now[axis], curvature[axis]);
         }
         if (settings.friction > 0 && !impact) {
             const float most = h * settings.friction;
             rows.push_back(
-                {now[axis], JointRow::force, axis * rows_per_axis + friction_row, 0, curvature, 0, -most, most});
+                {now[axis], JointRow::force, axis * rows_per_axis + friction_row, 0, curvature[axis], 0, -most, most});
         }
         if (is_limited(settings.limits) && !phy_axis_is_locked(&settings)) {
-            add_limits(axis, now[axis], curvature, settings.limits, settings.limit_spring);
+            add_limits(axis, now[axis], curvature[axis], settings.limits, settings.limit_spring);
         }
     }
-    add_limits(cone, now[cone], curvature_of(now[cone], next[cone]), {-INFINITY, record_->swing_limit},
-               record_->swing_spring);
+    add_limits(cone, now[cone], curvature[cone], {-INFINITY, record_->swing_limit}, record_->swing_spring);
     if (!impact) {
         add_dampers();
     }
@@ -400,12 +433,6 @@ float Joint::needed_rate() const {
         turn = std::max(turn, velocity.cross(span).length() / std::max(span.length2(), least_rod * least_rod));
     }
     return std::max(turn / most_link_turn, std::sqrt(shaking().frequency_squared));
-}
-
-bool Joint::is_working() const {
-    return std::any_of(record_->axes, record_->axes + PHY_DOF_COUNT, [](const phy_scene_axis &axis) {
-        return axis.driven && axis.damping > 0 && axis.stiffness == 0 && axis.target.velocity != 0;
-    });
 }
 
 phy_joint_report Joint::report() const {

@@ -57,7 +57,7 @@ public:
 
     // How many substeps a second it needs to stay stable and to keep its energy.
     float needed_rate() const;
-    bool is_working() const; // a drive is asked to move
+
     phy_joint_report report() const;
     bool is_gear() const {
         return bodies[2] != nullptr;
@@ -77,9 +77,12 @@ private:
         float frequency_squared, lever;
     };
 
+    bool is_rope() const {
+        return record_->type == PHY_DISTANCE || record_->type == PHY_PULLEY;
+    }
     Coordinates coordinates(const phy_joint_placement &at) const;
     float rate_of(const phy_joint_row &row) const;
-    float curvature_of(const phy_joint_row &now, const phy_joint_row &next) const;
+    std::array<float, axis_count> curvatures(const Coordinates &rows_now) const;
     float inverse_inertia_of(const phy_joint_row &row) const;
     Shaking shaking() const;
     void add_rigid(uint32_t id, JointRow::Kind kind, const phy_joint_row &row, float curvature, bool may_break);

@@ -11,7 +11,7 @@ namespace phy_bullet {
 namespace {
 
 // In products of two blocks, each about 0.1 microseconds: for one factorisation, and for all those of one solve.
-constexpr size_t most_work = 200000, repeat_work = 20000;
+constexpr size_t repeat_work = 20000;
 constexpr size_t most_factorisations = 24;
 constexpr size_t no_node = SIZE_MAX;
 
@@ -57,7 +57,7 @@ double reciprocal(double pivot) {
 } // namespace
 
 // The minimum degree ordering: a tree is eliminated from its leaves, with no fill.
-void JointBlock::analyse(const std::vector<std::array<int, 4>> &joints, size_t body_count) {
+bool JointBlock::analyse(const std::vector<std::array<int, 4>> &joints, size_t body_count, size_t most_work) {
     order_.clear();
     first_.assign(1, 0);
     later_.clear();
@@ -78,15 +78,21 @@ void JointBlock::analyse(const std::vector<std::array<int, 4>> &joints, size_t b
     std::for_each(joints.begin(), joints.end(), connect);
     using Entry = std::pair<size_t, int>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
+    size_t left = 0;
     for (int body = 0; body < static_cast<int>(body_count); body++) {
         queue.emplace(around(body).size(), body);
+        left += around(body).empty() ? 0u : 1u;
     }
     std::vector<int> clique;
-    while (!queue.empty() && work_ <= most_work) {
+    while (!queue.empty()) {
         const auto [degree, body] = queue.top();
         queue.pop();
         if (degree == 0 || degree != around(body).size()) {
             continue;
+        }
+        if (work_ + left-- * degree * degree / 2 > most_work) { // the rest have no fewer neighbours
+            order_.clear();
+            return false;
         }
         clique.swap(around(body));
         around(body).clear();
@@ -102,14 +108,12 @@ void JointBlock::analyse(const std::vector<std::array<int, 4>> &joints, size_t b
         first_.push_back(later_.size());
         work_ += degree * (degree + 1) / 2;
     }
-    if (work_ > most_work) {
-        order_.clear();
-        return;
-    }
+
     std::transform(later_.begin(), later_.end(), later_.begin(), [this](size_t body) { return node_of_[body]; });
     for (size_t k = 0; k < order_.size(); k++) {
         std::sort(later_.data() + first_[k], later_.data() + first_[k + 1]);
     }
+    return true;
 }
 
 void JointBlock::load(const std::vector<BlockRow> &rows, const Bodies &bodies) {
@@ -147,7 +151,7 @@ void JointBlock::load(const std::vector<BlockRow> &rows, const Bodies &bodies) {
 }
 
 void JointBlock::allow_factorisations() {
-    factorisations_left_ = std::clamp<size_t>(repeat_work / (work_ + 1), 3, most_factorisations);
+    factorisations_left_ = std::clamp<size_t>(repeat_work / (work_ + scaled_.size() + 1), 3, most_factorisations);
 }
 
 // Of the upper triangle.
@@ -239,6 +243,27 @@ void JointBlock::substitute() {
     }
 }
 
+// The share of its change that takes a row to a bound, or friction to its cone.
+double JointBlock::room_of(const std::vector<BlockRow> &rows, size_t r) const {
+    const btSolverConstraint &native = *rows[r].row;
+    if (!scaled_[r].is_factored || scaled_[r].change == 0) {
+        return INFINITY;
+    }
+    if (rows[r].role < BlockRow::first_friction) {
+        const double bound = scaled_[r].change > 0 ? native.m_upperLimit : native.m_lowerLimit;
+        return std::max((bound - native.m_appliedImpulse) / scaled_[r].change, 0.0);
+    }
+    const size_t normal = r - (rows[r].role == BlockRow::first_friction ? 1 : 2);
+    const auto slack = [&](double share) {
+        const auto impulse = [&](size_t i) {
+            return rows[normal + i].row->m_appliedImpulse + share * scaled_[normal + i].change;
+        };
+        return native.m_friction * impulse(0) - std::sqrt(impulse(1) * impulse(1) + impulse(2) * impulse(2));
+    };
+    const double now = std::max(slack(0), 0.0), then = slack(1);
+    return then < 0 ? now / (now - then) : INFINITY;
+}
+
 // Goes toward the solution until a row meets a bound, where that row is then held. Returns the share of the way.
 double JointBlock::advance(const std::vector<BlockRow> &rows, Bodies &bodies) {
     solution_.assign(order_.size(), {});
@@ -249,11 +274,6 @@ double JointBlock::advance(const std::vector<BlockRow> &rows, Bodies &bodies) {
         }
     }
     substitute();
-    const auto room = [&](size_t r) {
-        const btSolverConstraint &native = *rows[r].row;
-        const double bound = scaled_[r].change > 0 ? native.m_upperLimit : native.m_lowerLimit;
-        return scaled_[r].change == 0 ? INFINITY : std::max((bound - native.m_appliedImpulse) / scaled_[r].change, 0.0);
-    };
     double share = 1;
     for (size_t r = 0; r < rows.size(); r++) {
         ScaledRow &row = scaled_[r];
@@ -262,11 +282,13 @@ double JointBlock::advance(const std::vector<BlockRow> &rows, Bodies &bodies) {
             rest -= dot(row.jacobians[p], solution_[row.nodes[p]]);
         }
         row.change = row.is_factored ? rest / rows[r].compliance : 0;
-        share = std::min(share, room(r));
+    }
+    for (size_t r = 0; r < rows.size(); r++) {
+        share = std::min(share, scaled_[r].room = room_of(rows, r));
     }
     for (size_t r = 0; r < rows.size(); r++) {
         ScaledRow &row = scaled_[r];
-        row.is_free = row.is_factored && room(r) > share * 1.001;
+        row.is_free = row.is_factored && row.room > (rows[r].role == BlockRow::joint ? share * 1.001 : 1);
         row.residual *= 1 - share;
         rows[r].row->m_appliedImpulse = static_cast<float>(rows[r].row->m_appliedImpulse + share * row.change);
     }
@@ -288,7 +310,8 @@ void JointBlock::solve(const std::vector<BlockRow> &rows, Bodies &bodies) {
     for (size_t r = 0; r < rows.size(); r++) {
         const btSolverConstraint &native = *rows[r].row;
         const float impulse = native.m_appliedImpulse;
-        double residual = rows[r].target - static_cast<double>(rows[r].compliance) * impulse;
+        const bool is_joint = rows[r].role == BlockRow::joint;
+        double residual = rows[r].target - (is_joint ? static_cast<double>(rows[r].compliance) * impulse : 0);
         for (size_t t = 0; t < rows[r].term_count; t++) {
             const BlockRow::Term &term = rows[r].terms[t];
             const btSolverBody &body = bodies[term.body];
@@ -297,9 +320,9 @@ void JointBlock::solve(const std::vector<BlockRow> &rows, Bodies &bodies) {
             residual -= dot(widen(term.linear, term.angular), velocity);
         }
         scaled_[r].residual = residual;
-        scaled_[r].is_free = (impulse > native.m_lowerLimit || residual > 0) &&
-                             (impulse < native.m_upperLimit || residual < 0) &&
-                             native.m_lowerLimit < native.m_upperLimit;
+        scaled_[r].is_free =
+            !is_joint || ((impulse > native.m_lowerLimit || residual > 0) &&
+                          (impulse < native.m_upperLimit || residual < 0) && native.m_lowerLimit < native.m_upperLimit);
     }
     for (double share = 0; share < 1;) {
         const bool is_stale = std::any_of(scaled_.begin(), scaled_.end(),

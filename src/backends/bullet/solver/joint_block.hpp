@@ -24,6 +24,13 @@ struct BlockRow {
     std::array<Term, 4> terms;
     size_t term_count;
     float target, compliance;
+    // A contact's compliance only damps the step. A sticking point's two friction rows follow its normal row.
+    enum Role {
+        joint,
+        normal,
+        first_friction,
+        second_friction
+    } role;
 };
 
 class JointBlock {
@@ -31,7 +38,7 @@ public:
     using Bodies = btAlignedObjectArray<btSolverBody>;
 
     // Orders the bodies for a new island. It declines one that is too dense to be worth factoring.
-    void analyse(const std::vector<std::array<int, 4>> &joints, size_t body_count);
+    bool analyse(const std::vector<std::array<int, 4>> &joints, size_t body_count, size_t most_work);
     // Starts a solve. Bodies past `body_count` in Bullet's pool cannot move.
     void load(const std::vector<BlockRow> &rows, const Bodies &bodies);
     // Renews the solve's budget for changes in which rows are held at a bound.
@@ -46,13 +53,14 @@ private:
         std::array<Vector, 4> jacobians;
         std::array<size_t, 4> nodes;
         size_t count;
-        double residual, change;
+        double residual, change, room;
         bool is_free, is_factored;
     };
 
     Matrix &block(size_t row, size_t column);
     void factor(const std::vector<BlockRow> &rows);
     void substitute();
+    double room_of(const std::vector<BlockRow> &rows, size_t r) const;
     double advance(const std::vector<BlockRow> &rows, Bodies &bodies);
 
     std::vector<int> order_;                   // the body of each node, in the order of elimination

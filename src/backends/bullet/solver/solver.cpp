@@ -8,6 +8,20 @@ namespace {
 constexpr float rigid_yield = 1e-5f;
 // An island may take more than the set number of sweeps while rows times sweeps stay under this.
 constexpr int sweep_budget = 60000, most_sweeps = 200;
+// What a factorisation may cost, as JointBlock counts it.
+constexpr size_t most_joint_work = 200000, most_contact_work = 20000;
+// In a block, a contact row weighs in proportion to its load, so that lightly loaded ones stay within their bounds.
+// Doubling its impulse costs this share of the residual.
+constexpr float step_damping = 1e-4f;
+// A larger island is solved as a block only once it has settled. In a tumbling heap the rows that push change too fast.
+constexpr int small_island_rows = 600;
+
+// The share of friction that is carried on from a solve that did not converge. All of it would set tall stacks swaying.
+constexpr float unconverged_friction = 0.85f;
+constexpr int first_direct_sweep = 4;
+constexpr float kinematic_yield = 100; // times a joint's
+// m: a joint may open this far, so that a chain that is drawn straight can sag and carry a load.
+constexpr float joint_play = 5e-5f;
 constexpr float push_speed = 0.8f * PHY_PUSH_OUT_SPEED;
 constexpr float most_push_turn = 0.4f; // rad in a substep, beyond which the rows' tangents mislead
 constexpr float joint_slop = 2e-5f;    // m or rad: a smaller error alone is not worth correcting
@@ -63,12 +77,18 @@ void pair_up(btSolverConstraint &first, btSolverConstraint &second) {
     second.m_overrideNumSolverIterations = second_of_cone;
 }
 
+// The share of a velocity that damping leaves. Bullet's own, the share lost in a second, rounds to 1 at a high rate, so
+// it is left to the game.
+float kept_of(float rate, float native, float h) {
+    return (rate > 0 ? std::exp(-rate * h) : 1) * (native > 0 ? std::pow(1 - native, h) : 1);
+}
+
 // Bullet's implicit gyroscopic step loses energy, but taken over half the time and doubled it is the midpoint rule. It
 // gives up on a small inertia, whose scale does not matter, so it is shown one of size 1.
 btVector3 gyroscopic_change(Body &body, float h) {
     const btVector3 inverse = body.getInvInertiaDiagLocal(), &spin = body.getAngularVelocity();
-    const float least = inverse[inverse.minAxis()], most = inverse[inverse.maxAxis()];
-    if (!(least > 0) || most - least < 1e-5f * most || spin.isZero() || body.getAngularFactor() != splat(1)) {
+    const float most = inverse[inverse.maxAxis()];
+    if (body.joints.empty() || !body.tumbles()) { // without joints it tumbles as it is integrated
         return zero();
     }
     body.setInvInertiaDiagLocal(inverse / most);
@@ -103,7 +123,7 @@ void Solver::begin(Island &island) {
             joint->bodies.begin(), joint->bodies.end(), joined_.emplace_back().begin(),
             [](const Body *body) { return body != nullptr && body->is_dynamic() ? body->getCompanionId() : -1; });
     }
-    block_.analyse(joined_, joined_.empty() ? 0 : island.objects.size());
+    block_.analyse(joined_, joined_.empty() ? 0 : island.objects.size(), most_joint_work);
 }
 
 void Solver::convertBodies(btCollisionObject **bodies, int count, const btContactSolverInfo &info) {
@@ -113,8 +133,13 @@ void Solver::convertBodies(btCollisionObject **bodies, int count, const btContac
         if (impact_) {
             body.m_externalForceImpulse = body.m_externalTorqueImpulse = zero();
         } else if (static_cast<size_t>(i) < island_->bodies.size()) {
+            Body &own = *island_->bodies[static_cast<size_t>(i)];
+            const float h = info.m_timeStep;
+            const btVector3 spin = body.m_angularVelocity + gyroscopic_change(own, h);
+            body.m_externalForceImpulse +=
+                body.m_linearVelocity * (kept_of(own.linear_damping, own.getLinearDamping(), h) - 1);
             body.m_externalTorqueImpulse +=
-                gyroscopic_change(*island_->bodies[static_cast<size_t>(i)], info.m_timeStep);
+                spin * kept_of(own.angular_damping, own.getAngularDamping(), h) - body.m_angularVelocity;
         }
     }
 }
@@ -138,7 +163,8 @@ void Solver::convertContacts(btPersistentManifold **manifolds, int count, const 
     for (size_t i = 0; i < island_->contacts.size(); i++) {
         aim_contacts(i, static_cast<int>(gaps_.size()));
     }
-    for (int i = static_cast<int>(gaps_.size()); i < m_tmpSolverContactConstraintPool.size(); i++) { // the game's own
+    own_contact_rows_ = static_cast<int>(gaps_.size());
+    for (int i = own_contact_rows_; i < m_tmpSolverContactConstraintPool.size(); i++) { // the game's own
         btSolverConstraint &row = m_tmpSolverContactConstraintPool[i];
         const auto &point = *static_cast<const btManifoldPoint *>(row.m_originalContactPoint);
         pair_up(m_tmpSolverContactFrictionConstraintPool[row.m_frictionIndex],
@@ -169,6 +195,7 @@ void Solver::aim(btSolverConstraint &row, float target, float compliance) {
     row.m_jacDiagABInv = 1 / (mobility + compliance);
     row.m_cfm = compliance * row.m_jacDiagABInv;
     row.m_rhs = (target - rate_of(row, false)) * row.m_jacDiagABInv;
+    row.m_rhsPenetration = target; // Bullet has no more use for this field
 }
 
 void Solver::warm_start(btSolverConstraint &row, float impulse) {
@@ -207,7 +234,8 @@ void Solver::aim_contacts(size_t index, int first_row) {
         btManifoldPoint &native = manifold.getContactPoint(i);
         btSolverConstraint &row = m_tmpSolverContactConstraintPool[first_row + i];
         btSolverConstraint *friction = &m_tmpSolverContactFrictionConstraintPool[row.m_frictionIndex];
-        aim(row, point.distance > contact.slop / 2 ? -point.distance / h : 0, yields ? 10 * least_compliance_ : 0);
+        aim(row, point.distance > contact.slop / 2 ? -point.distance / h : 0,
+            yields ? kinematic_yield * least_compliance_ : 0);
         row.m_lowerLimit = least_normal_impulse;
         pair_up(friction[0], friction[1]);
         const btVector3 impulse = to_bullet(point.force) * h;
@@ -243,6 +271,7 @@ void Solver::aim_joints() {
             made.terms[0] = {native.m_solverBodyIdA, to_bullet(j.linear_a), to_bullet(j.angular_a)};
             made.terms[1] = {native.m_solverBodyIdB, to_bullet(j.linear_b), to_bullet(j.angular_b)};
             made.term_count = 2;
+            made.role = BlockRow::joint;
             if (joint->is_gear()) { // Bullet's rows join two bodies, so it is told to skip this one
                 made.terms[2] = {0, to_bullet(c.linear_a), to_bullet(c.angular_a)};
                 made.terms[3] = {0, to_bullet(c.linear_b), to_bullet(c.angular_b)};
@@ -317,6 +346,61 @@ float Solver::sweep() {
                                                    others, info_, nullptr));
 }
 
+// Solves the joints and the contacts that push, with the friction that sticks, as one block. Sweeps alone are slow to
+// bend a tall stack or to stop a heavy body on a light one. This is subspace minimisation (Silcowitz et al., 2010).
+bool Solver::solve_pushing_rows(float residual) {
+    touching_ = joined_;
+    const auto count = static_cast<int>(island_->objects.size());
+    for (int i = 0; i < own_contact_rows_; i++) {
+        const btSolverConstraint &row = m_tmpSolverContactConstraintPool[i];
+        const std::array<int, 4> ends = {row.m_solverBodyIdA, row.m_solverBodyIdB < count ? row.m_solverBodyIdB : -1,
+                                         -1, -1};
+        if (row.m_appliedImpulse > row.m_lowerLimit && (touching_.empty() || touching_.back() != ends)) {
+            touching_.push_back(ends);
+        }
+    }
+    if (touching_.size() == joined_.size() ||
+        !pushing_block_.analyse(touching_, island_->objects.size(), most_contact_work)) {
+        return false;
+    }
+    pushing_rows_ = joint_rows_;
+
+    float load = 0;
+    const auto add = [&](btSolverConstraint &row, float target, BlockRow::Role role) {
+        pushing_rows_.push_back(
+            {&row,
+             {{{row.m_solverBodyIdA, row.m_contactNormal1, row.m_relpos1CrossNormal},
+               {row.m_solverBodyIdB, row.m_contactNormal2, row.m_relpos2CrossNormal}}},
+             2,
+             target,
+             std::max(row.m_cfm / row.m_jacDiagABInv + step_damping * residual / load, 1e-11f / row.m_jacDiagABInv),
+             role});
+    };
+    for (int i = 0; i < own_contact_rows_; i++) {
+        btSolverConstraint &row = m_tmpSolverContactConstraintPool[i];
+        const float impulse = row.m_appliedImpulse;
+        if (!(impulse > row.m_lowerLimit)) {
+            continue;
+        }
+        load = impulse;
+        add(row, row.m_rhsPenetration - impulse * row.m_cfm / row.m_jacDiagABInv, BlockRow::normal);
+
+        btSolverConstraint *friction = m_tmpSolverContactFrictionConstraintPool.size() > 0
+                                           ? &m_tmpSolverContactFrictionConstraintPool[row.m_frictionIndex]
+                                           : nullptr;
+        if (friction != nullptr && btVector3(friction[0].m_appliedImpulse, friction[1].m_appliedImpulse, 0).length() <
+                                       0.99f * row.m_friction * impulse) {
+            const auto &point = *static_cast<const btManifoldPoint *>(row.m_originalContactPoint);
+            add(friction[0], point.m_contactMotion1, BlockRow::first_friction);
+            add(friction[1], point.m_contactMotion2, BlockRow::second_friction);
+        }
+    }
+
+    pushing_block_.load(pushing_rows_, m_tmpSolverBodyPool);
+    pushing_block_.solve(pushing_rows_, m_tmpSolverBodyPool);
+    return true;
+}
+
 // Calls visit(value, weight) for each impulse, with its row's mobility, and then with 0 for each velocity.
 template <typename Visit>
 void Solver::for_each_unknown(Visit visit) {
@@ -339,14 +423,21 @@ void Solver::for_each_unknown(Visit visit) {
 }
 
 // Bullet's sweeps, as the steps of nonsmooth nonlinear conjugate gradients (Silcowitz-Hansen, Niebe and Erleben, 2010).
-void Solver::iterate() {
+bool Solver::iterate() {
     const int rows = m_tmpSolverNonContactConstraintPool.size() + m_tmpSolverContactConstraintPool.size() +
                      m_tmpSolverContactFrictionConstraintPool.size();
     const int most = std::max(m_maxOverrideNumSolverIterations,
                               std::max(info_.m_numIterations, std::min(sweep_budget / std::max(rows, 1), most_sweeps)));
-    float last_size = 0;
-    for (int done = 1; rows > 0 && sweep() > info_.m_leastSquaresResidualThreshold && done < most; done++) {
-        if (done == 1) {
+    float last_size = 0, residual = 0;
+    const float enough = info_.m_leastSquaresResidualThreshold;
+    int next_direct = first_direct_sweep;
+    for (int done = 1; rows > 0 && (residual = sweep()) > enough && done < most; done++) {
+        const bool is_direct = done == next_direct && done + 3 <= most &&
+                               (rows <= small_island_rows || island_->is_settled) &&
+                               solve_pushing_rows(std::sqrt(residual));
+        next_direct += is_direct ? first_direct_sweep + done : 0;
+        if (done == 1 || is_direct) {
+            last_size = 0;
             previous_.clear();
             for_each_unknown([this](float value, float /*mass*/) { return previous_.emplace_back(value); });
             search_.assign(previous_.size(), 0);
@@ -369,11 +460,12 @@ void Solver::iterate() {
             return *previous++ = value + further;
         });
     }
+    return residual <= enough;
 }
 
 void Solver::solve(const btContactSolverInfo &settings, float h) {
     set_up(settings, h, false);
-    iterate();
+    has_converged_ = iterate();
 }
 
 // Poisson's rule: first the impulses that stop the bodies, then at least (1 + e) times those. Unlike a target speed for
@@ -383,8 +475,7 @@ void Solver::solve_impact(const btContactSolverInfo &settings, float h, float wi
     int at = 0;
     for (size_t i = 0; i < island_->contacts.size(); i++) {
         const Contact &contact = *island_->contacts[i];
-        const float within =
-            island_->manifolds[i]->getContactPoint(0).m_combinedRestitution > 0 ? bounce_window : window;
+        const float within = is_bouncy(*island_->manifolds[i]) ? bounce_window : window;
         const Contact::Point *const end = contact.points + contact.point_count;
         const bool is_struck = std::any_of(
             contact.points, end, [&](const Contact::Point &point) { return is_arriving(contact, point, within); });
@@ -441,14 +532,16 @@ bool Solver::aim_corrections() {
         btSolverConstraint &row = m_tmpSolverContactConstraintPool[i];
         const float distance = static_cast<const btManifoldPoint *>(row.m_originalContactPoint)->getDistance();
         const float slop = gaps_[static_cast<size_t>(i)] - distance, gap = distance + slop + h * rate_of(row, true);
-        row.m_rhs = (gap < 0 ? std::min(-info_.m_erp2 * gap / h, push_speed) : -gap / h) * row.m_jacDiagABInv;
+        row.m_rhsPenetration = gap < 0 ? std::min(-info_.m_erp2 * gap / h, push_speed) : -gap / h;
+        row.m_rhs = row.m_rhsPenetration * row.m_jacDiagABInv;
         is_needed = is_needed || gap < -slop / 2;
     }
     auto block = joint_rows_.begin();
     for (const Joint *joint : island_->joints) {
         for (const JointRow &row : joint->rows) {
             btSolverConstraint &native = *block->row;
-            const float gap = row.jacobian.value + (joint->is_gear() ? 0 : h * (rate_of(native, true) - row.curvature));
+            float gap = row.jacobian.value + (joint->is_gear() ? 0 : h * (rate_of(native, true) - row.curvature));
+            gap -= block->terms[1].linear.isZero() ? 0 : btClamped(gap, -joint_play, joint_play);
             const bool is_error = row.kind == JointRow::lock || (row.kind == JointRow::limit && gap < 0);
             block->target = -(is_error ? info_.m_erp : 1) * gap / h;
             native.m_rhs = block->target * native.m_jacDiagABInv;
@@ -495,6 +588,11 @@ void Solver::correct_positions() {
     for (int i = 0; i < pool.size(); i++) {
         pool[i].m_pushVelocity = pool[i].m_deltaLinearVelocity * share;
         pool[i].m_turnVelocity = pool[i].m_deltaAngularVelocity * share;
+        const Body *body = pool[i].m_originalBody != nullptr ? Body::of(pool[i].m_originalBody) : nullptr;
+        if (body != nullptr && body->joints.empty()) { // a wedge would squeeze it out at any speed
+            pool[i].m_pushVelocity = capped(pool[i].m_pushVelocity, push_speed);
+            pool[i].m_turnVelocity = capped(pool[i].m_turnVelocity, push_speed / body->outer_radius);
+        }
     }
     const float *solved = solved_.data();
     for_each_unknown([&solved](float /*value*/, float /*mass*/) { return *solved++; });
@@ -521,7 +619,9 @@ void Solver::write_back(bool brief) {
                                       friction[0].m_contactNormal1 * friction[0].m_appliedImpulse +
                                       friction[1].m_contactNormal1 * friction[1].m_appliedImpulse;
             point->impulse = phy_vec3_add(point->impulse, from_bullet(impulse));
-            point->force = brief ? point->force : from_bullet(impulse / h);
+            const btVector3 normal = row.m_contactNormal1 * row.m_appliedImpulse;
+            point->force =
+                brief ? point->force : from_bullet(normal.lerp(impulse, has_converged_ ? 1 : unconverged_friction) / h);
             point->distance += impact_ ? 0 : h * rate_of(row, true);
         }
     }

@@ -20,7 +20,12 @@ struct Island {
     std::vector<btTypedConstraint *> constraints;
     std::vector<Joint *> joints;
     std::vector<btPersistentManifold *> foreign_manifolds;
+    bool is_settled = false; // its touching bodies hardly move against each other
 };
+
+inline bool is_bouncy(const btPersistentManifold &manifold) {
+    return manifold.getContactPoint(0).m_combinedRestitution > 0;
+}
 
 // Whether a point takes part in an impact: it touches, or will within `window` seconds.
 inline bool is_arriving(const Contact &contact, const Contact::Point &point, float window) {
@@ -34,6 +39,7 @@ public:
     // Solves a substep. Then `velocity_of` tells the result, which changes nothing until it is kept.
     void solve(const btContactSolverInfo &settings, float h);
     std::pair<btVector3, btVector3> velocity_of(const Body &body) const;
+
     void discard();
     // A substep that is `brief` tells too little to correct positions by, or to warm start the next.
     void keep(bool brief);
@@ -54,20 +60,22 @@ private:
     void aim_joints();
     void apply(const BlockRow &row, float impulse);
     float sweep();
+    bool solve_pushing_rows(float residual);
     template <typename Visit>
     void for_each_unknown(Visit visit);
-    void iterate();
+    bool iterate();
     bool aim_corrections();
     void correct_positions();
     void write_back(bool brief);
 
     Island *island_ = nullptr;
     btContactSolverInfo info_;
-    bool impact_ = false;
+    bool impact_ = false, has_converged_ = false;
     float least_compliance_ = 0, span_squared_ = 0; // of the island: 1/kg, and m^2
-    JointBlock block_;
-    std::vector<BlockRow> joint_rows_;
-    std::vector<std::array<int, 4>> joined_;
+    JointBlock block_, pushing_block_;
+    std::vector<BlockRow> joint_rows_, pushing_rows_;
+    std::vector<std::array<int, 4>> joined_, touching_;
+    int own_contact_rows_ = 0;
     std::vector<float> gaps_;              // of each contact row, less its slop
     std::vector<float> previous_, search_; // for the conjugate gradients
     std::vector<float> solved_;            // kept while positions are corrected
