@@ -110,11 +110,12 @@ phy_status restore(phy_backend_instance *instance, const phy_scene *scene, const
 
 phy_capabilities capabilities(const phy_backend_options *options) {
     constexpr uint32_t shapes = (2u << PHY_MESH) - 1;
-    constexpr uint64_t stock = PHY_FEATURE_2D | PHY_FEATURE_SLEEP | PHY_FEATURE_JOINT_LOOPS |
-                               PHY_FEATURE_JOINT_REACTIONS | PHY_FEATURE_AXIS_LOCKS | PHY_FEATURE_CONCAVE_MESHES;
-    constexpr uint64_t added = PHY_FEATURE_CCD | PHY_FEATURE_SNAPSHOTS | PHY_FEATURE_SURFACES | PHY_FEATURE_DRIVES |
-                               PHY_FEATURE_ROLLING_RESISTANCE | PHY_FEATURE_ONE_WAY | PHY_FEATURE_ACCELERATION_DRIVES |
-                               PHY_FEATURE_JOINT_FRICTION | PHY_FEATURE_SOFT_LIMITS;
+    constexpr uint64_t stock = PHY_FEATURE_2D | PHY_FEATURE_SLEEP | PHY_FEATURE_JOINT_LOOPS | PHY_FEATURE_AXIS_LOCKS |
+                               PHY_FEATURE_CONCAVE_MESHES;
+    constexpr uint64_t added = PHY_FEATURE_CCD | PHY_FEATURE_JOINT_REACTIONS | PHY_FEATURE_SNAPSHOTS |
+                               PHY_FEATURE_SURFACES | PHY_FEATURE_DRIVES | PHY_FEATURE_ROLLING_RESISTANCE |
+                               PHY_FEATURE_ONE_WAY | PHY_FEATURE_ACCELERATION_DRIVES | PHY_FEATURE_JOINT_FRICTION |
+                               PHY_FEATURE_SOFT_LIMITS;
     if (read_options(options).stock) {
         return {stock, shapes, (2u << PHY_SPHERICAL) - 1, PHY_DETERMINISM_SAME_BUILD, PHY_ACCURACY_NONE};
     }

@@ -1,14 +1,7 @@
 #include "backends/bullet/stock.hpp"
 
-#include <physics/backend/coordinates.h>
-
 namespace phy_bullet {
 namespace {
-
-struct StockJoint {
-    std::unique_ptr<btTypedConstraint> constraint;
-    btJointFeedback feedback{};
-};
 
 void refuse_unless(bool holds, uint32_t body, const char *message) {
     if (!holds) {
@@ -152,11 +145,11 @@ private:
     }
 
     btTypedConstraint *constraint(uint32_t slot) override {
-        return slot < joints_.size() && joints_[slot] ? joints_[slot]->constraint.get() : nullptr;
+        return slot < joints_.size() ? joints_[slot].get() : nullptr;
     }
 
     void remove_joint(uint32_t slot) override {
-        world_.removeConstraint(joints_[slot]->constraint.get());
+        world_.removeConstraint(joints_[slot].get());
         joints_[slot].reset();
     }
 
@@ -174,6 +167,7 @@ private:
         if ((what & PHY_CHANGE_SETTINGS) != 0) { // Bullet's is the share that is lost in a second
             body.setDamping(-std::expm1(-record.linear_damping), -std::expm1(-record.angular_damping));
         }
+        body.limit_speed(record);
         if ((what & PHY_CHANGE_ADDED) != 0) {
             world_.addRigidBody(&body);
             return;
@@ -188,14 +182,11 @@ private:
 
     void place_joint(const phy_scene &scene, uint32_t slot) {
         const phy_scene_joint &record = *phy_scene_joint_at(&scene, slot);
-        auto joint = std::make_unique<StockJoint>();
-        joint->constraint = make_constraint(record, body_or_anchor(record.body_a), body_or_anchor(record.body_b));
-        joint->constraint->setJointFeedback(&joint->feedback);
         if (joints_[slot]) {
             remove_joint(slot);
         }
-        joints_[slot] = std::move(joint);
-        world_.addConstraint(joints_[slot]->constraint.get());
+        joints_[slot] = make_constraint(record, body_or_anchor(record.body_a), body_or_anchor(record.body_b));
+        world_.addConstraint(joints_[slot].get());
     }
 
     void update_joint(const phy_scene &scene, uint32_t slot, uint32_t what) override {
@@ -253,24 +244,6 @@ private:
         }
     }
 
-    // Those of the last substep.
-    void report_joints(const phy_scene &scene) {
-        for (uint32_t slot = 0; slot < joints_.size(); slot++) {
-            const phy_scene_joint *record = joints_[slot] ? phy_scene_joint_at(&scene, slot) : nullptr;
-            if (record != nullptr && (was_simulated(scene, body_or_anchor(record->body_a)) ||
-                                      was_simulated(scene, *bodies_[record->body_b]))) {
-                const Body &b = *bodies_[record->body_b];
-                const btJointFeedback &felt = joints_[slot]->feedback;
-                const btVector3 arm =
-                    b.getWorldTransform().getBasis() * (b.origin * to_bullet(record->frame_b.position));
-                reactions_.push_back({slot,
-                                      from_bullet(felt.m_appliedForceBodyB),
-                                      from_bullet(felt.m_appliedTorqueBodyB - arm.cross(felt.m_appliedForceBodyB)),
-                                      {}});
-            }
-        }
-    }
-
     static bool was_simulated(const phy_scene &scene, const Body &body) {
         return body.is_dynamic() && (body.isActive() || phy_scene_body_at(&scene, body.slot)->awake);
     }
@@ -297,11 +270,10 @@ private:
                 moved_.push_back(body->report(*phy_scene_body_at(&scene, body->slot)));
             }
         }
-        report_joints(scene);
     }
 
-    std::vector<std::unique_ptr<StockJoint>> joints_; // by slot
-    bool has_new_frames_ = false;                     // a centre of mass has moved, and constraints' frames with it
+    std::vector<std::unique_ptr<btTypedConstraint>> joints_; // by slot
+    bool has_new_frames_ = false; // a centre of mass has moved, and constraints' frames with it
     btDefaultCollisionConfiguration configuration_;
     btCollisionDispatcher dispatcher_{&configuration_};
     btDbvtBroadphase broad_phase_;
