@@ -22,4 +22,5 @@ const phy_geometry_services phyi_geometry_services = {
     .tree_query = phyi_tree_query,
     .collide_again = phyi_collide_again,
     .mesh_definition = phyi_mesh_definition,
+    .collide_in_plane = phyi_collide_in_plane,
 };

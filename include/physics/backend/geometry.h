@@ -34,6 +34,10 @@ typedef struct phy_hull {
     uint32_t vertex_count, face_count;
     phy_vec3 center; /* of volume */
     phy_aabb bounds;
+    /* For each face, the polygon that contacts should use in its place: its outline together with those of the faces
+     * that are nearly in its plane, as rounded vertices leave them. Its range is in `contact_corners`. */
+    const phy_hull_face *contact_faces;
+    const uint32_t *contact_corners;
 } phy_hull;
 
 /* A triangle of a concave mesh, in the mesh's frame. */
@@ -153,6 +157,11 @@ typedef struct phy_geometry_services {
     /* The vertices, indices, heights and materials of a mesh, as phy_mesh_definition gives them, for an engine that
      * builds a shape of its own. The def and its arrays belong to the mesh. */
     const phy_mesh_def *(*mesh_definition)(const phy_mesh *mesh);
+
+    /* `collide` for shapes that cannot move along Z. Convex pieces that overlap are given the shortest way out in the
+     * XY plane. */
+    uint32_t (*collide_in_plane)(const phy_shape *a, phy_pose pose_a, const phy_shape *b, phy_pose pose_b, float margin,
+                                 phy_manifold *manifolds, uint32_t capacity);
 } phy_geometry_services;
 
 #ifdef __cplusplus

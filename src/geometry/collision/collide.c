@@ -13,6 +13,7 @@
 #include "geometry/collision/manifold_reduce.h"
 #include "geometry/collision/manifold_set.h"
 #include "geometry/collision/mesh_contacts.h"
+#include "geometry/collision/planar_overlap.h"
 #include "geometry/collision/shape_pair.h"
 
 /* Converts a manifold from the pair's frame and order to the caller's. */
@@ -34,6 +35,7 @@ typedef struct piece_search {
     const phyi_convex *convex;
     uint32_t piece;
     double margin;
+    const vec *axis; /* along which the shapes cannot move, or NULL */
     phyi_manifold_set *set;
 } piece_search;
 
@@ -42,7 +44,11 @@ static double add_piece(const phyi_convex *piece, uint32_t index, double limit, 
     phyi_closest closest;
     if (phyi_convex_distance(piece, search->convex, search->margin, &closest)) {
         phyi_manifold manifold;
-        phyi_build_manifold(piece, search->convex, &closest, search->margin, &manifold);
+        if (search->axis && closest.separation < 0 && piece->kind != PHYI_HALF_SPACE) {
+            phyi_build_planar_manifold(piece, search->convex, *search->axis, search->margin, &manifold);
+        } else {
+            phyi_build_manifold(piece, search->convex, &closest, search->margin, &manifold);
+        }
         for (uint32_t i = 0; index > 0 && i < manifold.count; i++) {
             manifold.points[i].feature = phyi_feature_pair(manifold.points[i].feature, index);
         }
@@ -51,8 +57,9 @@ static double add_piece(const phyi_convex *piece, uint32_t index, double limit, 
     return limit;
 }
 
-/* For a pair with a hull set or a concave mesh. */
-static uint32_t collide_many(const phyi_pair *pair, double margin, phy_manifold *manifolds, uint32_t capacity) {
+/* For any pair, piece by piece. */
+static uint32_t collide_many(const phyi_pair *pair, double margin, const vec *axis, phy_manifold *manifolds,
+                             uint32_t capacity) {
     phyi_manifold_set set;
     set.count = 0;
     set.capacity = capacity < PHY_MAX_MANIFOLDS ? capacity : PHY_MAX_MANIFOLDS;
@@ -62,7 +69,7 @@ static uint32_t collide_many(const phyi_pair *pair, double margin, phy_manifold 
             phyi_collide_mesh(pair->a->mesh, &convex, i, margin, &set);
         } else {
             const phyi_probe probe = {phyi_convex_bounds(&convex), {0, 0, 0}};
-            piece_search search = {&convex, i, margin, &set};
+            piece_search search = {&convex, i, margin, axis, &set};
             phyi_shape_search(pair->a, &pair->frame_a, &probe, margin, add_piece, &search);
         }
     }
@@ -86,7 +93,7 @@ uint32_t phyi_collide_again(const phy_shape *a, const phy_pose *pose_a, const ph
         return 0;
     }
     if (phyi_convex_count(pair.a) != 1 || phyi_convex_count(pair.b) != 1) {
-        return collide_many(&pair, margin, manifolds, capacity);
+        return collide_many(&pair, margin, NULL, manifolds, capacity);
     }
     const phyi_convex first = phyi_convex_piece(pair.a, 0, &pair.frame_a);
     const phyi_convex second = phyi_convex_piece(pair.b, 0, &pair.frame_b);
@@ -107,4 +114,14 @@ uint32_t phyi_collide_again(const phy_shape *a, const phy_pose *pose_a, const ph
 uint32_t phyi_collide(const phy_shape *a, phy_pose pose_a, const phy_shape *b, phy_pose pose_b, float margin,
                       phy_manifold *manifolds, uint32_t capacity) {
     return phyi_collide_again(a, &pose_a, b, &pose_b, margin, NULL, manifolds, capacity);
+}
+
+uint32_t phyi_collide_in_plane(const phy_shape *a, phy_pose pose_a, const phy_shape *b, phy_pose pose_b, float margin,
+                               phy_manifold *manifolds, uint32_t capacity) {
+    phyi_pair pair;
+    if (!phyi_pair_init(&pair, a, pose_a, b, pose_b)) {
+        return 0;
+    }
+    const vec axis = frame_local_direction(&pair.base, (vec){0, 0, 1});
+    return collide_many(&pair, margin, &axis, manifolds, capacity);
 }

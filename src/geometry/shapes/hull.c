@@ -1,6 +1,7 @@
 /* Builds convex hulls with Qhull (the Quickhull algorithm), with coplanar faces merged and each vertex linked to its
  * edges and faces. A hull is rebuilt from its own vertices until no input point is dropped. The result then depends
  * only on the points that it keeps, so saving those and loading them gives the same faces in the same order. */
+#include "geometry/shapes/hull_faces.h"
 #include "geometry/shapes/mass.h"
 #include "geometry/shapes/mesh_data.h"
 
@@ -243,6 +244,7 @@ static phy_status build_hull(hull_builder *builder) {
     release_qhull(builder->qhull);
     if (status == PHY_OK) {
         builder->mesh->solids[builder->index] = measure_solid(hull);
+        status = phyi_hull_merge_faces(builder->mesh, hull, builder->mesh->solids[builder->index].inner_radius);
     }
     return status;
 }

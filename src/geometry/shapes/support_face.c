@@ -86,7 +86,7 @@ static void add_hull_vertex(const phyi_convex *convex, uint32_t vertex, phyi_sup
 /* A face with too many corners is subsampled evenly, keeping the vertex `extreme` if the face has it. */
 static void add_hull_face(const phyi_convex *convex, const phy_hull_face *face, uint32_t extreme,
                           phyi_support_face *support) {
-    const uint32_t *corners = convex->hull->corners + face->first_corner;
+    const uint32_t *corners = convex->hull->contact_corners + face->first_corner;
     const uint32_t count = face->corner_count < PHYI_FACE_CORNERS ? face->corner_count : PHYI_FACE_CORNERS;
     support->has_plane = true;
     support->normal = frame_direction(&convex->frame, vec_from(face->normal));
@@ -123,7 +123,7 @@ static void hull_face(const phyi_convex *convex, vec direction, phyi_support_fac
     const phy_hull_face *best = NULL;
     double best_facing = MIN_FACING;
     for (uint32_t link = hull->first_link[extreme]; link < hull->first_link[extreme + 1]; link++) {
-        const phy_hull_face *face = &hull->faces[hull->link_faces[link]];
+        const phy_hull_face *face = &hull->contact_faces[hull->link_faces[link]];
         const double facing = vec_dot(vec_from(face->normal), local);
         best = facing > best_facing ? face : best;
         best_facing = greater(facing, best_facing);

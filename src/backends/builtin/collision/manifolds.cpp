@@ -2,6 +2,8 @@
 // ones that inherit the old ones' impulses.
 #include "backends/builtin/collision/narrow_phase.hpp"
 #include "backends/builtin/world.hpp"
+#include "backends/support/planar.h"
+#include "backends/support/seams.h"
 
 namespace phy_builtin {
 namespace {
@@ -13,6 +15,9 @@ constexpr float reuse_share = 0.02f;
 
 // The cosine within which a new manifold carries on from an old one.
 constexpr float same_normal = 0.9f;
+
+// The cosine within which a manifold is the one that bore a load in the last step, and so is on no seam.
+constexpr float unturned_normal = 0.9999995f;
 
 struct BodyPair {
     const phyi_proxy &proxy_a, &proxy_b;
@@ -76,6 +81,42 @@ void apply_one_way(const ShapePair &shapes, ContactState &state, SweptManifolds 
     }
     found.count = kept;
     state.one_way = static_cast<uint8_t>(phyi_one_way_end(&rule));
+}
+
+void keep_overlap_in_plane(const phy_scene &scene, const ShapePair &shapes, SweptManifolds &found) {
+    const auto is_across = [&](const SweptManifold &swept) {
+        return phyi_overlaps_across_plane(&scene, shapes.a.body, shapes.b.body, swept.manifold.normal,
+                                          swept.least_separation());
+    };
+    if (std::any_of(found.items, found.items + found.count, is_across)) {
+        phy_manifold planar[max_manifolds];
+        found.count = shapes.geometry.collide_in_plane(&shapes.a.shape, shapes.pose_a, &shapes.b.shape, shapes.pose_b,
+                                                       contact_margin, planar, shapes.convex ? 1 : max_manifolds);
+        for (uint32_t i = 0; i < found.count; i++) {
+            found.items[i] = {planar[i], {}};
+        }
+    }
+}
+
+bool is_ghost(const World &world, const phy_scene &scene, const Pair &pair, const ShapePair &shapes,
+              const SweptManifold &swept) {
+    const phy_manifold &manifold = swept.manifold;
+    const auto is_same = [&](phy_vec3 normal) { return dot(normal, manifold.normal) > unturned_normal; };
+    if (std::any_of(shapes.bearing_normals, shapes.bearing_normals + shapes.bearing, is_same)) {
+        return false;
+    }
+    const phyi_surroundings around = phyi_broad_phase_surroundings(&world.broad_phase, &scene);
+    const uint32_t tiled = phyi_tile_of_pair(&around, pair.a, pair.b);
+    if (tiled == none) {
+        return false;
+    }
+    const phy_pose shifted = {shapes.pose_b.position + swept.shift, shapes.pose_b.rotation};
+    const phyi_tile tile =
+        tiled == pair.a ? phyi_tile{pair.a, pair.b, shapes.pose_a} : phyi_tile{pair.b, pair.a, shifted};
+    const phy_vec3 outward = tiled == pair.a ? manifold.normal : -manifold.normal;
+    return std::all_of(manifold.points, manifold.points + manifold.point_count, [&](const phy_manifold_point &point) {
+        return phyi_is_seam(&around, &tile, point.position - outward * (point.separation / 2), outward);
+    });
 }
 
 void mix_materials(const ShapePair &shapes, const phy_material *of_triangle, Manifold &manifold) {
@@ -215,6 +256,14 @@ void find_manifolds(World &world, const phy_scene &scene, Pair &pair, const Body
     }
     SweptManifolds found;
     find_speculative_manifolds(shapes, found);
+    if (body_at(scene, pair.body_b).locks != 0) {
+        keep_overlap_in_plane(scene, shapes, found);
+    }
+    for (uint32_t i = found.count; i-- > 0;) {
+        if (is_ghost(world, scene, pair, shapes, found.items[i])) {
+            found.items[i] = found.items[--found.count];
+        }
+    }
     if (phyi_is_one_way(&shapes.a, &shapes.b)) {
         apply_one_way(shapes, state, found);
     }

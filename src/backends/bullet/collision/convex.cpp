@@ -45,9 +45,9 @@ Axis better(const Axis &first, const Axis &second, float bias = 0) {
 
 // The hull's face with the greatest normal . v - weight * offset.
 const phy_hull_face &best_face(const phy_hull &hull, const btVector3 &v, float weight) {
-    const phy_hull_face *best = hull.faces;
+    const phy_hull_face *best = hull.contact_faces;
     float most = -INFINITY;
-    for (const phy_hull_face *face = hull.faces; face < hull.faces + hull.face_count; face++) {
+    for (const phy_hull_face *face = hull.contact_faces; face < hull.contact_faces + hull.face_count; face++) {
         const float score = to_bullet(face->normal).dot(v) - weight * face->offset;
         best = score > most ? face : best;
         most = std::max(most, score);
@@ -118,7 +118,7 @@ btVector3 support_face(const Convex &shape, const btVector3 &direction, btVertex
         const phy_hull &hull = *shape.part.hull;
         const phy_hull_face &face = best_face(hull, local, 0);
         for (uint32_t i = 0; i < face.corner_count; i++) {
-            points.push_back(to_bullet(hull.vertices[hull.corners[face.first_corner + i]]));
+            points.push_back(to_bullet(hull.vertices[hull.contact_corners[face.first_corner + i]]));
         }
     } else if (shape.type == TRIANGLE_SHAPE_PROXYTYPE) {
         const btVector3 *p = corners_of(shape);

@@ -6,6 +6,8 @@
 #include "backends/mujoco/collision/colliders.h"
 #include "backends/mujoco/collision/one_way.h"
 #include "backends/mujoco/collision/shapes.h"
+#include "backends/support/planar.h"
+#include "backends/support/seams.h"
 
 /* The widest gaps that the narrow phase is asked about, in metres. Pairs that close faster are swept. */
 static const double widest_margin = 0.5, widest_concave_margin = 0.1;
@@ -31,6 +33,7 @@ typedef struct pair {
     double time;            /* at which the bodies are taken */
     pmj_spatial motions[2]; /* the velocities that took them there */
     vec centers[2];
+    pmj_frame frames[2];   /* the colliders' */
     phyi_one_way *one_way; /* NULL unless a collider is one-way */
 } pair;
 
@@ -41,11 +44,6 @@ static phy_motion collider_motion(const pmj_world *world, uint32_t collider, pmj
     return (phy_motion){frame_rounded(start, origin), vec_rounded(vec_sub(frame.position, origin)),
                         vec_rounded(vec_scale(velocity.linear, world->dt)),
                         vec_rounded(vec_scale(velocity.angular, world->dt))};
-}
-
-static int collide(const pair *self, const pmj_frame frames[2], vec near, double margin,
-                   pmj_shape_manifold *manifolds) {
-    return pmj_collide(self->world->host->geometry, self->geoms, self->shapes, frames, near, margin, manifolds);
 }
 
 /* The expected speed of one side's surface towards the other. */
@@ -81,6 +79,19 @@ static const pmj_shape_contact *nearest_point(const pmj_shape_manifold *manifold
     return nearest;
 }
 
+static int collide(const pair *self, vec near, double margin, pmj_shape_manifold *manifolds) {
+    const phy_geometry_services *geometry = self->world->host->geometry;
+    const int count = pmj_collide(geometry, self->geoms, self->shapes, self->frames, near, margin, manifolds);
+    for (int i = 0; i < count; i++) {
+        const pmj_shape_contact *nearest = nearest_point(&manifolds[i]);
+        if (phyi_overlaps_across_plane(self->world->scene, self->records[0]->body, self->records[1]->body,
+                                       vec_rounded(nearest->normal), (float)nearest->gap)) {
+            return pmj_collide_in_plane(geometry, self->shapes, self->frames, near, margin, manifolds);
+        }
+    }
+    return count;
+}
+
 /* Whether the pair is apart here and is expected to cross the plane. */
 static bool needs_sweep(const pair *self, const pmj_shape_manifold *manifold) {
     if (nearest_point(manifold)->gap < PHY_TOUCH_DISTANCE || self->shapes[0]->type == PHY_PLANE ||
@@ -114,7 +125,27 @@ static pmj_spatial kinematic_velocity_of(const pair *self, int side, const phy_m
     return (pmj_spatial){vec_add(velocity_at(body->velocity, offset), vec_reject(along, point->normal)), spin};
 }
 
+static bool is_ghost(const pair *self, const pmj_shape_manifold *manifold) {
+    const phyi_surroundings around = phyi_broad_phase_surroundings(&self->world->broad_phase, self->world->scene);
+    const uint32_t tiled = phyi_tile_of_pair(&around, self->colliders[0], self->colliders[1]);
+    const int side = tiled == self->colliders[1];
+    const vec origin = manifold->points[0].position;
+    bool is_seam = tiled != PHY_NO_SLOT;
+    for (int i = 0; is_seam && i < manifold->point_count; i++) {
+        const pmj_shape_contact *contact = &manifold->points[i];
+        const vec outward = vec_scale(contact->normal, side ? -1 : 1);
+        const phyi_tile tile = {tiled, self->colliders[!side], frame_rounded(self->frames[side], origin)};
+        is_seam = phyi_is_seam(&around, &tile,
+                               vec_rounded(vec_along(vec_sub(contact->position, origin), outward, -contact->gap / 2)),
+                               vec_rounded(outward));
+    }
+    return is_seam;
+}
+
 static void add_manifold(const pair *self, const pmj_shape_manifold *manifold) {
+    if (is_ghost(self, manifold)) {
+        return;
+    }
     const pmj_world *world = self->world;
     pmj_narrow_results *results = self->results;
     const phy_material *materials[2];
@@ -157,15 +188,15 @@ static bool passes(const pair *self, const pmj_shape_manifold *manifold) {
                                                  (float)(nearest->gap + (self->time > 0 ? graze : 0)));
 }
 
-/* Takes the pair on to a time at the given velocities, and stores its colliders' frames. */
-static void move_pair(pair *self, double time, const pmj_spatial velocities[2], pmj_frame frames[2]) {
+/* Takes the pair on to a time at the given velocities. */
+static void move_pair(pair *self, double time, const pmj_spatial velocities[2]) {
     self->time = time;
     for (int side = 0; side < 2; side++) {
         const pmj_body *body = self->bodies[side];
         const pmj_frame frame = frame_advance(body->frame, velocities[side], time);
         self->motions[side] = velocities[side];
         self->centers[side] = frame.position;
-        frames[side] = pmj_collider_frame(self->world, self->colliders[side], frame);
+        self->frames[side] = pmj_collider_frame(self->world, self->colliders[side], frame);
     }
 }
 
@@ -174,38 +205,7 @@ static bool is_concave(const pair *self) {
     return pmj_shape_is_concave(geometry, self->shapes[0]) || pmj_shape_is_concave(geometry, self->shapes[1]);
 }
 
-/* Whether the second collider could be one block of a floor. */
-static bool may_be_floor(const pair *self) {
-    return !self->bodies[1]->dynamic && self->shapes[1]->type != PHY_PLANE && !is_concave(self) && !self->one_way;
-}
-
-/* A body that slides over a floor of separate blocks seems to run into the edge of each. It does not if, at the end of
- * the step, the two only graze on a plane that the motion runs along. Adds that manifold and returns true if so. */
-static bool add_seam_manifold(const pair *start, const pmj_shape_contact *edge, double margin) {
-    const double dt = start->world->dt, least_overlap = 1e-4, same_normal = 0.999999;
-    const pmj_spatial present[2] = {start->bodies[0]->velocity, start->bodies[1]->velocity}; /* with no gravity */
-    if (!may_be_floor(start) || edge->gap < -least_overlap ||
-        dt * closing_speed(start, present, edge) < edge->gap + least_overlap / 10) {
-        return false;
-    }
-    pair end = *start;
-    pmj_frame frames[2];
-    move_pair(&end, dt, present, frames);
-    pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS];
-    if (collide(&end, frames, edge->position, margin, manifolds) != 1) {
-        return false;
-    }
-    const pmj_shape_contact *level = nearest_point(manifolds);
-    if (vec_dot(level->normal, edge->normal) > same_normal ||
-        level->gap + lesser(dt * closing_speed(&end, present, level), 0) < -graze) {
-        return false;
-    }
-    add_manifold(&end, manifolds);
-    return true;
-}
-
-/* `unseen` says that the two had no points where they are now, so the impact may yet be with a seam. */
-static void add_impact(pair *self, double margin, bool unseen) {
+static void add_impact(pair *self, double margin) {
     const pmj_world *world = self->world;
     phy_motion motions[2];
     for (int side = 0; side < 2; side++) {
@@ -218,14 +218,10 @@ static void add_impact(pair *self, double margin, bool unseen) {
         return;
     }
     const vec where = vec_add(self->origin, vec_from(impact.point));
-    if (unseen && add_seam_manifold(self, &(pmj_shape_contact){where, vec_from(impact.normal), 0}, margin)) {
-        return;
-    }
-    pmj_frame frames[2];
     const pmj_spatial predicted[2] = {self->bodies[0]->predicted, self->bodies[1]->predicted};
-    move_pair(self, impact.time * world->dt, predicted, frames);
+    move_pair(self, impact.time * world->dt, predicted);
     pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS];
-    int count = collide(self, frames, where, margin, manifolds);
+    int count = collide(self, where, margin, manifolds);
     if (count == 0) {
         manifolds[count++] =
             (pmj_shape_manifold){{{where, vec_from(impact.normal), 0}}, 1, impact.triangle, impact.material};
@@ -307,6 +303,7 @@ static pair pair_of(const pmj_world *world, pmj_worker *worker, pmj_narrow_resul
         self.bodies[side] = &world->bodies.items[self.records[side]->body];
         self.shapes[side] = &self.records[side]->shape;
         self.centers[side] = self.bodies[side]->frame.position;
+        self.frames[side] = world->collider_frames.items[self.colliders[side]];
     }
     return self;
 }
@@ -324,13 +321,9 @@ bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_narrow_res
     const double nearby = pmj_proxy(world, smaller_of(world, collider_a, collider_b))->extent.outer_radius;
     const double travel = travel_of(&self, 0, nearby) + travel_of(&self, 1, nearby);
     const double margin = PMJ_CONTACT_MARGIN + lesser(travel, widest);
-    const pmj_frame frames[2] = {world->collider_frames.items[collider_a], world->collider_frames.items[collider_b]};
     pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS];
-    const int count = collide(&self, frames, self.origin, margin, manifolds);
+    const int count = collide(&self, self.origin, margin, manifolds);
 
-    if (count == 1 && add_seam_manifold(&self, nearest_point(manifolds), margin)) {
-        return true;
-    }
     const bool boxes = self.shapes[0]->type == PHY_BOX && self.shapes[1]->type == PHY_BOX;
     const bool one_manifold = self.shapes[0]->type != PHY_MESH && self.shapes[1]->type != PHY_MESH;
     bool sweep = travel > (boxes ? blind_travel : widest) && (count == 0 || !one_manifold);
@@ -342,7 +335,7 @@ bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_narrow_res
         }
     }
     if (sweep) {
-        add_impact(&self, lesser(impact_margin_factor * margin, widest), count == 0);
+        add_impact(&self, lesser(impact_margin_factor * margin, widest));
     }
     if (self.one_way) {
         pmj_one_way_end(world, results, self.colliders, self.one_way);
@@ -375,10 +368,9 @@ void pmj_add_penetrating_contacts(const pmj_world *world, pmj_worker *worker, pm
     }
     const pmj_spatial motions[2] = {frame_velocity_between(self.bodies[0]->frame, end, world->dt),
                                     self.bodies[1]->predicted};
-    pmj_frame frames[2];
-    move_pair(&self, world->dt, motions, frames);
+    move_pair(&self, world->dt, motions);
     pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS];
-    const int count = collide(&self, frames, frames[0].position, 0, manifolds);
+    const int count = collide(&self, self.frames[0].position, 0, manifolds);
     for (int i = 0; i < count; i++) {
         keep_penetrating_points(&self, &manifolds[i]);
         if (manifolds[i].point_count > 0) {

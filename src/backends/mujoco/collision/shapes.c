@@ -109,15 +109,7 @@ static int collide_primitives(pmj_geoms *geoms, const phy_shape *const pair[2], 
     return count > 0;
 }
 
-int pmj_collide(const phy_geometry_services *geometry, pmj_geoms *geoms, const phy_shape *const pair[2],
-                const pmj_frame frames[2], vec origin, double margin, pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS]) {
-    const int first = geom_type(pair[0]) > geom_type(pair[1]);
-    if (has_closed_form(geom_type(pair[first]), geom_type(pair[!first]))) {
-        return collide_primitives(geoms, pair, frames, first, margin, manifolds);
-    }
-    phy_manifold found[PHY_MAX_MANIFOLDS];
-    const uint32_t count = geometry->collide(pair[0], frame_rounded(frames[0], origin), pair[1],
-                                             frame_rounded(frames[1], origin), (float)margin, found, PHY_MAX_MANIFOLDS);
+static int convert_manifolds(const phy_manifold *found, uint32_t count, vec origin, pmj_shape_manifold *manifolds) {
     for (uint32_t i = 0; i < count; i++) {
         const vec normal = vec_from(found[i].normal);
         manifolds[i].point_count = (int)found[i].point_count;
@@ -130,4 +122,26 @@ int pmj_collide(const phy_geometry_services *geometry, pmj_geoms *geoms, const p
         }
     }
     return (int)count;
+}
+
+int pmj_collide(const phy_geometry_services *geometry, pmj_geoms *geoms, const phy_shape *const pair[2],
+                const pmj_frame frames[2], vec origin, double margin, pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS]) {
+    const int first = geom_type(pair[0]) > geom_type(pair[1]);
+    if (has_closed_form(geom_type(pair[first]), geom_type(pair[!first]))) {
+        return collide_primitives(geoms, pair, frames, first, margin, manifolds);
+    }
+    phy_manifold found[PHY_MAX_MANIFOLDS];
+    const uint32_t count = geometry->collide(pair[0], frame_rounded(frames[0], origin), pair[1],
+                                             frame_rounded(frames[1], origin), (float)margin, found, PHY_MAX_MANIFOLDS);
+    return convert_manifolds(found, count, origin, manifolds);
+}
+
+int pmj_collide_in_plane(const phy_geometry_services *geometry, const phy_shape *const pair[2],
+                         const pmj_frame frames[2], vec origin, double margin,
+                         pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS]) {
+    phy_manifold found[PHY_MAX_MANIFOLDS];
+    const uint32_t count =
+        geometry->collide_in_plane(pair[0], frame_rounded(frames[0], origin), pair[1], frame_rounded(frames[1], origin),
+                                   (float)margin, found, PHY_MAX_MANIFOLDS);
+    return convert_manifolds(found, count, origin, manifolds);
 }

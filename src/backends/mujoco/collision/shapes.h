@@ -49,4 +49,9 @@ bool pmj_shape_is_concave(const phy_geometry_services *geometry, const phy_shape
 int pmj_collide(const phy_geometry_services *geometry, pmj_geoms *geoms, const phy_shape *const pair[2],
                 const pmj_frame frames[2], vec origin, double margin, pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS]);
 
+/* The same for shapes that cannot move along Z. */
+int pmj_collide_in_plane(const phy_geometry_services *geometry, const phy_shape *const pair[2],
+                         const pmj_frame frames[2], vec origin, double margin,
+                         pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS]);
+
 #endif

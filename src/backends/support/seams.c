@@ -1,0 +1,138 @@
+#include "backends/support/seams.h"
+
+#include "backends/support/one_way.h"
+#include "backends/support/scene.h"
+
+/* Tiles within this many metres, or this share of the visitor's inner radius, are one surface. */
+static const float weld_distance = 1e-3f, weld_share = 0.05f;
+
+/* The probe is a ball of this radius in metres, or this share of the visitor's inner radius. Being smaller than the
+ * visitor, it cannot find both sides of a crack to be ghosts. */
+static const float probe_radius = 0.02f, probe_share = 0.5f;
+
+/* The surface goes on if the tile's own normal beside the contact is this much nearer to the neighbour's than the
+ * contact's is. Normals that differ by less than the second, in radians, are the same. */
+static const float flush_ratio = 0.25f, same_normal = 1e-3f;
+
+/* The cosine within which a neighbour's face lies against the tile's. */
+static const float face_to_face = -0.99f;
+
+/* In the tile's axes, with the contact point at the origin. */
+typedef struct seam_search {
+    const phyi_surroundings *around;
+    const phyi_tile *tile;
+    phy_pose in_world; /* the tile's pose */
+    phy_vec3 point;    /* in the tile's frame */
+    phy_vec3 normal;
+    float weld, radius;
+    bool found;
+} seam_search;
+
+static phy_pose world_pose(const phy_scene *scene, const phy_scene_collider *collider) {
+    return phy_pose_multiply(phy_scene_body_at(scene, collider->body)->state.pose, collider->pose);
+}
+
+static bool is_dynamic(const phy_scene *scene, uint32_t collider) {
+    return phy_scene_body_at(scene, phy_scene_collider_at(scene, collider)->body)->type == PHY_DYNAMIC;
+}
+
+static bool is_hull_set(const phyi_surroundings *around, const phy_shape *shape) {
+    return shape->type == PHY_MESH && around->geometry->mesh_type(shape->mesh) == PHY_MESH_HULL_SET;
+}
+
+static uint32_t probe(const seam_search *search, const phy_shape *shape, phy_pose pose, phy_vec3 center, float radius,
+                      float margin, phy_manifold *found, uint32_t capacity) {
+    const phy_shape ball = {.type = PHY_SPHERE, .radius = radius};
+    return search->around->geometry->collide(shape, pose, &ball, phy_pose_make(center, phy_quat_identity()), margin,
+                                             found, capacity);
+}
+
+/* Whether the surface that the probe has found on a neighbour hides the contact. */
+static bool hides_contact(const seam_search *search, const phy_manifold *surface) {
+    const phy_vec3 up = surface->normal;
+    const float tilt = phy_vec3_distance(up, search->normal);
+    const float height = surface->points[0].separation / 2 - phy_vec3_dot(surface->points[0].position, up);
+    if (tilt < same_normal || height > search->weld) {
+        return false;
+    }
+    if (phy_vec3_dot(up, search->normal) < face_to_face) {
+        return true;
+    }
+    const phy_shape *shape = &phy_scene_collider_at(search->around->scene, search->tile->collider)->shape;
+    phy_manifold own;
+    return probe(search, shape, phy_pose_make(phy_vec3_negate(search->point), phy_quat_identity()),
+                 phy_vec3_scale(up, search->radius - height), search->radius, search->radius, &own, 1) > 0 &&
+           own.points[0].separation > -search->weld && phy_vec3_distance(own.normal, up) < flush_ratio * tilt;
+}
+
+static bool is_neighbour(const seam_search *search, uint32_t slot) {
+    const phy_scene *scene = search->around->scene;
+    const phy_scene_collider *own = phy_scene_collider_at(scene, search->tile->collider),
+                             *other = phy_scene_collider_at(scene, slot);
+    if (slot == search->tile->collider) {
+        return is_hull_set(search->around, &own->shape);
+    }
+    const bool both_fixed = !is_dynamic(scene, slot) && !is_dynamic(scene, search->tile->collider);
+    return (both_fixed || own->body == other->body) && phy_scene_collides(scene, slot, search->tile->visitor) &&
+           (!phyi_is_one_way(other, other) || phyi_is_one_way(own, own));
+}
+
+static bool ask_neighbour(uint32_t slot, void *context) {
+    seam_search *search = context;
+    if (!is_neighbour(search, slot)) {
+        return true;
+    }
+    const phy_scene_collider *other = phy_scene_collider_at(search->around->scene, slot);
+    const phy_pose placed = world_pose(search->around->scene, other);
+    const phy_pose pose = {phy_vec3_sub(phy_pose_untransform(search->in_world, placed.position), search->point),
+                           phy_quat_multiply(phy_quat_inverse(search->in_world.rotation), placed.rotation)};
+    phy_manifold found[PHY_MAX_MANIFOLDS];
+    if (probe(search, &other->shape, pose, phy_vec3_zero(), search->weld, 0, found, 1) == 0) {
+        return true;
+    }
+    search->found = found[0].points[0].separation < -2 * search->weld; /* the point is inside it */
+    const uint32_t count = search->found
+                               ? 0
+                               : probe(search, &other->shape, pose, phy_vec3_scale(search->normal, search->radius),
+                                       search->radius, search->weld, found, PHY_MAX_MANIFOLDS);
+    for (uint32_t i = 0; i < count && !search->found; i++) {
+        search->found = hides_contact(search, &found[i]);
+    }
+    return !search->found;
+}
+
+static bool has_several_pieces(const phyi_surroundings *around, uint32_t collider) {
+    const phy_scene_collider *record = phy_scene_collider_at(around->scene, collider);
+    return record->next != PHY_NO_SLOT || phy_scene_body_at(around->scene, record->body)->first_collider != collider ||
+           is_hull_set(around, &record->shape);
+}
+
+uint32_t phyi_tile_of_pair(const phyi_surroundings *around, uint32_t a, uint32_t b) {
+    if (!is_dynamic(around->scene, a) || !is_dynamic(around->scene, b)) {
+        const uint32_t fixed = is_dynamic(around->scene, a) ? b : a;
+        return phy_scene_collider_at(around->scene, fixed)->shape.type == PHY_PLANE ? PHY_NO_SLOT : fixed;
+    }
+    if (!has_several_pieces(around, a) && !has_several_pieces(around, b)) {
+        return PHY_NO_SLOT;
+    }
+    const uint32_t larger =
+        around->extent_of(around->index, a).outer_radius > around->extent_of(around->index, b).outer_radius ? a : b;
+    return has_several_pieces(around, larger) ? larger : PHY_NO_SLOT;
+}
+
+bool phyi_is_seam(const phyi_surroundings *around, const phyi_tile *tile, phy_vec3 point, phy_vec3 normal) {
+    const float inner_radius = around->extent_of(around->index, tile->visitor).inner_radius;
+    seam_search search = {.around = around,
+                          .tile = tile,
+                          .in_world = world_pose(around->scene, phy_scene_collider_at(around->scene, tile->collider)),
+                          .point = phy_pose_untransform(tile->pose, point),
+                          .normal = phy_quat_unrotate(tile->pose.rotation, normal),
+                          .weld = fminf(weld_distance, weld_share * inner_radius),
+                          .radius = fminf(probe_radius, probe_share * inner_radius)};
+    const phy_vec3 place = phy_pose_transform(search.in_world, search.point);
+    const phy_aabb box = phy_aabb_expand((phy_aabb){place, place}, search.weld);
+    for (int is_static = 1; is_static >= 0 && !search.found; is_static--) {
+        around->find(around->index, box, is_static, ask_neighbour, &search);
+    }
+    return search.found;
+}
