@@ -12,7 +12,7 @@
 #define PHYSICS_GEOMETRY_GEOMETRY_H
 
 #include "geometry/collision/collide.h"
-#include "geometry/collision/queries.h"
+#include "geometry/queries/queries.h"
 #include "geometry/shapes/mass.h"
 #include "geometry/shapes/mesh.h"
 #include "geometry/shapes/shape.h"

@@ -1,7 +1,7 @@
 /* The distance, overlap, containment and closest point queries between whole shapes. All but containment come down
  * to phyi_pair_distance. */
-#include "geometry/collision/queries.h"
 #include "geometry/collision/shape_pair.h"
+#include "geometry/queries/queries.h"
 
 bool phyi_shape_distance(const phy_shape *a, phy_pose pose_a, const phy_shape *b, phy_pose pose_b, float max_distance,
                          phyi_proximity *nearest) {

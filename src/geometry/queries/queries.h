@@ -1,7 +1,7 @@
 /* Ray casts, shape casts, distance, overlap and containment, each against one shape. The world's queries call these
  * for the colliders that its tree finds. Results are in the frame of the poses. */
-#ifndef PHYSICS_GEOMETRY_COLLISION_QUERIES_H
-#define PHYSICS_GEOMETRY_COLLISION_QUERIES_H
+#ifndef PHYSICS_GEOMETRY_QUERIES_QUERIES_H
+#define PHYSICS_GEOMETRY_QUERIES_QUERIES_H
 
 #include <physics/backend/geometry.h>
 

@@ -1,7 +1,7 @@
 /* Ray casts, in each shape's own frame. For a convex solid, the ray's interval is clipped against each bounding
  * plane or quadric in turn; for a box this is the slab method. A triangle is hit where the ray crosses its plane, if
  * no barycentric coordinate there is negative. */
-#include "geometry/collision/queries.h"
+#include "geometry/queries/queries.h"
 #include "geometry/shapes/mesh_data.h"
 
 /* A barycentric coordinate may be this far below zero, so that no ray slips between neighbouring triangles. */

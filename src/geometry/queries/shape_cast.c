@@ -2,8 +2,8 @@
  * unit direction u can safely advance by d / (-u . n), which takes it to the separating plane. Under translation the
  * distance between convex pieces is a convex function, so this is Newton's method on it, and never passes the first
  * hit. */
-#include "geometry/collision/queries.h"
 #include "geometry/collision/shape_pair.h"
+#include "geometry/queries/queries.h"
 #include "geometry/shapes/shape.h"
 
 #include <float.h>
