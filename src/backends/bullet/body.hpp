@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/bullet/shapes.hpp"
-#include "backends/support/crowds.h"
+
 #include "backends/support/sleep.h"
 
 #include <btBulletDynamicsCommon.h>
@@ -82,8 +82,8 @@ public:
     std::vector<Pair *> pairs;                     // by the other body's slot
     std::vector<Joint *> joints;                   // by slot
     BodyHistory history{};
-    btTransform start; // of this step
-    phyi_crowding crowding{};
+    btTransform start;                  // of this step
+    uint32_t deep_neighbours = 0;       // that it overlaps deeply, in this step
     btVector3 expected_travel = zero(); // in this substep, when its contacts were found
     float expected_turn = 0;            // m: of its outline
     float extra_reach = 0;              // m: how much further they must be looked for

@@ -1,6 +1,7 @@
 // Waking, islands and sleep. Bullet's own islands come from its pairs, which depend on the broad phase's history, and
 // its sleep time is one setting for the whole process. These come from contacts, in the order of the slots.
 #include "backends/bullet/world.hpp"
+#include "backends/support/crowds.h"
 
 namespace phy_bullet {
 namespace {
@@ -122,7 +123,19 @@ void World::spread_from(Body &body) {
         for (Contact &contact : pair->contacts) {
             std::for_each_n(contact.points, contact.point_count, [](Contact::Point &point) { point.impulse = {}; });
         }
+        // Bodies that are heaped into one another push apart a few at a time.
+        Body &a = pair->a, &b = pair->b;
+        pair->is_left_out = std::min(a.deep_neighbours, b.deep_neighbours) >= PHYI_MAX_DEEP_NEIGHBOURS;
         narrow_phase_.update(*scene_, *pair, dt_);
+        if (b.is_dynamic() && pair->distance() < -PHYI_DEEP_OVERLAP) {
+            pair->is_left_out = std::max(a.deep_neighbours, b.deep_neighbours) >= PHYI_MAX_DEEP_NEIGHBOURS;
+            if (pair->is_left_out) {
+                pair->clear();
+            } else {
+                a.deep_neighbours++;
+                b.deep_neighbours++;
+            }
+        }
         if (pair->distance() < INFINITY) {
             wake(pair->other(body));
         }

@@ -34,17 +34,6 @@ void bring_to(Body &body, float time) {
     }
 }
 
-void thin_out(const std::vector<Body *> &bodies, std::vector<Pair *> &pairs) {
-    for (Body *body : bodies) {
-        body->crowding = {};
-    }
-    const auto is_left_out = [](Pair *pair) {
-        return pair->b.is_dynamic() &&
-               !phyi_crowd_admits(&pair->a.crowding, pair->a.slot, &pair->b.crowding, pair->b.slot, pair->distance());
-    };
-    pairs.erase(std::remove_if(pairs.begin(), pairs.end(), is_left_out), pairs.end());
-}
-
 // The slowest approach that is an impact. Under a load, gravity can close a contact from any direction.
 float impact_speed(const btPersistentManifold &manifold, const Contact::Point &point, float dt) {
     const btVector3 &gravity = btRigidBody::upcast(manifold.getBody0())->getGravity();
@@ -158,9 +147,6 @@ void World::find_contacts(float time, float h, bool is_first) {
     }
     const auto moving = std::count_if(pairs_.begin(), pairs_.end(), [](const Pair *pair) { return !pair->is_slow; });
     island_.is_settled = static_cast<size_t>(moving) <= pairs_.size() / settled_share;
-    if (phyi_is_crowd(pairs_.size(), island_.bodies.size())) {
-        thin_out(island_.bodies, pairs_);
-    }
     // The last rows of a sweep are met best, and the level must never yield.
     island_.contacts.clear();
     island_.manifolds.clear();

@@ -157,6 +157,7 @@ void World::commit(const phy_scene &scene, const phy_changes &changes) {
     for (const uint32_t slot : disturbed_) {
         for (Pair *pair : bodies_[slot]->pairs) {
             if (!pair->a.isActive() || (pair->b.is_dynamic() && !pair->b.isActive()) || !pair->bounds_overlap()) {
+                pair->is_left_out = false;
                 narrow_phase_.update(scene, *pair, 0);
             }
         }
@@ -190,6 +191,7 @@ void World::simulate(const phy_scene &scene, const phy_step_input &input) {
     check_crowding();
     for (const uint32_t slot : awake_) {
         bodies_[slot]->clearForces();
+        bodies_[slot]->deep_neighbours = 0;
         moved_.push_back(bodies_[slot]->report(*phy_scene_body_at(&scene, slot)));
     }
 }

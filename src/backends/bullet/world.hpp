@@ -6,8 +6,6 @@
 #include "backends/bullet/instance.hpp"
 #include "backends/bullet/solver/solver.hpp"
 
-#include <BulletCollision/CollisionDispatch/btUnionFind.h>
-
 namespace phy_bullet {
 
 // A base, so that it is there before the dynamics world that is built on it.

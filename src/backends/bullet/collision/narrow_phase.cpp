@@ -308,7 +308,13 @@ void NarrowPhase::collide_parts(const Part &part_a, const Part &part_b) {
                           phy_scene_collider_at(scene_, part_b.collider)->filter)) {
         return;
     }
-    const Convex a(part_a, pose_a_ * part_a.pose), b(part_b, pose_b_ * part_b.pose);
+    Convex a(part_a, pose_a_ * part_a.pose);
+    const Convex b(part_b, pose_b_ * part_b.pose);
+    if (a.center() == b.center()) { // a crowd that is born at one point parts in all directions, not along one line
+        const auto seed = static_cast<float>(part_a.collider * 7 + part_b.collider * 131);
+        a.pose.getOrigin() += btVector3(std::sin(seed), std::sin(seed * 1.7f), std::cos(seed * 2.3f)) *
+                              graze_of(part_a.inner_radius, INFINITY);
+    }
     motion_ = motion_of(a, b);
     if (part_b.mesh != nullptr) {
         hint_ = zero();
@@ -372,7 +378,7 @@ void NarrowPhase::update(const phy_scene &scene, Pair &pair, float seconds) {
     const Body &a = pair.a, &b = pair.b;
     const bool may_be_excluded =
         phy_scene_body_at(&scene, a.slot)->excluded_count > 0 && phy_scene_body_at(&scene, b.slot)->excluded_count > 0;
-    if (!pair.bounds_overlap() || (may_be_excluded && scene.excluded(&scene, a.slot, b.slot)) ||
+    if (pair.is_left_out || !pair.bounds_overlap() || (may_be_excluded && scene.excluded(&scene, a.slot, b.slot)) ||
         !a.checkCollideWith(&b) || !a.hasContactResponse() || !b.hasContactResponse()) {
         pair.clear();
         return;

@@ -67,8 +67,9 @@ public:
         btTransformFloatData pose;
         uint32_t is_set;
     } found_at{};
-    bool is_slow = false; // its bodies hardly move against each other
-    uint32_t visit = 0;   // the step in which it was last seen
+    bool is_slow = false;     // its bodies hardly move against each other
+    bool is_left_out = false; // of this step, in a crowd
+    uint32_t visit = 0;       // the step in which it was last seen
 
 private:
     void fill(Contact &contact, btPersistentManifold &manifold) const;

@@ -435,6 +435,22 @@ float Joint::needed_rate() const {
     return std::max(turn / most_link_turn, std::sqrt(shaking().frequency_squared));
 }
 
+float Joint::strain() const {
+    const float length =
+        std::max({phy_vec3_distance(placed_.frame_b.position,
+                                    record_->type == PHY_DISTANCE ? placed_.frame_a.position : placed_.center_b),
+                  bodies[0]->is_dynamic() ? phy_vec3_distance(placed_.frame_a.position, placed_.center_a) : 0,
+                  bodies[1]->is_dynamic() ? bodies[1]->outer_radius : 0, least_rod});
+    float most = 0;
+    for (const JointRow &row : rows) {
+        const float gap = row.kind == JointRow::lock    ? std::fabs(row.jacobian.value)
+                          : row.kind == JointRow::limit ? -row.jacobian.value
+                                                        : 0;
+        most = std::max(most, to_bullet(row.jacobian.linear_b).isZero() ? gap : gap / length);
+    }
+    return most;
+}
+
 phy_joint_report Joint::report() const {
     phy_joint_report made = {slot, from_bullet(impulse_ / dt_), from_bullet(angular_impulse_ / dt_), {}};
     std::transform(drive_impulses_.begin(), drive_impulses_.end(), made.drive_force,

@@ -58,6 +58,8 @@ public:
     // How many substeps a second it needs to stay stable and to keep its energy.
     float needed_rate() const;
 
+    // Its widest gap, as a share of its links' length.
+    float strain() const;
     phy_joint_report report() const;
     bool is_gear() const {
         return bodies[2] != nullptr;

@@ -22,6 +22,7 @@ constexpr int first_direct_sweep = 4;
 constexpr float kinematic_yield = 100; // times a joint's
 // m: a joint may open this far, so that a chain that is drawn straight can sag and carry a load.
 constexpr float joint_play = 5e-5f;
+constexpr float loop_softness = 3, least_strain = 0.002f;
 constexpr float push_speed = 0.8f * PHY_PUSH_OUT_SPEED;
 constexpr float most_push_turn = 0.4f; // rad in a substep, beyond which the rows' tangents mislead
 constexpr float joint_slop = 2e-5f;    // m or rad: a smaller error alone is not worth correcting
@@ -122,6 +123,12 @@ void Solver::begin(Island &island) {
         std::transform(
             joint->bodies.begin(), joint->bodies.end(), joined_.emplace_back().begin(),
             [](const Body *body) { return body != nullptr && body->is_dynamic() ? body->getCompanionId() : -1; });
+    }
+    union_find_.reset(static_cast<int>(island.objects.size()) + 1); // the first is the world
+    has_loop_ = false;
+    for (const std::array<int, 4> &ends : joined_) {
+        has_loop_ = has_loop_ || union_find_.find(ends[0] + 1, ends[1] + 1) != 0;
+        union_find_.unite(ends[0] + 1, ends[1] + 1);
     }
     block_.analyse(joined_, joined_.empty() ? 0 : island.objects.size(), most_joint_work);
 }
@@ -557,6 +564,27 @@ bool Solver::aim_corrections() {
     return is_needed;
 }
 
+// A loop may be unable to close, and then exact corrections would throw it from side to side. They are softened in
+// proportion to the error, as by Levenberg and Marquardt, so it comes to rest at a compromise.
+void Solver::soften_loops() {
+    float strain = 0;
+    for (const Joint *joint : island_->joints) {
+        strain = std::max(strain, joint->strain());
+    }
+    if (!(strain > least_strain)) {
+        return;
+    }
+    for (BlockRow &row : joint_rows_) {
+        const float mobility = row.terms[1].linear.isZero()
+                                   ? 1 / row.row->m_jacDiagABInv
+                                   : m_tmpSolverBodyPool[row.terms[0].body].m_invMass.length() +
+                                         m_tmpSolverBodyPool[row.terms[1].body].m_invMass.length();
+        row.compliance += loop_softness * (strain - least_strain) * mobility;
+        aim(*row.row, row.target, row.compliance);
+    }
+    block_.load(joint_rows_, m_tmpSolverBodyPool);
+}
+
 // Split impulses: a second solve from rest, without friction, whose velocities move the bodies and are then forgotten.
 // Bullet's own leaves out joints, and may push a body through what it does not yet overlap.
 void Solver::correct_positions() {
@@ -576,6 +604,9 @@ void Solver::correct_positions() {
     solved_.clear();
     for_each_unknown([this](float value, float /*mass*/) { return solved_.emplace_back(value) * 0; });
     trade_velocities();
+    if (has_loop_) {
+        soften_loops();
+    }
     block_.allow_factorisations();
     iterate();
     trade_velocities();

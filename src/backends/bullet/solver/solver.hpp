@@ -9,6 +9,8 @@
 #include "backends/bullet/solver/joint.hpp"
 #include "backends/bullet/solver/joint_block.hpp"
 
+#include <BulletCollision/CollisionDispatch/btUnionFind.h>
+
 namespace phy_bullet {
 
 // Awake bodies that touch or are joined, and what acts between them. In each list the game's own objects come last.
@@ -65,11 +67,14 @@ private:
     void for_each_unknown(Visit visit);
     bool iterate();
     bool aim_corrections();
+    void soften_loops();
     void correct_positions();
     void write_back(bool brief);
 
     Island *island_ = nullptr;
     btContactSolverInfo info_;
+    btUnionFind union_find_;
+    bool has_loop_ = false; // of joints
     bool impact_ = false, has_converged_ = false;
     float least_compliance_ = 0, span_squared_ = 0; // of the island: 1/kg, and m^2
     JointBlock block_, pushing_block_;
