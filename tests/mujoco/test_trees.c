@@ -89,6 +89,8 @@ static void a_struck_chain_in_space_keeps_its_momentum(void) {
             0.01f, SHARE);
     measure("energy gained", chain_energy(world, &loose) / energy - 1, 0.1f, SHARE);
     measure("energy lost", 1 - chain_energy(world, &loose) / energy, 0.1f, SHARE);
+    const phy_vec3 travel = phy_vec3_scale(impulse, (3 + STEP) / (float)count); /* J t / m */
+    measure("travel error", relative_vector_error(phy_vec3_add_scaled(center, point, -0.5f), travel), 0.01f, SHARE);
 }
 
 /* An impulse J on the tip of a free bar spins it at 6 J / (m L). */

@@ -5,6 +5,8 @@
 
 #include "backends/mujoco/world.h"
 
+#include <physics/backend/coordinates.h>
+
 typedef struct pmj_island_context {
     pmj_world *world;
     const phy_scene *scene;
@@ -16,9 +18,11 @@ typedef struct pmj_island_context {
     pmj_solver *solver;
     pmj_model *model;
     mjtSolver method;
+    int least_substeps;        /* in the whole step, however calm it is */
     double time;               /* since the start of the step */
     bool keep_awake;           /* something keeps the island awake however slow it is */
     bool edited;               /* an edit may have put its joints out of line */
+    bool breaking;             /* some of its joints yield; see breaking.h */
     bool corrected;            /* in this step */
     bool needs_correction;     /* a joint is too far out of line to be closed by speed alone */
     double max_position_error; /* the largest such error of a length, in metres */
@@ -61,6 +65,18 @@ static inline pmj_body_state pmj_body_state_of(const pmj_island_context *context
     const pmj_frame frame =
         body->kinematic_moves ? frame_advance(body->frame, body->velocity, context->time) : body->frame;
     return (pmj_body_state){0, frame, body->velocity};
+}
+
+/* A joint's frames with its bodies at these poses, measured from body b's centre. */
+static inline phy_joint_placement pmj_place_joint(const pmj_island_context *context, uint32_t slot, pmj_frame a,
+                                                  pmj_frame b) {
+    const pmj_frame *frames = context->world->joints.items[slot].frames;
+    const bool pulley = phy_scene_joint_at(context->scene, slot)->type == PHY_PULLEY;
+    const vec origin = pulley ? PMJ_ZERO : b.position; /* wheels are world points */
+    return (phy_joint_placement){.frame_a = frame_rounded(frame_multiply(a, frames[0]), origin),
+                                 .frame_b = frame_rounded(frame_multiply(b, frames[1]), origin),
+                                 .center_a = vec_rounded(vec_sub(a.position, origin)),
+                                 .center_b = vec_rounded(vec_sub(b.position, origin))};
 }
 
 #endif

@@ -16,6 +16,7 @@ void pmj_release_workers(pmj_world *world) {
         pmj_worker *worker = world->workers[i];
         pmj_solver_release(&worker->solver);
         PMJ_RELEASE(world->allocator, worker->roots);
+        PMJ_RELEASE(world->allocator, worker->graph);
         PMJ_RELEASE(world->allocator, worker->neighbours);
         PMJ_RELEASE(world->allocator, worker->candidates);
         phyi_free(world->allocator, worker);

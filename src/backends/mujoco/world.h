@@ -15,6 +15,7 @@
 #include <physics/backend.h>
 
 enum {
+    PMJ_WELD_LOCKS = (1 << PHY_DOF_COUNT) - (1 << PHY_DOF_X),
     PMJ_CACHED_FORCES = 8 /* enough for a foot's four corners and its ankle */
 };
 
@@ -50,6 +51,8 @@ typedef struct pmj_body {
     pmj_spatial predicted; /* the velocity that it will have if nothing touches it */
     uint32_t order;        /* its place among the simulated bodies, or PHY_NO_SLOT */
     uint32_t tree_parent;  /* towards the body that stands for its kinematic tree */
+    uint32_t root_index;   /* its place in the worker's roots; see elimination_order.c */
+    int loop_joint_count;  /* see loops.c */
     phyi_crowding crowding;
     float depth; /* m: how far it is sunk into what is not dynamic */
     bool loaded; /* the game applies a force to it */
@@ -65,10 +68,17 @@ typedef struct pmj_joint {
     /* Within a step. */
     pmj_frame relative; /* frame b in frame a, at the start, if it locks anything */
     bool in_tree;
-    uint32_t tree_locks; /* 1u << phy_dof for each locked coordinate that its tree has no freedom for */
-    double angles[2];    /* with whole turns: a revolute joint's own, or those of a gear's joints */
+    bool on_loop;           /* see loops.c */
+    uint32_t tree_locks;    /* 1u << phy_dof for each locked coordinate that its tree has no freedom for */
+    double angles[2];       /* with whole turns: a revolute joint's own, or those of a gear's joints */
+    double swing_stiffness; /* of a distance joint: its tension over its length; N/m */
+    double swing_damping;   /* see geometric_stiffness.h; N s/m */
     pmj_spatial impulse;
     double drive_impulses[PHY_DOF_COUNT];
+    bool yields, broken;          /* see breaking.h */
+    pmj_spatial overload;         /* its impulse while it held, if that was too much */
+    pmj_spatial direction;        /* unit vectors along the force and torque that it yields to, or zero */
+    pmj_spatial breaking_impulse; /* what it reports if it is broken */
 } pmj_joint;
 
 /* Points where two colliders touch or soon may. */
@@ -108,6 +118,7 @@ typedef struct pmj_worker {
     phyi_slot_list neighbours, candidates; /* colliders; see colliders.h */
     pmj_solver solver;
     phyi_slot_list roots;
+    PHYI_ARRAY(uint32_t) graph; /* scratch for elimination_order.c */
     pmj_failure failure;
     uint32_t failed_body;
 } pmj_worker;

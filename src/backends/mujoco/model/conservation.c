@@ -1,7 +1,8 @@
 /* The correction, for a substep in which a tree rotates fast:
  *
  * 1. Before integrating, begin_budgets computes the momentum and energy that each tree should end with.
- * 2. Afterwards, a floating tree gets its missing momentum as a change in its rigid motion.
+ * 2. Afterwards, a floating tree gets its missing momentum as a change in its rigid motion. In flight, its centre of
+ *    mass is put back on its path.
  * 3. Excess energy is removed by blending toward the old pose's velocities, projected onto the new pose.
  * 4. Any error still left is removed by scaling the joint velocities, or carried to the next substep. */
 #include "backends/mujoco/model/conservation.h"
@@ -84,6 +85,23 @@ static void use_midpoint_in_flight(pmj_model *model, const double *products) {
     }
 }
 
+/* Constraints act on the velocities that include the bias forces' effect, and the kick leaves that out. This takes the
+ * work that they would seem to do on the difference out of the budgets. */
+static void discount_constraint_work(pmj_model *model, const double *products) {
+    const mjModel *m = &model->m;
+    mjData *d = &model->d;
+    if (d->nefc == 0) {
+        return;
+    }
+    mj_mulJacTVec(m, d, d->qfrc_constraint, d->efc_force);
+    for (int tree = 0; tree < m->ntree; tree++) {
+        const int first = m->tree_dofadr[tree];
+        model->budgets.items[tree].allowed -=
+            m->opt.timestep * m->opt.timestep / 2 *
+            mju_dot(d->qfrc_constraint + first, products + first, m->tree_dofnum[tree]);
+    }
+}
+
 /* Gives the links the velocities that the substep's real forces would, at the old pose. It leaves out the Coriolis
  * and centrifugal forces, which do no work. */
 static void apply_kick(pmj_model *model) {
@@ -96,6 +114,7 @@ static void apply_kick(pmj_model *model) {
     m->opt.disableflags &= ~mjDSBL_GRAVITY;
     mj_solveM(m, d, kicked, kicked, 1);
     use_midpoint_in_flight(model, kicked);
+    discount_constraint_work(model, kicked);
     for (int dof = 0; dof < m->nv; dof++) {
         kicked[dof] = velocity[dof] + m->opt.timestep * (d->qacc[dof] + kicked[dof]);
     }
@@ -128,11 +147,17 @@ static bool has_fixed_base(const pmj_model *model, int tree) {
     return plain;
 }
 
+static vec center_of(const pmj_model *model, int tree) {
+    return vec_load(model->d.subtree_com + 3 * model->m.tree_bodyadr[tree]);
+}
+
 static void begin_budget(pmj_model *model, int tree) {
     pmj_tree_budget *budget = &model->budgets.items[tree];
     const double h = model->m.opt.timestep, last = first_body_link(model, tree)->energy_error.last_substep;
     if (has_floating_base(model, tree)) {
         budget->momentum = expected_momentum(model, tree);
+        budget->center = vec_along(center_of(model, tree), budget->momentum.linear,
+                                   h / model->m.body_subtreemass[model->m.tree_bodyadr[tree]]);
     }
     budget->has_fixed_base = has_fixed_base(model, tree);
     budget->allowed = budget->has_fixed_base && last > 0
@@ -319,7 +344,46 @@ static void correct_energies(pmj_model *model) {
     }
 }
 
+/* Whether the constraint forces on a tree are all between its own links. */
+static bool is_in_flight(const pmj_model *model, int tree) {
+    const double rounding = 1e-5;
+    vec net = PMJ_ZERO;
+    double squares = 0;
+    for (const pmj_link *link = root_of(model, tree); link < root_of(model, tree) + model->m.tree_bodynum[tree];
+         link++) {
+        net = vec_add(net, link->constraint_wrench.linear);
+        squares += vec_square(link->constraint_wrench.linear);
+    }
+    return vec_square(net) <= rounding * rounding * squares;
+}
+
+/* The root moves in a straight line and the rest swings about it, which takes the centre of mass off its path. */
+static void restore_centers(pmj_model *model) {
+    const mjModel *m = &model->m;
+    bool moved = false;
+    for (int tree = 0; tree < m->ntree; tree++) {
+        if (!has_floating_base(model, tree) || !is_in_flight(model, tree)) {
+            continue;
+        }
+        const vec shift = vec_sub(model->budgets.items[tree].center, center_of(model, tree));
+        const int root = m->tree_bodyadr[tree];
+        for (int joint = m->body_jntadr[root]; joint < m->body_jntadr[root] + m->body_jntnum[root]; joint++) {
+            double *position = model->d.qpos + m->jnt_qposadr[joint];
+            if (m->jnt_type[joint] == mjJNT_FREE) {
+                vec_store(position, vec_add(vec_load(position), shift));
+            } else if (m->jnt_type[joint] == mjJNT_SLIDE) {
+                *position += vec_dot(shift, vec_load(model->d.xaxis + 3 * joint));
+            }
+        }
+        moved = true;
+    }
+    if (moved) {
+        pmj_update_poses(model);
+    }
+}
+
 static void enforce_budgets(pmj_model *model) {
+    restore_centers(model);
     restore_momentum(model);
     for (int tree = 0; tree < model->m.ntree; tree++) {
         if (is_articulated(model, tree) && model->budgets.items[tree].has_fixed_base) {

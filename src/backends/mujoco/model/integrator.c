@@ -26,8 +26,7 @@ void pmj_update_inertia(pmj_model *model) {
     mj_factorM(&model->m, &model->d);
 }
 
-/* Turns each link's scratch into the sum over its subtree. */
-static void sum_subtrees(pmj_model *model) {
+void pmj_sum_subtrees(pmj_model *model) {
     pmj_link *links = model->links.items;
     for (int link = (int)model->m.nbody - 1; link > 0; link--) {
         pmj_link *parent = &links[model->m.body_parentid[link]];
@@ -49,7 +48,7 @@ void pmj_project_velocities(pmj_model *model) {
     for (int link = 1; link < m->nbody; link++) {
         links[link].scratch = pmj_link_momentum(model, link, links[link].velocity);
     }
-    sum_subtrees(model);
+    pmj_sum_subtrees(model);
     for (int dof = 0; dof < m->nv; dof++) {
         const double of_links = spatial_dot(spatial_load(d->cdof + 6 * dof), links[m->dof_bodyid[dof]].scratch);
         d->qvel[dof] = of_links + (m->dof_armature[dof] - model->tension_armature.items[dof]) * d->qvel[dof];
@@ -63,10 +62,19 @@ void pmj_project_velocities(pmj_model *model) {
         links[link].scratch = pmj_link_momentum(model, link, spatial_along(velocity, links[link].velocity, -1));
         links[link].velocity = velocity;
     }
-    sum_subtrees(model);
+    pmj_sum_subtrees(model);
     for (int link = 1; link < m->nbody; link++) {
         links[link].joint_wrench = links[link].scratch;
     }
+}
+
+double pmj_kinetic_energy(const pmj_model *model) {
+    double energy = 0;
+    for (int link = 1; link < model->m.nbody; link++) {
+        const pmj_spatial velocity = model->links.items[link].velocity;
+        energy += spatial_dot(pmj_link_own_momentum(model, link, velocity), velocity) / 2;
+    }
+    return energy;
 }
 
 double pmj_max_joint_speed(const pmj_model *model, double time) {
@@ -184,6 +192,28 @@ static void rotate_free_body(pmj_model *model, int link, double *path_velocity) 
     }
     vec_store(velocity, spin);
     vec_store(along_path, PMJ_ZERO);
+}
+
+void pmj_predict_poses(pmj_model *model, const double *path_velocity) {
+    const mjModel *m = &model->m;
+    double *const now = model->d.qpos, *next = model->next_qpos.items;
+    mju_copy(next, now, (int)m->nq);
+    mj_integratePos(m, next, path_velocity, m->opt.timestep);
+    for (int tree = 0; tree < m->ntree; tree++) {
+        if (is_single_free_body(model, tree)) {
+            const int link = m->tree_bodyadr[tree], address = m->jnt_qposadr[m->body_jntadr[link]] + 3;
+            vec spin = vec_load(path_velocity + m->body_dofadr[link] + 3);
+            const pmj_quat turn = pmj_rotate_freely(vec_load(m->body_inertia + 3 * link), &spin, m->opt.timestep);
+            quat_store(next + address, quat_multiply(quat_load(now + address), turn));
+        }
+    }
+    model->d.qpos = next;
+    mj_kinematics(m, &model->d);
+    for (int link = 1; link < m->nbody; link++) {
+        model->links.items[link].ahead = pmj_link_frame(model, link);
+    }
+    model->d.qpos = now;
+    mj_kinematics(m, &model->d);
 }
 
 /* qpos advances by h (qvel + h qacc_position), and qvel by h qacc. */

@@ -11,6 +11,9 @@ void pmj_update_poses(pmj_model *model);
 /* The mass matrix and its factors, from the poses and the armature. */
 void pmj_update_inertia(pmj_model *model);
 
+/* Turns each link's scratch into the sum over its subtree. */
+void pmj_sum_subtrees(pmj_model *model);
+
 /* The links' velocities, from qvel. */
 void pmj_update_velocities(pmj_model *model);
 
@@ -18,6 +21,8 @@ void pmj_update_velocities(pmj_model *model);
  * from qvel to their velocities. This conserves momentum. Where a dof has armature, qvel must already hold the
  * armature's speed. The impulses that it took are left in the links' joint_wrench. */
 void pmj_project_velocities(pmj_model *model);
+
+double pmj_kinetic_energy(const pmj_model *model);
 
 /* The greatest angular speed of a dof of a jointed link after `time` at qacc, in rad/s. */
 double pmj_max_joint_speed(const pmj_model *model, double time);
@@ -28,6 +33,9 @@ void pmj_smooth_acceleration(pmj_model *model);
 
 /* Computes each link's joint_wrench by inverse dynamics, from qacc and the constraint wrenches. */
 void pmj_find_reactions(pmj_model *model);
+
+/* Sets each link's `ahead` to where one substep at this velocity would take it. */
+void pmj_predict_poses(pmj_model *model, const double *path_velocity);
 
 /* Advances by the timestep, and updates the poses and the links' velocities. */
 void pmj_integrate(pmj_model *model);

@@ -3,6 +3,8 @@
  * reads qpos from the bodies' poses. */
 #include "backends/mujoco/model/kinematic_trees.h"
 
+#include "backends/mujoco/model/elimination_order.h"
+#include "backends/mujoco/model/loops.h"
 #include <physics/backend/coordinates.h>
 
 /* Putting a joint in a tree removes its error at once. One whose error is more than this, in metres or radians, is
@@ -76,7 +78,7 @@ static uint32_t tree_locks_of(const pmj_island_context *context, uint32_t slot) 
         locked |= phy_axis_is_locked_at_zero(&joint->axes[dof]) ? 1u << dof : 0;
     }
     locked = count_bits(locked & ROTATIONS) == 1 ? locked & TRANSLATIONS : locked;
-    if (locked == 0) {
+    if (locked == 0 || context->world->joints.items[slot].yields) {
         return 0;
     }
     const pmj_frame base = joint_frame(context, slot, 0);
@@ -119,20 +121,66 @@ static bool join_trees(const pmj_island_context *context, const phy_scene_joint 
     return true;
 }
 
-/* The joints that remove the most freedom go into trees first. */
-static void choose_tree_joints(const pmj_island_context *context) {
+static void take_weld(const pmj_island_context *context, uint32_t slot, uint32_t child) {
+    pmj_joint *joint = &context->world->joints.items[slot];
+    if (joint->tree_locks == PMJ_WELD_LOCKS && join_trees(context, phy_scene_joint_at(context->scene, slot))) {
+        joint->in_tree = true;
+        *PMJ_APPEND(context->world->allocator, context->worker->roots) = child;
+    }
+}
+
+/* Takes welds into trees breadth first from whatever holds them in place. Loads then go to the ground by short paths,
+ * which leaves load_sharing.c little to correct. Returns how many it took. */
+static uint32_t span_anchored_welds(const pmj_island_context *context) {
+    pmj_world *world = context->world;
+    phyi_slot_list *queue = &context->worker->roots;
+    queue->count = 0;
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        const phy_scene_joint *joint = phy_scene_joint_at(context->scene, context->joints[i]);
+        if (!is_dynamic(context, joint->body_a) || !is_dynamic(context, joint->body_b)) {
+            take_weld(context, context->joints[i], is_dynamic(context, joint->body_a) ? joint->body_a : joint->body_b);
+        }
+    }
+    for (uint32_t i = 0; i < queue->count; i++) {
+        const uint32_t body = queue->items[i];
+        PHYI_EACH_JOINT_END (end, &world->joint_graph, body) {
+            const phy_scene_joint *joint = phy_scene_joint_at(context->scene, end / PHYI_JOINT_ENDS);
+            take_weld(context, end / PHYI_JOINT_ENDS, joint->body_a == body ? joint->body_b : joint->body_a);
+        }
+    }
+    return queue->count;
+}
+
+/* The joints that remove the most freedom go into trees first. Returns whether any other is left over. */
+static bool span_forest(const pmj_island_context *context) {
     pmj_joint *joints = context->world->joints.items;
+    for (uint32_t i = 0; i < context->island->bodies.count; i++) {
+        const uint32_t body = context->bodies[i];
+        context->world->bodies.items[body].tree_parent = must_be_root(context, body) ? PHY_NO_SLOT : body;
+    }
     for (uint32_t i = 0; i < context->island->joints.count; i++) {
         joints[context->joints[i]].in_tree = false;
-        joints[context->joints[i]].tree_locks = tree_locks_of(context, context->joints[i]);
     }
+    uint32_t taken = span_anchored_welds(context);
     for (int locked = 6; locked > 0; locked--) {
         for (uint32_t i = 0; i < context->island->joints.count; i++) {
             pmj_joint *joint = &joints[context->joints[i]];
-            if (count_bits(joint->tree_locks) == locked) {
+            if (!joint->in_tree && count_bits(joint->tree_locks) == locked) {
                 joint->in_tree = join_trees(context, phy_scene_joint_at(context->scene, context->joints[i]));
+                taken += joint->in_tree;
             }
         }
+    }
+    return taken < context->island->joints.count;
+}
+
+static void choose_tree_joints(const pmj_island_context *context) {
+    pmj_joint *joints = context->world->joints.items;
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        joints[context->joints[i]].tree_locks = tree_locks_of(context, context->joints[i]);
+    }
+    if (span_forest(context) && pmj_release_large_loops(context)) {
+        span_forest(context);
     }
 }
 
@@ -314,11 +362,12 @@ static void add_anchored_trees(const pmj_island_context *context, double island_
 /* The order limits fill-in. MuJoCo factors the Hessian from the last dof to the first, and eliminating a body
  * couples all that it touches. So a body with many more contacts than the others goes first in the model. */
 static void list_roots(const pmj_island_context *context) {
-    const pmj_body *bodies = context->world->bodies.items;
+    pmj_body *bodies = context->world->bodies.items;
     pmj_worker *worker = context->worker;
     worker->roots.count = 0;
     for (uint32_t i = 0; i < context->island->bodies.count; i++) {
         const uint32_t body = context->bodies[i];
+        bodies[body].tree_parent = find_tree(bodies, body);
         if (bodies[body].tree_parent == body || must_be_root(context, body)) {
             uint32_t *added = PMJ_APPEND(context->world->allocator, worker->roots);
             *added = body;
@@ -333,12 +382,11 @@ static void list_roots(const pmj_island_context *context) {
 void pmj_build_model(pmj_island_context *context) {
     double island_mass = 0;
     for (uint32_t i = 0; i < context->island->bodies.count; i++) {
-        const uint32_t body = context->bodies[i];
-        context->world->bodies.items[body].tree_parent = must_be_root(context, body) ? PHY_NO_SLOT : body;
-        island_mass += phy_scene_body_at(context->scene, body)->mass.mass;
+        island_mass += phy_scene_body_at(context->scene, context->bodies[i])->mass.mass;
     }
     choose_tree_joints(context);
     list_roots(context);
+    pmj_order_roots(context);
     pmj_model_begin(context->model, context->island->bodies.count + context->island->joints.count);
     add_anchored_trees(context, island_mass);
     for (size_t i = 0; i < context->worker->roots.count; i++) {

@@ -29,6 +29,8 @@ void pmj_model_release(pmj_model *model) {
     PMJ_RELEASE(model->allocator, model->qacc_position);
     PMJ_RELEASE(model->allocator, model->budgets);
     PMJ_RELEASE(model->allocator, model->tension_armature);
+    PMJ_RELEASE(model->allocator, model->tension_stiffness);
+    PMJ_RELEASE(model->allocator, model->next_qpos);
     PMJ_RELEASE(model->allocator, model->scratch);
     PMJ_RELEASE(model->allocator, model->zeros);
     PMJ_RELEASE(model->allocator, model->arrays);
@@ -77,6 +79,8 @@ static void reserve_links(pmj_model *model, size_t count) {
     PMJ_RESERVE(model->allocator, model->qacc_position, m->nv);
     PMJ_RESERVE(model->allocator, model->budgets, capacity);
     PMJ_RESERVE(model->allocator, model->tension_armature, m->nv);
+    PMJ_RESERVE(model->allocator, model->tension_stiffness, m->nv);
+    PMJ_RESERVE(model->allocator, model->next_qpos, m->nq);
     PMJ_RESERVE(model->allocator, model->scratch, m->nv);
     PMJ_RESERVE(model->allocator, model->zeros, m->nv);
     PMJ_RESERVE(model->allocator, model->arrays, size);
@@ -133,7 +137,7 @@ static void add_dof(pmj_model *model, int link, int joint) {
     m->body_weldid[link] = link;
     m->body_dofnum[link]++;
     m->tree_dofnum[m->ntree - 1]++;
-    model->d.qvel[dof] = model->tension_armature.items[dof] = 0;
+    model->d.qvel[dof] = model->tension_armature.items[dof] = model->tension_stiffness.items[dof] = 0;
 }
 
 double *pmj_model_add_joint(pmj_model *model, mjtJoint type, vec anchor, vec axis) {

@@ -33,16 +33,18 @@ typedef struct pmj_link {
     pmj_spatial applied;           /* the game's force and torque */
     pmj_spatial constraint_wrench; /* from contacts and joint rows, in this substep */
     pmj_spatial joint_wrench;      /* from its parent, about the centre of mass of its tree */
+    vec joint_offset;              /* from that centre to the joint; set only by load_sharing.c */
     pmj_spatial kicked;            /* its velocity after this substep's forces, at the old pose */
+    pmj_frame ahead;               /* where pmj_predict_poses expects it after this substep */
     pmj_spatial scratch;
-    double geometric_stiffness;    /* N m/rad; see geometric_stiffness.h */
-    vec tension;                   /* the direction in which its joints pull */
+    double swing_stiffness;        /* summed over the taut rods and ropes on it; N/m */
     pmj_energy_error energy_error; /* of its tree, if it is the tree's first body */
 } pmj_link;
 
 /* The momentum and energy that a tree should have after a substep, and the energy that it does have. */
 typedef struct pmj_tree_budget {
     pmj_spatial momentum;
+    vec center; /* of mass, if it is in flight */
     double allowed, energy;
     bool has_fixed_base; /* if so, the potential energy of gravity and applied forces is counted too */
 } pmj_tree_budget;
@@ -58,9 +60,11 @@ typedef struct pmj_model {
     /* One number for each degree of freedom. */
     PHYI_ARRAY(double) midpoint; /* the velocity halfway through the substep */
     PHYI_ARRAY(double)
-    qacc_position;                       /* positions integrate this, and velocities integrate qacc */
-    PHYI_ARRAY(double) tension_armature; /* the part of the armature that is geometric stiffness */
-    PHYI_ARRAY(double) scratch, zeros;   /* a user of `zeros` must zero it again */
+    qacc_position;                        /* positions integrate this, and velocities integrate qacc */
+    PHYI_ARRAY(double) tension_armature;  /* the part of the armature that is an implicit damper */
+    PHYI_ARRAY(double) tension_stiffness; /* the geometric stiffness; N m/rad */
+    PHYI_ARRAY(double) next_qpos;
+    PHYI_ARRAY(double) scratch, zeros; /* a user of `zeros` must zero it again */
     PHYI_ARRAY(char) arrays, arena;
     PHYI_ARRAY(int) mass_columns;
     PHYI_ARRAY(double) mass, mass_factor;

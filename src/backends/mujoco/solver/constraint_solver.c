@@ -86,6 +86,7 @@ void pmj_solver_choose(pmj_solver *solver, mjtSolver method) {
         heaviest = greater(heaviest, m->body_mass[link]);
     }
     m->opt.solver = (int)method;
+    solver->step = m->opt.timestep;
     m->stat.meaninertia = lightest; /* the tolerance is relative to this */
     solver->stiffness = method == mjSOL_NEWTON ? newton_stiffness : iterative_stiffness;
     solver->stiffness.friction = solver->options->impratio;

@@ -14,7 +14,7 @@ static const double max_stiffness = 1e8;
 
 /* A lock's bound is lower. A chain that is stretched straight would otherwise need infinite tension to carry any
  * sideways load. */
-static const double max_lock_stiffness = 1e6;
+static const double max_lock_stiffness = 1e5;
 
 void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *allocator) {
     PMJ_RELEASE(allocator, constraints->contacts);

@@ -1,5 +1,5 @@
-/* Only the diagonal of the geometric stiffness matrix is used: a stiffness k for each angular dof, which backward
- * Euler turns into an inertia of h^2 k. */
+/* Only the diagonal of the geometric stiffness matrix is used. Each stiffness k has a lower bound I on the inertia
+ * that it moves, and gets a damper of h k - I / h if that is positive. */
 #include "backends/mujoco/solver/geometric_stiffness.h"
 
 /* An explicit step of a spring is stable while h^2 k / inertia < 4. This leaves a margin of two. */
@@ -9,26 +9,25 @@ static const double stable_stiffness = 2.0;
 static const double zigzag_fraction = 0.25;
 
 /* A force F at a lever arm r resists rotation about an axis with stiffness F . r, counting only the part of r that
- * is perpendicular to the axis. Each dof's stiffness is summed in the model's scratch. */
+ * is perpendicular to the axis. A free body that rows hold takes the bound |F| |r| instead: the joints of a net can
+ * push against each other, and then the terms off the diagonal are as large. */
 static void add_tension(pmj_model *model, int pulled, vec force, vec point) {
     const mjModel *m = &model->m;
     const int link = m->body_weldid[pulled];
     const vec lever = vec_sub(point, vec_load(model->d.xpos + 3 * link));
-    pmj_link *own = &model->links.items[link];
-    own->geometric_stiffness += vec_dot(force, lever);
-    own->tension = vec_along(own->tension, force, vec_dot(force, own->tension) < 0 ? -1 : 1);
     for (int dof = m->body_dofadr[link]; dof < m->body_dofadr[link] + m->body_dofnum[link]; dof++) {
-        model->scratch.items[dof] += vec_dot(force, vec_reject(lever, vec_load(model->d.cdof + 6 * dof)));
+        const vec axis = vec_load(model->d.cdof + 6 * dof), arm = vec_reject(lever, axis);
+        model->tension_stiffness.items[dof] +=
+            m->dof_simplenum[dof] ? sqrt(vec_square(force) * vec_square(arm)) : vec_dot(force, arm);
     }
 }
 
 static void find_tensions(pmj_model *model, const pmj_rows *rows) {
     const mjModel *m = &model->m;
     const pmj_link *links = model->links.items;
-    mju_zero(model->scratch.items, (int)m->nv);
+    mju_zero(model->tension_stiffness.items, (int)m->nv);
     for (int link = 0; link < m->nbody; link++) {
-        model->links.items[link].geometric_stiffness = 0;
-        model->links.items[link].tension = PMJ_ZERO;
+        model->links.items[link].swing_stiffness = 0;
     }
     for (int link = 1; link < m->nbody; link++) {
         if (links[link].joint != PHY_NO_SLOT) {
@@ -48,23 +47,193 @@ static void find_tensions(pmj_model *model, const pmj_rows *rows) {
     }
 }
 
-/* Adds only as much of h^2 k as the dof's own inertia lacks. Unlike real armature, the added inertia starts each
- * substep at rest, so it damps. */
-bool pmj_add_geometric_stiffness(pmj_model *model, const pmj_rows *rows) {
-    const mjModel *m = &model->m;
-    find_tensions(model, rows);
-    bool unstable = false;
-    for (int dof = 0; dof < m->nv; dof++) {
-        if (pmj_dof_is_angular(m, dof)) {
-            double *added = &model->tension_armature.items[dof];
-            const double needed = m->opt.timestep * m->opt.timestep * model->scratch.items[dof];
-            const double inertia = 1 / model->d.qLDiagInv[dof], zigzag_inertia = zigzag_fraction * (inertia - *added);
-            const double lacking = greater(0, needed - zigzag_inertia);
-            unstable |= needed > stable_stiffness * (zigzag_inertia + *added);
+/* The dof's inertia is from the mass matrix's factors, without its damper. */
+static double least_inertia(const pmj_model *model, int dof) {
+    const double inertia = 1 / model->d.qLDiagInv[dof] - model->tension_armature.items[dof];
+    return model->m.dof_simplenum[dof] ? inertia : zigzag_fraction * inertia;
+}
 
-            pmj_model_add_armature(model, dof, lacking - *added);
-            *added = lacking;
+static double damping_of(double stiffness, double inertia, double h) {
+    return greater(0, h * stiffness - inertia / h);
+}
+
+static double dof_damping(const pmj_model *model, int dof, double h) {
+    return pmj_dof_is_angular(&model->m, dof)
+               ? damping_of(model->tension_stiffness.items[dof], least_inertia(model, dof), h)
+               : 0;
+}
+
+/* A distance joint as it is now. */
+typedef struct rod {
+    pmj_body_state ends[2];
+    vec levers[2];
+    vec direction; /* from a to b */
+    double length;
+} rod;
+
+static rod rod_of(const pmj_island_context *context, uint32_t slot) {
+    const phy_scene_joint *joint = phy_scene_joint_at(context->scene, slot);
+    rod self = {.ends = {pmj_body_state_of(context, joint->body_a), pmj_body_state_of(context, joint->body_b)}};
+    for (int side = 0; side < 2; side++) {
+        self.levers[side] =
+            quat_rotate(self.ends[side].frame.rotation, context->world->joints.items[slot].frames[side].position);
+    }
+    const vec span = vec_add(vec_sub(self.ends[1].frame.position, self.ends[0].frame.position),
+                             vec_sub(self.levers[1], self.levers[0]));
+    self.length = vec_length(span);
+    self.direction = self.length > 0 ? vec_scale(span, 1 / self.length) : vec_axis(0);
+    return self;
+}
+
+static vec swing_velocity(const rod *self) {
+    return vec_reject(vec_sub(velocity_at(self->ends[1].velocity, self->levers[1]),
+                              velocity_at(self->ends[0].velocity, self->levers[0])),
+                      self->direction);
+}
+
+double pmj_swing_speed(const pmj_island_context *context, uint32_t joint) {
+    const rod self = rod_of(context, joint);
+    const float longest = phy_scene_joint_at(context->scene, joint)->axes[PHY_DOF_MAIN].limits.upper;
+    return longest > 0 ? vec_length(swing_velocity(&self)) / longest : 0;
+}
+
+/* A body's mass is shared among the taut rods on it, by their stiffness. Half of it counts where the other end can
+ * swing the opposite way. */
+static double rod_inertia(const pmj_model *model, const rod *self, double stiffness) {
+    double least = INFINITY;
+    for (int side = 0; side < 2; side++) {
+        const int link = self->ends[side].link;
+        if (link != 0) {
+            const vec moments = vec_load(model->m.body_inertia + 3 * link);
+            const vec lever = quat_unrotate(self->ends[side].frame.rotation, self->levers[side]);
+            const vec squares = vec_multiply(lever, lever);
+            const double inverse_mass = 1 / model->m.body_mass[link] + (squares.y + squares.z) / moments.x +
+                                        (squares.z + squares.x) / moments.y + (squares.x + squares.y) / moments.z;
+            least = lesser(least, stiffness / model->links.items[link].swing_stiffness / inverse_mass);
+        }
+    }
+    return self->ends[0].link != 0 && self->ends[1].link != 0 ? least / 2 : least;
+}
+
+static double rod_damping(const pmj_island_context *context, uint32_t slot, const rod *self, double h) {
+    const double stiffness = context->world->joints.items[slot].swing_stiffness;
+    return damping_of(stiffness, rod_inertia(context->model, self, stiffness), h);
+}
+
+static bool is_taut_rod(const pmj_island_context *context, uint32_t slot) {
+    return context->world->joints.items[slot].swing_stiffness > 0;
+}
+
+static void find_rod_tensions(const pmj_island_context *context) {
+    const double shortest = 1e-4; /* m */
+    const pmj_rows *rows = &context->solver->rows;
+    pmj_joint *joints = context->world->joints.items;
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        joints[context->joints[i]].swing_stiffness = 0;
+    }
+    for (size_t i = 0; i < rows->rows.count; i++) {
+        const pmj_row *row = &rows->rows.items[i];
+        if (row->joint != PHY_NO_SLOT && phy_scene_joint_at(context->scene, row->joint)->type == PHY_DISTANCE) {
+            joints[row->joint].swing_stiffness -= row->sign * row->force;
+        }
+    }
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        if (is_taut_rod(context, context->joints[i])) {
+            const rod self = rod_of(context, context->joints[i]);
+            const double stiffness = joints[context->joints[i]].swing_stiffness /= greater(self.length, shortest);
+            context->model->links.items[self.ends[0].link].swing_stiffness += stiffness;
+            context->model->links.items[self.ends[1].link].swing_stiffness += stiffness;
+        }
+    }
+}
+
+static bool is_unstable(double stiffness, double inertia, double damping, double h) {
+    return h * h * stiffness > stable_stiffness * (inertia + h * damping);
+}
+
+bool pmj_find_geometric_stiffness(const pmj_island_context *context) {
+    pmj_model *model = context->model;
+    const double h = model->m.opt.timestep;
+    find_tensions(model, &context->solver->rows);
+    find_rod_tensions(context);
+    bool unstable = false;
+    for (int dof = 0; dof < model->m.nv; dof++) {
+        unstable |= pmj_dof_is_angular(&model->m, dof) &&
+                    is_unstable(model->tension_stiffness.items[dof], least_inertia(model, dof),
+                                model->tension_armature.items[dof] / h, h);
+    }
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        if (is_taut_rod(context, context->joints[i])) {
+            const pmj_joint *joint = &context->world->joints.items[context->joints[i]];
+            const rod self = rod_of(context, context->joints[i]);
+            unstable |= is_unstable(joint->swing_stiffness, rod_inertia(model, &self, joint->swing_stiffness),
+                                    joint->swing_damping, h);
         }
     }
     return unstable;
+}
+
+double pmj_tension_damping_power(const pmj_island_context *context, double h) {
+    const pmj_model *model = context->model;
+    double power = 0;
+    for (int dof = 0; dof < model->m.nv; dof++) {
+        const double rate = model->d.qvel[dof] + model->m.opt.timestep * model->d.qacc[dof];
+        power += dof_damping(model, dof, h) * rate * rate;
+    }
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        if (is_taut_rod(context, context->joints[i])) {
+            const rod self = rod_of(context, context->joints[i]);
+            power += rod_damping(context, context->joints[i], &self, h) * vec_square(swing_velocity(&self));
+        }
+    }
+    return power;
+}
+
+void pmj_damp_dofs(pmj_model *model) {
+    const double h = model->m.opt.timestep;
+    for (int dof = 0; dof < model->m.nv; dof++) {
+        const double armature = h * dof_damping(model, dof, h);
+        pmj_model_add_armature(model, dof, armature - model->tension_armature.items[dof]);
+        model->tension_armature.items[dof] = armature;
+    }
+}
+
+static void add_damper(const pmj_island_context *context, const pmj_term *terms, int term_count, double target,
+                       double damping) {
+    pmj_rows *rows = &context->solver->rows;
+    const uint32_t jacobian = pmj_rows_add_jacobian(rows, context->model, terms, term_count, false);
+    pmj_rows_inverse_mass(rows, context->model, jacobian);
+    *PMJ_APPEND(context->world->allocator, rows->rows) = (pmj_row){.kind = PMJ_ROW_EQUALITY,
+                                                                   .jacobian = jacobian,
+                                                                   .sign = 1,
+                                                                   .target = target,
+                                                                   .damping = damping,
+                                                                   .joint = PHY_NO_SLOT,
+                                                                   .drive = -1};
+}
+
+static void damp_rod(const pmj_island_context *context, uint32_t slot) {
+    const rod self = rod_of(context, slot);
+    const double damping = rod_damping(context, slot, &self, context->model->m.opt.timestep);
+    context->world->joints.items[slot].swing_damping = damping;
+    const vec first = vec_tangent(self.direction), axes[2] = {first, vec_cross(self.direction, first)};
+    for (int i = 0; damping > 0 && i < 2; i++) {
+        pmj_term terms[2];
+        double target = 0;
+        for (int side = 0; side < 2; side++) {
+            const pmj_spatial force = {vec_scale(axes[i], side ? 1 : -1), PMJ_ZERO};
+            terms[side] = (pmj_term){self.ends[side].link, wrench_from(force, self.levers[side]), self.levers[side]};
+            target -= terms[side].link == 0 ? spatial_dot(terms[side].weights, self.ends[side].velocity) : 0;
+        }
+        add_damper(context, terms, 2, target, damping);
+    }
+}
+
+void pmj_add_tension_dampers(const pmj_island_context *context) {
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        context->world->joints.items[context->joints[i]].swing_damping = 0;
+        if (is_taut_rod(context, context->joints[i])) {
+            damp_rod(context, context->joints[i]);
+        }
+    }
 }

@@ -9,29 +9,17 @@
 #include "backends/mujoco/model/integrator.h"
 #include "backends/mujoco/model/kinematic_trees.h"
 #include "backends/mujoco/sleep.h"
+#include "backends/mujoco/solver/breaking.h"
+#include "backends/mujoco/solver/curvature.h"
 #include "backends/mujoco/solver/geometric_stiffness.h"
 #include "backends/mujoco/solver/joint_reactions.h"
 #include "backends/mujoco/solver/joint_rows.h"
+#include "backends/mujoco/solver/load_sharing.h"
 #include "backends/mujoco/solver/position_correction.h"
 #include "backends/mujoco/solver/speed_limits.h"
+#include "backends/mujoco/solver/substeps.h"
 #include "backends/mujoco/solver/warm_start.h"
 #include "backends/mujoco/workers.h"
-
-#include <physics/backend/coordinates.h>
-
-/* Substeps are added until no joint rotates by more than this in one, in radians, or the maximum is reached. The
- * limit is lower with loops, because the error of a joint that rows hold grows as the square of the angle. */
-static const double max_substep_angle = 0.25, max_substep_angle_with_loops = 0.125;
-static const int max_newton_substeps = 16, max_iterative_substeps = 2;
-
-/* With substeps, loops have less error and implicit springs lose less energy. An island with at most this many dofs
- * can afford them. */
-static const int mechanism_substeps = 4, max_mechanism_dofs = 24;
-
-/* So can a single body that slides faster than this, in m/s. Without them it would stop short by half a step's
- * travel. */
-static const double fast_slide = 2;
-static const int max_slider_dofs = 6;
 
 /* Newton's method updates its Hessian's factors for every sliding point, and they fill in where the contact graph
  * has many cycles. So it gets islands of up to `few_points`, and those of up to `many_points` that have few cycles
@@ -44,6 +32,14 @@ static const size_t least_parallel_work = 256;
 /* How many times an island may be solved again for missed contacts. One that uses conjugate gradients is too large
  * to afford it. */
 static const int max_repeats = 2;
+
+/* And for joints that break, which pass their load on to others. */
+static const int max_breaking_repeats = 3;
+
+/* A substep is solved again, up to this many times, while a joint outside the trees would open faster than this, in
+ * m/s or rad/s. */
+static const int max_closing_passes = 2;
+static const double closing_tolerance = 0.01;
 
 static const size_t largest_arena = (size_t)1 << 31;
 
@@ -59,51 +55,6 @@ static mjtSolver choose_method(const pmj_world *world, const pmj_island *island)
     return island->point_count <= few_points || (island->point_count <= many_points && (sparse || articulated))
                ? mjSOL_NEWTON
                : mjSOL_CG;
-}
-
-static bool has_loops(const pmj_island_context *context) {
-    for (uint32_t i = 0; i < context->island->joints.count; i++) {
-        if (!context->world->joints.items[context->joints[i]].in_tree) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool has_springs(const pmj_island_context *context) {
-    for (uint32_t i = 0; i < context->island->joints.count; i++) {
-        for (int dof = 0; dof < PHY_DOF_COUNT; dof++) {
-            const phy_scene_axis *axis = &phy_scene_joint_at(context->scene, context->joints[i])->axes[dof];
-            if ((axis->driven && axis->stiffness > 0) || axis->limit_spring.stiffness > 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-static bool is_mechanism(const pmj_island_context *context) {
-    return context->model->m.nv <= max_mechanism_dofs && (has_loops(context) || has_springs(context));
-}
-
-static bool is_small_and_sliding(const pmj_island_context *context) {
-    for (size_t i = 0; context->model->m.nv <= max_slider_dofs && i < context->solver->rows.points.count; i++) {
-        const pmj_contact_point *point = &context->solver->rows.points.items[i];
-        if (point->friction > 0 && point->gap < PHY_TOUCH_DISTANCE && fabs(point->approach_speed) < fast_slide / 4 &&
-            vec_length(pmj_point_velocity(point, context->model)) > fast_slide) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* How many substeps the rest of the step needs, at the speeds after `lead` seconds of qacc. */
-static int count_substeps(const pmj_island_context *context, double lead) {
-    const int most = context->method == mjSOL_NEWTON ? max_newton_substeps : max_iterative_substeps;
-    const double time = context->world->dt - context->time;
-    const double rate = pmj_max_joint_speed(context->model, lead) /
-                        (has_loops(context) ? max_substep_angle_with_loops : max_substep_angle);
-    return (int)ceil(time * lesser(rate, most / context->world->dt));
 }
 
 static void take_points(pmj_island_context *context) {
@@ -136,6 +87,7 @@ static void return_points(const pmj_island_context *context) {
 }
 
 static void solve_substep(pmj_island_context *context) {
+    pmj_rows_forget_forces(&context->solver->rows);
     pmj_rows_apply_forces(&context->solver->rows, context->model);
     pmj_smooth_acceleration(context->model);
     pmj_warm_start_rows(context);
@@ -148,6 +100,8 @@ static void solve_substep(pmj_island_context *context) {
 static void accept_substep(pmj_island_context *context) {
     const double h = context->model->m.opt.timestep;
     pmj_solver_accept(context->solver);
+    pmj_share_loads(context);
+    pmj_find_broken_joints(context);
     pmj_add_tree_reactions(context, h);
     pmj_add_row_reactions(context);
     pmj_limit_speeds(context);
@@ -159,38 +113,61 @@ static void accept_substep(pmj_island_context *context) {
     context->time += h;
 }
 
-/* Returns 0 if the substep just solved is acceptable. Otherwise returns how many substeps the rest of the step
- * should take, counting the repeat of this one. */
-static int review_substep(pmj_island_context *context, int left) {
-    if (context->island->joints.count == 0) {
-        return 0;
+/* Solves again until the joints outside trees end the substep closed, for as long as that converges. Whatever is left
+ * is not allowed to add energy. */
+static void close_loops(pmj_island_context *context) {
+    double last_error = INFINITY;
+    for (int pass = 0; pass < max_closing_passes; pass++) {
+        const double error = pmj_follow_curvature(context, true);
+        if (error < closing_tolerance || error > last_error) {
+            break;
+        }
+        last_error = error;
+        solve_substep(context);
     }
-    const int wanted = count_substeps(context, context->model->m.opt.timestep);
-    if (wanted > 2 * left) {
-        return wanted;
+    if (pmj_limit_curved_row_work(context)) {
+        solve_substep(context);
     }
-    return pmj_add_geometric_stiffness(context->model, &context->solver->rows) ? left : 0;
 }
 
-/* A substep is solved again if its solution shows that it must be shorter, or needs more geometric stiffness. */
-static void run_substeps(pmj_island_context *context, int left) {
+static void prepare_substep(pmj_island_context *context, int left) {
+    context->model->m.opt.timestep = (context->world->dt - context->time) / left;
+    pmj_damp_dofs(context->model);
+    pmj_update_inertia(context->model);
+    pmj_add_joint_rows(context);
+}
+
+/* A substep is solved again if its solution shows that it must be much shorter, or needs more damping. Returns how
+ * many substeps the rest of the step takes after it. */
+static int solve_jointed_substep(pmj_island_context *context, int left) {
     const int max_retries = 2;
-    for (int retries = 0;;) {
+    for (int retries = 0;; retries++) {
+        pmj_follow_curvature(context, false);
         solve_substep(context);
-        const int wanted = retries < max_retries ? review_substep(context, left) : 0;
-        if (wanted > 0) {
-            left = wanted;
-            retries++;
-        } else {
-            accept_substep(context);
-            retries = 0;
-            if (--left == 0) {
-                return;
-            }
+        const bool unstable = pmj_find_geometric_stiffness(context);
+        const int needed = pmj_needed_substep_count(context);
+        if (retries == max_retries || (!unstable && needed <= 2 * left)) {
+            close_loops(context);
+            return left > 1 && needed > left ? needed - 1 : 2 * needed < left ? left / 2 : left - 1;
         }
-        context->model->m.opt.timestep = (context->world->dt - context->time) / left;
-        pmj_update_inertia(context->model);
-        pmj_add_joint_rows(context);
+        left = needed > left ? needed : left;
+        prepare_substep(context, left);
+    }
+}
+
+static void run_substeps(pmj_island_context *context, int left) {
+    for (;;) {
+        if (context->island->joints.count > 0) {
+            left = solve_jointed_substep(context, left);
+        } else {
+            solve_substep(context);
+            left--;
+        }
+        accept_substep(context);
+        if (left == 0) {
+            return;
+        }
+        prepare_substep(context, left);
     }
 }
 
@@ -241,13 +218,11 @@ static void simulate(void *argument) {
     pmj_update_poses(model);
     pmj_update_inertia(model);
 
-    const int fewest = is_mechanism(context) || is_small_and_sliding(context) ? mechanism_substeps : 1;
-    int substeps = (int)greater(context->world->options.substeps, fewest);
     if (jointed) {
         pmj_project_velocities(model);
         pmj_add_tree_reactions(context, 1);
-        substeps = (int)greater(substeps, count_substeps(context, 0));
     }
+    const int substeps = pmj_first_substep_count(context);
     model->m.opt.timestep = context->world->dt / substeps;
     pmj_add_joint_rows(context);
     if (context->needs_correction) {
@@ -308,7 +283,12 @@ static void solve_island(pmj_world *world, const pmj_island *island, pmj_worker 
                                   .method = choose_method(world, island)};
     worker->failed_body = context.bodies[0];
     const int repeats = context.method == mjSOL_NEWTON && !world->options.soft_contacts ? max_repeats : 0;
+    pmj_begin_breaking(&context);
     simulate_with_retries(&context);
+    for (int i = 0; i < max_breaking_repeats && pmj_yield_overloaded_joints(&context, i > 0); i++) {
+        context.breaking = true;
+        simulate_with_retries(&context);
+    }
     for (int i = 0; i < repeats && pmj_find_missed_contacts(&context); i++) {
         simulate_with_retries(&context);
     }

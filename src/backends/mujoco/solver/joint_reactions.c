@@ -8,6 +8,8 @@ void pmj_begin_joint_reactions(const pmj_island_context *context) {
         joint->angles[0] =
             record->type == PHY_GEAR ? phy_scene_joint_at(context->scene, record->joint_b)->angle : record->angle;
         joint->angles[1] = record->type == PHY_GEAR ? phy_scene_joint_at(context->scene, record->joint_a)->angle : 0;
+        joint->swing_stiffness = 0;
+        joint->broken = false;
         joint->impulse = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
         mju_zero(joint->drive_impulses, PHY_DOF_COUNT);
     }
@@ -56,9 +58,10 @@ void pmj_report_joints(const pmj_island_context *context) {
     for (uint32_t i = 0; i < context->island->joints.count; i++) {
         const pmj_joint *joint = &context->world->joints.items[context->joints[i]];
         phy_joint_report *report = &context->world->joint_reports.items[context->island->joints.first + i];
+        const pmj_spatial impulse = joint->broken ? joint->breaking_impulse : joint->impulse;
         report->joint = context->joints[i];
-        report->force = vec_rounded(vec_scale(joint->impulse.linear, rate));
-        report->torque = vec_rounded(vec_scale(joint->impulse.angular, rate));
+        report->force = vec_rounded(vec_scale(impulse.linear, rate));
+        report->torque = vec_rounded(vec_scale(impulse.angular, rate));
         for (int dof = 0; dof < PHY_DOF_COUNT; dof++) {
             report->drive_force[dof] = (float)(joint->drive_impulses[dof] * rate);
         }

@@ -3,11 +3,13 @@
  * coordinates and their Jacobians come from <physics/backend/coordinates.h>. */
 #include "backends/mujoco/solver/joint_rows.h"
 
-#include <physics/backend/coordinates.h>
+#include "backends/mujoco/solver/breaking.h"
+#include "backends/mujoco/solver/geometric_stiffness.h"
 
 /* The fraction of a position error that one substep removes. A straight step leaves a curved constraint, and
- * removing nearly all of that error supplies the centripetal force without losing energy. */
-static const double baumgarte_factor = 0.8;
+ * removing nearly all of that error supplies the centripetal force without losing energy. A row that follows its
+ * curvature has much less error, and is steadier with the second. */
+static const double baumgarte_factor = 0.8, curved_baumgarte_factor = 0.5;
 
 /* In m/s or rad/s. It bounds the fight between joints that cannot all be satisfied. */
 static const double max_correction_speed = 5;
@@ -21,6 +23,10 @@ static const double correction_rate = 40, resting_error = 0.001, moving_error_fr
  * plus this many m/s or rad/s, plus this multiple of the fastest contact's speed. A wrong guess costs a second
  * solve. */
 static const double inactive_speed = 1, inactive_speed_per_contact_speed = 5;
+
+/* A spring that turns by less than this phase in a substep, in radians, keeps its energy. A stiffer one cannot be
+ * followed, and is damped so that it settles. */
+static const double max_spring_phase = 1.5;
 
 /* A coordinate of a joint, ready to have rows put on it. */
 typedef struct coordinate {
@@ -42,14 +48,8 @@ typedef struct placement {
 
 static placement place_joint(const pmj_island_context *context, uint32_t slot) {
     const phy_scene_joint *joint = phy_scene_joint_at(context->scene, slot);
-    const pmj_frame *frames = context->world->joints.items[slot].frames;
     placement self = {.states = {pmj_body_state_of(context, joint->body_a), pmj_body_state_of(context, joint->body_b)}};
-    const pmj_body_state *a = &self.states[0], *b = &self.states[1];
-    const vec origin = joint->type == PHY_PULLEY ? PMJ_ZERO : b->frame.position; /* wheels are world points */
-    self.at.frame_a = frame_rounded(frame_multiply(a->frame, frames[0]), origin);
-    self.at.frame_b = frame_rounded(frame_multiply(b->frame, frames[1]), origin);
-    self.at.center_a = vec_rounded(vec_sub(a->frame.position, origin));
-    self.at.center_b = vec_rounded(vec_sub(b->frame.position, origin));
+    self.at = pmj_place_joint(context, slot, self.states[0].frame, self.states[1].frame);
     return self;
 }
 
@@ -107,6 +107,13 @@ static pmj_row *add_row(const pmj_island_context *context, const coordinate *own
     return row;
 }
 
+/* Whether a row's target allows for curvature; see curvature.h. */
+static bool is_curved(const pmj_island_context *context, const coordinate *own, pmj_row_kind kind) {
+    const pmj_joint *joint = &context->world->joints.items[own->joint];
+    return !joint->in_tree && !joint->yields && phy_scene_joint_at(context->scene, own->joint)->type != PHY_GEAR &&
+           (kind == PMJ_ROW_EQUALITY || !own->is_angle);
+}
+
 /* Adds a row that keeps `error` at zero, or at or above zero if it is one-sided. The error is sign * (coordinate -
  * bound). */
 static void add_rigid_row(pmj_island_context *context, const coordinate *own, pmj_row_kind kind, double sign,
@@ -115,27 +122,53 @@ static void add_rigid_row(pmj_island_context *context, const coordinate *own, pm
     const double expected = resting_error + moving_error_fraction * context->world->dt * own->motion;
     const bool slack = kind == PMJ_ROW_ONE_SIDED && error > 0;
     const bool displaced = context->edited && !slack && fabs(error) > expected;
+    const bool curved = is_curved(context, own, kind);
+    const double factor = curved ? curved_baumgarte_factor : baumgarte_factor;
     const double fastest = displaced ? resting_error / context->world->dt : max_correction_speed;
-    const double target = slack ? -error / h : clamped(-baumgarte_factor * error / h, -fastest, fastest);
+    const double target = slack ? -error / h : clamped(-factor * error / h, -fastest, fastest);
     pmj_row *row = add_row(context, own, kind, sign, target, INFINITY);
     row->positional = true;
     row->correction = slack ? -error : -error * lesser(1, correction_rate * context->world->dt);
-    if (displaced && context->solver->rows.jacobians.items[own->jacobian].inverse_mass > 0) {
+    pmj_rows *rows = &context->solver->rows;
+    if (curved && (row->inactive || rows->jacobians.items[own->jacobian].inverse_mass > 0)) {
+        *PMJ_APPEND(context->world->allocator, rows->curved) =
+            (pmj_curved_row){.row = rows->rows.count - 1,
+                             .dof = own->dof,
+                             .value = own->value,
+                             .kinematic_velocity = own->kinematic_velocity};
+    }
+    if (displaced && rows->jacobians.items[own->jacobian].inverse_mass > 0) {
         context->needs_correction = true;
         context->max_position_error = greater(context->max_position_error, own->is_angle ? 0 : fabs(error));
     }
 }
 
-/* An implicit spring gives -k (error + h v) - c v, which is a damper of c + h k with a target velocity. */
+/* Over a substep a spring of stiffness k gives -k (error + h (after v' - before v)), with v and v' the rates before
+ * and after it. That is an implicit damper with a target velocity. */
+typedef struct spring_weights {
+    double before, after;
+} spring_weights;
+
+/* Weights of 1/4 are the trapezoidal rule, which is stable at any stiffness and keeps energy. They blend into 0 and 1,
+ * backward Euler, as the spring gets too stiff. */
+static spring_weights weigh_spring(double stiffness, double inverse_mass, double h) {
+    const double kept = lesser(1, max_spring_phase * max_spring_phase / (h * h * stiffness * inverse_mass));
+    return (spring_weights){kept / 4, 1 - 3 * kept / 4};
+}
+
 static void add_limit(pmj_island_context *context, const coordinate *own, pmj_row_kind kind, double sign, double error,
                       phy_spring spring) {
     if (!phy_spring_is_set(spring)) {
         add_rigid_row(context, own, kind, sign, error);
         return;
     }
-    const double h = context->model->m.opt.timestep, damping = spring.damping + h * spring.stiffness;
+    const double h = context->model->m.opt.timestep;
+    const spring_weights weights =
+        weigh_spring(spring.stiffness, pmj_rows_inverse_mass(&context->solver->rows, context->model, own->jacobian), h);
+    const double damping = spring.damping + h * spring.stiffness * weights.after;
+    const double force = -spring.stiffness * (error - h * weights.before * sign * own->rate);
     const bool slack = kind == PMJ_ROW_ONE_SIDED && error > 0;
-    add_row(context, own, kind, sign, slack ? -error / h : -spring.stiffness * error / damping, damping);
+    add_row(context, own, kind, sign, slack ? -error / h : force / damping, damping);
 }
 
 static void add_limits(pmj_island_context *context, const coordinate *own, const phy_scene_axis *axis) {
@@ -159,10 +192,13 @@ static void add_drive(pmj_island_context *context, const coordinate *own, const 
                                     ? pmj_rows_inverse_mass(rows, context->model, own->jacobian)
                                     : pmj_rows_constrained_inverse_mass(rows, context->model, own->jacobian);
     const double scale = axis->model == PHY_DRIVE_FORCE ? 1 : inverse_mass > 0 ? 1 / inverse_mass : 0;
-    const double error = axis->target.position - own->value;
-    const double force = scale * axis->stiffness * (own->wraps ? phy_angle_wrap((float)error) : error) +
+    const double h = context->model->m.opt.timestep, stiffness = scale * axis->stiffness;
+    const spring_weights weights = weigh_spring(stiffness, inverse_mass, h);
+    const double offset = axis->target.position - own->value;
+    const double error = own->wraps ? phy_angle_wrap((float)offset) : offset;
+    const double force = stiffness * (error + h * weights.before * own->rate) +
                          scale * axis->damping * axis->target.velocity + axis->target.effort;
-    const double damping = scale * (axis->damping + context->model->m.opt.timestep * axis->stiffness);
+    const double damping = scale * axis->damping + h * stiffness * weights.after;
     pmj_row *row = NULL;
     if (damping > 0 && inverse_mass > 0 && axis->max_force > 0) {
         row = add_row(context, own, isinf(axis->max_force) ? PMJ_ROW_EQUALITY : PMJ_ROW_BOUNDED, 1, force / damping,
@@ -285,33 +321,6 @@ static void add_rotation_lock(const pmj_island_context *context, uint32_t body) 
     }
 }
 
-/* Geometric stiffness in closed loops. The armature of geometric_stiffness.h stabilizes only a chain's zigzag mode,
- * and a loop can be pulled tight enough to destabilize smoother ones. So each link also gets an implicit angular
- * damper of h k across its line of tension, less the part that its own inertia can integrate explicitly. */
-static void add_tension_rows(const pmj_island_context *context, int link) {
-    const double explicit_fraction = 0.5;
-    const pmj_model *model = context->model;
-    const pmj_link *own = &model->links.items[link], *root = &model->links.items[model->m.body_rootid[link]];
-    const vec moments = vec_load(model->m.body_inertia + 3 * link);
-    const vec lever = vec_sub(pmj_link_anchor(model, link), vec_load(model->d.xpos + 3 * link));
-    const double inertia =
-        greater(moments.x, greater(moments.y, moments.z)) + model->m.body_mass[link] * vec_dot(lever, lever);
-    const double h = model->m.opt.timestep, excess = h * h * own->geometric_stiffness - explicit_fraction * inertia;
-    if (own->body == PHY_NO_SLOT || excess <= 0) {
-        return;
-    }
-    const vec along = vec_scale(own->tension, 1 / vec_length(own->tension)), first = vec_tangent(along);
-    const vec axes[2] = {first, vec_cross(along, first)};
-    for (int i = 0; i < 2; i++) {
-        const pmj_term term = {link, {PMJ_ZERO, axes[i]}, PMJ_ZERO};
-        const coordinate turn = {.joint = PHY_NO_SLOT,
-                                 .jacobian =
-                                     pmj_rows_add_jacobian(&context->solver->rows, context->model, &term, 1, false)};
-        const double base_spin = root->body == PHY_NO_SLOT ? vec_dot(root->velocity.angular, axes[i]) : 0;
-        add_row(context, &turn, PMJ_ROW_EQUALITY, 1, base_spin, excess / h);
-    }
-}
-
 void pmj_add_joint_rows(pmj_island_context *context) {
     pmj_rows_clear(&context->solver->rows);
     context->needs_correction = false;
@@ -330,7 +339,6 @@ void pmj_add_joint_rows(pmj_island_context *context) {
     for (uint32_t i = 0; i < context->island->joints.count; i++) {
         add_limits_and_drives(context, context->joints[i]);
     }
-    for (int link = 1; context->solver->rows.lock_count > 0 && link < context->model->m.nbody; link++) {
-        add_tension_rows(context, link);
-    }
+    pmj_bound_yielding_rows(context);
+    pmj_add_tension_dampers(context);
 }

@@ -56,11 +56,17 @@ static double free_acceleration(const pmj_solver *solver, const pmj_contact_poin
     return acceleration;
 }
 
+/* The slowest impact that bounces at a point that gravity closes, or else a greater `pull`. */
+static double bounce_speed(const pmj_solver *solver, const pmj_contact_point *point, double pull) {
+    const double by_gravity = fabs(vec_dot(point->normal, vec_load(solver->model.m.opt.gravity)));
+    return phy_bounce_speed((float)greater(by_gravity, pull), (float)solver->step);
+}
+
 static bool is_impact(const pmj_solver *solver, int point) {
     const mjData *d = &solver->model.d;
     const int row = d->contact[point].efc_address;
     return row >= 0 && solver->rows.points.items[point].restitution > 0 && d->efc_force[row] > 0 &&
-           d->efc_vel[row] <= -PHY_BOUNCE_SPEED / 2;
+           d->efc_vel[row] <= -bounce_speed(solver, &solver->rows.points.items[point], 0) / 2;
 }
 
 /* The separating speed after an impact, or 0 below the restitution threshold. The speed at the moment of impact
@@ -72,9 +78,8 @@ static double rebound_speed(const pmj_solver *solver, int index) {
     const double h = solver->model.m.opt.timestep, velocity = solver->model.d.efc_vel[row];
     const double acceleration = free_acceleration(solver, point, row);
     const double squared = velocity * (velocity + acceleration * h) - 2 * acceleration * greater(point->gap, 0);
-    return squared < PHY_BOUNCE_SPEED * PHY_BOUNCE_SPEED
-               ? 0
-               : greater(0, point->restitution * sqrt(squared) - acceleration * h / 2);
+    const double slowest = bounce_speed(solver, point, -acceleration);
+    return squared < slowest * slowest ? 0 : greater(0, point->restitution * sqrt(squared) - acceleration * h / 2);
 }
 
 /* Sets the points' rebounds, and returns whether there are any. */
@@ -139,7 +144,7 @@ static bool set_later_round_targets(pmj_solver *solver, bool last) {
         const pmj_contact_point *point = &solver->rows.points.items[i];
         const double before = solved_normal_speed(solver, i);
         target->deferred |= target->rebound > 0 && can_defer(point);
-        if (before <= -PHY_BOUNCE_SPEED) {
+        if (before <= -bounce_speed(solver, point, 0)) {
             target->speed = -point->restitution * before;
         } else if (before < -settled_speed) {
             target->speed = 0;

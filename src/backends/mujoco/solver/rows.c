@@ -13,12 +13,14 @@ void pmj_rows_release(pmj_rows *rows, const phy_allocator *allocator) {
     PMJ_RELEASE(allocator, rows->jacobians);
     PMJ_RELEASE(allocator, rows->entries);
     PMJ_RELEASE(allocator, rows->rows);
+    PMJ_RELEASE(allocator, rows->curved);
+    PMJ_RELEASE(allocator, rows->redundant);
     PMJ_RELEASE(allocator, rows->points);
     PMJ_RELEASE(allocator, rows->basis);
 }
 
 void pmj_rows_clear(pmj_rows *rows) {
-    rows->jacobians.count = rows->entries.count = rows->rows.count = 0;
+    rows->jacobians.count = rows->entries.count = rows->rows.count = rows->curved.count = 0;
     rows->lock_count = 0;
     rows->has_basis = false;
 }
@@ -52,7 +54,9 @@ static void add_entries(pmj_rows *rows, const pmj_model *model, const pmj_jacobi
         if (relative && sharing == jacobian->term_count) {
             return;
         }
-        *PMJ_APPEND(model->allocator, rows->entries) = (pmj_entry){dof, value};
+        if (value != 0) {
+            *PMJ_APPEND(model->allocator, rows->entries) = (pmj_entry){dof, value};
+        }
     }
 }
 
@@ -121,6 +125,15 @@ uint32_t pmj_rows_add_jacobian(pmj_rows *rows, pmj_model *model, const pmj_term 
     return (uint32_t)rows->jacobians.count - 1;
 }
 
+double pmj_rows_rate(const pmj_rows *rows, uint32_t jacobian, const double *velocity) {
+    const pmj_jacobian *own = &rows->jacobians.items[jacobian];
+    double rate = 0;
+    for (int i = own->first_entry; i < own->first_entry + own->entry_count; i++) {
+        rate += rows->entries.items[i].value * velocity[rows->entries.items[i].dof];
+    }
+    return rate;
+}
+
 double pmj_rows_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian) {
     pmj_jacobian *own = &rows->jacobians.items[jacobian];
     if (!own->has_inverse_mass) {
@@ -142,13 +155,9 @@ bool pmj_rows_violate_inactive(const pmj_rows *rows, const pmj_model *model) {
         if (!row->inactive) {
             continue;
         }
-        const pmj_jacobian *jacobian = &rows->jacobians.items[row->jacobian];
-        double on_path = 0, at_end = 0;
-        for (int k = 0; k < jacobian->entry_count; k++) {
-            const pmj_entry entry = rows->entries.items[jacobian->first_entry + k];
-            on_path += entry.value * (model->d.qvel[entry.dof] + h * model->qacc_position.items[entry.dof]);
-            at_end += entry.value * (model->d.qvel[entry.dof] + h * model->d.qacc[entry.dof]);
-        }
+        const double now = pmj_rows_rate(rows, row->jacobian, model->d.qvel);
+        const double on_path = now + h * pmj_rows_rate(rows, row->jacobian, model->qacc_position.items);
+        const double at_end = now + h * pmj_rows_rate(rows, row->jacobian, model->d.qacc);
         if (lesser(row->sign * on_path, row->sign * at_end) < row->target) {
             return true;
         }
@@ -204,6 +213,13 @@ double pmj_rows_constrained_inverse_mass(pmj_rows *rows, pmj_model *model, uint3
     }
     const double constrained = reject_from_basis(rows, model, own);
     return constrained > rank_tolerance * own->free_inverse_mass ? constrained : 0;
+}
+
+void pmj_rows_forget_forces(pmj_rows *rows) {
+    for (size_t i = 0; i < rows->rows.count; i++) {
+        pmj_row *row = &rows->rows.items[i];
+        row->force = row->kind == PMJ_ROW_CONSTANT ? row->force : 0;
+    }
 }
 
 void pmj_rows_apply_forces(const pmj_rows *rows, pmj_model *model) {

@@ -47,6 +47,8 @@ typedef struct pmj_row {
     double target;     /* the velocity to reach */
     double damping;    /* force per unit of velocity short of the target; infinite for a rigid row */
     double bound;      /* of a bounded row */
+    double strength;   /* if not 0, its joint breaks when force + preload reaches this size */
+    double preload;    /* what a constant row adds; see breaking.c */
     bool positional;   /* it constrains a position, so position correction uses it */
     bool inactive;     /* a far limit, left out unless the solution violates it */
     double correction; /* the displacement for position correction; a minimum if one-sided */
@@ -55,6 +57,22 @@ typedef struct pmj_row {
     uint32_t joint;    /* whose reaction it is part of, or PHY_NO_SLOT */
     int drive;         /* the phy_dof whose drive force it is part of, or -1 */
 } pmj_row;
+
+/* A rigid row of a joint outside the trees; see curvature.h. */
+typedef struct pmj_curved_row {
+    uint32_t row;
+    phy_dof dof;
+    double value, kinematic_velocity; /* of its coordinate */
+    double curvature;                 /* the part of the coordinate's change that its target allows for */
+} pmj_curved_row;
+
+/* A lock row that the trees already hold, and its part of the iteration in load_sharing.c. */
+typedef struct pmj_redundant_row {
+    uint32_t row;
+    int links[2];
+    pmj_spatial wrenches[2]; /* for a unit force, about the centres of the links' trees */
+    double force, residual, direction, response;
+} pmj_redundant_row;
 
 typedef struct pmj_contact_point {
     int links[2];
@@ -73,6 +91,8 @@ typedef struct pmj_rows {
     PHYI_ARRAY(pmj_jacobian) jacobians;
     PHYI_ARRAY(pmj_entry) entries;
     PHYI_ARRAY(pmj_row) rows;
+    PHYI_ARRAY(pmj_curved_row) curved;
+    PHYI_ARRAY(pmj_redundant_row) redundant;
     PHYI_ARRAY(pmj_contact_point) points;
     size_t lock_count;        /* the first rows are the locks */
     PHYI_ARRAY(double) basis; /* an orthonormal basis of the locks' rows of J L^-1 D^-1/2, nv numbers each */
@@ -96,6 +116,9 @@ void pmj_rows_clear(pmj_rows *rows);
  * leaves it unchanged. */
 uint32_t pmj_rows_add_jacobian(pmj_rows *rows, pmj_model *model, const pmj_term *terms, int term_count, bool relative);
 
+/* J times a velocity in joint coordinates. */
+double pmj_rows_rate(const pmj_rows *rows, uint32_t jacobian, const double *velocity);
+
 /* Returns J M^-1 J', computing both inverse masses on the first call. The mass matrix's factors must be up to date. */
 double pmj_rows_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian);
 
@@ -108,7 +131,10 @@ void pmj_rows_activate_all(pmj_rows *rows, pmj_model *model);
  * island it falls back to that in the trees alone. */
 double pmj_rows_constrained_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian);
 
-/* Sets each link's constraint_wrench from the rows' forces. Before the solve only constant rows have any. */
+/* Zeroes the forces of all but the constant rows. */
+void pmj_rows_forget_forces(pmj_rows *rows);
+
+/* Sets each link's constraint_wrench from the rows' forces. */
 void pmj_rows_apply_forces(const pmj_rows *rows, pmj_model *model);
 
 #endif

@@ -1,0 +1,94 @@
+#include "backends/mujoco/solver/curvature.h"
+
+#include "backends/mujoco/model/integrator.h"
+
+/* The rows may add this fraction of the kinetic energy in a substep. An island at rest counts as moving at this speed,
+ * in m/s, so that a gap can still close. */
+static const double tolerated_gain = 0.005, least_speed = 0.3;
+
+static pmj_frame frame_ahead(const pmj_island_context *context, uint32_t body) {
+    const pmj_body_state state = pmj_body_state_of(context, body);
+    return state.link != 0 ? context->model->links.items[state.link].ahead
+                           : frame_advance(state.frame, state.velocity, context->model->m.opt.timestep);
+}
+
+static double value_at(const phy_scene_joint *joint, const phy_joint_placement *at, phy_dof dof) {
+    const bool is_hinge_angle = joint->type == PHY_REVOLUTE && dof == PHY_DOF_RX;
+    return phy_axis_is_locked(&joint->axes[dof]) && !is_hinge_angle ? phy_joint_lock_row(joint, at, dof).value
+                                                                    : phy_joint_coordinate_row(joint, at, dof).value;
+}
+
+double pmj_follow_curvature(const pmj_island_context *context, bool solved) {
+    pmj_model *model = context->model;
+    const pmj_rows *rows = &context->solver->rows;
+    if (rows->curved.count == 0) {
+        return 0;
+    }
+    const double h = model->m.opt.timestep;
+    double *velocity = model->scratch.items;
+    for (int dof = 0; dof < model->m.nv; dof++) {
+        velocity[dof] = model->d.qvel[dof] + (solved ? h * model->qacc_position.items[dof] : 0);
+    }
+    pmj_predict_poses(model, velocity);
+
+    double worst = 0;
+    uint32_t placed = PHY_NO_SLOT;
+    phy_joint_placement at = {0};
+    for (size_t i = 0; i < rows->curved.count; i++) {
+        pmj_curved_row *curved = &rows->curved.items[i];
+        pmj_row *row = &rows->rows.items[curved->row];
+        const phy_scene_joint *joint = phy_scene_joint_at(context->scene, row->joint);
+        if (row->joint != placed) {
+            placed = row->joint;
+            at = pmj_place_joint(context, placed, frame_ahead(context, joint->body_a),
+                                 frame_ahead(context, joint->body_b));
+        }
+        const double rate = pmj_rows_rate(rows, row->jacobian, velocity) + curved->kinematic_velocity;
+        const double excess = value_at(joint, &at, curved->dof) - curved->value - h * rate;
+        const double curvature = curved->dof >= PHY_DOF_RX ? phy_angle_unwrap(excess, 0) : excess;
+        const double change = -row->sign * (curvature - curved->curvature) / h;
+        curved->curvature = curvature;
+        row->target += change;
+        const double shortfall = row->target - row->sign * (rate - curved->kinematic_velocity);
+        worst = greater(worst, row->force != 0 ? fabs(change) : shortfall);
+    }
+    return worst;
+}
+
+static double work_of_rows(const pmj_island_context *context) {
+    const pmj_model *model = context->model;
+    const pmj_rows *rows = &context->solver->rows;
+    const double h = model->m.opt.timestep;
+    double power = 0;
+    for (size_t i = 0; i < rows->curved.count; i++) {
+        const pmj_row *row = &rows->rows.items[rows->curved.items[i].row];
+        const double rate = rows->curved.items[i].kinematic_velocity +
+                            pmj_rows_rate(rows, row->jacobian, model->d.qvel) +
+                            h / 2 * pmj_rows_rate(rows, row->jacobian, model->d.qacc);
+        power += row->sign * row->force * rate;
+    }
+    return h * power;
+}
+
+/* Scales the rates that the targets ask of the coordinates. With no rate a row can only take energy, so the work is
+ * then at most the factor squared times what it was. */
+static void weaken_rows(const pmj_island_context *context, double factor) {
+    const pmj_rows *rows = &context->solver->rows;
+    for (size_t i = 0; i < rows->curved.count; i++) {
+        pmj_row *row = &rows->rows.items[rows->curved.items[i].row];
+        const double still = -row->sign * rows->curved.items[i].kinematic_velocity;
+        if (row->kind != PMJ_ROW_ONE_SIDED || row->target > still) {
+            row->target = still + factor * (row->target - still);
+        }
+    }
+}
+
+bool pmj_limit_curved_row_work(const pmj_island_context *context) {
+    const double work = work_of_rows(context);
+    const double least_energy = context->model->m.body_subtreemass[0] * least_speed * least_speed / 2;
+    const double allowed = work > 0 ? tolerated_gain * (pmj_kinetic_energy(context->model) + least_energy) : 0;
+    if (work > allowed) {
+        weaken_rows(context, sqrt(allowed / work));
+    }
+    return work > allowed;
+}

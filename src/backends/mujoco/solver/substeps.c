@@ -1,0 +1,138 @@
+#include "backends/mujoco/solver/substeps.h"
+
+#include "backends/mujoco/model/integrator.h"
+#include "backends/mujoco/solver/geometric_stiffness.h"
+
+/* Substeps are added until no joint rotates by more than this in one, in radians, or the maximum is reached. The
+ * limit is lower with loops, because the error of a joint that rows hold grows as the square of the angle. */
+static const double max_substep_angle = 0.25, max_substep_angle_with_loops = 0.125;
+static const int max_newton_substeps = 16, max_iterative_substeps = 2;
+
+/* A large island gets fewer: substeps times dofs stay within this. While joints break, its solves are much slower. */
+static const double dof_budget = 4096, breaking_dof_budget = 512;
+
+/* Substeps are also added until the dampers of geometric_stiffness.h take no more than this fraction of the kinetic
+ * energy in a second, plus this share of what contacts and drives are taking or giving anyway. An island at rest
+ * counts as moving at this speed, in m/s. */
+static const double tolerated_loss_rate = 0.02, tolerated_share_of_work = 0.25, least_speed = 0.3;
+
+/* With substeps, loops have less error and springs keep their phase. An island with at most this many dofs
+ * can afford them. */
+static const int mechanism_substeps = 4, max_mechanism_dofs = 24;
+
+/* So can a single body that slides faster than this, in m/s. Without them it would stop short by half a step's
+ * travel. */
+static const double fast_slide = 2;
+static const int max_slider_dofs = 6;
+
+/* The same for bodies that are welded together. */
+static int rigid_part_of(const pmj_island_context *context, uint32_t body) {
+    const bool dynamic = body != PHY_NO_SLOT && context->world->bodies.items[body].dynamic;
+    return dynamic ? context->model->m.body_weldid[context->world->bodies.items[body].link] : 0;
+}
+
+/* Whether any joint that can move is outside the trees. */
+static bool has_loops(const pmj_island_context *context) {
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        const phy_scene_joint *joint = phy_scene_joint_at(context->scene, context->joints[i]);
+        if (!context->world->joints.items[context->joints[i]].in_tree &&
+            (joint->type == PHY_GEAR ||
+             rigid_part_of(context, joint->body_a) != rigid_part_of(context, joint->body_b))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_springs(const pmj_island_context *context) {
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        for (int dof = 0; dof < PHY_DOF_COUNT; dof++) {
+            const phy_scene_axis *axis = &phy_scene_joint_at(context->scene, context->joints[i])->axes[dof];
+            if ((axis->driven && axis->stiffness > 0) || axis->limit_spring.stiffness > 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool is_mechanism(const pmj_island_context *context) {
+    return context->model->m.nv <= max_mechanism_dofs && (has_loops(context) || has_springs(context));
+}
+
+static bool is_small_and_sliding(const pmj_island_context *context) {
+    for (size_t i = 0; context->model->m.nv <= max_slider_dofs && i < context->solver->rows.points.count; i++) {
+        const pmj_contact_point *point = &context->solver->rows.points.items[i];
+        if (point->friction > 0 && point->gap < PHY_TOUCH_DISTANCE && fabs(point->approach_speed) < fast_slide / 4 &&
+            vec_length(pmj_point_velocity(point, context->model)) > fast_slide) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The power that contacts, limits, friction and drives take from the last solution's motion, or give to it. */
+static double working_power(const pmj_island_context *context) {
+    const pmj_solver *solver = context->solver;
+    const mjData *d = &solver->model.d;
+    double power = 0;
+    for (int row = 0; row < d->nefc; row++) {
+        const pmj_row *own = row < solver->constraints.row_count ? &solver->rows.rows.items[d->efc_id[row]] : NULL;
+        if (!own ||
+            (own->joint != PHY_NO_SLOT && (!own->positional || context->world->joints.items[own->joint].in_tree))) {
+            power += d->efc_force[row] *
+                     (d->efc_vel[row] + solver->model.m.opt.timestep / 2 * solver->accelerations.items[row]);
+        }
+    }
+    return fabs(power);
+}
+
+static double tolerated_power(const pmj_island_context *context) {
+    const double least_energy = context->model->m.body_subtreemass[0] * least_speed * least_speed / 2;
+    return tolerated_loss_rate * greater(pmj_kinetic_energy(context->model), least_energy) +
+           tolerated_share_of_work * working_power(context);
+}
+
+static int most_substeps(const pmj_island_context *context) {
+    return context->method != mjSOL_NEWTON
+               ? max_iterative_substeps
+               : (int)clamped((context->breaking ? breaking_dof_budget : dof_budget) / (double)context->model->m.nv,
+                              max_iterative_substeps, max_newton_substeps);
+}
+
+/* The greatest rate at which a distance joint swings; rad/s. */
+static double max_swing_speed(const pmj_island_context *context) {
+    double fastest = 0;
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        if (phy_scene_joint_at(context->scene, context->joints[i])->type == PHY_DISTANCE) {
+            fastest = greater(fastest, pmj_swing_speed(context, context->joints[i]));
+        }
+    }
+    return fastest;
+}
+
+/* The substeps in a whole step, at the speeds after `lead` seconds of qacc. */
+static double count_for_speed(const pmj_island_context *context, double lead) {
+    const double speed = greater(pmj_max_joint_speed(context->model, lead), max_swing_speed(context));
+    return context->world->dt * speed / (has_loops(context) ? max_substep_angle_with_loops : max_substep_angle);
+}
+
+int pmj_first_substep_count(pmj_island_context *context) {
+    const int fewest = is_mechanism(context) || is_small_and_sliding(context) ? mechanism_substeps : 1;
+    const double for_speed =
+        context->island->joints.count > 0 ? lesser(count_for_speed(context, 0), most_substeps(context)) : 0;
+    context->least_substeps = (int)greater(context->world->options.substeps, fewest);
+    return (int)greater(context->least_substeps, ceil(for_speed));
+}
+
+int pmj_needed_substep_count(const pmj_island_context *context) {
+    const double dt = context->world->dt, most = most_substeps(context), growth = 1.25;
+    double count = greater(1, count_for_speed(context, context->model->m.opt.timestep));
+    if (count < most && pmj_tension_damping_power(context, dt / count) > 0) {
+        const double tolerated = tolerated_power(context);
+        while (count < most && pmj_tension_damping_power(context, dt / count) > tolerated) {
+            count = ceil(count * growth);
+        }
+    }
+    return (int)ceil((1 - context->time / dt) * greater(lesser(count, most), context->least_substeps) - 1e-6);
+}
