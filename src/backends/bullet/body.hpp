@@ -84,6 +84,7 @@ public:
     BodyHistory history{};
     btTransform start;                  // of this step
     uint32_t deep_neighbours = 0;       // that it overlaps deeply, in this step
+    btTransform guarded;                // the last pose in this step that is known to be outside the level
     btVector3 expected_travel = zero(); // in this substep, when its contacts were found
     float expected_turn = 0;            // m: of its outline
     float extra_reach = 0;              // m: how much further they must be looked for

@@ -110,7 +110,7 @@ void World::wake(btCollisionObject &object) {
 }
 
 void World::spread_from(Body &body) {
-    body.start = body.getWorldTransform();
+    body.start = body.guarded = body.getWorldTransform();
     if (body.is_dynamic()) {
         cover(body, dt_, true); // it may just have woken
         body.update_inertia();

@@ -289,6 +289,7 @@ void World::integrate(float h) {
             body->tumble(seconds);
         }
         body->update_inertia();
+        surroundings_.guard_level(*scene_, *body);
         body->extra_reach = 0;
     }
 }

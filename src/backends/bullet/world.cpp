@@ -270,6 +270,11 @@ void World::integrateTransforms(btScalar /*seconds*/) {
     for (size_t i = 0; i < moving_.size(); i++) {
         moving_[i]->set_pose(input_->moves[i].end);
     }
+    for (const uint32_t slot : awake_) {
+        if (phy_scene_body_at(scene_, slot)->ccd) {
+            surroundings_.clamp_motion(*scene_, *bodies_[slot]);
+        }
+    }
     for (const uint32_t slot : awake_) { // for the game's own queries
         cover(*bodies_[slot], 0, true);
     }

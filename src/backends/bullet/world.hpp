@@ -93,7 +93,8 @@ private:
     std::vector<std::pair<int, btPersistentManifold *>> foreign_manifolds_; // the game's own, by island
     std::vector<std::pair<int, btTypedConstraint *>> foreign_constraints_;
     std::vector<std::pair<btRigidBody *, btRigidBody *>> foreign_links_;
-    NarrowPhase narrow_phase_;
+    Surroundings surroundings_{*host.geometry, broad_phase, bodies_};
+    NarrowPhase narrow_phase_{surroundings_};
     Island island_;
     std::vector<Pair *> pairs_; // of the island
 };

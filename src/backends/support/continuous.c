@@ -165,6 +165,20 @@ bool phyi_clamp_motion(const phyi_surroundings *around, uint32_t body, phyi_path
     return clamped;
 }
 
+static float spin_energy(const phy_scene_body *body, phy_quat rotation, phy_vec3 spin) {
+    const phy_vec3 principal = phy_quat_unrotate(phy_quat_multiply(rotation, body->mass.inertia_rotation), spin);
+    return phy_vec3_dot(principal, phy_vec3_multiply(body->mass.inertia, principal)) / 2;
+}
+
+phy_vec3 phyi_carry_spin(const phy_scene_body *body, phy_quat solved, phy_quat stopped, phy_vec3 spin) {
+    const float rounding = 1e-4f, energy = spin_energy(body, solved, spin);
+    if (!(fabsf(spin_energy(body, stopped, spin) - energy) > rounding * energy)) {
+        return spin;
+    }
+    return phy_vec3_multiply(phy_quat_rotate(stopped, phy_quat_unrotate(solved, spin)),
+                             phyi_free_axes(body->locks >> 3));
+}
+
 /* Cores. */
 
 /* A centre that is in a solid already, as when a body was made there, is free to take the way out that its contacts

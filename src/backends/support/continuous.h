@@ -51,6 +51,10 @@ bool phyi_guard_level(const phyi_surroundings *around, uint32_t body, bool is_jo
 bool phyi_clamp_motion(const phyi_surroundings *around, uint32_t body, phyi_path_fn path_of, const void *context,
                        phyi_path *path);
 
+/* The angular velocity for a body that was stopped at one rotation, short of the one for which `spin` was solved. A
+ * long body's spin about its own axis must turn with it, or it would become a tumble with far more energy. */
+phy_vec3 phyi_carry_spin(const phy_scene_body *body, phy_quat solved, phy_quat stopped, phy_vec3 spin);
+
 #ifdef __cplusplus
 }
 #endif

@@ -17,6 +17,10 @@ static const float flush_ratio = 0.25f, same_normal = 1e-3f;
 /* The cosine within which a neighbour's face lies against the tile's. */
 static const float face_to_face = -0.99f;
 
+/* A point is probed at most this share of the way toward its manifold's centre, which takes it off a corner where four
+ * tiles meet. */
+static const float inset_share = 0.25f;
+
 /* In the tile's axes, with the contact point at the origin. */
 typedef struct seam_search {
     const phyi_surroundings *around;
@@ -120,19 +124,33 @@ uint32_t phyi_tile_of_pair(const phyi_surroundings *around, uint32_t a, uint32_t
     return has_several_pieces(around, larger) ? larger : PHY_NO_SLOT;
 }
 
-bool phyi_is_seam(const phyi_surroundings *around, const phyi_tile *tile, phy_vec3 point, phy_vec3 normal) {
-    const float inner_radius = around->extent_of(around->index, tile->visitor).inner_radius;
+bool phyi_is_seam(const phyi_surroundings *around, const phyi_tile *tile, phy_vec3 normal, const phy_vec3 *points,
+                  uint32_t count) {
+    const float inner_radius =
+        around->geometry->inner_radius(&phy_scene_collider_at(around->scene, tile->visitor)->shape);
     seam_search search = {.around = around,
                           .tile = tile,
                           .in_world = world_pose(around->scene, phy_scene_collider_at(around->scene, tile->collider)),
-                          .point = phy_pose_untransform(tile->pose, point),
                           .normal = phy_quat_unrotate(tile->pose.rotation, normal),
                           .weld = fminf(weld_distance, weld_share * inner_radius),
                           .radius = fminf(probe_radius, probe_share * inner_radius)};
-    const phy_vec3 place = phy_pose_transform(search.in_world, search.point);
-    const phy_aabb box = phy_aabb_expand((phy_aabb){place, place}, search.weld);
-    for (int is_static = 1; is_static >= 0 && !search.found; is_static--) {
-        around->find(around->index, box, is_static, ask_neighbour, &search);
+    phy_vec3 center = phy_vec3_zero();
+    for (uint32_t i = 0; i < count; i++) {
+        center = phy_vec3_add_scaled(center, points[i], 1 / (float)count);
     }
-    return search.found;
+    for (uint32_t i = 0; i < count; i++) {
+        const phy_vec3 inward = phy_vec3_sub(center, points[i]);
+        const float share = search.radius / fmaxf(2 * phy_vec3_length(inward), search.radius / inset_share);
+        search.point = phy_pose_untransform(tile->pose, phy_vec3_add_scaled(points[i], inward, share));
+        search.found = false;
+        const phy_vec3 place = phy_pose_transform(search.in_world, search.point);
+        const phy_aabb box = phy_aabb_expand((phy_aabb){place, place}, search.weld);
+        for (int is_static = 1; is_static >= 0 && !search.found; is_static--) {
+            around->find(around->index, box, is_static, ask_neighbour, &search);
+        }
+        if (!search.found) {
+            return false;
+        }
+    }
+    return true;
 }

@@ -20,9 +20,13 @@ typedef struct phyi_tile {
  * are dynamic, the larger if its body has several pieces. */
 uint32_t phyi_tile_of_pair(const phyi_surroundings *around, uint32_t a, uint32_t b);
 
-/* Whether a contact point on a tile, with its outward normal, is on a face that a neighbour covers or an edge that a
- * neighbour continues. A manifold is a ghost if all its points are. Its neighbour's manifold then holds the body. */
-bool phyi_is_seam(const phyi_surroundings *around, const phyi_tile *tile, phy_vec3 point, phy_vec3 normal);
+/* Whether a manifold is a ghost: each of its points on the tile is on a face that a neighbour covers, or an edge that a
+ * neighbour continues. The neighbour's own manifold then holds the body. `normal` points out of the tile. */
+bool phyi_is_seam(const phyi_surroundings *around, const phyi_tile *tile, phy_vec3 normal, const phy_vec3 *points,
+                  uint32_t count);
+
+/* The cosine within which a manifold is one that bore a load in the last step, and so need not be tested. */
+#define PHYI_UNTURNED_NORMAL 0.9999995f
 
 #ifdef __cplusplus
 }

@@ -98,6 +98,11 @@ static void add_hull_face(const phyi_convex *convex, const phy_hull_face *face, 
         }
         add_hull_vertex(convex, vertex, support);
     }
+    /* A merged face is made flat, or it would rock on whichever corners were lowest. */
+    for (uint32_t i = 0; convex->hull->contact_faces != convex->hull->faces && i < count; i++) {
+        const double height = vec_height(support->corners[i], convex->frame.origin, support->normal);
+        support->corners[i] = vec_along(support->corners[i], support->normal, face->offset - height);
+    }
 }
 
 /* The edge from the support vertex that is most nearly perpendicular to the direction. */

@@ -20,13 +20,15 @@ phyi_path solved_path(uint32_t slot, const void *context) {
     return path;
 }
 
-void take_path(World &world, uint32_t slot, const phyi_path &path) {
+void take_path(World &world, const phy_scene &scene, uint32_t slot, const phyi_path &path) {
     const uint32_t index = world.islands.index_by_slot[slot];
     Motion &motion = world.solver.motions[index];
     motion.translation = path.travel;
     if (!is_zero(motion.turn - path.turn)) {
         motion.turn = path.turn;
-        world.solver.placements[index].rotation = turned(path.rotation, path.turn);
+        phy_quat &rotation = world.solver.placements[index].rotation;
+        const phy_quat solved = std::exchange(rotation, turned(path.rotation, path.turn));
+        motion.angular = phyi_carry_spin(&body_at(scene, slot), solved, rotation, motion.angular);
     }
 }
 
@@ -34,7 +36,7 @@ void guard(World &world, const phyi_surroundings &around, uint32_t slot) {
     phyi_path path = solved_path(slot, &world);
     if (phyi_guard_level(&around, slot, phyi_has_joints(&world.joint_graph, slot), &path,
                          &world.solver.motions[world.islands.index_by_slot[slot]].linear)) {
-        take_path(world, slot, path);
+        take_path(world, *around.scene, slot, path);
     }
 }
 
@@ -78,7 +80,7 @@ void sweep_fast_bodies(World &world, const phy_scene &scene) {
     for (const uint32_t slot : world.continuous) {
         phyi_path path = solved_path(slot, &world);
         if (phyi_clamp_motion(&around, slot, solved_path, &world, &path)) {
-            take_path(world, slot, path);
+            take_path(world, scene, slot, path);
             guard(world, around, slot);
         }
     }

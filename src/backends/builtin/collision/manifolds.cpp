@@ -16,9 +16,6 @@ constexpr float reuse_share = 0.02f;
 // The cosine within which a new manifold carries on from an old one.
 constexpr float same_normal = 0.9f;
 
-// The cosine within which a manifold is the one that bore a load in the last step, and so is on no seam.
-constexpr float unturned_normal = 0.9999995f;
-
 struct BodyPair {
     const phyi_proxy &proxy_a, &proxy_b;
     const Body &a, &b;
@@ -101,7 +98,7 @@ void keep_overlap_in_plane(const phy_scene &scene, const ShapePair &shapes, Swep
 bool is_ghost(const World &world, const phy_scene &scene, const Pair &pair, const ShapePair &shapes,
               const SweptManifold &swept) {
     const phy_manifold &manifold = swept.manifold;
-    const auto is_same = [&](phy_vec3 normal) { return dot(normal, manifold.normal) > unturned_normal; };
+    const auto is_same = [&](phy_vec3 normal) { return dot(normal, manifold.normal) > PHYI_UNTURNED_NORMAL; };
     if (std::any_of(shapes.bearing_normals, shapes.bearing_normals + shapes.bearing, is_same)) {
         return false;
     }
@@ -114,9 +111,11 @@ bool is_ghost(const World &world, const phy_scene &scene, const Pair &pair, cons
     const phyi_tile tile =
         tiled == pair.a ? phyi_tile{pair.a, pair.b, shapes.pose_a} : phyi_tile{pair.b, pair.a, shifted};
     const phy_vec3 outward = tiled == pair.a ? manifold.normal : -manifold.normal;
-    return std::all_of(manifold.points, manifold.points + manifold.point_count, [&](const phy_manifold_point &point) {
-        return phyi_is_seam(&around, &tile, point.position - outward * (point.separation / 2), outward);
-    });
+    phy_vec3 points[max_points];
+    for (uint32_t i = 0; i < manifold.point_count; i++) {
+        points[i] = manifold.points[i].position - outward * (manifold.points[i].separation / 2);
+    }
+    return phyi_is_seam(&around, &tile, outward, points, manifold.point_count);
 }
 
 void mix_materials(const ShapePair &shapes, const phy_material *of_triangle, Manifold &manifold) {
@@ -218,7 +217,6 @@ ShapePair describe(World &world, const phy_scene &scene, const Pair &pair, const
             std::min(proxy_a.extent.inner_radius, proxy_b.extent.inner_radius),
             proxy_a.extent.convex && proxy_b.extent.convex,
             is_smooth(a.shape) || is_smooth(b.shape),
-            bodies.a.type != PHY_DYNAMIC,
             0,
             nullptr};
 }

@@ -48,12 +48,8 @@ public:
         float time = absent;
         for (uint32_t i = 0; i < found_count_; i++) {
             const phy_manifold &manifold = found_[i];
-            const bool unverified = !flat && is_unverified(manifold);
-            if (unverified && closes_in_step(manifold)) {
+            if (!flat && is_unverified(manifold) && closes_in_step(manifold)) {
                 time = std::min(time, time_to_press(manifold));
-            } else if (unverified && may_be_a_seam(manifold)) {
-                press_along_normal(manifold);
-                return;
             } else {
                 keep(manifold, {});
             }
@@ -110,21 +106,6 @@ private:
     // As a share of the step.
     float time_to_press(const phy_manifold &manifold) const {
         return (least_separation(manifold) + depth_) / closing(manifold);
-    }
-
-    // Levels are built of blocks, and a body that is pushed from rest has no travel to probe along.
-    bool may_be_a_seam(const phy_manifold &manifold) const {
-        return e_.convex && e_.a_is_fixed && manifold.point_count > 1 && least_separation(manifold) < contact_margin;
-    }
-
-    void press_along_normal(phy_manifold manifold) {
-        const phy_vec3 shift = manifold.normal * -(least_separation(manifold) + depth_);
-        collide(shift, 0);
-        if (found_count_ > 0 && dot(found_[0].normal, manifold.normal) < same_as_bearing) {
-            keep(found_[0], shift);
-        } else {
-            keep(manifold, {});
-        }
     }
 
     float sweep() const {

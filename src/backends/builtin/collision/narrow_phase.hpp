@@ -17,7 +17,6 @@ struct ShapePair {
     float thickness;  // of the thinner
     bool convex;      // both
     bool smooth;      // one is a sphere or a capsule
-    bool a_is_fixed;  // static or kinematic
     uint32_t bearing; // how many manifolds bore a load in the last step
     const phy_vec3 *bearing_normals;
 };

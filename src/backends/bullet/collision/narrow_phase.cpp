@@ -406,6 +406,8 @@ void NarrowPhase::update(const phy_scene &scene, Pair &pair, float seconds) {
                 collide_parts(part, b.parts[index_b]);
             }
         }
+        const auto is_ghost = [&](const Contact &contact) { return surroundings_.is_ghost(scene, pair, contact); };
+        found_.erase(std::remove_if(found_.begin(), found_.end(), is_ghost), found_.end());
         if (!std::is_sorted(found_.begin(), found_.end(), by_colliders)) {
             std::stable_sort(found_.begin(), found_.end(), by_colliders);
         }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backends/bullet/collision/convex.hpp"
-#include "backends/bullet/collision/pair.hpp"
+#include "backends/bullet/collision/surroundings.hpp"
 
 namespace phy_bullet {
 
@@ -12,6 +12,8 @@ constexpr float contact_margin = 0.01f;
 
 class NarrowPhase {
 public:
+    explicit NarrowPhase(Surroundings &surroundings) : surroundings_(surroundings) {}
+
     // Replaces the pair's contacts with those that the bodies' motion over `seconds` may need. They inherit the old
     // ones' forces.
     void update(const phy_scene &scene, Pair &pair, float seconds);
@@ -50,6 +52,7 @@ private:
     btVector3 hint_;
     Motion motion_{};
 
+    Surroundings &surroundings_;
     ConvexCollider collider_;
     Manifold manifold_, ahead_;
     std::vector<Contact> found_;

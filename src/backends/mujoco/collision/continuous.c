@@ -17,15 +17,20 @@ static phyi_path solved_path(uint32_t slot, const void *context) {
 }
 
 /* A joint that this opens is held by rows in the next step, which close it again. */
-static void take_path(pmj_body *body, const phyi_path *path) {
+static void take_path(pmj_world *world, uint32_t slot, const phyi_path *path) {
+    pmj_body *body = &world->bodies.items[slot];
+    const phy_quat solved = frame_rounded(pmj_body_origin(body, body->frame), PMJ_ZERO).rotation;
     body->frame = frame_advance(body->start, (pmj_spatial){vec_from(path->travel), vec_from(path->turn)}, 1);
+    const phy_quat stopped = frame_rounded(pmj_body_origin(body, body->frame), PMJ_ZERO).rotation;
+    body->velocity.angular = vec_from(
+        phyi_carry_spin(phy_scene_body_at(world->scene, slot), solved, stopped, vec_rounded(body->velocity.angular)));
 }
 
 static void guard(pmj_world *world, const phyi_surroundings *around, uint32_t slot, phyi_path path) {
     pmj_body *body = &world->bodies.items[slot];
     phy_vec3 velocity = vec_rounded(body->velocity.linear);
     if (phyi_guard_level(around, slot, phyi_has_joints(&world->joint_graph, slot), &path, &velocity)) {
-        take_path(body, &path);
+        take_path(world, slot, &path);
         body->velocity.linear = vec_from(velocity);
     }
 }
@@ -69,7 +74,7 @@ void pmj_solve_continuous(pmj_world *world) {
         if (phy_scene_body_at(world->scene, slot)->ccd) {
             phyi_path path = solved_path(slot, world);
             if (phyi_clamp_motion(&around, slot, solved_path, world, &path)) {
-                take_path(&world->bodies.items[slot], &path);
+                take_path(world, slot, &path);
                 guard(world, &around, slot, path);
             }
         }

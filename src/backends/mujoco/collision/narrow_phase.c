@@ -15,6 +15,13 @@ static const double widest_margin = 0.5, widest_concave_margin = 0.1;
 /* How deep a pair may press in a step without that being an impact, in metres. A step of gravity is 2.7 mm. */
 static const double graze = 0.004;
 
+/* A pair that is at least this far apart, in metres, and moves sideways by this share of the thinner one before it
+ * touches, may meet elsewhere or not at all. */
+static const double least_gap = 1e-4, most_turn_of_normal = 0.03;
+
+/* A sweep reports what presses in by more than this share of the thinner one, or a graze if that is less. */
+static const double swept_graze_share = 0.005;
+
 /* MuJoCo finds no points between boxes that are apart across a corner. Past this travel, in metres, they are swept. */
 static const double blind_travel = 0.03;
 
@@ -92,16 +99,25 @@ static int collide(const pair *self, vec near, double margin, pmj_shape_manifold
     return count;
 }
 
-/* Whether the pair is apart here and is expected to cross the plane. */
+static double inner_radius_of(const pair *self) {
+    return lesser(pmj_proxy(self->world, self->colliders[0])->extent.inner_radius,
+                  pmj_proxy(self->world, self->colliders[1])->extent.inner_radius);
+}
+
+/* Whether the pair is apart here and is expected to cross the plane, either by far or so far aside that the normal will
+ * have turned. */
 static bool needs_sweep(const pair *self, const pmj_shape_manifold *manifold) {
-    if (nearest_point(manifold)->gap < PHY_TOUCH_DISTANCE || self->shapes[0]->type == PHY_PLANE ||
+    if (nearest_point(manifold)->gap < least_gap || self->shapes[0]->type == PHY_PLANE ||
         self->shapes[1]->type == PHY_PLANE) {
         return false;
     }
+    const double dt = self->world->dt;
     for (int i = 0; i < manifold->point_count; i++) {
         const pmj_shape_contact *contact = &manifold->points[i];
-        if (self->world->dt * (advance_of(self, 0, contact) + advance_of(self, 1, contact)) >
-            contact->gap + 2 * graze) {
+        const double crossing = dt * (advance_of(self, 0, contact) + advance_of(self, 1, contact)) - contact->gap;
+        const vec velocity = vec_sub(self->bodies[0]->predicted.linear, self->bodies[1]->predicted.linear);
+        const double aside = dt * vec_length(vec_reject(velocity, contact->normal));
+        if (crossing > 2 * graze || (crossing > 0 && aside > most_turn_of_normal * inner_radius_of(self))) {
             return true;
         }
     }
@@ -128,18 +144,19 @@ static pmj_spatial kinematic_velocity_of(const pair *self, int side, const phy_m
 static bool is_ghost(const pair *self, const pmj_shape_manifold *manifold) {
     const phyi_surroundings around = phyi_broad_phase_surroundings(&self->world->broad_phase, self->world->scene);
     const uint32_t tiled = phyi_tile_of_pair(&around, self->colliders[0], self->colliders[1]);
-    const int side = tiled == self->colliders[1];
-    const vec origin = manifold->points[0].position;
-    bool is_seam = tiled != PHY_NO_SLOT;
-    for (int i = 0; is_seam && i < manifold->point_count; i++) {
-        const pmj_shape_contact *contact = &manifold->points[i];
-        const vec outward = vec_scale(contact->normal, side ? -1 : 1);
-        const phyi_tile tile = {tiled, self->colliders[!side], frame_rounded(self->frames[side], origin)};
-        is_seam = phyi_is_seam(&around, &tile,
-                               vec_rounded(vec_along(vec_sub(contact->position, origin), outward, -contact->gap / 2)),
-                               vec_rounded(outward));
+    if (tiled == PHY_NO_SLOT) {
+        return false;
     }
-    return is_seam;
+    const int side = tiled == self->colliders[1];
+    const vec origin = manifold->points[0].position,
+              outward = vec_scale(nearest_point(manifold)->normal, side ? -1 : 1);
+    const phyi_tile tile = {tiled, self->colliders[!side], frame_rounded(self->frames[side], origin)};
+    phy_vec3 points[PMJ_MANIFOLD_POINTS];
+    for (int i = 0; i < manifold->point_count; i++) {
+        const pmj_shape_contact *contact = &manifold->points[i];
+        points[i] = vec_rounded(vec_along(vec_sub(contact->position, origin), outward, -contact->gap / 2));
+    }
+    return phyi_is_seam(&around, &tile, vec_rounded(outward), points, (uint32_t)manifold->point_count);
 }
 
 static void add_manifold(const pair *self, const pmj_shape_manifold *manifold) {
@@ -213,7 +230,8 @@ static void add_impact(pair *self, double margin) {
         motions[side] = collider_motion(world, self->colliders[side], body->frame, body->predicted, self->origin);
     }
     phy_impact impact;
-    if (!world->host->geometry->time_of_impact(self->shapes[0], &motions[0], self->shapes[1], &motions[1], (float)graze,
+    if (!world->host->geometry->time_of_impact(self->shapes[0], &motions[0], self->shapes[1], &motions[1],
+                                               (float)lesser(graze, swept_graze_share * inner_radius_of(self)),
                                                &impact)) {
         return;
     }
