@@ -5,10 +5,11 @@ namespace phy_bullet {
 namespace {
 
 // An island's substeps, and its impacts, times its bodies, contacts and joints stay under these.
-constexpr size_t substep_budget = 4000, impact_budget = 1500, dead_impact_budget = 8;
+constexpr size_t substep_budget = 4000, impact_budget = 1500, dead_impact_budget = 8, dead_solve_budget = 64;
 constexpr float most_measured_substeps = 32;
 constexpr size_t most_impacts = 64;
-constexpr size_t settled_share = 10; // an island has settled when at most one pair in this many moves
+constexpr size_t touching_joint_cost = 3; // among contacts, joints are solved many times over
+constexpr size_t settled_share = 10;      // an island has settled when at most one pair in this many moves
 
 constexpr float jointed_rate = 120; // 1/s: the least for an island with joints, or a small one that slides
 constexpr float rate_per_layer = 4.5f, most_stack_rate = 240;
@@ -335,7 +336,8 @@ void World::advance_island() {
     for (Joint *joint : island_.joints) {
         joint->begin_step(*scene_, dt_);
     }
-    const size_t size = island_.objects.size() + island_.manifolds.size() + island_.constraints.size();
+    const size_t size = island_.objects.size() + island_.manifolds.size() +
+                        island_.constraints.size() * (island_.contacts.empty() ? 1 : touching_joint_cost);
     const float set_rate = static_cast<float>(options_.substeps) / dt_,
                 affordable = std::min(static_cast<float>(substep_budget / size), most_measured_substeps) / dt_;
     const phy_range rates =
@@ -348,7 +350,7 @@ void World::advance_island() {
         for (int pass = 0; pass < most_impact_passes; pass++, solves++) {
             // With no time left to spend on them, bodies bounce from up to a substep away.
             const float bounce_window = impacts_left > 0 ? moment : whole;
-            if (!has_impact(bounce_window, impacts_left > 0 && size <= 4 * dead_impact_budget)) {
+            if (!has_impact(bounce_window, impacts_left > 0 && size <= dead_solve_budget)) {
                 break;
             }
             solver.solve_impact(getSolverInfo(), whole, moment, bounce_window);

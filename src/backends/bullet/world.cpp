@@ -36,6 +36,9 @@ World::~World() {
 
 // Sets a body's box in the broad phase around its path over some time, or lets the box grow to hold that.
 void World::cover(Body &body, float seconds, bool grow) {
+    if (body.parts.empty()) {
+        return;
+    }
     btVector3 lower, upper;
     if (body.parts.size() == 1) {
         body.parts[0].shape->getAabb(body.getWorldTransform() * body.parts[0].pose, lower, upper);
@@ -84,36 +87,34 @@ void World::remove_body(Body &body) {
     btCollisionWorld::removeCollisionObject(&body);
 }
 
-// The library's bodies are left out of m_nonStaticRigidBodies, all of which Bullet visits several times in a step.
 void World::update_body(const phy_scene &scene, Body &body, uint32_t what) {
     body.linear_damping = phy_scene_body_at(&scene, body.slot)->linear_damping;
     body.angular_damping = phy_scene_body_at(&scene, body.slot)->angular_damping;
-    if ((what & PHY_CHANGE_ADDED) != 0) {
-        pair_cache.most_pairs = most_pairs + more_pairs_per_body * body_count_;
-        body.setFlags(body.getFlags() & BT_DISABLE_WORLD_GRAVITY); // the solver adds the gyroscopic term
-        const int others = btBroadphaseProxy::AllFilter ^ btBroadphaseProxy::StaticFilter;
-        btCollisionWorld::addCollisionObject(
-            &body, body.is_dynamic() ? btBroadphaseProxy::DefaultFilter : btBroadphaseProxy::StaticFilter,
-            body.is_dynamic() ? int{btBroadphaseProxy::AllFilter} : others);
-    }
     if ((what & PHY_CHANGE_AWAKE) != 0) {
         decided_.push_back(body.slot);
     }
     if ((what & (PHY_CHANGE_POSE | PHY_CHANGE_SHAPE | PHY_CHANGE_FILTER)) != 0) {
         stir_neighbours(body);
-        cover(body, 0, false);
         disturbed_.push_back(body.slot);
     }
-    if ((what & PHY_CHANGE_SHAPE) != 0) { // its filters may let in pairs that the cache had refused
-        btBroadphaseProxy *proxy = body.getBroadphaseHandle();
-        broad_phase.setAabbForceUpdate(proxy, proxy->m_aabbMin, proxy->m_aabbMax, &dispatcher);
-        for (Pair *pair : body.pairs) { // its contacts may be of colliders that are gone
-            pair->clear();
-        }
+    for (size_t i = 0; i < body.pairs.size() && (what & PHY_CHANGE_SHAPE) != 0; i++) {
+        body.pairs[i]->clear(); // its contacts may be of colliders that are gone
     }
     if (body.is_dynamic() && body.isActive()) {
         awake_.push_back(body.slot);
     }
+}
+
+// The library's bodies are left out of m_nonStaticRigidBodies, all of which Bullet visits several times in a step.
+void World::place(Body &body) {
+    if (!body.isInWorld()) {
+        body.setFlags(body.getFlags() & BT_DISABLE_WORLD_GRAVITY); // no gyroscopic term of Bullet's
+        const int group = body.is_dynamic() ? btBroadphaseProxy::DefaultFilter : btBroadphaseProxy::StaticFilter;
+        btCollisionWorld::addCollisionObject(&body, group, body.is_dynamic() ? ~0 : ~group);
+    }
+    cover(body, 0, false);
+    btBroadphaseProxy *proxy = body.getBroadphaseHandle(); // new filters may let in pairs that the cache had refused
+    broad_phase.setAabbForceUpdate(proxy, proxy->m_aabbMin, proxy->m_aabbMax, &dispatcher);
 }
 
 void World::update_joint(const phy_scene &scene, uint32_t slot, uint32_t what) {
@@ -154,6 +155,13 @@ void World::commit(const phy_scene &scene, const phy_changes &changes) {
     stirred_.clear();
     decided_.clear();
     Instance::commit(scene, changes);
+    // Bullet's tree becomes a list if it is given a row of bodies in order, so they go in from coarse to fine.
+    pair_cache.most_pairs = most_pairs + more_pairs_per_body * body_count_;
+    for (size_t stride = size_t{1} << 31; stride > 0; stride /= 2) {
+        for (size_t i = stride - 1; i < disturbed_.size(); i += 2 * stride) {
+            place(*bodies_[disturbed_[i]]);
+        }
+    }
     for (const uint32_t slot : disturbed_) {
         for (Pair *pair : bodies_[slot]->pairs) {
             if (!pair->a.isActive() || (pair->b.is_dynamic() && !pair->b.isActive()) || !pair->bounds_overlap()) {

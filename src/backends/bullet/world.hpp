@@ -44,6 +44,7 @@ private:
     void update_joint(const phy_scene &scene, uint32_t slot, uint32_t what) override;
     void setGravity(const btVector3 &gravity) override;
     void cover(Body &body, float seconds, bool grow);
+    void place(Body &body);
     void check_crowding() const;
     void stir_neighbours(const Body &body);
 

@@ -11,7 +11,7 @@ namespace phy_bullet {
 namespace {
 
 // In products of two blocks, each about 0.1 microseconds: for one factorisation, and for all those of one solve.
-constexpr size_t repeat_work = 20000;
+constexpr size_t repeat_work = 6000;
 constexpr size_t most_factorisations = 24;
 constexpr size_t no_node = SIZE_MAX;
 
@@ -134,6 +134,7 @@ void JointBlock::load(const std::vector<BlockRow> &rows, const Bodies &bodies) {
     for (size_t r = 0; r < rows.size(); r++) {
         ScaledRow &scaled = scaled_[r];
         scaled.count = 0;
+        scaled.weight = 1.0 / rows[r].compliance;
         scaled.is_factored = false;
         for (size_t t = 0; t < rows[r].term_count; t++) {
             const BlockRow::Term &term = rows[r].terms[t];
@@ -163,23 +164,22 @@ JointBlock::Matrix &JointBlock::block(size_t row, size_t column) {
     return below_[static_cast<size_t>(found - later_.data())];
 }
 
-void JointBlock::factor(const std::vector<BlockRow> &rows) {
+void JointBlock::factor() {
     Matrix identity{};
     for (size_t i = 0; i < 6; i++) {
         identity[i][i] = 1;
     }
     diagonal_.assign(order_.size(), identity);
     below_.assign(later_.size(), {});
-    for (size_t r = 0; r < rows.size(); r++) {
-        ScaledRow &row = scaled_[r];
+    for (ScaledRow &row : scaled_) {
         row.is_factored = row.is_free;
-        const double weight = 1.0 / rows[r].compliance;
+
         for (size_t p = 0; p < row.count && row.is_free; p++) {
             for (size_t q = 0; q < row.count; q++) {
                 if (row.nodes[p] <= row.nodes[q]) {
                     Matrix &sum = block(row.nodes[p], row.nodes[q]);
                     for (size_t i = 0; i < 6; i++) {
-                        add(sum[i], row.jacobians[q], weight * row.jacobians[p][i]);
+                        add(sum[i], row.jacobians[q], row.weight * row.jacobians[p][i]);
                     }
                 }
             }
@@ -246,7 +246,7 @@ void JointBlock::substitute() {
 // The share of its change that takes a row to a bound, or friction to its cone.
 double JointBlock::room_of(const std::vector<BlockRow> &rows, size_t r) const {
     const btSolverConstraint &native = *rows[r].row;
-    if (!scaled_[r].is_factored || scaled_[r].change == 0) {
+    if (!scaled_[r].is_factored || scaled_[r].change == 0 || native.m_lowerLimit == -INFINITY) {
         return INFINITY;
     }
     if (rows[r].role < BlockRow::first_friction) {
@@ -267,10 +267,9 @@ double JointBlock::room_of(const std::vector<BlockRow> &rows, size_t r) const {
 // Goes toward the solution until a row meets a bound, where that row is then held. Returns the share of the way.
 double JointBlock::advance(const std::vector<BlockRow> &rows, Bodies &bodies) {
     solution_.assign(order_.size(), {});
-    for (size_t r = 0; r < rows.size(); r++) {
-        const ScaledRow &row = scaled_[r];
+    for (const ScaledRow &row : scaled_) {
         for (size_t p = 0; p < row.count && row.is_factored; p++) {
-            add(solution_[row.nodes[p]], row.jacobians[p], row.residual / rows[r].compliance);
+            add(solution_[row.nodes[p]], row.jacobians[p], row.residual * row.weight);
         }
     }
     substitute();
@@ -281,7 +280,7 @@ double JointBlock::advance(const std::vector<BlockRow> &rows, Bodies &bodies) {
         for (size_t p = 0; p < row.count && row.is_factored; p++) {
             rest -= dot(row.jacobians[p], solution_[row.nodes[p]]);
         }
-        row.change = row.is_factored ? rest / rows[r].compliance : 0;
+        row.change = row.is_factored ? rest * row.weight : 0;
     }
     for (size_t r = 0; r < rows.size(); r++) {
         share = std::min(share, scaled_[r].room = room_of(rows, r));
@@ -332,7 +331,7 @@ void JointBlock::solve(const std::vector<BlockRow> &rows, Bodies &bodies) {
         const bool refactors = is_stale && factorisations_left_ > 0;
         if (refactors) {
             factorisations_left_--;
-            factor(rows);
+            factor();
         } else if (!is_any_factored) {
             return;
         }

@@ -53,12 +53,12 @@ private:
         std::array<Vector, 4> jacobians;
         std::array<size_t, 4> nodes;
         size_t count;
-        double residual, change, room;
+        double weight, residual, change, room;
         bool is_free, is_factored;
     };
 
     Matrix &block(size_t row, size_t column);
-    void factor(const std::vector<BlockRow> &rows);
+    void factor();
     void substitute();
     double room_of(const std::vector<BlockRow> &rows, size_t r) const;
     double advance(const std::vector<BlockRow> &rows, Bodies &bodies);

@@ -18,6 +18,7 @@ constexpr int small_island_rows = 600;
 
 // The share of friction that is carried on from a solve that did not converge. All of it would set tall stacks swaying.
 constexpr float unconverged_friction = 0.85f;
+constexpr int joint_row_cost = 4; // in rows, of its part in the block
 constexpr int first_direct_sweep = 4;
 constexpr float kinematic_yield = 100; // times a joint's
 // m: a joint may open this far, so that a chain that is drawn straight can sag and carry a load.
@@ -433,8 +434,11 @@ void Solver::for_each_unknown(Visit visit) {
 bool Solver::iterate() {
     const int rows = m_tmpSolverNonContactConstraintPool.size() + m_tmpSolverContactConstraintPool.size() +
                      m_tmpSolverContactFrictionConstraintPool.size();
-    const int most = std::max(m_maxOverrideNumSolverIterations,
-                              std::max(info_.m_numIterations, std::min(sweep_budget / std::max(rows, 1), most_sweeps)));
+    const int most =
+        std::max(m_maxOverrideNumSolverIterations,
+                 std::max(info_.m_numIterations,
+                          std::min(sweep_budget / (rows + joint_row_cost * static_cast<int>(joint_rows_.size()) + 1),
+                                   most_sweeps)));
     float last_size = 0, residual = 0;
     const float enough = info_.m_leastSquaresResidualThreshold;
     int next_direct = first_direct_sweep;
