@@ -29,11 +29,11 @@ enum {
 };
 
 /* Pass `&options.base` as a world def's backend_options. A value out of range is refused with PHY_ERROR_INVALID when
- * the backend is attached. */
+ * the backend is attached. Any change from the defaults, but for more iterations, declares PHY_ACCURACY_NONE. */
 typedef struct phy_bullet_options {
     phy_backend_options base;
     /* false. True leaves Bullet as it comes, for porting a Bullet game: its own contacts, margins, constraint classes
-     * and sleep. That declares PHY_ACCURACY_NONE, and fewer joints and features. */
+     * and sleep. It has fewer joints and features. */
     bool stock;
     /* Into how many parts a step is cut. 0, the default, is as many as each island needs, or in stock mode 1. */
     uint32_t substeps;

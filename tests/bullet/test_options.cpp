@@ -29,6 +29,19 @@ void an_option_out_of_range_is_refused_by_name_and_value(void ** /*state*/) {
     assert_refused(&phy_bullet_options::contact_erp, INFINITY, "contact_erp is inf");
 }
 
+void accuracy_is_declared_only_where_the_corrections_are_whole(void ** /*state*/) {
+    const auto accuracy_with = [](auto field, auto value) {
+        phy_bullet_options options = phy_bullet_options_default();
+        options.*field = value;
+        return phy_backend_capabilities(phy_backend_bullet(), &options.base).accuracy;
+    };
+    assert_int_equal(accuracy_with(&phy_bullet_options::iterations, 20u), PHY_ACCURACY_STANDARD);
+    assert_int_equal(accuracy_with(&phy_bullet_options::iterations, 9u), PHY_ACCURACY_NONE);
+    assert_int_equal(accuracy_with(&phy_bullet_options::substeps, 1u), PHY_ACCURACY_NONE);
+    assert_int_equal(accuracy_with(&phy_bullet_options::warm_starting, 0.5f), PHY_ACCURACY_NONE);
+    assert_int_equal(accuracy_with(&phy_bullet_options::stock, true), PHY_ACCURACY_NONE);
+}
+
 // A body on a slider is integrated velocity first, so n substeps of a step dt fall g dt^2 (n + 1) / 2n.
 void a_step_has_the_substeps_that_were_asked_for(void **state) {
     for (uint32_t count = 1; count <= PHY_BULLET_MAX_SUBSTEPS; count *= 4) {
@@ -141,7 +154,7 @@ void stock_joints_stop_at_their_limits(void ** /*state*/) {
 
 void stock_mode_refuses_what_bullet_cannot_do_and_goes_on_without_it(void ** /*state*/) {
     const TestWorld world(true);
-    assert_int_equal(phy_backend_capabilities(phy_backend_bullet(), &world.options.base).accuracy, PHY_ACCURACY_NONE);
+
     const phy_body body = world.add(PHY_DYNAMIC, cube(0.5f), {0, 0, 0});
     phy_collider_def icy = phy_collider_def_default(cube(0.2f));
     icy.material.friction = 0;
@@ -165,6 +178,7 @@ void stock_mode_refuses_what_bullet_cannot_do_and_goes_on_without_it(void ** /*s
 int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(an_option_out_of_range_is_refused_by_name_and_value),
+        cmocka_unit_test(accuracy_is_declared_only_where_the_corrections_are_whole),
         IN_BOTH_MODES(a_step_has_the_substeps_that_were_asked_for),
         IN_BOTH_MODES(a_substep_removes_the_set_share_of_a_joints_error_and_of_an_overlap),
         cmocka_unit_test(a_snapshot_is_exact_only_under_the_same_options),

@@ -116,10 +116,14 @@ phy_capabilities capabilities(const phy_backend_options *options) {
                                PHY_FEATURE_SURFACES | PHY_FEATURE_DRIVES | PHY_FEATURE_ROLLING_RESISTANCE |
                                PHY_FEATURE_ONE_WAY | PHY_FEATURE_ACCELERATION_DRIVES | PHY_FEATURE_JOINT_FRICTION |
                                PHY_FEATURE_SOFT_LIMITS;
-    if (read_options(options).stock) {
+    const phy_bullet_options chosen = read_options(options);
+    if (chosen.stock) {
         return {stock, shapes, (2u << PHY_SPHERICAL) - 1, PHY_DETERMINISM_SAME_BUILD, PHY_ACCURACY_NONE};
     }
-    return {stock | added, shapes, (2u << PHY_GEAR) - 1, PHY_DETERMINISM_SAME_BUILD, PHY_ACCURACY_STANDARD};
+    const bool is_tuned = chosen.substeps != 0 || chosen.iterations < phy_bullet_options_default().iterations ||
+                          chosen.residual + chosen.warm_starting + chosen.joint_erp + chosen.contact_erp != 0;
+    return {stock | added, shapes, (2u << PHY_GEAR) - 1, PHY_DETERMINISM_SAME_BUILD,
+            is_tuned ? PHY_ACCURACY_NONE : PHY_ACCURACY_STANDARD};
 }
 
 uint64_t hash_options(const phy_backend_options *given) {

@@ -9,8 +9,8 @@ namespace phy_bullet {
 namespace {
 
 constexpr int most_advances = 8;
-constexpr float same_normal = 0.9995f;   // a cosine: 2 degrees
-constexpr size_t most_mesh_contacts = 8; // between one part and one mesh
+constexpr float same_normal = 0.9995f;    // a cosine: 2 degrees
+constexpr size_t most_mesh_contacts = 12; // between one part and one mesh
 
 // The depth to which shapes may brush past each other, in metres: a millimetre, or less for thin ones.
 float graze_of(float inner_radius_a, float inner_radius_b) {
@@ -258,8 +258,9 @@ void NarrowPhase::merge_mesh_points(const Convex &a, const Convex &mesh) {
         const MeshPoint first =
             *std::min_element(mesh_points_.begin(), mesh_points_.end(),
                               [](const MeshPoint &p, const MeshPoint &q) { return p.distance < q.distance; });
-        const auto joins = [&first](const MeshPoint &point) {
-            return point.material == first.material && !(point.normal.dot(first.normal) < same_normal);
+        const auto joins = [&](const MeshPoint &point) { // four points can stand only for a patch that is flat
+            return point.material == first.material && !(point.normal.dot(first.normal) < same_normal) &&
+                   !(std::fabs(first.normal.dot(point.on_b - first.on_b)) > graze);
         };
         cluster_.clear();
         std::copy_if(mesh_points_.begin(), mesh_points_.end(), std::back_inserter(cluster_), joins);
