@@ -4,6 +4,7 @@
 #include "geometry/tree/dynamic_tree.h"
 
 #include "base/memory.h"
+#include "base/values.h"
 #include "geometry/tree/bvh.h"
 
 #include <string.h>
@@ -165,10 +166,17 @@ static void rotate(phy_tree *tree, uint32_t node) {
     }
 }
 
+/* Stops at the first node that stays as it was, since nothing above it can change. */
 static void refit_ancestors(phy_tree *tree, uint32_t node) {
     for (; node != PHYI_NO_NODE; node = tree->links[node].parent) {
+        const phy_aabb box = tree->nodes[node].box;
+        const int32_t height = tree->links[node].height;
         rotate(tree, node);
         refit(tree, node);
+        if (tree->links[node].height == height && phyi_same_vector(tree->nodes[node].box.lower, box.lower) &&
+            phyi_same_vector(tree->nodes[node].box.upper, box.upper)) {
+            return;
+        }
     }
 }
 
