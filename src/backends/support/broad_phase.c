@@ -80,6 +80,7 @@ bool phyi_broad_phase_set(phyi_broad_phase *self, const phy_scene *scene, uint32
     phyi_broad_phase_remove(self, slot);
     proxy->body = record->body;
     proxy->is_static = phy_scene_body_at(scene, record->body)->type == PHY_STATIC;
+    proxy->is_kinematic = phy_scene_body_at(scene, record->body)->type == PHY_KINEMATIC;
     proxy->extent = phyi_extent_of(geometry, record, center);
     phyi_broad_phase_place(self, scene, slot, pose, phy_vec3_zero(), phy_vec3_zero());
     fatten(proxy, phy_vec3_zero());
@@ -89,6 +90,7 @@ bool phyi_broad_phase_set(phyi_broad_phase *self, const phy_scene *scene, uint32
     proxy->leaf = geometry->tree_insert(self->trees[proxy->is_static], proxy->fat, slot);
     proxy->present = true;
     self->leaf_counts[proxy->is_static]++;
+    self->kinematic_count += proxy->is_kinematic;
     phyi_broad_phase_requeue(self, slot);
     return true;
 }
@@ -98,6 +100,7 @@ void phyi_broad_phase_remove(phyi_broad_phase *self, uint32_t slot) {
     if (proxy->present) {
         self->host->geometry->tree_remove(self->trees[proxy->is_static], proxy->leaf);
         self->leaf_counts[proxy->is_static]--;
+        self->kinematic_count -= proxy->is_kinematic;
         proxy->present = false;
     }
 }
@@ -141,7 +144,7 @@ static phyi_extent extent_of(const void *index, uint32_t collider) {
 }
 
 phyi_surroundings phyi_broad_phase_surroundings(const phyi_broad_phase *self, const phy_scene *scene) {
-    return (phyi_surroundings){self->host->geometry, scene, self, find_in_one_tree, extent_of};
+    return (phyi_surroundings){self->host->geometry, scene, self->kinematic_count > 0, self, find_in_one_tree, extent_of};
 }
 
 typedef struct pair_search {

@@ -30,7 +30,7 @@ typedef struct phyi_proxy {
     bool escaped; /* its bounds have left its leaf */
 
     /* The rest is the broad phase's own. */
-    bool is_static;
+    bool is_static, is_kinematic;
     bool queued;      /* in the move buffer */
     bool knows_pairs; /* it has only been refitted since its last search, so the pairs that it found still stand */
     uint32_t leaf;
@@ -46,7 +46,7 @@ typedef struct phyi_broad_phase {
     float margin;                   /* m: colliders this near have overlapping bounds */
     PHYI_ARRAY(phyi_proxy) proxies; /* by collider slot */
     phy_tree *trees[2];             /* by is_static */
-    uint32_t leaf_counts[2];
+    uint32_t leaf_counts[2], kinematic_count;
     phyi_slot_list move_buffer; /* the proxies that wait to look for pairs */
     PHYI_ARRAY(phyi_collider_pair) new_pairs;
 } phyi_broad_phase;

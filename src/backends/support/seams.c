@@ -134,6 +134,7 @@ bool phyi_is_seam(const phyi_surroundings *around, const phyi_tile *tile, phy_ve
                           .normal = phy_quat_unrotate(tile->pose.rotation, normal),
                           .weld = fminf(weld_distance, weld_share * inner_radius),
                           .radius = fminf(probe_radius, probe_share * inner_radius)};
+    const bool is_fixed = !is_dynamic(around->scene, tile->collider);
     phy_vec3 center = phy_vec3_zero();
     for (uint32_t i = 0; i < count; i++) {
         center = phy_vec3_add_scaled(center, points[i], 1 / (float)count);
@@ -145,8 +146,11 @@ bool phyi_is_seam(const phyi_surroundings *around, const phyi_tile *tile, phy_ve
         search.found = false;
         const phy_vec3 place = phy_pose_transform(search.in_world, search.point);
         const phy_aabb box = phy_aabb_expand((phy_aabb){place, place}, search.weld);
-        for (int is_static = 1; is_static >= 0 && !search.found; is_static--) {
-            around->find(around->index, box, is_static, ask_neighbour, &search);
+        if (is_fixed) {
+            around->find(around->index, box, true, ask_neighbour, &search);
+        }
+        if (!search.found && (!is_fixed || around->has_kinematic)) {
+            around->find(around->index, box, false, ask_neighbour, &search);
         }
         if (!search.found) {
             return false;

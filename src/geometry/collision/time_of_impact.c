@@ -12,6 +12,7 @@
 enum {
     MAX_ADVANCES = 32,
     MAX_SAMPLES = 64,
+    KEPT_SAMPLES = 8,
     MAX_REFINEMENTS = 16
 };
 
@@ -39,6 +40,8 @@ typedef struct toi_search {
     phyi_convex convex;       /* of b, at the time last given to move_to */
     double graze;
     double sample_time;
+    rigid_frame samples[KEPT_SAMPLES]; /* of b in a's frame, from time 0 to 1, if so few are enough */
+    int sample_count;
     double time;
     phyi_closest closest;
     uint32_t index;
@@ -161,9 +164,38 @@ static bool is_grazing(toi_search *search, const separating_axis *along, const p
     return grazes_plane(search, &face, time);
 }
 
+static void keep_samples(toi_search *search) {
+    const int count = 1 + (int)ceil(1 / search->sample_time);
+    for (search->sample_count = 0; count <= KEPT_SAMPLES && search->sample_count < count; search->sample_count++) {
+        move_to(search, (double)search->sample_count / (count - 1));
+        search->samples[search->sample_count] = search->convex.frame;
+    }
+}
+
+/* Whether the whole motion no more than grazes a triangle's plane. That rules out most of the ground under a body
+ * without GJK. */
+static bool stays_clear_of_plane(toi_search *search) {
+    const rigid_frame *plane = &search->piece->frame;
+    vec facing = plane->y;
+    for (int i = 0; i < search->sample_count; i++) {
+        search->convex.frame = search->samples[i];
+        if (i == 0 && vec_height(phyi_convex_center(&search->convex), plane->origin, facing) < 0) {
+            facing = vec_negate(facing);
+        }
+        const vec lowest = phyi_convex_support(&search->convex, vec_negate(facing));
+        if (vec_height(lowest, plane->origin, facing) - search->convex.radius < -search->graze) {
+            return false;
+        }
+    }
+    return search->sample_count > 0;
+}
+
 static double piece_time_of_impact(const phyi_convex *piece, uint32_t index, double limit, void *context) {
     toi_search *search = context;
     search->piece = piece;
+    if (piece->kind == PHYI_TRIANGLE && stays_clear_of_plane(search)) {
+        return limit;
+    }
     const double touch =
         lesser(TOUCH_FRACTION * lesser(piece->inner_radius, search->convex.inner_radius), TOUCH_DISTANCE);
     double time = 0;
@@ -223,6 +255,9 @@ bool phyi_time_of_impact(const phy_shape *a, const phy_motion *motion_a, const p
     search.sample_time =
         clamped(SAMPLE_ANGLE / greater(search.a.angle + search.b.angle, SAMPLE_ANGLE), 1.0 / MAX_SAMPLES, 1);
     const rigid_frame identity = frame_at(vec_splat(0));
+    if (phyi_shape_is_concave(target)) {
+        keep_samples(&search);
+    }
     for (uint32_t i = 0; i < phyi_convex_count(moving); i++) {
         search.convex = phyi_convex_piece(moving, i, &identity);
         const phyi_probe probe = swept_probe(&search);
