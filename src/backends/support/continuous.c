@@ -97,7 +97,42 @@ static void find_obstacles(body_sweep *sweep, phy_tree_fn visit) {
     around->find(around->index, phyi_swept_box(box, sweep->motion.translation), !sweep->path_of, visit, sweep);
 }
 
+/* The balls that stand for a collider's convex pieces. */
+typedef struct cores {
+    const phy_hull *hulls; /* NULL for a primitive */
+    uint32_t count;
+    float radius;
+} cores;
+
+static cores cores_of(const phy_geometry_services *geometry, const phy_shape *shape) {
+    const float inner = geometry->inner_radius(shape);
+    cores made = {NULL, 1, inner - fmaxf(least_room_share * inner, fminf(most_room_share * inner, usual_room))};
+    made.hulls = shape->type == PHY_MESH ? geometry->mesh_hulls(shape->mesh, &made.count) : NULL;
+    return made;
+}
+
+/* `pose` is the collider's. */
+static phy_pose core_pose(const cores *all, uint32_t index, phy_pose pose) {
+    return phy_pose_make(all->hulls ? phy_pose_transform(pose, all->hulls[index].center) : pose.position,
+                         phy_quat_identity());
+}
+
 /* Motion clamping. */
+
+/* Stops the collider in hand only if the centre of one of its pieces would enter the obstacle. */
+static void sweep_centers_against(body_sweep *sweep, uint32_t obstacle, const phyi_path *path) {
+    const cores all = cores_of(sweep->around->geometry, &sweep->shape);
+    body_sweep core = *sweep;
+    core.shape = (phy_shape){.type = PHY_SPHERE, .radius = all.radius};
+    core.graze = all.radius;
+    for (uint32_t i = 0; i < all.count; i++) {
+        core.motion.start = core_pose(&all, i, sweep->motion.start);
+        hit found;
+        if (hits_sooner(&core, obstacle, path, &found)) {
+            sweep->first = core.first = found;
+        }
+    }
+}
 
 static bool sweep_collider_against(uint32_t slot, void *context) {
     body_sweep *sweep = context;
@@ -116,10 +151,17 @@ static bool sweep_collider_against(uint32_t slot, void *context) {
             return true;
         }
     }
-    /* A pair that starts in touch is left to the cores if it is with the level, and to its contact if it is one-way,
-     * since that knows how it came there. */
     hit found;
-    if (!hits_sooner(sweep, slot, &path, &found) || (found.impact.time == 0 && (is_one_way || !sweep->path_of))) {
+    if (!hits_sooner(sweep, slot, &path, &found)) {
+        return true;
+    }
+    /* A pair that starts in touch has a contact. To stop it here would hold a thin body still for as long as it tumbles
+     * against the other. The level has its own sweep of the cores, and only its contact knows how a one-way pair met.
+     */
+    if (found.impact.time == 0) {
+        if (sweep->path_of && !is_one_way) {
+            sweep_centers_against(sweep, slot, &path);
+        }
         return true;
     }
     phyi_one_way rule = phyi_one_way_begin(a, found.obstacle_motion.start.rotation, b, sweep->motion.start.rotation,
@@ -216,20 +258,14 @@ static void sweep_cores(body_sweep *sweep, const phy_motion *motion, float scale
     sweep->graze = 0;
     PHYI_EACH_ACTIVE_COLLIDER (slot, around->scene, sweep->body) {
         const phy_scene_collider *collider = phy_scene_collider_at(around->scene, slot);
-        const float inner = around->geometry->inner_radius(&collider->shape);
-        const float room = fmaxf(least_room_share * inner, fminf(most_room_share * inner, usual_room));
-        uint32_t count = 1;
-        const phy_hull *hulls =
-            collider->shape.type == PHY_MESH ? around->geometry->mesh_hulls(collider->shape.mesh, &count) : NULL;
+        const cores all = cores_of(around->geometry, &collider->shape);
+        const phy_pose pose = phy_pose_multiply(motion->start, collider->pose);
         sweep->collider = slot;
-        sweep->shape = (phy_shape){.type = PHY_SPHERE, .radius = scale * (inner - room)};
-        for (uint32_t i = 0; i < count; i++) {
-            const phy_vec3 local =
-                hulls ? phy_pose_transform(collider->pose, hulls[i].center) : collider->pose.position;
-            const phy_vec3 center = phy_pose_transform(motion->start, local);
+        sweep->shape = (phy_shape){.type = PHY_SPHERE, .radius = scale * all.radius};
+        for (uint32_t i = 0; i < all.count; i++) {
             sweep->motion = *motion;
-            sweep->motion.start = phy_pose_make(center, phy_quat_identity());
-            sweep->swing = angle * phy_vec3_distance(center, motion->pivot);
+            sweep->motion.start = core_pose(&all, i, pose);
+            sweep->swing = angle * phy_vec3_distance(sweep->motion.start.position, motion->pivot);
             if (sweep->swing < skin_share * sweep->shape.radius / 4) { /* it is at the centre of mass */
                 sweep->motion.rotation = phy_vec3_zero();
             }

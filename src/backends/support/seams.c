@@ -52,7 +52,7 @@ static uint32_t probe(const seam_search *search, const phy_shape *shape, phy_pos
 }
 
 /* Whether the surface that the probe has found on a neighbour hides the contact. */
-static bool hides_contact(const seam_search *search, const phy_manifold *surface) {
+static bool hides_contact(const seam_search *search, const phy_manifold *surface, bool can_cover) {
     const phy_vec3 up = surface->normal;
     const float tilt = phy_vec3_distance(up, search->normal);
     const float height = surface->points[0].separation / 2 - phy_vec3_dot(surface->points[0].position, up);
@@ -60,7 +60,7 @@ static bool hides_contact(const seam_search *search, const phy_manifold *surface
         return false;
     }
     if (phy_vec3_dot(up, search->normal) < face_to_face) {
-        return true;
+        return can_cover;
     }
     const phy_shape *shape = &phy_scene_collider_at(search->around->scene, search->tile->collider)->shape;
     phy_manifold own;
@@ -94,13 +94,17 @@ static bool ask_neighbour(uint32_t slot, void *context) {
     if (probe(search, &other->shape, pose, phy_vec3_zero(), search->weld, 0, found, 1) == 0) {
         return true;
     }
-    search->found = found[0].points[0].separation < -2 * search->weld; /* the point is inside it */
+    /* A kinematic body may continue a floor, as a lift does, but must not take it from under what it presses on. */
+    const phy_scene *scene = search->around->scene;
+    const bool can_cover = phy_scene_body_at(scene, other->body)->type == PHY_STATIC ||
+                           other->body == phy_scene_collider_at(scene, search->tile->collider)->body;
+    search->found = can_cover && found[0].points[0].separation < -2 * search->weld; /* the point is inside it */
     const uint32_t count = search->found
                                ? 0
                                : probe(search, &other->shape, pose, phy_vec3_scale(search->normal, search->radius),
                                        search->radius, search->weld, found, PHY_MAX_MANIFOLDS);
     for (uint32_t i = 0; i < count && !search->found; i++) {
-        search->found = hides_contact(search, &found[i]);
+        search->found = hides_contact(search, &found[i], can_cover);
     }
     return !search->found;
 }
