@@ -128,7 +128,7 @@ bool Body::tumbles() const {
     return least > 0 && most - least > 1e-5f * most && !getAngularVelocity().isZero() && getAngularFactor() == splat(1);
 }
 
-// Free motion is a turn about the momentum, and one about each of two principal axes (Touma and Wisdom, 1994). One turn
+// Free motion is a turn about the momentum, and one about each of two principal axes. One turn
 // about the angular velocity would make a rod that rolls fast wobble more and more.
 void Body::tumble(float seconds) {
     const btVector3 &inverse = getInvInertiaDiagLocal();

@@ -125,7 +125,8 @@ void World::spread_from(Body &body) {
         }
         // Bodies that are heaped into one another push apart a few at a time.
         Body &a = pair->a, &b = pair->b;
-        pair->is_left_out = std::min(a.deep_neighbours, b.deep_neighbours) >= PHYI_MAX_DEEP_NEIGHBOURS;
+        pair->is_left_out =
+            pair->visit == visit_ && std::min(a.deep_neighbours, b.deep_neighbours) >= PHYI_MAX_DEEP_NEIGHBOURS;
         narrow_phase_.update(*scene_, *pair, dt_);
         if (b.is_dynamic() && pair->distance() < -PHYI_DEEP_OVERLAP) {
             pair->is_left_out = std::max(a.deep_neighbours, b.deep_neighbours) >= PHYI_MAX_DEEP_NEIGHBOURS;

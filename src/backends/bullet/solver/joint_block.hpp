@@ -1,5 +1,5 @@
-// Solves all of an island's joint rows at once, as one block of the Gauss-Seidel sweep. Row by row, a chain that
-// carries a heavy load would take thousands of sweeps.
+// Solves an island's joint rows at once, or those and its pushing contacts, as one block of the Gauss-Seidel sweep. Row
+// by row, a chain that carries a heavy load would take thousands of sweeps.
 //
 // With the Jacobian J scaled by the root of the inverse mass, the rows' compliances C and their residuals r, the change
 // of velocity u solves (I + J^T C^-1 J) u = J^T C^-1 r. That matrix has a 6 by 6 block for each body and each pair of
@@ -12,6 +12,9 @@
 #include <vector>
 
 namespace phy_bullet {
+
+// The least compliance, as a share of a row's mobility, that a double can factor.
+constexpr float least_block_compliance = 1e-11f;
 
 // One of Bullet's rows, with what that leaves out: a gear's third and fourth bodies, and the exact right-hand side.
 struct BlockRow {
@@ -37,7 +40,8 @@ class JointBlock {
 public:
     using Bodies = btAlignedObjectArray<btSolverBody>;
 
-    // Orders the bodies for a new island. It declines one that is too dense to be worth factoring.
+    // Orders the bodies for a new island. It declines one whose factorisation would take more than `most_work` products
+    // of two blocks.
     bool analyse(const std::vector<std::array<int, 4>> &joints, size_t body_count, size_t most_work);
     // Starts a solve. Bodies past `body_count` in Bullet's pool cannot move.
     void load(const std::vector<BlockRow> &rows, const Bodies &bodies);

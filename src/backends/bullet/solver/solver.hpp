@@ -13,6 +13,9 @@
 
 namespace phy_bullet {
 
+// Bullet skips friction where the normal impulse is 0, and would leave what it had applied. So it never is.
+constexpr float least_normal_impulse = 1e-20f;
+
 // Awake bodies that touch or are joined, and what acts between them. In each list the game's own objects come last.
 struct Island {
     std::vector<btCollisionObject *> objects;
@@ -50,6 +53,7 @@ public:
     void solve_impact(const btContactSolverInfo &settings, float h, float window, float bounce_window);
 
 private:
+    // rows.cpp
     void convertBodies(btCollisionObject **bodies, int count, const btContactSolverInfo &info) override;
     void convertContacts(btPersistentManifold **manifolds, int count, const btContactSolverInfo &info) override;
 
@@ -61,14 +65,19 @@ private:
     void add_rolling_resistance(const Contact &contact, int normal_row, btManifoldPoint &point);
     void aim_joints();
     void apply(const BlockRow &row, float impulse);
+
+    // sweeps.cpp
     float sweep();
     bool solve_pushing_rows(float residual);
     template <typename Visit>
     void for_each_unknown(Visit visit);
     bool iterate();
+
+    // correction.cpp
     bool aim_corrections();
     void soften_loops();
     void correct_positions();
+
     void write_back(bool brief);
 
     Island *island_ = nullptr;
@@ -85,5 +94,26 @@ private:
     std::vector<float> previous_, search_; // for the conjugate gradients
     std::vector<float> solved_;            // kept while positions are corrected
 };
+
+// Calls visit(value, mass) for each impulse, with its row's effective mass, and then with 0 for each velocity.
+template <typename Visit>
+void Solver::for_each_unknown(Visit visit) {
+    for (btConstraintArray *pool :
+         {&m_tmpSolverNonContactConstraintPool, &m_tmpSolverContactConstraintPool,
+          &m_tmpSolverContactFrictionConstraintPool, &m_tmpSolverContactRollingFrictionConstraintPool}) {
+        for (int i = 0; i < pool->size(); i++) {
+            btSolverConstraint &row = (*pool)[i];
+            row.m_appliedImpulse = visit(row.m_appliedImpulse, row.m_jacDiagABInv);
+        }
+    }
+    for (int i = 0; i < m_tmpSolverBodyPool.size(); i++) {
+        for (btVector3 *velocity :
+             {&m_tmpSolverBodyPool[i].m_deltaLinearVelocity, &m_tmpSolverBodyPool[i].m_deltaAngularVelocity}) {
+            for (int k = 0; k < 3; k++) {
+                (*velocity)[k] = visit((*velocity)[k], 0);
+            }
+        }
+    }
+}
 
 } // namespace phy_bullet
