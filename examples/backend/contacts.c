@@ -11,6 +11,18 @@ static phy_pose collider_pose(const phy_scene *scene, const phy_scene_collider *
     return phy_pose_multiply(body->frame, offset);
 }
 
+/* The offset between two spheres when they will touch, or be nearest if they will not. Their present offset would give
+ * a normal that bends a glancing blow, and stops a near miss. */
+static phy_vec3 offset_on_meeting(phy_vec3 offset, phy_vec3 velocity, float radii) {
+    const float closing = -phy_vec3_dot(offset, velocity), square = phy_vec3_dot(velocity, velocity);
+    const float apart = phy_vec3_dot(offset, offset) - radii * radii;
+    if (closing <= 0 || apart <= 0 || square == 0) {
+        return offset;
+    }
+    const float time = (closing - sqrtf(fmaxf(closing * closing - square * apart, 0))) / square;
+    return phy_vec3_add_scaled(offset, velocity, time);
+}
+
 void marbles_locate_contact(marbles_contact *contact, const phy_scene *scene) {
     phy_contact_report *report = &contact->report;
     const phy_scene_collider *other = phy_scene_collider_at(scene, report->collider_a);
@@ -22,7 +34,9 @@ void marbles_locate_contact(marbles_contact *contact, const phy_scene *scene) {
     if (is_plane) {
         report->normal = phy_quat_rotate(pose.rotation, phy_vec3_make(0, 1, 0));
     } else if (phy_vec3_length(between) > 0) {
-        report->normal = phy_vec3_normalize(between);
+        const phy_vec3 velocity = phy_vec3_sub(contact->b->velocity, contact->a->velocity);
+        report->normal =
+            phy_vec3_normalize(offset_on_meeting(between, velocity, sphere->shape.radius + other->shape.radius));
     } else { /* spheres at one point: each pair parts its own way, so that a crowd spreads */
         const phy_vec3 turn = phy_vec3_make((float)report->collider_a, 0, (float)report->collider_b);
         report->normal = phy_quat_rotate(phy_quat_from_rotation_vector(turn), phy_vec3_make(0, 1, 0));
