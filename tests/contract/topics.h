@@ -20,6 +20,7 @@ typedef struct topic {
 #define MECHANICS_TOPICS(X) \
     X(flight) X(support) X(friction) X(impact) X(drives) X(linkages) \
     X(fast_bodies) X(terrain) X(surfaces) X(planar) X(statics) X(heaps) \
+    X(containment) X(seams) X(normals) \
     X(mechanisms) X(extremes) X(multiple_impacts)
 
 #define RULE_TOPICS(X) \
