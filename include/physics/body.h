@@ -37,7 +37,7 @@ typedef struct phy_body_def {
     float gravity_scale;                        /* 1 */
     float max_linear_speed, max_angular_speed;  /* 500 m/s, 200 rad/s; infinite for no limit */
     uint32_t locks;                             /* PHY_LOCK_*, world axes */
-    bool ccd;         /* false; continuous collision detection, so that a fast body does not tunnel */
+    bool ccd;         /* false; continuous collision detection against bodies that move. Static ones need none */
     bool allow_sleep; /* true */
     const char *name; /* its node's; copied */
     uint64_t user_data;

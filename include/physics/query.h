@@ -50,7 +50,7 @@ PHY_API size_t phy_query_ray_all(const phy_world *world, phy_vec3 origin, phy_ve
                                  const phy_query_filter *filter, phy_hit *out, size_t capacity);
 
 /* A shape cast: the first hit of a moving shape, which is not a plane or a concave mesh. One that starts in overlap
- * hits at 0. */
+ * hits at 0. One that only slides along a face does not hit it. */
 PHY_API bool phy_query_sweep(const phy_world *world, phy_shape shape, phy_pose start, phy_vec3 direction,
                              float max_distance, const phy_query_filter *filter, phy_hit *hit);
 

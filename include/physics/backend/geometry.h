@@ -124,9 +124,9 @@ typedef struct phy_geometry_services {
                         phy_manifold *manifolds, uint32_t capacity);
 
     /* Finds the first time at which two moving shapes touch, and returns false if there is none. A touch is ignored
-     * if the rest of the motion presses it no deeper than `graze`, so that sliding and resting are not impacts; a
-     * few millimetres is a good value. Shapes that start in overlap, and press more than `graze` further, have an
-     * impact at time 0. */
+     * if the rest of the motion presses it no deeper than `graze`, so that resting, and sliding onto the next tile, are
+     * not impacts; a few millimetres is a good value. Shapes that start in overlap, and press more than `graze`
+     * further, have an impact at time 0. */
     bool (*time_of_impact)(const phy_shape *a, const phy_motion *motion_a, const phy_shape *b,
                            const phy_motion *motion_b, float graze, phy_impact *impact);
 
