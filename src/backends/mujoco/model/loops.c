@@ -33,6 +33,11 @@ static uint32_t prune(const pmj_island_context *context, uint32_t leaf) {
     return PHY_NO_SLOT;
 }
 
+/* Ropes and springs do not count, since they are often slack. */
+static bool is_rod(const phy_scene_joint *joint) {
+    return joint->type == PHY_DISTANCE && phy_axis_is_locked(&joint->axes[PHY_DOF_MAIN]);
+}
+
 static void find_loops(const pmj_island_context *context) {
     for (uint32_t i = 0; i < context->island->bodies.count; i++) {
         context->world->bodies.items[context->bodies[i]].loop_joint_count = 0;
@@ -40,7 +45,7 @@ static void find_loops(const pmj_island_context *context) {
     for (uint32_t i = 0; i < context->island->joints.count; i++) {
         context->world->joints.items[context->joints[i]].on_loop = false;
         const phy_scene_joint *joint = phy_scene_joint_at(context->scene, context->joints[i]);
-        if (joint->type == PHY_DISTANCE || context->world->joints.items[context->joints[i]].tree_locks != 0) {
+        if (is_rod(joint) || context->world->joints.items[context->joints[i]].tree_locks != 0) {
             set_on_loop(context, context->joints[i], true);
         }
     }

@@ -24,7 +24,7 @@ static const double carried_mass_ratio = 10;
 
 /* The error in a point's expected slip that is worth another solve, in m/s, and the most solves. An error shows as a
  * gap or an overlap of about that speed times the substep. */
-static const double newton_slip_error = 0.02, crowded_slip_error = 0.1, iterative_slip_error = 0.5;
+static const double newton_slip_error = 0.001, crowded_slip_error = 0.1, iterative_slip_error = 0.5;
 static const int newton_slip_passes = 6, iterative_slip_passes = 2;
 
 /* Projected Gauss-Seidel is tried on jointed islands in contact that have at least this many dofs; with fewer,
@@ -144,7 +144,7 @@ static bool try_pgs(pmj_solver *solver) {
     pmj_write_contact_aref(solver, false);
     solver->pgs_failed = !pmj_pgs_solve(&solver->pgs, &solver->model, error / solver->model.m.opt.timestep);
     take_solution(solver);
-    pmj_update_slips(solver);
+    pmj_update_slips(solver, false);
     return !solver->pgs_failed;
 }
 
@@ -160,7 +160,7 @@ void pmj_solver_meet_targets(pmj_solver *solver) {
     for (int pass = 0; pass < (newton ? newton_slip_passes : iterative_slip_passes); pass++) {
         pmj_write_contact_aref(solver, true);
         pmj_solver_run(solver);
-        if (pmj_update_slips(solver) < slip_error) {
+        if (pmj_update_slips(solver, newton && pass > 0) < slip_error) {
             return;
         }
     }

@@ -17,8 +17,11 @@
 typedef struct pmj_contact_target {
     double speed;            /* the least normal speed that the solve must leave */
     double slip;             /* the friction coefficient times the expected sliding speed */
+    double solved_slip;      /* the same in the last solution */
+    double slip_residual;    /* by how much that was more than expected */
     double separating_speed; /* the normal speed at which the positions move */
     double rebound;          /* the normal speed after restitution, or 0 */
+    double raised;           /* the part of `speed` that makes up for softness */
     bool deferred;           /* left to a later round; see restitution.c */
 } pmj_contact_target;
 

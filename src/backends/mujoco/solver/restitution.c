@@ -17,6 +17,18 @@ static const double kept_push_out_speed = 0.25;
 static const int max_rounds = 24;
 static const double settled_speed = 0.002;
 
+/* A landing gets a second solve if it leaves a body approaching at more than this many m/s, and this share of the
+ * speed that it came with. */
+static const double least_unfinished_speed = 0.25, least_unfinished_share = 0.05;
+
+/* In a pile something is always landing, so only a hard blow is worth it. */
+static const double least_unfinished_pile_speed = 3;
+
+/* The fraction of its speed that a rebound may lose to the softness of its contact, and the most solves that are
+ * spent on that. */
+static const double tolerated_shortfall = 0.001;
+static const int max_raises = 3;
+
 /* A target that constrains nothing; m/s. */
 static const double unconstrained = -1e9;
 
@@ -56,6 +68,12 @@ static double free_acceleration(const pmj_solver *solver, const pmj_contact_poin
     return acceleration;
 }
 
+static bool touches_after_move(const pmj_solver *solver, int point) {
+    const double travel = solver->model.m.opt.timestep * solver->targets.items[point].separating_speed;
+    return solver->model.d.contact[point].efc_address >= 0 &&
+           solver->rows.points.items[point].gap + travel < PHY_TOUCH_DISTANCE;
+}
+
 /* The slowest impact that bounces at a point that gravity closes, or else a greater `pull`. */
 static double bounce_speed(const pmj_solver *solver, const pmj_contact_point *point, double pull) {
     const double by_gravity = fabs(vec_dot(point->normal, vec_load(solver->model.m.opt.gravity)));
@@ -65,7 +83,7 @@ static double bounce_speed(const pmj_solver *solver, const pmj_contact_point *po
 static bool is_impact(const pmj_solver *solver, int point) {
     const mjData *d = &solver->model.d;
     const int row = d->contact[point].efc_address;
-    return row >= 0 && solver->rows.points.items[point].restitution > 0 && d->efc_force[row] > 0 &&
+    return row >= 0 && solver->rows.points.items[point].restitution > 0 && (d->efc_force[row] > 0 || touches_after_move(solver, point)) &&
            d->efc_vel[row] <= -bounce_speed(solver, &solver->rows.points.items[point], 0) / 2;
 }
 
@@ -100,10 +118,11 @@ static bool find_rebounds(pmj_solver *solver) {
     return any;
 }
 
-static bool touches_after_move(const pmj_solver *solver, int point) {
-    const double travel = solver->model.m.opt.timestep * solver->targets.items[point].separating_speed;
-    return solver->model.d.contact[point].efc_address >= 0 &&
-           solver->rows.points.items[point].gap + travel < PHY_TOUCH_DISTANCE;
+/* The target for the velocity of a point that does not bounce. One that has landed stops. */
+static double resting_speed(const pmj_solver *solver, int point) {
+    const mjData *d = &solver->model.d;
+    const double speed = solver->targets.items[point].speed;
+    return clamped(speed, d->efc_force[d->contact[point].efc_address] > 0 ? 0 : speed, kept_push_out_speed);
 }
 
 /* Whether a point that is not approaching waits for the impact to reach it in a later round. */
@@ -126,7 +145,7 @@ static bool set_first_round_targets(pmj_solver *solver, bool last) {
         target->speed = target->rebound > 0      ? target->rebound
                         : target->deferred       ? unconstrained
                         : before > settled_speed ? -before
-                                                 : lesser(target->speed, kept_push_out_speed);
+                                                 : resting_speed(solver, i);
         any_deferred |= target->deferred;
     }
     return any_deferred;
@@ -158,12 +177,36 @@ static bool set_later_round_targets(pmj_solver *solver, bool last) {
     return closing;
 }
 
+/* A soft contact falls short of its target, which takes energy from a bounce. This adds each shortfall to its target:
+ * one step of the augmented Lagrangian method. Returns whether any is worth another solve. */
+static bool raise_soft_targets(pmj_solver *solver) {
+    const mjData *d = &solver->model.d;
+    bool any = false;
+    for (int i = 0; i < d->ncon; i++) {
+        const int row = d->contact[i].efc_address;
+        pmj_contact_target *target = &solver->targets.items[i];
+        if (row >= 0 && solver->rows.points.items[i].restitution > 0 && target->speed > unconstrained) {
+            const double shortfall = solver->model.m.opt.timestep * d->efc_R[row] * d->efc_force[row] - target->raised;
+            any |= target->speed > settled_speed && shortfall > tolerated_shortfall * target->speed;
+            target->raised += shortfall;
+            target->speed += shortfall;
+        }
+    }
+    return any;
+}
+
 /* Where a rebound reverses a slip, friction can add energy, as in Kane's example. The round's forces are then scaled
  * down until it adds none. */
 static void solve_round(pmj_solver *solver) {
     mjData *d = &solver->model.d;
     const double h = solver->model.m.opt.timestep;
     pmj_solver_meet_targets(solver);
+    for (int i = 0; i < d->ncon; i++) {
+        solver->targets.items[i].raised = 0;
+    }
+    for (int pass = 0; pass < max_raises && raise_soft_targets(solver); pass++) {
+        pmj_solver_meet_targets(solver);
+    }
     double normal_work = 0, friction_work = 0, slope = 0; /* `slope`: how the work grows with the forces' scale */
     for (int row = solver->constraints.row_count; row < d->nefc; row++) {
         const double before = d->efc_vel[row] + h * (d->efc_b[row] + d->efc_aref[row]);
@@ -218,14 +261,25 @@ static void solve_later_rounds(pmj_solver *solver) {
     mju_copy(d->efc_force, forces, d->nefc);
 }
 
-/* Returns whether any target fell far enough to be worth a second solve. */
-static bool cap_push_out_targets(pmj_solver *solver) {
+/* Whether a point lands in this substep with much of its approach left. The impact then ends here, so that one step
+ * reports all of it. */
+static bool lands_unfinished(const pmj_solver *solver, int point) {
+    const mjData *d = &solver->model.d;
+    const int row = d->contact[point].efc_address;
+    const double left = -solver->targets.items[point].speed;
+    const double least = solver->model.m.opt.solver == mjSOL_NEWTON ? least_unfinished_speed : least_unfinished_pile_speed;
+    return d->efc_force[row] > 0 && left > least && left > least_unfinished_share * -d->efc_vel[row];
+}
+
+/* Sets the targets for velocities when nothing bounces. Returns whether any differs enough from that for positions to
+ * be worth a second solve. */
+static bool set_resting_targets(pmj_solver *solver) {
     bool differs = false;
     for (int i = 0; i < solver->model.d.ncon; i++) {
         pmj_contact_target *target = &solver->targets.items[i];
         if (solver->model.d.contact[i].efc_address >= 0) {
-            differs |= target->speed > 2 * kept_push_out_speed;
-            target->speed = lesser(target->speed, kept_push_out_speed);
+            differs |= target->speed > 2 * kept_push_out_speed || lands_unfinished(solver, i);
+            target->speed = resting_speed(solver, i);
         }
     }
     return differs;
@@ -237,7 +291,7 @@ void pmj_solve_restitution(pmj_solver *solver) {
         solver->targets.items[i].separating_speed = d->contact[i].efc_address >= 0 ? solved_normal_speed(solver, i) : 0;
     }
     if (!find_rebounds(solver)) {
-        if (cap_push_out_targets(solver)) {
+        if (set_resting_targets(solver)) {
             pmj_solver_meet_targets(solver);
         }
         return;

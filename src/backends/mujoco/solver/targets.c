@@ -2,7 +2,8 @@
  * spring contacts for the soft_contacts option. */
 #include "backends/mujoco/solver/targets.h"
 
-/* The fraction of an overlap that one substep removes. More makes piles jitter; less lets them sink. */
+/* The fraction of an overlap that one substep removes. More makes piles jitter; less lets them sink. The substeps
+ * that an island adds share it, or a millimetre would throw it into the air. */
 static const double baumgarte_factor = 0.4;
 
 /* In m/s. It is under the contract's limit, to allow for the speed that bodies keep and the overshoot of soft
@@ -13,6 +14,9 @@ static const double max_push_out_speed = PHY_PUSH_OUT_SPEED - 0.25;
  * resistance. A point that has both starts with its sliding friction multiplied by this. It gets its true
  * coefficient only if the solution uses more than that allows. */
 static const double rolling_friction_boost = 5;
+
+/* Enough for an iteration that gains a tenth in each pass. */
+static const double max_slip_extrapolation = 10;
 
 double pmj_soft_impedance(const mjOption *opt) {
     return opt->o_solimp[1];
@@ -60,9 +64,28 @@ static bool drop_friction_boost(pmj_solver *solver, int index) {
     return true;
 }
 
-double pmj_update_slips(pmj_solver *solver) {
+/* Anderson acceleration with one past iterate: how far to go on past the solution's slips, in units of their last
+ * change. Where friction is high and the normal is held by heavy bodies, the plain iteration gains only a tenth in a
+ * pass. */
+static double slip_extrapolation(const pmj_solver *solver) {
     const mjData *d = &solver->model.d;
-    const double h = solver->model.m.opt.timestep;
+    double along = 0, square = 0;
+    for (int i = 0; i < d->ncon; i++) {
+        const int row = d->contact[i].efc_address;
+        if (row >= 0 && d->efc_force[row] > 0) {
+            const pmj_contact_target *target = &solver->targets.items[i];
+            const double residual = slip_after(solver, &d->contact[i], solver->model.m.opt.timestep) - target->slip;
+            const double fall = target->slip_residual - residual;
+            along += residual * fall;
+            square += fall * fall;
+        }
+    }
+    return square > 0 ? clamped(along / square, 0, max_slip_extrapolation) : 0;
+}
+
+double pmj_update_slips(pmj_solver *solver, bool extrapolate) {
+    const mjData *d = &solver->model.d;
+    const double h = solver->model.m.opt.timestep, onward = extrapolate ? slip_extrapolation(solver) : 0;
     double worst = 0;
     for (int i = 0; i < d->ncon; i++) {
         const int row = d->contact[i].efc_address;
@@ -71,9 +94,11 @@ double pmj_update_slips(pmj_solver *solver) {
             worst = drop_friction_boost(solver, i) ? INFINITY : worst;
             const double slip = slip_after(solver, &d->contact[i], h);
             const double error =
-                d->efc_force[row] > 0 ? fabs(slip - target->slip) : target->speed - pmj_row_velocity(solver, row, h);
+                d->efc_force[row] > 0 ? (1 + onward) * fabs(slip - target->slip) : target->speed - pmj_row_velocity(solver, row, h);
             worst = greater(worst, error);
-            target->slip = slip;
+            target->slip_residual = slip - target->slip;
+            target->slip = greater(0, slip + onward * (slip - target->solved_slip));
+            target->solved_slip = slip;
         }
     }
     return worst;
@@ -103,6 +128,7 @@ void pmj_write_soft_contact_aref(pmj_solver *solver) {
 void pmj_set_targets(pmj_solver *solver) {
     mjData *d = &solver->model.d;
     const double h = solver->model.m.opt.timestep;
+    const double longest_substep = solver->step / solver->options->substeps;
     for (int row = 0; row < solver->constraints.row_count; row++) {
         d->efc_aref[row] = (solver->rows.rows.items[d->efc_id[row]].target - d->efc_vel[row]) / h;
     }
@@ -113,7 +139,7 @@ void pmj_set_targets(pmj_solver *solver) {
                 pmj_constraints_set_friction(d, &d->contact[i], rolling_friction_boost * point->friction);
             }
             const double gap = point->gap;
-            const double push = lesser(baumgarte_factor * -gap / h, max_push_out_speed);
+            const double push = lesser(baumgarte_factor * -gap / longest_substep, max_push_out_speed);
             solver->targets.items[i] =
                 (pmj_contact_target){.speed = gap > 0 ? -gap / h : push, .slip = slip_after(solver, &d->contact[i], 0)};
         }

@@ -18,8 +18,8 @@ double pmj_row_velocity(const pmj_solver *solver, int row, double time);
 void pmj_write_contact_aref(pmj_solver *solver, bool convex);
 
 /* One fixed-point iteration: takes the expected slips from the last solution. Returns the largest error, in m/s, at
- * a point that pushes or that missed its target. */
-double pmj_update_slips(pmj_solver *solver);
+ * a point that pushes or that missed its target. It can extrapolate if the call before was for the same targets. */
+double pmj_update_slips(pmj_solver *solver, bool extrapolate);
 
 /* For the soft_contacts option: MuJoCo's own reference acceleration, a critically damped spring whose time constant
  * is at least two substeps. */
