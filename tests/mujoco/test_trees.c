@@ -61,6 +61,7 @@ static void a_whipping_chain_gains_no_energy(void) {
         lowest = fminf(lowest, height_of(world, whip.links[count - 1]));
     }
     measure("energy gained, of the fall's", energy.gained / fall, 0.1f, SHARE);
+    measure("energy lost, of the fall's", energy.lost / fall, 0.1f, SHARE);
     expect_between(-lowest / (length * ((float)count - 0.5f)), 0.9, 1.01); /* its end swings through the bottom */
 }
 

@@ -222,12 +222,12 @@ static bool is_concave(const pair *self) {
     return pmj_shape_is_concave(geometry, self->shapes[0]) || pmj_shape_is_concave(geometry, self->shapes[1]);
 }
 
-static void add_impact(pair *self, double margin) {
+static void add_impact(pair *self, const pmj_spatial velocities[2], double margin) {
     const pmj_world *world = self->world;
     phy_motion motions[2];
     for (int side = 0; side < 2; side++) {
         const pmj_body *body = self->bodies[side];
-        motions[side] = collider_motion(world, self->colliders[side], body->frame, body->predicted, self->origin);
+        motions[side] = collider_motion(world, self->colliders[side], body->frame, velocities[side], self->origin);
     }
     phy_impact impact;
     if (!world->host->geometry->time_of_impact(self->shapes[0], &motions[0], self->shapes[1], &motions[1],
@@ -236,8 +236,7 @@ static void add_impact(pair *self, double margin) {
         return;
     }
     const vec where = vec_add(self->origin, vec_from(impact.point));
-    const pmj_spatial predicted[2] = {self->bodies[0]->predicted, self->bodies[1]->predicted};
-    move_pair(self, impact.time * world->dt, predicted);
+    move_pair(self, impact.time * world->dt, velocities);
     pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS];
     int count = collide(self, where, margin, manifolds);
     if (count == 0) {
@@ -353,7 +352,8 @@ bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_narrow_res
         }
     }
     if (sweep) {
-        add_impact(&self, lesser(impact_margin_factor * margin, widest));
+        const pmj_spatial predicted[2] = {self.bodies[0]->predicted, self.bodies[1]->predicted};
+        add_impact(&self, predicted, lesser(impact_margin_factor * margin, widest));
     }
     if (self.one_way) {
         pmj_one_way_end(world, results, self.colliders, self.one_way);
@@ -364,18 +364,22 @@ bool pmj_add_contacts(const pmj_world *world, pmj_worker *worker, pmj_narrow_res
     return results->manifolds.count > manifold_count;
 }
 
-/* Keeps the points that the motion took deeper than a graze. */
-static void keep_penetrating_points(const pair *self, pmj_shape_manifold *manifold) {
+/* Keeps the points that the motion took deeper than a graze. Returns whether any is deeper than the motion along its
+ * normal explains, as when a body has come in through the side of a step. */
+static bool keep_penetrating_points(const pair *self, pmj_shape_manifold *manifold) {
     int kept = 0;
+    bool unexplained = false;
     for (int i = 0; i < manifold->point_count; i++) {
         pmj_shape_contact contact = manifold->points[i];
         const double closed = self->time * closing_speed(self, self->motions, &contact);
+        unexplained |= contact.gap + greater(closed, 0) < -2 * graze;
         if (contact.gap < -graze && closed > graze / 2) {
             contact.gap = greater(contact.gap, -closed); /* an overlap at the start has its own points */
             manifold->points[kept++] = contact;
         }
     }
     manifold->point_count = kept;
+    return unexplained;
 }
 
 void pmj_add_penetrating_contacts(const pmj_world *world, pmj_worker *worker, pmj_narrow_results *results,
@@ -389,10 +393,14 @@ void pmj_add_penetrating_contacts(const pmj_world *world, pmj_worker *worker, pm
     move_pair(&self, world->dt, motions);
     pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS];
     const int count = collide(&self, self.frames[0].position, 0, manifolds);
+    bool unexplained = false;
     for (int i = 0; i < count; i++) {
-        keep_penetrating_points(&self, &manifolds[i]);
+        unexplained |= keep_penetrating_points(&self, &manifolds[i]);
         if (manifolds[i].point_count > 0) {
             add_manifold(&self, &manifolds[i]);
         }
+    }
+    if (unexplained) {
+        add_impact(&self, motions, PMJ_CONTACT_MARGIN);
     }
 }

@@ -402,13 +402,36 @@ static void enforce_budgets(pmj_model *model) {
     }
 }
 
-void pmj_integrate_conserving(pmj_model *model) {
+/* When the substep's length changes, so does the lag of the velocities, and that changes the energy. It would always
+ * be a loss, since substeps are shortest at the foot of a swing. A tree with a fixed base has this in its budget. */
+static void make_up_for_lag(pmj_model *model) {
+    const mjModel *m = &model->m;
+    double missing = 0;
+    for (int tree = 0; tree < m->ntree; tree++) {
+        const double last = first_body_link(model, tree)->energy_error.last_substep;
+        if (last > 0 && last != m->opt.timestep && root_of(model, tree)->joint == PHY_NO_SLOT) {
+            missing +=
+                constant_force_work(model, tree, last / 2) - constant_force_work(model, tree, m->opt.timestep / 2);
+        }
+    }
+    const double energy = missing != 0 ? pmj_kinetic_energy(model) : 0;
+    if (energy > 0) {
+        const double scale = sqrt(1 + clamped(missing / energy, -max_deficit, max_deficit));
+        mju_scl(model->d.qvel, model->d.qvel, scale, (int)m->nv);
+        pmj_update_velocities(model);
+    }
+}
+
+void pmj_integrate_conserving(pmj_model *model, bool hangs_by_rows) {
     if (model->turns_fast) {
         begin_budgets(model);
     }
     pmj_integrate(model);
     if (model->turns_fast) {
         enforce_budgets(model);
+    }
+    if (hangs_by_rows) {
+        make_up_for_lag(model);
     }
     for (int link = 1; link < model->m.nbody; link++) {
         pmj_energy_error *energy_error = &model->links.items[link].energy_error;

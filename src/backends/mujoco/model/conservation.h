@@ -6,7 +6,8 @@
 
 #include "backends/mujoco/model/model.h"
 
-/* pmj_integrate, followed by that correction of qvel and the links' velocities. Call pmj_find_reactions first. */
-void pmj_integrate_conserving(pmj_model *model);
+/* pmj_integrate, followed by that correction of qvel and the links' velocities. Call pmj_find_reactions first.
+ * `hangs_by_rows` says that rows hold the island to something fixed, and that nothing kinematic moves it. */
+void pmj_integrate_conserving(pmj_model *model, bool hangs_by_rows);
 
 #endif

@@ -149,7 +149,7 @@ void pmj_smooth_acceleration(pmj_model *model) {
     double *scales = model->scratch.items;
     const double angle = scale_fast_trees(model, scales);
     const int corrections = (angle > negligible_angle) + (angle > small_angle);
-    model->turns_fast = corrections > 0;
+    model->turns_fast = angle * model->step > negligible_angle * m->opt.timestep;
     mju_zero(d->qacc_smooth, (int)m->nv);
     for (int pass = 0; pass <= corrections; pass++) {
         if (pass > 0) {

@@ -56,7 +56,8 @@ typedef struct pmj_model {
     size_t link_capacity;
     PHYI_ARRAY(pmj_link) links;
     PHYI_ARRAY(pmj_tree_budget) budgets; /* by tree */
-    bool turns_fast;                     /* enough for Coriolis and centrifugal forces to matter in this substep */
+    double step;                         /* the whole step, of which the timestep is a substep; s */
+    bool turns_fast;                     /* enough for Coriolis and centrifugal forces to matter in this step */
     /* One number for each degree of freedom. */
     PHYI_ARRAY(double) midpoint; /* the velocity halfway through the substep */
     PHYI_ARRAY(double)

@@ -19,8 +19,14 @@ static const pmj_stiffness iterative_stiffness = {.contact = 40, .joint = 100, .
 static const size_t max_always_stiff_points = 8;
 static const double creep_hiding_speed = 1e-3, min_newton_stiffness = 300;
 
-/* With Newton's method, a light body's contacts are stiff enough to carry the island's heaviest at this mass ratio. */
+/* A light body's contacts are stiff enough to carry the island's heaviest at this mass ratio. */
 static const double carried_mass_ratio = 10;
+
+/* With conjugate gradients, that holds only for the contacts that would give faster than this, in m/s, which is about
+ * a millimetre of overlap at rest. They are found by up to this many more solves, with this many times the iterations.
+ */
+static const double tolerated_give = 0.02;
+static const int max_stiffenings = 2, loaded_iteration_factor = 4;
 
 /* The error in a point's expected slip that is worth another solve, in m/s, and the most solves. An error shows as a
  * gap or an overlap of about that speed times the substep. */
@@ -36,7 +42,6 @@ static const double pgs_error_fraction = 0.02, min_pgs_error = 2e-5, max_pgs_err
 void pmj_solver_init(pmj_solver *solver, const phy_allocator *allocator, const phy_mujoco_options *options) {
     solver->options = options;
     pmj_model_init(&solver->model, allocator);
-    solver->model.m.opt.iterations = options->iterations;
     solver->model.m.opt.tolerance = options->tolerance;
     solver->model.m.opt.impratio = options->impratio;
 }
@@ -86,11 +91,11 @@ void pmj_solver_choose(pmj_solver *solver, mjtSolver method) {
         heaviest = greater(heaviest, m->body_mass[link]);
     }
     m->opt.solver = (int)method;
-    solver->step = m->opt.timestep;
     m->stat.meaninertia = lightest; /* the tolerance is relative to this */
     solver->stiffness = method == mjSOL_NEWTON ? newton_stiffness : iterative_stiffness;
     solver->stiffness.friction = solver->options->impratio;
     solver->stiffness.least_mass = method == mjSOL_NEWTON ? heaviest / carried_mass_ratio : 0;
+    solver->heaviest = heaviest;
     solver->may_use_pgs = suits_pgs(solver);
     solver->pgs_failed = false;
     solver->max_contact_speed = max_contact_speed(solver);
@@ -106,6 +111,7 @@ void pmj_solver_choose(pmj_solver *solver, mjtSolver method) {
 
 void pmj_solver_write(pmj_solver *solver, pmj_solve_kind solve_kind) {
     pmj_model *model = &solver->model;
+    model->m.opt.iterations = solver->options->iterations;
     model->m.opt.noslip_iterations = solve_kind == PMJ_VELOCITY_SOLVE ? solver->options->noslip_iterations : 0;
     pmj_constraints_write(&solver->constraints, model, &solver->rows, &solver->stiffness, solve_kind);
     PMJ_RESERVE(model->allocator, solver->targets, model->d.ncon);
@@ -166,6 +172,36 @@ void pmj_solver_meet_targets(pmj_solver *solver) {
     }
 }
 
+/* Conjugate gradients cannot afford to have every contact stiff enough for the island's heaviest body. This stiffens
+ * those that gave way in the last solution, and returns whether that is worth another solve. */
+static bool stiffen_loaded_contacts(pmj_solver *solver) {
+    mjData *d = &solver->model.d;
+    const double stiffest = carried_mass_ratio / (solver->heaviest * iterative_stiffness.contact);
+    bool any = false;
+    for (int i = 0; i < d->ncon; i++) {
+        const int row = d->contact[i].efc_address;
+        const double excess =
+            row < 0 ? 0 : solver->model.m.opt.timestep * d->efc_R[row] * d->efc_force[row] / tolerated_give;
+        if (excess > 1 && d->efc_R[row] > stiffest) {
+            const double regularizer = greater(stiffest, d->efc_R[row] / (excess * excess));
+            any |= 2 * regularizer < d->efc_R[row];
+            pmj_constraints_set_regularizer(d, &d->contact[i], regularizer);
+        }
+    }
+    return any;
+}
+
+static void carry_heavy_loads(pmj_solver *solver) {
+    mjModel *m = &solver->model.m;
+    if (m->opt.solver != mjSOL_CG || mj_isDual(m) || solver->heaviest <= carried_mass_ratio * m->stat.meaninertia) {
+        return;
+    }
+    for (int pass = 0; pass < max_stiffenings && stiffen_loaded_contacts(solver); pass++) {
+        m->opt.iterations = loaded_iteration_factor * solver->options->iterations;
+        pmj_solver_meet_targets(solver);
+    }
+}
+
 static void solve_written_rows(pmj_solver *solver) {
     pmj_model *model = &solver->model;
     pmj_solver_write(solver, PMJ_VELOCITY_SOLVE);
@@ -178,6 +214,7 @@ static void solve_written_rows(pmj_solver *solver) {
         pmj_solver_run(solver);
     } else {
         pmj_solver_meet_targets(solver);
+        carry_heavy_loads(solver);
     }
     mju_copy(model->qacc_position.items, model->d.qacc, (int)model->m.nv);
     if (solver->may_use_pgs) {

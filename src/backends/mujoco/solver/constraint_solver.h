@@ -32,7 +32,7 @@ typedef struct pmj_solver {
     pmj_constraints constraints;
     pmj_stiffness stiffness;
     pmj_pgs pgs;
-    double step;              /* the whole step; s */
+    double heaviest;          /* the greatest mass of a link */
     bool may_use_pgs;         /* the island suits projected Gauss-Seidel */
     bool pgs_failed;          /* it did not converge in this step, and is not tried again */
     double max_contact_speed; /* the greatest relative speed at a touching point, at the start of the step */

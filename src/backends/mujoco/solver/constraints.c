@@ -183,6 +183,12 @@ void pmj_constraints_set_friction(mjData *d, mjContact *contact, double friction
     }
 }
 
+void pmj_constraints_set_regularizer(mjData *d, mjContact *contact, double regularizer) {
+    d->efc_R[contact->efc_address] = regularizer;
+    d->efc_D[contact->efc_address] = 1 / regularizer;
+    pmj_constraints_set_friction(d, contact, contact->friction[0]);
+}
+
 static void write_point(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows, size_t index,
                         const pmj_stiffness *stiffness, pmj_solve_kind solve_kind) {
     const pmj_contact_point *point = &rows->points.items[index];

@@ -33,6 +33,9 @@ void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *
 /* Sets the coefficient of sliding friction of a contact that has been written, leaving its other rows as they are. */
 void pmj_constraints_set_friction(mjData *d, mjContact *contact, double friction);
 
+/* Sets R for the normal of a contact that has been written, and for its friction in proportion. */
+void pmj_constraints_set_regularizer(mjData *d, mjContact *contact, double regularizer);
+
 /* Writes everything but the reference accelerations. efc_vel includes the points' kinematic_velocity. A point that
  * no dof can move gets an efc_address of -1. */
 void pmj_constraints_write(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows,

@@ -97,6 +97,25 @@ static void solve_substep(pmj_island_context *context) {
     }
 }
 
+static bool hangs_by_rows(const pmj_island_context *context) {
+    if (context->solver->rows.curved.count == 0) {
+        return false;
+    }
+    bool anchored = false;
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        const phy_scene_joint *joint = phy_scene_joint_at(context->scene, context->joints[i]);
+        for (int side = 0; side < 2; side++) {
+            const uint32_t slot = side ? joint->body_b : joint->body_a;
+            const pmj_body *body = slot == PHY_NO_SLOT ? NULL : &context->world->bodies.items[slot];
+            if (body && body->kinematic_moves) {
+                return false;
+            }
+            anchored |= !body || !body->dynamic;
+        }
+    }
+    return anchored;
+}
+
 static void accept_substep(pmj_island_context *context) {
     const double h = context->model->m.opt.timestep;
     pmj_solver_accept(context->solver);
@@ -106,7 +125,7 @@ static void accept_substep(pmj_island_context *context) {
     pmj_add_row_reactions(context);
     pmj_limit_speeds(context);
     if (context->island->joints.count > 0) {
-        pmj_integrate_conserving(context->model);
+        pmj_integrate_conserving(context->model, hangs_by_rows(context));
     } else {
         pmj_integrate(context->model);
     }
@@ -210,7 +229,7 @@ static void simulate(void *argument) {
     context->edited = jointed && was_displaced(context);
     pmj_build_model(context);
     vec_store(model->m.opt.gravity, vec_from(context->scene->gravity));
-    model->m.opt.timestep = context->world->dt;
+    model->m.opt.timestep = model->step = context->world->dt;
     take_points(context);
     pmj_solver_choose(context->solver, context->method);
     pmj_warm_start_points(context);

@@ -12,9 +12,9 @@
 static const double kept_push_out_speed = 0.25;
 
 /* An impact passes along touching elastic bodies one contact per round, as in Newton's cradle. The last round solves
- * all points at once, and piles and ragdolls get only that one. Rounds end early when no point approaches faster
- * than this, in m/s. */
-static const int max_rounds = 24;
+ * all points at once, and piles and ragdolls get only that one. There are two rounds for each body, within these
+ * limits. They end early when no point approaches faster than this, in m/s. */
+static const int min_round_limit = 24, max_round_limit = 128;
 static const double settled_speed = 0.002;
 
 /* A landing gets a second solve if it leaves a body approaching at more than this many m/s, and this share of the
@@ -77,13 +77,14 @@ static bool touches_after_move(const pmj_solver *solver, int point) {
 /* The slowest impact that bounces at a point that gravity closes, or else a greater `pull`. */
 static double bounce_speed(const pmj_solver *solver, const pmj_contact_point *point, double pull) {
     const double by_gravity = fabs(vec_dot(point->normal, vec_load(solver->model.m.opt.gravity)));
-    return phy_bounce_speed((float)greater(by_gravity, pull), (float)solver->step);
+    return phy_bounce_speed((float)greater(by_gravity, pull), (float)solver->model.step);
 }
 
 static bool is_impact(const pmj_solver *solver, int point) {
     const mjData *d = &solver->model.d;
     const int row = d->contact[point].efc_address;
-    return row >= 0 && solver->rows.points.items[point].restitution > 0 && (d->efc_force[row] > 0 || touches_after_move(solver, point)) &&
+    return row >= 0 && solver->rows.points.items[point].restitution > 0 &&
+           (d->efc_force[row] > 0 || touches_after_move(solver, point)) &&
            d->efc_vel[row] <= -bounce_speed(solver, &solver->rows.points.items[point], 0) / 2;
 }
 
@@ -251,7 +252,8 @@ static void solve_later_rounds(pmj_solver *solver) {
     mju_copy(free_acceleration, d->qacc_smooth, nv);
     mju_copy(free_force, d->qfrc_smooth, nv);
     mju_copy(forces, d->efc_force, d->nefc);
-    for (int round = 2; round <= max_rounds && set_later_round_targets(solver, round == max_rounds); round++) {
+    const int last = (int)clamped(2 * (double)solver->model.m.nbody, min_round_limit, max_round_limit);
+    for (int round = 2; round <= last && set_later_round_targets(solver, round == last); round++) {
         start_from_solution(solver);
         solve_round(solver);
         mju_addTo(forces, d->efc_force, d->nefc);
@@ -267,7 +269,8 @@ static bool lands_unfinished(const pmj_solver *solver, int point) {
     const mjData *d = &solver->model.d;
     const int row = d->contact[point].efc_address;
     const double left = -solver->targets.items[point].speed;
-    const double least = solver->model.m.opt.solver == mjSOL_NEWTON ? least_unfinished_speed : least_unfinished_pile_speed;
+    const double least =
+        solver->model.m.opt.solver == mjSOL_NEWTON ? least_unfinished_speed : least_unfinished_pile_speed;
     return d->efc_force[row] > 0 && left > least && left > least_unfinished_share * -d->efc_vel[row];
 }
 

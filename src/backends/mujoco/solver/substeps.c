@@ -8,20 +8,25 @@
 static const double max_substep_angle = 0.25, max_substep_angle_with_loops = 0.125;
 static const int max_newton_substeps = 16, max_iterative_substeps = 2;
 
-/* A large island gets fewer: substeps times dofs stay within this. While joints break, its solves are much slower. */
-static const double dof_budget = 4096, breaking_dof_budget = 512;
+/* A large island gets fewer: substeps times dofs stay within this. While joints break, its solves are much slower.
+ * With loops, a contact point costs as much as this many dofs. */
+static const double dof_budget = 4096, breaking_dof_budget = 512, dofs_per_point = 6;
 
 /* Substeps are also added until the dampers of geometric_stiffness.h take no more than this fraction of the kinetic
  * energy in a second, plus this share of what contacts and drives are taking or giving anyway. An island at rest
  * counts as moving at this speed, in m/s. */
-static const double tolerated_loss_rate = 0.02, tolerated_share_of_work = 0.25, least_speed = 0.3;
+static const double tolerated_loss_rate = 0.01, tolerated_share_of_work = 0.25, least_speed = 0.3;
 
 /* With substeps, loops have less error and springs keep their phase. An island with at most this many dofs
  * can afford them. */
 static const int mechanism_substeps = 4, max_mechanism_dofs = 24;
 
-/* So can a single body that slides faster than this, in m/s. Without them it would stop short by half a step's
- * travel. */
+/* Velocities lag positions by half a substep, so a pendulum's energy seems to swing by half its phase in a substep.
+ * That phase is kept under this, in radians. */
+static const double max_pendulum_phase = 0.125;
+
+/* A single body that slides faster than this, in m/s, gets as many substeps as a mechanism. Without them it would stop
+ * short by half a step's travel. */
 static const double fast_slide = 2;
 static const int max_slider_dofs = 6;
 
@@ -94,10 +99,13 @@ static double tolerated_power(const pmj_island_context *context) {
 }
 
 static int most_substeps(const pmj_island_context *context) {
-    return context->method != mjSOL_NEWTON
-               ? max_iterative_substeps
-               : (int)clamped((context->breaking ? breaking_dof_budget : dof_budget) / (double)context->model->m.nv,
-                              max_iterative_substeps, max_newton_substeps);
+    if (context->method != mjSOL_NEWTON) {
+        return max_iterative_substeps;
+    }
+    const double points = has_loops(context) ? context->solver->rows.points.count : 0;
+    const double size = (double)context->model->m.nv + dofs_per_point * points;
+    return (int)clamped((context->breaking ? breaking_dof_budget : dof_budget) / size, max_iterative_substeps,
+                        max_newton_substeps);
 }
 
 /* The greatest rate at which a distance joint swings; rad/s. */
@@ -117,8 +125,33 @@ static double count_for_speed(const pmj_island_context *context, double lead) {
     return context->world->dt * speed / (has_loops(context) ? max_substep_angle_with_loops : max_substep_angle);
 }
 
+/* The substeps that the quickest tree on a fixed base needs as a pendulum, whose length is taken to be its radius of
+ * gyration about its joint. */
+static int count_for_pendulums(const pmj_island_context *context) {
+    const pmj_model *model = context->model;
+    const mjModel *m = &model->m;
+    double shortest = INFINITY;
+    for (int tree = 0; tree < m->ntree; tree++) {
+        const int root = m->tree_bodyadr[tree];
+        if (model->links.items[root].joint == PHY_NO_SLOT || m->body_dofnum[root] == 0) {
+            continue;
+        }
+        double moment = 0;
+        for (int link = root; link < root + m->tree_bodynum[tree]; link++) {
+            const vec lever = vec_sub(vec_load(model->d.xpos + 3 * link), pmj_link_anchor(model, root));
+            moment += m->body_mass[link] * vec_square(lever) + mju_sum(m->body_inertia + 3 * link, 3) / 2;
+        }
+        const bool hangs = mju_dist3(model->d.subtree_com + 3 * root, model->d.xanchor + 3 * m->body_jntadr[root]) >
+                           PHY_TOUCH_DISTANCE;
+        shortest = hangs ? lesser(shortest, sqrt(moment / m->body_subtreemass[root])) : shortest;
+    }
+    const double phase = context->world->dt * sqrt(mju_norm3(m->opt.gravity) / shortest);
+    return (int)clamped(ceil(phase / max_pendulum_phase), 1, mechanism_substeps);
+}
+
 int pmj_first_substep_count(pmj_island_context *context) {
-    const int fewest = is_mechanism(context) || is_small_and_sliding(context) ? mechanism_substeps : 1;
+    const int fewest =
+        is_mechanism(context) || is_small_and_sliding(context) ? mechanism_substeps : count_for_pendulums(context);
     const double for_speed =
         context->island->joints.count > 0 ? lesser(count_for_speed(context, 0), most_substeps(context)) : 0;
     context->least_substeps = (int)greater(context->world->options.substeps, fewest);

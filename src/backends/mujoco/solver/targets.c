@@ -93,8 +93,8 @@ double pmj_update_slips(pmj_solver *solver, bool extrapolate) {
             pmj_contact_target *target = &solver->targets.items[i];
             worst = drop_friction_boost(solver, i) ? INFINITY : worst;
             const double slip = slip_after(solver, &d->contact[i], h);
-            const double error =
-                d->efc_force[row] > 0 ? (1 + onward) * fabs(slip - target->slip) : target->speed - pmj_row_velocity(solver, row, h);
+            const double error = d->efc_force[row] > 0 ? (1 + onward) * fabs(slip - target->slip)
+                                                       : target->speed - pmj_row_velocity(solver, row, h);
             worst = greater(worst, error);
             target->slip_residual = slip - target->slip;
             target->slip = greater(0, slip + onward * (slip - target->solved_slip));
@@ -128,7 +128,7 @@ void pmj_write_soft_contact_aref(pmj_solver *solver) {
 void pmj_set_targets(pmj_solver *solver) {
     mjData *d = &solver->model.d;
     const double h = solver->model.m.opt.timestep;
-    const double longest_substep = solver->step / solver->options->substeps;
+    const double longest_substep = solver->model.step / solver->options->substeps;
     for (int row = 0; row < solver->constraints.row_count; row++) {
         d->efc_aref[row] = (solver->rows.rows.items[d->efc_id[row]].target - d->efc_vel[row]) / h;
     }
