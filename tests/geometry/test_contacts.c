@@ -382,6 +382,49 @@ static void a_table_of_hulls_stands_on_the_outer_corners_of_its_legs(void **stat
     phy_mesh_release(table.mesh);
 }
 
+static void a_rounded_box_keeps_six_faces_for_contacts(void **state) {
+    (void)state;
+    sample_seed(5);
+    for (int round = 0; round < 50; round++) {
+        phy_vec3 corners[8];
+        box_corners(phy_vec3_zero(), (phy_vec3){0.5F, 0.3F, 0.4F}, corners);
+        for (int i = 0; i < 8; i++) {
+            corners[i] = phy_vec3_add(corners[i], sample_point(1e-4F));
+        }
+        phy_mesh *mesh = phy_mesh_create_hull(corners, 8);
+        uint32_t count = 0;
+        const phy_hull *hull = phyi_geometry_services.mesh_hulls(mesh, &count);
+        assert_true(hull->face_count > 6);
+        for (uint32_t f = 0; f < hull->face_count; f++) {
+            const phy_hull_face *face = &hull->contact_faces[f];
+            const uint32_t *outline = hull->contact_corners + face->first_corner;
+            assert_int_equal(face->corner_count, 4);
+            const vec area = vec_area(vec_from(hull->vertices[outline[0]]), vec_from(hull->vertices[outline[1]]),
+                                      vec_from(hull->vertices[outline[2]]));
+            assert_near(vec_dot(vec_unit(area), vec_from(hull->faces[f].normal)), 1, 1e-5);
+        }
+        phy_mesh_release(mesh);
+    }
+}
+
+static void thin_discs_in_a_plane_overlap_along_their_line_of_centres(void **state) {
+    (void)state;
+    sample_seed(6);
+    const phy_shape disc = phy_shape_cylinder(0.5F, 0.02F);
+    const phy_quat facing = phy_quat_between((phy_vec3){0, 1, 0}, (phy_vec3){0, 0, 1});
+    for (int round = 0; round < 50; round++) {
+        const float angle = sample_between(-3, 3), apart = sample_between(0.3F, 0.95F);
+        const phy_vec3 line = {cosf(angle), sinf(angle), 0};
+        phy_manifold found;
+        assert_int_equal(phyi_geometry_services.collide_in_plane(&disc, (phy_pose){{0, 0, 0}, facing}, &disc,
+                                                                 (phy_pose){phy_vec3_scale(line, apart), facing}, 0,
+                                                                 &found, 1),
+                         1);
+        assert_near(phy_vec3_distance(found.normal, line), 0, 0.01);
+        assert_near(found.points[0].separation, apart - 1, 1e-3);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_point_of_a_manifold_joins_the_two_surfaces_and_one_is_the_nearest),
@@ -395,6 +438,8 @@ int main(void) {
         cmocka_unit_test(a_sunken_or_buried_body_is_pushed_up_out_of_a_heightfield),
         cmocka_unit_test(each_material_and_each_level_gets_its_own_manifold),
         cmocka_unit_test(a_table_of_hulls_stands_on_the_outer_corners_of_its_legs),
+        cmocka_unit_test(a_rounded_box_keeps_six_faces_for_contacts),
+        cmocka_unit_test(thin_discs_in_a_plane_overlap_along_their_line_of_centres),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

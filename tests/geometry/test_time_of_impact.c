@@ -104,11 +104,27 @@ static void rolling_over_internal_edges_is_no_impact_but_the_wall_ahead_is(void 
     phy_mesh_release(lane.mesh);
 }
 
+static void sliding_onto_a_level_block_is_no_impact_but_a_step_up_is(void **state) {
+    (void)state;
+    const phy_shape block = phy_shape_box((phy_vec3){1, 0.5F, 1});
+    const phy_shape sliders[] = {phy_shape_box((phy_vec3){0.25F, 0.25F, 0.25F}), phy_shape_cylinder(0.25F, 0.25F)};
+    const phy_motion slide = moving(phy_pose_at(-1.75F, 0.25F, 0), (phy_vec3){1, 0, 0}, phy_vec3_zero());
+    const phy_motion level = still(phy_pose_at(0, GRAZE / 2 - 0.5F, 0)),
+                     step = still(phy_pose_at(0, 2 * GRAZE - 0.5F, 0));
+    for (int i = 0; i < 2; i++) {
+        phy_impact impact;
+        assert_false(phyi_geometry_services.time_of_impact(&block, &level, &sliders[i], &slide, GRAZE, &impact));
+        assert_true(phyi_geometry_services.time_of_impact(&block, &step, &sliders[i], &slide, GRAZE, &impact));
+        assert_near(impact.time, 0.5, 1e-3);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_ball_meets_a_thin_wall_on_time_and_a_near_miss_flies_by),
         cmocka_unit_test(turning_shapes_touch_at_the_time_of_impact_and_at_most_graze_before_it),
         cmocka_unit_test(rolling_over_internal_edges_is_no_impact_but_the_wall_ahead_is),
+        cmocka_unit_test(sliding_onto_a_level_block_is_no_impact_but_a_step_up_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

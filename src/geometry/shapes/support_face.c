@@ -10,6 +10,9 @@ static const double MIN_FACING = 0.5;
  * point. At a smaller tilt the corners stay fixed, so that a resting contact keeps its points. */
 static const double FLAT_TILT = 1e-3;
 
+/* In radians. A merged face of a hull that tilts by less than this is made flat. */
+static const double RESTING_TILT = 5e-3;
+
 /* cos(k * 22.5 degrees) */
 static const double RIM_COSINES[PHYI_FACE_CORNERS] = {1,  0.9238795325112867,  0.7071067811865476,  0.3826834323650898,
                                                       0,  -0.3826834323650898, -0.7071067811865476, -0.9238795325112867,
@@ -98,8 +101,11 @@ static void add_hull_face(const phyi_convex *convex, const phy_hull_face *face, 
         }
         add_hull_vertex(convex, vertex, support);
     }
-    /* A merged face is made flat, or it would rock on whichever corners were lowest. */
-    for (uint32_t i = 0; convex->hull->contact_faces != convex->hull->faces && i < count; i++) {
+}
+
+/* A body would rock on whichever corners of a merged face were lowest. */
+static void flatten_face(const phyi_convex *convex, const phy_hull_face *face, phyi_support_face *support) {
+    for (uint32_t i = 0; i < support->count; i++) {
         const double height = vec_height(support->corners[i], convex->frame.origin, support->normal);
         support->corners[i] = vec_along(support->corners[i], support->normal, face->offset - height);
     }
@@ -135,6 +141,9 @@ static void hull_face(const phyi_convex *convex, vec direction, phyi_support_fac
     }
     if (best) {
         add_hull_face(convex, best, best_facing < 1 - FLAT_TILT * FLAT_TILT / 2 ? extreme : UINT32_MAX, support);
+        if (hull->contact_faces != hull->faces && best_facing > 1 - RESTING_TILT * RESTING_TILT / 2) {
+            flatten_face(convex, best, support);
+        }
     } else {
         add_hull_edge(convex, extreme, local, support);
     }
