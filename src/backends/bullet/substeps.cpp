@@ -6,7 +6,7 @@ namespace {
 
 // An island's substeps, and its impacts, times its bodies, contacts and joints stay under these.
 constexpr size_t substep_budget = 4000, impact_budget = 1500, dead_impact_budget = 8, dead_solve_budget = 64;
-constexpr float most_measured_substeps = 32;
+constexpr float most_measured_substeps = 24;
 constexpr size_t most_impacts = 64;
 constexpr size_t touching_joint_cost = 3; // among contacts, joints are solved many times over
 constexpr size_t settled_share = 10;      // an island has settled when at most one pair in this many moves
@@ -16,7 +16,7 @@ constexpr float rate_per_layer = 4.5f, most_stack_rate = 240;
 constexpr float most_turn = 0.25f;   // rad in a substep, of a body's outline
 constexpr float most_tumble = 0.08f; // the root of the angle by which the gyroscopic term turns it in one
 constexpr float most_fall = 0.05f;   // from rest in a substep, as a share of a touching body's inner radius
-constexpr float rate_kept = 0.9f;    // of a joint's need, from step to step
+constexpr float rate_kept = 0.75f;   // of a joint's need, from step to step
 constexpr int most_repeats = 2, most_impact_passes = 4; // of one substep
 constexpr float brief = 1.0f / 80;                      // of a step: a shorter substep tells too little of the forces
 constexpr float dead_impact_speed = 1; // m/s: a slower one that does not bounce needs no solve of its own

@@ -12,7 +12,7 @@ enum RowOfAxis : uint32_t {
     damper_row
 };
 
-constexpr float most_link_turn = 0.15f; // rad in a substep; a link that turns further loses energy
+constexpr float most_link_turn = 0.25f; // rad in a substep; a link that turns further loses energy
 constexpr float least_rod = 0.01f;      // m: a shorter one shakes as one of this length
 constexpr float break_margin = 1.01f; // a joint passes on this share of its threshold, so that the core sees it passed
 
@@ -174,27 +174,22 @@ std::array<float, Joint::axis_count> Joint::curvatures(const Coordinates &rows_n
     return found;
 }
 
-// What a coordinate meets while the joint's locks hold: its row is made orthogonal to theirs, by Gram-Schmidt.
-float Joint::inverse_inertia_of(const phy_joint_row &row) const {
+// What a coordinate meets while the joint's locks hold: its row is made orthogonal to theirs, by Gram-Schmidt. The
+// locks are the first rows.
+float Joint::inverse_inertia_of(const phy_joint_row &row) {
     const auto dot = [this](const phy_joint_row &p, const phy_joint_row &q) {
         return coupling(p, q, *bodies[0], *bodies[1]);
     };
-    std::array<phy_joint_row, axis_count> basis;
-    size_t count = 0;
     const auto remainder = [&](phy_joint_row rest) {
-        for (size_t i = 0; i < count; i++) {
-            rest = minus(rest, basis[i], dot(rest, basis[i]));
+        for (const phy_joint_row &unit : lock_basis_) {
+            rest = minus(rest, unit, dot(rest, unit));
         }
         return rest;
     };
-    for (const JointRow &held : rows) {
-        if (held.kind == JointRow::lock) {
-            const phy_joint_row rest = remainder(held.jacobian);
-            const float size = dot(rest, rest);
-            if (size > 1e-6f * dot(held.jacobian, held.jacobian)) {
-                basis[count++] = scaled(rest, 1 / std::sqrt(size), 0);
-            }
-        }
+    while (lock_basis_.size() < rows.size() && rows[lock_basis_.size()].kind == JointRow::lock) {
+        const phy_joint_row &held = rows[lock_basis_.size()].jacobian, rest = remainder(held);
+        const float size = dot(rest, rest);
+        lock_basis_.push_back(scaled(rest, size > 1e-6f * dot(held, held) ? 1 / std::sqrt(size) : 0, 0));
     }
     const phy_joint_row rest = remainder(row);
     return std::max(dot(rest, rest), 1e-7f * dot(row, row));
@@ -348,6 +343,7 @@ void Joint::prepare(float h, bool impact) {
     h_ = h;
     impact_ = impact;
     rows.clear();
+    lock_basis_.clear();
     if (is_broken_ || !isEnabled()) {
         return;
     }

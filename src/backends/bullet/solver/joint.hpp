@@ -85,7 +85,7 @@ private:
     Coordinates coordinates(const phy_joint_placement &at) const;
     float rate_of(const phy_joint_row &row) const;
     std::array<float, axis_count> curvatures(const Coordinates &rows_now) const;
-    float inverse_inertia_of(const phy_joint_row &row) const;
+    float inverse_inertia_of(const phy_joint_row &row);
     Shaking shaking() const;
     void add_rigid(uint32_t id, JointRow::Kind kind, const phy_joint_row &row, float curvature, bool may_break);
     void add_spring(uint32_t id, const phy_joint_row &row, float curvature, phy_spring spring, float force,
@@ -103,7 +103,8 @@ private:
     std::array<double, 2> turns_{}; // the angles of a hinge, or of a gear's two, with their whole turns
     std::array<phy_joint_row, 2> turn_rows_{};
     phy_joint_placement placed_{};
-    btVector3 impulse_, angular_impulse_; // on b, about its frame's origin
+    std::vector<phy_joint_row> lock_basis_; // the locks' rows made orthonormal, once they are needed
+    btVector3 impulse_, angular_impulse_;   // on b, about its frame's origin
     std::array<float, PHY_DOF_COUNT> drive_impulses_{};
 };
 

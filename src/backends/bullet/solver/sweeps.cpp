@@ -8,6 +8,9 @@ namespace {
 constexpr int sweep_budget = 60000, most_sweeps = 200;
 constexpr int joint_row_cost = 4; // in rows, of its part in the block
 
+constexpr float tearing_speed =
+    0.3f; // m/s: past the budget, an island with joints is swept on while it is this far out
+
 // The pushing rows are solved as a block after this many sweeps, and then at doubling intervals.
 constexpr int first_direct_sweep = 4;
 // In a larger island that waits until it has settled. In a tumbling heap the rows that push change too fast.
@@ -107,12 +110,13 @@ bool Solver::iterate() {
     const int rows = m_tmpSolverNonContactConstraintPool.size() + m_tmpSolverContactConstraintPool.size() +
                      m_tmpSolverContactFrictionConstraintPool.size();
     const int affordable = sweep_budget / (rows + joint_row_cost * static_cast<int>(joint_rows_.size()) + 1);
-    const int most =
-        std::max({m_maxOverrideNumSolverIterations, info_.m_numIterations, std::min(affordable, most_sweeps)});
+    int most = std::max({m_maxOverrideNumSolverIterations, info_.m_numIterations, std::min(affordable, most_sweeps)});
     float last_size = 0, residual = 0;
     const float enough = info_.m_leastSquaresResidualThreshold;
     int next_direct = first_direct_sweep;
     for (int done = 1; rows > 0 && (residual = sweep()) > enough && done < most; done++) {
+        const bool is_tearing = !joint_rows_.empty() && residual > tearing_speed * tearing_speed;
+        most += is_tearing && done + 1 == most && most < most_sweeps ? 1 : 0;
         const bool is_direct = done == next_direct && done + 3 <= most &&
                                (rows <= small_island_rows || island_->is_settled) &&
                                solve_pushing_rows(std::sqrt(residual));
