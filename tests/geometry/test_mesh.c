@@ -181,10 +181,10 @@ static void damage_to_any_byte_is_refused_and_is_safe_even_past_the_checksum(voi
         phy_mesh_save(mesh, &image);
         unsigned char *bytes = image.data;
         for (size_t i = 0; i < image.size; i++) {
-            check_refusal(phy_mesh_load(bytes, i, NULL), PHY_ERROR_FORMAT, "mesh image");
+            check_refusal(phy_mesh_load(bytes, i, NULL), PHY_ERROR_FORMAT, "saved mesh");
             const unsigned char damage = (unsigned char)(1 + sample_below(255));
             bytes[i] ^= damage;
-            check_refusal(phy_mesh_load(bytes, image.size, NULL), PHY_ERROR_FORMAT, "mesh image");
+            check_refusal(phy_mesh_load(bytes, image.size, NULL), PHY_ERROR_FORMAT, "saved mesh");
             phy_mesh *decoded = phyi_mesh_decode(bytes + 8, image.size - 16, NULL);
             assert_true(decoded || phy_last_error().status == PHY_ERROR_FORMAT);
             phy_mesh_release(decoded);

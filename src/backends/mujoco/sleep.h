@@ -1,4 +1,4 @@
-/* Waking, and putting to sleep by the shared rule. A sleeper is in no list that a step goes through. */
+/* Waking, and putting to sleep by the rule of support/sleep.h. A sleeper is in no list that a step goes through. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_SLEEP_H
 #define PHYSICS_BACKENDS_MUJOCO_SLEEP_H
 

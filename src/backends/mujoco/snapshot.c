@@ -6,7 +6,7 @@
 #include "backends/support/bytes.h"
 
 /* A snapshot is a saved_body for each active dynamic body by rising slot, each followed by its past forces, and then
- * the passages. */
+ * the one-way states. */
 typedef struct saved_body {
     pmj_frame frame;
     pmj_spatial velocity;

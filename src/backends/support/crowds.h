@@ -38,7 +38,7 @@ static inline bool phyi_crowd_is_full(const phyi_crowding *a, const phyi_crowdin
     return a->neighbours >= PHYI_MAX_NEIGHBOURS && b->neighbours >= PHYI_MAX_NEIGHBOURS;
 }
 
-/* Whether to keep a contact of two dynamic bodies, which is then counted. Offer contacts in an order that follows from
+/* Whether to keep a contact of two dynamic bodies, which is then counted. Pass contacts in an order that follows from
  * the scene. */
 static inline bool phyi_crowd_admits(phyi_crowding *a, uint32_t body_a, phyi_crowding *b, uint32_t body_b,
                                      float separation) {

@@ -5,8 +5,8 @@ static void *item_at(const phyi_ranking *ranking, size_t index) {
 }
 
 /* Until the finish, the kept items are a binary max-heap, so the one to drop is on top. */
-void phyi_ranking_offer(phyi_ranking *ranking, const void *item) {
-    size_t at = ranking->offered++;
+void phyi_ranking_add(phyi_ranking *ranking, const void *item) {
+    size_t at = ranking->total++;
     if (at < ranking->capacity) {
         for (; at > 0 && ranking->precedes(item_at(ranking, (at - 1) / 2), item); at = (at - 1) / 2) {
             memcpy(item_at(ranking, at), item_at(ranking, (at - 1) / 2), ranking->size);
@@ -29,7 +29,7 @@ void phyi_ranking_offer(phyi_ranking *ranking, const void *item) {
 }
 
 size_t phyi_ranking_finish(phyi_ranking *ranking) {
-    const size_t kept = ranking->offered < ranking->capacity ? ranking->offered : ranking->capacity;
+    const size_t kept = ranking->total < ranking->capacity ? ranking->total : ranking->capacity;
     phyi_sort(ranking->items, kept, ranking->size, ranking->precedes);
-    return ranking->offered;
+    return ranking->total;
 }

@@ -41,12 +41,12 @@ typedef struct phyi_ranking {
     void *items;
     size_t capacity, size;
     phyi_precedes_fn precedes;
-    size_t offered;
+    size_t total;
 } phyi_ranking;
 
-void phyi_ranking_offer(phyi_ranking *ranking, const void *item);
+void phyi_ranking_add(phyi_ranking *ranking, const void *item);
 
-/* Puts the kept items in order, and returns how many were offered. */
+/* Puts the kept items in order, and returns how many were added. */
 size_t phyi_ranking_finish(phyi_ranking *ranking);
 
 #endif

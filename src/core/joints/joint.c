@@ -90,7 +90,7 @@ size_t phy_body_joints(const phy_world *world, phy_body body, phy_joint *out, si
     PHYI_EACH_END (end, &world->store.joint_graph, phyi_id_slot(body.id)) {
         const phy_scene_joint *joint = &world->store.scene_joints.items[end / 2];
         if (joint->body_a != joint->body_b || end % 2 == 0) {
-            phyi_ranking_offer(&ranking, &joint->id);
+            phyi_ranking_add(&ranking, &joint->id);
         }
     }
     return phyi_ranking_finish(&ranking);

@@ -29,7 +29,7 @@ size_t phy_body_contacts(const phy_world *world, phy_body body, phy_contact *out
                                      phyi_collider_surface(own, report->triangle),
                                      phyi_collider_surface(other, report->triangle),
                                      report->triangle};
-        phyi_ranking_offer(&ranking, &contact);
+        phyi_ranking_add(&ranking, &contact);
     }
     return phyi_ranking_finish(&ranking);
 }
@@ -63,7 +63,7 @@ size_t phy_trigger_bodies(const phy_world *world, phy_collider trigger, phy_body
     for (uint32_t i = first_overlap_of(&store->overlaps, trigger);
          i < store->overlaps.count && store->overlaps.items[i].trigger.id == trigger.id; i++) {
         if (phy_body_is_valid(world, store->overlaps.items[i].body)) {
-            phyi_ranking_offer(&ranking, &store->overlaps.items[i].body);
+            phyi_ranking_add(&ranking, &store->overlaps.items[i].body);
         }
     }
     return phyi_ranking_finish(&ranking);

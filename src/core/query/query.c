@@ -103,7 +103,7 @@ static float visit_cast(uint32_t slot, float reach, void *context) {
     }
     const phy_hit hit = hit_on(store, collider, found);
     if (s->ranking) {
-        phyi_ranking_offer(s->ranking, &hit);
+        phyi_ranking_add(s->ranking, &hit);
     } else if (s->closest.collider.id == 0 || hit_precedes(&hit, &s->closest)) {
         s->closest = hit;
         c->max_distance = s->any ? -1 : fminf(reach, just_past(hit.distance));
@@ -161,7 +161,7 @@ static bool visit_overlap(uint32_t slot, void *context) {
         const phy_pose pose = phyi_collider_pose(&s->world->store, collider);
         if (s->shape ? phyi_shape_overlap(s->shape, s->pose, &collider->shape, pose)
                      : phyi_shape_contains(&collider->shape, pose, s->pose.position)) {
-            phyi_ranking_offer(s->ranking, &collider->id);
+            phyi_ranking_add(s->ranking, &collider->id);
         }
     }
     return true;

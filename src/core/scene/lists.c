@@ -95,7 +95,7 @@ size_t phyi_world_list(const phy_world *world, phyi_kind kind, void *out, size_t
     for (uint32_t slot = 0; slot < world->store.slots[kind].count; slot++) {
         const uint64_t id = phyi_store_id(&world->store, kind, slot);
         if (id != 0) {
-            phyi_ranking_offer(&ranking, &id);
+            phyi_ranking_add(&ranking, &id);
         }
     }
     return phyi_ranking_finish(&ranking);

@@ -115,17 +115,17 @@ void phyi_mesh_encode(const phy_mesh *mesh, void *bytes) {
 }
 
 static phy_status damaged(void) {
-    return phyi_fail(PHY_ERROR_FORMAT, "mesh image: it is damaged: %s", phy_last_error().message);
+    return phyi_fail(PHY_ERROR_FORMAT, "saved mesh: it is damaged: %s", phy_last_error().message);
 }
 
 static phy_status read_counts(const void *bytes, size_t size, phy_mesh_def *def) {
     header counts;
     if (size < sizeof counts) {
-        return phyi_fail(PHY_ERROR_FORMAT, "mesh image: it is truncated at %zu bytes", size);
+        return phyi_fail(PHY_ERROR_FORMAT, "saved mesh: it is truncated at %zu bytes", size);
     }
     copy_little_endian(&counts, (section){bytes, sizeof counts / 4, 4});
     if (counts.version != VERSION) {
-        return phyi_fail(PHY_ERROR_FORMAT, "mesh image: its version is %u; this library reads %d", counts.version,
+        return phyi_fail(PHY_ERROR_FORMAT, "saved mesh: its version is %u; this library reads %d", counts.version,
                          VERSION);
     }
     *def = (phy_mesh_def){.size = sizeof *def,
@@ -143,7 +143,7 @@ static phy_status read_counts(const void *bytes, size_t size, phy_mesh_def *def)
     }
     const size_t implied = def->type == PHY_MESH_HEIGHTFIELD ? 2 * (def->columns - 1) * (def->rows - 1) : 0;
     if (def->type != PHY_MESH_TRIANGLES && def->triangle_count != implied) {
-        return phyi_fail(PHY_ERROR_FORMAT, "mesh image: it claims %zu triangles, not %zu", def->triangle_count,
+        return phyi_fail(PHY_ERROR_FORMAT, "saved mesh: it claims %zu triangles, not %zu", def->triangle_count,
                          implied);
     }
     return PHY_OK;
@@ -157,13 +157,13 @@ phy_mesh *phyi_mesh_decode(const void *bytes, size_t size, const phy_allocator *
     section sections[SECTION_COUNT];
     const size_t expected = sizeof(header) + list_sections(&def, sections);
     if (size != expected) {
-        phyi_fail(PHY_ERROR_FORMAT, "mesh image: its counts need %zu bytes, and it has %zu", expected, size);
+        phyi_fail(PHY_ERROR_FORMAT, "saved mesh: its counts need %zu bytes, and it has %zu", expected, size);
         return NULL;
     }
     const phy_allocator chosen = phyi_allocator_or_default(allocator);
     unsigned char *aligned = phyi_allocate(&chosen, size, 1);
     if (!aligned) {
-        phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "mesh image: out of memory for %zu bytes", size);
+        phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "saved mesh: out of memory for %zu bytes", size);
         return NULL;
     }
     size_t offset = sizeof(header);
@@ -187,42 +187,42 @@ phy_mesh *phyi_mesh_decode(const void *bytes, size_t size, const phy_allocator *
     return mesh;
 }
 
-static void write_checksum(const unsigned char *image, size_t size, unsigned char *checksum) {
-    const uint64_t hash = XXH3_64bits(image, size);
+static void write_checksum(const unsigned char *saved, size_t size, unsigned char *checksum) {
+    const uint64_t hash = XXH3_64bits(saved, size);
     copy_little_endian(checksum, (section){&hash, 1, CHECKSUM_SIZE});
 }
 
 phy_status phy_mesh_save(const phy_mesh *mesh, phy_buffer *out) {
     if (!mesh || !out) {
-        return phyi_fail(PHY_ERROR_INVALID, "mesh image: the %s is NULL", mesh ? "buffer" : "mesh");
+        return phyi_fail(PHY_ERROR_INVALID, "saved mesh: the %s is NULL", mesh ? "buffer" : "mesh");
     }
     const size_t size = MAGIC_SIZE + phyi_mesh_encoded_size(mesh);
     const phy_status status = phyi_buffer_reserve(out, size + CHECKSUM_SIZE);
     if (status != PHY_OK) {
         return status;
     }
-    unsigned char *image = memcpy(out->data, MAGIC, MAGIC_SIZE);
-    phyi_mesh_encode(mesh, image + MAGIC_SIZE);
-    write_checksum(image, size, image + size);
+    unsigned char *saved = memcpy(out->data, MAGIC, MAGIC_SIZE);
+    phyi_mesh_encode(mesh, saved + MAGIC_SIZE);
+    write_checksum(saved, size, saved + size);
     out->size = size + CHECKSUM_SIZE;
     return PHY_OK;
 }
 
 phy_mesh *phy_mesh_load(const void *data, size_t size, const phy_allocator *allocator) {
-    const unsigned char *image = data;
+    const unsigned char *saved = data;
     if (phyi_mesh_check_allocator(allocator) != PHY_OK) {
         return NULL;
     }
-    if (!image || size < MAGIC_SIZE + CHECKSUM_SIZE || memcmp(image, MAGIC, MAGIC_SIZE) != 0) {
-        phyi_fail(PHY_ERROR_FORMAT, "mesh image: these %zu bytes are not one that phy_mesh_save wrote",
-                  image ? size : 0);
+    if (!saved || size < MAGIC_SIZE + CHECKSUM_SIZE || memcmp(saved, MAGIC, MAGIC_SIZE) != 0) {
+        phyi_fail(PHY_ERROR_FORMAT, "saved mesh: these %zu bytes are not one that phy_mesh_save wrote",
+                  saved ? size : 0);
         return NULL;
     }
     unsigned char checksum[CHECKSUM_SIZE];
-    write_checksum(image, size - CHECKSUM_SIZE, checksum);
-    if (memcmp(checksum, image + size - CHECKSUM_SIZE, CHECKSUM_SIZE) != 0) {
-        phyi_fail(PHY_ERROR_FORMAT, "mesh image: it is truncated or damaged: its checksum does not match");
+    write_checksum(saved, size - CHECKSUM_SIZE, checksum);
+    if (memcmp(checksum, saved + size - CHECKSUM_SIZE, CHECKSUM_SIZE) != 0) {
+        phyi_fail(PHY_ERROR_FORMAT, "saved mesh: it is truncated or damaged: its checksum does not match");
         return NULL;
     }
-    return phyi_mesh_decode(image + MAGIC_SIZE, size - MAGIC_SIZE - CHECKSUM_SIZE, allocator);
+    return phyi_mesh_decode(saved + MAGIC_SIZE, size - MAGIC_SIZE - CHECKSUM_SIZE, allocator);
 }

@@ -70,12 +70,12 @@ bool phyi_shape_has_volume(const phy_shape *shape) {
 }
 
 const char *phyi_shape_name(const phy_shape *shape) {
-    static const char *const shapes[] = {"sphere", "box", "capsule", "cylinder", "plane", "mesh"};
     static const char *const meshes[] = {"convex hull", "set of hulls", "triangle mesh", "heightfield"};
     if (shape->type == PHY_MESH && shape->mesh) {
         return meshes[shape->mesh->def.type];
     }
-    return (unsigned)shape->type <= PHY_MESH ? shapes[shape->type] : "unknown shape";
+    const char *name = phy_shape_type_name(shape->type);
+    return name ? name : "unknown shape";
 }
 
 /* Extends a box to PHYI_LARGEST on each side that a direction points to. */

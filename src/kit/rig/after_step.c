@@ -17,7 +17,7 @@ static phy_vec3 arm_of(const phyi_rig_bone *bone, phy_quat rotation) {
     return phy_quat_rotate(rotation, phy_vec3_scale(bone->center, 2));
 }
 
-static phy_quat aimed(phy_quat rotation, phy_vec3 from, phy_vec3 to) {
+static phy_quat rotated_toward(phy_quat rotation, phy_vec3 from, phy_vec3 to) {
     return phy_quat_normalize(
         phy_quat_multiply(phy_quat_between(phy_vec3_normalize(from), phy_vec3_normalize(to)), rotation));
 }
@@ -34,7 +34,7 @@ static bool close_joint(const phyi_rig *rig, const phyi_rig_bone *bone, phy_pose
         return false;
     }
     const bool near = phy_vec3_length(gap) < phy_vec3_length(arm);
-    *pose = phy_pose_make(joint, near ? aimed(pose->rotation, arm, phy_vec3_add(arm, gap)) : pose->rotation);
+    *pose = phy_pose_make(joint, near ? rotated_toward(pose->rotation, arm, phy_vec3_add(arm, gap)) : pose->rotation);
     return true;
 }
 
@@ -91,7 +91,7 @@ static bool lift_off_floor(const phy_rig_settings *settings, const phyi_rig_bone
     }
     const phy_vec3 lifted = phy_vec3_add_scaled(phy_vec3_scale(up, -drop), phy_vec3_normalize(outward),
                                                 sqrtf(fmaxf(length * length - drop * drop, 0)));
-    pose->rotation = aimed(pose->rotation, arm, lifted);
+    pose->rotation = rotated_toward(pose->rotation, arm, lifted);
     return true;
 }
 

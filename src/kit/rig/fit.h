@@ -1,4 +1,5 @@
-/* Fitting a rig's colliders: padding limbs, thinning cloth, and resolving the overlaps of the rest pose. */
+/* Fitting a rig's colliders: padding limbs and thinning cloth, shape by shape, and resolving the overlaps of the rest
+ * pose. */
 #ifndef PHYSICS_KIT_RIG_FIT_H
 #define PHYSICS_KIT_RIG_FIT_H
 

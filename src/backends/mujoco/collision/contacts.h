@@ -4,7 +4,7 @@
 
 #include "backends/mujoco/world.h"
 
-/* Finds the contacts of the simulated bodies, enlisting the sleepers that they touch or are joined to. */
+/* Finds the contacts of the simulated bodies, adding to the step the sleepers that they touch or are joined to. */
 void pmj_find_contacts(pmj_world *world);
 
 /* Lists the manifolds that pushed or came near. */
