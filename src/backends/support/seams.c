@@ -40,8 +40,8 @@ static bool is_dynamic(const phy_scene *scene, uint32_t collider) {
     return phy_scene_body_at(scene, phy_scene_collider_at(scene, collider)->body)->type == PHY_DYNAMIC;
 }
 
-static bool is_hull_set(const phyi_surroundings *around, const phy_shape *shape) {
-    return shape->type == PHY_MESH && around->geometry->mesh_type(shape->mesh) == PHY_MESH_HULL_SET;
+static bool is_mesh_of(const phyi_surroundings *around, const phy_shape *shape, phy_mesh_type type) {
+    return shape->type == PHY_MESH && around->geometry->mesh_type(shape->mesh) == type;
 }
 
 static uint32_t probe(const seam_search *search, const phy_shape *shape, phy_pose pose, phy_vec3 center, float radius,
@@ -51,11 +51,13 @@ static uint32_t probe(const seam_search *search, const phy_shape *shape, phy_pos
                                              found, capacity);
 }
 
-/* Whether the surface that the probe has found on a neighbour hides the contact. */
-static bool hides_contact(const seam_search *search, const phy_manifold *surface, bool can_cover) {
-    const phy_vec3 up = surface->normal;
-    const float tilt = phy_vec3_distance(up, search->normal);
-    const float height = surface->points[0].separation / 2 - phy_vec3_dot(surface->points[0].position, up);
+static phy_vec3 surface_point(const phy_manifold *found) {
+    return phy_vec3_add_scaled(found->points[0].position, found->normal, -found->points[0].separation / 2);
+}
+
+/* Whether a neighbour's surface, through a point and facing `up`, hides the contact. */
+static bool hides_contact(const seam_search *search, phy_vec3 through, phy_vec3 up, bool can_cover) {
+    const float tilt = phy_vec3_distance(up, search->normal), height = -phy_vec3_dot(through, up);
     if (tilt < same_normal || height > search->weld) {
         return false;
     }
@@ -74,11 +76,57 @@ static bool is_neighbour(const seam_search *search, uint32_t slot) {
     const phy_scene_collider *own = phy_scene_collider_at(scene, search->tile->collider),
                              *other = phy_scene_collider_at(scene, slot);
     if (slot == search->tile->collider) {
-        return is_hull_set(search->around, &own->shape);
+        return is_mesh_of(search->around, &own->shape, PHY_MESH_HULL_SET);
     }
     const bool both_fixed = !is_dynamic(scene, slot) && !is_dynamic(scene, search->tile->collider);
     return (both_fixed || own->body == other->body) && phy_scene_collides(scene, slot, search->tile->visitor) &&
            (!phyi_is_one_way(other, other) || phyi_is_one_way(own, own));
+}
+
+/* Triangles have two sides and no inside. The side that counts is the visitor's, and the contact may be just behind
+ * them. */
+static bool sheet_hides_contact(const seam_search *search, const phy_shape *shape, phy_pose pose) {
+    const phy_scene *scene = search->around->scene;
+    phy_manifold found[PHY_MAX_MANIFOLDS];
+    if (probe(search, shape, pose, phy_vec3_zero(), search->weld, search->radius, found, 1) == 0) {
+        return false;
+    }
+    const phy_vec3 nearest = surface_point(found);
+    const phy_vec3 in_world = world_pose(scene, phy_scene_collider_at(scene, search->tile->visitor)).position;
+    const phy_vec3 visitor = phy_vec3_sub(phy_pose_untransform(search->in_world, in_world), search->point);
+    const uint32_t count = probe(search, shape, pose, phy_vec3_scale(search->normal, search->radius), search->radius,
+                                 search->weld, found, PHY_MAX_MANIFOLDS);
+    for (uint32_t i = 0; i < count; i++) {
+        const phy_vec3 through = surface_point(&found[i]);
+        const bool faces_visitor = phy_vec3_dot(phy_vec3_sub(visitor, through), found[i].normal) >= 0;
+        const phy_vec3 up = faces_visitor ? found[i].normal : phy_vec3_negate(found[i].normal);
+        if (phy_vec3_length(phy_vec3_cross(nearest, up)) <= search->weld && hides_contact(search, through, up, false)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool solid_hides_contact(const seam_search *search, const phy_scene_collider *other, phy_pose pose) {
+    /* A kinematic body may continue a floor, as a lift does, but must not take it from under what it presses on. */
+    const phy_scene *scene = search->around->scene;
+    const bool can_cover = phy_scene_body_at(scene, other->body)->type == PHY_STATIC ||
+                           other->body == phy_scene_collider_at(scene, search->tile->collider)->body;
+    phy_manifold found[PHY_MAX_MANIFOLDS];
+    if (probe(search, &other->shape, pose, phy_vec3_zero(), search->weld, 0, found, 1) == 0) {
+        return false;
+    }
+    if (can_cover && found[0].points[0].separation < -2 * search->weld) { /* the point is inside it */
+        return true;
+    }
+    const uint32_t count = probe(search, &other->shape, pose, phy_vec3_scale(search->normal, search->radius),
+                                 search->radius, search->weld, found, PHY_MAX_MANIFOLDS);
+    for (uint32_t i = 0; i < count; i++) {
+        if (hides_contact(search, surface_point(&found[i]), found[i].normal, can_cover)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool ask_neighbour(uint32_t slot, void *context) {
@@ -90,29 +138,16 @@ static bool ask_neighbour(uint32_t slot, void *context) {
     const phy_pose placed = world_pose(search->around->scene, other);
     const phy_pose pose = {phy_vec3_sub(phy_pose_untransform(search->in_world, placed.position), search->point),
                            phy_quat_multiply(phy_quat_inverse(search->in_world.rotation), placed.rotation)};
-    phy_manifold found[PHY_MAX_MANIFOLDS];
-    if (probe(search, &other->shape, pose, phy_vec3_zero(), search->weld, 0, found, 1) == 0) {
-        return true;
-    }
-    /* A kinematic body may continue a floor, as a lift does, but must not take it from under what it presses on. */
-    const phy_scene *scene = search->around->scene;
-    const bool can_cover = phy_scene_body_at(scene, other->body)->type == PHY_STATIC ||
-                           other->body == phy_scene_collider_at(scene, search->tile->collider)->body;
-    search->found = can_cover && found[0].points[0].separation < -2 * search->weld; /* the point is inside it */
-    const uint32_t count = search->found
-                               ? 0
-                               : probe(search, &other->shape, pose, phy_vec3_scale(search->normal, search->radius),
-                                       search->radius, search->weld, found, PHY_MAX_MANIFOLDS);
-    for (uint32_t i = 0; i < count && !search->found; i++) {
-        search->found = hides_contact(search, &found[i], can_cover);
-    }
+    search->found = is_mesh_of(search->around, &other->shape, PHY_MESH_TRIANGLES)
+                        ? sheet_hides_contact(search, &other->shape, pose)
+                        : solid_hides_contact(search, other, pose);
     return !search->found;
 }
 
 static bool has_several_pieces(const phyi_surroundings *around, uint32_t collider) {
     const phy_scene_collider *record = phy_scene_collider_at(around->scene, collider);
     return record->next != PHY_NO_SLOT || phy_scene_body_at(around->scene, record->body)->first_collider != collider ||
-           is_hull_set(around, &record->shape);
+           is_mesh_of(around, &record->shape, PHY_MESH_HULL_SET);
 }
 
 uint32_t phyi_tile_of_pair(const phyi_surroundings *around, uint32_t a, uint32_t b) {
@@ -149,7 +184,7 @@ bool phyi_is_seam(const phyi_surroundings *around, const phyi_tile *tile, phy_ve
         search.point = phy_pose_untransform(tile->pose, phy_vec3_add_scaled(points[i], inward, share));
         search.found = false;
         const phy_vec3 place = phy_pose_transform(search.in_world, search.point);
-        const phy_aabb box = phy_aabb_expand((phy_aabb){place, place}, search.weld);
+        const phy_aabb box = phy_aabb_expand((phy_aabb){place, place}, search.radius);
         if (is_fixed) {
             around->find(around->index, box, true, ask_neighbour, &search);
         }

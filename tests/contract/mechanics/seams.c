@@ -12,11 +12,13 @@ typedef enum tiling {
     HULL_SET,
     TRIANGLES,
     HEIGHTFIELDS,
-    KINEMATIC_BOXES
+    KINEMATIC_BOXES,
+    BOXES_AND_TRIANGLES
 } tiling;
 
 static tiling choose_tiling(void) {
-    return (tiling)CHOOSE("boxes", "hulls", "a hull set", "triangles", "heightfields", "kinematic boxes");
+    return (tiling)CHOOSE("boxes", "hulls", "a hull set", "triangles", "heightfields", "kinematic boxes",
+                          "boxes and triangles");
 }
 
 static phy_vec3 tile_center(int tile, float size) {
@@ -56,7 +58,12 @@ static void lay_tiles(phy_world *world, tiling kind, float size, phy_pose pose, 
     }
     for (int i = 0; i < (kind == HULL_SET ? 1 : TILES * ROWS); i++) {
         tile.at = phy_pose_transform(pose, kind == HULL_SET ? ORIGIN : tile_center(i, size));
-        add_object(world, &tile);
+        object laid = tile;
+        if (kind == BOXES_AND_TRIANGLES && i / ROWS % 2 == 1) {
+            laid.shape = flat_mesh(2, size / 2);
+            laid.offset = ORIGIN;
+        }
+        add_object(world, &laid);
     }
 }
 
