@@ -1,7 +1,7 @@
 #include "backends/support/seams.h"
 
+#include "backends/support/broad_phase.h"
 #include "backends/support/one_way.h"
-#include "backends/support/scene.h"
 
 /* Tiles within this many metres, or this share of the visitor's inner radius, are one surface. */
 static const float weld_distance = 1e-3f, weld_share = 0.05f;
@@ -17,8 +17,8 @@ static const float flush_ratio = 0.25f, same_normal = 1e-3f;
 /* The cosine within which a neighbour's face lies against the tile's. */
 static const float face_to_face = -0.99f;
 
-/* A point is probed at most this share of the way toward its manifold's centre, which takes it off a corner where four
- * tiles meet. */
+/* A point is also probed at most this share of the way toward its manifold's centre, which takes it off a corner where
+ * four tiles meet. */
 static const float inset_share = 0.25f;
 
 /* In the tile's axes, with the contact point at the origin. */
@@ -27,9 +27,10 @@ typedef struct seam_search {
     const phyi_tile *tile;
     phy_pose in_world; /* the tile's pose */
     phy_vec3 point;    /* in the tile's frame */
+    phy_vec3 visitor;  /* a point inside it as the step begins, in the tile's frame */
     phy_vec3 normal;
     float weld, radius;
-    bool found;
+    bool visitor_is_convex, has_neighbour, found;
 } seam_search;
 
 static phy_pose world_pose(const phy_scene *scene, const phy_scene_collider *collider) {
@@ -56,13 +57,13 @@ static phy_vec3 surface_point(const phy_manifold *found) {
 }
 
 /* Whether a neighbour's surface, through a point and facing `up`, hides the contact. */
-static bool hides_contact(const seam_search *search, phy_vec3 through, phy_vec3 up, bool can_cover) {
+static bool hides_contact(const seam_search *search, phy_vec3 through, phy_vec3 up, bool may_cover) {
     const float tilt = phy_vec3_distance(up, search->normal), height = -phy_vec3_dot(through, up);
     if (tilt < same_normal || height > search->weld) {
         return false;
     }
     if (phy_vec3_dot(up, search->normal) < face_to_face) {
-        return can_cover;
+        return may_cover;
     }
     const phy_shape *shape = &phy_scene_collider_at(search->around->scene, search->tile->collider)->shape;
     phy_manifold own;
@@ -83,17 +84,31 @@ static bool is_neighbour(const seam_search *search, uint32_t slot) {
            (!phyi_is_one_way(other, other) || phyi_is_one_way(own, own));
 }
 
-/* Triangles have two sides and no inside. The side that counts is the visitor's, and the contact may be just behind
- * them. */
-static bool sheet_hides_contact(const seam_search *search, const phy_shape *shape, phy_pose pose) {
+/* A kinematic body may continue a floor, as a lift does, but must not take it from under what it presses on. */
+static bool can_cover(const seam_search *search, const phy_scene_collider *other) {
     const phy_scene *scene = search->around->scene;
+    return phy_scene_body_at(scene, other->body)->type == PHY_STATIC ||
+           other->body == phy_scene_collider_at(scene, search->tile->collider)->body;
+}
+
+/* Triangles have two sides and no inside. They hide a contact that is well behind them as the visitor sees it, and
+ * nearer than that, the side that counts is the visitor's. */
+static bool sheet_hides_contact(const seam_search *search, const phy_scene_collider *other, phy_pose pose) {
+    const phy_shape *shape = &other->shape;
+    const phy_vec3 visitor = phy_vec3_sub(search->visitor, search->point);
+    const phy_shape speck = {.type = PHY_SPHERE, .radius = search->weld};
+    const phy_motion still = {.start = pose}, sight = {.start = phy_pose_make(visitor, phy_quat_identity()),
+                                                       .translation = phy_vec3_negate(visitor)};
+    phy_impact impact;
+    if (can_cover(search, other) && search->visitor_is_convex &&
+        search->around->geometry->time_of_impact(shape, &still, &speck, &sight, search->radius, &impact)) {
+        return true;
+    }
     phy_manifold found[PHY_MAX_MANIFOLDS];
     if (probe(search, shape, pose, phy_vec3_zero(), search->weld, search->radius, found, 1) == 0) {
         return false;
     }
     const phy_vec3 nearest = surface_point(found);
-    const phy_vec3 in_world = world_pose(scene, phy_scene_collider_at(scene, search->tile->visitor)).position;
-    const phy_vec3 visitor = phy_vec3_sub(phy_pose_untransform(search->in_world, in_world), search->point);
     const uint32_t count = probe(search, shape, pose, phy_vec3_scale(search->normal, search->radius), search->radius,
                                  search->weld, found, PHY_MAX_MANIFOLDS);
     for (uint32_t i = 0; i < count; i++) {
@@ -108,21 +123,17 @@ static bool sheet_hides_contact(const seam_search *search, const phy_shape *shap
 }
 
 static bool solid_hides_contact(const seam_search *search, const phy_scene_collider *other, phy_pose pose) {
-    /* A kinematic body may continue a floor, as a lift does, but must not take it from under what it presses on. */
-    const phy_scene *scene = search->around->scene;
-    const bool can_cover = phy_scene_body_at(scene, other->body)->type == PHY_STATIC ||
-                           other->body == phy_scene_collider_at(scene, search->tile->collider)->body;
     phy_manifold found[PHY_MAX_MANIFOLDS];
     if (probe(search, &other->shape, pose, phy_vec3_zero(), search->weld, 0, found, 1) == 0) {
         return false;
     }
-    if (can_cover && found[0].points[0].separation < -2 * search->weld) { /* the point is inside it */
+    if (can_cover(search, other) && found[0].points[0].separation < -2 * search->weld) { /* the point is inside it */
         return true;
     }
     const uint32_t count = probe(search, &other->shape, pose, phy_vec3_scale(search->normal, search->radius),
                                  search->radius, search->weld, found, PHY_MAX_MANIFOLDS);
     for (uint32_t i = 0; i < count; i++) {
-        if (hides_contact(search, surface_point(&found[i]), found[i].normal, can_cover)) {
+        if (hides_contact(search, surface_point(&found[i]), found[i].normal, can_cover(search, other))) {
             return true;
         }
     }
@@ -134,12 +145,13 @@ static bool ask_neighbour(uint32_t slot, void *context) {
     if (!is_neighbour(search, slot)) {
         return true;
     }
+    search->has_neighbour = true;
     const phy_scene_collider *other = phy_scene_collider_at(search->around->scene, slot);
     const phy_pose placed = world_pose(search->around->scene, other);
     const phy_pose pose = {phy_vec3_sub(phy_pose_untransform(search->in_world, placed.position), search->point),
                            phy_quat_multiply(phy_quat_inverse(search->in_world.rotation), placed.rotation)};
     search->found = is_mesh_of(search->around, &other->shape, PHY_MESH_TRIANGLES)
-                        ? sheet_hides_contact(search, &other->shape, pose)
+                        ? sheet_hides_contact(search, other, pose)
                         : solid_hides_contact(search, other, pose);
     return !search->found;
 }
@@ -163,17 +175,42 @@ uint32_t phyi_tile_of_pair(const phyi_surroundings *around, uint32_t a, uint32_t
     return has_several_pieces(around, larger) ? larger : PHY_NO_SLOT;
 }
 
+/* `point` is in the frame of the contacts. */
+static bool is_hidden(seam_search *search, phy_vec3 point) {
+    const phyi_surroundings *around = search->around;
+    search->point = phy_pose_untransform(search->tile->pose, point);
+    search->found = search->has_neighbour = false;
+    const phy_vec3 place = phy_pose_transform(search->in_world, search->point);
+    const phy_vec3 sight = phy_quat_rotate(search->in_world.rotation, phy_vec3_sub(search->visitor, search->point));
+    const phy_aabb box = phyi_swept_box(phy_aabb_expand((phy_aabb){place, place}, search->radius), sight);
+    const bool is_fixed = !is_dynamic(around->scene, search->tile->collider);
+    if (is_fixed) {
+        around->find(around->index, box, true, ask_neighbour, search);
+    }
+    if (!search->found && (!is_fixed || around->has_kinematic)) {
+        around->find(around->index, box, false, ask_neighbour, search);
+    }
+    return search->found;
+}
+
 bool phyi_is_seam(const phyi_surroundings *around, const phyi_tile *tile, phy_vec3 normal, const phy_vec3 *points,
                   uint32_t count) {
-    const float inner_radius =
-        around->geometry->inner_radius(&phy_scene_collider_at(around->scene, tile->visitor)->shape);
-    seam_search search = {.around = around,
-                          .tile = tile,
-                          .in_world = world_pose(around->scene, phy_scene_collider_at(around->scene, tile->collider)),
-                          .normal = phy_quat_unrotate(tile->pose.rotation, normal),
-                          .weld = fminf(weld_distance, weld_share * inner_radius),
-                          .radius = fminf(probe_radius, probe_share * inner_radius)};
-    const bool is_fixed = !is_dynamic(around->scene, tile->collider);
+    const phy_scene_collider *visitor = phy_scene_collider_at(around->scene, tile->visitor);
+    const float inner_radius = around->geometry->inner_radius(&visitor->shape);
+    uint32_t pieces = 1;
+    const phy_vec3 inside = visitor->shape.type == PHY_MESH
+                                ? around->geometry->mesh_hulls(visitor->shape.mesh, &pieces)->center
+                                : phy_vec3_zero();
+    const phy_pose in_world = world_pose(around->scene, phy_scene_collider_at(around->scene, tile->collider));
+    seam_search search = {
+        .around = around,
+        .tile = tile,
+        .in_world = in_world,
+        .visitor = phy_pose_untransform(in_world, phy_pose_transform(world_pose(around->scene, visitor), inside)),
+        .normal = phy_quat_unrotate(tile->pose.rotation, normal),
+        .weld = fminf(weld_distance, weld_share * inner_radius),
+        .radius = fminf(probe_radius, probe_share * inner_radius),
+        .visitor_is_convex = pieces == 1};
     phy_vec3 center = phy_vec3_zero();
     for (uint32_t i = 0; i < count; i++) {
         center = phy_vec3_add_scaled(center, points[i], 1 / (float)count);
@@ -181,17 +218,8 @@ bool phyi_is_seam(const phyi_surroundings *around, const phyi_tile *tile, phy_ve
     for (uint32_t i = 0; i < count; i++) {
         const phy_vec3 inward = phy_vec3_sub(center, points[i]);
         const float share = search.radius / fmaxf(2 * phy_vec3_length(inward), search.radius / inset_share);
-        search.point = phy_pose_untransform(tile->pose, phy_vec3_add_scaled(points[i], inward, share));
-        search.found = false;
-        const phy_vec3 place = phy_pose_transform(search.in_world, search.point);
-        const phy_aabb box = phy_aabb_expand((phy_aabb){place, place}, search.radius);
-        if (is_fixed) {
-            around->find(around->index, box, true, ask_neighbour, &search);
-        }
-        if (!search.found && (!is_fixed || around->has_kinematic)) {
-            around->find(around->index, box, false, ask_neighbour, &search);
-        }
-        if (!search.found) {
+        if (!is_hidden(&search, points[i]) &&
+            !(count > 1 && search.has_neighbour && is_hidden(&search, phy_vec3_add_scaled(points[i], inward, share)))) {
             return false;
         }
     }

@@ -118,6 +118,30 @@ bool is_ghost(const World &world, const phy_scene &scene, const Pair &pair, cons
     return phyi_is_seam(&around, &tile, outward, points, manifold.point_count);
 }
 
+// A probe presses a ball on past its first touch, and perhaps over the edge of the tile that it really strikes. Takes
+// it back to that touch, and returns whether there was one.
+bool back_off(const ShapePair &shapes, SweptManifold &swept) {
+    const float pressed = -swept.manifold.points[0].separation, closed = -dot(swept.manifold.normal, swept.shift);
+    if (!shapes.smooth || pressed <= 0 || closed <= pressed / 2) {
+        return false;
+    }
+    swept.shift = swept.shift * std::max(1 - pressed / closed, 0.0f);
+    return shapes.geometry.collide(&shapes.a.shape, shapes.pose_a, &shapes.b.shape,
+                                   {shapes.pose_b.position + swept.shift, shapes.pose_b.rotation}, contact_margin,
+                                   &swept.manifold, 1) > 0;
+}
+
+void drop_ghosts(const World &world, const phy_scene &scene, const Pair &pair, const ShapePair &shapes,
+                 SweptManifolds &found) {
+    for (uint32_t i = found.count; i-- > 0;) {
+        SweptManifold &swept = found.items[i];
+        if (is_ghost(world, scene, pair, shapes, swept) &&
+            (!back_off(shapes, swept) || is_ghost(world, scene, pair, shapes, swept))) {
+            swept = found.items[--found.count];
+        }
+    }
+}
+
 void mix_materials(const ShapePair &shapes, const phy_material *of_triangle, Manifold &manifold) {
     const phy_material &a = of_triangle != nullptr ? *of_triangle : shapes.a.material, &b = shapes.b.material;
     manifold.friction = phy_pair_friction(&a, &b);
@@ -257,11 +281,7 @@ void find_manifolds(World &world, const phy_scene &scene, Pair &pair, const Body
     if (body_at(scene, pair.body_b).locks != 0) {
         keep_overlap_in_plane(scene, shapes, found);
     }
-    for (uint32_t i = found.count; i-- > 0;) {
-        if (is_ghost(world, scene, pair, shapes, found.items[i])) {
-            found.items[i] = found.items[--found.count];
-        }
-    }
+    drop_ghosts(world, scene, pair, shapes, found);
     if (phyi_is_one_way(&shapes.a, &shapes.b)) {
         apply_one_way(shapes, state, found);
     }
