@@ -14,8 +14,8 @@ static const float probe_radius = 0.02f, probe_share = 0.5f;
  * contact's is. Normals that differ by less than the second, in radians, are the same. */
 static const float flush_ratio = 0.25f, same_normal = 1e-3f;
 
-/* The cosine within which a neighbour's face lies against the tile's. */
-static const float face_to_face = -0.99f;
+/* A contact faces into a neighbour if this many weld distances along its normal lead inside it. */
+static const float covered_distance = 3;
 
 /* A point is also probed at most this share of the way toward its manifold's centre, which takes it off a corner where
  * four tiles meet. */
@@ -57,13 +57,10 @@ static phy_vec3 surface_point(const phy_manifold *found) {
 }
 
 /* Whether a neighbour's surface, through a point and facing `up`, hides the contact. */
-static bool hides_contact(const seam_search *search, phy_vec3 through, phy_vec3 up, bool may_cover) {
+static bool hides_contact(const seam_search *search, phy_vec3 through, phy_vec3 up) {
     const float tilt = phy_vec3_distance(up, search->normal), height = -phy_vec3_dot(through, up);
     if (tilt < same_normal || height > search->weld) {
         return false;
-    }
-    if (phy_vec3_dot(up, search->normal) < face_to_face) {
-        return may_cover;
     }
     const phy_shape *shape = &phy_scene_collider_at(search->around->scene, search->tile->collider)->shape;
     phy_manifold own;
@@ -115,11 +112,16 @@ static bool sheet_hides_contact(const seam_search *search, const phy_scene_colli
         const phy_vec3 through = surface_point(&found[i]);
         const bool faces_visitor = phy_vec3_dot(phy_vec3_sub(visitor, through), found[i].normal) >= 0;
         const phy_vec3 up = faces_visitor ? found[i].normal : phy_vec3_negate(found[i].normal);
-        if (phy_vec3_length(phy_vec3_cross(nearest, up)) <= search->weld && hides_contact(search, through, up, false)) {
+        if (phy_vec3_length(phy_vec3_cross(nearest, up)) <= search->weld && hides_contact(search, through, up)) {
             return true;
         }
     }
     return false;
+}
+
+/* Whether a probe the size of the weld distance lies wholly in the solid. */
+static bool is_inside(const seam_search *search, const phy_manifold *found) {
+    return found->points[0].separation < -2 * search->weld;
 }
 
 static bool solid_hides_contact(const seam_search *search, const phy_scene_collider *other, phy_pose pose) {
@@ -127,13 +129,16 @@ static bool solid_hides_contact(const seam_search *search, const phy_scene_colli
     if (probe(search, &other->shape, pose, phy_vec3_zero(), search->weld, 0, found, 1) == 0) {
         return false;
     }
-    if (can_cover(search, other) && found[0].points[0].separation < -2 * search->weld) { /* the point is inside it */
+    const phy_vec3 ahead = phy_vec3_scale(search->normal, covered_distance * search->weld);
+    if (can_cover(search, other) &&
+        (is_inside(search, found) ||
+         (probe(search, &other->shape, pose, ahead, search->weld, 0, found, 1) > 0 && is_inside(search, found)))) {
         return true;
     }
     const uint32_t count = probe(search, &other->shape, pose, phy_vec3_scale(search->normal, search->radius),
                                  search->radius, search->weld, found, PHY_MAX_MANIFOLDS);
     for (uint32_t i = 0; i < count; i++) {
-        if (hides_contact(search, surface_point(&found[i]), found[i].normal, can_cover(search, other))) {
+        if (hides_contact(search, surface_point(&found[i]), found[i].normal)) {
             return true;
         }
     }
