@@ -233,7 +233,7 @@ void pmj_model_reserve_arena(pmj_model *model, size_t size) {
     PMJ_RESERVE(model->allocator, model->arena, size);
     mjData *d = &model->d;
     d->arena = model->arena.items;
-    d->narena = (mjtSize)(model->arena.capacity / ALIGNMENT * ALIGNMENT);
+    d->narena = (mjtSize)model->arena.capacity / ALIGNMENT * ALIGNMENT;
     d->parena = d->pstack = d->pbase = 0;
     d->warning[mjWARN_CNSTRFULL].number = 0; /* MuJoCo gives a warning only the first time */
 }

@@ -147,6 +147,42 @@ static void find_rod_tensions(const pmj_island_context *context) {
     }
 }
 
+/* A straight link that is pressed on a round body of radius R rocks with a stiffness of F R, because the contact point
+ * moves along it. Contacts are found once in a step, so that is integrated over the whole step. */
+static void add_rocking(const pmj_island_context *context, const pmj_manifold *manifold, int side, size_t first_point) {
+    const double max_radius_per_reach = 10; /* on anything flatter, the point soon runs off the link's end */
+    pmj_model *model = context->model;
+    const pmj_body *body = &context->world->bodies.items[manifold->bodies[side]];
+    const phy_shape *own = &phy_scene_collider_at(context->scene, manifold->colliders[side])->shape;
+    const double radius = phy_rolling_radius(&phy_scene_collider_at(context->scene, manifold->colliders[!side])->shape);
+    if (!body->dynamic || !model->links.items[body->link].jointed || own->type == PHY_SPHERE || isinf(radius)) {
+        return;
+    }
+    const vec straight =
+        quat_rotate(context->world->collider_frames.items[manifold->colliders[side]].rotation, vec_axis(1));
+    const double arm = lesser(radius, max_radius_per_reach * body->reach) * model->step / model->m.opt.timestep;
+    const int link = model->m.body_weldid[body->link], first = model->m.body_dofadr[link];
+    for (size_t i = first_point; link != 0 && i < first_point + manifold->point_count; i++) {
+        const int row = model->d.contact[i].efc_address;
+        for (int dof = first; row >= 0 && dof < first + model->m.body_dofnum[link]; dof++) {
+            const vec tilt = vec_cross(vec_load(model->d.cdof + 6 * dof), context->solver->rows.points.items[i].normal);
+            const double along = vec_dot(tilt, straight);
+            model->tension_stiffness.items[dof] +=
+                model->d.efc_force[row] * arm * (isinf(phy_rolling_radius(own)) ? vec_square(tilt) : along * along);
+        }
+    }
+}
+
+static void find_rocking(const pmj_island_context *context) {
+    size_t first_point = 0;
+    for (uint32_t i = 0; i < pmj_island_manifold_count(context); i++) {
+        const pmj_manifold *manifold = pmj_island_manifold(context, i);
+        add_rocking(context, manifold, 0, first_point);
+        add_rocking(context, manifold, 1, first_point);
+        first_point += manifold->point_count;
+    }
+}
+
 static bool is_unstable(double stiffness, double inertia, double damping, double h) {
     return h * h * stiffness > stable_stiffness * (inertia + h * damping);
 }
@@ -156,6 +192,7 @@ bool pmj_find_geometric_stiffness(const pmj_island_context *context) {
     const double h = model->m.opt.timestep;
     find_tensions(model, &context->solver->rows);
     find_rod_tensions(context);
+    find_rocking(context);
     bool unstable = false;
     for (int dof = 0; dof < model->m.nv; dof++) {
         unstable |= pmj_dof_is_angular(&model->m, dof) &&

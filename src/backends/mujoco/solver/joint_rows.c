@@ -1,6 +1,6 @@
 /* Each row has a target velocity. Rigid locks and limits use Baumgarte stabilization, and a limit that has not been
- * reached is speculative: it may be reached within the substep, but not passed. Springs and drives are implicit. The
- * coordinates and their Jacobians come from <physics/backend/coordinates.h>. */
+ * reached is speculative: it may be reached within the substep, but not passed. Springs and drives are implicit
+ * dampers. The coordinates and their Jacobians come from <physics/backend/coordinates.h>. */
 #include "backends/mujoco/solver/joint_rows.h"
 
 #include "backends/mujoco/solver/breaking.h"

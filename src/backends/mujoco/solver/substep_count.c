@@ -1,4 +1,4 @@
-#include "backends/mujoco/solver/substeps.h"
+#include "backends/mujoco/solver/substep_count.h"
 
 #include "backends/mujoco/model/integrator.h"
 #include "backends/mujoco/solver/geometric_stiffness.h"
@@ -125,11 +125,14 @@ static double count_for_speed(const pmj_island_context *context, double lead) {
     return context->world->dt * speed / (has_loops(context) ? max_substep_angle_with_loops : max_substep_angle);
 }
 
-/* The substeps that the quickest tree on a fixed base needs as a pendulum, whose length is taken to be its radius of
- * gyration about its joint. */
+/* The substeps that the quickest free-swinging tree on a fixed base needs as a pendulum, whose length is taken to be
+ * its radius of gyration about its joint. */
 static int count_for_pendulums(const pmj_island_context *context) {
     const pmj_model *model = context->model;
     const mjModel *m = &model->m;
+    if (context->solver->rows.points.count > 0) { /* see is_pushed */
+        return 1;
+    }
     double shortest = INFINITY;
     for (int tree = 0; tree < m->ntree; tree++) {
         const int root = m->tree_bodyadr[tree];
@@ -158,10 +161,24 @@ int pmj_first_substep_count(pmj_island_context *context) {
     return (int)greater(context->least_substeps, ceil(for_speed));
 }
 
+/* Whether a contact pushes on anything. Contacts are found once in a step, so short substeps would let a light link
+ * rock undamped on one that is out of date. */
+static bool is_pushed(const pmj_solver *solver) {
+    const pmj_model *model = &solver->model;
+    for (size_t i = 0; i < solver->rows.points.count; i++) {
+        const int row = model->d.contact[i].efc_address;
+        if (row >= 0 && model->d.efc_force[row] > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 int pmj_needed_substep_count(const pmj_island_context *context) {
     const double dt = context->world->dt, most = most_substeps(context), growth = 1.25;
     double count = greater(1, count_for_speed(context, context->model->m.opt.timestep));
-    if (count < most && pmj_tension_damping_power(context, dt / count) > 0) {
+    if (count < most && (has_loops(context) || !is_pushed(context->solver)) &&
+        pmj_tension_damping_power(context, dt / count) > 0) {
         const double tolerated = tolerated_power(context);
         while (count < most && pmj_tension_damping_power(context, dt / count) > tolerated) {
             count = ceil(count * growth);

@@ -1,7 +1,7 @@
 /* How many substeps an island takes. Nothing is remembered between steps: the count starts from the island's speeds,
  * and each substep's solution can change it for the rest of the step. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_SUBSTEPS_H
-#define PHYSICS_BACKENDS_MUJOCO_SOLVER_SUBSTEPS_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_SUBSTEP_COUNT_H
+#define PHYSICS_BACKENDS_MUJOCO_SOLVER_SUBSTEP_COUNT_H
 
 #include "backends/mujoco/island_context.h"
 

@@ -1,0 +1,134 @@
+/* Each substep finds the unconstrained acceleration, solves the constraints and integrates. With joints, its solution
+ * is reviewed first, and may be found again. */
+#include "backends/mujoco/solver/substep_loop.h"
+
+#include "backends/mujoco/model/conservation.h"
+#include "backends/mujoco/model/integrator.h"
+#include "backends/mujoco/solver/breaking.h"
+#include "backends/mujoco/solver/curvature.h"
+#include "backends/mujoco/solver/geometric_stiffness.h"
+#include "backends/mujoco/solver/joint_reactions.h"
+#include "backends/mujoco/solver/joint_rows.h"
+#include "backends/mujoco/solver/load_sharing.h"
+#include "backends/mujoco/solver/speed_limits.h"
+#include "backends/mujoco/solver/substep_count.h"
+#include "backends/mujoco/solver/warm_start.h"
+
+/* A substep is solved again, up to this many times, while a joint outside the trees would open faster than this, in
+ * m/s or rad/s. The second tolerance is for an island with more than this many points, whose solves are slow. */
+static const int max_closing_passes = 2;
+static const double closing_tolerance = 0.01, crowded_closing_tolerance = 0.3;
+static const uint32_t max_uncrowded_points = 16;
+
+static void solve_substep(pmj_island_context *context) {
+    pmj_rows_forget_forces(&context->solver->rows);
+    pmj_rows_apply_forces(&context->solver->rows, context->model);
+    pmj_smooth_acceleration(context->model);
+    pmj_warm_start_rows(context);
+    pmj_solver_solve(context->solver);
+    if (context->island->joints.count > 0) {
+        pmj_find_reactions(context->model);
+    }
+}
+
+static bool hangs_by_rows(const pmj_island_context *context) {
+    if (context->solver->rows.curved.count == 0) {
+        return false;
+    }
+    bool anchored = false;
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        const phy_scene_joint *joint = phy_scene_joint_at(context->scene, context->joints[i]);
+        for (int side = 0; side < 2; side++) {
+            const uint32_t slot = side ? joint->body_b : joint->body_a;
+            const pmj_body *body = slot == PHY_NO_SLOT ? NULL : &context->world->bodies.items[slot];
+            if (body && body->kinematic_moves) {
+                return false;
+            }
+            anchored |= !body || !body->dynamic;
+        }
+    }
+    return anchored;
+}
+
+static void accept_substep(pmj_island_context *context) {
+    const double h = context->model->m.opt.timestep;
+    pmj_solver_accept(context->solver);
+    pmj_share_loads(context);
+    pmj_find_broken_joints(context);
+    pmj_add_tree_reactions(context, h);
+    pmj_add_row_reactions(context);
+    pmj_limit_speeds(context);
+    if (context->island->joints.count > 0) {
+        pmj_integrate_conserving(context->model, hangs_by_rows(context));
+    } else {
+        pmj_integrate(context->model);
+    }
+    context->time += h;
+}
+
+/* Solves again until the joints outside trees end the substep closed, for as long as that converges. Whatever is left
+ * is not allowed to add energy. */
+static void close_loops(pmj_island_context *context) {
+    const bool crowded = context->solver->rows.points.count > max_uncrowded_points;
+    double last_error = INFINITY;
+    for (int pass = 0; pass < max_closing_passes; pass++) {
+        const double error = pmj_follow_curvature(context, true);
+        if (error < (crowded ? crowded_closing_tolerance : closing_tolerance) || error > last_error) {
+            break;
+        }
+        last_error = error;
+        solve_substep(context);
+    }
+    if (pmj_limit_curved_row_work(context)) {
+        solve_substep(context);
+    }
+}
+
+static void prepare_substep(pmj_island_context *context, int left) {
+    context->model->m.opt.timestep = (context->world->dt - context->time) / left;
+    pmj_damp_dofs(context->model);
+    pmj_update_inertia(context->model);
+    pmj_add_joint_rows(context);
+}
+
+/* The count rises at once, and falls by halves. Both counts include the substep that is ending. */
+static int count_after_substep(int left, int needed) {
+    if (left > 1 && needed > left) {
+        return needed - 1;
+    }
+    return 2 * needed < left ? left / 2 : left - 1;
+}
+
+/* A substep is solved again if its solution shows that it must be much shorter, or needs more damping. Returns how
+ * many substeps the rest of the step takes after it. */
+static int solve_jointed_substep(pmj_island_context *context, int left) {
+    const int max_retries = 2;
+    for (int retries = 0;; retries++) {
+        pmj_follow_curvature(context, false);
+        solve_substep(context);
+        const bool unstable = pmj_find_geometric_stiffness(context);
+        const int needed = pmj_needed_substep_count(context);
+        if (retries == max_retries || (!unstable && needed <= 2 * left)) {
+            close_loops(context);
+            return count_after_substep(left, needed);
+        }
+        left = needed > left ? needed : left;
+        prepare_substep(context, left);
+    }
+}
+
+void pmj_run_substeps(pmj_island_context *context, int left) {
+    for (;;) {
+        if (context->island->joints.count > 0) {
+            left = solve_jointed_substep(context, left);
+        } else {
+            solve_substep(context);
+            left--;
+        }
+        accept_substep(context);
+        if (left == 0) {
+            return;
+        }
+        prepare_substep(context, left);
+    }
+}
