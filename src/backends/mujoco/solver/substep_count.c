@@ -1,7 +1,7 @@
 #include "backends/mujoco/solver/substep_count.h"
 
+#include "backends/mujoco/joints/geometric_stiffness.h"
 #include "backends/mujoco/model/integrator.h"
-#include "backends/mujoco/solver/geometric_stiffness.h"
 
 /* Substeps are added until no joint rotates by more than this in one, in radians, or the maximum is reached. The
  * limit is lower with loops, because the error of a joint that rows hold grows as the square of the angle. */

@@ -1,8 +1,8 @@
 /* Keeps joints outside the trees closed while their bodies turn, as the SHAKE integrator does. A substep moves bodies
  * in straight lines, but a joint's constraint is curved. So each row's target also takes back the part of its
  * coordinate's change that its Jacobian does not predict. That supplies the centripetal force, and keeps energy. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_CURVATURE_H
-#define PHYSICS_BACKENDS_MUJOCO_SOLVER_CURVATURE_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_JOINTS_CURVATURE_H
+#define PHYSICS_BACKENDS_MUJOCO_JOINTS_CURVATURE_H
 
 #include "backends/mujoco/island_context.h"
 

@@ -1,7 +1,7 @@
 /* Makes the constraint rows of an island's joints: the locks that its trees do not hold, limits, friction and
  * drives. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_JOINT_ROWS_H
-#define PHYSICS_BACKENDS_MUJOCO_SOLVER_JOINT_ROWS_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_JOINTS_JOINT_ROWS_H
+#define PHYSICS_BACKENDS_MUJOCO_JOINTS_JOINT_ROWS_H
 
 #include "backends/mujoco/island_context.h"
 

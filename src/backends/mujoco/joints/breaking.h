@@ -3,8 +3,8 @@
  * An island is first solved with every joint holding. If some are overloaded it is solved again, with their forces
  * bounded. Those that then give way report their overload, so that the core breaks them. The others were relieved
  * by that, and hold. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_BREAKING_H
-#define PHYSICS_BACKENDS_MUJOCO_SOLVER_BREAKING_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_JOINTS_BREAKING_H
+#define PHYSICS_BACKENDS_MUJOCO_JOINTS_BREAKING_H
 
 #include "backends/mujoco/island_context.h"
 

@@ -1,6 +1,6 @@
 /* One linearized step: finds the smallest displacement dq, weighted by mass, with J dq equal to the corrections.
  * MuJoCo's solver does it, given no forces and aref = correction / h^2, so that dq = h^2 qacc. */
-#include "backends/mujoco/solver/position_correction.h"
+#include "backends/mujoco/joints/position_correction.h"
 
 #include "backends/mujoco/model/integrator.h"
 

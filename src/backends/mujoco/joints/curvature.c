@@ -1,4 +1,4 @@
-#include "backends/mujoco/solver/curvature.h"
+#include "backends/mujoco/joints/curvature.h"
 
 #include "backends/mujoco/model/integrator.h"
 

@@ -1,6 +1,6 @@
 /* MuJoCo bounds each row alone, but a threshold is on the length of a force or a torque. Each row of a joint is first
  * bounded by the whole threshold. If together they then pass on too much, each gets only its part of that. */
-#include "backends/mujoco/solver/breaking.h"
+#include "backends/mujoco/joints/breaking.h"
 
 /* No row gets less than this part, so that a slight change of direction is not taken for giving way. */
 static const double least_part = 0.1;

@@ -1,5 +1,5 @@
 /* A joint's reaction is the wrench on its body b, about the origin of its frame b. */
-#include "backends/mujoco/solver/joint_reactions.h"
+#include "backends/mujoco/joints/joint_reactions.h"
 
 void pmj_begin_joint_reactions(const pmj_island_context *context) {
     for (uint32_t i = 0; i < context->island->joints.count; i++) {

@@ -1,7 +1,7 @@
 /* Accumulates each joint's impulse over a step, from the trees and from the rows, and reports it as a mean force and
  * torque. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_JOINT_REACTIONS_H
-#define PHYSICS_BACKENDS_MUJOCO_SOLVER_JOINT_REACTIONS_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_JOINTS_JOINT_REACTIONS_H
+#define PHYSICS_BACKENDS_MUJOCO_JOINTS_JOINT_REACTIONS_H
 
 #include "backends/mujoco/island_context.h"
 

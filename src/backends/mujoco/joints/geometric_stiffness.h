@@ -4,8 +4,8 @@
  *
  * The part that a substep cannot follow is integrated by backward Euler, which makes it a damper. The island takes
  * more substeps if that damper would take a noticeable share of its energy. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_GEOMETRIC_STIFFNESS_H
-#define PHYSICS_BACKENDS_MUJOCO_SOLVER_GEOMETRIC_STIFFNESS_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_JOINTS_GEOMETRIC_STIFFNESS_H
+#define PHYSICS_BACKENDS_MUJOCO_JOINTS_GEOMETRIC_STIFFNESS_H
 
 #include "backends/mujoco/island_context.h"
 

@@ -1,10 +1,10 @@
 /* Each row has a target velocity. Rigid locks and limits use Baumgarte stabilization, and a limit that has not been
  * reached is speculative: it may be reached within the substep, but not passed. Springs and drives are implicit
  * dampers. The coordinates and their Jacobians come from <physics/backend/coordinates.h>. */
-#include "backends/mujoco/solver/joint_rows.h"
+#include "backends/mujoco/joints/joint_rows.h"
 
-#include "backends/mujoco/solver/breaking.h"
-#include "backends/mujoco/solver/geometric_stiffness.h"
+#include "backends/mujoco/joints/breaking.h"
+#include "backends/mujoco/joints/geometric_stiffness.h"
 
 /* The fraction of a position error that one substep removes. A straight step leaves a curved constraint, and
  * removing nearly all of that error supplies the centripetal force without losing energy. A row that follows its

@@ -1,6 +1,6 @@
 /* Only the diagonal of the geometric stiffness matrix is used. Each stiffness k has a lower bound I on the inertia
  * that it moves, and gets a damper of h k - I / h if that is positive. */
-#include "backends/mujoco/solver/geometric_stiffness.h"
+#include "backends/mujoco/joints/geometric_stiffness.h"
 
 /* An explicit step of a spring is stable while h^2 k / inertia < 4. This leaves a margin of two. */
 static const double stable_stiffness = 2.0;

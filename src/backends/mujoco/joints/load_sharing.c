@@ -5,7 +5,7 @@
  *
  * with w the tree's own wrenches, and N and D the compliances. Conjugate gradients find it. A is a sum over subtrees,
  * so an iteration takes linear time, and one that stops early is still in balance. */
-#include "backends/mujoco/solver/load_sharing.h"
+#include "backends/mujoco/joints/load_sharing.h"
 
 #include "backends/mujoco/model/integrator.h"
 
