@@ -1,5 +1,5 @@
 /* Builds an island's model. A spanning forest of its joints becomes MuJoCo's kinematic trees, which hold them
- * exactly in reduced coordinates. The other joints are left to constraint rows (solver/joint_rows.h). */
+ * exactly in reduced coordinates. The other joints are left to constraint rows (joints/joint_rows.h). */
 #ifndef PHYSICS_BACKENDS_MUJOCO_MODEL_KINEMATIC_TREES_H
 #define PHYSICS_BACKENDS_MUJOCO_MODEL_KINEMATIC_TREES_H
 
