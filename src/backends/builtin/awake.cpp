@@ -47,6 +47,7 @@ uint8_t start_body(World &world, const phy_scene &scene, uint32_t slot) {
         body.reach = std::max(body.reach, extent.reach);
         escaped = escaped || world.broad_phase[collider].escaped;
     }
+    body.contact_mass = contact_mass_of(body, body_at(scene, slot));
     body.jointed = phyi_has_joints(&world.joint_graph, slot);
     return static_cast<uint8_t>((body.jointed ? wake_neighbours : 0) | (body.ccd ? list_continuous : 0) |
                                 (std::exchange(body.newly_moving, false) ? requeue : 0) | (escaped ? refit_leaves : 0));

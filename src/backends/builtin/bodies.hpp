@@ -35,6 +35,13 @@ inline Position operator-(Position a, Position b) {
     return {a.x - b.x, a.y - b.y, a.z - b.z};
 }
 
+// What a body remembers of its island's substeps; see solver/effort.hpp.
+struct SubstepMemory {
+    uint8_t count = 0;
+    uint8_t wanted = 0; // the most that were measured since the last review
+    uint8_t steps_to_review = 0;
+};
+
 struct alignas(64) Body {
     Position center{}; // of mass
     phy_quat rotation{0, 0, 0, 1};
@@ -44,11 +51,12 @@ struct alignas(64) Body {
     float reach = 0;                     // from the centre of mass to the farthest point of a dynamic body
     float thickness = 0, half_width = 0; // of an awake body's thickest collider; infinite if it has none
     float mass = 0;                      // kg
-    float ballast = 0;                   // kg; see ballast.hpp
+    float contact_mass = 0;              // kg; see contact_mass_of
     phy_body_type type = PHY_STATIC;
     uint32_t next_sleeper = none;           // an island that fell asleep is a ring, and wakes as one
     uint32_t first_sleeping_contact = none; // contacts kept while it sleeps, in which it is body b
     uint32_t load = none;                   // its place in this step's loads
+    SubstepMemory substeps;
     bool present = false;
     bool moving = false;       // dynamic and awake, or kinematic with a move in this step
     bool newly_moving = false; // has not looked for pairs since it woke

@@ -12,50 +12,45 @@ uint32_t manifold_count(const Pair &pair) {
     return static_cast<uint32_t>(35 - __builtin_clz(pair.point_counts)) / 4;
 }
 
-// These two are the middle pass of a counting sort by batch, as phyi_run_lay_out is. They return the end of the last
-// run.
-uint32_t lay_out(Array<BatchContents> &contents, uint32_t total, Run BatchContents::*run) {
-    for (BatchContents &batch : contents) {
-        phyi_run_lay_out(&(batch.*run), &total);
-    }
-    return total;
-}
-
-uint32_t lay_out(Array<Batch> &batches, uint32_t Batch::*first, uint32_t Batch::*count) {
-    uint32_t total = 0;
-    for (Batch &batch : batches) {
-        batch.*first = total;
-        total += std::exchange(batch.*count, 0);
-    }
-    return total;
-}
+constexpr Run Batch::*runs[] = {&Batch::islands, &Batch::bodies,   &Batch::moving_kinematics,
+                                &Batch::joints,  &Batch::touching, &Batch::constraints};
 
 } // namespace
 
-void Islands::describe_islands(const World &world) {
+void set_substeps(Batch &batch, const StepClock &world_clock, uint32_t count) {
+    const bool same = count == world_clock.substep_count;
+    batch.clock = same ? world_clock : StepClock{world_clock.dt, world_clock.dt / static_cast<float>(count), count};
+    batch.refinement = world_clock.substep / batch.clock.substep;
+}
+
+void Islands::describe_islands(const World &world, const phy_scene &scene) {
     all.clear();
-    any_crushes = false;
     for (uint32_t i = 0; i < groups.all.count; i++) {
         const phyi_island &group = groups.all.items[i];
-        Island &island = all.emplace_back();
-        island.first_body = groups.bodies.items[group.bodies.first];
-        island.body_count = group.bodies.count;
-        island.weight = group.bodies.count + joint_weight * group.joints.count;
-        island.jointed = group.joints.count > 0;
+        Batch &alone = all.emplace_back().alone;
+        alone.islands.count = 1;
+        alone.bodies.count = group.bodies.count;
+        alone.joints.count = group.joints.count;
+        alone.weight = group.bodies.count + joint_weight * group.joints.count;
+        for (uint32_t k = 0; k < group.joints.count; k++) {
+            const phy_scene_joint &joint = joint_at(scene, groups.joints.items[group.joints.first + k]);
+            for (const uint32_t slot : {joint.body_a, joint.body_b}) {
+                all.back().anchored |= slot == none || world.bodies[slot].type != PHY_DYNAMIC;
+            }
+        }
     }
     for (const uint32_t slot : world.moving_kinematics) {
         if (number_of(slot) != none) { // it touches something
             of(slot).driven = true;
+            of(slot).alone.moving_kinematics.count++;
         }
     }
     for (const uint32_t index : world.contacts.touching) {
         const Pair &pair = world.contacts.pairs[index];
         Island &island = of(pair.body_b);
-        island.weight++;
-        island.pairs++;
-        any_crushes = any_crushes || pair.substeps != 0;
-        island.substeps = std::max<uint32_t>(island.substeps, pair.substeps);
-        island.constraints += manifold_count(pair);
+        island.alone.weight++;
+        island.alone.touching.count++;
+        island.alone.constraints.count += manifold_count(pair);
         island.driven = island.driven || pair.belt;
     }
 }
@@ -64,75 +59,79 @@ void Islands::describe_islands(const World &world) {
 void Islands::choose_batches(const World &world) {
     uint32_t target = 0;
     for (const Island &island : all) {
-        target += island.weight;
+        target += island.alone.weight;
     }
     while (target > batch_weight) {
         target = (target + 1) / 2;
     }
     batches.clear();
-    contents.clear();
     uint32_t open[PHY_BUILTIN_MAX_SUBSTEPS + 1]; // the batch that is being filled, by its substeps
     std::fill(std::begin(open), std::end(open), none);
     for (Island &island : all) {
-        uint32_t &batch = open[island.substeps];
-        if (batch == none || contents[batch].weight >= target) {
+        set_substeps(island.alone, world.clock, island.memory.count);
+        uint32_t &batch = open[island.memory.count];
+        if (batch == none || batches[batch].weight >= target) {
             batch = count_of(batches);
-            batches.push_back({batch, 0, 0, 0, 0});
-            contents.push_back({{},
-                                {},
-                                {},
-                                0,
-                                island.substeps == world.clock.substep_count
-                                    ? world.clock
-                                    : StepClock{world.clock.dt, world.clock.dt / static_cast<float>(island.substeps),
-                                                island.substeps}});
+            set_substeps(batches.emplace_back(), world.clock, island.memory.count);
         }
         island.batch = batch;
-        contents[batch].weight += island.weight;
-        contents[batch].touching.count += island.pairs;
-        contents[batch].constraints.count += island.constraints;
+        batches[batch].weight += island.alone.weight;
+        for (Run Batch::*run : runs) {
+            (batches[batch].*run).count += (island.alone.*run).count;
+        }
+    }
+}
+
+// A counting sort by batch. It leaves empty the runs of each island that are filled from lists of the whole world.
+void Islands::lay_out_batches() {
+    const auto lay_out = [this](Run Batch::*run, uint32_t total) {
+        for (Batch &batch : batches) {
+            phyi_run_lay_out(&(batch.*run), &total);
+        }
+        return total;
+    };
+    lay_out(&Batch::islands, 0);
+    dynamic_count = lay_out(&Batch::bodies, 0);
+    world_index = lay_out(&Batch::moving_kinematics, dynamic_count);
+    joints.resize(lay_out(&Batch::joints, 0));
+    grow(touching, lay_out(&Batch::touching, 0));
+    constraint_count = lay_out(&Batch::constraints, 0);
+    for (Island &island : all) {
+        for (Run Batch::*run : runs) {
+            Run &whole = batches[island.batch].*run;
+            (island.alone.*run).first = whole.end();
+            whole.count += (island.alone.*run).count;
+        }
+        island.alone.moving_kinematics.count = island.alone.touching.count = island.alone.constraints.count = 0;
     }
 }
 
 void Islands::place_bodies(const World &world) {
-    for (const uint32_t slot : world.awake) {
-        batches[of(slot).batch].body_count++;
-    }
-    for (const uint32_t slot : world.moving_kinematics) {
-        if (number_of(slot) != none) {
-            contents[of(slot).batch].moving_kinematics.count++;
-        }
-    }
-    dynamic_count = lay_out(batches, &Batch::first_body, &Batch::body_count);
-    world_index = lay_out(contents, dynamic_count, &BatchContents::moving_kinematics);
     slots.resize(world_index + 1);
     slots[world_index] = none;
     const auto place = [this](uint32_t slot, uint32_t index) {
         slots[index] = slot;
         index_by_slot[slot] = index;
     };
-    for (const uint32_t slot : world.awake) {
-        Batch &batch = batches[of(slot).batch];
-        place(slot, batch.first_body + batch.body_count++);
+    for (uint32_t i = 0; i < count_of(all); i++) {
+        const Run run = all[i].alone.bodies;
+        for (uint32_t k = 0; k < run.count; k++) {
+            place(groups.bodies.items[groups.all.items[i].bodies.first + k], run.first + k);
+        }
     }
     for (const uint32_t slot : world.moving_kinematics) {
         if (number_of(slot) != none) {
-            Run &moving_kinematics = contents[of(slot).batch].moving_kinematics;
-            place(slot, moving_kinematics.first + moving_kinematics.count++);
+            Run &run = of(slot).alone.moving_kinematics;
+            place(slot, run.first + run.count++);
         }
     }
 }
 
 void Islands::place_joints(const World &world) {
     for (uint32_t i = 0; i < count_of(all); i++) {
-        batches[all[i].batch].joint_count += groups.all.items[i].joints.count;
-    }
-    joints.resize(lay_out(batches, &Batch::first_joint, &Batch::joint_count));
-    for (uint32_t i = 0; i < count_of(all); i++) {
-        Batch &batch = batches[all[i].batch];
-        const phyi_run run = groups.all.items[i].joints;
-        for (uint32_t k = run.first; k < run.first + run.count; k++) {
-            joints[batch.first_joint + batch.joint_count++] = groups.joints.items[k];
+        const Run run = all[i].alone.joints;
+        for (uint32_t k = 0; k < run.count; k++) {
+            joints[run.first + k] = groups.joints.items[groups.all.items[i].joints.first + k];
         }
     }
     for (const uint32_t joint : joints) {
@@ -146,13 +145,11 @@ void Islands::place_joints(const World &world) {
 }
 
 void Islands::place_contacts(const World &world) {
-    grow(touching, lay_out(contents, 0, &BatchContents::touching));
-    constraint_count = lay_out(contents, 0, &BatchContents::constraints);
     for (const uint32_t index : world.contacts.touching) {
         const Pair &pair = world.contacts.pairs[index];
-        BatchContents &batch = contents[of(pair.body_b).batch];
-        touching[batch.touching.first + batch.touching.count++] = {index, batch.constraints.end()};
-        batch.constraints.count += manifold_count(pair);
+        Batch &island = of(pair.body_b).alone;
+        touching[island.touching.first + island.touching.count++] = {index, island.constraints.end()};
+        island.constraints.count += manifold_count(pair);
     }
 }
 
@@ -167,7 +164,7 @@ void Islands::find(const World &world, const phy_scene &scene) {
         }
     }
     throw_unless_allocated(phyi_islands_finish(&groups, &allocator_, &scene, &world.joint_graph));
-    describe_islands(world);
+    describe_islands(world, scene);
 }
 
 void Islands::trim() {
@@ -177,6 +174,7 @@ void Islands::trim() {
 
 void Islands::form_batches(const World &world) {
     choose_batches(world);
+    lay_out_batches();
     place_bodies(world);
     place_joints(world);
     place_contacts(world);

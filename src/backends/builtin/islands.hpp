@@ -1,5 +1,5 @@
 // Packs the islands of the shared builder into batches, each solved by one task, and lays out the solver's bodies,
-// joints and contacts batch by batch.
+// joints and contacts batch by batch, and within a batch island by island.
 //
 // This is done afresh, whenever anything has changed, from lists that are in the order of slots. So there is nothing to
 // save, and nothing depends on the number of threads.
@@ -13,42 +13,29 @@ namespace phy_builtin {
 
 // Bodies tied by contacts and joints. A moving kinematic body ties too, so that just one batch has to move it.
 struct Island {
-    uint32_t first_body; // by slot
-    uint32_t weight;     // roughly, its cost
+    Batch alone; // its own part of its batch, which is a batch too
     uint32_t batch;
-    uint32_t body_count;
-    uint32_t substeps;
-    uint32_t pairs, constraints; // those that touch, and their manifolds
-    float heaviest;              // kg; set only where masses differ greatly
-    bool jointed;
-    bool driven; // by a kinematic body or a belt
+    bool anchored; // a joint ties it to something that is not dynamic
+    bool driven;   // by a kinematic body or a belt
+
+    // Set in each step; see solver/effort.hpp.
+    SubstepMemory memory;
+    phy_range masses; // kg
+    float stack_substeps;
 };
 
-struct Run : phyi_run {
-    uint32_t end() const {
-        return first + count;
-    }
-};
+void set_substeps(Batch &batch, const StepClock &world_clock, uint32_t count);
 
 // A pair with manifolds, and where their results go.
 struct Touching {
     uint32_t pair, first_result;
 };
 
-// What a batch has beside that which its joints see.
-struct BatchContents {
-    Run moving_kinematics; // of the solver's bodies
-    Run touching;          // of Islands::touching
-    Run constraints;
-    uint32_t weight;
-    StepClock clock;
-};
-
 class Islands {
 public:
     explicit Islands(const phy_allocator &allocator)
-        : all(allocator), batches(allocator), contents(allocator), slots(allocator), index_by_slot(allocator),
-          joints(allocator), touching(allocator), allocator_(allocator) {}
+        : all(allocator), batches(allocator), slots(allocator), index_by_slot(allocator), joints(allocator),
+          touching(allocator), allocator_(allocator) {}
     Islands(const Islands &) = delete;
     Islands &operator=(const Islands &) = delete;
 
@@ -59,7 +46,6 @@ public:
     phyi_islands groups{}; // each island's bodies and joints
     Array<Island> all;     // in the same order
     Array<Batch> batches;
-    Array<BatchContents> contents; // of each batch
 
     // The solver's bodies: dynamic ones, moving kinematic ones, the world, and still ones that joints hang from.
     Array<uint32_t> slots, index_by_slot;
@@ -68,9 +54,7 @@ public:
     Array<uint32_t> joints;   // awake, batch by batch
     Array<Touching> touching; // batch by batch
     uint32_t constraint_count = 0;
-    bool any_crushes = false; // a heavy body touches a much lighter one
 
-    // Finds the islands, each with the most substeps that one of its pairs asks for.
     void find(const World &world, const phy_scene &scene);
 
     // Sorts them into batches, each of one number of substeps.
@@ -93,8 +77,9 @@ public:
     void trim();
 
 private:
-    void describe_islands(const World &world);
+    void describe_islands(const World &world, const phy_scene &scene);
     void choose_batches(const World &world);
+    void lay_out_batches();
     void place_bodies(const World &world);
     void place_joints(const World &world);
     void place_contacts(const World &world);

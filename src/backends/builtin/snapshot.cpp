@@ -13,7 +13,8 @@ namespace {
 struct SavedBody {
     Position center;
     phyi_rest rest;
-    float ballast, padding;
+    SubstepMemory substeps;
+    uint8_t padding[5];
     uint32_t next_sleeper;
     uint32_t parked_count : 31;
     uint32_t awake : 1; // an edit may have woken it since the store last heard
@@ -46,7 +47,12 @@ void save_body(World &world, uint32_t slot, Writer &writer) {
     for (uint32_t parked = body.first_sleeping_contact; parked != none; parked = world.contacts[parked].next) {
         parked_count++;
     }
-    writer.write(SavedBody{body.center, world.rests[slot], body.ballast, 0, body.next_sleeper, parked_count & INT32_MAX,
+    writer.write(SavedBody{body.center,
+                           world.rests[slot],
+                           body.substeps,
+                           {},
+                           body.next_sleeper,
+                           parked_count & INT32_MAX,
                            body.moving ? 1u : 0u});
     for (uint32_t parked = body.first_sleeping_contact; parked != none; parked = world.contacts[parked].next) {
         save_contact(world, parked, false, writer);
@@ -95,7 +101,7 @@ bool restore_dynamic_body(World &world, const phy_scene &scene, uint32_t slot, R
     Body &body = world.bodies[slot];
     SavedBody saved;
     if (!reader.read(saved) || !agrees(saved.center, body) || !phyi_rest_is_sound(&saved.rest) ||
-        !(saved.ballast >= 0)) {
+        saved.substeps.count > PHY_BUILTIN_MAX_SUBSTEPS) {
         return false;
     }
     const bool awake = saved.awake != 0, in_ring = saved.next_sleeper != none;
@@ -106,7 +112,7 @@ bool restore_dynamic_body(World &world, const phy_scene &scene, uint32_t slot, R
     }
     body.center = saved.center;
     world.rests[slot] = saved.rest;
-    body.ballast = saved.ballast;
+    body.substeps = saved.substeps;
     body.next_sleeper = saved.next_sleeper;
     body.newly_moving = awake && (body.newly_moving || !body.moving);
     body.moving = awake;

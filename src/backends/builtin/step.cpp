@@ -20,14 +20,12 @@ void trim_idle_memory(World &world) {
     if (solver.motions.size() < std::max(least_trimmed, idle_factor * busy)) {
         return;
     }
-    discard(solver.motions, solver.responses, solver.placements, solver.forcings, solver.taken_colors, solver.burdens,
-            solver.backings, solver.strained, solver.strains, solver.constraints, solver.bins, solver.bundles,
-            solver.results, solver.colorings, solver.rows);
+    solver.trim();
     discard(world.moved, world.contact_reports, world.crowding);
     world.islands.trim();
     phyi_free(&world.allocator, std::exchange(world.broad_phase.new_pairs, {}).items);
     world.contacts.trim();
-    world.substep_planner.trim();
+    world.stacks.trim();
     world.islands_stale = true;
 }
 
@@ -61,9 +59,8 @@ void group_bodies(World &world, const phy_scene &scene) {
     const bool islands_stale = world.islands_stale.exchange(false);
     if (islands_stale) {
         world.islands.find(world, scene);
-        world.substep_planner.select(world, scene);
     }
-    if (world.substep_planner.refine(world, scene) || islands_stale) {
+    if (choose_substeps(world, scene) || islands_stale) {
         world.islands.form_batches(world);
     }
 }

@@ -7,7 +7,7 @@
 #include "backends/builtin/islands.hpp"
 #include "backends/builtin/joints/joint_solver.hpp"
 #include "backends/builtin/solver/solver.hpp"
-#include "backends/builtin/solver/substeps.hpp"
+#include "backends/builtin/solver/stacks.hpp"
 #include "backends/support/crowds.h"
 #include "backends/support/sleep.h"
 #include "backends/support/tasks.hpp"
@@ -52,7 +52,7 @@ struct World {
     JointGraph joint_graph{allocator};
     Owned<JointSolver> joints;
     Islands islands{allocator};
-    SubstepPlanner substep_planner{allocator};
+    Stacks stacks{allocator};
     Solver solver;
 
     Array<phy_moved_body> moved{allocator};

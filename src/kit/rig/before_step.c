@@ -141,7 +141,7 @@ typedef struct cloth_forces {
     phy_quat half_turn;       /* of the frame: a steady force is right for the middle of the step */
     phy_vec3 gravity;
     float unfelt; /* share of the frame's motion */
-    float drag;   /* the force, for each kg and m/s, that slows it at the settings' rate */
+    float drag;   /* the share of its velocity through the air that it loses in the step */
 } cloth_forces;
 
 static float cloth_reach(const phyi_rig *rig, phy_vec3 axis) {
@@ -171,30 +171,34 @@ static cloth_forces find_cloth_forces(const phy_world *world, const phyi_rig *ri
         .half_turn = half_turn,
         .gravity = settings->flags & PHY_RIG_LOCAL_GRAVITY ? local : phy_world_gravity(world),
         .unfelt = 1 - settings->motion_share,
-        .drag = -expm1f(-settings->drag * dt) / dt};
+        .drag = -expm1f(-settings->drag * dt)};
+}
+
+/* Drag changes the velocities at once. As a force held for the whole step it would lag, and so feed any vibration that
+ * reverses within a step. */
+static phy_vec3 dragged(const cloth_forces *step, phy_vec3 velocity, phy_vec3 of_frame) {
+    return phy_vec3_lerp(velocity, phy_vec3_scale(of_frame, step->unfelt), step->drag);
 }
 
 static phy_status apply_cloth_forces(phy_world *world, const phyi_rig_bone *bone, const cloth_forces *step) {
     const phy_vec3 center = phy_body_center_of_mass(world, bone->body);
     const phy_vec3 inherited = phy_vec3_add(phyi_frame_velocity_at(&step->inherited, center),
                                             phy_quat_rotate(step->motion.pose.rotation, bone->jerk));
-    const phy_vec3 velocity = phy_vec3_add(phy_body_linear_velocity(world, bone->body), inherited);
-    if (!phyi_is_zero(inherited) || !phyi_is_zero(step->inherited.angular_velocity)) {
-        const phy_vec3 spin =
-            phy_vec3_add(phy_body_angular_velocity(world, bone->body), step->inherited.angular_velocity);
-        if (phy_body_set_linear_velocity(world, bone->body, velocity) != PHY_OK ||
-            phy_body_set_angular_velocity(world, bone->body, spin) != PHY_OK) {
-            return phy_last_error().status;
-        }
+    const phy_vec3 carried = phyi_frame_velocity_at(&step->motion, center);
+    const phy_vec3 velocity =
+        dragged(step, phy_vec3_add(phy_body_linear_velocity(world, bone->body), inherited), carried);
+    const phy_vec3 spin = phy_vec3_add(phy_body_angular_velocity(world, bone->body), step->inherited.angular_velocity);
+    if (phy_body_set_linear_velocity(world, bone->body, velocity) != PHY_OK ||
+        phy_body_set_angular_velocity(world, bone->body, dragged(step, spin, step->motion.angular_velocity)) !=
+            PHY_OK) {
+        return phy_last_error().status;
     }
     /* Centripetal and Coriolis: w x (w x r) + 2 w x (v - frame's) */
-    const phy_vec3 carried = phyi_frame_velocity_at(&step->motion, center);
     const phy_vec3 round = phy_vec3_sub(carried, step->motion.linear_velocity);
     const phy_vec3 inward =
         phy_vec3_cross(step->motion.angular_velocity, phy_vec3_add_scaled(round, phy_vec3_sub(velocity, carried), 2));
-    const phy_vec3 wind = phy_vec3_sub(phy_vec3_scale(carried, step->unfelt), velocity);
-    const phy_vec3 acceleration = phy_vec3_add_scaled(
-        phy_vec3_add_scaled(step->gravity, phy_quat_rotate(step->half_turn, inward), step->unfelt), wind, step->drag);
+    const phy_vec3 acceleration =
+        phy_vec3_add_scaled(step->gravity, phy_quat_rotate(step->half_turn, inward), step->unfelt);
     return phy_body_apply_force(world, bone->body, phy_vec3_scale(acceleration, phy_body_mass(world, bone->body)));
 }
 

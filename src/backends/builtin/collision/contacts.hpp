@@ -55,9 +55,7 @@ struct Pair {
     bool meets_sleeper = false;
     bool belt = false; // a surface is moving
     PairAction action = PairAction::nothing;
-
-    uint8_t substeps = 0; // that it needs if a heavy body presses on a light one
-    uint8_t padding[2] = {};
+    uint8_t padding[3] = {};
 
     uint64_t key() const {
         return static_cast<uint64_t>(b) << 32 | a;

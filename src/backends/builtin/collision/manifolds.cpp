@@ -26,6 +26,18 @@ struct BodyPair {
         return b.travel - a.travel - cross(a.spin, offset);
     }
 
+    // Whether to look ahead in a's turning frame, where its turn counts as b's travel rather than as a margin. A
+    // kinematic body may be long, like a blade. Bodies that turn together, as a rotor's blades do, would seem to
+    // collide if each went straight on.
+    bool looks_from_a() const {
+        if (a.type != PHY_DYNAMIC) {
+            return a.type == PHY_KINEMATIC;
+        }
+        const phy_vec3 seen = seen_travel(), straight = b.travel - a.travel;
+        return 4 * dot(seen, seen) < dot(straight, straight) &&
+               4 * dot(b.spin - a.spin, b.spin - a.spin) < dot(a.spin, a.spin);
+    }
+
     // Whether no point of b moves against a by more in this step than manifolds are reused for.
     bool are_slow() const {
         return length(seen_travel()) + length(b.spin - a.spin) * proxy_b.extent.reach < reuse_distance;
@@ -156,6 +168,22 @@ void mix_materials(const ShapePair &shapes, const phy_material *of_triangle, Man
     }
 }
 
+// A rod or a plank that rocks on a round support moves its point of contact by the radius R times the angle, which acts
+// as a spring of N R. The point stays put for a whole step, and so late a spring feeds the rocking. A damper of N R dt
+// more than makes up for that. It is returned as a rolling resistance, in metres.
+float rocking_damper(const ShapePair &shapes, const BodyPair &bodies, const phy_manifold &found) {
+    if (bodies.a.type == PHY_DYNAMIC || !bodies.proxy_a.extent.round || shapes.b.shape.type == PHY_SPHERE ||
+        found.point_count > 1) {
+        return 0;
+    }
+    phy_vec3 rocking = bodies.b.spin;
+    if (bodies.proxy_b.extent.round) { // it only rolls about its own axis
+        rocking = cross(rocking, phy_quat_rotate(shapes.pose_b.rotation, {0, 1, 0}));
+    }
+    return shapes.a.shape.radius *
+           std::min(length(rocking), length(cross(bodies.b.spin - bodies.a.spin, found.normal)));
+}
+
 // With no impulses.
 void make_manifold(const ShapePair &shapes, const BodyPair &bodies, const SweptManifold &swept, Manifold &manifold) {
     const phy_manifold &found = swept.manifold;
@@ -178,6 +206,7 @@ void make_manifold(const ShapePair &shapes, const BodyPair &bodies, const SweptM
     manifold.triangle = found.points[nearest].triangle;
     manifold.offset = bodies.offset + swept.shift - found.normal * found.points[nearest].separation;
     mix_materials(shapes, found.material, manifold);
+    manifold.rolling_resistance += rocking_damper(shapes, bodies, found);
 }
 
 // Which of a manifold's points is nearest to an anchor, and the square of how near.
@@ -225,11 +254,10 @@ ShapePair describe(World &world, const phy_scene &scene, const Pair &pair, const
     const phy_scene_collider &a = collider_at(scene, pair.a), &b = collider_at(scene, pair.b);
     const phyi_proxy &proxy_a = bodies.proxy_a, &proxy_b = bodies.proxy_b;
     const phy_pose &pose_a = world.colliders[pair.a].pose, &pose_b = world.colliders[pair.b].pose;
-    // A kinematic body may be long, like a blade, so its turn counts as b's travel rather than as a margin.
-    const phy_vec3 travel = bodies.a.type == PHY_KINEMATIC ? bodies.seen_travel() : bodies.b.travel - bodies.a.travel;
-    const float swing = bodies.a.type == PHY_KINEMATIC
-                            ? phyi_extent_swing(&proxy_b.extent, bodies.b.spin - bodies.a.spin)
-                            : proxy_a.slack + proxy_b.slack - contact_margin;
+    const bool turning_frame = bodies.looks_from_a();
+    const phy_vec3 travel = turning_frame ? bodies.seen_travel() : bodies.b.travel - bodies.a.travel;
+    const float swing = turning_frame ? phyi_extent_swing(&proxy_b.extent, bodies.b.spin - bodies.a.spin)
+                                      : proxy_a.slack + proxy_b.slack - contact_margin;
     return {world.geometry,
             a,
             b,
@@ -350,16 +378,6 @@ void update_manifolds(World &world, const phy_scene &scene, Pair &pair) {
         pair.point_counts |= manifold.point_count << (4 * i);
         const bool falls = manifold.restitution > 0 && a.type != PHY_DYNAMIC;
         manifold.pull = falls ? -dot(scene.gravity, manifold.normal) * body_at(scene, pair.body_b).gravity_scale : 0;
-    }
-    pair.substeps = 0;
-    if (a.type == PHY_DYNAMIC && pair.point_counts != 0) {
-        if (a.mass > crushing_ratio * b.mass) {
-            pair.substeps =
-                substeps_to_bear(world, scene, {a, b, bodies.proxy_b.extent.inner_radius, -contact.first.normal});
-        } else if (b.mass > crushing_ratio * a.mass) {
-            pair.substeps =
-                substeps_to_bear(world, scene, {b, a, bodies.proxy_a.extent.inner_radius, contact.first.normal});
-        }
     }
 }
 

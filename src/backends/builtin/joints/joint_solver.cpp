@@ -33,13 +33,15 @@ size_t lines_of(const Pack &pack) {
 // Visits the numbers that a snapshot holds for a joint with this layout.
 template <typename Record, typename Visit>
 void for_each_saved(const Layout &layout, Record &cache, Visit visit) {
-    if (layout.row_count() > 0) {
-        visit(cache.load);
-    }
     for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
         for (uint32_t kind = 0; layout.kinds[coordinate] >> kind != 0; ++kind) {
             if (layout.has(coordinate, static_cast<ConstraintKind>(kind))) {
                 visit(cache.coordinates[coordinate].impulses[impulse_place(static_cast<ConstraintKind>(kind))]);
+            }
+        }
+        for (const ConstraintKind kind : {ConstraintKind::drive, ConstraintKind::soft_limit}) {
+            if (layout.has(coordinate, kind)) {
+                visit(cache.coordinates[coordinate].spring_forces[spring_place(kind)]);
             }
         }
     }
@@ -49,30 +51,28 @@ class DirectJointSolver final : public JointSolver {
 public:
     DirectJointSolver(const phy_allocator &allocator, phy_builtin_simd simd)
         : lanes_(most_lanes(simd)), layouts_(allocator), caches_(allocator), partition_(allocator),
-          memories_(allocator), awake_(allocator), packs_(allocator), packs_by_batch_(allocator) {}
+          memories_(allocator), awake_(allocator), packs_(allocator), packs_by_batch_(allocator), residuals_(allocator),
+          shared_(allocator) {}
 
     void commit(const phy_scene &scene, const phy_changes &changes) override;
     void begin_step(const JointStep &step) override;
 
-    void prepare(const Batch &batch, uint32_t worker) override;
-    void warm_start(const Batch &batch, uint32_t substep) override;
-    void solve(const Batch &batch) override;
-    void relax(const Batch &batch, uint32_t substep) override;
-    void finish(const Batch &batch) override;
-
-    void follow_strain(const Batch &batch) override;
+    void prepare(uint32_t batch, uint32_t worker) override;
+    void run(uint32_t batch, JointStage stage) override;
+    void finish(uint32_t batch) override;
 
     size_t saved_size(const phy_scene &scene) const override;
     void save(const phy_scene &scene, Writer &writer) const override;
     bool restore(const phy_scene &scene, Reader &reader) override;
 
 private:
-    size_t pack(const Batch &batch);
-    bool is_strained(const Mechanism &mechanism) const;
+    size_t pack(uint32_t batch);
+    void sum_residuals(Run joints);
+    void run_on_parts(uint32_t batch, JointStage stage);
 
     template <typename Visit>
-    void for_each_pack(const Batch &batch, Visit visit) {
-        const Span span = packs_by_batch_[batch.index];
+    void for_each_pack(uint32_t batch, Visit visit) {
+        const Span span = packs_by_batch_[batch];
         std::for_each(packs_.begin() + span.first, packs_.begin() + span.end, visit);
     }
 
@@ -89,6 +89,8 @@ private:
     Array<Mechanism> awake_;
     Array<Pack> packs_;
     Array<Span> packs_by_batch_;
+    Array<Residual> residuals_; // by awake joint
+    Array<SharedBody> shared_;
 };
 
 void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &changes) {
@@ -119,28 +121,19 @@ void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &change
     }
 }
 
-bool DirectJointSolver::is_strained(const Mechanism &mechanism) const {
-    const Topology &topology = *mechanism.topology;
-    return std::any_of(
-        topology.bodies.begin(), topology.bodies.begin() + topology.dynamic_count, [&](const Topology::Body &body) {
-            const phy_scene_joint &joint = joint_at(*step_.scene, mechanism.slots[body.member]);
-            return step_.strained[step_.bodies.index_of(body_at_end(*step_.scene, joint, body.end))] != 0;
-        });
-}
-
-// Later layers are solved first, which leaves the trees exact. Returns the lines of memory that the batch needs.
-size_t DirectJointSolver::pack(const Batch &batch) {
+// Later layers come first, which leaves the first one exact. Returns the lines of memory that the batch needs.
+size_t DirectJointSolver::pack(uint32_t batch) {
     const uint32_t first_mechanism = count_of(awake_), first_pack = count_of(packs_);
-    const bool has_strain =
-        batch.joint_count > 0 && std::memchr(step_.strained + batch.first_body, 1, batch.body_count) != nullptr;
-    for (uint32_t index = batch.first_joint; index < batch.first_joint + batch.joint_count; ++index) {
+    const Run joints = step_.batches[batch].joints;
+    for (uint32_t index = joints.first; index < joints.end(); ++index) {
+        residuals_[index] = {};
         if (const Mechanism *mechanism = partition_.mechanism_at(step_.joints[index])) {
             awake_.push_back(*mechanism);
-            awake_.back().strained = has_strain && is_strained(*mechanism);
+            awake_.back().residual = &residuals_[index];
         }
     }
     const auto group_of = [](const Mechanism &mechanism) {
-        return std::make_tuple(~mechanism.layer, mechanism.topology->serial, mechanism.strained);
+        return std::tuple(~mechanism.layer, mechanism.topology->serial, mechanism.is_part);
     };
     std::sort(awake_.begin() + first_mechanism, awake_.end(), [&](const Mechanism &a, const Mechanism &b) {
         return std::pair(group_of(a), a.slots[0]) < std::pair(group_of(b), b.slots[0]);
@@ -152,10 +145,13 @@ size_t DirectJointSolver::pack(const Batch &batch) {
         while (count < std::min(lanes_, count_of(awake_) - index) && group_of(alike[count]) == group_of(alike[0])) {
             ++count;
         }
-        packs_.push_back({&choose_kernel(count), alike, count, nullptr});
+        packs_.push_back({&choose_kernel(count), alike, count, nullptr, nullptr});
         lines += lines_of(packs_.back());
+        if (alike->is_part) {
+            grow(shared_, step_.bodies.dynamic_count);
+        }
     }
-    packs_by_batch_[batch.index] = {first_pack, count_of(packs_)};
+    packs_by_batch_[batch] = {first_pack, count_of(packs_)};
     return lines;
 }
 
@@ -172,8 +168,11 @@ void DirectJointSolver::begin_step(const JointStep &step) {
         packs_by_batch_.reserve(with_headroom(step.bodies.dynamic_count));
     }
     grow(packs_by_batch_, step.batch_count);
+    grow(residuals_, step.scene->joint_slots);
     size_t lines = 0;
-    std::for_each_n(step.batches, step.batch_count, [&](const Batch &batch) { lines = std::max(lines, pack(batch)); });
+    for (uint32_t batch = 0; batch < step.batch_count; ++batch) {
+        lines = std::max(lines, pack(batch));
+    }
     while (memories_.size() < step.worker_count) {
         memories_.emplace_back(memories_.get_allocator());
     }
@@ -186,44 +185,58 @@ void DirectJointSolver::begin_step(const JointStep &step) {
     }
 }
 
-void DirectJointSolver::prepare(const Batch &batch, uint32_t worker) {
-    for (uint32_t index = batch.first_joint; index < batch.first_joint + batch.joint_count; ++index) {
+void DirectJointSolver::prepare(uint32_t batch, uint32_t worker) {
+    const Run joints = step_.batches[batch].joints;
+    for (uint32_t index = joints.first; index < joints.end(); ++index) {
         caches_[step_.joints[index]].report = index;
         step_.reports[index] = {step_.joints[index], {}, {}, {}};
     }
     CacheLine *memory = memories_[worker].data();
     for_each_pack(batch, [&](Pack &pack) {
         pack.memory = std::exchange(memory, memory + lines_of(pack));
-        pack.kernel->prepare(pack, step_, caches_.data());
+        pack.shared = pack.mechanisms->is_part ? shared_.data() : nullptr;
+        pack.kernel->prepare(pack, step_, step_.batches[batch], caches_.data());
     });
-}
-
-void DirectJointSolver::warm_start(const Batch &batch, uint32_t substep) {
-    for_each_pack(batch, [&](const Pack &pack) { pack.kernel->warm_start(pack, step_, substep); });
-}
-
-// This takes the layers in the opposite order to relax. Going round them in one direction can make their impulses
-// spiral.
-void DirectJointSolver::solve(const Batch &batch) {
-    const Span span = packs_by_batch_[batch.index];
-    for (uint32_t index = span.end; index-- > span.first;) {
-        packs_[index].kernel->solve(packs_[index], step_);
+    for (const JointStage stage :
+         {JointStage::begin_sharing, JointStage::share_stiffness, JointStage::adopt_stiffness}) {
+        run_on_parts(batch, stage);
     }
 }
 
-void DirectJointSolver::relax(const Batch &batch, uint32_t substep) {
-    for_each_pack(batch, [&](const Pack &pack) { pack.kernel->relax(pack, step_, substep); });
-}
-
-void DirectJointSolver::follow_strain(const Batch &batch) {
-    for_each_pack(batch, [](const Pack &pack) {
-        if (pack.mechanisms->strained) {
-            pack.kernel->follow_strain(pack);
+void DirectJointSolver::run_on_parts(uint32_t batch, JointStage stage) {
+    for_each_pack(batch, [stage](const Pack &pack) {
+        if (pack.shared != nullptr) {
+            pack.kernel->run(pack, stage);
         }
     });
 }
 
-void DirectJointSolver::finish(const Batch &batch) {
+// In the order of the joints, since that of the packs depends on the world's history.
+void DirectJointSolver::sum_residuals(Run joints) {
+    for (uint32_t index = joints.first; index < joints.end(); ++index) {
+        const Residual residual = std::exchange(residuals_[index], {});
+        if (residual.island != nullptr) {
+            residual.island->residual += residual.sum;
+        }
+    }
+}
+
+void DirectJointSolver::run(uint32_t batch, JointStage stage) {
+    const Span span = packs_by_batch_[batch];
+    if (stage == JointStage::warm_start) {
+        run_on_parts(batch, JointStage::begin_sharing);
+    }
+    for (uint32_t done = 0; done < span.end - span.first; ++done) {
+        // Going round the layers in the same direction in both solve and relax can make their impulses spiral.
+        const Pack &pack = packs_[stage == JointStage::solve ? span.end - 1 - done : span.first + done];
+        pack.kernel->run(pack, stage);
+    }
+    if (stage == JointStage::iterate && span.end > span.first && packs_[span.first].mechanisms->layer > 0) {
+        sum_residuals(step_.batches[batch].joints);
+    }
+}
+
+void DirectJointSolver::finish(uint32_t batch) {
     for_each_pack(batch, [&](const Pack &pack) { pack.kernel->finish(pack, step_, caches_.data()); });
 }
 

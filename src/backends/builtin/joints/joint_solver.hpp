@@ -14,18 +14,41 @@
 
 namespace phy_builtin {
 
-// What the joints are given for one step. It lasts until the step ends.
+// What the joints are given for one pass over some batches.
 struct JointStep {
     const phy_scene *scene;
-    StepClock clock;
     SolverBodies bodies;
-    const uint8_t *strained; // by dynamic body: it has a strained contact; see strain.hpp
-    const uint32_t *joints;  // slots of the awake joints: those with an awake dynamic body
-    uint32_t joint_count;
+    const uint32_t *joints; // slots of the awake joints: those with an awake dynamic body
     const Batch *batches;
     uint32_t batch_count;
     phy_joint_report *reports; // to fill: one for each of `joints`
     uint32_t worker_count;
+};
+
+// See solver/batch_solver.hpp for their order.
+enum class JointStage {
+    warm_start,
+    solve,
+    stabilize, // damps what the loads just found make too stiff for the substep
+    relax,     // may also move dynamic bodies
+
+    // For the islands that are active. The first two are for the later layers of a split mechanism, and do what the
+    // contact stages of those names do. The third solves the first layer again, toward its present targets.
+    iterate,
+    extrapolate,
+    follow,
+
+    begin_impacts, // puts the impulses aside, and holds only locks and hard limits, until
+    end_impacts,
+    find_overloads,
+    break_overloaded,
+    restore_warm_start, // where an island has absorbed a blow
+    measure,            // the substeps that the islands need
+
+    // The joint solver runs these itself, on the parts of split mechanisms; see SharedBody.
+    begin_sharing,
+    share_stiffness,
+    adopt_stiffness
 };
 
 class JointSolver {
@@ -36,24 +59,11 @@ public:
     virtual void commit(const phy_scene &scene, const phy_changes &changes) = 0;
     virtual void begin_step(const JointStep &step) = 0;
 
-    // These run for several batches at once, only for batches with joints, and must not allocate or throw:
-    //   prepare
-    //   for each substep:
-    //     forces change the velocities
-    //     the contacts' warm start, then warm_start
-    //     the contacts' solve, any follow_strain, then solve
-    //     velocities move the bodies
-    //     the contacts' relax, then relax, which may also move dynamic bodies; any follow_strain
-    //   if contacts bounce, solve
-    //   finish
-    virtual void prepare(const Batch &batch, uint32_t worker) = 0; // a worker finishes one batch before the next
-    virtual void warm_start(const Batch &batch, uint32_t substep) = 0;
-    virtual void solve(const Batch &batch) = 0;
-    virtual void relax(const Batch &batch, uint32_t substep) = 0;
-    virtual void finish(const Batch &batch) = 0;
-
-    // Solves again the mechanisms that have a strained body, as `solve` would before the bodies move or `relax` after.
-    virtual void follow_strain(const Batch &batch) = 0;
+    // These run for several batches at once, only for batches with joints, and must not allocate or throw. `batch` is
+    // a place in JointStep::batches, and a worker finishes one before it prepares the next.
+    virtual void prepare(uint32_t batch, uint32_t worker) = 0;
+    virtual void run(uint32_t batch, JointStage stage) = 0;
+    virtual void finish(uint32_t batch) = 0;
 
     // `restore` follows a commit of the restored scene's changes, and returns false for bytes that do not fit it.
     virtual size_t saved_size(const phy_scene &scene) const = 0;

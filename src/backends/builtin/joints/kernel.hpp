@@ -21,10 +21,10 @@ namespace phy_builtin::joints {
 struct JointCache {
     struct Coordinate {
         phy_range limits;
-        std::array<float, 4> impulses; // in the last substep, by impulse_place
+        std::array<float, 4> impulses;      // in a substep of the world's, by impulse_place
+        std::array<float, 2> spring_forces; // Spring::force, by spring_place
     };
 
-    float load;
     uint32_t report; // its place in this step's reports
     std::array<Coordinate, coordinate_count> coordinates;
 };
@@ -34,6 +34,24 @@ inline uint32_t impulse_place(ConstraintKind kind) {
     return kind >= ConstraintKind::soft_limit ? 0 : 1 + static_cast<uint32_t>(kind);
 }
 
+inline uint32_t spring_place(ConstraintKind kind) {
+    return kind == ConstraintKind::drive ? 0 : 1;
+}
+
+// What an iteration of a mechanism adds to IslandState::residual.
+struct Residual {
+    IslandState *island;
+    float sum;
+};
+
+// The parts of a split mechanism must agree on a body's damper, so they keep this of it in common.
+struct alignas(16) SharedBody {
+    phy_vec3 left_linear, left_angular; // Body::left_velocity
+    float padding[2];
+    phy_vec3 angular_stiffness; // summed over the parts
+    float linear_stiffness;
+};
+
 struct Kernel;
 
 // Mechanisms of one topology that are solved together in one step.
@@ -41,18 +59,16 @@ struct Pack {
     const Kernel *kernel;
     const Mechanism *mechanisms;
     uint32_t count;
-    void *memory; // Kernel::size_of bytes, aligned to 64, which last from `prepare` to `finish`
+    SharedBody *shared; // by dynamic body, if they are parts
+    void *memory;       // Kernel::size_of bytes, aligned to 64, which last from `prepare` to `finish`
 };
 
 // The stages are those of JointSolver.
 struct Kernel {
     uint32_t lanes;
     size_t (*size_of)(const Topology &topology); // a multiple of 64
-    void (*prepare)(const Pack &pack, const JointStep &step, const JointCache *cache);
-    void (*warm_start)(const Pack &pack, const JointStep &step, uint32_t substep);
-    void (*solve)(const Pack &pack, const JointStep &step);
-    void (*relax)(const Pack &pack, const JointStep &step, uint32_t substep);
-    void (*follow_strain)(const Pack &pack);
+    void (*prepare)(const Pack &pack, const JointStep &step, const Batch &batch, const JointCache *cache);
+    void (*run)(const Pack &pack, JointStage stage);
     void (*finish)(const Pack &pack, const JointStep &step, JointCache *cache);
 };
 

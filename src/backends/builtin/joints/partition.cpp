@@ -2,6 +2,7 @@
 #include "backends/builtin/joints/partition.hpp"
 
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 namespace phy_builtin::joints {
@@ -122,7 +123,7 @@ Partition::Slots Partition::list_edges(const phy_scene &scene, const Array<Layou
             continue;
         }
         Edge &edge = edges_[slot];
-        edge = {layouts[slot], {none, none, none, none}, firmness_of(layouts[slot]), false};
+        edge = {layouts[slot], {none, none, none, none}, firmness_of(layouts[slot]), 0, false, false, false};
         for (uint32_t end = 0; end < 2 * edge.layout.pair_count(); ++end) {
             const uint32_t body = body_at_end(scene, joint, end);
             if (is_dynamic(scene, body)) {
@@ -139,8 +140,75 @@ Partition::Slots Partition::list_edges(const phy_scene &scene, const Array<Layou
 
 void Partition::sort_by_firmness(Slots &slots) const {
     std::sort(slots.begin(), slots.end(), [&](uint32_t a, uint32_t b) {
-        return edges_[a].firmness != edges_[b].firmness ? edges_[a].firmness > edges_[b].firmness : a < b;
+        return std::tuple(edges_[b].firmness, edges_[a].depth, a) < std::tuple(edges_[a].firmness, edges_[b].depth, b);
     });
+}
+
+// Breadth-first search from the ground. A spanning tree that takes the shallowest joints first carries each body's
+// weight to the ground by the shortest way, as a wall's columns do.
+void Partition::measure_depths(const Slots &slots) {
+    using Link = std::pair<uint32_t, uint32_t>; // a body, and one that is joined to it
+    Array<Link> links(allocator_);
+    separate(slots);
+    for (const uint32_t slot : slots) {
+        links.emplace_back(edges_[slot].bodies[0], edges_[slot].bodies[1]);
+        links.emplace_back(edges_[slot].bodies[1], edges_[slot].bodies[0]);
+    }
+    std::sort(links.begin(), links.end());
+    const auto depth_of = [this](uint32_t body) { return body == none ? 0 : marks_[body]; };
+    Slots queue(1, none, allocator_);
+    for (size_t next = 0; next < queue.size(); ++next) {
+        const uint32_t body = queue[next];
+        for (auto link = std::lower_bound(links.begin(), links.end(), Link{body, 0});
+             link != links.end() && link->first == body; ++link) {
+            if (link->second != none && marks_[link->second] == 0) {
+                marks_[link->second] = depth_of(body) + 1;
+                queue.push_back(link->second);
+            }
+        }
+    }
+    for (const uint32_t slot : slots) {
+        edges_[slot].depth = depth_of(edges_[slot].bodies[0]) + depth_of(edges_[slot].bodies[1]);
+    }
+}
+
+// Peels off the bodies that hang by one rigid joint, again and again. The joints that are left lie on loops or between
+// them. Meanwhile a body's mark counts its joints, and its parent is the exclusive or of their slots.
+void Partition::mark_loops(const phy_scene &scene, const Slots &slots) {
+    const auto for_each_end = [this](uint32_t slot, auto visit) {
+        for (const uint32_t body : {edges_[slot].bodies[0], edges_[slot].bodies[1]}) {
+            if (body != none) {
+                visit(body);
+            }
+        }
+    };
+    for (const uint32_t slot : slots) {
+        for_each_end(slot, [this](uint32_t body) { parents_[body] = marks_[body] = 0; });
+    }
+    Slots leaves(allocator_);
+    for (const uint32_t slot : slots) {
+        Edge &edge = edges_[slot];
+        edge.in_loop = edge.layout.count(ConstraintKind::lock) + edge.layout.count(ConstraintKind::hard_limit) > 0;
+        if (edge.in_loop && edge.layout.geometry != Geometry::gear) {
+            for_each_end(slot, [&](uint32_t body) {
+                ++marks_[body];
+                parents_[body] ^= slot;
+                leaves.push_back(body);
+            });
+        }
+    }
+    while (!leaves.empty()) {
+        const uint32_t leaf = leaves.back(), slot = parents_[leaf];
+        leaves.pop_back();
+        if (marks_[leaf] == 1 && !is_held_by_locks(body_at(scene, leaf))) {
+            edges_[slot].in_loop = false;
+            for_each_end(slot, [&](uint32_t body) {
+                --marks_[body];
+                parents_[body] ^= slot;
+                leaves.push_back(body);
+            });
+        }
+    }
 }
 
 // Everything that is not dynamic counts as one body here, so a bridge between two banks is a loop. Axis locks tie a
@@ -235,7 +303,8 @@ bool Partition::add_mechanism(const Slots &slots, uint32_t layer, uint64_t budge
     members_.clear();
     uint32_t body_count = 0;
     for (const uint32_t slot : slots) {
-        Member member = {edges_[slot].layout, edges_[slot].closes_loop ? 1u : 0u, edges_[slot].bodies};
+        Member member = {edges_[slot].layout, edges_[slot].yields && edges_[slot].in_loop, edges_[slot].in_loop,
+                         edges_[slot].bodies};
         for (uint32_t &body : member.bodies) {
             if (body != none) {
                 marks_[body] = marks_[body] == 0 ? ++body_count : marks_[body];
@@ -259,7 +328,8 @@ bool Partition::add_mechanism(const Slots &slots, uint32_t layer, uint64_t budge
     ++known->second.users;
     ++mechanism_count_;
     MechanismStorage &storage = storage_[slots.front()] = {slots, known};
-    mechanisms_[slots.front()] = {&known->second.topology, storage.slots.data(), layer, false};
+    mechanisms_[slots.front()] = {&known->second.topology, storage.slots.data(), layer,
+                                  layer > 0 || budget == UINT64_MAX, nullptr};
     return true;
 }
 
@@ -306,6 +376,12 @@ void Partition::update(const phy_scene &scene, const Array<Layout> &layouts) {
     make_room(count_of(layouts), scene.body_slots);
     Slots pending = list_edges(scene, layouts);
     find_loops(scene, pending);
+    for (const uint32_t slot : pending) {
+        edges_[slot].yields = edges_[slot].closes_loop;
+    }
+    measure_depths(pending);
+    find_loops(scene, pending);
+    mark_loops(scene, pending);
     for (uint32_t layer = 0; !pending.empty(); ++layer) {
         Slots rest(allocator_);
         for_each_component(pending, [&](const Slots &whole) {

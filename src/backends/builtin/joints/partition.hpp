@@ -58,7 +58,10 @@ private:
         Layout layout;
         std::array<uint32_t, 4> bodies; // the slots of its dynamic bodies, and `none` at other ends
         uint32_t firmness;              // firmer joints are the first to join a tree
-        bool closes_loop;
+        uint32_t depth;                 // the sum of its two ends' distances from the ground, in joints
+        bool closes_loop;               // it is not in the spanning tree
+        bool yields;                    // the same, in the tree that takes the oldest joints first
+        bool in_loop;                   // see Member
     };
 
     void start_over(uint32_t joint_slots);
@@ -67,6 +70,8 @@ private:
     void link_component(const Slots &component);
     Slots list_edges(const phy_scene &scene, const Array<Layout> &layouts);
     void sort_by_firmness(Slots &slots) const;
+    void measure_depths(const Slots &slots);
+    void mark_loops(const phy_scene &scene, const Slots &slots);
     void find_loops(const phy_scene &scene, Slots slots);
     template <typename Visit>
     void for_each_component(const Slots &slots, Visit visit);

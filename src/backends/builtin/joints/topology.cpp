@@ -112,13 +112,14 @@ void add_row(Topology &topology, const Member &member, uint32_t first_pair, uint
         const auto kind = static_cast<ConstraintKind>(index);
         if (layout.has(coordinate, kind)) {
             topology.constraints.push_back(kind);
-            topology.has_loop = topology.has_loop || (member.closes_loop != 0 && kind >= ConstraintKind::hard_limit);
+            topology.has_loop = topology.has_loop || (member.in_loop != 0 && kind >= ConstraintKind::hard_limit);
         }
     }
     (topology.constraints[first_constraint] == ConstraintKind::lock ? topology.locked_rows : topology.bounded_rows)
         .push_back(count_of(topology.rows));
     const bool counts_turns = layout.counts_turns != 0 && coordinate == PHY_DOF_RX;
     topology.rows.push_back({coordinate,
+                             member.in_loop != 0,
                              member.closes_loop != 0,
                              is_angle(coordinate) && !counts_turns,
                              {first_term, count_of(topology.terms)},

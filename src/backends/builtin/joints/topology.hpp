@@ -14,7 +14,8 @@ constexpr uint32_t none = UINT32_MAX;
 // One joint of a mechanism. It has no padding, so it is compared as bytes.
 struct Member {
     Layout layout;
-    uint32_t closes_loop;           // other joints already join its bodies, perhaps through the world
+    uint16_t closes_loop;           // it is the joint of a loop that stays open if the loop cannot close
+    uint16_t in_loop;               // other locks or hard limits also join its bodies, perhaps through the world
     std::array<uint32_t, 4> bodies; // at each end: dynamic bodies by order of appearance, and otherwise `none`
 };
 
@@ -44,7 +45,7 @@ struct Topology {
 
     struct Row {
         uint32_t coordinate;
-        bool closes_loop;
+        bool in_loop, closes_loop;
         bool wraps; // an angle that counts no turns
         Span terms, constraints;
     };
@@ -91,11 +92,14 @@ struct Topology {
     }
 };
 
+struct Residual;
+
 struct Mechanism {
     const Topology *topology;
     const uint32_t *slots; // of its members
     uint32_t layer;
-    bool strained; // in this step
+    bool is_part;       // of a set of joints that was split
+    Residual *residual; // in this step
 };
 
 // False, leaving the topology unfit for use, if it would cost more than `budget`.

@@ -32,9 +32,9 @@ uint32_t take_color(uint32_t *taken, uint32_t a, uint32_t b, const Islands &isla
 
 // Calls visit(constraint, point count) for each of a batch's manifolds.
 template <typename Visit>
-void for_each_constraint(World &world, const BatchContents &contents, Visit visit) {
+void for_each_constraint(World &world, const Batch &batch, Visit visit) {
     const Islands &islands = world.islands;
-    for (uint32_t i = contents.touching.first; i < contents.touching.end(); i++) {
+    for (uint32_t i = batch.touching.first; i < batch.touching.end(); i++) {
         const Touching touching = islands.touching[i];
         const Pair &pair = world.contacts.pairs[touching.pair];
         const uint32_t a = pair.anchored ? islands.world_index : islands.index_by_slot[pair.body_a];
@@ -50,30 +50,26 @@ void for_each_constraint(World &world, const BatchContents &contents, Visit visi
 
 } // namespace
 
-void color_batch(World &world, uint32_t batch) {
+void color_batch(World &world, const Batch &batch, Coloring &coloring) {
     Solver &solver = world.solver;
-    const BatchContents &contents = world.islands.contents[batch];
-    const Batch &bodies = world.islands.batches[batch];
-    std::fill_n(solver.taken_colors.data() + bodies.first_body, bodies.body_count, 0u);
+    std::fill_n(solver.taken_colors.data() + batch.bodies.first, batch.bodies.count, 0u);
 
     uint32_t bin_ends[bin_count] = {};
-    uint8_t *bin = solver.bins.data() + contents.constraints.first;
-    for_each_constraint(world, contents, [&](const ContactConstraint &constraint, uint32_t point_count) {
-        const uint32_t color = mark_if_strained(solver, constraint)
-                                   ? strained_color
-                                   : take_color(solver.taken_colors.data(), constraint.a, constraint.b, world.islands);
+    uint8_t *bin = solver.bins.data() + batch.constraints.first;
+    for_each_constraint(world, batch, [&](const ContactConstraint &constraint, uint32_t point_count) {
+        const uint32_t color = take_color(solver.taken_colors.data(), constraint.a, constraint.b, world.islands);
         *bin = static_cast<uint8_t>(color * max_points + point_count - 1);
         bin_ends[*bin++]++;
     });
     std::exclusive_scan(bin_ends, bin_ends + bin_count, bin_ends, 0u);
-    ContactConstraint *constraints = solver.constraints.data() + contents.constraints.first;
-    bin = solver.bins.data() + contents.constraints.first;
-    for_each_constraint(world, contents, [&](const ContactConstraint &constraint, uint32_t /*points*/) {
+    ContactConstraint *constraints = solver.constraints.data() + batch.constraints.first;
+    bin = solver.bins.data() + batch.constraints.first;
+    for_each_constraint(world, batch, [&](const ContactConstraint &constraint, uint32_t /*points*/) {
         constraints[bin_ends[*bin++]++] = constraint;
     });
 
-    Bundle *bundles = solver.bundles.data() + contents.constraints.first;
-    uint32_t *starts = solver.colorings[batch].starts;
+    Bundle *bundles = solver.bundles.data() + batch.constraints.first;
+    uint32_t *starts = coloring.starts;
     uint32_t count = 0, next = 0;
     for (uint32_t color = 0; color < color_count; color++) {
         starts[color] = count;

@@ -7,11 +7,10 @@
 
 namespace phy_builtin {
 
-// Colours are solved in order. The first two have one manifold to a bundle, and one thread: strained manifolds, and
-// those that found no other colour. The last ones are for manifolds against what is still: being solved last, they are
+// Colours are solved in order. The first is for manifolds that found no other, and has one to a bundle and one
+// thread. The last ones are for manifolds against what is still: being solved last, they are
 // the ones that hold under a heavy load.
-constexpr uint32_t strained_color = 0, overflow_color = 1, first_free_color = 2, first_anchored_color = 24,
-                   color_count = 32;
+constexpr uint32_t overflow_color = 0, first_free_color = 1, first_anchored_color = 24, color_count = 32;
 
 struct Coloring {
     uint32_t starts[color_count + 1]; // of each colour among the batch's bundles, and the end of the last
@@ -19,6 +18,6 @@ struct Coloring {
 
 // Fills the batch's run of the solver's constraints, and its bundles from the same index. Safe for several batches at
 // once.
-void color_batch(World &world, uint32_t batch);
+void color_batch(World &world, const Batch &batch, Coloring &coloring);
 
 } // namespace phy_builtin

@@ -47,10 +47,10 @@ inline Symmetric world_inverse_inertia(phy_quat principal, phy_vec3 inverse_mome
 }
 
 // That of a dynamic body whose frame has this rotation.
-inline Symmetric world_inverse_inertia(const phy_scene_body &body, phy_quat rotation) {
-    const phy_vec3 moments = body.mass.inertia;
-    return world_inverse_inertia(phy_quat_multiply(rotation, body.mass.inertia_rotation),
-                                 {1 / moments.x, 1 / moments.y, 1 / moments.z}, body.locks);
+inline Symmetric world_inverse_inertia(phy_quat rotation, const Forcing &forcing, uint32_t locks) {
+    const phy_vec3 moments = forcing.moments;
+    return world_inverse_inertia(phy_quat_multiply(rotation, forcing.principal),
+                                 phy_vec3{1 / moments.x, 1 / moments.y, 1 / moments.z}, locks);
 }
 
 } // namespace phy_builtin

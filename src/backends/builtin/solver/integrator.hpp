@@ -6,9 +6,11 @@
 
 namespace phy_builtin {
 
-// Fills the records of one of the solver's bodies; `slot` may be none, for the world.
-void load_body(const World &world, const phy_scene &scene, const phy_step_input &input, uint32_t slot,
-               const SolverBodies &bodies, uint32_t index, Forcing &forcing);
+// kg: about the least mass that a contact meets on an awake body, whose sizes must have been measured.
+float contact_mass_of(const Body &body, const phy_scene_body &record);
+
+// Fills the records of one of the solver's bodies.
+void load_body(World &world, const phy_scene &scene, const phy_step_input &input, uint32_t index);
 
 // Keeps the directions.
 void limit_speeds(Motion &motion, const Forcing &forcing);

@@ -15,6 +15,15 @@ constexpr float absent = 1e9f;
 // m/s: points are solved in turn and each can add to the last one's push, so they aim below the limit.
 constexpr float push_out_speed = 0.8f * PHY_PUSH_OUT_SPEED;
 
+// Contacts should give by no more than this share of a body's inner radius.
+constexpr float most_give = 0.02f;
+
+// m/s^2: the scale of a resting load, whatever the world's gravity is.
+constexpr float standard_gravity = 9.81f;
+
+// m/s: a slower impact leaves no spin or rebound to see, however roughly it is solved.
+inline constexpr float impact_speed = 0.5f;
+
 struct ManifoldPoint {
     phy_vec3 anchor; // on b's surface, from b's centre of mass, in b's frame
     float base;      // the separation is this + normal . (the anchor in world axes) + Manifold::slide
@@ -70,37 +79,26 @@ struct Bundle {
 // An implicit spring and damper, in terms that are free of mass.
 struct Softness {
     float bias_rate; // 1/s
-    float mass_scale, impulse_scale;
-};
-
-// Forces, damping and speed limits, as they change a dynamic body's velocity in one substep. Fields come in fours, as
-// they load.
-struct Forcing {
-    phy_vec3 linear_gain; // of velocity
-    float linear_retention;
-    phy_vec3 angular_gain;
-    float angular_retention;
-    phy_vec3 moments;
-    float is_gyroscopic; // 1 if its moments differ and nothing holds its axes, or else 0
-    phy_quat principal;  // from the principal axes to the body's
-    float max_linear_speed, max_angular_speed, mass, padding;
+    float stiffness; // h c + h^2 k, over the mass
 };
 
 struct KernelStep {
     SolverBodies bodies;
-    const Forcing *forcings;
     StepClock clock;
-    float refinement; // how many times shorter its substep is than the world's
+    float refinement; // see Batch
     Softness softness;
-    float gravity; // m/s^2
+    phy_vec3 gravity;
     const Bundle *bundles;
-    void *rows; // Kernel::row_size bytes for each bundle, aligned to 64
+    void *rows;       // Kernel::row_size bytes for each bundle, aligned to 64
+    bool may_iterate; // some island is allowed to
+    bool stiffens;    // some island has a stiff_mass
+    bool first;       // it is the first iteration of a solve, or the first search for impacts in a substep
+    bool relaxing;    // the impulses being iterated are those of the relax, which count toward the step's total
 };
 
-// The impulses of a manifold's points, and then those of sliding and twist.
-struct ManifoldImpulses {
-    static constexpr uint32_t count = max_points + 3;
-    float values[count];
+// What a run of bundles holds.
+struct RowKinds {
+    bool elastic, slender;
 };
 
 // Each stage takes the bodies or the bundles from `first` up to `last`, in order.
@@ -110,15 +108,16 @@ struct Kernel {
     uint32_t lanes;
     size_t row_size;
     Stage integrate_velocities, integrate_positions; // of bodies
-    Stage prepare, warm_start, solve, relax, prepare_restitution, apply_restitution, restitution_friction, finish;
-    bool (*has_restitution)(const KernelStep &step, uint32_t first, uint32_t last);
-    bool (*restitution_unsettled)(const KernelStep &step, uint32_t first, uint32_t last); // after an iteration
+    Stage prepare, warm_start, solve, refresh_masses, relax, finish;
 
-    // For strained constraints, each of which has a bundle to itself. Setting impulses pushes the bodies by the change,
-    // which counts toward the step's total once the substep has been relaxed.
-    Stage relax_again;
-    ManifoldImpulses (*impulses_of)(const KernelStep &step, uint32_t bundle);
-    void (*set_impulses)(const KernelStep &step, uint32_t bundle, const ManifoldImpulses &impulses, bool relaxed);
+    // For the islands that are active; see convergence.cpp.
+    Stage iterate_solve, iterate_relax, iterate_impacts, extrapolate;
+    Stage begin_impacts, end_impacts;
+    Stage save_warm_start, restore_warm_start;
+
+    // These write to the islands, so one thread runs them.
+    RowKinds (*survey)(const KernelStep &step, uint32_t first, uint32_t last); // marks the islands that are struck
+    Stage sum_residuals, find_impacts, measure_give;
 };
 
 extern const Kernel portable_kernel, avx2_kernel, avx512_kernel;

@@ -2,18 +2,25 @@
 // and before the bodies are stored. docs/solver.md gives the equations.
 #pragma once
 
-#include "backends/builtin/solver/ballast.hpp"
 #include "backends/builtin/solver/coloring.hpp"
+#include "backends/builtin/solver/effort.hpp"
 #include "backends/builtin/solver/integrator.hpp"
-#include "backends/builtin/solver/strain.hpp"
 
 #include <physics/builtin.h>
 
 namespace phy_builtin {
 
+struct Velocity {
+    phy_vec3 linear, angular;
+};
+
 // Room that is kept from step to step; nothing in it outlasts a step.
 struct Solver {
+    static constexpr uint32_t bodies_per_task = 256;
+
     Solver(const phy_allocator &hooks, const phy_builtin_options &options);
+
+    void trim(); // gives it back
 
     const phy_allocator &allocator;
     uint32_t lanes;                 // the most that the processor and the options allow
@@ -25,16 +32,13 @@ struct Solver {
     Array<Placement> placements{allocator};
     Array<Forcing> forcings{allocator};
     Array<uint32_t> taken_colors{allocator};
-    Array<Burden> burdens{allocator};
-    Array<Backing> backings{allocator};
-    Array<uint8_t> strained{allocator};
+    Array<Velocity> before_impact{allocator};
     SolverBodies bodies{};
-    Array<phy_range> mass_ranges{allocator}; // of each run of dynamic bodies that a task loaded
 
-    Array<ContactConstraint> constraints{allocator}; // batch by batch, as are the next three
+    Array<IslandState> islands{allocator};
+    Array<ContactConstraint> constraints{allocator}; // batch by batch, as are the next two
     Array<uint8_t> bins{allocator};
     Array<Bundle> bundles{allocator};
-    Array<Strain> strains{allocator};
     Array<ContactResult> results{allocator}; // in the order of Islands::touching
     Array<Coloring> colorings{allocator};
     Array<CacheLine> rows{allocator};

@@ -18,6 +18,8 @@ inline constexpr uint32_t lanes = PHY_LANES;
 using Wide = float __attribute__((vector_size(4 * PHY_LANES)));
 using Mask = int32_t __attribute__((vector_size(4 * PHY_LANES)));
 
+inline constexpr Mask every_lane = ~Mask{};
+
 // A call would pass its vectors through memory.
 #define PHY_WIDE_INLINE inline __attribute__((always_inline))
 
@@ -185,6 +187,10 @@ PHY_WIDE_INLINE Wide3 operator-(const Wide3 &a, const Wide3 &b) {
 
 PHY_WIDE_INLINE Wide3 operator*(const Wide3 &a, Wide factor) {
     return {a.x * factor, a.y * factor, a.z * factor};
+}
+
+PHY_WIDE_INLINE Wide3 pick(Mask mask, const Wide3 &chosen, const Wide3 &otherwise) {
+    return {mask ? chosen.x : otherwise.x, mask ? chosen.y : otherwise.y, mask ? chosen.z : otherwise.z};
 }
 
 // Component by component.

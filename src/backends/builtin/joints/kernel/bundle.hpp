@@ -18,27 +18,30 @@ struct Body {
     Spatial impulse;       // being summed
     Spatial left_velocity; // as the joints last left it
 
-    // How it yields, with its locks and added inertia. Its inverse inertia is root_inverse_inertia times its own
+    // How it yields, with its locks and its damper. Its inverse inertia is root_inverse_inertia times its own
     // transpose: in that form, rounding cannot make a locked direction yield.
     Vector inverse_mass;
     Basis root_inverse_inertia;
-    Real whole_mass;
-    Vector whole_inertia; // about the principal axes
-    bool has_added_inertia, has_turning_locks;
+    Real damped_mass;      // m + h c, for an implicit damper c; see geometric_stiffness.hpp
+    Vector damped_inertia; // the same, about the principal axes
+    bool is_damped, has_turning_locks;
 
     Rotation rotation;  // of the principal axes
     Basis axes;         // the same
     Vector translation; // of the centre of mass, since the step began
-    Real wanted_mass;   // what the joints' loads call for
-    Vector wanted_inertia;
+
+    // Geometric stiffness times h^2: against moving across its ropes, and against turning about its principal axes.
+    Real linear_stiffness;
+    Vector angular_stiffness;
 
     Real mass;
     Vector inertia;
     Spatial freedom;    // 0 along a locked axis, and otherwise 1
     Rotation principal; // from the principal axes to the body's
     Vector local_center, start_center;
-    Records<float> motions, placements; // the solver's
-    Records<float> targets;             // the motions, but for spare lanes
+    Records<float> motions, placements;    // the solver's
+    Records<float> targets;                // the motions, but for spare lanes
+    Records<float> shared, shared_targets; // the same, of a dynamic body's SharedBody
 };
 
 // A joint's two frames, and their relative pose.
@@ -48,8 +51,6 @@ struct FramePair {
     Vector start_a, start_b;   // the centres when the step began: from a's, or for a pulley from each one's wheel
     Real weight;               // of its coordinate in a gear; of rope b in a pulley
     Real angle;                // a revolute joint's, less the whole turns that it began the step with
-
-    Real load; // the impulse that it has lately carried
 
     Vector lever_a, lever_b; // the arms, now
     Vector reach_a;          // from a's centre to where forces act on it: its rope's end, or else frame b
@@ -87,13 +88,24 @@ struct Constraint {
 // The numbers of a drive or a soft limit.
 struct Spring {
     Real stiffness, damping, position, velocity, effort;
-    Real implicitness; // 0 for explicit Euler, 1 for backward Euler
+    Real force; // of its stiffness in the last substep
     Mask by_acceleration;
     Real delivered; // the impulse so far in this step
 };
 
-// What a joint has put on its body b so far in this step, about frame b.
-using Reaction = Spatial;
+struct Reaction {
+    Spatial impulse;                // that a joint has put on its body b so far in this step, about frame b
+    Real most_linear, most_angular; // beyond which it breaks
+    Mask broken;
+    Spatial breaking_impulse; // what it would have had to bear
+};
+
+// A constraint's part in the conjugate gradients of solver/convergence.cpp.
+struct Search {
+    Real change, direction; // of its impulse
+    Real rate;              // its row's, before the change
+    Real warm_start;        // its impulse as the substep began
+};
 
 template <typename T>
 struct Slice {
@@ -117,14 +129,22 @@ struct alignas(64) Bundle {
     Motion discard; // what spare lanes write to
     const Topology *topology;
     const uint32_t *slots[lanes]; // spare lanes repeat the last mechanism
+    IslandState *islands[lanes];
     uint32_t count;
-    Mask used;     // the halves that have a mechanism
-    Mask precise;  // needs doubles, for the rest of the step
-    Mask outdated; // the matrix is not that of the rows and the inertia
-    Mask stale;    // the factors are not those of the matrix and the gains
-    Mask locked;   // has a body with axis locks, or of infinite inertia
-    Mask jammed;   // has a loop that cannot close
-    bool has_acceleration_drives;
+    StepClock clock;
+    float refinement; // see Batch
+    uint32_t substep; // counts from 0
+    Mask used;        // the halves that have a mechanism
+    Mask precise;     // needs doubles, for the rest of the step
+    Mask outdated;    // the matrix is not that of the rows and the inertia
+    Mask stale;       // the factors are not those of the matrix and the gains
+    Mask locked;      // has a body with axis locks, or of infinite inertia
+    Mask jammed;      // has a loop that cannot close
+    bool is_part, has_acceleration_drives, can_break, has_broken;
+
+    // Geometric stiffness over inertia, of the body where it is greatest: summed over the substeps, and the peak for
+    // ropes.
+    Real stiffness_sum, rope_stiffness_peak;
 
     // Parallel to the topology's arrays.
     Slice<Body> bodies, dynamic_bodies;
@@ -134,6 +154,7 @@ struct alignas(64) Bundle {
     Slice<Vector> directions;                   // for each pair of terms: the force or torque on b
     Slice<Constraint> constraints, corrections; // of velocities, and of positions
     Slice<Spring> springs;
+    Slice<Search> searches;
     FloatMatrix floats;
     DoubleMatrix doubles[2];
 };
@@ -156,6 +177,7 @@ inline size_t lay_out(Bundle &bundle, const Topology &topology, char *memory) {
     take_slice(bundle.constraints, topology.constraints.size());
     take_slice(bundle.corrections, topology.constraints.size());
     take_slice(bundle.springs, topology.constraints.size());
+    take_slice(bundle.searches, topology.constraints.size());
     const auto take_matrix = [&](auto &numbers) {
         take(numbers.matrix, topology.entry_count() + topology.doubled_rows.size());
         take(numbers.factors, topology.entry_count());
@@ -181,6 +203,15 @@ PHY_WIDE_INLINE Spatial term_of(const Bundle &bundle, uint32_t index) {
     }
     return term.only_turns ? Spatial{{}, direction}
                            : Spatial{direction, cross(on_b ? pair.lever_b : pair.reach_a, direction)};
+}
+
+// The lanes whose islands have a flag set.
+inline Mask lanes_where(const Bundle &bundle, bool IslandState::*flag) {
+    Mask mask = {};
+    for (uint32_t lane = 0; lane < lanes; ++lane) {
+        mask[lane] = bundle.islands[lane]->*flag ? -1 : 0;
+    }
+    return mask & bundle.used;
 }
 
 // The sum of a row's constraints.

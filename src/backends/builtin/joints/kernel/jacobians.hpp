@@ -195,7 +195,14 @@ struct EndMotion {
 // A substep that turns through more than about half a radian is not described by its second derivative. There the
 // curvature fades out, which loses energy rather than gaining it.
 inline Real trust_in_turn(Real squared_turn) {
-    return 1 / (1 + 4 * squared_turn * squared_turn);
+    return 1 / (1 + 8 * squared_turn * squared_turn * squared_turn);
+}
+
+// A point that goes t along the tangent of a unit circle is back on it after 1 - sqrt(1 - t^2) inward. This is that
+// over its first term, t^2 / 2, to the next order, less a little so that it never adds energy. Without it an orbit
+// would lose t^4 / 4 of its energy in each substep.
+inline Real chord_factor(Real squared_turn) {
+    return 1 + 0.22f * squared_turn;
 }
 
 // That of a rope's length, from the relative motion of its ends.
@@ -203,7 +210,8 @@ inline Real rope_curvature(const Vector &direction, Real length, const Vector &v
                            float substep) {
     const Vector sideways = cross(direction, velocity);
     const Real inverse_length = 1 / max(length, 1e-6f), centripetal = dot(sideways, sideways) * inverse_length;
-    return dot(direction, acceleration) + centripetal * trust_in_turn(centripetal * inverse_length * substep * substep);
+    const Real turn = centripetal * inverse_length * substep * substep;
+    return dot(direction, acceleration) + centripetal * chord_factor(turn) * trust_in_turn(turn);
 }
 
 // What an angle's gradient adds by turning within frame a. It matters where a joint is held while it swings.
@@ -282,10 +290,15 @@ inline void measure_curvatures(Bundle &bundle, float substep) {
         const Spatial &a = bundle.bodies[topology.pairs[joint.first_pair].body_a].velocity;
         const Spatial &b = bundle.bodies[topology.pairs[joint.first_pair].body_b].velocity;
         const Vector around_a = cross(a.angular, pair.lever_a), around_b = cross(b.angular, pair.lever_b);
-        const EndMotion ends = {a.angular,           b.angular - a.angular,      a.linear + around_a,
-                                b.linear + around_b, cross(a.angular, around_a), cross(b.angular, around_b)};
-        const Real fastest = max(dot(a.angular, a.angular), dot(b.angular, b.angular));
-        const Real time = 0.5f * substep * trust_in_turn(fastest * substep * substep);
+        const Real turn_a = dot(a.angular, a.angular) * substep * substep,
+                   turn_b = dot(b.angular, b.angular) * substep * substep;
+        const EndMotion ends = {a.angular,
+                                b.angular - a.angular,
+                                a.linear + around_a,
+                                b.linear + around_b,
+                                cross(a.angular, around_a) * chord_factor(turn_a),
+                                cross(b.angular, around_b) * chord_factor(turn_b)};
+        const Real time = 0.5f * substep * trust_in_turn(max(turn_a, turn_b));
         for (uint32_t row = joint.rows.first; row < joint.rows.end; ++row) {
             const Topology::Row &shape = topology.rows[row];
             bundle.rows[row].curvature = time * curvature_of(joint.layout, shape.coordinate, pair,

@@ -54,7 +54,7 @@ void assemble(const Bundle &bundle, const Numbers numbers) {
     for (uint32_t index = 0; index < topology.dynamic_count; ++index) {
         const Topology::Body &shape = topology.bodies[index];
         const Body &body = bundle.bodies[index];
-        const Vector root = body.freedom.linear * (1 / sqrt(body.whole_mass));
+        const Vector root = body.freedom.linear * (1 / sqrt(body.damped_mass));
         for (uint32_t place = 0; place < shape.terms.end - shape.terms.first; ++place) {
             const Spatial term = term_of(bundle, topology.terms_by_body[shape.terms.first + place]);
             auto *const own = numbers.scratch + 6 * place;

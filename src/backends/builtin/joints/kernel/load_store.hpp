@@ -19,23 +19,23 @@ inline Vector freedom_of(Mask locks, int32_t x, int32_t y, int32_t z) {
             select((locks & z) != 0, Real{}, splat(1))};
 }
 
-inline void load_mass(Bundle &bundle, Body &body, const Records<const float> &masses, Mask locks) {
-    const Vector inertia = masses.read(offsetof(phy_mass_properties, inertia)).v;
+inline void load_mass(Bundle &bundle, Body &body, const Records<const float> &masses, const Vector &inertia,
+                      Mask locks) {
     const Real most = splat(immovable_inertia);
-    body.whole_mass = body.mass = masses.read(offsetof(phy_mass_properties, mass)).v.x;
-    body.whole_inertia = body.inertia = {min(inertia.x, most), min(inertia.y, most), min(inertia.z, most)};
+    body.damped_mass = body.mass = masses.read(offsetof(phy_mass_properties, mass)).v.x;
+    body.damped_inertia = body.inertia = {min(inertia.x, most), min(inertia.y, most), min(inertia.z, most)};
     body.freedom = {freedom_of(locks, PHY_LOCK_X, PHY_LOCK_Y, PHY_LOCK_Z),
                     freedom_of(locks, PHY_LOCK_RX, PHY_LOCK_RY, PHY_LOCK_RZ)};
     body.has_turning_locks = any((locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ)) != 0);
     bundle.locked |= (locks != 0) | (inertia.x + inertia.y + inertia.z >= most);
 }
 
-inline void load_body(Bundle &bundle, uint32_t index, const JointStep &step) {
+inline void load_body(Bundle &bundle, uint32_t index, const JointStep &step, SharedBody *shared) {
     const phy_scene &scene = *step.scene;
     const Topology::Body &shape = bundle.topology->bodies[index];
     const bool dynamic = index < bundle.topology->dynamic_count;
     Body &body = bundle.bodies[index];
-    Records<const float> masses;
+    Records<const float> masses, forcings;
     Mask locks = {};
     for (uint32_t lane = 0; lane < lanes; ++lane) {
         const uint32_t slot = body_at_end(scene, joint_at(scene, bundle.slots[lane][shape.member]), shape.end);
@@ -44,14 +44,22 @@ inline void load_body(Bundle &bundle, uint32_t index, const JointStep &step) {
         body.targets.set(lane, lane < bundle.count ? &step.bodies.motions[place] : &bundle.discard);
         body.placements.set(lane, &step.bodies.placements[place]);
         masses.set(lane, &mass_of(scene, slot));
+        forcings.set(lane, &step.bodies.forcings[place]);
+        if (dynamic && shared != nullptr) {
+            body.shared.set(lane, &shared[place]);
+            body.shared_targets.set(lane, lane < bundle.count ? static_cast<void *>(&shared[place]) : &bundle.discard);
+        }
+        if (index == 0) {
+            bundle.islands[lane] = &step.bodies.islands[step.bodies.responses[place].island];
+        }
         locks[lane] = dynamic ? static_cast<int32_t>(body_at(scene, slot).locks) : 0;
     }
     body.principal = masses.read(offsetof(phy_mass_properties, inertia_rotation));
     body.local_center = masses.read(offsetof(phy_mass_properties, center)).v;
     body.start_center = body.placements.read(offsetof(Placement, start_center)).v;
-    body.has_added_inertia = false;
+    body.is_damped = false;
     if (dynamic) {
-        load_mass(bundle, body, masses, locks);
+        load_mass(bundle, body, masses, forcings.read(offsetof(Forcing, moments)).v, locks);
     }
 }
 
@@ -118,6 +126,10 @@ inline void load_drive(Constraint &constraint, Spring &spring, uint32_t lane, co
     constraint.most[lane] = substep * axis.max_force;
 }
 
+inline bool is_spring(ConstraintKind kind) {
+    return kind == ConstraintKind::drive || kind == ConstraintKind::soft_limit;
+}
+
 // What a row needs from the scene's record of its joint.
 inline void load_settings(Bundle &bundle, uint32_t index, uint32_t lane, const phy_scene &scene,
                           const phy_scene_joint &joint, const JointCache::Coordinate &cache, float substep) {
@@ -130,6 +142,9 @@ inline void load_settings(Bundle &bundle, uint32_t index, uint32_t lane, const p
         const ConstraintKind kind = bundle.topology->constraints[place];
         Constraint &constraint = bundle.constraints[place];
         constraint.impulse[lane] = cache.impulses[impulse_place(kind)];
+        if (is_spring(kind)) {
+            bundle.springs[place].force[lane] = cache.spring_forces[spring_place(kind)];
+        }
         if (kind == ConstraintKind::drive) {
             load_drive(constraint, bundle.springs[place], lane, joint.axes[coordinate], origin, substep);
             bundle.has_acceleration_drives |= joint.axes[coordinate].model == PHY_DRIVE_ACCELERATION;
@@ -155,14 +170,19 @@ inline void load_joint(Bundle &bundle, const Topology::Joint &shape, const Joint
     const Topology &topology = *bundle.topology;
     Joints joints;
     Records<const float> records;
+    Reaction &reaction = bundle.reactions[static_cast<size_t>(&shape - topology.joints.data())];
     for (uint32_t lane = 0; lane < lanes; ++lane) {
         joints[lane] = &joint_at(*step.scene, bundle.slots[lane][shape.member]);
+        reaction.most_linear[lane] = joints[lane]->break_force * bundle.clock.dt;
+        reaction.most_angular[lane] = joints[lane]->break_torque * bundle.clock.dt;
         records.set(lane, &cache[bundle.slots[lane][shape.member]]);
     }
     for (uint32_t pair = 0; pair < shape.layout.pair_count(); ++pair) {
         load_frames(bundle, shape, pair, *step.scene, joints);
     }
-    bundle.pairs[shape.first_pair].load = records.read(offsetof(JointCache, load)).v.x;
+    reaction.impulse = Spatial{};
+    reaction.broken = Mask{};
+    bundle.can_break |= any(min(reaction.most_linear, reaction.most_angular) < INFINITY);
     for (uint32_t index = shape.rows.first; index < shape.rows.end; ++index) {
         const uint32_t coordinate = topology.rows[index].coordinate;
         Row &row = bundle.rows[index];
@@ -178,7 +198,7 @@ inline void load_joint(Bundle &bundle, const Topology::Joint &shape, const Joint
         }
         for (uint32_t lane = 0; lane < lanes; ++lane) {
             load_settings(bundle, index, lane, *step.scene, *joints[lane],
-                          cache[bundle.slots[lane][shape.member]].coordinates[coordinate], step.clock.substep);
+                          cache[bundle.slots[lane][shape.member]].coordinates[coordinate], bundle.clock.substep);
         }
     }
 }
@@ -192,6 +212,7 @@ inline void prefetch_bundle(const Bundle &bundle, const phy_scene &scene, const 
             __builtin_prefetch(&joint);
             __builtin_prefetch(&joint.frame_b.rotation);
             __builtin_prefetch(&joint.angle);
+            __builtin_prefetch(&joint.break_force);
             for (uint32_t coordinate = 0; coordinate < coordinate_count; coordinate += 2) {
                 __builtin_prefetch(&cache[slot].coordinates[coordinate]);
             }
@@ -210,29 +231,31 @@ inline phy_vec3 gear_torque_shift(const phy_scene &scene, const SolverBodies &bo
     return phy_vec3_cross(phy_quat_rotate(bodies.placements[bodies.index_of(gear.body_b)].rotation, offset), force);
 }
 
-inline Bundle &load_bundle(const Pack &pack, const JointStep &step, const JointCache *cache) {
+inline Bundle &load_bundle(const Pack &pack, const JointStep &step, const Batch &batch, const JointCache *cache) {
     const Topology &topology = *pack.mechanisms->topology;
     Bundle &bundle = *::new (pack.memory) Bundle();
     lay_out(bundle, topology, static_cast<char *>(pack.memory));
     bundle.topology = &topology;
     bundle.count = pack.count;
+    bundle.is_part = pack.mechanisms->is_part;
+    bundle.clock = batch.clock;
+    bundle.refinement = batch.refinement;
     for (uint32_t lane = 0; lane < lanes; ++lane) {
         bundle.slots[lane] = pack.mechanisms[lane < pack.count ? lane : pack.count - 1].slots;
         bundle.used[lane] = lane < half_lanes || pack.count > half_lanes ? -1 : 0;
     }
     prefetch_bundle(bundle, *step.scene, cache);
     for (uint32_t body = 0; body < count_of(topology.bodies); ++body) {
-        load_body(bundle, body, step);
+        load_body(bundle, body, step, pack.shared);
     }
     for (const Topology::Joint &joint : topology.joints) {
         load_joint(bundle, joint, step, cache);
     }
-    bundle.precise = topology.has_loop ? bundle.used : bundle.used & bundle.locked;
-    for (Reaction &reaction : bundle.reactions) {
-        reaction = Reaction{};
-    }
+    const bool is_tree = topology.joints.size() <= topology.dynamic_count;
+    bundle.precise = topology.has_loop && !is_tree ? bundle.used : bundle.used & bundle.locked;
     for (uint32_t constraint = 0; constraint < count_of(topology.constraints); ++constraint) {
         bundle.constraints[constraint].free = Mask{};
+        bundle.constraints[constraint].impulse *= 1 / batch.refinement;
         if (is_drive(topology.constraints[constraint])) {
             bundle.springs[constraint].delivered = Real{};
         }
@@ -240,41 +263,43 @@ inline Bundle &load_bundle(const Pack &pack, const JointStep &step, const JointC
     return bundle;
 }
 
+// Adding zero settles a zero's sign, which other lanes can change.
 inline void store_impulses(const Bundle &bundle, JointCache *cache) {
     const Topology &topology = *bundle.topology;
-    for (const Topology::Joint &joint : topology.joints) {
-        for (uint32_t lane = 0; lane < bundle.count; ++lane) {
-            cache[bundle.slots[lane][joint.member]].load = bundle.pairs[joint.first_pair].load[lane];
+    for (uint32_t lane = 0; lane < bundle.count; ++lane) {
+        if (bundle.islands[lane]->repeats) {
+            continue;
         }
-        for (uint32_t index = joint.rows.first; index < joint.rows.end; ++index) {
-            const Topology::Row &row = topology.rows[index];
-            for (uint32_t constraint = row.constraints.first; constraint < row.constraints.end; ++constraint) {
-                const uint32_t place = impulse_place(topology.constraints[constraint]);
-                const Real impulse =
-                    bundle.constraints[constraint].impulse + 0.0f; // other lanes can change a zero's sign
-                for (uint32_t lane = 0; lane < bundle.count; ++lane) {
-                    cache[bundle.slots[lane][joint.member]].coordinates[row.coordinate].impulses[place] = impulse[lane];
+        for (const Topology::Joint &joint : topology.joints) {
+            for (uint32_t index = joint.rows.first; index < joint.rows.end; ++index) {
+                const Topology::Row &row = topology.rows[index];
+                JointCache::Coordinate &kept = cache[bundle.slots[lane][joint.member]].coordinates[row.coordinate];
+                for (uint32_t place = row.constraints.first; place < row.constraints.end; ++place) {
+                    const ConstraintKind kind = topology.constraints[place];
+                    kept.impulses[impulse_place(kind)] =
+                        bundle.constraints[place].impulse[lane] * bundle.refinement + 0.0f;
+                    if (is_spring(kind)) {
+                        kept.spring_forces[spring_place(kind)] = bundle.springs[place].force[lane] + 0.0f;
+                    }
                 }
             }
         }
     }
 }
 
+// Adds an impulse along one of a joint's rows to what the joint puts on its body b.
+inline void add_row_impulse(const Bundle &bundle, uint32_t row, Real impulse, Spatial &sum) {
+    const uint32_t term = bundle.topology->rows[row].terms.end - 1;
+    (bundle.topology->terms[term].only_turns ? sum.angular : sum.linear) += bundle.directions[term / 2] * impulse;
+}
+
 // Must run before the rows change direction.
 inline void accumulate_reactions(Bundle &bundle) {
     const Topology &topology = *bundle.topology;
     for (uint32_t index = 0; index < count_of(topology.joints); ++index) {
-        const Topology::Joint &joint = topology.joints[index];
-        Reaction &reaction = bundle.reactions[index];
-        for (uint32_t row = joint.rows.first; row < joint.rows.end; ++row) {
-            const uint32_t term = topology.rows[row].terms.end - 1;
-            const Real impulse = bundle.rows[row].unreported;
+        for (uint32_t row = topology.joints[index].rows.first; row < topology.joints[index].rows.end; ++row) {
+            add_row_impulse(bundle, row, bundle.rows[row].unreported, bundle.reactions[index].impulse);
             bundle.rows[row].unreported = Real{};
-            if (topology.terms[term].only_turns) {
-                reaction.angular += bundle.directions[term / 2] * impulse;
-            } else {
-                reaction.linear += bundle.directions[term / 2] * impulse;
-            }
         }
     }
 }
@@ -290,7 +315,7 @@ inline void accumulate_drive_impulses(Bundle &bundle) {
 
 inline void write_reports(const Bundle &bundle, const JointStep &step, const JointCache *cache) {
     const Topology &topology = *bundle.topology;
-    const float frequency = 1 / step.clock.dt;
+    const float frequency = 1 / bundle.clock.dt;
     for (uint32_t index = 0; index < count_of(topology.joints); ++index) {
         const Topology::Joint &joint = topology.joints[index];
         const Span constraints = {topology.rows[joint.rows.first].constraints.first,
@@ -298,8 +323,10 @@ inline void write_reports(const Bundle &bundle, const JointStep &step, const Joi
         for (uint32_t lane = 0; lane < bundle.count; ++lane) {
             const uint32_t slot = bundle.slots[lane][joint.member];
             phy_joint_report &report = step.reports[cache[slot].report];
-            report.force = lane_of(bundle.reactions[index].linear, lane) * frequency;
-            report.torque = lane_of(bundle.reactions[index].angular, lane) * frequency;
+            const Reaction &reaction = bundle.reactions[index];
+            const Spatial &impulse = reaction.broken[lane] != 0 ? reaction.breaking_impulse : reaction.impulse;
+            report.force = lane_of(impulse.linear, lane) * frequency;
+            report.torque = lane_of(impulse.angular, lane) * frequency;
             if (joint.layout.geometry == Geometry::gear) {
                 report.torque += gear_torque_shift(*step.scene, step.bodies, joint_at(*step.scene, slot), report.force);
             }

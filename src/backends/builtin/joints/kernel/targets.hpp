@@ -13,11 +13,11 @@ inline constexpr float lock_gain = 1e13f;
 inline constexpr float limit_gain = 1e7f;
 inline constexpr float friction_gain = 1e5f;
 
-// The rows of a loop may repeat or contradict each other, and a straight bridge would need an infinite tension. So the
-// joint that closes a loop is a stiff spring, which takes back this share of its stretch in each substep, up to a
-// stretch (m or rad) beyond which it is moved back instead.
-inline constexpr float loop_gain = 1e4f;
-inline constexpr float loop_recovery = 0.2f;
+// The rows of a loop may repeat or contradict each other, and a straight bridge would need an infinite tension. So
+// every joint of a loop is a stiff spring, which shares the load out evenly. It takes back this share of its stretch in
+// a substep of the world's, up to a stretch (m or rad) beyond which it is moved back instead.
+inline constexpr float loop_gain = 2e4f;
+inline constexpr float loop_recovery = 0.1f;
 inline constexpr float loop_stretch = 0.002f;
 
 // A loop is jammed where its spring pulls with this share of the most that it can, and so gains next to nothing.
@@ -73,14 +73,31 @@ inline Real error_of(const Row &row) {
     return row.value - clamp(row.value, row.lower, row.upper);
 }
 
-inline Real rigid_gain(const Topology::Row &shape, const Row &row, ConstraintKind kind) {
-    return (shape.closes_loop ? loop_gain : kind == ConstraintKind::lock ? lock_gain : limit_gain) / row.inverse_mass;
+// How the solve takes back stretch.
+struct Recovery {
+    float share;   // in a substep
+    float stretch; // the most that counts
+};
+
+// A loop's spring is the same however many substeps the island takes. The loops of a split mechanism close by it alone,
+// since moving one part to close its gaps would tear the others open.
+inline Recovery recovery_of(const Bundle &bundle, const Topology::Row &shape) {
+    return {bundle.topology->has_loop ? loop_recovery / bundle.refinement : 0,
+            bundle.is_part && shape.in_loop ? INFINITY : loop_stretch};
+}
+
+inline Real rigid_gain(const Row &row, ConstraintKind kind) {
+    return (kind == ConstraintKind::lock ? lock_gain : limit_gain) / row.inverse_mass;
+}
+
+inline Real rigid_gain(const Bundle &bundle, const Topology::Row &shape, const Row &row, ConstraintKind kind) {
+    return shape.in_loop ? loop_gain / bundle.refinement / row.inverse_mass : rigid_gain(row, kind);
 }
 
 // The inertia of a coordinate is what it meets with every lock held and all else free.
 inline void scale_acceleration_drives(Bundle &bundle) {
-    for_each_constraint(bundle, [](const Topology::Row &shape, Row &row, ConstraintKind kind, uint32_t) {
-        row.gain = kind == ConstraintKind::lock ? rigid_gain(shape, row, kind) : probe_gain / row.scale;
+    for_each_constraint(bundle, [&](const Topology::Row &shape, Row &row, ConstraintKind kind, uint32_t) {
+        row.gain = kind == ConstraintKind::lock ? rigid_gain(bundle, shape, row, kind) : probe_gain / row.scale;
     });
     measure_inertia(bundle);
     for_each_constraint(bundle, [&](const Topology::Row &, Row &row, ConstraintKind kind, uint32_t constraint) {
@@ -93,14 +110,26 @@ inline void scale_acceleration_drives(Bundle &bundle) {
     });
 }
 
-// A spring that acts on where its coordinate will be is stable at any stiffness, but loses energy; one that acts on
-// where it is keeps its energy, but only up to k h^2 / m = 4. This goes from the second to the first well before that.
-inline Real implicitness_of(const Spring &spring, const Row &row, float substep) {
-    return min(4 * substep * substep * spring.stiffness * row.inverse_mass, splat(1));
+// Springs follow Houbolt's method (1950), written as a filter: the force is the mean of the last substep's and of
+// backward Euler's. The lag of the one cancels the lead of the other, so a spring of frequency w has a damping ratio of
+// only (w h)^3 / 2, and yet one that is too stiff for the substep settles at once.
+inline Real next_force(const Spring &spring, Real error) {
+    return 0.5f * (spring.force + spring.stiffness * error);
 }
 
 inline Real spring_gain(const Spring &spring, Real damping, float substep) {
-    return substep * (damping + substep * spring.implicitness * spring.stiffness);
+    return substep * (damping + 0.5f * substep * spring.stiffness);
+}
+
+inline Real drive_error(const Spring &spring, const Topology::Row &shape, const Row &row) {
+    return shape.wraps ? wrap(spring.position - row.value) : spring.position - row.value;
+}
+
+// A new target or stiffness should act at once, so the filter starts as if the spring had been that way for a while.
+// One that is stiff for the substep keeps its lag, without which it would overshoot.
+inline void start_drive(Spring &spring, const Topology::Row &shape, const Row &row, float substep) {
+    const Real steady = spring.stiffness * (drive_error(spring, shape, row) + substep * row.rate);
+    spring.force += (steady - spring.force) / (1 + substep * substep * spring.stiffness * row.inverse_mass);
 }
 
 // The nearer of a row's limits.
@@ -123,8 +152,7 @@ inline void push_only(Constraint &constraint, const NearerLimit &limit) {
 
 inline void set_drive_target(Constraint &constraint, const Spring &spring, const Topology::Row &shape, const Row &row,
                              float substep) {
-    const Real error = spring.position - row.value;
-    constraint.offset = substep * (spring.stiffness * (shape.wraps ? wrap(error) : error) +
+    constraint.offset = substep * (next_force(spring, drive_error(spring, shape, row)) +
                                    spring.damping * spring.velocity + spring.effort);
 }
 
@@ -136,13 +164,14 @@ inline void set_soft_limit_target(Constraint &constraint, const Spring &spring, 
     constraint.least = select(both_ways, -infinite, constraint.least);
     constraint.most = select(both_ways, infinite, constraint.most);
     constraint.gain = spring_gain(spring, select(both_ways | (limit.clearance < 0), spring.damping, Real{}), substep);
-    constraint.offset = -substep * spring.stiffness * limit.side * limit.clearance;
+    constraint.offset = substep * next_force(spring, -limit.side * limit.clearance);
 }
 
 // The rate may use up the clearance within the substep, and no more.
-inline void set_hard_limit_target(Constraint &constraint, const Row &row, float recovery, float substep) {
+inline void set_hard_limit_target(Constraint &constraint, const Row &row, Recovery recovery, float substep) {
     const NearerLimit limit = nearer_limit(row, substep * row.rate);
-    const Real allowance = select(limit.clearance > 0, limit.clearance, recovery * max(limit.clearance, -loop_stretch));
+    const Real allowance =
+        select(limit.clearance > 0, limit.clearance, recovery.share * max(limit.clearance, -recovery.stretch));
     push_only(constraint, limit);
     constraint.target -= limit.side * allowance * (1 / substep);
 }
@@ -151,22 +180,29 @@ inline void set_hard_limit_target(Constraint &constraint, const Row &row, float 
 inline Real tolerated_error(const Topology::Row &shape, const Row &row, float dt) {
     const Real size = abs(error_of(row));
     const float speed = is_angle(shape.coordinate) ? closing_turn_speed : closing_speed;
-    return max(min(size * (1 / (1 + closing_rate * dt)), size - speed * dt), shape.closes_loop ? loop_stretch : 0);
+    return max(min(size * (1 / (1 + closing_rate * dt)), size - speed * dt), shape.in_loop ? loop_stretch : 0);
 }
 
-// Moving the bodies cannot close a jammed loop, and trying would shake them. Its springs alone find the compromise.
+// Moving the bodies cannot close a jammed loop, and trying would shake them. The joints that close it are left
+// open, as springs that find the compromise, and its other joints are made rigid.
 inline void leave_jams_open(Bundle &bundle, float substep) {
+    Mask open = {}; // and so perhaps jammed, which shows at once only if the other joints do not stretch
     for_each_constraint(bundle, [&](const Topology::Row &shape, const Row &row, ConstraintKind kind, uint32_t index) {
         if (shape.closes_loop && kind >= ConstraintKind::hard_limit) {
             const Constraint &constraint = bundle.constraints[index];
+            open |= abs(error_of(row)) > 2 * loop_stretch;
             bundle.jammed |=
                 (abs(error_of(row)) > loop_stretch) &
-                (abs(constraint.impulse) > constraint.gain * (jammed_share * loop_recovery * loop_stretch / substep));
+                (abs(constraint.impulse) >
+                 constraint.gain * (jammed_share * recovery_of(bundle, shape).share * loop_stretch / substep));
         }
     });
-    for_each_constraint(bundle, [&](const Topology::Row &shape, Row &row, ConstraintKind kind, uint32_t) {
+    for_each_constraint(bundle, [&](const Topology::Row &shape, Row &row, ConstraintKind kind, uint32_t index) {
         if (shape.closes_loop && kind >= ConstraintKind::hard_limit) {
             row.tolerated = select(bundle.jammed, abs(error_of(row)) + loop_stretch, row.tolerated);
+        } else if (shape.in_loop && kind >= ConstraintKind::hard_limit) {
+            Real &gain = bundle.constraints[index].gain;
+            gain = select(open | bundle.jammed, rigid_gain(row, kind), gain);
         }
     });
 }
@@ -182,19 +218,21 @@ inline void set_gains(Bundle &bundle, const StepClock &clock) {
         Constraint &constraint = bundle.constraints[index];
         Spring &spring = bundle.springs[index];
         if (kind == ConstraintKind::drive || kind == ConstraintKind::soft_limit) {
-            spring.implicitness = implicitness_of(spring, row, substep);
             constraint.gain = spring_gain(spring, spring.damping, substep);
+            if (kind == ConstraintKind::drive) {
+                start_drive(spring, shape, row, substep);
+            }
         } else if (kind == ConstraintKind::friction) {
             constraint.gain = friction_gain / row.inverse_mass;
         } else if (kind != ConstraintKind::back_emf) {
-            constraint.gain = rigid_gain(shape, row, kind);
-            row.tolerated = tolerated_error(shape, row, clock.dt);
+            constraint.gain = rigid_gain(bundle, shape, row, kind);
+            row.tolerated = bundle.is_part && shape.in_loop ? infinite : tolerated_error(shape, row, clock.dt);
         }
         constraint.most =
             kind == ConstraintKind::drive || kind == ConstraintKind::friction ? constraint.most : infinite;
         constraint.least = -constraint.most;
     });
-    if (bundle.topology->has_loop) {
+    if (bundle.topology->has_loop && !bundle.is_part) {
         leave_jams_open(bundle, substep);
     }
 }
@@ -205,9 +243,9 @@ inline void set_gains(Bundle &bundle, const StepClock &clock) {
 inline void set_solve_targets(Bundle &bundle, float substep) {
     for_each_constraint(bundle, [&](const Topology::Row &shape, Row &row, ConstraintKind kind, uint32_t index) {
         Constraint &constraint = bundle.constraints[index];
-        const float recovery = bundle.topology->has_loop ? loop_recovery : 0;
+        const Recovery recovery = recovery_of(bundle, shape);
         constraint.target = -row.curvature;
-        constraint.offset = shape.closes_loop ? Real{} : constraint.impulse;
+        constraint.offset = shape.in_loop ? Real{} : constraint.impulse;
         switch (kind) {
         case ConstraintKind::back_emf:
             constraint.offset = Real{};
@@ -225,8 +263,8 @@ inline void set_solve_targets(Bundle &bundle, float substep) {
             set_hard_limit_target(constraint, row, recovery, substep);
             break;
         case ConstraintKind::lock:
-            constraint.target -=
-                clamp(row.value - row.lower, splat(-loop_stretch), splat(loop_stretch)) * (recovery / substep);
+            constraint.target -= clamp(row.value - row.lower, splat(-recovery.stretch), splat(recovery.stretch)) *
+                                 (recovery.share / substep);
             break;
         }
         constraint.impulse = clamp(constraint.impulse, constraint.least, constraint.most);
@@ -239,12 +277,41 @@ inline void set_relax_targets(Bundle &bundle, float substep) {
         Constraint &constraint = bundle.constraints[index];
         constraint.target = Real{};
         if (kind == ConstraintKind::hard_limit) {
-            set_hard_limit_target(constraint, row, 0, substep);
+            set_hard_limit_target(constraint, row, Recovery{}, substep);
         }
         if (kind == ConstraintKind::friction || kind >= ConstraintKind::hard_limit) {
             constraint.offset = constraint.impulse;
         }
     });
+}
+
+// For an impact, which is too brief for drives, springs and friction to act.
+inline void set_impact_targets(Bundle &bundle) {
+    for_each_constraint(bundle, [&](const Topology::Row &, Row &row, ConstraintKind kind, uint32_t index) {
+        Constraint &constraint = bundle.constraints[index];
+        constraint.impulse = constraint.offset = constraint.target = Real{};
+        if (kind == ConstraintKind::hard_limit) {
+            set_hard_limit_target(constraint, row, Recovery{}, bundle.clock.substep);
+        } else if (kind != ConstraintKind::lock) {
+            constraint.least = constraint.most = Real{};
+        }
+    });
+}
+
+// Once the bodies have moved.
+inline void advance_springs(Bundle &bundle) {
+    const Topology &topology = *bundle.topology;
+    for (const uint32_t index : topology.bounded_rows) {
+        const Topology::Row &shape = topology.rows[index];
+        for (uint32_t place = shape.constraints.first; place < shape.constraints.end; ++place) {
+            Spring &spring = bundle.springs[place];
+            if (topology.constraints[place] == ConstraintKind::drive) {
+                spring.force = next_force(spring, drive_error(spring, shape, bundle.rows[index]));
+            } else if (topology.constraints[place] == ConstraintKind::soft_limit) {
+                spring.force = next_force(spring, -error_of(bundle.rows[index]));
+            }
+        }
+    }
 }
 
 // Where a lock or hard limit is out by more than it may be and this much besides (m, and rad).
@@ -269,6 +336,9 @@ inline void set_position_targets(Bundle &bundle, bool mend_angles) {
         Constraint &correction = bundle.corrections[index];
         correction = Constraint{};
         correction.gain = bundle.constraints[index].gain;
+        if (shape.in_loop && !shape.closes_loop && !bundle.is_part && kind >= ConstraintKind::hard_limit) {
+            correction.gain = select(row.tolerated < INFINITY, rigid_gain(row, kind), correction.gain); // unless broken
+        }
         if (kind == ConstraintKind::lock) {
             correction.target = left - error;
             correction.least = -infinite;

@@ -22,9 +22,6 @@ inline constexpr float least_freedom = 1e-3f;
 // m: until a manifold bears a load, its centre is drawn to the points within about this of its nearest one.
 inline constexpr float center_falloff = 0.002f;
 
-// m/s: a slower impact leaves no spin to see, however roughly it is solved.
-inline constexpr float impact_speed = 0.5f;
-
 struct Side {
     Wide3 arm; // from the centre of mass to the manifold's centre
     Wide3 inverse_mass;
@@ -35,45 +32,52 @@ struct PointRow {
     Wide tilt_1, tilt_2; // its normal velocity is (1, tilt_1, tilt_2) . the normal part
     Wide3 response;      // the change of the normal part for a unit impulse here
     Wide mass, lever;    // the lever is its distance from the centre
+    Wide mass_scale;     // of the soft constraint
     Wide start_separation, separation;
     Wide impulse;
 };
 
-// A point's state for restitution.
-struct RestitutionRow {
-    Wide start_speed; // negative while it closes
-
-    // Only in rows that are elastic.
-    Wide speed, gap; // when it was last free
-    Wide pushed;     // the sum of its impulses
-
-    Wide target, impulse; // of the bounce
+// All of a manifold's impulses, or changes to them.
+struct RowImpulses {
+    Wide points[max_points];
+    Wide3 friction, rolling;
 };
 
 struct alignas(64) ContactRows {
     float *motions_a[lanes], *motions_b[lanes];
     float *targets_a[lanes], *targets_b[lanes]; // the same, or `discard` for a body that must not be written
-    uint32_t point_count;
-    bool anchored, elastic, rolling, has_impact;
-    bool unsettled; // the last iteration of restitution changed something
+    uint32_t count, point_count;
+    bool anchored, rolls, elastic, rolling, slender, has_impact;
+    bool iterating; // some lane may still be active
 
     Side a, b;
     Wide3 normal, tangent_1, tangent_2;
     Wide3 slide_1_by_normal, slide_2_by_normal, twist_by_normal; // how normal impulses change the friction part
     Wide slide_1_by_twist, slide_2_by_twist;
-    Wide friction, friction_stiffness, slide_mass, twist_mass;
+    Wide friction, friction_stiffness, slide_mass, twist_mass, friction_mass_scale;
     Wide surface_speed_1, surface_speed_2;
     Wide3 friction_impulse, stretch;
+    Wide rolling_speed; // m/s at which the contact moves over the surfaces
     Wide total_impulse;
+    Wide relax_distance; // the relax leaves a point that is farther apart to the substep in which it arrives
     PointRow points[max_points];
 
     Wide rolling_resistance, rolling_mass;
     Wide3 rolling_impulse;
 
     Mask is_impact; // the manifold has several points, and meets at some speed
-    Mask bounces;   // itself, rather than only passing a bounce on
-    Wide approach_speed, restitution, pull, start_load;
-    RestitutionRow impacts[max_points];
+    Mask islands;   // places in SolverBodies::islands
+    Mask bounced;   // in this step
+    Wide approach_speed, restitution, pull;
+
+    // Only while it iterates; see iteration.hpp.
+    Mask active;
+    RowImpulses change, direction;
+    RowImpulses warm_start; // of this substep, or while it bounces of the next
+
+    // Only while it bounces; see restitution.hpp.
+    Wide bounce_speed;
+    Wide targets[max_points];
     alignas(16) float discard[12];
 };
 
@@ -125,6 +129,7 @@ struct Sources {
 inline Sources address_lanes(const KernelStep &step, const Bundle &bundle, ContactRows &rows) {
     const SolverBodies &bodies = step.bodies;
     Sources sources;
+    rows.count = bundle.count;
     rows.point_count = 0;
     rows.anchored = bundle.anchored;
     for (uint32_t lane = 0; lane < lanes; lane++) {
@@ -147,6 +152,7 @@ inline Sources address_lanes(const KernelStep &step, const Bundle &bundle, Conta
 struct Extras {
     Wide4 rotation;
     Wide friction_stiffness;
+    Mask island, slender;
 };
 
 PHY_WIDE_INLINE Extras gather_side(const float *const *responses, Side &side) {
@@ -156,7 +162,10 @@ PHY_WIDE_INLINE Extras gather_side(const float *const *responses, Side &side) {
     const Wide4 third = gather(responses, 8), fourth = gather(responses, 12);
     side.inverse_mass = first.v;
     side.inverse_inertia = {first.w, second.v.x, second.v.y, second.v.z, second.w, third.v.x};
-    return {{{third.v.y, third.v.z, third.w}, fourth.v.x}, fourth.v.y};
+    return {{{third.v.y, third.v.z, third.w}, fourth.v.x},
+            fourth.v.y,
+            reinterpret_cast<Mask>(fourth.v.z),
+            reinterpret_cast<Mask>(fourth.w)};
 }
 
 PHY_WIDE_INLINE void choose_tangents(ContactRows &rows) {
@@ -183,7 +192,6 @@ PHY_WIDE_INLINE void place_points(const Sources &sources, const Wide4 &rotation_
         nearest = min(nearest, rows.points[i].separation);
         load += impulses[i];
     }
-    rows.start_load = load;
     Wide3 moment{};
     Wide total{};
     for (uint32_t i = 0; i < rows.point_count; i++) {
@@ -259,6 +267,48 @@ PHY_WIDE_INLINE void find_effective_masses(ContactRows &rows) {
     rows.twist_mass = invert_above(dot(both * n, n), max(1e-6f * lightest, splat(1e-30f)));
 }
 
+PHY_WIDE_INLINE IslandState &island_of(const KernelStep &step, const ContactRows &rows, uint32_t lane) {
+    return step.bodies.islands[rows.islands[lane]];
+}
+
+PHY_WIDE_INLINE Wide gather_islands(const KernelStep &step, const ContactRows &rows, float IslandState::*field) {
+    Wide values;
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        values[lane] = island_of(step, rows, lane).*field;
+    }
+    return values;
+}
+
+PHY_WIDE_INLINE Mask lanes_where(const KernelStep &step, const ContactRows &rows, bool IslandState::*flag) {
+    Mask mask;
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        mask[lane] = island_of(step, rows, lane).*flag ? -1 : 0;
+    }
+    return mask;
+}
+
+// A spring is as stiff as its point is heavy, unless the island has heavier loads for it to bear.
+PHY_WIDE_INLINE void find_softness(const KernelStep &step, ContactRows &rows) {
+    const float own = step.softness.stiffness;
+    if (!step.stiffens) {
+        rows.friction_mass_scale = splat(own / (1 + own));
+        for (uint32_t i = 0; i < rows.point_count; i++) {
+            rows.points[i].mass_scale = rows.friction_mass_scale;
+        }
+        return;
+    }
+    const Wide stiff_mass = gather_islands(step, rows, &IslandState::stiff_mass);
+    const Wide most = gather_islands(step, rows, &IslandState::most_stiffening);
+    const auto scale_for = [&](Wide mass) {
+        const Wide stiffness = own * max(min(stiff_mass * invert_above(mass, Wide{}), most), splat(1));
+        return stiffness / (1.0f + stiffness);
+    };
+    rows.friction_mass_scale = scale_for(rows.slide_mass);
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        rows.points[i].mass_scale = scale_for(rows.points[i].mass);
+    }
+}
+
 PHY_WIDE_INLINE void gather_surface(const Sources &sources, float share, ContactRows &rows) {
     const Wide4 friction_part =
         scaled(gather(sources.manifolds, float_index(offsetof(Manifold, friction_impulse))), splat(share));
@@ -280,23 +330,24 @@ PHY_WIDE_INLINE void gather_surface(const Sources &sources, float share, Contact
 template <bool anchored>
 PHY_WIDE_INLINE void measure_approach(const KernelStep &step, ContactRows &rows) {
     const Wide3 normal_part = normal_part_of(rows, gather_relative<anchored>(rows, velocity_at));
-    const float gain = step.gravity * step.clock.dt;
-    Wide speeds[max_points];
+    const Wide radius = abs(dot(rows.b.arm, rows.normal));
+    rows.rolling_speed = radius * sqrt(normal_part.y * normal_part.y + normal_part.z * normal_part.z);
+    rows.rolls = any(rows.rolling_speed > impact_speed);
+    const float gain = phy_vec3_length(step.gravity) * step.clock.dt;
     rows.approach_speed = Wide{};
     for (uint32_t i = 0; i < rows.point_count; i++) {
-        speeds[i] = rows.impacts[i].start_speed = at_point(rows.points[i], normal_part);
-        const Mask arrives = rows.points[i].separation + (speeds[i] - gain) * step.clock.dt < PHY_PART_DISTANCE;
-        rows.approach_speed = max(rows.approach_speed, arrives ? -speeds[i] : Wide{});
+        const Wide speed = at_point(rows.points[i], normal_part);
+        const Mask arrives = rows.points[i].separation + (speed - gain) * step.clock.dt < PHY_PART_DISTANCE;
+        rows.approach_speed = max(rows.approach_speed, arrives ? -speed : Wide{});
     }
     rows.is_impact =
         rows.point_count > 1 ? (rows.approach_speed > impact_speed) & (rows.points[1].mass > 0.0f) : Mask{};
     rows.has_impact = any(rows.is_impact);
-    rows.restitution = rows.approach_speed + gain > PHY_BOUNCE_SPEED ? rows.restitution : Wide{};
     rows.elastic = any(rows.restitution > 0.0f);
-    for (uint32_t i = 0; rows.elastic && i < rows.point_count; i++) {
-        rows.impacts[i].speed = speeds[i];
-        rows.impacts[i].gap = rows.points[i].separation;
-        rows.impacts[i].pushed = Wide{};
+    rows.relax_distance = rows.restitution > 0.0f ? Wide{} : splat(PHY_TOUCH_DISTANCE);
+    for (uint32_t lane = 0; rows.elastic && lane < lanes; lane++) {
+        const phy_vec3 normal = {rows.normal.x[lane], rows.normal.y[lane], rows.normal.z[lane]};
+        rows.bounce_speed[lane] = phy_bounce_speed(std::abs(phy_vec3_dot(step.gravity, normal)), step.clock.dt);
     }
 }
 
@@ -313,9 +364,24 @@ void prepare_rows(const KernelStep &step, const Bundle &bundle, ContactRows &row
     rows.friction_stiffness = max(a.friction_stiffness, b.friction_stiffness);
     place_points(sources, b.rotation, normal.w, 1 / step.refinement, rows);
     rows.a.arm = rows.b.arm + offset.v;
+    rows.islands = b.island;
+    rows.slender = any((a.slender | b.slender) != 0);
+    rows.iterating = false;
+    rows.bounced = Mask{};
     find_effective_masses<anchored>(rows);
+    find_softness(step, rows);
     gather_surface(sources, 1 / step.refinement, rows);
     measure_approach<anchored>(step, rows);
+}
+
+// For slender bodies that have turned.
+template <bool anchored>
+void refresh_masses(const KernelStep &step, const Bundle &bundle, ContactRows &rows) {
+    const Sources sources = address_lanes(step, bundle, rows);
+    gather_side(sources.responses_a, rows.a);
+    gather_side(sources.responses_b, rows.b);
+    find_effective_masses<anchored>(rows);
+    find_softness(step, rows);
 }
 
 } // namespace

@@ -1,8 +1,10 @@
 // Warm start, solve and relax for a bundle of manifolds: one iteration each of projected Gauss-Seidel in a substep.
 //
 // A point with effective mass m, normal velocity v and separation s takes the accumulated impulse
-//   p = max(0, (1 - impulse_scale) p - mass_scale m (v + bias_rate s))    in the solve, where s <= 0: a soft
-//   constraint; p = max(0, p - m (v + max(s, 0) / h))                                 otherwise.
+//
+//   p = max(0, mass_scale (p - m (v + bias_rate s)))    in the solve, if s <= 0: a soft constraint
+//   p = max(0, p - m (v + max(s, 0) / h))               otherwise
+//
 // With s > 0 that is a speculative contact, which lets the point close its gap and no more. In the relax it removes the
 // velocity that pushing out of overlap gave.
 #pragma once
@@ -87,12 +89,20 @@ struct FrictionSolution {
 
 // Solves twist within mu * sum(p r), then sliding within the cone mu * sum(p). `normal_impulse` was applied after
 // `slip` was read, and `kept` is what softness leaves of the accumulated impulse `old`.
+//
+// A contact that rolls lays down fresh surface, which twists only while it crosses the contact. As in the brush model
+// of a tyre, twist is then a damper, which reaches its limit when the rim slips as fast as the contact rolls.
 PHY_WIDE_INLINE FrictionSolution solve_coulomb(const ContactRows &rows, const Wide3 &slip, const Wide3 &normal_impulse,
-                                               const Load &load, const Wide3 &old, const Wide3 &kept,
-                                               float mass_scale) {
-    const Wide wanted_twist =
-        kept.z - rows.twist_mass * mass_scale * (slip.z + dot(rows.twist_by_normal, normal_impulse));
-    const Wide twist_limit = rows.friction * load.moment, twist = max(min(wanted_twist, twist_limit), -twist_limit);
+                                               const Load &load, const Wide3 &old, const Wide3 &kept, Wide mass_scale) {
+    const Wide twist_rate = slip.z + dot(rows.twist_by_normal, normal_impulse),
+               twist_limit = rows.friction * load.moment;
+    Wide wanted_twist = kept.z - rows.twist_mass * mass_scale * twist_rate;
+    if (rows.rolls) {
+        const Wide damping = twist_limit * load.moment, inertia = rows.twist_mass * rows.rolling_speed * load.total;
+        wanted_twist *=
+            (rows.rolling_speed > impact_speed) & (inertia > 0.0f) ? damping / (damping + inertia) : splat(1);
+    }
+    const Wide twist = max(min(wanted_twist, twist_limit), -twist_limit);
 
     const Wide slip_1 = slip.x + dot(rows.slide_1_by_normal, normal_impulse) + rows.slide_1_by_twist * (twist - old.z);
     const Wide slip_2 = slip.y + dot(rows.slide_2_by_normal, normal_impulse) + rows.slide_2_by_twist * (twist - old.z);
@@ -103,31 +113,30 @@ PHY_WIDE_INLINE FrictionSolution solve_coulomb(const ContactRows &rows, const Wi
             {share, share, abs(wanted_twist) < twist_limit ? splat(1) : Wide{}}};
 }
 
+enum class Pass {
+    solve,
+    relax
+};
+
 // Static friction is a soft constraint on the slip so far, `stretch`, so it never creeps and a pile cannot lock up
-// inner forces. The stretch shrinks by the share that Coulomb's law cuts off. Returns the change of its impulse.
-template <bool soft>
-PHY_WIDE_INLINE Wide3 solve_friction(const KernelStep &step, ContactRows &rows, const Wide3 &slip,
-                                     const Wide3 &normal_impulse, const Load &load) {
+// inner forces.
+template <Pass pass>
+PHY_WIDE_INLINE FrictionSolution solve_friction(const KernelStep &step, const ContactRows &rows, const Wide3 &slip,
+                                                const Wide3 &normal_impulse, const Load &load) {
     const Wide3 old = rows.friction_impulse;
-    if constexpr (soft) {
-        const Softness &softness = step.softness;
-        rows.friction_impulse =
-            solve_coulomb(rows, slip + rows.stretch * (rows.friction_stiffness * softness.bias_rate), normal_impulse,
-                          load, old, old * splat(1 - softness.impulse_scale), softness.mass_scale)
-                .impulse;
-    } else {
-        const FrictionSolution friction_part = solve_coulomb(rows, slip, normal_impulse, load, old, old, 1);
-        rows.friction_impulse = friction_part.impulse;
-        rows.stretch = (rows.stretch + slip * splat(step.clock.substep)) * friction_part.share;
+    if constexpr (pass == Pass::solve) {
+        return solve_coulomb(rows, slip + rows.stretch * (rows.friction_stiffness * step.softness.bias_rate),
+                             normal_impulse, load, old, old * rows.friction_mass_scale, rows.friction_mass_scale);
     }
-    return rows.friction_impulse - old;
+    return solve_coulomb(rows, slip, normal_impulse, load, old, old, splat(1));
 }
 
 template <bool anchored>
-PHY_WIDE_INLINE void resist_rolling(ContactRows &rows, Wide load, Bodies<anchored> &bodies) {
+PHY_WIDE_INLINE void resist_rolling(ContactRows &rows, Wide load, Mask active, Bodies<anchored> &bodies) {
     const Wide3 wanted = rows.rolling_impulse - bodies.velocity().angular * rows.rolling_mass;
     const Wide share = share_within(dot(wanted, wanted), rows.rolling_resistance * load);
-    const Wide3 impulse = wanted * (rows.rolling_resistance > 0.0f ? share : Wide{});
+    const Wide3 impulse =
+        pick(active, wanted * (rows.rolling_resistance > 0.0f ? share : Wide{}), rows.rolling_impulse);
     bodies.turn(impulse - rows.rolling_impulse);
     rows.rolling_impulse = impulse;
 }
@@ -146,50 +155,26 @@ void warm_start_rows(const KernelStep & /*step*/, ContactRows &rows) {
     bodies.store();
 }
 
-PHY_WIDE_INLINE Wide total_pushed(const ContactRows &rows) {
-    Wide pushed{};
-    for (uint32_t i = 0; i < rows.point_count; i++) {
-        pushed += rows.impacts[i].pushed;
-    }
-    return pushed;
-}
-
-// Remembers how the points approach, until one of them has pushed.
-PHY_WIDE_INLINE void record_approach(const KernelStep &step, ContactRows &rows, const Wide3 &normal_part) {
-    const float gain = step.gravity * step.clock.dt; // the most that gravity adds to a speed in the step
-    const Wide pushed = total_pushed(rows);
-    for (uint32_t i = 0; i < rows.point_count; i++) {
-        RestitutionRow &impact = rows.impacts[i];
-        impact.speed =
-            pushed == 0.0f ? max(at_point(rows.points[i], normal_part), impact.start_speed - gain) : impact.speed;
-        impact.gap = pushed == 0.0f ? rows.points[i].separation : impact.gap;
-    }
-}
-
-// Solves a manifold's points in turn, if `masked` only in the lanes with an impact. Adds the changes to
-// `normal_impulse`.
-template <bool soft, bool masked>
-PHY_WIDE_INLINE Load solve_points(const KernelStep &step, ContactRows &rows, Wide3 &normal_part,
+// Solves a manifold's points in turn, and adds the changes to `normal_impulse`.
+template <Pass pass>
+PHY_WIDE_INLINE Load solve_points(const KernelStep &step, ContactRows &rows, Mask active, Wide3 &normal_part,
                                   Wide3 &normal_impulse) {
-    const Softness softness = step.softness;
-    const float rate = 1 / step.clock.substep;
+    const float rate = 1 / step.clock.substep, bias_rate = step.softness.bias_rate;
     Load load{};
     for (uint32_t i = 0; i < rows.point_count; i++) {
         PointRow &point = rows.points[i];
         Wide bias = max(point.separation, Wide{}) * rate, mass = point.mass, kept = point.impulse;
-        if constexpr (soft) {
+        if constexpr (pass == Pass::solve) {
             const Mask apart = point.separation > 0.0f;
-            bias = apart ? bias : max(point.separation * softness.bias_rate, splat(-push_out_speed));
-            mass = apart ? mass : mass * softness.mass_scale;
-            kept = apart ? kept : kept - kept * softness.impulse_scale;
+            bias = apart ? bias : max(point.separation * bias_rate, splat(-push_out_speed));
+            mass = apart ? mass : mass * point.mass_scale;
+            kept = apart ? kept : kept * point.mass_scale;
         }
         Wide impulse = max((kept - mass * bias) - mass * at_point(point, normal_part), Wide{});
-        if constexpr (!soft) { // an impact that is still ahead is left to the substep in which it happens
-            impulse = min(impulse, point.separation > PHY_TOUCH_DISTANCE ? point.impulse : splat(INFINITY));
+        if constexpr (pass == Pass::relax) {
+            impulse = min(impulse, point.separation > rows.relax_distance ? point.impulse : splat(INFINITY));
         }
-        if constexpr (masked) {
-            impulse = rows.is_impact ? impulse : point.impulse;
-        }
+        impulse = active ? impulse : point.impulse;
         const Wide change = impulse - point.impulse;
         point.impulse = impulse;
         normal_part = normal_part + point.response * change;
@@ -199,48 +184,58 @@ PHY_WIDE_INLINE Load solve_points(const KernelStep &step, ContactRows &rows, Wid
     return load;
 }
 
-template <bool anchored, bool soft>
-void solve_rows(const KernelStep &step, ContactRows &rows) {
-    if constexpr (!soft) {
-        const Wide3 moved = normal_part_of(rows, gather_relative<anchored>(rows, displacement_at));
-        for (uint32_t i = 0; i < rows.point_count; i++) {
-            rows.points[i].separation = rows.points[i].start_separation + at_point(rows.points[i], moved);
-        }
-    }
+// What one iteration over a manifold found.
+struct Solved {
+    Wide load;
+    Wide3 slip, friction_share;
+};
+
+template <bool anchored, Pass pass>
+PHY_WIDE_INLINE Solved solve_manifold(const KernelStep &step, ContactRows &rows, Mask active, int extra_iterations) {
     Bodies<anchored> bodies(rows);
     const Twist velocity = bodies.velocity();
     Wide3 normal_part = normal_part_of(rows, velocity);
-    if (!soft && rows.elastic) {
-        record_approach(step, rows, normal_part);
-    }
     Impulses impulses{};
-    for (int sweep = 0; rows.has_impact && sweep < impact_iterations; sweep++) {
-        solve_points<soft, true>(step, rows, normal_part, impulses.normal_part);
+    for (int done = 0; done < extra_iterations; done++) {
+        solve_points<pass>(step, rows, rows.is_impact, normal_part, impulses.normal_part);
     }
-    const Load load = solve_points<soft, false>(step, rows, normal_part, impulses.normal_part);
-    for (uint32_t i = 0; rows.elastic && i < rows.point_count; i++) {
-        rows.impacts[i].pushed += rows.points[i].impulse;
-    }
-    impulses.friction_part = solve_friction<soft>(step, rows, slip_of(rows, velocity), impulses.normal_part, load);
+    const Load load = solve_points<pass>(step, rows, active, normal_part, impulses.normal_part);
+    const Wide3 slip = slip_of(rows, velocity);
+    const FrictionSolution friction = solve_friction<pass>(step, rows, slip, impulses.normal_part, load);
+    const Wide3 friction_impulse = pick(active, friction.impulse, rows.friction_impulse);
+    impulses.friction_part = friction_impulse - rows.friction_impulse;
+    rows.friction_impulse = friction_impulse;
     bodies.push(impulses);
     if (rows.rolling) {
-        resist_rolling(rows, load.total, bodies);
+        resist_rolling(rows, load.total, active, bodies);
     }
     bodies.store();
-    if constexpr (!soft) {
-        rows.total_impulse += load.total;
+    return {load.total, slip, friction.share};
+}
+
+// From how far the bodies have moved since the step began.
+template <bool anchored>
+PHY_WIDE_INLINE void update_separations(ContactRows &rows, Mask active) {
+    const Wide3 moved = normal_part_of(rows, gather_relative<anchored>(rows, displacement_at));
+    for (uint32_t i = 0; i < rows.point_count; i++) {
+        PointRow &point = rows.points[i];
+        point.separation = active ? point.start_separation + at_point(point, moved) : point.separation;
     }
 }
 
-// What the substep adds up has been added, so only the change of its impulse is.
 template <bool anchored>
-void relax_rows_again(const KernelStep &step, ContactRows &rows) {
-    const Wide3 stretch = rows.stretch;
-    for (uint32_t i = 0; i < rows.point_count; i++) {
-        rows.total_impulse -= rows.points[i].impulse;
-    }
-    solve_rows<anchored, false>(step, rows);
-    rows.stretch = stretch;
+void solve_rows(const KernelStep &step, ContactRows &rows) {
+    solve_manifold<anchored, Pass::solve>(step, rows, every_lane, rows.has_impact ? impact_iterations : 0);
+}
+
+// The stretch of static friction shrinks by the share that Coulomb's law cuts off.
+template <bool anchored>
+void relax_rows(const KernelStep &step, ContactRows &rows) {
+    update_separations<anchored>(rows, every_lane);
+    const Solved solved =
+        solve_manifold<anchored, Pass::relax>(step, rows, every_lane, rows.has_impact ? impact_iterations : 0);
+    rows.stretch = (rows.stretch + solved.slip * splat(step.clock.substep)) * solved.friction_share;
+    rows.total_impulse += solved.load;
 }
 
 } // namespace

@@ -17,17 +17,13 @@ struct BodyLanes {
             const uint32_t body = first + lane < last ? first + lane : last - 1;
             motions[lane] = reinterpret_cast<float *>(&step.bodies.motions[body]);
             rotations[lane] = reinterpret_cast<float *>(&step.bodies.placements[body].rotation);
-            forcings[lane] = reinterpret_cast<const float *>(&step.forcings[body]);
+            forcings[lane] = reinterpret_cast<const float *>(&step.bodies.forcings[body]);
         }
     }
 
     float *motions[lanes], *rotations[lanes];
     const float *forcings[lanes];
 };
-
-PHY_WIDE_INLINE Wide3 pick(Mask mask, const Wide3 &chosen, const Wide3 &otherwise) {
-    return {mask ? chosen.x : otherwise.x, mask ? chosen.y : otherwise.y, mask ? chosen.z : otherwise.z};
-}
 
 // q, then p.
 PHY_WIDE_INLINE Wide4 compose(const Wide4 &p, const Wide4 &q) {

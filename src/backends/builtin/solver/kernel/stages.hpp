@@ -24,11 +24,11 @@ inline void finish_rows(const KernelStep &step, const Bundle &bundle, ContactRow
     alignas(16) float spare[sizeof(Manifold) / sizeof(float)];
     float *manifolds[lanes], *results[lanes];
     for (uint32_t lane = 0; lane < lanes; lane++) {
-        const bool used = lane < bundle.count;
+        const bool used = lane < bundle.count && !island_of(step, rows, lane).repeats;
         manifolds[lane] = used ? reinterpret_cast<float *>(bundle.constraints[lane].manifold) : spare;
         results[lane] = used ? reinterpret_cast<float *>(bundle.constraints[lane].result) : spare;
     }
-    Wide impulses[max_points] = {}, least = splat(absent);
+    Wide impulses[max_points] = {}, least = rows.bounced ? Wide{} : splat(absent);
     for (uint32_t i = 0; i < rows.point_count; i++) {
         impulses[i] = rows.points[i].impulse;
         least = min(least, min(rows.points[i].start_separation, rows.points[i].separation));
@@ -87,9 +87,12 @@ void run_stage(const KernelStep &step, uint32_t first, uint32_t last) {
     }
 }
 
-inline void prepare_restitution(const KernelStep &step, uint32_t first, uint32_t last) {
+inline void refresh_masses(const KernelStep &step, uint32_t first, uint32_t last) {
     for (uint32_t i = first; i < last; i++) {
-        prepare_restitution_rows(step, rows_of(step, i));
+        ContactRows &rows = rows_of(step, i);
+        if (rows.slender) {
+            (rows.anchored ? refresh_masses<true> : refresh_masses<false>)(step, step.bundles[i], rows);
+        }
     }
 }
 
@@ -99,44 +102,52 @@ inline void finish(const KernelStep &step, uint32_t first, uint32_t last) {
     }
 }
 
-template <bool ContactRows::*flag>
-bool any_rows(const KernelStep &step, uint32_t first, uint32_t last) {
+inline RowKinds survey(const KernelStep &step, uint32_t first, uint32_t last) {
+    RowKinds kinds = {};
     for (uint32_t i = first; i < last; i++) {
-        if (rows_of(step, i).*flag) {
-            return true;
+        const ContactRows &rows = rows_of(step, i);
+        kinds.elastic = kinds.elastic || rows.elastic;
+        kinds.slender = kinds.slender || rows.slender;
+        if (step.may_iterate) {
+            const Wide speed = max(rows.approach_speed, push_out_of(step, rows));
+            for (uint32_t lane = 0; lane < rows.count; lane++) {
+                IslandState &island = island_of(step, rows, lane);
+                island.may_iterate = island.may_iterate || speed[lane] > island.calm_speed;
+            }
         }
     }
-    return false;
+    return kinds;
 }
 
-inline ManifoldImpulses impulses_of(const KernelStep &step, uint32_t bundle) {
-    const ContactRows &rows = rows_of(step, bundle);
-    ManifoldImpulses impulses = {};
+// How far a manifold's springs give under their load, or were pressed in during the step if that is more. Overlap that
+// the step began with is neither.
+PHY_WIDE_INLINE Wide give_of(const KernelStep &step, const ContactRows &rows) {
+    Wide give{};
     for (uint32_t i = 0; i < rows.point_count; i++) {
-        impulses.values[i] = rows.points[i].impulse[0];
+        const PointRow &point = rows.points[i];
+        const Wide pressed_in = min(point.start_separation, Wide{}) - point.separation;
+        give = max(give, max(min(spring_give(step, point), -point.separation), pressed_in));
     }
-    impulses.values[max_points] = rows.friction_impulse.x[0];
-    impulses.values[max_points + 1] = rows.friction_impulse.y[0];
-    impulses.values[max_points + 2] = rows.friction_impulse.z[0];
-    return impulses;
+    return give;
 }
 
-inline void set_impulses(const KernelStep &step, uint32_t bundle, const ManifoldImpulses &impulses, bool relaxed) {
-    ContactRows &rows = rows_of(step, bundle);
-    const float *const values = impulses.values;
-    const Wide3 friction_part = {splat(values[max_points]), splat(values[max_points + 1]),
-                                 splat(values[max_points + 2])};
-    Impulses change = {{}, friction_part - rows.friction_impulse};
-    rows.friction_impulse = friction_part;
-    for (uint32_t i = 0; i < rows.point_count; i++) {
-        const Wide impulse = max(splat(values[i]), Wide{});
-        add_point_impulse(rows.points[i], impulse - rows.points[i].impulse, change.normal_part);
-        rows.total_impulse += relaxed ? impulse - rows.points[i].impulse : Wide{};
-        rows.points[i].impulse = impulse;
+// Give falls with the square of the substep.
+inline void measure_give(const KernelStep &step, uint32_t first, uint32_t last) {
+    for (uint32_t i = first; i < last; i++) {
+        const ContactRows &rows = rows_of(step, i);
+        const Wide give = give_of(step, rows);
+        for (uint32_t lane = 0; lane < rows.count; lane++) {
+            IslandState &island = island_of(step, rows, lane);
+            if (island.stiff_mass > 0 && give[lane] > 0) {
+                const ContactConstraint &constraint = step.bundles[i].constraints[lane];
+                const float thickness = std::fmin(step.bodies.forcings[constraint.a].thickness,
+                                                  step.bodies.forcings[constraint.b].thickness);
+                const float allowed = std::fmax(most_give * thickness, 0.5f * PHY_TOUCH_DISTANCE);
+                const float wanted = static_cast<float>(step.clock.substep_count) * std::sqrt(give[lane] / allowed);
+                island.urgent_substeps = std::fmax(island.urgent_substeps, wanted);
+            }
+        }
     }
-    Bodies<false> bodies(rows);
-    bodies.push(change);
-    bodies.store();
 }
 
 inline constexpr Kernel this_kernel = {lanes,
@@ -145,17 +156,22 @@ inline constexpr Kernel this_kernel = {lanes,
                                        integrate_positions,
                                        prepare,
                                        run_stage<warm_start_rows<true>, warm_start_rows<false>>,
-                                       run_stage<solve_rows<true, true>, solve_rows<false, true>>,
-                                       run_stage<solve_rows<true, false>, solve_rows<false, false>>,
-                                       prepare_restitution,
-                                       run_stage<restitution_rows<true>, restitution_rows<false>>,
-                                       run_stage<restitution_friction_rows<true>, restitution_friction_rows<false>>,
+                                       run_stage<solve_rows<true>, solve_rows<false>>,
+                                       refresh_masses,
+                                       run_stage<relax_rows<true>, relax_rows<false>>,
                                        finish,
-                                       any_rows<&ContactRows::elastic>,
-                                       any_rows<&ContactRows::unsettled>,
-                                       run_stage<relax_rows_again<true>, relax_rows_again<false>>,
-                                       impulses_of,
-                                       set_impulses};
+                                       run_stage<iterate_rows<true, Pass::solve>, iterate_rows<false, Pass::solve>>,
+                                       run_stage<iterate_rows<true, Pass::relax>, iterate_rows<false, Pass::relax>>,
+                                       run_stage<iterate_impacts_rows<true>, iterate_impacts_rows<false>>,
+                                       run_stage<extrapolate_rows<true>, extrapolate_rows<false>>,
+                                       run_stage<begin_impacts_rows<true>, begin_impacts_rows<false>>,
+                                       run_stage<end_impacts_rows<true>, end_impacts_rows<false>>,
+                                       run_stage<save_warm_start_rows<true>, save_warm_start_rows<false>>,
+                                       run_stage<restore_warm_start_rows, restore_warm_start_rows>,
+                                       survey,
+                                       run_stage<sum_residuals_rows, sum_residuals_rows>,
+                                       run_stage<find_impacts_rows<true>, find_impacts_rows<false>>,
+                                       measure_give};
 
 } // namespace
 } // namespace phy_builtin

@@ -1,0 +1,109 @@
+/* Unequal masses, loaded mechanisms and chains of impacts. Only the last line names the backend. */
+#include "cases.h"
+#include "scene.h"
+
+#include <physics/builtin.h>
+
+static void a_plate_under_a_smooth_load_gains_speed_at_force_over_mass(void) {
+    phy_world *world = make_world();
+    const float mass = vary("mass", 2, 0.1f, 20), ratio = vary("mass ratio", 50, 5, 1000);
+    const phy_vec3 way = phy_quat_rotate(yaw(vary("heading", 0, -1, 2)), X_AXIS);
+    ADD(world, .type = PHY_STATIC, .shape = phy_shape_plane(), .friction = FRICTIONLESS);
+    const phy_body plate =
+        ADD(world, .shape = box(2, 0.06f, 2), .at = {0, 0.06f, 0}, .mass = mass, .friction = FRICTIONLESS);
+    const phy_body load =
+        ADD(world, .shape = cube(0.4f), .at = {0, 0.52f, 0}, .mass = mass * ratio, .friction = FRICTIONLESS);
+    for (int i = 0; i < 30; i++) {
+        expect_ok(phy_body_apply_force(world, plate, phy_vec3_scale(way, 2 * mass)));
+        step(world, 1);
+    }
+    expect_near(phy_vec3_dot(position_of(world, plate), way), 0.25, 0.0125); /* a t^2 / 2 */
+    expect_near(height_of(world, load), 0.52, 0.002);
+}
+
+static void a_ram_that_drives_dead_boxes_into_a_wall_stops_there(void) {
+    phy_world *world = make_weightless_world();
+    const float ratio = vary("mass ratio", 30, 1, 300), speed = vary("speed", 4, 1, 10);
+    const unsigned count = 1 + CHOOSE("one box", "two", "three");
+    ADD(world, .type = PHY_STATIC, .shape = cube(2), .at = {-2, 0, 0});
+    for (unsigned i = 0; i < count; i++) {
+        ADD(world, .shape = cube(0.25f), .at = {0.255f + 0.505f * (float)i, 0, 0}, .mass = 1);
+    }
+    const float rest = 0.5f * (float)count + 0.25f;
+    const phy_body ram =
+        ADD(world, .shape = cube(0.25f), .at = {rest + 0.2f, 0, 0}, .velocity = {-speed, 0, 0}, .mass = ratio);
+    run(world, 0.5f);
+    expect_near(position_of(world, ram).x, rest, 0.05f * speed * 0.5f); /* a rebound at 5% */
+}
+
+static void a_blow_passes_along_a_cradle_to_the_last_ball(void) {
+    phy_world *world = make_weightless_world();
+    const float radius = vary("radius", 0.1f, 0.03f, 0.5f), speed = vary("speed", 2, 0.2f, 10);
+    const float pitch = 2 * radius + vary("gap", 0.0005f, 0.0001f, 0.005f);
+    const phy_vec3 line = vary_direction("line", X_AXIS);
+    phy_body balls[6];
+    for (size_t i = 0; i < COUNT(balls); i++) {
+        balls[i] =
+            ADD(world, .shape = phy_shape_sphere(radius), .at = phy_vec3_scale(line, pitch * (float)i),
+                .velocity = phy_vec3_scale(line, i == 0 ? speed : 0), .restitution = 1, .friction = FRICTIONLESS);
+    }
+    run(world, 0.25f);
+    for (size_t i = 0; i < COUNT(balls); i++) {
+        const phy_vec3 expected = phy_vec3_scale(line, i + 1 == COUNT(balls) ? speed : 0);
+        expect_vector(phy_body_linear_velocity(world, balls[i]), expected, 0.03f * speed);
+    }
+}
+
+static void a_weight_on_light_rods_keeps_its_swing(void) {
+    phy_world *world = make_world();
+    const float link = vary("link", 0.4f, 0.1f, 0.6f), ratio = vary("mass ratio", 500, 300, 3000);
+    phy_body last = NO_BODY;
+    for (int i = 1; i <= 12; i++) {
+        const phy_vec3 at = vec(link * (float)i, 0, 0), from = vec(at.x - link, 0, 0);
+        const phy_body next = ADD(world, .shape = phy_shape_sphere(link / 8), .at = at, .mass = i < 12 ? 1 : ratio);
+        add_joint(world, phy_joint_def_distance(world, last, next, from, at));
+        last = next;
+    }
+    run(world, 3);
+    expect_near(energy_of(world, last) / (ratio * GRAVITY * 12 * link), 0, 0.1);
+}
+
+static void a_bar_hinged_at_one_end_keeps_its_spin(void) {
+    phy_world *world = make_weightless_world();
+    const float rate = vary("rad/s", 60, 20, 100), half = vary("half length", 0.5f, 0.2f, 1);
+    const phy_body bar = ADD(world, .shape = box(half, 0.05f * half, 0.1f * half), .at = {half, 0, 0},
+                             .velocity = {0, rate * half, 0}, .spin = {0, 0, rate});
+    const phy_joint hinge = add_hinge(world, NO_BODY, bar, ORIGIN, Z_AXIS);
+    run(world, 2);
+    expect_near(coordinate_of(world, hinge), 2 * rate, 0.04f * rate);
+}
+
+static void an_undamped_spring_keeps_its_swing(void) {
+    phy_world *world = make_weightless_world();
+    const float rate = 2 * PHY_PI * vary("hertz", 3, 1, 4), arm = vary("arm", 1, 0.1f, 2);
+    const phy_body bob = ADD(world, .shape = phy_shape_sphere(0.05f), .at = {arm, 0, 0}, .mass = 1);
+    const phy_joint hinge = add_hinge(world, NO_BODY, bob, ORIGIN, Z_AXIS);
+    DRIVE(world, hinge, .stiffness = (arm * arm + 0.001f) * rate * rate, .position = 0.1f);
+    run(world, 3);
+    const float offset = coordinate_of(world, hinge) - 0.1f;
+    expect_between(hypotf(offset, rate_of(world, hinge) / rate) / 0.1f, 0.9, 1.06);
+}
+
+static void a_weld_that_breaks_takes_no_more_than_its_threshold(void) {
+    phy_world *world = make_weightless_world();
+    const float mass = vary("mass", 20, 2, 200), speed = vary("speed", 6, 3, 15), strength = vary("N", 50, 5, 100);
+    const phy_body pane = ADD(world, .shape = box(0.1f, 1, 1), .mass = 2, .friction = FRICTIONLESS);
+    phy_joint_def weld = phy_joint_def_fixed(world, NO_BODY, pane, ORIGIN);
+    weld.break_force = strength;
+    add_joint(world, weld);
+    const phy_body ball = ADD(world, .at = {-1, 0, 0}, .velocity = {speed, 0, 0}, .mass = mass);
+    expect_equal(run_counting_events(world, 0.3f).of[PHY_JOINT_BREAK], 1);
+    const float lost = mass * speed - momentum_of(world, ball).x - momentum_of(world, pane).x;
+    expect_between(lost, -0.002f * mass * speed, strength * STEP + 0.002f * mass * speed);
+}
+
+MAIN_WITH(phy_backend_builtin(), false, CASE(a_plate_under_a_smooth_load_gains_speed_at_force_over_mass),
+          CASE(a_ram_that_drives_dead_boxes_into_a_wall_stops_there),
+          CASE(a_blow_passes_along_a_cradle_to_the_last_ball), CASE(a_weight_on_light_rods_keeps_its_swing),
+          CASE(a_bar_hinged_at_one_end_keeps_its_spin), CASE(an_undamped_spring_keeps_its_swing),
+          CASE(a_weld_that_breaks_takes_no_more_than_its_threshold))
