@@ -12,7 +12,7 @@ typedef struct phyi_surroundings {
     const phy_geometry_services *geometry;
     const phy_scene *scene;
     bool has_kinematic; /* false only if no collider is on a kinematic body */
-    const void *index; /* for the two functions below */
+    const void *index;  /* for the two functions below */
 
     /* Visits, in any order, at least the active colliders that meet a box at some time in this step: those of static
      * bodies, or else those of all the others. */
