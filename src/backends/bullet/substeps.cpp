@@ -338,8 +338,9 @@ void World::advance_island() {
     }
     const size_t size = island_.objects.size() + island_.manifolds.size() +
                         island_.constraints.size() * (island_.contacts.empty() ? 1 : touching_joint_cost);
+    const size_t substeps_in_budget = substep_budget / size;
     const float set_rate = static_cast<float>(options_.substeps) / dt_,
-                affordable = std::min(static_cast<float>(substep_budget / size), most_measured_substeps) / dt_;
+                affordable = std::min(static_cast<float>(substeps_in_budget), most_measured_substeps) / dt_;
     const phy_range rates =
         set_rate > 0 ? phy_range{set_rate, set_rate} : phy_range{least_rate_of(island_), affordable};
     size_t impacts_left = std::min(impact_budget / size, most_impacts);

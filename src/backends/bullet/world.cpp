@@ -84,7 +84,7 @@ void World::remove_joint(uint32_t slot) {
 void World::remove_body(Body &body) {
     moving_.erase(std::remove(moving_.begin(), moving_.end(), &body), moving_.end());
     stir_neighbours(body);
-    btCollisionWorld::removeCollisionObject(&body);
+    removeCollisionObject(&body);
 }
 
 void World::update_body(const phy_scene &scene, Body &body, uint32_t what) {
@@ -110,7 +110,7 @@ void World::place(Body &body) {
     if (!body.isInWorld()) {
         body.setFlags(body.getFlags() & BT_DISABLE_WORLD_GRAVITY); // no gyroscopic term of Bullet's
         const int group = body.is_dynamic() ? btBroadphaseProxy::DefaultFilter : btBroadphaseProxy::StaticFilter;
-        btCollisionWorld::addCollisionObject(&body, group, body.is_dynamic() ? ~0 : ~group);
+        addCollisionObject(&body, group, body.is_dynamic() ? ~0 : ~group);
     }
     cover(body, 0, false);
     btBroadphaseProxy *proxy = body.getBroadphaseHandle(); // new filters may let in pairs that the cache had refused
