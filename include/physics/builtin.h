@@ -29,8 +29,8 @@ typedef struct phy_builtin_options {
     phy_backend_options base;
     phy_builtin_simd simd; /* PHY_BUILTIN_SIMD_BEST */
     /* Into how many parts a step is cut; more make contacts and joints stiffer, and cost in proportion. 0, the
-     * default, is 4, or more where a part would be longer than 1/240 s, and more again for tall stacks of small bodies
-     * and for light ones under heavy ones. A fixed number cannot adapt, so it declares PHY_ACCURACY_NONE. */
+     * default, is 4, or more where a part would be longer than 1/240 s, and more again for tall stacks, heavy loads
+     * and fast rotors. A fixed number cannot adapt, so it declares PHY_ACCURACY_NONE. */
     uint32_t substeps;
 } phy_builtin_options;
 

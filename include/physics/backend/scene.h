@@ -18,7 +18,6 @@
 #define PHY_NO_SLOT UINT32_MAX /* the end of a list; as a joint's body, the world */
 
 /* The rules of contact that every backend keeps. */
-#define PHY_BOUNCE_SPEED 1.0f     /* m/s: slower impacts do not bounce */
 #define PHY_PUSH_OUT_SPEED 3.0f   /* m/s: the fastest that overlapping bodies are eased apart */
 #define PHY_SLEEP_SPEED 0.05f     /* m/s: nothing faster falls asleep */
 #define PHY_TOUCH_DISTANCE 0.001f /* m: colliders this near start to touch */

@@ -226,7 +226,7 @@ static float measured_restitution(phy_material material_a, phy_material material
     set_material(world, add_ground(world), material_a);
     const phy_body ball = ADD(world, .at = {0, 0.6f, 0}, .velocity = {0, -speed, 0}, .restless = true);
     set_material(world, ball, material_b);
-    run(world, 0.5f);
+    run(world, 0.1f / speed + 0.4f);
     return phy_body_linear_velocity(world, ball).y / speed;
 }
 
@@ -252,7 +252,7 @@ static void an_impact_that_gravity_makes_in_a_step_or_two_does_not_bounce(void) 
 
 static void an_impact_that_gravity_did_not_make_bounces(void) {
     const phy_material rubber = {.restitution = 1, .density = 1};
-    expect_between(measured_restitution(rubber, rubber, 1.1f), 0.75, 1.05);
+    expect_between(measured_restitution(rubber, rubber, vary("speed", 1.1f, 0.05f, 3)), 0.75, 1.05);
 }
 
 static void a_buried_ball_is_eased_out_at_3_m_a_second_at_most(void) {

@@ -87,6 +87,13 @@ void run_stage(const KernelStep &step, uint32_t first, uint32_t last) {
     }
 }
 
+template <RowsStage stage>
+void run_on_all(const KernelStep &step, uint32_t first, uint32_t last) {
+    for (uint32_t i = first; i < last; i++) {
+        stage(step, rows_of(step, i));
+    }
+}
+
 inline void refresh_masses(const KernelStep &step, uint32_t first, uint32_t last) {
     for (uint32_t i = first; i < last; i++) {
         ContactRows &rows = rows_of(step, i);
@@ -167,9 +174,9 @@ inline constexpr Kernel this_kernel = {lanes,
                                        run_stage<begin_impacts_rows<true>, begin_impacts_rows<false>>,
                                        run_stage<end_impacts_rows<true>, end_impacts_rows<false>>,
                                        run_stage<save_warm_start_rows<true>, save_warm_start_rows<false>>,
-                                       run_stage<restore_warm_start_rows, restore_warm_start_rows>,
+                                       run_on_all<restore_warm_start_rows>,
                                        survey,
-                                       run_stage<sum_residuals_rows, sum_residuals_rows>,
+                                       run_on_all<sum_residuals_rows>,
                                        run_stage<find_impacts_rows<true>, find_impacts_rows<false>>,
                                        measure_give};
 
