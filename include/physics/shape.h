@@ -48,7 +48,7 @@ typedef enum phy_combine {
 
 typedef struct phy_material {
     float friction;    /* 0.5; Coulomb's coefficient, not negative */
-    float restitution; /* 0; from 0 to 1. Impacts under 1 m/s do not bounce */
+    float restitution; /* 0; from 0 to 1. An impact that gravity could make in two steps does not bounce */
     float density;     /* 1000 kg/m^3; not negative */
     phy_combine friction_combine, restitution_combine;
     uint32_t surface; /* 0; the game's own number, reported by hits and contacts */

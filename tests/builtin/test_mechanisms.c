@@ -88,9 +88,7 @@ static void a_chain_carries_1000_times_a_link_and_gains_no_energy(void) {
     const history seen = expect_to_hold(parts, 180, 0.002f, 0.02f * fall);
     /* It swings to the bottom, and the weight is half a link from the end. */
     expect_between(seen.released / fall, 0.85, 1.05);
-    if (type != 2) { /* a loaded chain of rods does not keep its energy */
-        measure("energy lost", seen.lost / fall, 0.1f, SHARE);
-    }
+    measure("energy lost", seen.lost / fall, 0.1f, SHARE);
 }
 
 static void a_bridge_that_is_built_straight_holds(void) {

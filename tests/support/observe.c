@@ -67,7 +67,7 @@ void measure_energy_gained(const deviation *energy, float swing_energy) {
 }
 
 void measure_energy_lost(const deviation *energy, float swing_energy) {
-    measure_by_accuracy("energy lost", energy->lost / swing_energy, 0.1f, 0.4f, SHARE);
+    measure("energy lost", energy->lost / swing_energy, 0.1f, SHARE);
 }
 
 void expect_to_lift_off(phy_world *world, phy_body body) {

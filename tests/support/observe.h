@@ -21,8 +21,7 @@ typedef struct deviation {
 void track_deviation(deviation *tracked, float value);
 
 /* For a few seconds of a swing with no friction. Like a pendulum, which may lose a tenth of its amplitude in 10 s, it
- * may be off by a tenth of the swing's energy. The standard limit allows for a solver that projects velocities onto
- * the joints, which loses (w h)^2 of the kinetic energy in each substep h: 40% in 5 s at 5 rad/s and 240 Hz. */
+ * may be off by a tenth of the swing's energy. */
 void measure_energy_gained(const deviation *energy, float swing_energy);
 void measure_energy_lost(const deviation *energy, float swing_energy);
 

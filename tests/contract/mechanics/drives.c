@@ -167,8 +167,14 @@ static void two_fingers_hold_a_box(void) {
 
 static void two_weak_fingers_drop_a_box(void) {
     phy_world *world = make_world();
-    const phy_body held = grip_box(world, vary("hold", 0.8f, 0.3f, 0.9f));
-    run(world, 1.5f); /* even at a tenth of g it falls 1.1 m */
+    const float hold = vary("hold", 0.8f, 0.3f, 0.9f);
+    const phy_body held = grip_box(world, hold);
+    step(world, 2);
+    const float before = phy_body_linear_velocity(world, held).y;
+    step(world, 3); /* it is still between them, and falls at g (1 - hold) */
+    const float acceleration = (before - phy_body_linear_velocity(world, held).y) / (3 * STEP);
+    measure("friction error", relative_error(GRAVITY - acceleration, hold * GRAVITY), 0.03f, SHARE);
+    run(world, 1.5f - 5 * STEP); /* even at a tenth of g it falls 1.1 m */
     measure("boxes kept", height_of(world, held) < -0.5f ? 0 : 1, 0, TIMES);
     expect_above(height_of(world, held), -GRAVITY * 1.5f * 1.5f / 2); /* the fingers have slowed it below free fall */
 }

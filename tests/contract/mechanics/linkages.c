@@ -226,6 +226,7 @@ static void a_swinging_four_bar_loop_stays_closed(void) {
     }
     measure("gap", gap, 0.005f, METRES);
     expect_above(swung, angle);
+    measure_energy_gained(&energy, released);
     measure_energy_lost(&energy, released);
 }
 

@@ -29,7 +29,7 @@ static void a_near_miss_flies_straight(void) {
 /* A smooth ball leaves along the line of centres, at (1 + e) / 2 of the speed along that line. */
 static void a_cut_shot_leaves_along_the_line_of_centres(void) {
     const float radius = vary("radius", 0.03f, 0.01f, 0.3f), cut = vary("cut", 0.7f, 0.2f, 1.2f);
-    const float speed = vary("speed", 4, 3, 20), restitution = vary("e", 0.95f, 0.3f, 1);
+    const float speed = vary("speed", 4, 1, 20), restitution = vary("e", 0.95f, 0.3f, 1);
     const phy_quat turn = phy_quat_between(X_AXIS, vary_direction("line", X_AXIS));
     const phy_vec3 line = phy_quat_rotate(turn, vec(cosf(cut), 0, sinf(cut)));
     const phy_vec3 velocity = phy_quat_rotate(turn, vec(speed, 0, 0));
