@@ -69,7 +69,7 @@ must_catch(claims-soft-limits builtin a_soft_limit)
 must_catch(claims-soft-cones builtin a_soft_cone)
 
 # These flaws err on the calm side, which a limit on one side alone would pass.
-must_catch(damps-motion builtin wide_box)
+must_catch(damps-motion builtin a_box_full)
 must_catch(damps-jointed-bodies builtin four_bar_loop)
 must_catch(damps-jointed-bodies builtin chain_of_20)
 must_catch(damps-jointed-bodies builtin double_pendulum)
