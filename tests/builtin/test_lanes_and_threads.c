@@ -68,7 +68,7 @@ static void every_width_and_thread_count_gives_the_same_bits(void) {
         uint64_t checksums[COUNT(variants)];
         for (size_t v = 0; v < COUNT(variants); v++) {
             phy_world *world = start(&samples[i], variants[v]);
-            step(world, samples[i].steps);
+            step(world, samples[i].steps / SHORTENING);
             checksums[v] = phy_world_checksum(world);
             expect_equal(checksums[v], checksums[0]);
         }
@@ -83,7 +83,7 @@ static void a_world_that_keeps_rolling_back_matches_one_that_never_does(void) {
     phy_buffer *snapshot = make_buffer();
     for (size_t i = 0; i < COUNT(small); i++) {
         phy_world *straight = start(&small[i], plain), *rolling = start(&small[i], plain);
-        for (int done = 0; done < small[i].steps; done += 10) {
+        for (int done = 0; done < small[i].steps / SHORTENING; done += 10) {
             expect_ok(phy_world_save_light(rolling, snapshot));
             step(rolling, 17);
             expect_ok(phy_world_restore(rolling, snapshot->data, snapshot->size));

@@ -1,4 +1,6 @@
 physics_add_tests(EACH_BACKEND LINK physics::physics xxHash::xxhash Threads::Threads)
+# Among the longest under a sanitizer, so it starts first.
+set_tests_properties(trust.random_calls.builtin PROPERTIES COST 100)
 
 if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     add_test(NAME trust.every_function_is_called
