@@ -17,7 +17,7 @@ constexpr float loop_softness = 3, least_strain = 0.002f;
 
 // Sets each row's target to the push that its error after the substep calls for, or that its gap has room for. Returns
 // whether any error is worth a pass.
-bool Solver::aim_corrections() {
+bool Solver::set_correction_targets() {
     const float h = info_.m_timeStep;
     bool is_needed = false;
     for (int i = 0; i < m_tmpSolverContactConstraintPool.size(); i++) {
@@ -65,7 +65,7 @@ void Solver::soften_loops() {
                                    : m_tmpSolverBodyPool[row.terms[0].body].m_invMass.length() +
                                          m_tmpSolverBodyPool[row.terms[1].body].m_invMass.length();
         row.compliance += loop_softness * (strain - least_strain) * mobility;
-        aim(*row.row, row.target, row.compliance);
+        set_target(*row.row, row.target, row.compliance);
     }
     block_.load(joint_rows_, m_tmpSolverBodyPool);
 }
@@ -73,7 +73,7 @@ void Solver::soften_loops() {
 // Split impulses: a second solve from rest, without friction, whose velocities move the bodies and are then forgotten.
 // Bullet's own leaves out joints, and may push a body through what it does not yet overlap.
 void Solver::correct_positions() {
-    if (!aim_corrections()) {
+    if (!set_correction_targets()) {
         return;
     }
     JointBlock::Bodies &pool = m_tmpSolverBodyPool;

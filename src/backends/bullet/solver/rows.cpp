@@ -150,7 +150,7 @@ void Solver::convertContacts(btPersistentManifold **manifolds, int count, const 
 
     gaps_.clear();
     for (size_t i = 0; i < island_->contacts.size(); i++) {
-        aim_contacts(i, static_cast<int>(gaps_.size()));
+        set_contact_targets(i, static_cast<int>(gaps_.size()));
     }
     own_contact_rows_ = static_cast<int>(gaps_.size());
     for (int i = own_contact_rows_; i < m_tmpSolverContactConstraintPool.size(); i++) { // the game's own
@@ -175,7 +175,7 @@ float Solver::rate_of(const btSolverConstraint &row, bool solved) const {
 }
 
 // Bullet's effective mass leaves out a joint row's compliance, and a body's locks.
-void Solver::aim(btSolverConstraint &row, float target, float compliance) {
+void Solver::set_target(btSolverConstraint &row, float target, float compliance) {
     const btSolverBody &a = m_tmpSolverBodyPool[row.m_solverBodyIdA], &b = m_tmpSolverBodyPool[row.m_solverBodyIdB];
     const float mobility = row.m_contactNormal1.dot(row.m_contactNormal1 * a.m_invMass) +
                            row.m_relpos1CrossNormal.dot(row.m_angularComponentA) +
@@ -211,7 +211,7 @@ void Solver::add_rolling_resistance(const Contact &contact, int normal_row, btMa
     }
 }
 
-void Solver::aim_contacts(size_t index, int first_row) {
+void Solver::set_contact_targets(size_t index, int first_row) {
     const Contact &contact = *island_->contacts[index];
     btPersistentManifold &manifold = *island_->manifolds[index];
     // What nothing can push back may crush a body against the level, and then it is the one to give way.
@@ -225,7 +225,7 @@ void Solver::aim_contacts(size_t index, int first_row) {
         btManifoldPoint &native = manifold.getContactPoint(i);
         btSolverConstraint &row = m_tmpSolverContactConstraintPool[first_row + i];
         btSolverConstraint *friction = &m_tmpSolverContactFrictionConstraintPool[row.m_frictionIndex];
-        aim(row, point.distance > contact.slop / 2 ? -point.distance / h : 0, compliance);
+        set_target(row, point.distance > contact.slop / 2 ? -point.distance / h : 0, compliance);
         row.m_lowerLimit = least_normal_impulse;
         pair_up(friction[0], friction[1]);
         const btVector3 impulse = to_bullet(point.force) * h;
@@ -250,7 +250,7 @@ void Solver::apply(const BlockRow &row, float impulse) {
     }
 }
 
-void Solver::aim_joints() {
+void Solver::set_joint_targets() {
     joint_rows_.clear();
     for (const Joint *joint : island_->joints) {
         for (const JointRow &row : joint->rows) {
@@ -275,7 +275,7 @@ void Solver::aim_joints() {
             made.target = row.target;
             made.compliance =
                 std::max(row.compliance, is_angle ? least_compliance_ / span_squared_ : least_compliance_);
-            aim(native, made.target, made.compliance);
+            set_target(native, made.target, made.compliance);
             made.compliance = std::max(made.compliance, least_block_compliance / native.m_jacDiagABInv);
             const float warm =
                 impact_ ? 0 : joint->history.forces[row.id] * info_.m_timeStep * info_.m_warmstartingFactor;
@@ -306,7 +306,7 @@ void Solver::set_up(const btContactSolverInfo &settings, float h, bool impact) {
         static_cast<int>(impact ? island.contacts.size() : island.manifolds.size()), island.constraints.data(),
         static_cast<int>(impact ? island.joints.size() : island.constraints.size()), cold, nullptr);
     setConstraintRowSolverGeneric(solve_row);
-    aim_joints();
+    set_joint_targets();
 }
 
 } // namespace phy_bullet

@@ -30,7 +30,7 @@ void Solver::solve_impact(const btContactSolverInfo &settings, float h, float wi
             // A face that lands all but flat lands flat.
             const bool takes_part =
                 is_struck && point->distance <= std::max(point->closing_speed, 0.0f) * within + 4 * contact.slop;
-            aim(row, takes_part ? 0 : out_of_reach, row.m_cfm / row.m_jacDiagABInv);
+            set_target(row, takes_part ? 0 : out_of_reach, row.m_cfm / row.m_jacDiagABInv);
         }
     }
     iterate();

@@ -59,11 +59,11 @@ private:
 
     void set_up(const btContactSolverInfo &settings, float h, bool impact);
     float rate_of(const btSolverConstraint &row, bool solved) const;
-    void aim(btSolverConstraint &row, float target, float compliance);
+    void set_target(btSolverConstraint &row, float target, float compliance);
     void warm_start(btSolverConstraint &row, float impulse);
-    void aim_contacts(size_t index, int first_row);
+    void set_contact_targets(size_t index, int first_row);
     void add_rolling_resistance(const Contact &contact, int normal_row, btManifoldPoint &point);
-    void aim_joints();
+    void set_joint_targets();
     void apply(const BlockRow &row, float impulse);
 
     // sweeps.cpp
@@ -74,7 +74,7 @@ private:
     bool iterate();
 
     // correction.cpp
-    bool aim_corrections();
+    bool set_correction_targets();
     void soften_loops();
     void correct_positions();
 
