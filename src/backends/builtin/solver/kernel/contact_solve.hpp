@@ -100,7 +100,7 @@ PHY_WIDE_INLINE FrictionSolution solve_coulomb(const ContactRows &rows, const Wi
     if (rows.rolls) {
         const Wide damping = twist_limit * load.moment, inertia = rows.twist_mass * rows.rolling_speed * load.total;
         wanted_twist *=
-            (rows.rolling_speed > impact_speed) & (inertia > 0.0f) ? damping / (damping + inertia) : splat(1);
+            ((rows.rolling_speed > impact_speed) & (inertia > 0.0f)) ? damping / (damping + inertia) : splat(1);
     }
     const Wide twist = max(min(wanted_twist, twist_limit), -twist_limit);
 
