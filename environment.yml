@@ -14,3 +14,7 @@ dependencies:
   - libpng
   - expat
   - zlib
+  - assimp
+  - draco
+  - meshoptimizer
+  - imgui
