@@ -8,15 +8,18 @@
 #define HALF_WHEELBASE 1.3f
 #define STEERING_LOCK 0.6f /* rad */
 #define MOTOR_TORQUE 400.0f
+#define BRAKE_TORQUE 1200.0f
 #define MOTOR_SPEED 16.0f /* rad/s, rated; 6.4 m/s at the rim */
 
 enum {
-    CHASSIS
+    CHASSIS = SCENE_PLAYER
 };
 
 enum {
     FRONT_LEFT_STRUT,
     FRONT_RIGHT_STRUT,
+    FIRST_AXLE,
+    WHEELS = 4,
     BUMPS = 5
 };
 
@@ -44,7 +47,7 @@ static phy_joint add_strut(scene_instance *instance, phy_body hub, phy_vec3 cent
     return strut;
 }
 
-static phy_joint add_corner(scene_instance *instance, phy_vec3 centre, bool steers) {
+static phy_joint add_corner(scene_instance *instance, int corner, phy_vec3 centre, bool steers) {
     phy_body_def def = phy_body_def_default(PHY_DYNAMIC);
     def.name = "hub";
     def.pose.position = centre;
@@ -66,8 +69,7 @@ static phy_joint add_corner(scene_instance *instance, phy_vec3 centre, bool stee
     motor.max_force = MOTOR_TORQUE;
     motor.max_velocity = MOTOR_SPEED;
     set_drive(instance, axle, PHY_DOF_MAIN, &motor);
-    const phy_drive_target throttle = {.effort = MOTOR_TORQUE};
-    scene_expect(instance, phy_joint_set_target(instance->world, axle, PHY_DOF_MAIN, throttle) == PHY_OK);
+    instance->joints[FIRST_AXLE + corner] = axle;
     return strut;
 }
 
@@ -86,8 +88,23 @@ static void build(scene_instance *instance) {
     instance->bodies[CHASSIS] = chassis;
     for (int side = FRONT_LEFT_STRUT; side <= FRONT_RIGHT_STRUT; ++side) {
         const float z = TRACK_RADIUS + (side == FRONT_LEFT_STRUT ? -1.0f : 1.0f);
-        instance->joints[side] = add_corner(instance, (phy_vec3){HALF_WHEELBASE, WHEEL_RADIUS, z}, true);
-        add_corner(instance, (phy_vec3){-HALF_WHEELBASE, WHEEL_RADIUS, z}, false);
+        instance->joints[side] = add_corner(instance, 2 * side, (phy_vec3){HALF_WHEELBASE, WHEEL_RADIUS, z}, true);
+        add_corner(instance, 2 * side + 1, (phy_vec3){-HALF_WHEELBASE, WHEEL_RADIUS, z}, false);
+    }
+}
+
+static void play(const scene_instance *instance, const scene_keys *keys) {
+    const phy_drive_target steering = {.position = -STEERING_LOCK * keys->right};
+    const phy_drive_target throttle = {.effort = MOTOR_TORQUE * keys->forward};
+    phy_joint_set_target(instance->world, instance->joints[FRONT_LEFT_STRUT], PHY_DOF_RX, steering);
+    phy_joint_set_target(instance->world, instance->joints[FRONT_RIGHT_STRUT], PHY_DOF_RX, steering);
+    for (int corner = 0; corner < WHEELS; ++corner) {
+        const phy_joint axle = instance->joints[FIRST_AXLE + corner];
+        const float brake = keys->action ? BRAKE_TORQUE : 0;
+        phy_joint_set_target(instance->world, axle, PHY_DOF_MAIN, throttle);
+        if (phy_joint_definition(instance->world, axle).friction[PHY_DOF_MAIN] != brake) {
+            phy_joint_set_friction(instance->world, axle, PHY_DOF_MAIN, brake);
+        }
     }
 }
 
@@ -98,9 +115,7 @@ static void control(const scene_instance *instance) {
     const phy_vec3 goal = {TRACK_RADIUS * sinf(bearing), car.position.y, TRACK_RADIUS * cosf(bearing)};
     const phy_vec3 ahead = phy_pose_untransform(car, goal);
     const float curvature = -2 * ahead.z / phy_vec3_dot(ahead, ahead);
-    const phy_drive_target steering = {.position = atanf(2 * HALF_WHEELBASE * curvature)};
-    phy_joint_set_target(instance->world, instance->joints[FRONT_LEFT_STRUT], PHY_DOF_RX, steering);
-    phy_joint_set_target(instance->world, instance->joints[FRONT_RIGHT_STRUT], PHY_DOF_RX, steering);
+    play(instance, &(scene_keys){.forward = 1, .right = -atanf(2 * HALF_WHEELBASE * curvature) / STEERING_LOCK});
 }
 
 /* Upright, on its circle and under way, no faster than its motors and a bump can make it. */
@@ -117,7 +132,9 @@ const scene_type scene_car = {
     .description = "A car with suspension, steering and motors drives round a bumpy circle",
     .seconds = 12,
     .camera = {{10, 14, 28}, {0, 0, 2}},
+    .keys = "Arrows drive and steer, Enter brakes",
     .build = build,
     .control = control,
+    .play = play,
     .check = check,
 };

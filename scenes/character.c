@@ -10,6 +10,8 @@
 #define LAP_HALF_LENGTH 7.0f
 #define LANE 2.0f /* it goes out at z = -LANE and comes back at z = LANE */
 #define LAP_SECONDS 14.0
+#define WALKING_SPEED 5.0f
+#define JUMPING_SPEED 5.0f
 
 enum {
     STAIRS = 6,
@@ -17,7 +19,7 @@ enum {
 };
 
 enum {
-    WALKER,
+    WALKER = SCENE_PLAYER,
     TOP_CRATE
 };
 
@@ -56,11 +58,18 @@ static phy_vec3 way_to_go(const scene_instance *instance) {
     return phy_vec3_sub(pace_point(instance->world), (phy_vec3){feet.x, 0, feet.z});
 }
 
+static void play(const scene_instance *instance, const scene_keys *keys) {
+    const phy_character walker = phy_body_character(instance->world, instance->bodies[WALKER]);
+    if (keys->action) {
+        phy_character_jump(instance->world, walker, JUMPING_SPEED);
+    }
+    phy_character_move(instance->world, walker, phy_vec3_scale(keys->walk, WALKING_SPEED),
+                       phy_world_definition(instance->world).fixed_dt);
+}
+
 static void control(const scene_instance *instance) {
     const phy_vec3 way = way_to_go(instance);
-    const phy_vec3 velocity = phy_vec3_scale(way, 5 / fmaxf(1, phy_vec3_length(way)));
-    phy_character_move(instance->world, phy_body_character(instance->world, instance->bodies[WALKER]), velocity,
-                       phy_world_definition(instance->world).fixed_dt);
+    play(instance, &(scene_keys){.walk = phy_vec3_scale(way, 1 / fmaxf(1, phy_vec3_length(way)))});
 }
 
 /* Nothing has held it up, and the crates are down. */
@@ -74,7 +83,9 @@ const scene_type scene_character = {
     .description = "A character climbs stairs, walks down a ramp and shoves through crates",
     .seconds = LAP_SECONDS,
     .camera = {{-4, 6, 13}, {0, 0.8f, 0}},
+    .keys = "Arrows walk, Enter jumps",
     .build = build,
     .control = control,
+    .play = play,
     .check = check,
 };

@@ -45,6 +45,14 @@ void scene_control(const scene_instance *instance) {
     }
 }
 
+void scene_play(const scene_instance *instance, const scene_keys *keys) {
+    if (instance->type->play) {
+        instance->type->play(instance, keys);
+    } else {
+        scene_control(instance);
+    }
+}
+
 bool scene_is_standing(const scene_instance *instance) {
     const scene_survey survey = scene_take_survey(instance->world);
     return survey.lowest > 0 && survey.fastest < EXPLOSION_SPEED &&

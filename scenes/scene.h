@@ -22,6 +22,14 @@ typedef struct scene_camera {
     phy_vec3 eye, target;
 } scene_camera;
 
+/* What a player is holding down. */
+typedef struct scene_keys {
+    float forward; /* 1 for the up arrow, -1 for the down arrow: throttle, and brake or reverse */
+    float right;   /* 1 for the right arrow, -1 for the left one: steering */
+    phy_vec3 walk; /* the arrows as a level direction, as the camera sees it; along X in 2D. Its length is 0 or 1 */
+    bool action;   /* jump, or handbrake */
+} scene_keys;
+
 typedef struct scene_type {
     const char *name;
     const char *description;
@@ -29,15 +37,18 @@ typedef struct scene_type {
     int default_size;    /* what it counts is in the description; 0 for a scene of one size */
     double seconds;      /* long enough to see it play out */
     scene_camera camera; /* frames the default size */
+    const char *keys;    /* what the arrows and Enter do, in a scene that has `play` */
 
     /* Call these through the functions below. Only `build` is required. */
     void (*build)(scene_instance *instance);
     void (*control)(const scene_instance *instance);
+    void (*play)(const scene_instance *instance, const scene_keys *keys);
     bool (*check)(const scene_instance *instance);
 } scene_type;
 
 enum {
     SCENE_MAX_HANDLES = 8,
+    SCENE_PLAYER = 0, /* in a scene that has `play`, the index in `bodies` of the one that the camera follows */
     SCENE_RAGDOLL_BODIES = 11,
     SCENE_ERROR_CAPACITY = 512
 };
@@ -50,6 +61,7 @@ struct scene_instance {
     int size;
     phy_body bodies[SCENE_MAX_HANDLES]; /* those that the scene's controller and check need */
     phy_joint joints[SCENE_MAX_HANDLES];
+    uint64_t ids[SCENE_MAX_HANDLES];  /* of any other kind of handle */
     uint32_t random;                  /* the state of the build's generator */
     phy_status status;                /* of the first call that failed in the build */
     char error[SCENE_ERROR_CAPACITY]; /* and its message */
@@ -73,6 +85,10 @@ phy_status scene_build(scene_instance *instance, const scene_type *type, phy_wor
 
 /* Sets the scene's motors and targets from the world's present state. Call it before each step, or in before_step. */
 void scene_control(const scene_instance *instance);
+
+/* Call it in place of scene_control once a player has taken over, which the scene's script then leaves to them. It is
+ * scene_control in a scene that takes no keys. */
+void scene_play(const scene_instance *instance, const scene_keys *keys);
 
 /* Whether the scene is as mechanics would leave it once it has run for its `seconds`: nothing has collapsed, exploded,
  * come apart or passed through the ground. */
