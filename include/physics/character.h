@@ -29,7 +29,7 @@ typedef struct phy_character_settings {
     float max_slope;      /* pi/4 rad: the steepest ground; from 0.01 to 1.5 */
     float gravity_scale;  /* 1; not negative. At 0 it flies, swims or climbs: no ground, and motion along all axes */
     float max_fall_speed; /* 55 m/s; positive, and infinite for no limit */
-    float mass;           /* 80 kg: what it weighs on a dynamic body; not negative */
+    float mass;           /* 80 kg; not negative. At 0 it weighs nothing, and no dynamic body moves it */
     float push_force;     /* 500 N: the most that it pushes a dynamic body with; not negative */
     phy_filter filter;    /* 1, all */
 } phy_character_settings;
@@ -102,6 +102,8 @@ typedef struct phy_character_state {
     float turn;               /* rad: how far the ground turned it about its up, for a camera to follow */
     float landing_speed;      /* m/s: how fast it came down on the ground, if it landed; otherwise 0 */
     bool crushed;             /* it has no room, such as between a lift and a ceiling */
+    phy_vec3 free_velocity;   /* m/s: of its jump or fall or, on the ground, of its skid after a shove */
+    float shove_speed;        /* m/s: how much dynamic bodies changed its velocity */
 } phy_character_state;
 
 PHY_API void phy_character_read_state(const phy_world *world, phy_character character, phy_character_state *state,
@@ -111,6 +113,10 @@ static inline phy_character_state phy_character_state_of(const phy_world *world,
     phy_character_read_state(world, character, &state, sizeof state);
     return state;
 }
+
+/* Puts it at once in a state that was read after a step, in this world or another, such as a server's. It finds its
+ * ground again where `on_ground` is set, so it uses no handle: only that, the pose and the three velocities. */
+PHY_API phy_status phy_character_set_state(phy_world *world, phy_character character, const phy_character_state *state);
 
 /* The walls, ceilings and steep slopes that were in the way of its last move, each with a distance of 0. Returns how
  * many there are, and stores the first `capacity`. */

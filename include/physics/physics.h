@@ -15,6 +15,7 @@
 #include <physics/mesh.h>
 #include <physics/node.h>
 #include <physics/query.h>
+#include <physics/ragdoll.h>
 #include <physics/rig.h>
 #include <physics/shape.h>
 #include <physics/snapshot.h>
