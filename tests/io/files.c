@@ -1,4 +1,4 @@
-#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier): for nftw
+#define _XOPEN_SOURCE 700 // for nftw
 
 #include "files.h"
 

@@ -1,5 +1,5 @@
 /* Nothing here depends on how fast the machine is: a test waits for what must happen, with a generous limit. */
-#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier): asks for nanosleep */
+#define _POSIX_C_SOURCE 200809L /* asks for nanosleep */
 
 #include "cases.h"
 

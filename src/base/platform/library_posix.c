@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): asks glibc for dladdr1 */
+#define _GNU_SOURCE /* asks glibc for dladdr1 */
 
 #include "base/platform/library.h"
 

@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): asks glibc for sched_getaffinity */
+#define _GNU_SOURCE /* asks glibc for sched_getaffinity */
 
 #include "base/platform/thread.h"
 
