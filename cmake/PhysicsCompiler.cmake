@@ -47,3 +47,13 @@ if(PHYSICS_SANITIZE)
     # MuJoCo's sanitizer header calls hooks that only a sanitized MuJoCo has.
     add_compile_definitions(MUJOCO_INCLUDE_MJSAN_H_)
 endif()
+
+# physics_sanitize_lightly(<pattern>...): for sources that are nearly all inlined vector arithmetic. These checks pin each
+# temporary to the stack, which triples the time to compile and to run. ASan still sees every other bad access.
+function(physics_sanitize_lightly)
+    if(PHYSICS_SANITIZE MATCHES "address")
+        file(GLOB sources ${ARGN})
+        set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize-address-use-after-scope
+                     -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow)
+    endif()
+endfunction()
