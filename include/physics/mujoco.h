@@ -20,6 +20,12 @@ typedef enum phy_mujoco_solver {
     PHY_MUJOCO_SOLVER_GAUSS_SEIDEL
 } phy_mujoco_solver;
 
+/* The shape of the set of friction forces that a contact can give. */
+typedef enum phy_mujoco_cone {
+    PHY_MUJOCO_CONE_ELLIPTIC = 0, /* Coulomb's law: the same friction in every direction */
+    PHY_MUJOCO_CONE_PYRAMIDAL     /* MuJoCo's own default; up to 29% less friction between the pyramid's edges */
+} phy_mujoco_cone;
+
 /* Pass &options.base as a world's backend options. A value out of range is refused with PHY_ERROR_INVALID when the
  * backend is attached. Only the defaults are measured, so other values declare PHY_ACCURACY_NONE. */
 typedef struct phy_mujoco_options {
@@ -33,12 +39,20 @@ typedef struct phy_mujoco_options {
     /* False. True gives MuJoCo's own contact model at its default solref and solimp: colliders act only once they
      * overlap, as damped springs. Fast bodies then sink in, and sliding ones hop. */
     bool soft_contacts;
+    phy_mujoco_cone cone; /* PHY_MUJOCO_CONE_ELLIPTIC; the pyramidal one refuses an impratio above 1 */
 } phy_mujoco_options;
 
 /* The values that the comments above give. */
 static inline phy_mujoco_options phy_mujoco_options_default(void) {
-    const phy_mujoco_options options = {
-        {(uint32_t)sizeof(phy_mujoco_options), "mujoco"}, PHY_MUJOCO_SOLVER_AUTOMATIC, 50, 1e-5, 1, 1, 0, false};
+    const phy_mujoco_options options = {{(uint32_t)sizeof(phy_mujoco_options), "mujoco"},
+                                        PHY_MUJOCO_SOLVER_AUTOMATIC,
+                                        50,
+                                        1e-5,
+                                        1,
+                                        1,
+                                        0,
+                                        false,
+                                        PHY_MUJOCO_CONE_ELLIPTIC};
     return options;
 }
 

@@ -32,6 +32,7 @@ static void every_solver_holds_a_stack_and_a_pendulum(void) {
     options.solver = (phy_mujoco_solver)CHOOSE("automatic", "Newton", "conjugate gradient", "Gauss-Seidel");
     options.noslip_iterations = CHOOSE("", "noslip") ? 5 : 0;
     options.soft_contacts = CHOOSE("", "soft");
+    options.cone = (phy_mujoco_cone)CHOOSE("", "pyramidal");
     phy_world *world = make_world_with(&options);
     const phy_body top = add_stack(world, 4);
     const phy_body bob = ADD(world, .at = {6, 5, 0});
@@ -95,8 +96,8 @@ static void soft_contacts_let_a_landing_ball_sink_in(void) {
 }
 
 static void an_option_out_of_range_is_refused_by_name(void) {
-    static const char *const names[] = {"solver",   "iterations", "tolerance",
-                                        "substeps", "impratio",   "noslip_iterations"};
+    static const char *const names[] = {"solver",   "iterations",        "tolerance", "substeps",
+                                        "impratio", "noslip_iterations", "cone"};
     const unsigned which = choose(names, COUNT(names));
     phy_mujoco_options options = phy_mujoco_options_default();
     options.solver = which == 0 ? (phy_mujoco_solver)4 : options.solver;
@@ -105,10 +106,41 @@ static void an_option_out_of_range_is_refused_by_name(void) {
     options.substeps = which == 3 ? 65 : options.substeps;
     options.impratio = which == 4 ? 0 : options.impratio;
     options.noslip_iterations = which == 5 ? -1 : options.noslip_iterations;
+    options.cone = which == 6 ? (phy_mujoco_cone)2 : options.cone;
     phy_world_def def = world_def();
     def.backend_options = &options.base;
     expect_failure(phy_world_create(&def) == NULL, PHY_ERROR_INVALID);
     expect_message(names[which]);
+}
+
+static void the_pyramidal_cone_refuses_an_impratio_above_one(void) {
+    phy_mujoco_options options = phy_mujoco_options_default();
+    options.cone = PHY_MUJOCO_CONE_PYRAMIDAL;
+    options.impratio = 1.01;
+    phy_world_def def = world_def();
+    def.backend_options = &options.base;
+    expect_failure(phy_world_create(&def) == NULL, PHY_ERROR_INVALID);
+    expect_message("impratio");
+    expect_message("pyramidal");
+}
+
+/* On level ground the pyramid's edges lie along X and Z. Halfway between them its friction is 1 / sqrt(2) as much. */
+static void each_cone_slows_a_slide_by_its_own_law(void) {
+    phy_mujoco_options options = phy_mujoco_options_default();
+    options.cone = (phy_mujoco_cone)CHOOSE("elliptic", "pyramidal");
+    const bool diagonal = CHOOSE("along X", "diagonal");
+    const float friction = vary("friction", 0.5f, 0.05f, 0.9f), speed = 6, time = 0.5f;
+    phy_world *world = make_world_with(&options);
+    ADD(world, .type = PHY_STATIC, .shape = phy_shape_plane(), .friction = friction);
+    const phy_body puck =
+        ADD(world, .shape = phy_shape_box(vec(0.5f, 0.1f, 0.5f)), .at = {0, 0.1f, 0}, .friction = friction);
+    expect_ok(
+        phy_body_set_linear_velocity(world, puck, phy_vec3_scale(phy_vec3_normalize(vec(1, 0, diagonal)), speed)));
+    run(world, time);
+    const float share = diagonal && options.cone == PHY_MUJOCO_CONE_PYRAMIDAL ? sqrtf(0.5f) : 1;
+    const float lost = share * friction * GRAVITY * time;
+    expect_near(speed - speed_of(world, puck), lost, 0.01f * lost);
+    expect_near(height_of(world, puck), 0.1f, 0.001f);
 }
 
 static void shorter_options_get_defaults_for_the_rest(void) {
@@ -120,9 +152,13 @@ static void shorter_options_get_defaults_for_the_rest(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test_case cases[] = {
-        CASE(every_solver_holds_a_stack_and_a_pendulum), CASE(each_option_changes_the_result),
-        CASE(substeps_shorten_the_error_of_a_fall),      CASE(soft_contacts_let_a_landing_ball_sink_in),
-        CASE(an_option_out_of_range_is_refused_by_name), CASE(shorter_options_get_defaults_for_the_rest)};
+    static const test_case cases[] = {CASE(every_solver_holds_a_stack_and_a_pendulum),
+                                      CASE(each_option_changes_the_result),
+                                      CASE(substeps_shorten_the_error_of_a_fall),
+                                      CASE(soft_contacts_let_a_landing_ball_sink_in),
+                                      CASE(an_option_out_of_range_is_refused_by_name),
+                                      CASE(shorter_options_get_defaults_for_the_rest),
+                                      CASE(the_pyramidal_cone_refuses_an_impratio_above_one),
+                                      CASE(each_cone_slows_a_slide_by_its_own_law)};
     return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);
 }

@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 enum {
-    OPTION_COUNT = 7
+    OPTION_COUNT = 8
 };
 
 static const struct {
@@ -18,7 +18,8 @@ static const struct {
                          {"substeps", 1, 64},
                          {"impratio", 0.01, 1000},
                          {"noslip_iterations", 0, 1000},
-                         {"soft_contacts", 0, 1}};
+                         {"soft_contacts", 0, 1},
+                         {"cone", PHY_MUJOCO_CONE_ELLIPTIC, PHY_MUJOCO_CONE_PYRAMIDAL}};
 
 typedef struct values {
     double of[OPTION_COUNT];
@@ -26,7 +27,7 @@ typedef struct values {
 
 static values values_of(const phy_mujoco_options *options) {
     return (values){{(int)options->solver, options->iterations, options->tolerance, options->substeps,
-                     options->impratio, options->noslip_iterations, options->soft_contacts}};
+                     options->impratio, options->noslip_iterations, options->soft_contacts, (int)options->cone}};
 }
 
 phy_mujoco_options pmj_read_options(const phy_backend_options *given) {
@@ -45,6 +46,13 @@ bool pmj_check_options(const phy_mujoco_options *options, char reason[PMJ_MESSAG
                      rules[i].lower, rules[i].upper);
             return false;
         }
+    }
+    if (options->cone == PHY_MUJOCO_CONE_PYRAMIDAL && options->impratio > 1) {
+        snprintf(
+            reason, PMJ_MESSAGE_SIZE,
+            "option impratio is %g, but must be at most 1 with the pyramidal cone, which cannot stiffen friction alone",
+            options->impratio);
+        return false;
     }
     return true;
 }

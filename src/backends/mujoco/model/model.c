@@ -17,7 +17,6 @@ enum {
 void pmj_model_init(pmj_model *model, const phy_allocator *allocator) {
     model->allocator = allocator;
     mj_defaultOption(&model->m.opt);
-    model->m.opt.cone = mjCONE_ELLIPTIC;
     model->m.opt.jacobian = mjJAC_SPARSE; /* as fast as dense for a stack, and twice as fast for a ragdoll */
     model->m.opt.integrator = mjINT_EULER;
     model->m.opt.disableflags = mjDSBL_AUTORESET | mjDSBL_EULERDAMP | mjDSBL_ISLAND;

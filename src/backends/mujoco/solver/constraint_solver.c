@@ -3,6 +3,7 @@
 #include "backends/mujoco/solver/constraint_solver.h"
 
 #include "backends/mujoco/guard.h"
+#include "backends/mujoco/solver/pyramids.h"
 #include "backends/mujoco/solver/restitution.h"
 #include "backends/mujoco/solver/targets.h"
 
@@ -44,6 +45,7 @@ void pmj_solver_init(pmj_solver *solver, const phy_allocator *allocator, const p
     pmj_model_init(&solver->model, allocator);
     solver->model.m.opt.tolerance = options->tolerance;
     solver->model.m.opt.impratio = options->impratio;
+    solver->model.m.opt.cone = options->cone == PHY_MUJOCO_CONE_PYRAMIDAL ? mjCONE_PYRAMIDAL : mjCONE_ELLIPTIC;
 }
 
 void pmj_solver_release(pmj_solver *solver) {
@@ -51,6 +53,7 @@ void pmj_solver_release(pmj_solver *solver) {
     pmj_model_release(&solver->model);
     pmj_rows_release(&solver->rows, allocator);
     pmj_constraints_release(&solver->constraints, allocator);
+    pmj_constraints_release(&solver->pyramid_edges, allocator);
     pmj_pgs_release(&solver->pgs, allocator);
     PMJ_RELEASE(allocator, solver->rounds);
     PMJ_RELEASE(allocator, solver->targets);
@@ -72,7 +75,7 @@ static bool suits_pgs(const pmj_solver *solver) {
     const mjModel *m = &solver->model.m;
     const phy_mujoco_options *options = solver->options;
     if (options->solver != PHY_MUJOCO_SOLVER_AUTOMATIC || options->soft_contacts || options->noslip_iterations > 0 ||
-        m->opt.solver != mjSOL_NEWTON || m->nv < min_pgs_dofs || m->ntree == m->nbody - 1) {
+        mj_isPyramidal(m) || m->opt.solver != mjSOL_NEWTON || m->nv < min_pgs_dofs || m->ntree == m->nbody - 1) {
         return false;
     }
     for (size_t i = 0; i < solver->rows.points.count; i++) {
@@ -116,9 +119,11 @@ void pmj_solver_write(pmj_solver *solver, pmj_solve_kind solve_kind) {
     pmj_constraints_write(&solver->constraints, model, &solver->rows, &solver->stiffness, solve_kind);
     PMJ_RESERVE(model->allocator, solver->targets, model->d.ncon);
     PMJ_RESERVE(model->allocator, solver->accelerations, model->d.nefc);
-    model->d.parena = 0;
-    mj_projectConstraint(&model->m, &model->d);
-    pmj_check_warnings();
+    if (!mj_isPyramidal(&model->m)) {
+        model->d.parena = 0;
+        mj_projectConstraint(&model->m, &model->d);
+        pmj_check_warnings();
+    }
 
     /* Bodies in contact mostly keep their velocity, so zero is a good warm start, and MuJoCo uses qacc_smooth
      * instead if that costs less. Its solvers therefore need nothing kept from one step to the next. */
@@ -132,7 +137,11 @@ static void take_solution(pmj_solver *solver) {
 }
 
 void pmj_solver_run(pmj_solver *solver) {
-    mj_fwdConstraint(&solver->model.m, &solver->model.d);
+    if (mj_isPyramidal(&solver->model.m)) {
+        pmj_solve_with_pyramids(&solver->constraints, &solver->pyramid_edges, &solver->model);
+    } else {
+        mj_fwdConstraint(&solver->model.m, &solver->model.d);
+    }
     pmj_check_warnings();
     take_solution(solver);
 }

@@ -29,7 +29,7 @@ typedef struct pmj_solver {
     const phy_mujoco_options *options;
     pmj_model model;
     pmj_rows rows;
-    pmj_constraints constraints;
+    pmj_constraints constraints, pyramid_edges;
     pmj_stiffness stiffness;
     pmj_pgs pgs;
     double heaviest;          /* the greatest mass of a link */

@@ -24,12 +24,8 @@ void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *
     PMJ_RELEASE(allocator, constraints->values);
 }
 
-static void bind_arrays(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows) {
-    const size_t most = rows->rows.count + MAX_POINT_ROWS * rows->points.count + 1;
-    PMJ_RESERVE(model->allocator, constraints->contacts, rows->points.count);
-    PMJ_RESERVE(model->allocator, constraints->row_integers, ROW_INTEGER_ARRAYS * most);
-    PMJ_RESERVE(model->allocator, constraints->row_numbers, ROW_NUMBER_ARRAYS * most);
-    mjData *d = &model->d;
+void pmj_constraints_bind(const pmj_constraints *constraints, mjData *d) {
+    const size_t most = constraints->most_rows;
     int **const integers[ROW_INTEGER_ARRAYS] = {&d->efc_type,     &d->efc_id,         &d->efc_J_rownnz,
                                                 &d->efc_J_rowadr, &d->efc_J_rowsuper, &d->efc_state};
     double **const numbers[ROW_NUMBER_ARRAYS] = {&d->efc_frictionloss, &d->efc_D, &d->efc_R,    &d->efc_vel,
@@ -40,14 +36,20 @@ static void bind_arrays(pmj_constraints *constraints, pmj_model *model, const pm
     for (size_t i = 0; i < ROW_NUMBER_ARRAYS; i++) {
         *numbers[i] = constraints->row_numbers.items + i * most;
     }
-    d->contact = constraints->contacts.items;
-    d->ncon = (int)rows->points.count;
-    d->ne = d->nf = d->nl = d->nefc = d->nJ = 0;
+    d->efc_J = constraints->values.items;
+    d->efc_J_colind = constraints->columns.items;
 }
 
-/* Starts a row with room for its Jacobian. `followers` more rows with the same columns come next. */
-static int add_constraint(pmj_constraints *constraints, pmj_model *model, mjtConstraint type, size_t id,
-                          int entry_count, int followers, double regularizer) {
+void pmj_constraints_begin(pmj_constraints *constraints, pmj_model *model, size_t most_rows) {
+    constraints->most_rows = most_rows + 1;
+    PMJ_RESERVE(model->allocator, constraints->row_integers, ROW_INTEGER_ARRAYS * constraints->most_rows);
+    PMJ_RESERVE(model->allocator, constraints->row_numbers, ROW_NUMBER_ARRAYS * constraints->most_rows);
+    pmj_constraints_bind(constraints, &model->d);
+    model->d.nefc = model->d.nJ = 0;
+}
+
+int pmj_constraints_add_row(pmj_constraints *constraints, pmj_model *model, mjtConstraint type, size_t id,
+                            int entry_count, int followers, double regularizer) {
     mjData *d = &model->d;
     const int row = d->nefc++;
     d->efc_type[row] = (int)type;
@@ -88,7 +90,8 @@ static int write_rows(pmj_constraints *constraints, pmj_model *model, const pmj_
             continue;
         }
         const double regularizer = row_regularizer(row, jacobian, stiffness, model->m.opt.timestep);
-        const int address = add_constraint(constraints, model, types[kind], i, jacobian->entry_count, 0, regularizer);
+        const int address =
+            pmj_constraints_add_row(constraints, model, types[kind], i, jacobian->entry_count, 0, regularizer);
         d->efc_frictionloss[address] = row->bound;
         for (int k = 0; k < jacobian->entry_count; k++) {
             const pmj_entry entry = rows->entries.items[jacobian->first_entry + k];
@@ -171,6 +174,14 @@ static double point_regularizer(const mjModel *m, const pmj_contact_point *point
     return greater(lesser(inverse_mass, 1 / stiffness->least_mass) / stiffness->contact, inverse_mass / max_stiffness);
 }
 
+/* A pyramid has one regularizer for its normal and its friction. As in mj_makeImpedance, that is chosen to make the
+ * friction as stiff as an elliptic cone's. The bounds keep the normal from being far too stiff, or any softer.
+ * Only Newton's method converges on such rows. */
+static double pyramid_softness(const pmj_contact_point *point, const pmj_stiffness *stiffness) {
+    const double least = 0.02;
+    return clamped(point->friction * point->friction / 2 / stiffness->friction, least, 1);
+}
+
 /* MuJoCo's elliptic cone needs R * friction^2 to be the same in every row of friction. */
 void pmj_constraints_set_friction(mjData *d, mjContact *contact, double friction) {
     contact->friction[0] = contact->friction[1] = friction;
@@ -206,9 +217,11 @@ static void write_point(pmj_constraints *constraints, pmj_model *model, const pm
     vec_store(contact->frame + 6, vec_cross(point->normal, tangent));
 
     const mjtConstraint type = has_friction ? mjCNSTR_CONTACT_ELLIPTIC : mjCNSTR_CONTACT_FRICTIONLESS;
-    const double regularizer = point_regularizer(&model->m, point, stiffness);
+    const bool pyramidal = has_friction && mj_isPyramidal(&model->m) && model->m.opt.solver == mjSOL_NEWTON;
+    const double regularizer =
+        point_regularizer(&model->m, point, stiffness) * (pyramidal ? pyramid_softness(point, stiffness) : 1);
     for (int k = 0; k < contact->dim; k++) {
-        add_constraint(constraints, model, type, index, entry_count, contact->dim - 1 - k, regularizer);
+        pmj_constraints_add_row(constraints, model, type, index, entry_count, contact->dim - 1 - k, regularizer);
     }
     contact->friction[2] = contact->friction[3] = contact->friction[4] = point->rolling;
     contact->mu = point->friction / sqrt(stiffness->friction);
@@ -219,7 +232,10 @@ static void write_point(pmj_constraints *constraints, pmj_model *model, const pm
 void pmj_constraints_write(pmj_constraints *constraints, pmj_model *model, const pmj_rows *rows,
                            const pmj_stiffness *stiffness, pmj_solve_kind solve_kind) {
     mjData *d = &model->d;
-    bind_arrays(constraints, model, rows);
+    pmj_constraints_begin(constraints, model, rows->rows.count + MAX_POINT_ROWS * rows->points.count);
+    PMJ_RESERVE(model->allocator, constraints->contacts, rows->points.count);
+    d->contact = constraints->contacts.items;
+    d->ncon = (int)rows->points.count;
     d->ne = write_rows(constraints, model, rows, stiffness, solve_kind, PMJ_ROW_EQUALITY);
     d->nf = write_rows(constraints, model, rows, stiffness, solve_kind, PMJ_ROW_BOUNDED);
     d->nl = write_rows(constraints, model, rows, stiffness, solve_kind, PMJ_ROW_ONE_SIDED);
@@ -227,8 +243,7 @@ void pmj_constraints_write(pmj_constraints *constraints, pmj_model *model, const
     for (size_t i = 0; i < rows->points.count; i++) {
         write_point(constraints, model, rows, i, stiffness, solve_kind);
     }
-    d->efc_J = constraints->values.items;
-    d->efc_J_colind = constraints->columns.items;
+    pmj_constraints_bind(constraints, d);
 }
 
 void pmj_constraints_apply_forces(const pmj_constraints *constraints, pmj_model *model, pmj_rows *rows) {

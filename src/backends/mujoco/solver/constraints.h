@@ -25,10 +25,21 @@ typedef struct pmj_constraints {
     PHYI_ARRAY(mjContact) contacts;
     PHYI_ARRAY(int) row_integers, columns;
     PHYI_ARRAY(double) row_numbers, values;
+    size_t most_rows;
     int row_count; /* how many efc rows are joint rows; the contacts' rows follow */
 } pmj_constraints;
 
 void pmj_constraints_release(pmj_constraints *constraints, const phy_allocator *allocator);
+
+/* Gives mjData room for this many rows, and empties it of them. */
+void pmj_constraints_begin(pmj_constraints *constraints, pmj_model *model, size_t most_rows);
+
+/* Starts a row with room for its Jacobian. `followers` more rows with the same columns come next. */
+int pmj_constraints_add_row(pmj_constraints *constraints, pmj_model *model, mjtConstraint type, size_t id,
+                            int entry_count, int followers, double regularizer);
+
+/* Points mjData at these arrays. Adding rows can move them. */
+void pmj_constraints_bind(const pmj_constraints *constraints, mjData *d);
 
 /* Sets the coefficient of sliding friction of a contact that has been written, leaving its other rows as they are. */
 void pmj_constraints_set_friction(mjData *d, mjContact *contact, double friction);

@@ -26,11 +26,12 @@ double pmj_row_velocity(const pmj_solver *solver, int row, double time) {
     return solver->model.d.efc_vel[row] + (time > 0 ? time * solver->accelerations.items[row] : 0);
 }
 
+/* The speed at which convex friction would push a point apart. */
 static double slip_after(const pmj_solver *solver, const mjContact *contact, double time) {
     double sum = 0;
     for (int k = 1; k < contact->dim; k++) {
         const double part = contact->friction[k - 1] * pmj_row_velocity(solver, contact->efc_address + k, time);
-        sum += part * part;
+        sum = solver->model.m.opt.cone == mjCONE_PYRAMIDAL ? greater(sum, part * part) : sum + part * part;
     }
     return sqrt(sum);
 }
@@ -57,7 +58,11 @@ static bool drop_friction_boost(pmj_solver *solver, int index) {
     mjData *d = &solver->model.d;
     mjContact *contact = &d->contact[index];
     const double friction = solver->rows.points.items[index].friction, *force = d->efc_force + contact->efc_address;
-    if (contact->friction[0] == friction || hypot(force[1], force[2]) <= friction * force[0]) {
+    if (contact->friction[0] == friction) {
+        return false;
+    }
+    const double used = mj_isPyramidal(&solver->model.m) ? fabs(force[1]) + fabs(force[2]) : hypot(force[1], force[2]);
+    if (used <= friction * force[0]) {
         return false;
     }
     pmj_constraints_set_friction(d, contact, friction);
