@@ -56,6 +56,16 @@ static inline phy_mujoco_options phy_mujoco_options_default(void) {
     return options;
 }
 
+/* Takes one of MuJoCo's errors or warnings. MuJoCo cannot go on after an error, so the handler must then leave by
+ * longjmp. After a warning it must return. */
+typedef void phy_mujoco_message_fn(const char *text, bool is_error);
+
+/* Sends the errors and warnings that MuJoCo raises on this thread to `handler`, or with NULL to MuJoCo's process-wide
+ * handler again. Returns the thread's earlier handler, to be put back before the thread ends. The backend and the MJCF
+ * loader do this around their own calls of MuJoCo. While any thread has a handler, do not change the process-wide one.
+ */
+PHY_API phy_mujoco_message_fn *phy_mujoco_catch_messages(phy_mujoco_message_fn *handler);
+
 /* MuJoCo's own objects, for its Jacobians, inverse dynamics, ray casts and renderer. Include <mujoco/mujoco.h> to use
  * them.
  *

@@ -5,13 +5,63 @@
 
 #include <mujoco/mujoco.h>
 
+#include <pthread.h>
+#include <setjmp.h>
 #include <stdlib.h>
 
-static int messages;
+static int messages, caught;
+static jmp_buf after_error;
 
-static void count_message(const mjLogMessage *message) {
-    (void)message;
+static void count_text(const char *text) {
+    (void)text;
     messages++;
+}
+
+/* Installs a process-wide handler that counts, or with false takes it away. */
+#if mjVERSION_HEADER >= 3010000
+static void count_message(const mjLogMessage *message) {
+    count_text(message->subject);
+}
+
+static void count_messages(bool on) {
+    expect((mju_setLogHandler(on ? count_message : NULL) == count_message) != on);
+}
+#else
+static void count_messages(bool on) {
+    expect((mju_user_warning == count_text) != on);
+    mju_user_warning = on ? count_text : NULL;
+}
+#endif
+
+static void catch_message(const char *text, bool is_error) {
+    (void)text;
+    caught++;
+    if (is_error) {
+        longjmp(after_error, 1);
+    }
+}
+
+static void *warn(void *unused) {
+    mju_warning("another thread's");
+    return unused;
+}
+
+static void a_thread_catches_its_own_messages_and_no_others(void) {
+    messages = caught = 0;
+    count_messages(true);
+    expect(phy_mujoco_catch_messages(catch_message) == NULL);
+    mju_warning("this thread's");
+    if (setjmp(after_error) == 0) {
+        mju_error("this thread's");
+    }
+    pthread_t other;
+    expect_equal(pthread_create(&other, NULL, warn, NULL), 0);
+    pthread_join(other, NULL);
+    expect(phy_mujoco_catch_messages(NULL) == catch_message);
+    mju_warning("the game's own");
+    count_messages(false);
+    expect_equal(caught, 2);
+    expect_equal(messages, 2);
 }
 
 /* One dense island needs many times the arena that a model starts with. Gauss-Seidel's matrix outgrows it with a
@@ -29,11 +79,11 @@ static void a_full_arena_grows_without_a_word(void) {
             top = ADD(world, .shape = cube(0.5f), .at = {1.1f * ((float)i + 0.5f * (float)row), 0.5f + (float)row, 0});
         }
     }
-    const mjfLogHandler earlier = mju_setLogHandler(count_message);
+    count_messages(true);
     messages = 0;
     step(world, 10);
     mju_warning("the game's own");
-    mju_setLogHandler(earlier);
+    count_messages(false);
     expect_equal(messages, 1);
     expect_near(height_of(world, top), 7.5f, 0.01f);
 }
@@ -95,7 +145,8 @@ static void each_allocation_of_a_step_can_fail_and_the_step_be_retried(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test_case cases[] = {CASE(a_full_arena_grows_without_a_word),
+    static const test_case cases[] = {CASE(a_thread_catches_its_own_messages_and_no_others),
+                                      CASE(a_full_arena_grows_without_a_word),
                                       CASE(a_body_that_leaves_the_range_of_numbers_is_named_and_nothing_is_lost),
                                       CASE(each_allocation_of_a_step_can_fail_and_the_step_be_retried)};
     return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);

@@ -2,6 +2,7 @@
 #include "backends/mujoco/collision/colliders.h"
 #include "backends/mujoco/collision/narrow_results.h"
 #include "backends/mujoco/commit.h"
+#include "backends/mujoco/engine/version.h"
 #include "backends/mujoco/native.h"
 #include "backends/mujoco/options.h"
 #include "backends/mujoco/snapshot.h"
@@ -10,15 +11,6 @@
 #include "build_id.h"
 
 #include <stdio.h>
-
-/* The model and the constraint arrays are written by hand, so they must be those of this minor version. */
-#define ENGINE_VERSION "3.12"
-enum {
-    ENGINE_MINOR_VERSION = 3012,
-    PATCH_VERSIONS = 1000
-};
-_Static_assert(mjVERSION_HEADER / PATCH_VERSIONS == ENGINE_MINOR_VERSION, "the backend needs MuJoCo " ENGINE_VERSION);
-_Static_assert(sizeof(mjtNum) == sizeof(double), "the backend needs MuJoCo in double precision");
 
 typedef struct call {
     pmj_world *world;
@@ -36,7 +28,7 @@ static phy_status run(void (*work)(void *context), call arguments, const phy_sce
     pmj_failure failure;
     world->scene = scene;
     world->failed_body = PHY_NO_SLOT;
-    if (pmj_guard(work, &arguments, &failure)) {
+    if ((arguments.native ? pmj_guard_engine : pmj_guard)(work, &arguments, &failure)) {
         return PHY_OK;
     }
     return world->host->fail(world->host, failure.status, world->failed_body, failure.message);
@@ -65,8 +57,8 @@ static phy_status create(const phy_backend_setup *setup, phy_backend_instance **
     const phy_backend_host *host = setup->host;
     const phy_mujoco_options options = pmj_read_options(setup->options);
     char reason[PMJ_MESSAGE_SIZE];
-    if (mj_version() / PATCH_VERSIONS != ENGINE_MINOR_VERSION) {
-        snprintf(reason, sizeof reason, "MuJoCo %s is loaded, but the backend needs " ENGINE_VERSION,
+    if (PMJ_MINOR_VERSION(mj_version()) != PMJ_MINOR_VERSION(mjVERSION_HEADER)) {
+        snprintf(reason, sizeof reason, "MuJoCo %s is loaded, but the backend was built for " PMJ_ENGINE_VERSION,
                  mj_versionString());
         return host->fail(host, PHY_ERROR_UNSUPPORTED, PHY_NO_SLOT, reason);
     }
@@ -161,7 +153,7 @@ const phy_backend *phy_backend_mujoco(void) {
         .build_id = PHY_BUILD_ID, .size = snapshot_size, .save = save, .restore = restore};
     static const phy_backend backend = {.contract_version = PHY_CONTRACT_VERSION,
                                         .name = "mujoco",
-                                        .engine_version = ENGINE_VERSION,
+                                        .engine_version = PMJ_ENGINE_VERSION,
                                         .capabilities = capabilities,
                                         .hash_options = pmj_hash_options,
                                         .world = &stepping,

@@ -1,14 +1,10 @@
 #include "backends/mujoco/guard.h"
 
-#include <mujoco/mujoco.h>
+#include <physics/mujoco.h>
 
 #include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
-
-/* MuJoCo exports this for its language bindings. The public handler is process-wide, and belongs to the game. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-MJAPI mjfLogHandler _mjPRIVATE_setTlsLogHandler(mjfLogHandler handler);
 
 typedef struct guard {
     jmp_buf exit;
@@ -33,12 +29,10 @@ void pmj_check_warnings(void) {
     }
 }
 
-static void on_message(const mjLogMessage *message) {
-    if (message->level == mjLOG_ERROR || message->level == mjLOG_WARNING) {
-        innermost->failure->arena_full = strstr(message->subject, "memory") != NULL;
-        record(innermost->failure->arena_full ? PHY_ERROR_OUT_OF_MEMORY : PHY_ERROR_DIVERGED, message->subject);
-    }
-    if (message->level == mjLOG_ERROR) {
+static void on_message(const char *text, bool is_error) {
+    innermost->failure->arena_full = strstr(text, "memory") != NULL;
+    record(innermost->failure->arena_full ? PHY_ERROR_OUT_OF_MEMORY : PHY_ERROR_DIVERGED, text);
+    if (is_error) {
         longjmp(innermost->exit, 1);
     }
 }
@@ -46,7 +40,6 @@ static void on_message(const mjLogMessage *message) {
 bool pmj_guard(void (*work)(void *context), void *context, pmj_failure *failure) {
     guard self;
     guard *const outer = innermost;
-    const mjfLogHandler outer_handler = _mjPRIVATE_setTlsLogHandler(on_message);
     self.failure = failure;
     failure->status = PHY_OK;
     failure->arena_full = false;
@@ -55,6 +48,12 @@ bool pmj_guard(void (*work)(void *context), void *context, pmj_failure *failure)
         work(context);
     }
     innermost = outer;
-    _mjPRIVATE_setTlsLogHandler(outer_handler);
     return failure->status == PHY_OK;
+}
+
+bool pmj_guard_engine(void (*work)(void *context), void *context, pmj_failure *failure) {
+    phy_mujoco_message_fn *const outer = phy_mujoco_catch_messages(on_message);
+    const bool finished = pmj_guard(work, context, failure);
+    phy_mujoco_catch_messages(outer);
+    return finished;
 }

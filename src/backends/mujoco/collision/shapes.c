@@ -2,6 +2,8 @@
  * and converts either result to one form. */
 #include "backends/mujoco/collision/shapes.h"
 
+#include "backends/mujoco/engine/version.h"
+
 /* A manifold's corner is dropped if that loses less than this fraction of its area. Two boxes that are almost
  * aligned meet in an octagon, whose extra corners only slow the solver. */
 static const double negligible_area = 0.03;
@@ -23,9 +25,11 @@ static mjtGeom geom_type(const phy_shape *shape) {
  *   distance, which would leave a landing body balanced on an edge.
  * - mjc_CapsuleBox, which loses a thin capsule whose axis has entered the box.
  * - mjc_PlaneCylinder, which can mistake rounding for a tilt, and then finds an upright cylinder a whole radius
- *   deep. */
+ *   deep.
+ * - mjc_BoxBox before MuJoCo 3.12, which can miss a deep overlap, or find one that is not there. */
 static bool has_closed_form(mjtGeom first, mjtGeom second) {
-    if (second == mjGEOM_MESH || (first == mjGEOM_CAPSULE && second == mjGEOM_BOX)) {
+    if (second == mjGEOM_MESH || (first == mjGEOM_CAPSULE && second == mjGEOM_BOX) ||
+        (first == mjGEOM_BOX && !PMJ_HAS_EXACT_BOXES)) {
         return false;
     }
     const bool has_cylinder = first == mjGEOM_CYLINDER || second == mjGEOM_CYLINDER;

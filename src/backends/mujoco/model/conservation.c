@@ -334,7 +334,7 @@ static bool any_tree(const pmj_model *model, bool (*test)(const pmj_model *model
 /* Projection comes first because it takes the excess out of the motion that gained it. Scaling takes it from all
  * joints alike. */
 static void correct_energies(pmj_model *model) {
-    mj_makeM(&model->m, &model->d);
+    mj_crb(&model->m, &model->d);
     if (any_tree(model, has_excess_energy)) {
         project_excess_energy(model);
         measure_energies(model);

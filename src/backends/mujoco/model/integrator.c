@@ -22,7 +22,7 @@ void pmj_update_poses(pmj_model *model) {
 }
 
 void pmj_update_inertia(pmj_model *model) {
-    mj_makeM(&model->m, &model->d);
+    mj_crb(&model->m, &model->d);
     mj_factorM(&model->m, &model->d);
 }
 

@@ -163,7 +163,7 @@ static void return_bodies(const pmj_island_context *context) {
 /* A solve that runs out of arena is repeated with twice as much. One in which Newton's method fails is repeated with
  * conjugate gradients and their softer constraints. */
 static void simulate_with_retries(pmj_island_context *context) {
-    for (pmj_failure failure; !pmj_guard(simulate, context, &failure);) {
+    for (pmj_failure failure; !pmj_guard_engine(simulate, context, &failure);) {
         if (failure.arena_full && context->model->arena.capacity < largest_arena) {
             pmj_model_reserve_arena(context->model, 2 * context->model->arena.capacity);
         } else if (failure.status == PHY_ERROR_DIVERGED && context->method == mjSOL_NEWTON) {

@@ -4,13 +4,11 @@
 #include "io/common/memory.h"
 #include "io/robot/mjcf/sanitize.h"
 
+#include <physics/mujoco.h>
+
 #include <string.h>
 
 #define SCENE_NAME MJCF_SCHEME MJCF_XML_MARK
-
-/* MuJoCo exports this for its language bindings. Its public log handler is process-wide, and belongs to the game. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-MJAPI mjfLogHandler _mjPRIVATE_setTlsLogHandler(mjfLogHandler handler);
 
 typedef struct compilation {
     import_job *job;
@@ -107,9 +105,9 @@ static int on_mount(mjResource *resource) {
 }
 
 /* Warnings are about MuJoCo's own simulation. An error handler must not return. */
-static void on_message(const mjLogMessage *message) {
-    if (message->level == mjLOG_ERROR) {
-        import_fail(compiling_job, PHY_ERROR_FORMAT, "MuJoCo's parser failed: %s", message->subject);
+static void on_message(const char *text, bool is_error) {
+    if (is_error) {
+        import_fail(compiling_job, PHY_ERROR_FORMAT, "MuJoCo's parser failed: %s", text);
     }
 }
 
@@ -145,13 +143,13 @@ void robot_compile_mjcf(import_job *job, const xml_element *root, mjModel **comp
     const mjpResourceProvider provider = {
         .open = on_open, .read = on_read, .close = on_close, .mount = on_mount, .data = &task};
     compiling_job = job;
-    const mjfLogHandler outer_handler = _mjPRIVATE_setTlsLogHandler(on_message);
+    phy_mujoco_message_fn *const outer_handler = phy_mujoco_catch_messages(on_message);
     mj_defaultVFS(&task.files);
     mj_mountVFS(&task.files, "scene:", &provider); /* a path is matched part by part, down to its first slash */
     const bool succeeded = import_guard(job, parse_and_compile, &task);
     mj_deleteSpec(task.spec);
     mj_deleteVFS(&task.files);
-    _mjPRIVATE_setTlsLogHandler(outer_handler);
+    phy_mujoco_catch_messages(outer_handler);
     compiling_job = NULL;
     if (!succeeded) {
         import_resume_failure(job);
