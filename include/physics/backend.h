@@ -68,11 +68,12 @@ enum {
     PHY_CHANGE_MATERIAL = 512, /* or one_way */
     PHY_CHANGE_FILTER = 1024,  /* also set on both bodies of an exclusion that has changed */
 
-    /* Joints. Bodies, frames, wheels and ratio never change. */
+    /* Joints. A change of frames is a removal and an addition. Bodies, wheels, ratio and terms never change. */
     PHY_CHANGE_LIMITS = 2048, /* or their springs, the cone, or friction */
     PHY_CHANGE_DRIVE = 4096,
     PHY_CHANGE_TARGET = 8192,
-    PHY_CHANGE_BREAK_THRESHOLDS = 16384
+    PHY_CHANGE_BREAK_THRESHOLDS = 16384,
+    PHY_CHANGE_ARMATURE = 32768
 };
 
 typedef struct phy_change {
@@ -88,7 +89,7 @@ typedef struct phy_exclusion_change {
 } phy_exclusion_change;
 
 /* Each list is ordered by slot, and has a slot, or a pair, at most once. When a body is added or removed, so are its
- * active colliders and joints. */
+ * active colliders and joints; and when a joint is, so are its active gears and tendons. */
 typedef struct phy_changes {
     const phy_change *bodies, *colliders, *joints;
     uint32_t body_count, collider_count, joint_count;
@@ -137,7 +138,8 @@ typedef struct phy_contact_report {
     uint32_t triangle;
 } phy_contact_report;
 
-/* A joint's reaction, averaged over the step. */
+/* A joint's reaction, averaged over the step. It includes the force of its armature, and not what a gear or tendon put
+ * on it. A tendon's force is (f, 0, 0), with f along its coordinate, and its torque is zero. */
 typedef struct phy_joint_report {
     uint32_t joint;
     phy_vec3 force, torque;           /* on body_b, in world axes; the torque is about frame b's origin */

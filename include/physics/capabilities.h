@@ -49,7 +49,8 @@ enum {
     PHY_FEATURE_SOFT_LIMITS = 1 << 15, /* limits and cones with a spring */
     /* The engine takes all the memory that it simulates with from the world's allocator. Without this it has its own,
      * which the game can neither count nor make fail. */
-    PHY_FEATURE_WORLD_ALLOCATOR = 1 << 16
+    PHY_FEATURE_WORLD_ALLOCATOR = 1 << 16,
+    PHY_FEATURE_ARMATURE = 1 << 17 /* inertia on the coordinate of a joint */
 };
 
 typedef struct phy_capabilities {

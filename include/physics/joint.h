@@ -22,7 +22,8 @@ typedef enum phy_joint_type {
     PHY_DISTANCE,  /* MAIN: the distance between the frames */
     PHY_GENERIC,   /* X, Y, Z, RX, RY and RZ */
     PHY_PULLEY,    /* MAIN: length_a + ratio * length_b */
-    PHY_GEAR       /* MAIN, which is only read: a + ratio * b, held at its starting value */
+    PHY_GEAR,      /* MAIN, which is only read: a + ratio * b, held at its starting value */
+    PHY_TENDON     /* MAIN: the sum of its terms */
 } phy_joint_type;
 
 /* "fixed", "revolute" ...; NULL for a value that is no type. */
@@ -45,6 +46,14 @@ typedef struct phy_spring {
     float stiffness, damping;
 } phy_spring;
 
+#define PHY_MAX_TENDON_TERMS 16
+
+/* One term of a tendon's coordinate: coefficient * the coordinate of a revolute or prismatic joint. */
+typedef struct phy_tendon_term {
+    phy_joint joint;
+    float coefficient; /* not zero */
+} phy_tendon_term;
+
 typedef struct phy_joint_def {
     uint32_t size;
     phy_joint_type type;
@@ -64,6 +73,11 @@ typedef struct phy_joint_def {
     phy_spring swing_spring;       /* the same for the cone */
     float friction[PHY_DOF_COUNT]; /* 0; dry friction, in N or N m */
     bool enabled;                  /* true; a disabled joint does nothing, and lets its bodies collide */
+    /* 0. Revolute, prismatic and tendon: inertia on the coordinate alone, in kg m^2 or kg, such as that of a motor's
+     * rotor behind a gearbox. It adds armature * rate^2 / 2 to the kinetic energy, and has no weight. */
+    float armature;
+    uint32_t term_count;                         /* tendon: from 1 to PHY_MAX_TENDON_TERMS */
+    phy_tendon_term terms[PHY_MAX_TENDON_TERMS]; /* tendon: each of a different joint */
 } phy_joint_def;
 
 /* A def with no bodies, identity frames and free coordinates, or locked ones for a generic joint. */
@@ -150,6 +164,18 @@ static inline phy_joint_def phy_joint_def_gear(const phy_world *world, phy_joint
     return def;
 }
 
+/* A fixed tendon. Its coordinate starts free, and takes limits, a limit spring, friction and a drive as any other does.
+ * A force f along it puts coefficient * f on each joint. It acts only while all its joints do, and is destroyed with
+ * any of them. It has no bodies or frames of its own: both its bodies read as the body_b of its first joint. */
+static inline phy_joint_def phy_joint_def_tendon(const phy_tendon_term *terms, uint32_t count) {
+    phy_joint_def def = phy_joint_def_default(PHY_TENDON);
+    def.term_count = terms ? count : 0;
+    for (uint32_t i = 0; i < def.term_count && i < PHY_MAX_TENDON_TERMS; i++) {
+        def.terms[i] = terms[i];
+    }
+    return def;
+}
+
 /* The bodies may be moving or out of line: the next steps bring them together. Refused: a joint from a body to itself,
  * a lower limit above the upper, a setting on a coordinate that the type lacks, and in a 2D world a joint that would
  * leave the plane. PHY_ERROR_UNSUPPORTED: a type, loop or threshold that the backend does not declare. */
@@ -175,17 +201,25 @@ PHY_API phy_status phy_joint_set_limits(phy_world *world, phy_joint joint, phy_d
 PHY_API phy_status phy_joint_set_limit_spring(phy_world *world, phy_joint joint, phy_dof dof, phy_spring spring);
 PHY_API phy_status phy_joint_set_swing_limit(phy_world *world, phy_joint joint, float half_angle, phy_spring spring);
 PHY_API phy_status phy_joint_set_friction(phy_world *world, phy_joint joint, phy_dof dof, float friction);
+PHY_API phy_status phy_joint_set_armature(phy_world *world, phy_joint joint, float armature);
 PHY_API phy_status phy_joint_set_break_thresholds(phy_world *world, phy_joint joint, float force, float torque);
 PHY_API phy_status phy_joint_set_collide_connected(phy_world *world, phy_joint joint, bool collide);
 PHY_API phy_status phy_joint_set_enabled(phy_world *world, phy_joint joint, bool enabled);
 PHY_API phy_status phy_joint_set_user_data(phy_world *world, phy_joint joint, uint64_t user_data);
 
+/* Moves the joint on its bodies, which the next steps bring into line. Its limits and targets then count from the new
+ * frames, and a gear on it engages afresh. A gear or tendon has no frames, and is refused. */
+PHY_API phy_status phy_joint_set_frames(phy_world *world, phy_joint joint, phy_pose frame_a, phy_pose frame_b);
+
+PHY_API float phy_joint_armature(const phy_world *world, phy_joint joint);
+
 /* Readings. A coordinate and its rate follow from where the bodies are now. */
 PHY_API float phy_joint_position(const phy_world *world, phy_joint joint, phy_dof dof);
 PHY_API float phy_joint_velocity(const phy_world *world, phy_joint joint, phy_dof dof);
 
-/* The joint's reaction on body_b, limits and drives included, averaged over the last step that solved it: in world
- * axes, in N, and in N m about frame b's origin. They need PHY_FEATURE_JOINT_REACTIONS. */
+/* The joint's reaction on body_b, limits, drives and armature included, averaged over the last step that solved it: in
+ * world axes, in N, and in N m about frame b's origin. They need PHY_FEATURE_JOINT_REACTIONS. A tendon's force is (f,
+ * 0, 0), where f is all that it applied along its coordinate, and its torque is zero. */
 PHY_API phy_vec3 phy_joint_force(const phy_world *world, phy_joint joint);
 PHY_API phy_vec3 phy_joint_torque(const phy_world *world, phy_joint joint);
 

@@ -26,7 +26,8 @@ const char *phy_feature_name(uint64_t feature) {
                                         "acceleration drives",
                                         "joint friction",
                                         "soft limits",
-                                        "world allocator"};
+                                        "world allocator",
+                                        "armature"};
     for (size_t bit = 0; bit < sizeof names / sizeof *names; bit++) {
         if (feature == (uint64_t)1 << bit) {
             return names[bit];
@@ -51,8 +52,8 @@ const char *phy_shape_type_name(phy_shape_type type) {
 }
 
 const char *phy_joint_type_name(phy_joint_type type) {
-    static const char *const names[] = {"fixed",    "revolute", "prismatic", "spherical",
-                                        "distance", "generic",  "pulley",    "gear"};
+    static const char *const names[] = {"fixed",   "revolute", "prismatic", "spherical", "distance",
+                                        "generic", "pulley",   "gear",      "tendon"};
     return name_at(names, sizeof names / sizeof *names, (size_t)type);
 }
 

@@ -58,6 +58,19 @@ static void add_transmissions(phy_world *world) {
             phy_joint_set_friction(world, pinion, PHY_DOF_MAIN, has_features(PHY_FEATURE_JOINT_FRICTION) ? 0.5f : 0));
         add_joint(world, phy_joint_def_gear(world, pinion, rack, 4));
     }
+    if (has_joint(PHY_TENDON) && has_features(PHY_FEATURE_JOINT_LOOPS)) { /* two pendulums that a cord ties */
+        phy_tendon_term terms[2];
+        for (int i = 0; i < 2; i++) {
+            const float z = 12 + 2 * (float)i;
+            const phy_body bob = ADD(world, .at = {1 + (float)i, 5, z}, .mass = 1);
+            phy_joint_def def = phy_joint_def_revolute(world, NO_BODY, bob, vec(0, 5, z), Z_AXIS);
+            def.armature = has_features(PHY_FEATURE_ARMATURE) ? 0.5f : 0;
+            terms[i] = (phy_tendon_term){add_joint(world, def), i == 0 ? 1 : -1};
+        }
+        phy_joint_def cord = phy_joint_def_tendon(terms, 2);
+        cord.limits[PHY_DOF_MAIN] = (phy_range){-0.3f, 0.3f};
+        add_joint(world, cord);
+    }
     if (has_joint(PHY_PULLEY)) {
         const phy_body heavy = ADD(world, .at = {4, 1.5f, 9}, .mass = 2);
         add_joint(world, joint_between(world, PHY_PULLEY, heavy, ADD(world, .at = {6, 1.5f, 9}, .mass = 1)));

@@ -21,13 +21,13 @@ typedef struct topic {
     X(flight) X(support) X(friction) X(impact) X(drives) X(linkages) \
     X(fast_bodies) X(terrain) X(surfaces) X(planar) X(statics) X(heaps) \
     X(containment) X(seams) X(normals) \
-    X(mechanisms) X(extremes) X(multiple_impacts)
+    X(mechanisms) X(extremes) X(multiple_impacts) X(armature) X(tendons)
 
 #define RULE_TOPICS(X) \
     X(capabilities) X(stepping) X(errors) X(nodes) X(bodies) X(mass) \
     X(kinematics) X(sleep) X(contact) X(joints) X(joint_input) X(joint_drives) \
     X(events) X(triggers) X(queries) X(saved_state) X(swapping) X(recovery) \
-    X(threads) X(memory) X(jointed_bodies) X(awkward_joints) X(spawning)
+    X(threads) X(memory) X(jointed_bodies) X(awkward_joints) X(spawning) X(joint_edits)
 /* clang-format on */
 
 #define DECLARE_TOPIC(name) extern const topic name##_topic;

@@ -64,6 +64,10 @@ static void add_machine(phy_world *world) {
     def = phy_joint_def_spherical(world, none, bob, (phy_vec3){10, 4, 0}, (phy_vec3){0, -1, 0});
     def.swing_limit = 0.5f;
     phy_joint_create(world, &def);
+
+    def = phy_joint_def_tendon(&(phy_tendon_term){motor, 0.5f}, 1); /* where the backend has them */
+    def.armature = 0.25f;
+    phy_joint_create(world, &def);
 }
 
 phy_world *make_sample(const phy_backend *backend) {

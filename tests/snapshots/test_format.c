@@ -67,6 +67,8 @@ static void a_version_1_file_goes_on_where_it_was_saved(void **state) {
     phy_world *world = open_version_1();
     phy_joint joints[2];
     phy_world_joints(world, joints, 2);
+    const phy_joint_def motor = phy_joint_definition(world, joints[0]);
+    assert_true(motor.armature == 0 && motor.term_count == 0); /* which version 1 lacks */
     assert_int_equal(phy_world_step(world), PHY_OK);
 
     assert_int_equal(phy_world_event_count(world), 1);
@@ -78,6 +80,23 @@ static void a_version_1_file_goes_on_where_it_was_saved(void **state) {
 
     assert_int_equal(phy_world_reset(world), PHY_OK);
     assert_true(phy_body_pose(world, phy_body_find(world, "lift")).position.y == 0);
+    phy_world_destroy(world);
+}
+
+static void a_version_1_file_is_saved_again_as_version_2_with_nothing_lost(void **state) {
+    (void)state;
+    enum {
+        VERSION_OFFSET = 8
+    };
+    phy_world *world = open_version_1();
+    const uint64_t checksum = phy_world_checksum(world);
+    phy_buffer saved = {0};
+    assert_int_equal(phy_world_save(world, &saved), PHY_OK);
+    assert_true(file[VERSION_OFFSET] == 1 && ((unsigned char *)saved.data)[VERSION_OFFSET] == 2);
+    assert_int_equal(phy_world_step(world), PHY_OK);
+    assert_int_equal(phy_world_restore(world, saved.data, saved.size), PHY_OK);
+    assert_true(phy_world_checksum(world) == checksum && phy_world_stats(world).joints == 4);
+    phy_buffer_free(&saved);
     phy_world_destroy(world);
 }
 
@@ -156,6 +175,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_version_1_file_opens_with_all_its_objects),
         cmocka_unit_test(a_version_1_file_goes_on_where_it_was_saved),
+        cmocka_unit_test(a_version_1_file_is_saved_again_as_version_2_with_nothing_lost),
         cmocka_unit_test(version_1_meshes_of_every_type_open_whole),
         cmocka_unit_test(a_forged_snapshot_with_a_right_checksum_is_taken_or_refused_cleanly)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,6 +31,9 @@ static phy_joint_def example_joint(phy_world *world, phy_joint_type type) {
         const phy_joint first = add_hinge(world, NO_BODY, a, vec(0, 0, 0), Z_AXIS);
         return phy_joint_def_gear(world, first, add_hinge(world, NO_BODY, b, vec(1, 0, 0), Z_AXIS), 1);
     }
+    if (type == PHY_TENDON) {
+        return phy_joint_def_tendon(&(phy_tendon_term){add_hinge(world, a, b, vec(0, 0, 0), Z_AXIS), 1}, 1);
+    }
     return joint_between(world, type, a, b);
 }
 
@@ -48,6 +51,8 @@ static void expect_joint_feature_refused(uint64_t feature) {
     } else if (feature == PHY_FEATURE_SOFT_LIMITS) {
         expect_status(phy_joint_set_limit_spring(world, first, PHY_DOF_MAIN, (phy_spring){1, 1}),
                       PHY_ERROR_UNSUPPORTED);
+    } else if (feature == PHY_FEATURE_ARMATURE) {
+        expect_status(phy_joint_set_armature(world, first, 1), PHY_ERROR_UNSUPPORTED);
     } else if (feature == PHY_FEATURE_JOINT_REACTIONS) {
         expect_status(phy_joint_set_break_thresholds(world, first, 1, 1), PHY_ERROR_UNSUPPORTED);
     } else { /* a second joint between the same bodies closes a loop */
@@ -94,6 +99,7 @@ static void expect_use_refused(uint64_t feature) {
     case PHY_FEATURE_SOFT_LIMITS:
     case PHY_FEATURE_JOINT_REACTIONS:
     case PHY_FEATURE_JOINT_LOOPS:
+    case PHY_FEATURE_ARMATURE:
         expect_joint_feature_refused(feature);
         break;
     default: /* sleep, threads, exact snapshots and the allocator are asked for only by requiring them */

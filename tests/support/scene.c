@@ -222,6 +222,7 @@ float energy_of(const phy_world *world, phy_body body) {
 
 phy_joint add_joint(phy_world *world, phy_joint_def def) {
     require_joint(def.type);
+    require_feature(def.armature > 0 ? PHY_FEATURE_ARMATURE : 0);
     const phy_joint joint = phy_joint_create(world, &def);
     if (!joint.id && strstr(phy_last_error().message, phy_feature_name(PHY_FEATURE_JOINT_LOOPS))) {
         require_feature(PHY_FEATURE_JOINT_LOOPS); /* only the core knows the whole graph */

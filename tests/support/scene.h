@@ -89,8 +89,9 @@ phy_joint add_joint(phy_world *world, phy_joint_def def);
 phy_joint add_hinge(phy_world *world, phy_body a, phy_body b, phy_vec3 anchor, phy_vec3 axis);
 phy_joint add_slider(phy_world *world, phy_body a, phy_body b, phy_vec3 axis); /* anchored at b */
 
-/* A joint of any type but a gear. It is anchored midway between the bodies with its axis along Z; a rod or rope runs
- * between their origins, and a pulley's wheels are 2 m above them. Body a may be none, which stands at the origin. */
+/* A joint of any type but a gear or tendon. It is anchored midway between the bodies with its axis along Z; a rod or
+ * rope runs between their origins, and a pulley's wheels are 2 m above them. Body a may be none, which stands at the
+ * origin. */
 phy_joint_def joint_between(const phy_world *world, phy_joint_type type, phy_body a, phy_body b);
 
 /* A drive and its target. A limit that is left zero is infinite. */

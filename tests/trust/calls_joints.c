@@ -16,6 +16,8 @@ static phy_spring spring(player *p) {
     X(2, phy_joint_set_limit_spring, joint(p), dof(p), spring(p))                                                      \
     X(2, phy_joint_set_swing_limit, joint(p), number(p, 0, 3), spring(p))                                              \
     X(2, phy_joint_set_friction, joint(p), dof(p), number(p, 0, 50))                                                   \
+    X(2, phy_joint_set_armature, joint(p), number(p, 0, 10))                                                           \
+    X(2, phy_joint_set_frames, joint(p), offset(p), offset(p))                                                         \
     X(1, phy_joint_set_break_thresholds, joint(p), number(p, 0, 1e4f), number(p, 0, 1e4f))                             \
     X(1, phy_joint_set_collide_connected, joint(p), chance(p, 2))                                                      \
     X(2, phy_joint_set_enabled, joint(p), !chance(p, 3))                                                               \
@@ -28,6 +30,14 @@ static phy_joint_def joint_def(player *p, phy_joint_type type) {
     const phy_world *w = world(p);
     if (type == PHY_GEAR) {
         return phy_joint_def_gear(w, joint(p), joint(p), number(p, -2, 2));
+    }
+    if (type == PHY_TENDON) {
+        phy_tendon_term terms[3];
+        for (size_t i = 0; i < COUNT(terms); i++) {
+            terms[i].joint = joint(p);
+            terms[i].coefficient = number(p, -2, 2);
+        }
+        return phy_joint_def_tendon(terms, (uint32_t)pick(p, COUNT(terms) + 1));
     }
     const phy_body a = chance(p, 4) ? (phy_body){0} : body(p), b = body(p);
     const phy_vec3 anchor = vector(p, 2);
@@ -50,9 +60,9 @@ static phy_joint_def joint_def(player *p, phy_joint_type type) {
 }
 
 static phy_status joint_create(player *p) {
-    const phy_joint_type type = (phy_joint_type)choice(p, PHY_GEAR + 1);
+    const phy_joint_type type = (phy_joint_type)choice(p, PHY_TENDON + 1);
     phy_joint_def def = joint_def(p, type);
-    p->now.must_fail = recorded() != PHY_OK && type != PHY_GEAR; /* a def that was made badly is refused */
+    p->now.must_fail = recorded() != PHY_OK && type < PHY_GEAR; /* a def that was made badly is refused */
     def.type = type;
     def.frame_b = chance(p, 8) ? offset(p) : def.frame_b;
     def.collide_connected = chance(p, 4);
@@ -79,6 +89,7 @@ static phy_status joint_getters(player *p) {
     const phy_joint j = joint(p);
     const phy_dof along = dof(p);
     READ(phy_joint_definition(w, j));
+    READ(phy_joint_armature(w, j));
     READ(phy_joint_force(w, j));
     READ(phy_joint_torque(w, j));
     READ(phy_joint_position(w, j, along));

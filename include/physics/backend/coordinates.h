@@ -256,8 +256,8 @@ static inline phy_joint_row phy_joint_cone_row(const phy_joint_placement *at) {
     return phy_joint_row_of_angle(at, angle);
 }
 
-/* The row of a coordinate of any joint but a gear. A gear's row is that of its first joint plus `ratio` times that
- * of its second. `axis` indexes the joint's axes. An angle does not count whole turns here: see phy_angle_unwrap. */
+/* The row of a coordinate of any joint but a gear or tendon, whose row is the sum of those of its terms: see
+ * phy_joint_term. `axis` indexes the joint's axes. An angle does not count whole turns here: see phy_angle_unwrap. */
 static inline phy_joint_row phy_joint_coordinate_row(const phy_scene_joint *joint, const phy_joint_placement *at,
                                                      phy_dof axis) {
     if (axis == PHY_DOF_MAIN) {
@@ -289,7 +289,7 @@ static inline float phy_joint_row_rate(const phy_joint_row *row, const phy_body_
            phy_vec3_dot(row->linear_b, b->linear_velocity) + phy_vec3_dot(row->angular_b, b->angular_velocity);
 }
 
-/* The one free coordinate of a revolute or prismatic joint, which is the one that a gear couples. */
+/* The one free coordinate of a revolute or prismatic joint, which is the one that a gear or tendon couples. */
 static inline phy_dof phy_joint_own_axis(const phy_scene_joint *joint) {
     return joint->type == PHY_REVOLUTE ? PHY_DOF_RX : PHY_DOF_X;
 }
@@ -318,26 +318,38 @@ static inline float phy_ungeared_rate(const phy_scene *scene, const phy_scene_jo
     return phy_joint_row_rate(&row, &a, &b);
 }
 
+/* How many other joints' coordinates make up this joint's: two for a gear, a tendon's terms, and otherwise none. */
+static inline uint32_t phy_joint_term_count(const phy_scene_joint *joint) {
+    return joint->type == PHY_GEAR ? 2 : joint->term_count;
+}
+
+static inline phy_scene_term phy_joint_term(const phy_scene_joint *joint, uint32_t index) {
+    const phy_scene_term geared = {index == 0 ? joint->joint_a : joint->joint_b, index == 0 ? 1.0f : joint->ratio};
+    return joint->type == PHY_GEAR ? geared : joint->terms[index];
+}
+
 /* A coordinate at the poses in the scene. `axis` indexes the joint's axes. */
 static inline float phy_joint_coordinate(const phy_scene *scene, const phy_scene_joint *joint, phy_dof axis) {
-    if (joint->type != PHY_GEAR) {
-        return (float)phy_ungeared_coordinate(scene, joint, axis);
+    const uint32_t count = phy_joint_term_count(joint);
+    double sum = count == 0 ? phy_ungeared_coordinate(scene, joint, axis) : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const phy_scene_term term = phy_joint_term(joint, i);
+        const phy_scene_joint *coupled = phy_scene_joint_at(scene, term.joint);
+        sum += (double)term.coefficient * phy_ungeared_coordinate(scene, coupled, phy_joint_own_axis(coupled));
     }
-    const phy_scene_joint *a = phy_scene_joint_at(scene, joint->joint_a),
-                          *b = phy_scene_joint_at(scene, joint->joint_b);
-    return (float)(phy_ungeared_coordinate(scene, a, phy_joint_own_axis(a)) +
-                   (double)joint->ratio * phy_ungeared_coordinate(scene, b, phy_joint_own_axis(b)));
+    return (float)sum;
 }
 
 /* Its rate at the velocities in the scene. */
 static inline float phy_joint_coordinate_rate(const phy_scene *scene, const phy_scene_joint *joint, phy_dof axis) {
-    if (joint->type != PHY_GEAR) {
-        return phy_ungeared_rate(scene, joint, axis);
+    const uint32_t count = phy_joint_term_count(joint);
+    float sum = count == 0 ? phy_ungeared_rate(scene, joint, axis) : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const phy_scene_term term = phy_joint_term(joint, i);
+        const phy_scene_joint *coupled = phy_scene_joint_at(scene, term.joint);
+        sum += term.coefficient * phy_ungeared_rate(scene, coupled, phy_joint_own_axis(coupled));
     }
-    const phy_scene_joint *a = phy_scene_joint_at(scene, joint->joint_a),
-                          *b = phy_scene_joint_at(scene, joint->joint_b);
-    return phy_ungeared_rate(scene, a, phy_joint_own_axis(a)) +
-           joint->ratio * phy_ungeared_rate(scene, b, phy_joint_own_axis(b));
+    return sum;
 }
 
 #ifdef __cplusplus

@@ -71,13 +71,19 @@ typedef struct phy_scene_axis {
     phy_drive_target target; /* for an angle that counts no turns, the short way to it applies */
 } phy_scene_axis;
 
+typedef struct phy_scene_term {
+    uint32_t joint; /* revolute or prismatic */
+    float coefficient;
+} phy_scene_term;
+
 /* Fixed, revolute, prismatic, spherical and generic joints are all described by axes X to RZ, with the coordinates that
  * the type lacks locked at 0: a revolute joint's own is RX and a prismatic one's is X. Distance, pulley and gear joints
- * use MAIN alone, a gear's being locked at its starting value. The axes that a joint does not use are free. */
+ * and tendons use MAIN alone, a gear's being locked at its starting value. The axes that a joint does not use are free.
+ */
 typedef struct phy_scene_joint {
     uint64_t id;
     phy_joint_type type;
-    bool active;             /* exists and is enabled, as are its bodies and a gear's joints */
+    bool active;             /* exists and is enabled, as are its bodies and the joints of a gear or tendon */
     uint32_t body_a, body_b; /* either may be of any type; body_a may be the world */
     phy_pose frame_a, frame_b;
     phy_scene_axis axes[PHY_DOF_COUNT];
@@ -90,6 +96,13 @@ typedef struct phy_scene_joint {
     /* N and N m; infinite for never. The core breaks the joint after a step in which its reported reaction is greater.
      * A backend may use them to pass on no more than that. */
     float break_force, break_torque;
+    /* Inertia on the one coordinate of a revolute joint, prismatic joint or tendon: with that coordinate's Jacobian row
+     * J, the mass matrix gains armature * J^T J. */
+    float armature;
+    /* A tendon's; others have none. It acts on both bodies of each term's joint, which are all one island. Its body_a
+     * and body_b are both the body_b of its first joint, and its frames are the identity. */
+    uint32_t term_count;
+    phy_scene_term terms[PHY_MAX_TENDON_TERMS];
 } phy_scene_joint;
 
 typedef struct phy_scene_records {

@@ -82,6 +82,7 @@ static uint64_t features_of_axis(const phy_scene_axis *axis) {
 bool phyi_caps_allow_joint(const phyi_caps *caps, const phy_scene_joint *joint) {
     const bool breaks = joint->break_force < INFINITY || joint->break_torque < INFINITY;
     uint64_t features = (breaks ? PHY_FEATURE_JOINT_REACTIONS : 0u) |
+                        (joint->armature > 0 ? PHY_FEATURE_ARMATURE : 0u) |
                         (phy_spring_is_set(joint->swing_spring) ? PHY_FEATURE_SOFT_LIMITS : 0u);
     for (int i = 0; i < PHY_DOF_COUNT; i++) {
         features |= features_of_axis(&joint->axes[i]);

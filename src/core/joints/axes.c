@@ -16,6 +16,7 @@ phy_dof phyi_joint_axis_of(phy_joint_type type, phy_dof dof) {
     case PHY_DISTANCE:
     case PHY_PULLEY:
     case PHY_GEAR:
+    case PHY_TENDON:
         return dof == PHY_DOF_MAIN ? dof : PHY_DOF_COUNT;
     default:
         return PHY_DOF_COUNT;
@@ -44,7 +45,7 @@ bool phyi_joint_find_axis(phy_joint_type type, phy_dof dof, bool to_write, phy_d
 }
 
 static bool has_frames(phy_joint_type type) {
-    return type != PHY_DISTANCE && type != PHY_PULLEY && type != PHY_GEAR;
+    return type != PHY_DISTANCE && type != PHY_PULLEY && !phyi_joint_type_couples(type);
 }
 
 phy_scene_axis phyi_joint_default_axis(phy_joint_type type, phy_dof axis) {

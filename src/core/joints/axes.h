@@ -5,6 +5,16 @@
 
 #include "core/scene/world.h"
 
+/* Whether a type acts on the coordinates of other joints, and so has no bodies or frames of its own. */
+static inline bool phyi_joint_type_couples(phy_joint_type type) {
+    return type == PHY_GEAR || type == PHY_TENDON;
+}
+
+/* Whether a gear or tendon can act on a joint of this type. */
+static inline bool phyi_joint_type_is_axial(phy_joint_type type) {
+    return type == PHY_REVOLUTE || type == PHY_PRISMATIC;
+}
+
 /* The axis of one of a type's coordinates, or PHY_DOF_COUNT if the type lacks it. */
 phy_dof phyi_joint_axis_of(phy_joint_type type, phy_dof dof);
 

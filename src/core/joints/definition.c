@@ -2,8 +2,11 @@
 
 #include "base/check.h"
 #include "core/joints/axes.h"
+#include "core/joints/validate.h"
 #include "core/scene/report.h"
 #include "core/store/hierarchy.h"
+
+#include <stdio.h>
 
 static const phy_range free_range = {-INFINITY, INFINITY};
 
@@ -93,18 +96,41 @@ void phy_joint_def_set_anchors(phy_joint_def *def, const phy_world *world, phy_b
     }
 }
 
-static bool find_geared(const phyi_store *store, const char *field, phy_joint joint, uint32_t *slot, uint32_t *body) {
+static bool find_coupled(const phyi_store *store, const char *field, phy_joint joint, uint32_t *slot) {
     *slot = phyi_store_find(store, PHYI_JOINT, joint.id);
     if (*slot == PHY_NO_SLOT) {
-        phyi_fail(PHY_ERROR_STALE_HANDLE, "the gear's %s is none, was destroyed, or was never issued by this world",
-                  field);
+        phyi_fail(PHY_ERROR_STALE_HANDLE, "%s is none, was destroyed, or was never issued by this world", field);
         return false;
     }
-    const phy_scene_joint *record = &store->scene_joints.items[*slot];
-    *body = record->body_b;
-    return record->type == PHY_REVOLUTE || record->type == PHY_PRISMATIC ||
-           PHYI_REFUSE("the gear's %s is a %s joint; it must be revolute or prismatic", field,
-                       phy_joint_type_name(record->type));
+    const phy_joint_type type = store->scene_joints.items[*slot].type;
+    return phyi_joint_type_is_axial(type) ||
+           PHYI_REFUSE("%s is a %s joint; it must be revolute or prismatic", field, phy_joint_type_name(type));
+}
+
+static bool read_gear(const phyi_store *store, const phy_joint_def *def, phy_scene_joint *joint) {
+    if (!find_coupled(store, "the gear's joint_a", def->joint_a, &joint->joint_a) ||
+        !find_coupled(store, "the gear's joint_b", def->joint_b, &joint->joint_b)) {
+        return false;
+    }
+    joint->body_a = store->scene_joints.items[joint->joint_a].body_b;
+    joint->body_b = store->scene_joints.items[joint->joint_b].body_b;
+    return true;
+}
+
+static bool read_tendon(const phyi_store *store, const phy_joint_def *def, phy_scene_joint *joint) {
+    if (!phyi_joint_check_term_count(joint)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < def->term_count; i++) {
+        char field[48];
+        snprintf(field, sizeof field, "the tendon's terms[%u].joint", i);
+        if (!find_coupled(store, field, def->terms[i].joint, &joint->terms[i].joint)) {
+            return false;
+        }
+        joint->terms[i].coefficient = def->terms[i].coefficient;
+    }
+    joint->body_a = joint->body_b = store->scene_joints.items[joint->terms[0].joint].body_b;
+    return true;
 }
 
 static bool scale_frame(const phyi_store *store, const char *field, uint32_t body, phy_pose given, phy_pose *frame) {
@@ -122,15 +148,18 @@ static bool scale_frame(const phyi_store *store, const char *field, uint32_t bod
            PHYI_REFUSE("the body of %s is sheared, being turned at an angle to an uneven scale above it", field);
 }
 
+bool phyi_joint_read_frames(const phyi_store *store, phy_pose frame_a, phy_pose frame_b, phy_scene_joint *joint) {
+    return scale_frame(store, "frame_a", joint->body_a, frame_a, &joint->frame_a) &&
+           scale_frame(store, "frame_b", joint->body_b, frame_b, &joint->frame_b);
+}
+
 static bool read_bodies(const phyi_store *store, const phy_joint_def *def, phy_scene_joint *joint) {
-    if (def->type == PHY_GEAR) {
-        return find_geared(store, "joint_a", def->joint_a, &joint->joint_a, &joint->body_a) &&
-               find_geared(store, "joint_b", def->joint_b, &joint->joint_b, &joint->body_b);
+    if (phyi_joint_type_couples(def->type)) {
+        return def->type == PHY_GEAR ? read_gear(store, def, joint) : read_tendon(store, def, joint);
     }
     return find_body(store, "body_a", def->body_a, true, &joint->body_a) &&
            find_body(store, "body_b", def->body_b, false, &joint->body_b) &&
-           scale_frame(store, "frame_a", joint->body_a, def->frame_a, &joint->frame_a) &&
-           scale_frame(store, "frame_b", joint->body_b, def->frame_b, &joint->frame_b);
+           phyi_joint_read_frames(store, def->frame_a, def->frame_b, joint);
 }
 
 /* Whether a def leaves a coordinate at some type's default: free or locked at 0, with no spring or friction. */
@@ -174,10 +203,13 @@ bool phyi_joint_from_def(const phyi_store *store, const phy_joint_def *def, phy_
                                .joint_b = PHY_NO_SLOT,
                                .ratio = pulley || def->type == PHY_GEAR ? def->ratio : 1,
                                .break_force = def->break_force,
-                               .break_torque = def->break_torque};
+                               .break_torque = def->break_torque,
+                               .armature = def->armature,
+                               .term_count = def->term_count};
     *own =
         (phyi_joint){.enabled = def->enabled, .collide_connected = def->collide_connected, .user_data = def->user_data};
-    return phyi_check_enum("type", (int)def->type, PHY_GEAR) && read_bodies(store, def, joint) && read_axes(def, joint);
+    return phyi_check_enum("type", (int)def->type, PHY_TENDON) && read_bodies(store, def, joint) &&
+           read_axes(def, joint);
 }
 
 static phy_joint_def def_from_joint(const phyi_store *store, uint32_t slot) {
@@ -199,7 +231,13 @@ static phy_joint_def def_from_joint(const phyi_store *store, uint32_t slot) {
                          .collide_connected = own->collide_connected,
                          .user_data = own->user_data,
                          .swing_spring = joint->swing_spring,
-                         .enabled = own->enabled};
+                         .enabled = own->enabled,
+                         .armature = joint->armature,
+                         .term_count = joint->term_count};
+    for (uint32_t i = 0; i < joint->term_count; i++) {
+        def.terms[i].joint.id = phyi_store_id(store, PHYI_JOINT, joint->terms[i].joint);
+        def.terms[i].coefficient = joint->terms[i].coefficient;
+    }
     for (phy_dof dof = PHY_DOF_MAIN; dof < PHY_DOF_COUNT; dof++) {
         const phy_dof axis = phyi_joint_axis_of(joint->type, dof);
         def.limits[dof] = free_range;

@@ -27,6 +27,11 @@ phy_drive_target phy_joint_target(const phy_world *world, phy_joint joint, phy_d
     return record ? record->axes[axis].target : (phy_drive_target){0};
 }
 
+float phy_joint_armature(const phy_world *world, phy_joint joint) {
+    const uint32_t slot = phyi_resolve(world, PHYI_JOINT, joint.id);
+    return slot == PHY_NO_SLOT ? 0 : world->store.scene_joints.items[slot].armature;
+}
+
 static float read_coordinate(const phy_world *world, phy_joint joint, phy_dof dof,
                              float (*read)(const phy_scene *, const phy_scene_joint *, phy_dof)) {
     phy_dof axis;

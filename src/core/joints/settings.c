@@ -1,6 +1,7 @@
-/* Changing the limits and drives of joints. */
+/* Changing the frames, limits and drives of joints. */
 #include "base/check.h"
 #include "core/joints/axes.h"
+#include "core/joints/definition.h"
 #include "core/joints/validate.h"
 #include "core/scene/joint_graph.h"
 #include "core/scene/report.h"
@@ -72,6 +73,31 @@ phy_status phy_joint_set_swing_limit(phy_world *world, phy_joint joint, float ha
     edit.swing_limit = half_angle;
     edit.swing_spring = spring;
     return end_edit(world, &edit, PHY_CHANGE_LIMITS);
+}
+
+phy_status phy_joint_set_armature(phy_world *world, phy_joint joint, float armature) {
+    phy_scene_joint edit;
+    if (!begin_edit(world, joint, &edit)) {
+        return phyi_last_status();
+    }
+    edit.armature = armature;
+    return end_edit(world, &edit, PHY_CHANGE_ARMATURE);
+}
+
+phy_status phy_joint_set_frames(phy_world *world, phy_joint joint, phy_pose frame_a, phy_pose frame_b) {
+    phy_scene_joint edit;
+    if (!begin_edit(world, joint, &edit)) {
+        return phyi_last_status();
+    }
+    const uint32_t slot = phyi_id_slot(joint.id);
+    const bool has_frames = !phyi_joint_type_couples(edit.type) ||
+                            PHYI_REFUSE("a %s has no frames; set those of its joints", phy_joint_type_name(edit.type));
+    if (!has_frames || !phyi_joint_read_frames(&world->store, frame_a, frame_b, &edit) || !phyi_joint_check(&edit) ||
+        !phyi_joint_check_plane(&world->store, &edit)) {
+        return phyi_report_object(world, PHYI_JOINT, slot);
+    }
+    phyi_joint_move_frames(world, slot, edit.frame_a, edit.frame_b);
+    return PHY_OK;
 }
 
 phy_status phy_joint_set_break_thresholds(phy_world *world, phy_joint joint, float force, float torque) {

@@ -1,6 +1,7 @@
 #include "core/joints/validate.h"
 
 #include "base/check.h"
+#include "core/joints/axes.h"
 
 #include <physics/backend/coordinates.h>
 
@@ -29,7 +30,7 @@ static bool check_limits(const phy_scene_joint *joint, phy_dof axis) {
     if (lower > upper) {
         return PHYI_REFUSE("the lower limit %g is above the upper limit %g", lower, upper);
     }
-    if (axis == PHY_DOF_MAIN && joint->type != PHY_GEAR && upper < 0) {
+    if (axis == PHY_DOF_MAIN && !phyi_joint_type_couples(joint->type) && upper < 0) {
         return PHYI_REFUSE("the upper limit is %g; a length cannot be negative", upper);
     }
     return axis < PHY_DOF_RX || joint->type == PHY_REVOLUTE ||
@@ -71,7 +72,42 @@ static bool check_cone(const phy_scene_joint *joint) {
                         phy_joint_type_name(joint->type)));
 }
 
+bool phyi_joint_check_term_count(const phy_scene_joint *joint) {
+    if (joint->type != PHY_TENDON) {
+        return joint->term_count == 0 || PHYI_REFUSE("term_count is %u; only a tendon has terms", joint->term_count);
+    }
+    return (joint->term_count >= 1 && joint->term_count <= PHY_MAX_TENDON_TERMS) ||
+           PHYI_REFUSE("term_count is %u; a tendon has from 1 to %d terms", joint->term_count, PHY_MAX_TENDON_TERMS);
+}
+
+static bool check_terms(const phy_scene_joint *joint) {
+    for (uint32_t i = 0; i < joint->term_count; i++) {
+        if (!phyi_check_number("a term's coefficient", joint->terms[i].coefficient)) {
+            return false;
+        }
+        if (joint->terms[i].coefficient == 0) {
+            return PHYI_REFUSE("terms[%u].coefficient is 0; leave that term out", i);
+        }
+        for (uint32_t earlier = 0; earlier < i; earlier++) {
+            if (joint->terms[earlier].joint == joint->terms[i].joint) {
+                return PHYI_REFUSE("terms %u and %u have the same joint; add their coefficients", earlier, i);
+            }
+        }
+    }
+    return true;
+}
+
+static bool check_armature(const phy_scene_joint *joint) {
+    return phyi_check_not_negative("armature", joint->armature) &&
+           (joint->armature == 0 || phyi_joint_type_is_axial(joint->type) || joint->type == PHY_TENDON ||
+            PHYI_REFUSE("a %s joint takes no armature; only revolute joints, prismatic joints and tendons do",
+                        phy_joint_type_name(joint->type)));
+}
+
 static bool check_ends(const phy_scene_joint *joint) {
+    if (joint->type == PHY_TENDON) {
+        return check_terms(joint);
+    }
     if (joint->type == PHY_GEAR) {
         return phyi_check_number("ratio", joint->ratio) &&
                (joint->ratio != 0 || PHYI_REFUSE("ratio is 0; a gear's must not be")) &&
@@ -84,7 +120,7 @@ static bool check_ends(const phy_scene_joint *joint) {
 }
 
 bool phyi_joint_check(const phy_scene_joint *joint) {
-    bool good = check_ends(joint);
+    bool good = phyi_joint_check_term_count(joint) && check_ends(joint) && check_armature(joint);
     for (phy_dof axis = PHY_DOF_MAIN; axis < PHY_DOF_COUNT && good; axis++) {
         good = check_axis(joint, axis);
     }
@@ -117,7 +153,7 @@ static bool check_axes_in_plane(const phy_scene_joint *joint, phy_quat frame) {
 }
 
 bool phyi_joint_check_plane(const phyi_store *store, const phy_scene_joint *joint) {
-    if (store->dimension != PHY_2D || joint->type == PHY_GEAR) {
+    if (store->dimension != PHY_2D || phyi_joint_type_couples(joint->type)) {
         return true;
     }
     const phyi_view view = phyi_store_view(store);

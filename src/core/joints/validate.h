@@ -11,4 +11,7 @@ bool phyi_check_drive_target(phy_drive_target target);
 /* Whether the joint, at its bodies' present poses, keeps to the plane of a 2D world. */
 bool phyi_joint_check_plane(const phyi_store *store, const phy_scene_joint *joint);
 
+/* The part of phyi_joint_check that must pass before a tendon's terms are read. */
+bool phyi_joint_check_term_count(const phy_scene_joint *joint);
+
 #endif

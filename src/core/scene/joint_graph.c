@@ -6,6 +6,38 @@
 
 #include <physics/backend/coordinates.h>
 
+/* The gear or tendon that a link of phyi_joint's list belongs to. */
+static uint32_t coupling_slot(uint32_t link) {
+    return (link - 1) / PHY_MAX_TENDON_TERMS;
+}
+
+static uint32_t *next_coupling(phyi_store *store, uint32_t link) {
+    return &store->joints.items[coupling_slot(link)].next_coupling[(link - 1) % PHY_MAX_TENDON_TERMS];
+}
+
+#define EACH_COUPLING(link, store, joint)                                                                              \
+    for (uint32_t link = (store)->joints.items[joint].first_coupling; (link) != 0; (link) = *next_coupling(store, link))
+
+static void link_terms(phyi_store *store, uint32_t slot) {
+    const phy_scene_joint *joint = &store->scene_joints.items[slot];
+    for (uint32_t i = 0; i < phy_joint_term_count(joint); i++) {
+        uint32_t *first = &store->joints.items[phy_joint_term(joint, i).joint].first_coupling;
+        store->joints.items[slot].next_coupling[i] = *first;
+        *first = 1 + slot * PHY_MAX_TENDON_TERMS + i;
+    }
+}
+
+static void unlink_terms(phyi_store *store, uint32_t slot) {
+    const phy_scene_joint *joint = &store->scene_joints.items[slot];
+    for (uint32_t i = 0; i < phy_joint_term_count(joint); i++) {
+        uint32_t *link = &store->joints.items[phy_joint_term(joint, i).joint].first_coupling;
+        while (coupling_slot(*link) != slot) {
+            link = next_coupling(store, *link);
+        }
+        *link = store->joints.items[slot].next_coupling[i];
+    }
+}
+
 static bool body_is_active(const phyi_store *store, uint32_t body) {
     return body == PHY_NO_SLOT || store->scene_bodies.items[body].active;
 }
@@ -18,9 +50,11 @@ static bool is_active_by_itself(const phyi_store *store, uint32_t slot) {
 
 bool phyi_joint_is_active(const phyi_store *store, uint32_t joint) {
     const phy_scene_joint *record = &store->scene_joints.items[joint];
-    return is_active_by_itself(store, joint) &&
-           (record->type != PHY_GEAR ||
-            (is_active_by_itself(store, record->joint_a) && is_active_by_itself(store, record->joint_b)));
+    bool active = is_active_by_itself(store, joint);
+    for (uint32_t i = 0; i < phy_joint_term_count(record) && active; i++) {
+        active = is_active_by_itself(store, phy_joint_term(record, i).joint);
+    }
+    return active;
 }
 
 /* Adds `change` to the count of joints that keep its bodies from colliding, if this joint is one. Returns whether that
@@ -42,6 +76,7 @@ static void recount_exclusion(phy_world *world, uint32_t slot, int change) {
 bool phyi_joint_link(phyi_store *store, uint32_t joint) {
     const phy_scene_joint *record = &store->scene_joints.items[joint];
     phyi_graph_link(&store->joint_graph, joint, record->body_a, record->body_b);
+    link_terms(store, joint);
     return count_exclusion(store, joint, 1);
 }
 
@@ -58,6 +93,11 @@ void phyi_joint_mark(phy_world *world, uint32_t joint, uint32_t what) {
     phyi_world_mark(world, PHYI_JOINT, joint, what);
     phyi_body_wake(world, record->body_a);
     phyi_body_wake(world, record->body_b);
+    for (uint32_t i = 0; i < record->term_count; i++) {
+        const phy_scene_joint *coupled = &world->store.scene_joints.items[record->terms[i].joint];
+        phyi_body_wake(world, coupled->body_a);
+        phyi_body_wake(world, coupled->body_b);
+    }
 }
 
 /* A gear that becomes active engages at its joints' present positions. */
@@ -75,20 +115,26 @@ static void refresh(phy_world *world, uint32_t slot) {
     phyi_joint_mark(world, slot, PHYI_REPLACED);
 }
 
-static bool is_gear_on(const phyi_store *store, uint32_t gear, uint32_t joint) {
-    const phy_scene_joint *record = &store->scene_joints.items[gear];
-    return record->joint_a == joint || record->joint_b == joint;
+void phyi_joint_refresh(phy_world *world, uint32_t slot) {
+    refresh(world, slot);
+    EACH_COUPLING (link, &world->store, slot) {
+        refresh(world, coupling_slot(link));
+    }
 }
 
-void phyi_joint_refresh(phy_world *world, uint32_t slot) {
-    const phyi_store *store = &world->store;
-    refresh(world, slot);
-    const phy_joint_type type = store->scene_joints.items[slot].type;
-    if (type == PHY_REVOLUTE || type == PHY_PRISMATIC) {
-        PHYI_EACH_END (end, &store->joint_graph, store->scene_joints.items[slot].body_b) {
-            if (is_gear_on(store, end / 2, slot)) {
-                refresh(world, end / 2);
-            }
+void phyi_joint_move_frames(phy_world *world, uint32_t slot, phy_pose frame_a, phy_pose frame_b) {
+    phyi_store *store = &world->store;
+    phy_scene_joint *joint = &store->scene_joints.items[slot];
+    joint->frame_a = frame_a;
+    joint->frame_b = frame_b;
+    if (joint->type == PHY_REVOLUTE) {
+        const phyi_view view = phyi_store_view(store);
+        joint->angle = phy_joint_unwrapped_twist(&view.scene, joint, joint->angle);
+    }
+    phyi_joint_refresh(world, slot);
+    EACH_COUPLING (link, store, slot) {
+        if (store->scene_joints.items[coupling_slot(link)].type == PHY_GEAR) {
+            phyi_gear_engage(store, coupling_slot(link));
         }
     }
 }
@@ -113,25 +159,17 @@ static void remove_alone(phy_world *world, uint32_t slot) {
     phyi_joint_mark(world, slot, PHYI_REPLACED);
     recount_exclusion(world, slot, -1);
     phyi_graph_unlink(&store->joint_graph, slot);
+    unlink_terms(store, slot);
     store->scene_joints.items[slot] = (phy_scene_joint){0};
     phyi_slots_return(&store->slots[PHYI_JOINT], slot);
 }
 
 void phyi_joint_remove(phy_world *world, uint32_t joint) {
-    const phyi_store *store = &world->store;
-    const uint32_t body = store->scene_joints.items[joint].body_b;
-    const phy_joint_type type = store->scene_joints.items[joint].type;
-    remove_alone(world, joint);
-    uint32_t end =
-        type == PHY_REVOLUTE || type == PHY_PRISMATIC ? phyi_graph_first(&store->joint_graph, body) : PHY_NO_SLOT;
-    while (end != PHY_NO_SLOT) {
-        if (is_gear_on(store, end / 2, joint)) {
-            remove_alone(world, end / 2);
-            end = phyi_graph_first(&store->joint_graph, body); /* both of a gear's ends may be in this list */
-        } else {
-            end = phyi_graph_next(&store->joint_graph, end);
-        }
+    const phyi_joint *own = &world->store.joints.items[joint];
+    while (own->first_coupling != 0) {
+        remove_alone(world, coupling_slot(own->first_coupling));
     }
+    remove_alone(world, joint);
 }
 
 void phyi_joints_remove_all(phy_world *world, uint32_t body) {

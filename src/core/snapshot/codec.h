@@ -13,6 +13,7 @@
 
 typedef struct phyi_codec {
     unsigned char *at, *end; /* the bytes are not changed while reading */
+    uint32_t version;        /* of the format */
     bool reading;
     bool overrun; /* from then on, reads give zeros */
 } phyi_codec;
@@ -77,6 +78,16 @@ static inline void phyi_serialize_optional(phyi_codec *codec, void *field, const
     do {                                                                                                               \
         _Static_assert(sizeof(field) == (size) && sizeof(fallback) == (size), "this changes the format of snapshots"); \
         phyi_serialize_optional(codec, &(field), &(fallback), size);                                                   \
+    } while (0)
+
+/* An optional field that came with version `first` of the format. In an earlier snapshot it reads as `fallback`. */
+#define PHYI_SERIALIZE_SINCE(codec, first, field, fallback, size)                                                      \
+    do {                                                                                                               \
+        if ((codec)->version >= (first)) {                                                                             \
+            PHYI_SERIALIZE_OPTIONAL(codec, field, fallback, size);                                                     \
+        } else {                                                                                                       \
+            (field) = (fallback);                                                                                      \
+        }                                                                                                              \
     } while (0)
 
 static inline void phyi_write_u32(phyi_codec *codec, uint32_t value) {

@@ -11,7 +11,8 @@ static bool same_bytes(const void *a, const void *b, size_t size) {
 
 static bool is_same_joint(const phy_scene_joint *a, const phy_scene_joint *b) {
     return SAME(id) && SAME(active) && SAME(type) && SAME(body_a) && SAME(body_b) && SAME(frame_a) && SAME(frame_b) &&
-           SAME(wheel_a) && SAME(wheel_b) && SAME(joint_a) && SAME(joint_b) && SAME(ratio);
+           SAME(wheel_a) && SAME(wheel_b) && SAME(joint_a) && SAME(joint_b) && SAME(ratio) && SAME(term_count) &&
+           same_bytes(a->terms, b->terms, a->term_count * sizeof *a->terms);
 }
 
 static bool is_same_body(const phy_scene_body *a, const phy_scene_body *b) {
@@ -67,7 +68,8 @@ static uint32_t axis_changes(const phy_scene_axis *a, const phy_scene_axis *b) {
 
 static uint32_t joint_changes(const phy_scene_joint *a, const phy_scene_joint *b) {
     uint32_t changes = unless(SAME(swing_limit) && SAME(swing_spring), PHY_CHANGE_LIMITS) |
-                       unless(SAME(break_force) && SAME(break_torque), PHY_CHANGE_BREAK_THRESHOLDS);
+                       unless(SAME(break_force) && SAME(break_torque), PHY_CHANGE_BREAK_THRESHOLDS) |
+                       unless(SAME(armature), PHY_CHANGE_ARMATURE);
     for (int axis = 0; axis < PHY_DOF_COUNT; axis++) {
         changes |= axis_changes(&a->axes[axis], &b->axes[axis]);
     }

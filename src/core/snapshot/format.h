@@ -7,7 +7,7 @@
 #define PHYI_SNAPSHOT_MAGIC "PHYWORLD"
 
 enum {
-    PHYI_SNAPSHOT_VERSION = 1,
+    PHYI_SNAPSHOT_VERSION = 2, /* the one that is written; every earlier one is read */
     PHYI_MAGIC_SIZE = 8,
     PHYI_HEADER_SIZE = 24,     /* magic, version, flags and size */
     PHYI_CHECKSUM_SIZE = 8,    /* at the end */

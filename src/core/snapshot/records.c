@@ -4,6 +4,7 @@
 
 static const phy_pose identity = {{0, 0, 0}, {0, 0, 0, 1}};
 static const phy_vec3 ones = {1, 1, 1}, zeros = {0, 0, 0};
+static const float zero = 0;
 static const phyi_wrench no_load = {{0, 0, 0}, {0, 0, 0}};
 static const phy_material plain_material = {.friction = 0.5f, .density = 1000};
 
@@ -118,6 +119,14 @@ static inline void serialize_axis(phyi_codec *codec, phy_scene_axis *axis) {
     PHYI_SERIALIZE(codec, axis->target, 12);
 }
 
+/* A count that is too large is left for the verifier to refuse. */
+static inline void serialize_terms(phyi_codec *codec, phy_scene_joint *joint) {
+    PHYI_SERIALIZE(codec, joint->term_count, 4);
+    for (uint32_t i = 0; i < joint->term_count && i < PHY_MAX_TENDON_TERMS; i++) {
+        PHYI_SERIALIZE(codec, joint->terms[i], 8);
+    }
+}
+
 void phyi_serialize_joint(phyi_codec *shared, phyi_store *store, uint32_t slot) {
     phyi_codec copy = *shared, *codec = &copy;
     phy_scene_joint *joint = &store->scene_joints.items[slot];
@@ -151,6 +160,10 @@ void phyi_serialize_joint(phyi_codec *shared, phyi_store *store, uint32_t slot) 
     PHYI_SERIALIZE(codec, own->report.force, 12);
     PHYI_SERIALIZE(codec, own->report.torque, 12);
     PHYI_SERIALIZE(codec, own->user_data, 8);
+    PHYI_SERIALIZE_SINCE(codec, 2, joint->armature, zero, 4);
+    if (joint->type == PHY_TENDON) {
+        serialize_terms(codec, joint);
+    }
     *shared = copy;
 }
 

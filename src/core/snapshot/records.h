@@ -1,7 +1,8 @@
-/* Version 1 of each record of a snapshot. One function both reads and writes it, as the codec says. The id before it is
+/* Each record of a snapshot. One function both reads and writes it, as the codec says. The id before it is
  * the caller's job, and links and other derived fields are left out.
  *
- * A released format never changes: a new field needs a new version. */
+ * A released format never changes: a new field needs a new version, and a line of PHYI_SERIALIZE_SINCE with the value
+ * that it has in earlier ones. */
 #ifndef PHYSICS_CORE_SNAPSHOT_RECORDS_H
 #define PHYSICS_CORE_SNAPSHOT_RECORDS_H
 

@@ -19,11 +19,12 @@ static bool read_header(const void *data, size_t size, phyi_codec *codec) {
     *codec = (phyi_codec){.at = start + PHYI_MAGIC_SIZE, .end = start + size - PHYI_CHECKSUM_SIZE, .reading = true};
     const uint32_t version = phyi_read_u32(codec), flags = phyi_read_u32(codec);
     const uint64_t stated_size = phyi_read_u64(codec);
-    if (version != PHYI_SNAPSHOT_VERSION || flags != 0) {
-        return PHYI_MALFORMED("it has format version %u and flags %#x, and this library reads version %d; it is "
+    if (version < 1 || version > PHYI_SNAPSHOT_VERSION || flags != 0) {
+        return PHYI_MALFORMED("it has format version %u and flags %#x, and this library reads versions 1 to %d; it is "
                               "damaged, or from a newer release",
                               version, flags, PHYI_SNAPSHOT_VERSION);
     }
+    codec->version = version;
     if (stated_size != size) {
         return PHYI_MALFORMED("it has %zu bytes, and should have %" PRIu64 "; it was truncated or added to", size,
                               stated_size);

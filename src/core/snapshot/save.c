@@ -164,7 +164,7 @@ static phy_status write_snapshot(phy_world *world, phy_buffer *out, bool light) 
         return status;
     }
     unsigned char *start = out->data;
-    phyi_codec codec = {.at = start, .end = start + out->capacity};
+    phyi_codec codec = {.at = start, .end = start + out->capacity, .version = PHYI_SNAPSHOT_VERSION};
     phyi_serialize_bytes(&codec, (char[]){PHYI_SNAPSHOT_MAGIC}, PHYI_MAGIC_SIZE);
     phyi_write_u32(&codec, PHYI_SNAPSHOT_VERSION);
     phyi_write_u32(&codec, 0); /* flags: none yet */

@@ -1,10 +1,13 @@
 #include "core/snapshot/verify.h"
 
 #include "base/check.h"
+#include "core/joints/axes.h"
 #include "core/joints/validate.h"
 #include "core/scene/joint_graph.h"
 #include "core/snapshot/format.h"
 #include "core/store/validate.h"
+
+#include <physics/backend/coordinates.h>
 
 /* A derived value, such as the velocity toward a far target, may pass the API's limit of 1e12, but not this one. */
 #define LARGEST_DERIVED 1e30f
@@ -83,26 +86,33 @@ static bool verify_collider(phyi_store *store, uint32_t slot) {
            (own->given_shape.type == collider->shape.type || PHYI_REFUSE("its two shapes differ in type"));
 }
 
-static bool is_geared(const phyi_store *store, uint32_t slot, uint32_t body) {
-    const phy_scene_joint *joint = exists(store, PHYI_JOINT, slot) ? &store->scene_joints.items[slot] : NULL;
-    return joint && (joint->type == PHY_REVOLUTE || joint->type == PHY_PRISMATIC) && joint->body_b == body;
+/* Whether the joints that a gear or tendon couples exist, and give it its bodies. */
+static bool has_its_joints(const phyi_store *store, const phy_scene_joint *joint) {
+    const phy_scene_joint *joints = store->scene_joints.items;
+    for (uint32_t i = 0; i < phy_joint_term_count(joint); i++) {
+        const uint32_t slot = phy_joint_term(joint, i).joint;
+        if (!exists(store, PHYI_JOINT, slot) || !phyi_joint_type_is_axial(joints[slot].type)) {
+            return false;
+        }
+    }
+    if (joint->type == PHY_GEAR) {
+        const phy_scene_axis *held = &joint->axes[PHY_DOF_MAIN];
+        return joint->body_a == joints[joint->joint_a].body_b && joint->body_b == joints[joint->joint_b].body_b &&
+               held->limits.lower == held->limits.upper && !held->driven;
+    }
+    return joint->joint_a == PHY_NO_SLOT && joint->joint_b == PHY_NO_SLOT &&
+           (joint->type != PHY_TENDON ||
+            (joint->body_a == joint->body_b && joint->body_b == joints[joint->terms[0].joint].body_b));
 }
 
 static bool verify_joint(phyi_store *store, uint32_t slot) {
     const phy_scene_joint *joint = &store->scene_joints.items[slot];
     const phyi_joint *own = &store->joints.items[slot];
-    const phy_scene_axis *held = &joint->axes[PHY_DOF_MAIN];
-    const bool has_its_joints = joint->type == PHY_GEAR
-                                    ? is_geared(store, joint->joint_a, joint->body_a) &&
-                                          is_geared(store, joint->joint_b, joint->body_b) &&
-                                          held->limits.lower == held->limits.upper && !held->driven
-                                    : joint->joint_a == PHY_NO_SLOT && joint->joint_b == PHY_NO_SLOT;
-    return phyi_check_enum("type", (int)joint->type, PHY_GEAR) &&
+    return phyi_check_enum("type", (int)joint->type, PHY_TENDON) && phyi_joint_check(joint) &&
            (((joint->body_a == PHY_NO_SLOT || exists(store, PHYI_BODY, joint->body_a)) &&
-             exists(store, PHYI_BODY, joint->body_b) && has_its_joints &&
+             exists(store, PHYI_BODY, joint->body_b) && has_its_joints(store, joint) &&
              fabs(joint->angle) + fabs(own->initial_angle) <= (double)LARGEST_DERIVED) ||
-            PHYI_REFUSE("its bodies, joints or angle are impossible")) &&
-           phyi_joint_check(joint);
+            PHYI_REFUSE("its bodies, joints or angle are impossible"));
 }
 
 bool phyi_snapshot_verify(phyi_store *store) {

@@ -74,7 +74,7 @@ void phyi_joints_break_overloaded(phy_world *world, const phy_step_output *outpu
     }
     for (uint32_t i = 0; i < broken->slots.count; i++) {
         if (world->store.scene_joints.items[broken->slots.items[i]].id !=
-            0) { /* a gear may have been removed with one of its joints */
+            0) { /* a gear or tendon may have been removed with one of its joints */
             phyi_joint_remove(world, broken->slots.items[i]);
         }
     }

@@ -92,6 +92,9 @@ typedef struct phyi_joint {
     double initial_angle;
     phy_joint_report report; /* its reactions, from the last step that solved it */
     uint64_t user_data;
+    /* The gears and tendons on a joint are a linked list of their terms. A link is 0, or 1 plus the slot of the gear or
+     * tendon times PHY_MAX_TENDON_TERMS, plus the index of the term. */
+    uint32_t first_coupling, next_coupling[PHY_MAX_TENDON_TERMS];
 } phyi_joint;
 
 /* A body inside a trigger. It keeps the user data for the exit event that destroying either one causes. */

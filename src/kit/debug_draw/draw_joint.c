@@ -90,7 +90,7 @@ static void draw_limits(const phyi_pen *pen, phy_joint joint, const phy_joint_de
 
 void phyi_pen_joint(const phyi_pen *pen, phy_joint joint) {
     const phy_joint_def def = phy_joint_definition(pen->world, joint);
-    if (!def.enabled) {
+    if (!def.enabled || def.type == PHY_TENDON) { /* a fixed tendon has no place to be drawn at */
         return;
     }
     const phy_pose body_a = phyi_pen_pose(pen, def.body_a);
