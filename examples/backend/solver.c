@@ -75,9 +75,10 @@ static void accelerate(marbles_body *body, const phy_scene_body *record, phy_vec
 }
 
 /* A pair may close its gap and no more, unless it bounces. A rebound still feels this substep's acceleration. */
-static void aim_contact(marbles_contact *contact, phy_vec3 gravity, float dt, float time) {
+static void aim_contact(marbles_contact *contact, const phy_scene *scene, float dt, float time) {
     const float speed = parting_speed(contact);
-    const float slowest = phy_bounce_speed(phy_vec3_dot(gravity, contact->report.normal), dt);
+    const float slowest =
+        phy_bounce_speed(scene->min_bounce_speed, phy_vec3_dot(scene->gravity, contact->report.normal), dt);
     contact->least_speed = -fmaxf(contact->report.separation, 0) / time;
     if (speed < contact->least_speed && contact->closing_speed >= slowest && contact->restitution > 0) {
         contact->least_speed = contact->restitution * contact->closing_speed + (speed + contact->closing_speed);
@@ -137,7 +138,7 @@ static void take_substep(marbles *self, const phy_scene *scene, float time) {
         }
     }
     for (uint32_t i = 0; i < self->contact_count; i++) {
-        aim_contact(&contacts[i], scene->gravity, self->dt, time);
+        aim_contact(&contacts[i], scene, self->dt, time);
     }
     for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         for (uint32_t i = 0; i < self->contact_count; i++) {

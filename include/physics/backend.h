@@ -65,8 +65,8 @@ enum {
 
     /* Colliders. */
     PHY_CHANGE_SHAPE = 256,    /* its old mesh lasts until this commit has ended */
-    PHY_CHANGE_MATERIAL = 512, /* or one_way */
-    PHY_CHANGE_FILTER = 1024,  /* also set on both bodies of an exclusion that has changed */
+    PHY_CHANGE_MATERIAL = 512, /* or one_way, or contact_control */
+    PHY_CHANGE_FILTER = 1024,  /* or group; also set on both bodies of an exclusion that has changed */
 
     /* Joints. A change of frames is a removal and an addition. Bodies, wheels, ratio and terms never change. */
     PHY_CHANGE_LIMITS = 2048, /* or their springs, the cone, or friction */
@@ -93,15 +93,17 @@ typedef struct phy_exclusion_change {
 typedef struct phy_changes {
     const phy_change *bodies, *colliders, *joints;
     uint32_t body_count, collider_count, joint_count;
-    bool settings; /* gravity or allow_sleep */
+    bool settings; /* gravity, allow_sleep, sleep_thresholds or min_bounce_speed */
     const phy_exclusion_change *exclusions;
     uint32_t exclusion_count;
 } phy_changes;
 
-/* A force through the centre of mass and a torque, steady over the step, on an awake body. */
+/* A force through the centre of mass and a torque, steady over the step. */
 typedef struct phy_body_load {
     uint32_t body;
     phy_vec3 force, torque;
+    bool wakes; /* if so the body is awake, and stays so. If not it may sleep, and the load acts only while it does not
+                 */
 } phy_body_load;
 
 /* A kinematic body that moves in this step, from the pose in its record, at the velocities in its record, to `end`.
@@ -137,6 +139,33 @@ typedef struct phy_contact_report {
     float approach_speed;
     uint32_t triangle;
 } phy_contact_report;
+
+/* What the game has decided about a pair of colliders, for the whole of one step. */
+enum {
+    PHY_VERDICT_DISABLED = 1, /* they do not collide: no contact, report, waking or sweep */
+    PHY_VERDICT_FRICTION = 2, /* this field and the next two replace the values of all the pair's manifolds */
+    PHY_VERDICT_RESTITUTION = 4,
+    PHY_VERDICT_SURFACE_VELOCITY = 8
+};
+
+typedef struct phy_contact_verdict {
+    uint32_t changes; /* PHY_VERDICT_*; 0 leaves the pair as it is */
+    float friction, restitution;
+    phy_vec3 surface_velocity; /* of b's surface relative to a's, in world axes */
+} phy_contact_verdict;
+
+/* PHY_FEATURE_CONTACT_CONTROL. Before a backend acts on a pair that phy_scene_is_controlled picks, it gets the verdict.
+ * The two colliders may come in either order. */
+struct phy_contact_control {
+    /* Asks the game the first time in a step, and gives the same answer after that. Call it on the thread that called
+     * `step` while no task runs, in an order that is the same in every replay. `nearest` is the pair's nearest point;
+     * its impulse and speed are not read. If it fails, the core fails the step afterwards. */
+    phy_contact_verdict (*decide)(const phy_scene *scene, const phy_contact_report *nearest);
+    /* Gives the verdict if there has been one in this step. It may run on any thread. */
+    bool (*recall)(const phy_scene *scene, uint32_t collider_a, uint32_t collider_b, phy_contact_verdict *verdict);
+    /* Whether two colliders touched at the end of the last step. It may run on any thread. */
+    bool (*touched)(const phy_scene *scene, uint32_t collider_a, uint32_t collider_b);
+};
 
 /* A joint's reaction, averaged over the step. It includes the force of its armature, and not what a gear or tendon put
  * on it. A tendon's force is (f, 0, 0), with f along its coordinate, and its torque is zero. */

@@ -135,6 +135,12 @@ PHY_API phy_pose phy_body_pose(const phy_world *world, phy_body body);
  * about its centre of mass, and follows its spin however fast that is. A teleport is not interpolated. */
 PHY_API phy_pose phy_body_interpolated_pose(const phy_world *world, phy_body body);
 
+/* The same for `count` bodies at once, such as those of phy_world_moved_bodies. A stale handle gets the identity and
+ * makes the call fail, but the other poses are still stored. */
+PHY_API phy_status phy_body_poses(const phy_world *world, const phy_body *bodies, size_t count, phy_pose *out);
+PHY_API phy_status phy_body_interpolated_poses(const phy_world *world, const phy_body *bodies, size_t count,
+                                               phy_pose *out);
+
 /* A kinematic body's velocities are those that it was given, or those of its last step toward a target. */
 PHY_API phy_vec3 phy_body_linear_velocity(const phy_world *world, phy_body body);
 PHY_API phy_vec3 phy_body_angular_velocity(const phy_world *world, phy_body body);
@@ -168,6 +174,10 @@ PHY_API phy_status phy_body_apply_torque(phy_world *world, phy_body body, phy_ve
 PHY_API phy_status phy_body_apply_impulse(phy_world *world, phy_body body, phy_vec3 impulse);
 PHY_API phy_status phy_body_apply_impulse_at(phy_world *world, phy_body body, phy_vec3 impulse, phy_vec3 point);
 PHY_API phy_status phy_body_apply_angular_impulse(phy_world *world, phy_body body, phy_vec3 impulse);
+
+/* A force and a torque about the centre of mass that hold a body up, as wheels or water do. They last as other forces
+ * do, but neither wake the body nor keep it awake, and act in any step that simulates it. */
+PHY_API phy_status phy_body_apply_support(phy_world *world, phy_body body, phy_vec3 force, phy_vec3 torque);
 
 /* Sleep. A static or disabled body is never awake, and a kinematic one is while it has a velocity or a target. */
 PHY_API bool phy_body_is_awake(const phy_world *world, phy_body body);

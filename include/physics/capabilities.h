@@ -50,7 +50,8 @@ enum {
     /* The engine takes all the memory that it simulates with from the world's allocator. Without this it has its own,
      * which the game can neither count nor make fail. */
     PHY_FEATURE_WORLD_ALLOCATOR = 1 << 16,
-    PHY_FEATURE_ARMATURE = 1 << 17 /* inertia on the coordinate of a joint */
+    PHY_FEATURE_ARMATURE = 1 << 17,       /* inertia on the coordinate of a joint */
+    PHY_FEATURE_CONTACT_CONTROL = 1 << 18 /* the callbacks of <physics/contact_control.h> */
 };
 
 typedef struct phy_capabilities {

@@ -10,7 +10,7 @@ extern "C" {
 #endif
 
 typedef enum phy_draw_layer {
-    PHY_DRAW_SHAPES = 1,    /* every collider of an enabled body */
+    PHY_DRAW_SHAPES = 1,    /* every collider of an enabled body; a chain comes as lines too */
     PHY_DRAW_ROPES = 2,     /* the span of each distance or pulley joint */
     PHY_DRAW_JOINTS = 4,    /* each enabled joint's axis, and the arms from its frames to its bodies */
     PHY_DRAW_LIMITS = 8,    /* arcs, cones and ranges, each with a mark where its coordinate is now */
@@ -38,6 +38,9 @@ typedef struct phy_debug_draw_def {
     void (*shape)(const phy_drawn_shape *drawn, void *context);                    /* NULL: no shapes */
     void (*line)(phy_vec3 from, phy_vec3 to, phy_draw_layer layer, void *context); /* NULL: no lines */
     void *context;
+    /* Infinite. Only the colliders and lines whose bounds meet this box are drawn. Colliders are found where the last
+     * step left them, so with `interpolate` leave a step's travel to spare. */
+    phy_aabb bounds;
 } phy_debug_draw_def;
 
 /* Fills the first `size` bytes of a def with its defaults. Call phy_debug_draw_def_default instead. */
@@ -50,7 +53,8 @@ static inline phy_debug_draw_def phy_debug_draw_def_default(void) {
 }
 
 /* Calls the def's callbacks for the layers that it asks for. It borrows a list of handles from the world's allocator,
- * so it can fail with PHY_ERROR_OUT_OF_MEMORY, as well as PHY_ERROR_INVALID for a bad def. */
+ * so it can fail with PHY_ERROR_OUT_OF_MEMORY, as well as PHY_ERROR_INVALID for a bad def. It clears this thread's
+ * error, as a query does. */
 PHY_API phy_status phy_world_debug_draw(const phy_world *world, const phy_debug_draw_def *def);
 
 /* In the shape's own frame, and anticlockwise from outside. A triangle mesh keeps its author's winding. */
@@ -61,7 +65,8 @@ typedef struct phy_drawn_triangle {
 
 /* Returns how many triangles a shape's surface takes, and stores the first `capacity`. A circle gets `segments` sides:
  * a multiple of 4, from 4 to 1024. A plane is the square from -1 to 1 m, to be scaled at will. A mesh's triangles keep
- * their indices. Fails, with 0 and PHY_ERROR_INVALID, for a bad shape or count. */
+ * their indices. A 2D shape's lie in its plane and face +Z, and a chain has none. Fails, with 0 and PHY_ERROR_INVALID,
+ * for a bad shape or count. */
 PHY_API size_t phy_shape_triangulate(phy_shape shape, int segments, phy_drawn_triangle *out, size_t capacity);
 
 #ifdef __cplusplus

@@ -21,7 +21,7 @@ typedef enum phy_status {
     PHY_ERROR_STALE_HANDLE, /* destroyed, or never issued */
     PHY_ERROR_UNSUPPORTED,  /* the backend does not declare it */
     PHY_ERROR_LIMIT,        /* past a documented limit */
-    PHY_ERROR_BUSY,         /* step, update or restore from inside a step callback */
+    PHY_ERROR_BUSY,         /* step, update or restore from a step callback; any change from a contact callback */
     PHY_ERROR_OUT_OF_MEMORY,
     PHY_ERROR_DIVERGED, /* the solver failed; the world keeps its last good state */
     PHY_ERROR_FORMAT    /* bytes or a file that cannot be read */

@@ -18,6 +18,8 @@ typedef struct phy_explosion_def {
     float max_speed;    /* infinite; m/s: the most speed that one body gains, which keeps light debris in sight */
     bool shielded;      /* false; static and kinematic bodies that pass the filter shelter what is behind them */
     phy_filter filter;  /* all, all */
+    phy_wide_filter wide_filter; /* zero */
+    int32_t group;               /* 0; as a collider's */
 } phy_explosion_def;
 
 PHY_API void phy_explosion_def_init(phy_explosion_def *def, size_t size, phy_vec3 center, float radius, float impulse);

@@ -1,4 +1,4 @@
-/* Meshes: convex hulls, sets of hulls, triangle meshes and heightfields.
+/* Meshes: convex hulls, sets of hulls, triangle meshes and heightfields, and the polygons and chains of 2D worlds.
  *
  * A mesh is immutable and reference-counted, so any number of colliders, worlds and threads may share one. Every
  * function that makes a mesh copies its input and returns one reference, or NULL with the reason in phy_last_error().
@@ -21,14 +21,18 @@ enum {
     PHY_MAX_MESH_VERTICES = 3 << 25,  /* of a triangle mesh */
     PHY_MAX_HULL_POINTS = 1 << 20,    /* given for a hull, or for all the hulls of a set */
     PHY_MAX_HULLS = 4096,             /* in a set */
-    PHY_MAX_MESH_MATERIALS = 1 << 16
+    PHY_MAX_MESH_MATERIALS = 1 << 16,
+    PHY_MAX_POLYGON_POINTS = 256,
+    PHY_MAX_CHAIN_POINTS = 1 << 20
 };
 
 typedef enum phy_mesh_type {
-    PHY_MESH_HULL = 0,   /* a convex solid; any body */
-    PHY_MESH_HULL_SET,   /* the union of convex solids; any body */
-    PHY_MESH_TRIANGLES,  /* a two-sided surface; static and kinematic bodies */
-    PHY_MESH_HEIGHTFIELD /* a grid that is solid below; static and kinematic bodies */
+    PHY_MESH_HULL = 0,    /* a convex solid; any body */
+    PHY_MESH_HULL_SET,    /* the union of convex solids; any body */
+    PHY_MESH_TRIANGLES,   /* a two-sided surface; static and kinematic bodies */
+    PHY_MESH_HEIGHTFIELD, /* a grid that is solid below; static and kinematic bodies */
+    PHY_MESH_POLYGON,     /* a 2D area, convex or not; any body */
+    PHY_MESH_CHAIN        /* a two-sided 2D line; static and kinematic bodies */
 } phy_mesh_type;
 
 /* Fields that the type does not use are ignored. */
@@ -48,12 +52,17 @@ typedef struct phy_mesh_def {
     float column_spacing, row_spacing; /* along X and along Z; 1, 1 */
 
     /* Triangles and heightfield: triangle i is made of materials[triangle_materials[i]], in place of its collider's
-     * material. With no materials, the default, the collider's applies everywhere. */
+     * material. With no materials, the default, the collider's applies everywhere. A chain has an entry for each
+     * segment. */
     const phy_material *materials;
     size_t material_count;
     const uint16_t *triangle_materials;
 
     const phy_allocator *allocator; /* copied, and used until the last release; NULL: the C library's */
+
+    const phy_vec2 *points; /* polygon and chain */
+    size_t point_count;
+    bool closed; /* chain: a last segment runs back to the first point */
 } phy_mesh_def;
 
 /* Fills the first `size` bytes of a def with its defaults. Call phy_mesh_def_default instead. */
@@ -88,6 +97,15 @@ PHY_API phy_mesh *phy_mesh_create_triangles(const phy_vec3 *vertices, size_t ver
  * phy_mesh_create. */
 PHY_API phy_mesh *phy_mesh_create_heightfield(const float *heights, size_t columns, size_t rows, float cell_size);
 
+/* A 2D shape: the area inside at least three points, in either winding. The outline may be concave, but must not cross
+ * or touch itself. Errors as phy_mesh_create. */
+PHY_API phy_mesh *phy_mesh_create_polygon(const phy_vec2 *points, size_t count);
+
+/* A 2D shape: a line through at least two points, or a hollow loop through at least three. Bodies slide over its joins
+ * without catching. Where a hit or a contact has a `triangle`, it is the index of the segment that starts at the point
+ * of that index. Errors as phy_mesh_create. */
+PHY_API phy_mesh *phy_mesh_create_chain(const phy_vec2 *points, size_t count, bool closed);
+
 /* Adds a reference and returns the mesh. Safe on any thread; NULL is passed through. */
 PHY_API phy_mesh *phy_mesh_retain(phy_mesh *mesh);
 
@@ -99,7 +117,8 @@ PHY_API void phy_mesh_read_definition(const phy_mesh *mesh, phy_mesh_def *def, s
 
 /* The def that makes this mesh again. Its arrays belong to the mesh and last as long as it does. Hulls keep only the
  * points that are corners, and give their surface in `indices`, anticlockwise from outside. `triangle_count` is set for
- * every type. For NULL: an empty def and PHY_ERROR_INVALID. */
+ * every type: a polygon's triangles cover its area, and a chain has none. For NULL: an empty def and PHY_ERROR_INVALID.
+ */
 static inline phy_mesh_def phy_mesh_definition(const phy_mesh *mesh) {
     phy_mesh_def def;
     phy_mesh_read_definition(mesh, &def, sizeof def);

@@ -6,6 +6,7 @@
 #include <physics/capabilities.h>
 #include <physics/character.h>
 #include <physics/collider.h>
+#include <physics/contact_control.h>
 #include <physics/debug_draw.h>
 #include <physics/error.h>
 #include <physics/event.h>

@@ -19,6 +19,8 @@ typedef struct phy_query_filter {
     /* NULL, or asked about each collider that passes the rest. It may use getters, and must change nothing. */
     bool (*accept)(const phy_world *world, phy_collider collider, void *context);
     void *context;
+    phy_wide_filter wide_filter; /* zero */
+    int32_t group;               /* 0; as a collider's */
 } phy_query_filter;
 
 typedef struct phy_hit {
@@ -54,11 +56,19 @@ PHY_API size_t phy_query_ray_all(const phy_world *world, phy_vec3 origin, phy_ve
 PHY_API bool phy_query_sweep(const phy_world *world, phy_shape shape, phy_pose start, phy_vec3 direction,
                              float max_distance, const phy_query_filter *filter, phy_hit *hit);
 
+/* Returns how many colliders it hits, and stores the first hit on each of the nearest `capacity`, nearest first. */
+PHY_API size_t phy_query_sweep_all(const phy_world *world, phy_shape shape, phy_pose start, phy_vec3 direction,
+                                   float max_distance, const phy_query_filter *filter, phy_hit *out, size_t capacity);
+
 /* These two return how many colliders matched, and store the first `capacity`, ordered by id. */
 PHY_API size_t phy_query_overlap(const phy_world *world, phy_shape shape, phy_pose pose, const phy_query_filter *filter,
                                  phy_collider *out, size_t capacity);
 PHY_API size_t phy_query_point(const phy_world *world, phy_vec3 point, const phy_query_filter *filter,
                                phy_collider *out, size_t capacity);
+
+/* The same for every collider of an enabled body whose bounds meet a box, whatever its filter, and triggers too. The
+ * box may be infinite. */
+PHY_API size_t phy_query_bounds(const phy_world *world, phy_aabb box, phy_collider *out, size_t capacity);
 
 /* The point of a collider nearest to a world point: that point itself, if it is inside. */
 PHY_API phy_vec3 phy_collider_closest_point(const phy_world *world, phy_collider collider, phy_vec3 point);

@@ -22,6 +22,10 @@
 extern "C" {
 #endif
 
+typedef struct phy_vec2 {
+    float x, y;
+} phy_vec2;
+
 typedef struct phy_vec3 {
     float x, y, z;
 } phy_vec3;

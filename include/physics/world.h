@@ -10,6 +10,7 @@
 #define PHYSICS_WORLD_H
 
 #include <physics/capabilities.h>
+#include <physics/contact_control.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -26,9 +27,16 @@ typedef enum phy_dimension {
     PHY_2D /* bodies stay in their XY plane and turn about Z only; velocities and joints that leave it are refused */
 } phy_dimension;
 
-/* May create, edit and destroy objects. Step, update, reset, restore, set_backend and destroying the world are refused
- * there with PHY_ERROR_BUSY. */
+/* May create, edit and destroy objects. Step, update, reset, restore, set_backend, set_fixed_dt and destroying the
+ * world are refused there with PHY_ERROR_BUSY. */
 typedef void (*phy_step_fn)(phy_world *world, double dt, void *context);
+
+/* A body may sleep once all its points have stayed under the speed and the mean acceleration for the time. */
+typedef struct phy_sleep_thresholds {
+    float speed;        /* 0.025 m/s; not negative */
+    float acceleration; /* 0.004 m/s^2, as of a ball on a slope of 1 in 1750; not negative, and infinite for no limit */
+    float time;         /* 0.5 s; from 0 to 60. A body that is slow but still accelerates waits up to 8 times as long */
+} phy_sleep_thresholds;
 
 typedef struct phy_world_def {
     uint32_t size;
@@ -44,10 +52,14 @@ typedef struct phy_world_def {
     bool allow_sleep;                           /* true */
     phy_step_fn before_step, after_step;
     phy_error_fn on_error;
-    void *context; /* passed to the callbacks */
+    void *context; /* passed to those callbacks and on_log */
     phy_log_fn on_log;
     phy_allocator allocator;     /* the C library's. For the engine's memory, see PHY_FEATURE_WORLD_ALLOCATOR */
     phy_task_runner task_runner; /* none; a game's job system, used in place of `threads` */
+    phy_sleep_thresholds sleep_thresholds;
+    /* 0.01 m/s; not negative. A slower impact does not bounce, nor does one that gravity could make in two steps. */
+    float min_bounce_speed;
+    phy_contact_callbacks contact_callbacks; /* none */
 } phy_world_def;
 
 PHY_API void phy_world_def_init(phy_world_def *def, size_t size, const phy_backend *backend);
@@ -76,7 +88,7 @@ static inline phy_world_def phy_world_definition(const phy_world *world) {
 PHY_API phy_status phy_world_set_backend(phy_world *world, const phy_backend *backend,
                                          const phy_backend_options *options);
 
-/* Replaces the step callbacks, and the context of all the callbacks. */
+/* Replaces the step callbacks, and the def's `context`. */
 PHY_API phy_status phy_world_set_callbacks(phy_world *world, phy_step_fn before_step, phy_step_fn after_step,
                                            void *context);
 
@@ -86,6 +98,15 @@ PHY_API phy_vec3 phy_world_gravity(const phy_world *world);
 
 /* Turning sleep off wakes every body. */
 PHY_API phy_status phy_world_set_allow_sleep(phy_world *world, bool allow);
+
+/* A change wakes every body. */
+PHY_API phy_status phy_world_set_sleep_thresholds(phy_world *world, phy_sleep_thresholds thresholds);
+
+PHY_API phy_status phy_world_set_min_bounce_speed(phy_world *world, float speed);
+
+/* The time, motion, sleep and contacts carry over. A change starts the backend afresh, as phy_world_set_backend does,
+ * so it is for a setting and not for every frame: for slow motion, scale what phy_world_update is given. */
+PHY_API phy_status phy_world_set_fixed_dt(phy_world *world, double fixed_dt);
 
 /* Takes one fixed step, whole or not at all. If the backend cannot take an edit, the error names the object, and the
  * step can be tried again once that is changed or destroyed. After PHY_ERROR_DIVERGED the world is as it was before the

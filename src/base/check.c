@@ -101,6 +101,13 @@ bool phyi_check_pose(const char *field, phy_pose *pose) {
     return phyi_check_rotation(field, &pose->rotation);
 }
 
+bool phyi_check_box(const char *field, phy_aabb box) {
+    const phy_vec3 a = box.lower, b = box.upper;
+    return (a.x <= b.x && a.y <= b.y && a.z <= b.z) ||
+           PHYI_REFUSE("%s runs from (%g, %g, %g) to (%g, %g, %g); its lower corner must not be above its upper one",
+                       field, (double)a.x, (double)a.y, (double)a.z, (double)b.x, (double)b.y, (double)b.z);
+}
+
 bool phyi_check_name(const char *name) {
     if (name && strlen(name) > PHY_MAX_NAME_LENGTH) {
         phyi_fail(PHY_ERROR_LIMIT, "the name has %zu bytes; the limit is %d", strlen(name), PHY_MAX_NAME_LENGTH);

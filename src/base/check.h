@@ -21,6 +21,7 @@ bool phyi_check_elapsed(double seconds);
 bool phyi_check_vector(const char *field, phy_vec3 value);
 bool phyi_check_scale(const char *field, phy_vec3 value);
 bool phyi_check_enum(const char *field, int value, int last);
+bool phyi_check_box(const char *field, phy_aabb box); /* it may be infinite */
 
 /* These three also normalise. */
 bool phyi_check_direction(const char *field, phy_vec3 *direction);

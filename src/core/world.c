@@ -15,7 +15,9 @@ void phy_world_def_init(phy_world_def *def, size_t size, const phy_backend *back
                                 .fixed_dt = 1.0 / 60,
                                 .max_steps_per_update = 8,
                                 .threads = 1,
-                                .allow_sleep = true};
+                                .allow_sleep = true,
+                                .sleep_thresholds = PHYI_DEFAULT_SLEEP_THRESHOLDS,
+                                .min_bounce_speed = PHYI_DEFAULT_BOUNCE_SPEED};
     phyi_write_def(def, size, &full, sizeof full);
 }
 
@@ -26,11 +28,23 @@ static bool refuse_null_backend(void) {
                        earlier.status == PHY_OK ? "" : ". The error before this one was: ", earlier.message);
 }
 
+static phyi_store empty_store(const phy_world_def *def) {
+    return (phyi_store){.dimension = def->dimension,
+                        .dt = def->fixed_dt,
+                        .gravity = def->gravity,
+                        .allow_sleep = def->allow_sleep,
+                        .sleep_thresholds = def->sleep_thresholds,
+                        .min_bounce_speed = def->min_bounce_speed,
+                        .blend = 1,
+                        .roots = {PHY_NO_SLOT, PHY_NO_SLOT}};
+}
+
 static bool check_def(const phy_world_def *def) {
+    const phyi_store settings = empty_store(def);
     return (def->backend || def->detached || refuse_null_backend()) &&
            (def->backend || !def->backend_options ||
             PHYI_REFUSE("there are backend_options, but no backend to take them")) &&
-           phyi_check_world_settings(def->dimension, def->gravity, def->fixed_dt) &&
+           phyi_check_world_settings(&settings) &&
            (def->max_steps_per_update >= 1 ||
             PHYI_REFUSE("max_steps_per_update is %d; it must be at least 1", def->max_steps_per_update)) &&
            (!def->allocator.allocate == !def->allocator.free ||
@@ -90,12 +104,7 @@ static phy_status attach(phy_world *world, const phy_backend *backend, const phy
 
 static phy_status init_world(phy_world *world) {
     const phy_world_def *def = &world->def;
-    world->store = (phyi_store){.dimension = def->dimension,
-                                .dt = def->fixed_dt,
-                                .gravity = def->gravity,
-                                .allow_sleep = def->allow_sleep,
-                                .blend = 1,
-                                .roots = {PHY_NO_SLOT, PHY_NO_SLOT}};
+    world->store = empty_store(def);
     phyi_store_clear(&world->spare);
     world->trees = phyi_collider_trees_create(&world->allocator);
     const bool wants_pool = !def->task_runner.run && def->threads > 1;

@@ -2,6 +2,7 @@
 #include "base/check.h"
 #include "core/scene/report.h"
 #include "core/scene/sleep.h"
+#include "core/store/validate.h"
 
 #include <xxhash.h>
 
@@ -16,6 +17,8 @@ void phy_world_read_definition(const phy_world *world, phy_world_def *def, size_
         full.gravity = world->store.gravity;
         full.fixed_dt = world->store.dt;
         full.allow_sleep = world->store.allow_sleep;
+        full.sleep_thresholds = world->store.sleep_thresholds;
+        full.min_bounce_speed = world->store.min_bounce_speed;
     }
     phyi_write_def(def, size, &full, sizeof full);
 }
@@ -34,7 +37,6 @@ static void mark_settings_changed(phy_world *world) {
     if (world->binding) {
         world->binding->changes.settings_changed = true;
     }
-    phyi_world_wake_all(world);
 }
 
 phy_status phy_world_set_gravity(phy_world *world, phy_vec3 gravity) {
@@ -44,6 +46,7 @@ phy_status phy_world_set_gravity(phy_world *world, phy_vec3 gravity) {
     if (!phyi_same_vector(gravity, world->store.gravity)) {
         world->store.gravity = gravity;
         mark_settings_changed(world);
+        phyi_world_wake_all(world);
     }
     return PHY_OK;
 }
@@ -55,6 +58,51 @@ phy_status phy_world_set_allow_sleep(phy_world *world, bool allow) {
     if (allow != world->store.allow_sleep) {
         world->store.allow_sleep = allow;
         mark_settings_changed(world);
+        phyi_world_wake_all(world);
+    }
+    return PHY_OK;
+}
+
+phy_status phy_world_set_sleep_thresholds(phy_world *world, phy_sleep_thresholds thresholds) {
+    if (!phyi_world_exists(world) || !phyi_check_sleep_thresholds(thresholds)) {
+        return phyi_report_about(world, "world", NULL);
+    }
+    const phy_sleep_thresholds old = world->store.sleep_thresholds;
+    if (thresholds.speed != old.speed || thresholds.acceleration != old.acceleration || thresholds.time != old.time) {
+        world->store.sleep_thresholds = thresholds;
+        mark_settings_changed(world);
+        phyi_world_wake_all(world);
+    }
+    return PHY_OK;
+}
+
+phy_status phy_world_set_min_bounce_speed(phy_world *world, float speed) {
+    if (!phyi_world_exists(world) || !phyi_check_not_negative("min_bounce_speed", speed)) {
+        return phyi_report_about(world, "world", NULL);
+    }
+    world->store.min_bounce_speed = speed;
+    mark_settings_changed(world);
+    return PHY_OK;
+}
+
+phy_status phy_world_set_fixed_dt(phy_world *world, double fixed_dt) {
+    const phy_status status = phyi_world_check_idle(world, "phy_world_set_fixed_dt");
+    if (status != PHY_OK) {
+        return status;
+    }
+    if (!phyi_check_fixed_dt(fixed_dt)) {
+        return phyi_report_about(world, "world", NULL);
+    }
+    phyi_store *store = &world->store;
+    if (fixed_dt != store->dt) {
+        store->dt_time = phy_world_time(world);
+        store->dt_step = store->step_count;
+        /* The same share of a step is left, so that drawn poses stay where they are. */
+        store->remainder = fmin(store->remainder / store->dt, 1) * fixed_dt;
+        store->dt = fixed_dt;
+        if (world->binding) {
+            phyi_binding_discard_instance(world->binding); /* the step is fixed for an instance's life */
+        }
     }
     return PHY_OK;
 }
@@ -64,7 +112,11 @@ phy_vec3 phy_world_gravity(const phy_world *world) {
 }
 
 double phy_world_time(const phy_world *world) {
-    return phyi_world_exists(world) ? (double)world->store.step_count * world->store.dt : 0;
+    if (!phyi_world_exists(world)) {
+        return 0;
+    }
+    const phyi_store *store = &world->store;
+    return store->dt_time + (double)(store->step_count - store->dt_step) * store->dt;
 }
 
 uint64_t phy_world_step_count(const phy_world *world) {

@@ -35,6 +35,14 @@ void phy_explosion_def_init(phy_explosion_def *def, size_t size, phy_vec3 center
     phyi_write_def(def, size, &full, sizeof full);
 }
 
+static phy_query_filter filter_of(const phy_explosion_def *def) {
+    phy_query_filter filter = phy_query_filter_default();
+    filter.filter = def->filter;
+    filter.wide_filter = def->wide_filter;
+    filter.group = def->group;
+    return filter;
+}
+
 static bool check_def(const phy_explosion_def *def) {
     return phyi_check_vector("center", def->center) && phyi_check_positive("radius", def->radius) &&
            phyi_check_number("impulse", def->impulse) && phyi_check_limit("max_speed", def->max_speed) &&
@@ -53,8 +61,7 @@ static bool is_shelter(const phy_world *world, phy_collider collider, void *cont
 }
 
 static bool is_hidden(const phy_world *world, const phy_explosion_def *def, phy_vec3 point) {
-    phy_query_filter filter = phy_query_filter_default();
-    filter.filter = def->filter;
+    phy_query_filter filter = filter_of(def);
     filter.accept = is_shelter;
     const phy_vec3 way = phy_vec3_sub(point, def->center);
     const phy_vec3 direction = phy_vec3_normalize(way);
@@ -141,8 +148,7 @@ phy_status phy_world_explode(phy_world *world, const phy_explosion_def *given) {
     if (!phyi_read_def(&def, sizeof def, given, "phy_explosion_def_default") || !check_def(&def)) {
         return phyi_kit_report(world, "explosion", NULL);
     }
-    phy_query_filter filter = phy_query_filter_default();
-    filter.filter = def.filter;
+    phy_query_filter filter = filter_of(&def);
     filter.accept = is_dynamic;
     const phy_shape reach = phy_shape_sphere(def.radius);
     const phy_pose pose = phy_pose_make(def.center, phy_quat_identity());

@@ -15,6 +15,7 @@ static float position_at(motion_law law, float t) {
 /* Infinite if it is not at rest within 8 s. */
 static float time_to_rest(motion_law law, float dt) {
     const phy_scene_body body = {.allow_sleep = true};
+    const phy_sleep_thresholds thresholds = {.speed = 0.025f, .acceleration = 0.004f, .time = 0.5f};
     phyi_rest rest = {0};
     for (int step = 1; (float)step * dt < 8; step++) {
         const float t = (float)step * dt;
@@ -23,7 +24,7 @@ static float time_to_rest(motion_law law, float dt) {
         const phyi_step_motion motion = law.turns
                                             ? (phyi_step_motion){.turn = moved, .angular_velocity = rate, .reach = 1}
                                             : (phyi_step_motion){.travel = moved, .linear_velocity = rate, .reach = 1};
-        phyi_rest_update(&rest, &body, &motion, dt);
+        phyi_rest_update(&rest, &thresholds, &body, &motion, dt);
         assert_true(phyi_rest_is_sound(&rest));
         if (rest.at_rest) {
             return t;

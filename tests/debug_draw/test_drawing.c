@@ -93,6 +93,33 @@ static void a_resting_ball_is_drawn_asleep_with_its_contact_and_bounds_and_not_w
     phy_world_destroy(world);
 }
 
+static void only_what_meets_the_bounds_is_drawn(void **state) {
+    (void)state;
+    phy_world *world = create_world();
+    add(world, PHY_STATIC, phy_shape_plane(), phy_pose_identity());
+    phy_body balls[3];
+    for (int i = 0; i < 3; i++) {
+        balls[i] = add(world, PHY_DYNAMIC, phy_shape_sphere(0.5F), phy_pose_at(10 * (float)i, 0.5F, 0));
+        const phy_joint_def rope = phy_joint_def_distance(
+            world, (phy_body){0}, balls[i], (phy_vec3){10 * (float)i, 5, 0}, (phy_vec3){10 * (float)i, 0.5F, 0});
+        assert_true(phy_joint_create(world, &rope).id != 0);
+    }
+    assert_int_equal(phy_world_step(world), PHY_OK);
+    canvas picture = {0};
+    phy_debug_draw_def def = phy_debug_draw_def_default();
+    def.layers |= PHY_DRAW_CONTACTS;
+    def.shape = keep_shape;
+    def.line = keep_line;
+    def.context = &picture;
+    def.bounds = (phy_aabb){{5, -1, -1}, {15, 2, 1}};
+    assert_int_equal(phy_world_debug_draw(world, &def), PHY_OK);
+    assert_true(picture.shape_count == 2 && picture.shapes[1].body.id == balls[1].id);
+    assert_true(picture.end_count == 4 && reaches(&picture, 10, 5, 0));
+    def.bounds.lower.x = NAN;
+    assert_int_equal(phy_world_debug_draw(world, &def), PHY_ERROR_INVALID);
+    phy_world_destroy(world);
+}
+
 static void a_shape_is_drawn_at_its_interpolated_pose(void **state) {
     (void)state;
     phy_world *world = create_world();
@@ -174,6 +201,7 @@ int main(int argc, char **argv) {
     backend = backend_from_arguments(argc, argv);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_resting_ball_is_drawn_asleep_with_its_contact_and_bounds_and_not_when_disabled),
+        cmocka_unit_test(only_what_meets_the_bounds_is_drawn),
         cmocka_unit_test(a_shape_is_drawn_at_its_interpolated_pose),
         cmocka_unit_test(limits_and_ropes_end_where_their_joints_do),
         cmocka_unit_test(triangles_enclose_each_shapes_volume_and_face_outward),

@@ -115,6 +115,15 @@ phy_filter filter(player *p) {
     return (phy_filter){1 + pick(p, 3), 1 + pick(p, 3)};
 }
 
+phy_wide_filter wide_filter(player *p) {
+    const uint64_t layers[] = {0, 1, PHY_LAYER(40), PHY_LAYER(40) | 1, UINT64_MAX};
+    return (phy_wide_filter){layers[pick(p, COUNT(layers))], layers[pick(p, COUNT(layers))]};
+}
+
+int32_t group(player *p) {
+    return (int32_t)pick(p, 3) - 1;
+}
+
 phy_drive_target target(player *p) {
     return (phy_drive_target){number(p, -2, 2), number(p, -2, 2), number(p, -9, 9)};
 }
@@ -233,6 +242,8 @@ phy_collider_def collider_def(player *p) {
     def.pose = chance(p, 2) ? offset(p) : def.pose;
     def.material = chance(p, 2) ? material(p) : def.material;
     def.is_trigger = chance(p, 6);
+    def.wide_filter = chance(p, 8) ? wide_filter(p) : def.wide_filter;
+    def.group = chance(p, 4) ? group(p) : 0;
     return def;
 }
 

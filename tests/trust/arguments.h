@@ -36,6 +36,8 @@ phy_pose offset(player *p);
 phy_vec3 scale(player *p);
 phy_vec3 spin(player *p);
 phy_filter filter(player *p);
+phy_wide_filter wide_filter(player *p);
+int32_t group(player *p);
 phy_material material(player *p);
 phy_drive_target target(player *p);
 

@@ -7,6 +7,9 @@
     X(2, phy_collider_set_pose, collider(p), offset(p))                                                                \
     X(2, phy_collider_set_material, collider(p), material(p))                                                          \
     X(2, phy_collider_set_filter, collider(p), filter(p))                                                              \
+    X(1, phy_collider_set_wide_filter, collider(p), wide_filter(p))                                                    \
+    X(1, phy_collider_set_group, collider(p), group(p))                                                                \
+    X(3, phy_collider_set_contact_control, collider(p), (uint32_t)choice(p, 4))                                        \
     X(1, phy_collider_set_one_way, collider(p), vector(p, 1))                                                          \
     X(1, phy_collider_set_user_data, collider(p), pick(p, 100))
 SETTERS(DEFINE_CALL)

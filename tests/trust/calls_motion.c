@@ -37,6 +37,14 @@ static phy_status motion_getters(player *p) {
     return recorded();
 }
 
-static const random_call calls[] = {SETTERS(LIST_CALL) CALL(1, world_explode, 0), CALL(1, motion_getters, 0)};
+static phy_status body_poses(player *p) {
+    phy_body bodies[] = {body(p), body(p)};
+    phy_pose poses[COUNT(bodies)];
+    return (chance(p, 2) ? phy_body_poses : phy_body_interpolated_poses)(world(p), required(p, bodies), COUNT(bodies),
+                                                                         required(p, poses));
+}
+
+static const random_call calls[] = {SETTERS(LIST_CALL) CALL(1, world_explode, 0), CALL(1, motion_getters, 0),
+                                    CALL(1, body_poses, 0)};
 
 const call_topic motion_calls = {calls, COUNT(calls), 2};

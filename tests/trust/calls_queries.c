@@ -12,6 +12,8 @@ static bool accept(const phy_world *w, phy_collider c, void *context) {
 static const phy_query_filter *query_filter(player *p, phy_query_filter *storage) {
     *storage = phy_query_filter_default();
     storage->filter = chance(p, 2) ? filter(p) : storage->filter;
+    storage->wide_filter = chance(p, 4) ? wide_filter(p) : storage->wide_filter;
+    storage->group = group(p);
     storage->exclude.id = p->handles[BODY][pick(p, REMEMBERED)];
     storage->include_triggers = chance(p, 2);
     storage->accept = chance(p, 2) ? accept : NULL;
@@ -55,6 +57,25 @@ static phy_status query_ray_all(player *p) {
 static phy_status query_sweep(player *p) {
     phy_hit hit;
     return note_hits(p, phy_query_sweep(world(p), shape(p), pose(p), vector(p, 1), reach(p), FILTER, &hit), &hit, 1);
+}
+
+static phy_status query_sweep_all(player *p) {
+    phy_hit hits[2];
+    const size_t count =
+        phy_query_sweep_all(world(p), shape(p), pose(p), vector(p, 1), reach(p), FILTER, required(p, hits), 2);
+    return note_hits(p, count, hits, 2);
+}
+
+static phy_aabb bounds(player *p) {
+    const phy_vec3 center = vector(p, 3);
+    return phy_aabb_expand((phy_aabb){center, center}, reach(p));
+}
+
+static phy_status query_bounds(player *p) {
+    phy_collider found[2] = {0};
+    phy_query_bounds(world(p), bounds(p), required(p, found), COUNT(found));
+    player_note(p, found, sizeof found);
+    return recorded();
 }
 
 static phy_status collider_distance(player *p) {
@@ -115,6 +136,7 @@ static phy_status world_debug_draw(player *p) {
     def.layers = (uint32_t)choice(p, PHY_DRAW_ALL + 1);
     def.marker_size = number(p, 0.1f, 1);
     def.interpolate = chance(p, 2);
+    def.bounds = bounds(p);
     def.shape = chance(p, 8) ? NULL : draw_shape;
     def.line = chance(p, 8) ? NULL : draw_line;
     def.context = p;
@@ -125,6 +147,7 @@ static const random_call calls[] = {
     CALL(2, query_ray, 0),      CALL(1, query_ray_any, 0),          CALL(1, query_ray_all, 0),
     CALL(2, query_sweep, 0),    CALL(2, collider_distance, 0),      CALL(1, query_overlap, 0),
     CALL(1, query_point, 0),    CALL(1, collider_closest_point, 0), CALL(1, body_contacts, 0),
-    CALL(1, trigger_bodies, 0), CALL(1, world_debug_draw, 0)};
+    CALL(1, trigger_bodies, 0), CALL(1, world_debug_draw, 0),       CALL(1, query_sweep_all, 0),
+    CALL(1, query_bounds, 0)};
 
 const call_topic query_calls = {calls, COUNT(calls), 3};

@@ -10,6 +10,8 @@ enum {
 
 #define SETTERS(X)                                                                                                     \
     X(2, phy_world_set_gravity, (phy_vec3){number(p, -1, 1), number(p, -12, 0), 0})                                    \
+    X(1, phy_world_set_sleep_thresholds, (phy_sleep_thresholds){number(p, 0, 0.5f), number(p, 0, 1), number(p, 0, 1)}) \
+    X(1, phy_world_set_min_bounce_speed, number(p, 0, 2))                                                              \
     X(2, phy_world_set_allow_sleep, !chance(p, 4))
 SETTERS(DEFINE_CALL)
 
@@ -38,6 +40,10 @@ static phy_status world_reset(player *p) {
     const phy_status status = phy_world_reset(world(p));
     p->open_count = status == PHY_OK ? 0 : p->open_count;
     return status;
+}
+
+static phy_status world_set_fixed_dt(player *p) {
+    return phy_world_set_fixed_dt(world(p), number(p, 1.0f / 240, 1.0f / 30));
 }
 
 static phy_status world_set_callbacks(player *p) {
@@ -122,6 +128,7 @@ static phy_status world_native(player *p) {
 static phy_status world_getters(player *p) {
     const phy_world *w = world(p);
     READ(phy_world_definition(w));
+    READ(phy_world_check_editable(w));
     READ(phy_world_gravity(w));
     READ(phy_world_time(w));
     READ(phy_world_step_count(w));
@@ -169,6 +176,7 @@ static phy_status backend_getters(player *p) {
 static const random_call calls[] = {SETTERS(LIST_CALL) CALL(30, world_step, ADVANCES),
                                     CALL(12, world_update, ADVANCES),
                                     CALL(1, world_reset, ADVANCES),
+                                    CALL(1, world_set_fixed_dt, ADVANCES),
                                     CALL(1, world_set_callbacks, 0),
                                     CALL(1, world_set_backend, ADVANCES),
                                     CALL(2, world_save, 0),

@@ -101,6 +101,9 @@ static uint64_t add_collider(const player *p, phy_collider collider, uint64_t ha
     ADD(def.pose);
     ADD(def.material);
     ADD(def.filter);
+    ADD(def.wide_filter);
+    ADD(def.group);
+    ADD(def.contact_control);
     ADD(def.one_way);
     return ADD(ids);
 }
@@ -156,5 +159,10 @@ uint64_t fingerprint(const player *p) {
     for (size_t i = phy_world_joints(world, all.joints, MOST_OBJECTS); i > 0; i--) {
         hash = add_joint(p, all.joints[i - 1], hash);
     }
+    const phy_world_def def = phy_world_definition(world);
+    const double times[] = {def.fixed_dt, phy_world_time(world)};
+    ADD(def.sleep_thresholds);
+    ADD(def.min_bounce_speed);
+    ADD(times);
     return ADD(gravity);
 }

@@ -155,7 +155,8 @@ typedef struct phy_geometry_services {
                               float margin, phy_contact_hint *hint, phy_manifold *manifolds, uint32_t capacity);
 
     /* The vertices, indices, heights and materials of a mesh, as phy_mesh_definition gives them, for an engine that
-     * builds a shape of its own. The def and its arrays belong to the mesh. */
+     * builds a shape of its own. A polygon is hulls here and everywhere in this table, and a chain triangles. The def
+     * and its arrays belong to the mesh. */
     const phy_mesh_def *(*mesh_definition)(const phy_mesh *mesh);
 
     /* `collide` for shapes that cannot move along Z. Convex pieces that overlap are given the shortest way out in the

@@ -19,7 +19,7 @@
 
 /* The rules of contact that every backend keeps. */
 #define PHY_PUSH_OUT_SPEED 3.0f   /* m/s: the fastest that overlapping bodies are eased apart */
-#define PHY_SLEEP_SPEED 0.05f     /* m/s: nothing faster falls asleep */
+#define PHY_SLEEP_SPEED 0.05f     /* m/s: nothing faster falls asleep at the default thresholds */
 #define PHY_TOUCH_DISTANCE 0.001f /* m: colliders this near start to touch */
 #define PHY_PART_DISTANCE 0.005f  /* m: and this far apart stop */
 
@@ -53,11 +53,14 @@ typedef struct phy_scene_collider {
     uint32_t body;
     uint32_t next; /* the body's next collider, which need not be active */
     bool active;   /* exists, is not a trigger, and its body is active */
-    phy_shape shape;
+    phy_shape
+        shape; /* never a 2D one: those come as spheres, boxes, hulls and triangles that reach to both sides of z = 0 */
     phy_pose pose; /* in the body's frame */
     phy_material material;
-    phy_filter filter;
+    phy_wide_filter filter;
     phy_vec3 one_way; /* zero, or of unit length */
+    int32_t group;
+    uint32_t contact_control; /* PHY_CONTROL_* */
 } phy_scene_collider;
 
 /* What acts on one coordinate of a joint. */
@@ -110,6 +113,8 @@ typedef struct phy_scene_records {
     size_t stride; /* bytes from one record to the next */
 } phy_scene_records;
 
+typedef struct phy_contact_control phy_contact_control; /* in <physics/backend.h> */
+
 typedef struct phy_scene {
     phy_scene_records bodies, colliders, joints;
     uint32_t body_slots, collider_slots, joint_slots; /* the arrays' lengths */
@@ -119,6 +124,9 @@ typedef struct phy_scene {
     bool (*excluded)(const struct phy_scene *scene, uint32_t body_a, uint32_t body_b);
     /* A body's name, or "". */
     const char *(*body_name)(const struct phy_scene *scene, uint32_t body);
+    phy_sleep_thresholds sleep_thresholds;
+    float min_bounce_speed;
+    const phy_contact_control *control; /* NULL outside a step, and in one that has nothing to ask the game */
 } phy_scene;
 
 static inline const void *phy_scene_record_at(phy_scene_records records, uint32_t slot) {
@@ -141,13 +149,28 @@ static inline bool phy_filters_meet(phy_filter a, phy_filter b) {
     return (a.membership & b.mask) != 0 && (b.membership & a.mask) != 0;
 }
 
+static inline bool phy_wide_filters_meet(phy_wide_filter a, phy_wide_filter b) {
+    return (a.membership & b.mask) != 0 && (b.membership & a.mask) != 0;
+}
+
+/* Whether a collider meets another, or a query, that has this filter and group. */
+static inline bool phy_collider_meets(const phy_scene_collider *collider, phy_wide_filter filter, int32_t group) {
+    return group != 0 && group == collider->group ? group > 0 : phy_wide_filters_meet(collider->filter, filter);
+}
+
+/* Whether the game has a say in a pair's contact in this step. */
+static inline bool phy_scene_is_controlled(const phy_scene *scene, uint32_t collider_a, uint32_t collider_b) {
+    return scene->control && (phy_scene_collider_at(scene, collider_a)->contact_control |
+                              phy_scene_collider_at(scene, collider_b)->contact_control) != 0;
+}
+
 /* Whether two active colliders collide. */
 static inline bool phy_scene_collides(const phy_scene *scene, uint32_t collider_a, uint32_t collider_b) {
     const phy_scene_collider *a = phy_scene_collider_at(scene, collider_a),
                              *b = phy_scene_collider_at(scene, collider_b);
     const phy_scene_body *body_a = phy_scene_body_at(scene, a->body), *body_b = phy_scene_body_at(scene, b->body);
     return a->body != b->body && (body_a->type == PHY_DYNAMIC || body_b->type == PHY_DYNAMIC) &&
-           phy_filters_meet(a->filter, b->filter) &&
+           phy_collider_meets(a, b->filter, b->group) &&
            (body_a->excluded_count == 0 || body_b->excluded_count == 0 || !scene->excluded(scene, a->body, b->body));
 }
 
@@ -179,10 +202,11 @@ static inline float phy_pair_restitution(const phy_material *a, const phy_materi
 }
 
 /* The slowest impact that bounces, in m/s. A slower one is resting contact: gravity could have made it in two steps, or
- * it is under 1 cm/s. `pull` is the acceleration with which gravity closes the gap, and `dt` the world's step. */
-static inline float phy_bounce_speed(float pull, float dt) {
+ * it is under `least`, the scene's min_bounce_speed. `pull` is the acceleration with which gravity closes the gap, and
+ * `dt` the world's step. */
+static inline float phy_bounce_speed(float least, float pull, float dt) {
     const float by_gravity = 2 * fabsf(pull) * dt;
-    return by_gravity > 0.01f ? by_gravity : 0.01f;
+    return by_gravity > least ? by_gravity : least;
 }
 
 /* The radius that a shape rolls on; infinite for one that is not round. */

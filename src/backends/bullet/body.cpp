@@ -21,6 +21,7 @@ Body::Body(uint32_t body_slot, const phy_scene_body &record) : btRigidBody(0, nu
 void Body::set_colliders(const phy_scene &scene, const std::vector<std::shared_ptr<Shape>> &shapes, bool bare) {
     parts.clear();
     filter = {};
+    group = INT32_MIN;
 
     PHYI_EACH_ACTIVE_COLLIDER (at, &scene, slot) {
         const phy_scene_collider &collider = *phy_scene_collider_at(&scene, at);
@@ -30,6 +31,7 @@ void Body::set_colliders(const phy_scene &scene, const std::vector<std::shared_p
             parts.push_back(part);
         }
         filter = {filter.membership | collider.filter.membership, filter.mask | collider.filter.mask};
+        group = std::max(group, collider.group);
     }
     std::stable_sort(parts.begin(), parts.end(), [](const Part &a, const Part &b) { return a.collider < b.collider; });
 

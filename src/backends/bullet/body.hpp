@@ -72,7 +72,8 @@ public:
     btTransform origin = btTransform::getIdentity(); // in Bullet's frame for it, which is its principal axes
     std::vector<Part> parts;                         // the children of `compound`, in Bullet's frame
     std::unique_ptr<btCompoundShape> compound;
-    phy_filter filter{};                             // of all its colliders together
+    phy_wide_filter filter{};                        // of all its colliders together
+    int32_t group = 0;                               // the greatest of theirs
     float inner_radius = INFINITY, outer_radius = 0; // of its thinnest part; around all, about the centre of mass
     bool rolls = false;                              // some part is round
     float given_friction = 0, given_restitution = 0; // Bullet's own values differ from these after a native edit

@@ -241,7 +241,7 @@ bool World::is_at_rest(Body &body) const {
         from_bullet(body.getLinearVelocity()), from_bullet(body.getAngularVelocity()), body.outer_radius};
     body.history.rest = body.getDeactivationTime() > 0 ? body.history.rest : phyi_rest{};
     body.setDeactivationTime(dt_);
-    phyi_rest_update(&body.history.rest, phy_scene_body_at(scene_, body.slot), &motion, dt_);
+    phyi_rest_update(&body.history.rest, &scene_->sleep_thresholds, phy_scene_body_at(scene_, body.slot), &motion, dt_);
     const auto is_driven = [](const Pair *pair) {
         return pair->distance() < PHY_PART_DISTANCE &&
                (pair->b.is_moving ||

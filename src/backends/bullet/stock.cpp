@@ -20,12 +20,12 @@ void check_collider(const phy_scene &scene, const phy_scene_collider &collider, 
     uint32_t compared = 0; // the first that has not changed stands for all the others
     for (uint32_t at = phy_scene_body_at(&scene, collider.body)->first_collider; at != PHY_NO_SLOT && compared < 2;) {
         const phy_scene_collider &other = *phy_scene_collider_at(&scene, at);
-        refuse_unless(!other.active ||
-                          (other.filter.membership == collider.filter.membership &&
-                           other.filter.mask == collider.filter.mask && other.material.friction == material.friction &&
-                           other.material.restitution == material.restitution),
+        refuse_unless(!other.active || (other.filter.membership == collider.filter.membership &&
+                                        other.filter.mask == collider.filter.mask && other.group == collider.group &&
+                                        other.material.friction == material.friction &&
+                                        other.material.restitution == material.restitution),
                       collider.body,
-                      "in stock Bullet a body's colliders share one filter, friction and restitution; turn off "
+                      "in stock Bullet a body's colliders share one filter, group, friction and restitution; turn off "
                       "phy_bullet_options.stock");
         compared += other.active ? 1 : 0;
         at = other.next;
@@ -137,7 +137,8 @@ private:
         const Body *b = Body::of(static_cast<btCollisionObject *>(second->m_clientObject));
         return (first->m_collisionFilterGroup & second->m_collisionFilterMask) != 0 &&
                (second->m_collisionFilterGroup & first->m_collisionFilterMask) != 0 &&
-               (a == nullptr || b == nullptr || phy_filters_meet(a->filter, b->filter));
+               (a == nullptr || b == nullptr ||
+                (a->group != 0 && a->group == b->group ? a->group > 0 : phy_wide_filters_meet(a->filter, b->filter)));
     }
 
     btDiscreteDynamicsWorld &dynamics() override {

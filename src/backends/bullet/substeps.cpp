@@ -36,11 +36,12 @@ void bring_to(Body &body, float time) {
 }
 
 // The slowest approach that is an impact. Under a load, gravity can close a contact from any direction.
-float impact_speed(const btPersistentManifold &manifold, const Contact::Point &point, float dt) {
+float impact_speed(const phy_scene &scene, const btPersistentManifold &manifold, const Contact::Point &point,
+                   float dt) {
     const btVector3 &gravity = btRigidBody::upcast(manifold.getBody0())->getGravity();
     const float pull =
         to_bullet(point.force).isZero() ? gravity.dot(manifold.getContactPoint(0).m_normalWorldOnB) : gravity.length();
-    return is_bouncy(manifold) ? phy_bounce_speed(pull, dt) : dead_impact_speed;
+    return is_bouncy(manifold) ? phy_bounce_speed(scene.min_bounce_speed, pull, dt) : dead_impact_speed;
 }
 
 // When a point will touch, if within h. `acceleration` is the most with which it may close.
@@ -177,7 +178,7 @@ bool World::has_impact(float bounce_window, bool dead_too) const {
         for (uint32_t k = 0; k < contact.point_count && (bounces || dead_too); k++) {
             const Contact::Point &point = contact.points[k];
             if (is_arriving(contact, point, bounces ? bounce_window : instant * dt_) &&
-                point.closing_speed > impact_speed(*island_.manifolds[i], point, dt_)) {
+                point.closing_speed > impact_speed(*scene_, *island_.manifolds[i], point, dt_)) {
                 return true;
             }
         }
@@ -201,7 +202,8 @@ float World::time_to_impact(float h) const {
         for (const Contact::Point *point = contact.points; point < contact.points + contact.point_count; point++) {
             const float arrival = arrival_of(*point, acceleration, earliest);
             if (arrival < earliest && !is_arriving(contact, *point, instant * dt_) &&
-                point->closing_speed + acceleration * arrival > std::max(fast, impact_speed(manifold, *point, dt_))) {
+                point->closing_speed + acceleration * arrival >
+                    std::max(fast, impact_speed(*scene_, manifold, *point, dt_))) {
                 earliest = arrival;
             }
         }

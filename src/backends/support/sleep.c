@@ -4,12 +4,7 @@
 
 #include <stdlib.h>
 
-/* No point of a body at rest is faster than this, in m/s, or accelerates by more, in m/s^2. The second is what a ball
- * gains on a slope of 1 in 1750. */
-static const float rest_speed = PHY_SLEEP_SPEED / 2, rest_acceleration = 0.004f;
-
-/* s: the first window, which may double this many times. */
-static const float first_window = 0.5f;
+/* The first window is the thresholds' time, and may double this many times. */
 static const uint16_t most_failures = 3;
 
 /* m: a smaller body counts as this large, since its spin is plain to see however slowly its surface moves. */
@@ -18,9 +13,10 @@ static const float least_reach = 0.1f;
 /* rad/s: a servo that stopped at the speed at which a small body may sleep would be visibly short of its target. */
 static const float servo_rest_rate = 0.02f;
 
-void phyi_rest_update(phyi_rest *rest, const phy_scene_body *body, const phyi_step_motion *motion, float dt) {
+void phyi_rest_update(phyi_rest *rest, const phy_sleep_thresholds *thresholds, const phy_scene_body *body,
+                      const phyi_step_motion *motion, float dt) {
     const float reach = motion->reach > least_reach ? motion->reach : least_reach;
-    const float spare_speed = rest_speed - phy_vec3_length(motion->angular_velocity) * reach;
+    const float spare_speed = thresholds->speed - phy_vec3_length(motion->angular_velocity) * reach;
     const float squared = spare_speed * spare_speed;
     if (!body->allow_sleep || !(spare_speed > 0) ||
         phy_vec3_dot(motion->linear_velocity, motion->linear_velocity) >= squared ||
@@ -28,7 +24,7 @@ void phyi_rest_update(phyi_rest *rest, const phy_scene_body *body, const phyi_st
         *rest = (phyi_rest){0};
         return;
     }
-    const float wanted_steps = first_window * (float)(1 << rest->failures) / dt;
+    const float wanted_steps = thresholds->time * (float)(1 << rest->failures) / dt;
     const uint32_t steps = wanted_steps > 2 ? (uint32_t)(wanted_steps + 0.5f) : 2;
     const float u = ((float)rest->steps + 0.5f) / (float)steps, weight = u * (1 - u) * (2 * u - 1);
     rest->travel = phy_vec3_add_scaled(rest->travel, motion->travel, weight);
@@ -36,7 +32,7 @@ void phyi_rest_update(phyi_rest *rest, const phy_scene_body *body, const phyi_st
     if (++rest->steps >= steps) {
         const float window = (float)steps * dt,
                     sum = phy_vec3_length(rest->travel) + phy_vec3_length(rest->turn) * reach;
-        const bool steady = 60 * sum < rest_acceleration * window * window;
+        const bool steady = 60 * sum < thresholds->acceleration * window * window;
         *rest = (phyi_rest){.failures = (uint16_t)(rest->failures + (!steady && rest->failures < most_failures)),
                             .at_rest = steady};
     }

@@ -1,7 +1,7 @@
 /* The sleep rule. An island sleeps when each of its bodies is at rest, none of its drives is at work, and no moving
  * kinematic body or moving surface acts on it.
  *
- * A body is at rest when it has been slow for half a second and is not accelerating. Speed alone would stop a pole that
+ * A body is at rest when it has been slow for a time and is not accelerating. Speed alone would stop a pole that
  * has begun to tip, or a ball at the top of its roll. Acceleration is a weighted mean over a window of length T, taken
  * from each step's displacement dx at the share u of the window:
  *
@@ -33,7 +33,8 @@ typedef struct phyi_step_motion {
     float reach;                                /* m: from its centre of mass to its farthest point */
 } phyi_step_motion;
 
-void phyi_rest_update(phyi_rest *rest, const phy_scene_body *body, const phyi_step_motion *motion, float dt);
+void phyi_rest_update(phyi_rest *rest, const phy_sleep_thresholds *thresholds, const phy_scene_body *body,
+                      const phyi_step_motion *motion, float dt);
 
 /* Whether saved bytes could have come from phyi_rest_update. */
 bool phyi_rest_is_sound(const phyi_rest *rest);

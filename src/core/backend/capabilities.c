@@ -60,8 +60,9 @@ bool phyi_caps_allow_collider(const phyi_caps *caps, const phy_scene_collider *c
     if (is_trigger) {
         return true; /* backends never see a trigger */
     }
-    uint64_t features =
-        features_of_material(&collider->material) | (phyi_is_zero(collider->one_way) ? 0u : PHY_FEATURE_ONE_WAY);
+    uint64_t features = features_of_material(&collider->material) |
+                        (phyi_is_zero(collider->one_way) ? 0u : PHY_FEATURE_ONE_WAY) |
+                        (collider->contact_control != 0 ? PHY_FEATURE_CONTACT_CONTROL : 0u);
     if (collider->shape.type == PHY_MESH) {
         const phy_mesh_def *mesh = phyi_mesh_definition(collider->shape.mesh);
         for (size_t i = 0; i < mesh->material_count; i++) {

@@ -8,6 +8,7 @@
 typedef struct search {
     const phy_world *world;
     phy_query_filter filter;
+    phy_wide_filter layers; /* that its two filters come to */
     const phy_tree *trees[PHYI_LAYER_COUNT];
     int tree_count;
     const phy_shape *shape; /* NULL for a ray or a point */
@@ -40,6 +41,7 @@ static bool check_search(search *s, const phy_query_filter *filter) {
     if (s->ranking && !phyi_check_list(s->ranking->items, s->ranking->capacity)) {
         return false;
     }
+    s->layers = phy_filter_widen(s->filter.filter, s->filter.wide_filter);
     s->tree_count = s->filter.include_triggers && s->world->trigger_count > 0 ? PHYI_LAYER_COUNT : 1;
     for (int i = 0; i < s->tree_count; i++) {
         s->trees[i] =
@@ -54,7 +56,8 @@ static bool check_search(search *s, const phy_query_filter *filter) {
 
 static bool passes(const search *s, const phy_scene_collider *collider) {
     const phy_scene_body *body = &s->world->store.scene_bodies.items[collider->body];
-    return phy_filters_meet(s->filter.filter, collider->filter) && body->active && body->id != s->filter.exclude.id &&
+    return phy_collider_meets(collider, s->layers, s->filter.group) && body->active &&
+           body->id != s->filter.exclude.id &&
            (!s->filter.accept || s->filter.accept(s->world, (phy_collider){collider->id}, s->filter.context));
 }
 
@@ -154,6 +157,14 @@ bool phy_query_sweep(const phy_world *world, phy_shape shape, phy_pose start, ph
                     filter, hit);
 }
 
+size_t phy_query_sweep_all(const phy_world *world, phy_shape shape, phy_pose start, phy_vec3 direction,
+                           float max_distance, const phy_query_filter *filter, phy_hit *out, size_t capacity) {
+    phyi_ranking ranking = {out, capacity, sizeof *out, hit_precedes, 0};
+    run_cast((search){.world = world, .shape = &shape, .pose = start, .direction = direction, .ranking = &ranking},
+             max_distance, filter, NULL);
+    return phyi_ranking_finish(&ranking);
+}
+
 static bool visit_overlap(uint32_t slot, void *context) {
     const search *s = context;
     const phy_scene_collider *collider = &s->world->store.scene_colliders.items[slot];
@@ -189,6 +200,39 @@ size_t phy_query_overlap(const phy_world *world, phy_shape shape, phy_pose pose,
 size_t phy_query_point(const phy_world *world, phy_vec3 point, const phy_query_filter *filter, phy_collider *out,
                        size_t capacity) {
     return run_overlap((search){.world = world, .pose.position = point}, filter, out, capacity);
+}
+
+typedef struct box_search {
+    search search;
+    phy_aabb box;
+} box_search;
+
+/* The trees hold padded boxes, and those of disabled bodies. */
+static bool visit_bounds(uint32_t slot, void *context) {
+    const box_search *b = context;
+    const phyi_store *store = &b->search.world->store;
+    const phy_scene_collider *collider = &store->scene_colliders.items[slot];
+    if (store->scene_bodies.items[collider->body].active &&
+        phy_aabb_overlaps(phyi_collider_bounds(store, slot), b->box)) {
+        phyi_ranking_add(b->search.ranking, &collider->id);
+    }
+    return true;
+}
+
+size_t phy_query_bounds(const phy_world *world, phy_aabb box, phy_collider *out, size_t capacity) {
+    phy_clear_error();
+    phyi_ranking ranking = {out, capacity, sizeof *out, phyi_id_precedes, 0};
+    box_search b = {{.world = world, .ranking = &ranking}, box};
+    phy_query_filter with_triggers = phy_query_filter_default();
+    with_triggers.include_triggers = true;
+    if (!phyi_check_box("the box", box) || !check_search(&b.search, &with_triggers)) {
+        phyi_report_about(world, "bounds query", NULL);
+        return 0;
+    }
+    for (int i = 0; i < b.search.tree_count; i++) {
+        phyi_tree_query(b.search.trees[i], box, visit_bounds, &b);
+    }
+    return phyi_ranking_finish(&ranking);
 }
 
 phy_vec3 phy_collider_closest_point(const phy_world *world, phy_collider collider, phy_vec3 point) {

@@ -117,8 +117,10 @@ static bool draft_from_def(phy_world *world, uint32_t body, const phy_collider_d
                      .next = PHY_NO_SLOT,
                      .active = store->scene_bodies.items[body].active && !def->is_trigger,
                      .material = def->material,
-                     .filter = def->filter,
-                     .one_way = def->one_way},
+                     .filter = phy_filter_widen(def->filter, def->wide_filter),
+                     .one_way = def->one_way,
+                     .group = def->group,
+                     .contact_control = def->contact_control},
                     {.is_trigger = def->is_trigger, .scale = frame.scale, .user_data = def->user_data}};
     if (frame.sheared) {
         return PHYI_REFUSE(
@@ -285,12 +287,34 @@ phy_status phy_collider_set_material(phy_world *world, phy_collider collider, ph
 }
 
 phy_status phy_collider_set_filter(phy_world *world, phy_collider collider, phy_filter filter) {
+    return phy_collider_set_wide_filter(world, collider, phy_filter_widen(filter, (phy_wide_filter){0}));
+}
+
+phy_status phy_collider_set_wide_filter(phy_world *world, phy_collider collider, phy_wide_filter filter) {
     draft edit;
     if (!begin_edit(world, collider, &edit)) {
         return phyi_last_status();
     }
     edit.collider.filter = filter;
     return end_edit(world, &edit, true, PHY_CHANGE_FILTER);
+}
+
+phy_status phy_collider_set_group(phy_world *world, phy_collider collider, int32_t group) {
+    draft edit;
+    if (!begin_edit(world, collider, &edit)) {
+        return phyi_last_status();
+    }
+    edit.collider.group = group;
+    return end_edit(world, &edit, true, PHY_CHANGE_FILTER);
+}
+
+phy_status phy_collider_set_contact_control(phy_world *world, phy_collider collider, uint32_t control) {
+    draft edit;
+    if (!begin_edit(world, collider, &edit)) {
+        return phyi_last_status();
+    }
+    edit.collider.contact_control = control;
+    return end_edit(world, &edit, is_allowed(world, &edit), PHY_CHANGE_MATERIAL);
 }
 
 phy_status phy_collider_set_one_way(phy_world *world, phy_collider collider, phy_vec3 direction) {
@@ -316,19 +340,27 @@ bool phy_collider_is_valid(const phy_world *world, phy_collider collider) {
     return world && phyi_store_find(&world->store, PHYI_COLLIDER, collider.id) != PHY_NO_SLOT;
 }
 
+/* For a field of a def's wide filter: 0 if the narrow one says it all. */
+static uint64_t unless_narrow(uint64_t layers) {
+    return layers == phy_layers_widen((uint32_t)layers) ? 0 : layers;
+}
+
 void phy_collider_read_definition(const phy_world *world, phy_collider collider, phy_collider_def *def, size_t size) {
     const phy_scene_collider *record = phyi_collider_of(world, collider);
     phy_collider_def full = {.pose = phy_pose_identity()};
     if (record) {
         const phyi_collider *own = &world->store.colliders.items[phyi_id_slot(collider.id)];
-        full = (phy_collider_def){0,
-                                  record->shape,
-                                  record->pose,
-                                  record->material,
-                                  record->filter,
-                                  own->is_trigger,
-                                  own->user_data,
-                                  record->one_way};
+        full = (phy_collider_def){
+            .shape = record->shape,
+            .pose = record->pose,
+            .material = record->material,
+            .filter = phyi_filter_narrow(record->filter),
+            .is_trigger = own->is_trigger,
+            .user_data = own->user_data,
+            .one_way = record->one_way,
+            .wide_filter = {unless_narrow(record->filter.membership), unless_narrow(record->filter.mask)},
+            .group = record->group,
+            .contact_control = record->contact_control};
     }
     phyi_write_def(def, size, &full, sizeof full);
 }
@@ -347,13 +379,9 @@ phy_pose phy_collider_world_pose(const phy_world *world, phy_collider collider) 
     return record ? phyi_collider_pose(&world->store, record) : phy_pose_identity();
 }
 
-static phy_aabb bounds_of(const phyi_store *store, const phy_scene_collider *collider) {
-    return phyi_shape_surface_bounds(&collider->shape, phyi_collider_pose(store, collider));
-}
-
 phy_aabb phy_collider_bounds(const phy_world *world, phy_collider collider) {
-    const phy_scene_collider *record = phyi_collider_of(world, collider);
-    return record ? bounds_of(&world->store, record) : (phy_aabb){0};
+    return phyi_collider_of(world, collider) ? phyi_collider_bounds(&world->store, phyi_id_slot(collider.id))
+                                             : (phy_aabb){0};
 }
 
 phy_aabb phy_body_bounds(const phy_world *world, phy_body body) {
@@ -363,7 +391,7 @@ phy_aabb phy_body_bounds(const phy_world *world, phy_body body) {
     }
     phy_aabb all = {record->state.pose.position, record->state.pose.position};
     PHYI_EACH_COLLIDER (collider, &world->store, phyi_id_slot(body.id)) {
-        const phy_aabb box = bounds_of(&world->store, &world->store.scene_colliders.items[collider]);
+        const phy_aabb box = phyi_collider_bounds(&world->store, collider);
         all = collider == record->first_collider ? box : phy_aabb_union(all, box);
     }
     return all;

@@ -18,6 +18,35 @@ phy_pose phy_body_interpolated_pose(const phy_world *world, phy_body body) {
                                      : phy_pose_identity();
 }
 
+static phy_pose stored_pose(const phyi_store *store, uint32_t body) {
+    return store->scene_bodies.items[body].state.pose;
+}
+
+static phy_status read_poses(const phy_world *world, const phy_body *bodies, size_t count, phy_pose *out,
+                             phy_pose (*pose_of)(const phyi_store *, uint32_t)) {
+    if (!phyi_check_world_list(world, out, count)) {
+        return phyi_last_status();
+    }
+    if (!bodies && count > 0) {
+        return phy_report_error(world, PHY_ERROR_INVALID, "poses: the list of bodies is NULL, but its count is not 0");
+    }
+    const phy_body *stale = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t slot = phyi_store_find(&world->store, PHYI_BODY, bodies[i].id);
+        out[i] = slot == PHY_NO_SLOT ? phy_pose_identity() : pose_of(&world->store, slot);
+        stale = slot == PHY_NO_SLOT && !stale ? &bodies[i] : stale;
+    }
+    return !stale || phyi_body_of(world, *stale) ? PHY_OK : phyi_last_status();
+}
+
+phy_status phy_body_poses(const phy_world *world, const phy_body *bodies, size_t count, phy_pose *out) {
+    return read_poses(world, bodies, count, out, stored_pose);
+}
+
+phy_status phy_body_interpolated_poses(const phy_world *world, const phy_body *bodies, size_t count, phy_pose *out) {
+    return read_poses(world, bodies, count, out, phyi_body_interpolated_pose);
+}
+
 phy_vec3 phy_body_linear_velocity(const phy_world *world, phy_body body) {
     const phy_scene_body *record = phyi_body_of(world, body);
     return record ? record->state.linear_velocity : phy_vec3_zero();

@@ -70,6 +70,16 @@ uint32_t phyi_resolve(const phy_world *world, phyi_kind kind, uint64_t id) {
     return slot;
 }
 
+phy_status phy_world_check_editable(const phy_world *world) {
+    if (!phyi_world_exists(world)) {
+        return PHY_ERROR_INVALID;
+    }
+    return world->locked ? phy_report_error(world, PHY_ERROR_BUSY,
+                                            "world: a contact callback may only read it; note what to change, and "
+                                            "change that in after_step")
+                         : PHY_OK;
+}
+
 phy_status phyi_world_check_idle(const phy_world *world, const char *call) {
     if (!phyi_world_exists(world)) {
         return PHY_ERROR_INVALID;

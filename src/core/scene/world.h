@@ -57,6 +57,7 @@ struct phy_world {
     struct phyi_pool *pool;
     phy_task_runner tasks;
     bool stepping;
+    bool locked; /* the backend is stepping, so a callback may only read */
 
     /* Derived from the store and the edits. */
     phyi_set lists[PHYI_LIST_COUNT];

@@ -54,8 +54,9 @@ static uint32_t collider_changes(const phy_scene_collider *a, const phy_scene_co
     return unless(SAME(shape.type) && SAME(shape.half_extents) && SAME(shape.radius) && SAME(shape.half_height) &&
                       a->shape.mesh == b->shape.mesh,
                   PHY_CHANGE_SHAPE) |
-           unless(SAME(pose), PHY_CHANGE_POSE) | unless(SAME(material) && SAME(one_way), PHY_CHANGE_MATERIAL) |
-           unless(SAME(filter), PHY_CHANGE_FILTER);
+           unless(SAME(pose), PHY_CHANGE_POSE) |
+           unless(SAME(material) && SAME(one_way) && SAME(contact_control), PHY_CHANGE_MATERIAL) |
+           unless(SAME(filter) && SAME(group), PHY_CHANGE_FILTER);
 }
 
 static uint32_t axis_changes(const phy_scene_axis *a, const phy_scene_axis *b) {
@@ -87,6 +88,10 @@ static void mark_exclusions_missing(phyi_changes *pending, const phyi_store *has
     }
 }
 
+static bool have_same_settings(const phyi_store *a, const phyi_store *b) {
+    return SAME(gravity) && SAME(allow_sleep) && SAME(sleep_thresholds) && SAME(min_bounce_speed);
+}
+
 void phyi_mark_differences(phyi_changes *pending, const phyi_store *from, const phyi_store *to) {
     for (phyi_kind kind = PHYI_BODY; kind < PHYI_KIND_COUNT; kind++) {
         for (uint32_t i = 0; i < to->slots[kind].count; i++) {
@@ -102,6 +107,5 @@ void phyi_mark_differences(phyi_changes *pending, const phyi_store *from, const 
     }
     mark_exclusions_missing(pending, from, to);
     mark_exclusions_missing(pending, to, from);
-    pending->settings_changed = pending->settings_changed || from->allow_sleep != to->allow_sleep ||
-                                !same_bytes(&from->gravity, &to->gravity, sizeof to->gravity);
+    pending->settings_changed = pending->settings_changed || !have_same_settings(from, to);
 }

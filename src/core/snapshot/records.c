@@ -17,6 +17,14 @@ void phyi_serialize_settings(phyi_codec *codec, phyi_store *store) {
     PHYI_SERIALIZE(codec, store->last_serial, 8);
     PHYI_SERIALIZE(codec, store->remainder, 8);
     PHYI_SERIALIZE(codec, store->blend, 4);
+    const phy_sleep_thresholds thresholds = PHYI_DEFAULT_SLEEP_THRESHOLDS;
+    const float bounce_speed = PHYI_DEFAULT_BOUNCE_SPEED;
+    const uint64_t first_step = 0;
+    const double start = 0;
+    PHYI_SERIALIZE_SINCE(codec, 2, store->sleep_thresholds, thresholds, 12);
+    PHYI_SERIALIZE_SINCE(codec, 2, store->min_bounce_speed, bounce_speed, 4);
+    PHYI_SERIALIZE_SINCE(codec, 2, store->dt_step, first_step, 8);
+    PHYI_SERIALIZE_SINCE(codec, 2, store->dt_time, start, 8);
 }
 
 /* The numerous records work on a copy of the codec, which stays in registers. The shared one would be reloaded after
@@ -99,10 +107,17 @@ void phyi_serialize_collider(phyi_codec *shared, phyi_store *store, uint32_t slo
     }
     PHYI_SERIALIZE_OPTIONAL(codec, collider->pose, identity, 28);
     PHYI_SERIALIZE_OPTIONAL(codec, collider->material, plain_material, 40);
-    PHYI_SERIALIZE(codec, collider->filter, 8);
+    phy_filter narrow = phyi_filter_narrow(collider->filter);
+    PHYI_SERIALIZE(codec, narrow, 8);
     PHYI_SERIALIZE_OPTIONAL(codec, collider->one_way, zeros, 12);
     phyi_serialize_flag(codec, &own->is_trigger);
     PHYI_SERIALIZE(codec, own->user_data, 8);
+    const phy_wide_filter widened = phy_filter_widen(narrow, (phy_wide_filter){0});
+    const int32_t none = 0;
+    const uint32_t no_control = 0;
+    PHYI_SERIALIZE_SINCE(codec, 2, collider->filter, widened, 16);
+    PHYI_SERIALIZE_SINCE(codec, 2, collider->group, none, 4);
+    PHYI_SERIALIZE_SINCE(codec, 2, collider->contact_control, no_control, 4);
     *shared = copy;
 }
 

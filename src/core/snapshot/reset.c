@@ -76,8 +76,8 @@ phy_status phy_world_reset(phy_world *world) {
     reset_joints(store);
     phyi_contacts_clear(&store->contacts);
     store->overlaps.count = 0;
-    store->step_count = 0;
-    store->remainder = 0;
+    store->step_count = store->dt_step = 0;
+    store->remainder = store->dt_time = 0;
     store->blend = 1;
     if (world->binding) {
         phyi_binding_discard_instance(

@@ -118,11 +118,12 @@ static bool verify_joint(phyi_store *store, uint32_t slot) {
 bool phyi_snapshot_verify(phyi_store *store) {
     static bool (*const verifiers[PHYI_KIND_COUNT])(phyi_store *, uint32_t) = {verify_node, verify_body,
                                                                                verify_collider, verify_joint};
-    if (!phyi_check_world_settings(store->dimension, store->gravity, store->dt)) {
+    if (!phyi_check_world_settings(store)) {
         return PHYI_MALFORMED("%s", phy_last_error().message);
     }
     if (!(store->remainder >= 0 && store->remainder <= store->dt && store->blend >= 0 && store->blend <= 1) ||
-        store->last_serial > PHYI_LAST_SERIAL || store->step_count > UINT64_MAX / 2) {
+        store->last_serial > PHYI_LAST_SERIAL || store->step_count > UINT64_MAX / 2 ||
+        store->dt_step > store->step_count || !(store->dt_time >= 0 && isfinite(store->dt_time))) {
         return PHYI_MALFORMED("its time or its count of ids is impossible");
     }
     for (phyi_kind kind = PHYI_NODE; kind < PHYI_KIND_COUNT; kind++) {

@@ -13,7 +13,7 @@ void phyi_loads_gather(phy_world *world) {
         const phyi_body *own = &world->store.bodies.items[slot];
         const phyi_wrench total = phyi_wrench_add(own->call_load, own->step_load);
         if (body->active && body->type == PHY_DYNAMIC && !phyi_wrench_is_zero(total)) {
-            world->loads.items[world->loads.count++] = (phy_body_load){slot, total.force, total.torque};
+            world->loads.items[world->loads.count++] = (phy_body_load){slot, total.force, total.torque, true};
             if (!body->awake) {
                 phyi_set_add(sleepers, slot);
             }

@@ -9,7 +9,7 @@ static inline bool phyi_trigger_senses(const phyi_store *store, const phy_scene_
     const phy_scene_body *owner = &store->scene_bodies.items[trigger->body],
                          *body = &store->scene_bodies.items[solid->body];
     return owner != body && owner->active && body->active && (owner->type != PHY_STATIC || body->type != PHY_STATIC) &&
-           phy_filters_meet(trigger->filter, solid->filter);
+           phy_collider_meets(trigger, solid->filter, solid->group);
 }
 
 /* False if there is no memory. */

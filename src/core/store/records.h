@@ -146,6 +146,11 @@ static inline bool phyi_wrench_is_zero(phyi_wrench wrench) {
     return phyi_is_zero(wrench.force) && phyi_is_zero(wrench.torque);
 }
 
+/* Layers 0 to 31. */
+static inline phy_filter phyi_filter_narrow(phy_wide_filter filter) {
+    return (phy_filter){(uint32_t)filter.membership, (uint32_t)filter.mask};
+}
+
 /* Zeroes the velocities along a dynamic body's locked axes. */
 void phyi_body_apply_locks(phy_scene_body *body);
 

@@ -106,8 +106,15 @@ phyi_view phyi_store_view(const phyi_store *store) {
                         .gravity = store->gravity,
                         .allow_sleep = store->allow_sleep,
                         .excluded = view_excluded,
-                        .body_name = view_body_name},
+                        .body_name = view_body_name,
+                        .sleep_thresholds = store->sleep_thresholds,
+                        .min_bounce_speed = store->min_bounce_speed},
                        store};
+}
+
+phy_aabb phyi_collider_bounds(const phyi_store *store, uint32_t collider) {
+    const phy_scene_collider *record = &store->scene_colliders.items[collider];
+    return phyi_shape_surface_bounds(&record->shape, phyi_collider_pose(store, record));
 }
 
 void phyi_collider_append(phyi_store *store, uint32_t collider) {

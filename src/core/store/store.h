@@ -15,7 +15,11 @@ typedef struct phyi_store {
     double dt;
     phy_vec3 gravity;
     bool allow_sleep;
+    phy_sleep_thresholds sleep_thresholds;
+    float min_bounce_speed;
     uint64_t step_count, last_serial;
+    uint64_t dt_step; /* the step count when dt was last set */
+    double dt_time;   /* and the time */
     double remainder; /* seconds of elapsed time that no step has used yet */
     float blend;      /* of interpolated poses, from the start of the last step (0) to its end (1) */
 
@@ -34,6 +38,10 @@ typedef struct phyi_store {
     phyi_contact_set contacts;
     phyi_overlaps overlaps; /* ordered by trigger, then body */
 } phyi_store;
+
+/* A world's defaults, which are also what it had before it could be told otherwise. */
+#define PHYI_DEFAULT_SLEEP_THRESHOLDS ((phy_sleep_thresholds){PHY_SLEEP_SPEED / 2, 0.004f, 0.5f})
+#define PHYI_DEFAULT_BOUNCE_SPEED 0.01f
 
 /* Makes room for this many slots of a kind. */
 bool phyi_store_reserve(phyi_store *store, const phy_allocator *allocator, phyi_kind kind, uint32_t slot_count);
@@ -80,6 +88,9 @@ phyi_view phyi_store_view(const phyi_store *store);
 static inline phy_pose phyi_collider_pose(const phyi_store *store, const phy_scene_collider *collider) {
     return phy_pose_multiply(store->scene_bodies.items[collider->body].state.pose, collider->pose);
 }
+
+/* The box around a collider's surface, as the game is told it. */
+phy_aabb phyi_collider_bounds(const phyi_store *store, uint32_t collider);
 
 /* Puts a collider at the end of its body's list. */
 void phyi_collider_append(phyi_store *store, uint32_t collider);

@@ -6,9 +6,21 @@ enum {
     ALL_LOCKS = PHY_LOCK_X | PHY_LOCK_Y | PHY_LOCK_Z | PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ
 };
 
-bool phyi_check_world_settings(phy_dimension dimension, phy_vec3 gravity, double dt) {
-    return phyi_check_enum("dimension", (int)dimension, PHY_2D) && phyi_check_vector("gravity", gravity) &&
-           ((dt >= 1e-6 && dt <= 1) || PHYI_REFUSE("fixed_dt is %g; it must be from 1e-6 to 1 second", dt));
+bool phyi_check_fixed_dt(double dt) {
+    return (dt >= 1e-6 && dt <= 1) || PHYI_REFUSE("fixed_dt is %g; it must be from 1e-6 to 1 second", dt);
+}
+
+bool phyi_check_sleep_thresholds(phy_sleep_thresholds thresholds) {
+    return phyi_check_not_negative("sleep_thresholds.speed", thresholds.speed) &&
+           phyi_check_limit("sleep_thresholds.acceleration", thresholds.acceleration) &&
+           phyi_check_range("sleep_thresholds.time", thresholds.time, 0, 60);
+}
+
+bool phyi_check_world_settings(const phyi_store *store) {
+    return phyi_check_enum("dimension", (int)store->dimension, PHY_2D) &&
+           phyi_check_vector("gravity", store->gravity) && phyi_check_fixed_dt(store->dt) &&
+           phyi_check_sleep_thresholds(store->sleep_thresholds) &&
+           phyi_check_not_negative("min_bounce_speed", store->min_bounce_speed);
 }
 
 bool phyi_body_check(const phy_scene_body *body, const phyi_body *own) {
@@ -53,5 +65,9 @@ bool phyi_collider_check(const phy_scene_collider *collider, const phyi_collider
            (phyi_material_check(&collider->material, reason) || PHYI_REFUSE("%s", reason)) &&
            (phyi_is_pose(collider->pose) || PHYI_REFUSE("the scaled pose is past 1e12 in size")) &&
            phyi_check_vector("one_way", collider->one_way) &&
-           (!own->is_trigger || phyi_is_zero(collider->one_way) || PHYI_REFUSE("a trigger cannot be one-way"));
+           (!own->is_trigger || phyi_is_zero(collider->one_way) || PHYI_REFUSE("a trigger cannot be one-way")) &&
+           (collider->contact_control <= (PHY_CONTROL_PAIRS | PHY_CONTROL_CONTACTS) ||
+            PHYI_REFUSE("contact_control is %#x; it must be made of PHY_CONTROL_ bits", collider->contact_control)) &&
+           (!own->is_trigger || collider->contact_control == 0 ||
+            PHYI_REFUSE("a trigger has no contacts to control; leave its contact_control 0"));
 }

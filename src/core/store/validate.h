@@ -5,7 +5,9 @@
 
 #include "core/store/store.h"
 
-bool phyi_check_world_settings(phy_dimension dimension, phy_vec3 gravity, double dt);
+bool phyi_check_fixed_dt(double dt);
+bool phyi_check_sleep_thresholds(phy_sleep_thresholds thresholds);
+bool phyi_check_world_settings(const phyi_store *store);
 
 bool phyi_body_check(const phy_scene_body *body, const phyi_body *own);
 bool phyi_check_velocities(const phyi_store *store, phy_body_type type, phy_vec3 linear, phy_vec3 angular);

@@ -1,14 +1,16 @@
 /* Walks a world for debug drawing. */
 #include "base/check.h"
+#include "base/containers/sort.h"
 #include "base/memory.h"
 #include "kit/debug_draw/draw_joint.h"
 #include "kit/report.h"
 
 static const uint32_t JOINT_LAYERS = PHY_DRAW_ROPES | PHY_DRAW_JOINTS | PHY_DRAW_LIMITS;
+static const phy_aabb EVERYWHERE = {{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
 
 void phy_debug_draw_def_init(phy_debug_draw_def *def, size_t size) {
     const phy_debug_draw_def full = {
-        .layers = PHY_DRAW_SHAPES | PHY_DRAW_ROPES, .marker_size = 0.2f, .interpolate = true};
+        .layers = PHY_DRAW_SHAPES | PHY_DRAW_ROPES, .marker_size = 0.2f, .interpolate = true, .bounds = EVERYWHERE};
     phyi_write_def(def, size, &full, sizeof full);
 }
 
@@ -56,29 +58,51 @@ typedef struct lists {
     PHYI_ARRAY(phy_contact) contacts; /* of one body at a time */
 } lists;
 
-/* Gathers all that is needed first, so that running out of memory draws nothing. */
-static bool gather(const phyi_pen *pen, const phy_allocator *allocator, lists *all) {
-    const phy_stats counts = phy_world_stats(pen->world);
-    const uint32_t layers = pen->def.layers;
-    all->colliders.count = layers & (PHY_DRAW_SHAPES | PHY_DRAW_BOUNDS) ? counts.colliders : 0;
-    all->joints.count = layers & JOINT_LAYERS ? counts.joints : 0;
-    all->bodies.count = layers & PHY_DRAW_CONTACTS ? counts.bodies : 0;
-    all->colliders.items = phyi_allocate(allocator, all->colliders.count, sizeof(phy_collider));
-    all->joints.items = phyi_allocate(allocator, all->joints.count, sizeof(phy_joint));
-    all->bodies.items = phyi_allocate(allocator, all->bodies.count, sizeof(phy_body));
-    if (!all->colliders.items || !all->joints.items || !all->bodies.items) {
+/* A world that is drawn whole is listed without its trees, which a game that makes no query need never build. */
+static size_t list_colliders(const phyi_pen *pen, phy_collider *out, size_t capacity) {
+    const phy_aabb box = pen->def.bounds;
+    return phyi_same_vector(box.lower, EVERYWHERE.lower) && phyi_same_vector(box.upper, EVERYWHERE.upper)
+               ? phy_world_colliders(pen->world, out, capacity)
+               : phy_query_bounds(pen->world, box, out, capacity);
+}
+
+/* The bodies of the listed colliders, in order, and room for the contacts of any. */
+static bool gather_bodies(const phyi_pen *pen, const phy_allocator *allocator, lists *all) {
+    if (!PHYI_RESERVE(allocator, all->bodies, all->colliders.count)) {
         return false;
     }
-    phy_world_colliders(pen->world, all->colliders.items, all->colliders.count);
-    phy_world_joints(pen->world, all->joints.items, all->joints.count);
-    phy_world_bodies(pen->world, all->bodies.items, all->bodies.count);
-    for (uint32_t i = 0; i < all->bodies.count; i++) {
-        const size_t count = phy_body_contacts(pen->world, all->bodies.items[i], NULL, 0);
-        if (!PHYI_RESERVE(allocator, all->contacts, count)) {
-            return false;
+    phy_body *bodies = all->bodies.items;
+    for (uint32_t i = 0; i < all->colliders.count; i++) {
+        bodies[i] = phy_collider_body(pen->world, all->colliders.items[i]);
+    }
+    phyi_sort(bodies, all->colliders.count, sizeof *bodies, phyi_id_precedes);
+    for (uint32_t i = 0; i < all->colliders.count; i++) {
+        if (i == 0 || bodies[i].id != bodies[i - 1].id) {
+            bodies[all->bodies.count++] = bodies[i];
+            const size_t count = phy_body_contacts(pen->world, bodies[i], NULL, 0);
+            if (!PHYI_RESERVE(allocator, all->contacts, count)) {
+                return false;
+            }
         }
     }
     return true;
+}
+
+/* Gathers all that is needed first, so that running out of memory draws nothing. */
+static bool gather(const phyi_pen *pen, const phy_allocator *allocator, lists *all) {
+    const uint32_t layers = pen->def.layers;
+    phy_clear_error();
+    all->colliders.count = layers & ~JOINT_LAYERS ? (uint32_t)list_colliders(pen, NULL, 0) : 0;
+    all->joints.count = layers & JOINT_LAYERS ? phy_world_stats(pen->world).joints : 0;
+    if (phy_last_error().status != PHY_OK || !PHYI_RESERVE(allocator, all->colliders, all->colliders.count) ||
+        !PHYI_RESERVE(allocator, all->joints, all->joints.count)) {
+        return false;
+    }
+    if (all->colliders.count > 0) {
+        list_colliders(pen, all->colliders.items, all->colliders.count);
+    }
+    phy_world_joints(pen->world, all->joints.items, all->joints.count);
+    return !(layers & PHY_DRAW_CONTACTS) || gather_bodies(pen, allocator, all);
 }
 
 /* Each pair is listed by both its bodies, and drawn from the older one. */
@@ -109,7 +133,7 @@ static void draw(const phyi_pen *pen, const lists *all) {
 static bool read_pen(phyi_pen *pen, const phy_debug_draw_def *def) {
     return (pen->world || PHYI_REFUSE("the world is NULL")) &&
            phyi_read_def(&pen->def, sizeof pen->def, def, "phy_debug_draw_def_default") &&
-           phyi_check_positive("marker_size", pen->def.marker_size) &&
+           phyi_check_positive("marker_size", pen->def.marker_size) && phyi_check_box("bounds", pen->def.bounds) &&
            (pen->def.layers <= PHY_DRAW_ALL ||
             PHYI_REFUSE("layers is %#x; it must be made of PHY_DRAW_*", pen->def.layers));
 }
@@ -121,7 +145,9 @@ phy_status phy_world_debug_draw(const phy_world *world, const phy_debug_draw_def
     }
     const phy_allocator allocator = phy_world_definition(world).allocator;
     lists all = {0};
+    phyi_error_callbacks_suspend();
     const bool gathered = gather(&pen, &allocator, &all);
+    phyi_error_callbacks_resume();
     if (gathered) {
         draw(&pen, &all);
     }

@@ -9,9 +9,10 @@ typedef struct phyi_pen {
     phy_debug_draw_def def;
 } phyi_pen;
 
-/* Does nothing unless the layer was asked for, with a callback. */
+/* Does nothing unless the layer was asked for, with a callback, and the line is near the def's bounds. */
 static inline void phyi_pen_line(const phyi_pen *pen, phy_vec3 from, phy_vec3 to, phy_draw_layer layer) {
-    if (pen->def.line && (pen->def.layers & layer)) {
+    if (pen->def.line && (pen->def.layers & layer) &&
+        phy_aabb_overlaps(phy_aabb_union((phy_aabb){from, from}, (phy_aabb){to, to}), pen->def.bounds)) {
         pen->def.line(from, to, layer, pen->def.context);
     }
 }

@@ -191,7 +191,58 @@ static void a_bad_query_fails_and_a_miss_does_not(void) {
     expect_equal(phy_last_error().status, PHY_OK);
 }
 
-TOPIC(queries, CASE(each_query_finds_a_shape_at_its_stated_size), CASE(queries_see_every_edit_at_once),
+static void a_sweep_can_return_every_hit_nearest_first(void) {
+    phy_world *world = make_world();
+    phy_body posts[4];
+    for (int i = 3; i >= 0; i--) {
+        posts[i] = ADD(world, .type = PHY_STATIC, .at = {3 * (float)(i + 1), 0, 0});
+    }
+    ADD(world, .type = PHY_STATIC, .at = {5, 1.1f, 0});
+    phy_hit hits[2];
+    const phy_shape ball = phy_shape_sphere(0.5f);
+    expect_equal(phy_query_sweep_all(world, ball, phy_pose_identity(), X_AXIS, 10, NULL, hits, COUNT(hits)), 3);
+    for (size_t i = 0; i < COUNT(hits); i++) {
+        expect_same(hits[i].body, posts[i]);
+        expect_near(hits[i].distance, 2 + 3 * (double)i, 1e-3);
+    }
+    expect_failure(phy_query_sweep_all(world, ball, phy_pose_identity(), X_AXIS, 10, NULL, NULL, 1) == 0,
+                   PHY_ERROR_INVALID);
+}
+
+static void a_box_lists_the_colliders_whose_bounds_meet_it_whatever_their_filter(void) {
+    phy_world *world = make_world();
+    const phy_body ghost = ADD(world, .at = {1.49f, 0, 0});
+    const phy_body trigger = ADD(world, .is_trigger = true);
+    ADD(world, .at = {-1.51f, 0, 0});
+    expect_ok(phy_body_set_enabled(world, ADD(world, .mass = 1), false));
+    expect_ok(phy_collider_set_filter(world, collider_of(world, ghost), (phy_filter){0, 0}));
+    phy_collider found[2];
+    expect_equal(phy_query_bounds(world, (phy_aabb){{-1, -1, -INFINITY}, {1, 1, INFINITY}}, found, COUNT(found)), 2);
+    expect_same(found[0], collider_of(world, ghost));
+    expect_same(found[1], collider_of(world, trigger));
+    expect_failure(phy_query_bounds(world, (phy_aabb){{1, 0, 0}, {0, 0, 0}}, NULL, 0) == 0, PHY_ERROR_INVALID);
+}
+
+static void many_poses_are_read_in_one_call(void) {
+    phy_world *world = make_world();
+    const phy_body bodies[] = {ADD(world, .spin = {0, 3, 0}), ADD(world, .at = {3, 0, 0}), ADD(world, .at = {6, 0, 0})};
+    expect_ok(phy_world_update(world, 2.5 * STEP));
+    phy_pose poses[COUNT(bodies)], drawn[COUNT(bodies)];
+    expect_ok(phy_body_poses(world, bodies, COUNT(bodies), poses));
+    expect_ok(phy_body_interpolated_poses(world, bodies, COUNT(bodies), drawn));
+    for (size_t i = 0; i < COUNT(bodies); i++) {
+        expect_pose(poses[i], phy_body_pose(world, bodies[i]), 1e-6f);
+        expect_pose(drawn[i], phy_body_interpolated_pose(world, bodies[i]), 1e-6f);
+    }
+    expect_ok(phy_body_destroy(world, bodies[1]));
+    expect_status(phy_body_poses(world, bodies, COUNT(bodies), drawn), PHY_ERROR_STALE_HANDLE);
+    expect_pose(drawn[1], phy_pose_identity(), 1e-6f);
+    expect_pose(drawn[2], poses[2], 1e-6f);
+}
+
+TOPIC(queries, CASE(a_sweep_can_return_every_hit_nearest_first),
+      CASE(a_box_lists_the_colliders_whose_bounds_meet_it_whatever_their_filter), CASE(many_poses_are_read_in_one_call),
+      CASE(each_query_finds_a_shape_at_its_stated_size), CASE(queries_see_every_edit_at_once),
       CASE(queries_follow_steps_resets_and_restores), CASE(queries_do_not_change_the_simulation),
       CASE(a_ray_ignores_a_solid_that_it_starts_inside), CASE(a_sweep_that_starts_in_overlap_hits_at_zero),
       CASE(all_hits_come_nearest_first_and_matches_in_order_of_id),

@@ -33,6 +33,7 @@ BatchSolver::BatchSolver(World &world, const phy_scene &scene, const Batch &batc
                                                                      batch.refinement,
                                                                      contact_softness(batch.clock.substep),
                                                                      scene.gravity,
+                                                                     scene.min_bounce_speed,
                                                                      solver_.bundles.data() + batch.constraints.first,
                                                                      rows,
                                                                      false,

@@ -88,6 +88,7 @@ struct KernelStep {
     float refinement; // see Batch
     Softness softness;
     phy_vec3 gravity;
+    float min_bounce_speed;
     const Bundle *bundles;
     void *rows;       // Kernel::row_size bytes for each bundle, aligned to 64
     bool may_iterate; // some island is allowed to

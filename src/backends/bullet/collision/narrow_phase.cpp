@@ -305,8 +305,8 @@ void NarrowPhase::collide_mesh(const Convex &a, const Convex &mesh) {
 }
 
 void NarrowPhase::collide_parts(const Part &part_a, const Part &part_b) {
-    if (!phy_filters_meet(phy_scene_collider_at(scene_, part_a.collider)->filter,
-                          phy_scene_collider_at(scene_, part_b.collider)->filter)) {
+    const phy_scene_collider &second = *phy_scene_collider_at(scene_, part_b.collider);
+    if (!phy_collider_meets(phy_scene_collider_at(scene_, part_a.collider), second.filter, second.group)) {
         return;
     }
     Convex a(part_a, pose_a_ * part_a.pose);

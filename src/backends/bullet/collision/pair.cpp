@@ -123,7 +123,8 @@ btBroadphasePair *PairCache::addOverlappingPair(btBroadphaseProxy *first, btBroa
         has_foreign_pairs_ = true;
         return btHashedOverlappingPairCache::addOverlappingPair(first, second);
     }
-    if (!phy_filters_meet(a->filter, b->filter) || !(a->is_dynamic() || b->is_dynamic())) {
+    const bool may_meet = (a->group > 0 && b->group > 0) || phy_wide_filters_meet(a->filter, b->filter);
+    if (!may_meet || !(a->is_dynamic() || b->is_dynamic())) {
         return nullptr;
     }
     if (getNumOverlappingPairs() >= most_pairs) { // Bullet does not survive running out of memory

@@ -32,6 +32,7 @@ typedef struct pmj_solver {
     pmj_constraints constraints, pyramid_edges;
     pmj_stiffness stiffness;
     pmj_pgs pgs;
+    float min_bounce_speed;   /* the scene's */
     double heaviest;          /* the greatest mass of a link */
     bool may_use_pgs;         /* the island suits projected Gauss-Seidel */
     bool pgs_failed;          /* it did not converge in this step, and is not tried again */

@@ -116,6 +116,7 @@ static void simulate(void *argument) {
     context->edited = jointed && was_displaced(context);
     pmj_build_model(context);
     vec_store(model->m.opt.gravity, vec_from(context->scene->gravity));
+    context->solver->min_bounce_speed = context->scene->min_bounce_speed;
     model->m.opt.timestep = model->step = context->world->dt;
     take_points(context);
     pmj_solver_choose(context->solver, context->method);

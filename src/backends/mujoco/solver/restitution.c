@@ -77,7 +77,7 @@ static bool touches_after_move(const pmj_solver *solver, int point) {
 /* The slowest impact that bounces at a point that gravity closes, or else a greater `pull`. */
 static double bounce_speed(const pmj_solver *solver, const pmj_contact_point *point, double pull) {
     const double by_gravity = fabs(vec_dot(point->normal, vec_load(solver->model.m.opt.gravity)));
-    return phy_bounce_speed((float)greater(by_gravity, pull), (float)solver->model.step);
+    return phy_bounce_speed(solver->min_bounce_speed, (float)greater(by_gravity, pull), (float)solver->model.step);
 }
 
 static bool is_impact(const pmj_solver *solver, int point) {

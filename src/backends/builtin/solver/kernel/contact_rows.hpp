@@ -347,7 +347,8 @@ PHY_WIDE_INLINE void measure_approach(const KernelStep &step, ContactRows &rows)
     rows.relax_distance = rows.restitution > 0.0f ? Wide{} : splat(PHY_TOUCH_DISTANCE);
     for (uint32_t lane = 0; rows.elastic && lane < lanes; lane++) {
         const phy_vec3 normal = {rows.normal.x[lane], rows.normal.y[lane], rows.normal.z[lane]};
-        rows.bounce_speed[lane] = phy_bounce_speed(std::abs(phy_vec3_dot(step.gravity, normal)), step.clock.dt);
+        rows.bounce_speed[lane] =
+            phy_bounce_speed(step.min_bounce_speed, std::abs(phy_vec3_dot(step.gravity, normal)), step.clock.dt);
     }
 }
 
