@@ -104,6 +104,7 @@ typedef struct phy_character_state {
     bool crushed;             /* it has no room, such as between a lift and a ceiling */
     phy_vec3 free_velocity;   /* m/s: of its jump or fall or, on the ground, of its skid after a shove */
     float shove_speed;        /* m/s: how much dynamic bodies changed its velocity */
+    bool skidding;            /* its free_velocity came from a shove */
 } phy_character_state;
 
 PHY_API void phy_character_read_state(const phy_world *world, phy_character character, phy_character_state *state,
@@ -115,7 +116,8 @@ static inline phy_character_state phy_character_state_of(const phy_world *world,
 }
 
 /* Puts it at once in a state that was read after a step, in this world or another, such as a server's. It finds its
- * ground again where `on_ground` is set, so it uses no handle: only that, the pose and the three velocities. */
+ * ground again where `on_ground` is set, so it uses no handle: only that, `skidding`, the pose and the three
+ * velocities. */
 PHY_API phy_status phy_character_set_state(phy_world *world, phy_character character, const phy_character_state *state);
 
 /* The walls, ceilings and steep slopes that were in the way of its last move, each with a distance of 0. Returns how

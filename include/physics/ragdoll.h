@@ -55,11 +55,13 @@ typedef struct phy_ragdoll_def {
     /* In any order, and at most one on a bone. One of them, the root part, is above all the others. */
     const phy_ragdoll_part *parts;
     size_t part_count;
-    phy_ragdoll_mode mode; /* PHY_RAGDOLL_LIMP */
-    phy_material material; /* the default one */
-    phy_filter filter;     /* 1, all */
-    bool self_collision;   /* true: parts collide, unless they are joined or overlap at creation */
-    const char *name;      /* copied; may be NULL */
+    phy_ragdoll_mode mode;       /* PHY_RAGDOLL_LIMP */
+    phy_material material;       /* the default one */
+    phy_filter filter;           /* 1, all */
+    phy_wide_filter wide_filter; /* 0; this and the next are as in a collider's def */
+    int32_t group;               /* 0 */
+    bool self_collision;         /* true: parts collide, unless they are joined or overlap at creation */
+    const char *name;            /* copied; may be NULL */
 } phy_ragdoll_def;
 
 PHY_API void phy_ragdoll_def_init(phy_ragdoll_def *def, size_t size, const phy_node *bones, size_t bone_count,
