@@ -95,10 +95,8 @@ struct JointGraph : phyi_joint_graph {
     // Calls visit(slot) for each body that a joint ties.
     template <typename Visit>
     void for_each_body(uint32_t joint, Visit visit) const {
-        for (uint32_t end = 0; end < PHYI_JOINT_ENDS; end++) {
-            if (phyi_joint_body(this, joint, end) != none) {
-                visit(phyi_joint_body(this, joint, end));
-            }
+        for (uint32_t end = 0; end < phyi_joint_end_count(this, joint); end++) {
+            visit(phyi_joint_body(this, joint, end));
         }
     }
 

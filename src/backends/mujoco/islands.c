@@ -23,11 +23,8 @@ void pmj_simulate_body(pmj_world *world, uint32_t body) {
 
 void pmj_simulate_jointed(pmj_world *world, uint32_t body) {
     PHYI_EACH_JOINT_END (end, &world->joint_graph, body) {
-        for (uint32_t i = 0; i < PHYI_JOINT_ENDS; i++) {
-            const uint32_t other = phyi_joint_body(&world->joint_graph, end / PHYI_JOINT_ENDS, i);
-            if (other != PHY_NO_SLOT) {
-                pmj_simulate_body(world, other);
-            }
+        for (uint32_t i = 0; i < phyi_joint_end_count(&world->joint_graph, end / PHYI_JOINT_ENDS); i++) {
+            pmj_simulate_body(world, phyi_joint_body(&world->joint_graph, end / PHYI_JOINT_ENDS, i));
         }
     }
 }

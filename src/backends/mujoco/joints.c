@@ -13,11 +13,8 @@ static void find_joint_frames(pmj_world *world, uint32_t slot) {
 }
 
 static void displace_joint(pmj_world *world, uint32_t slot) {
-    for (uint32_t end = 0; end < PHYI_JOINT_ENDS; end++) {
-        const uint32_t body = phyi_joint_body(&world->joint_graph, slot, end);
-        if (body != PHY_NO_SLOT) {
-            world->bodies.items[body].correction_time = max_correction_time;
-        }
+    for (uint32_t end = 0; end < phyi_joint_end_count(&world->joint_graph, slot); end++) {
+        world->bodies.items[phyi_joint_body(&world->joint_graph, slot, end)].correction_time = max_correction_time;
     }
 }
 

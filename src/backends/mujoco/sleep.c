@@ -47,9 +47,8 @@ static vec spin_of(const pmj_world *world, uint32_t body) {
 }
 
 static bool keeps_awake(const pmj_world *world, uint32_t joint) {
-    for (uint32_t end = 0; end < PHYI_JOINT_ENDS; end++) {
-        const uint32_t body = phyi_joint_body(&world->joint_graph, joint, end);
-        if (body != PHY_NO_SLOT && world->bodies.items[body].kinematic_moves) {
+    for (uint32_t end = 0; end < phyi_joint_end_count(&world->joint_graph, joint); end++) {
+        if (world->bodies.items[phyi_joint_body(&world->joint_graph, joint, end)].kinematic_moves) {
             return true;
         }
     }

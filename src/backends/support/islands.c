@@ -25,8 +25,7 @@ bool phyi_islands_begin(phyi_islands *self, const phy_allocator *allocator, cons
 /* Each joint belongs to the first of its dynamic bodies. */
 static bool owns_joint(const phy_scene *scene, const phyi_joint_graph *graph, uint32_t end) {
     for (uint32_t earlier = end - end % PHYI_JOINT_ENDS; earlier < end; earlier++) {
-        const uint32_t body = graph->ends.items[earlier].body;
-        if (body != PHY_NO_SLOT && phy_scene_body_at(scene, body)->type == PHY_DYNAMIC) {
+        if (phy_scene_body_at(scene, phyi_joint_end_at(graph, earlier)->body)->type == PHY_DYNAMIC) {
             return false;
         }
     }
@@ -42,9 +41,9 @@ static uint32_t link_joints(phyi_islands *self, const phy_scene *scene, const ph
                 continue;
             }
             count++;
-            for (uint32_t k = 0; k < PHYI_JOINT_ENDS; k++) {
+            for (uint32_t k = 0; k < phyi_joint_end_count(graph, end / PHYI_JOINT_ENDS); k++) {
                 const uint32_t other = phyi_joint_body(graph, end / PHYI_JOINT_ENDS, k);
-                if (other != PHY_NO_SLOT && self->parents.items[other] != 0) {
+                if (self->parents.items[other] != 0) {
                     phyi_islands_link(self, self->members.items[i], other);
                 }
             }

@@ -9,19 +9,27 @@
 extern "C" {
 #endif
 
+/* A joint has an end on each body that it ties, but the world: a gear or tendon, on both bodies of each of its terms.
+ * End number e is one of joint e / PHYI_JOINT_ENDS. */
 enum {
-    PHYI_JOINT_ENDS = 4 /* a gear's: the two bodies of each joint that it couples. Other joints use the first two */
+    PHYI_JOINT_ENDS = 2 * PHY_MAX_TENDON_TERMS,
+    PHYI_FIRST_JOINT_ENDS = 4 /* all that any joint but a tendon has */
 };
 
-/* End e is that of joint e / PHYI_JOINT_ENDS. A body's ends form a ring. */
+/* A body's ends form a ring. */
 typedef struct phyi_joint_end {
-    uint32_t body; /* PHY_NO_SLOT for the world, an end that is not used, or a body that an earlier end has */
-    uint32_t previous, next;
+    uint32_t body, previous, next;
 } phyi_joint_end;
+
+typedef struct phyi_joint_ends {
+    uint32_t count;
+    phyi_joint_end first[PHYI_FIRST_JOINT_ENDS];
+} phyi_joint_ends;
 
 /* It starts as zeros. */
 typedef struct phyi_joint_graph {
-    PHYI_ARRAY(phyi_joint_end) ends;
+    PHYI_ARRAY(phyi_joint_ends) joints;
+    PHYI_ARRAY(phyi_joint_end) later_ends; /* by number, as far as the last tendon that has needed them */
     phyi_slot_list first_ends; /* by body: an end plus 1, or 0 */
 } phyi_joint_graph;
 
@@ -30,9 +38,19 @@ bool phyi_joint_graph_commit(phyi_joint_graph *self, const phy_allocator *alloca
                              const phy_changes *changes);
 void phyi_joint_graph_free(phyi_joint_graph *self, const phy_allocator *allocator);
 
-/* The body at one of a joint's PHYI_JOINT_ENDS ends, or PHY_NO_SLOT. */
-static inline uint32_t phyi_joint_body(const phyi_joint_graph *self, uint32_t joint, uint32_t end) {
-    return self->ends.items[joint * PHYI_JOINT_ENDS + end].body;
+static inline phyi_joint_end *phyi_joint_end_at(const phyi_joint_graph *self, uint32_t end) {
+    const uint32_t place = end % PHYI_JOINT_ENDS;
+    return place < PHYI_FIRST_JOINT_ENDS ? &self->joints.items[end / PHYI_JOINT_ENDS].first[place]
+                                         : &self->later_ends.items[end];
+}
+
+static inline uint32_t phyi_joint_end_count(const phyi_joint_graph *self, uint32_t joint) {
+    return self->joints.items[joint].count;
+}
+
+/* The body at one of a joint's ends. */
+static inline uint32_t phyi_joint_body(const phyi_joint_graph *self, uint32_t joint, uint32_t place) {
+    return phyi_joint_end_at(self, joint * PHYI_JOINT_ENDS + place)->body;
 }
 
 static inline bool phyi_has_joints(const phyi_joint_graph *self, uint32_t body) {
@@ -41,7 +59,7 @@ static inline bool phyi_has_joints(const phyi_joint_graph *self, uint32_t body) 
 
 /* The end after this one on its body, or PHY_NO_SLOT. */
 static inline uint32_t phyi_next_joint_end(const phyi_joint_graph *self, uint32_t end) {
-    const uint32_t next = self->ends.items[end].next;
+    const uint32_t next = phyi_joint_end_at(self, end)->next;
     return next > end ? next : PHY_NO_SLOT;
 }
 
