@@ -13,9 +13,10 @@ extern "C" {
 #endif
 
 enum {
-    PHY_ROBOT_MAX_MJCF_WRITTEN = 15000,  /* elements in a model's files; MuJoCo parses them in quadratic time */
-    PHY_ROBOT_MAX_MJCF_ELEMENTS = 50000, /* once includes, attachments and replications are expanded */
-    PHY_ROBOT_MAX_MJCF_FILES = 128       /* XML files that one model is read from */
+    PHY_ROBOT_MAX_MJCF_WRITTEN = 15000,    /* elements in a model's files; MuJoCo parses them in quadratic time */
+    PHY_ROBOT_MAX_MJCF_ELEMENTS = 50000,   /* once includes, attachments and replications are expanded */
+    PHY_ROBOT_MAX_MJCF_KEY_DATA = 1 << 23, /* those elements times the keyframes, if a keyframe is asked for */
+    PHY_ROBOT_MAX_MJCF_FILES = 128         /* XML files that one model is read from */
 };
 
 typedef enum phy_robot_base {
@@ -31,6 +32,9 @@ typedef struct phy_robot_def {
     phy_robot_base base;
     bool apply_gravity; /* false; true gives the world an MJCF file's gravity, where false notes a difference */
     phy_import_options options;
+    /* NULL. Otherwise the MJCF keyframe whose positions, velocities and controls the robot starts with: its name, or
+     * the index of one that has no name, such as "0". One that the file lacks is PHY_ERROR_INVALID. */
+    const char *keyframe;
 } phy_robot_def;
 
 /* Fills the first `size` bytes of a def with its defaults. Call phy_robot_def_default instead. */
@@ -51,7 +55,7 @@ typedef struct phy_robot_joint {
     float max_force, max_velocity;
 } phy_robot_joint;
 
-/* An MJCF motor, position or velocity actuator. Its control starts at 0. */
+/* An MJCF motor, position or velocity actuator. */
 typedef struct phy_robot_actuator {
     const char *name; /* "" if it has none */
     size_t joint;     /* an index into the robot's joints */
@@ -65,6 +69,7 @@ typedef struct phy_robot {
     size_t joint_count;
     const phy_robot_actuator *actuators; /* in the file's order, without those that were left out */
     size_t actuator_count;
+    const float *controls; /* those that the actuators start with: the keyframe's, or zeros */
 } phy_robot;
 
 /* Adds the robot of a URDF or MJCF file, told apart by its root element, to a world. `def` may be NULL for the

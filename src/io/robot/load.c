@@ -8,6 +8,7 @@
 #include "io/robot/create/mass.h"
 #include "io/robot/create/result.h"
 #include "io/robot/create/self_collision.h"
+#include "io/robot/create/start.h"
 #include "io/robot/mjcf/compile.h"
 #include "io/robot/mjcf/mjcf.h"
 #include "io/robot/urdf/urdf.h"
@@ -32,9 +33,14 @@ static void read_model(robot_load *load) {
     import_job *job = load->model.job;
     const xml_element *root = robot_xml_parse(job, import_open_scene(job, load->in_memory), "");
     if (strcmp(root->name, "robot") == 0) {
+        if (load->model.keyframe) {
+            import_nowhere(job);
+            import_fail(job, PHY_ERROR_INVALID, "there is no keyframe \"%.100s\"; a URDF has none",
+                        load->model.keyframe);
+        }
         robot_read_urdf(&load->model, root);
     } else if (strcmp(root->name, "mujoco") == 0) {
-        robot_compile_mjcf(job, root, &load->compiled);
+        robot_compile_mjcf(job, root, load->model.keyframe != NULL, &load->compiled);
         robot_read_mjcf(&load->model, load->compiled);
     } else {
         robot_xml_at(job, root, "");
@@ -61,6 +67,7 @@ static void run_stages(void *context) {
     robot_set_masses(model);
     robot_create_joints(model);
     robot_exclude_pairs(model);
+    robot_set_velocities(model);
     load->result = robot_finish(model);
     if (differs && load->apply_gravity) { /* last, since nothing would undo it */
         import_at(job, "<option>");
@@ -90,8 +97,9 @@ static phy_robot *load_from(phy_world *world, const char *path, import_bytes in_
         phy_report_error(world, PHY_ERROR_INVALID, "phy_robot_def: base is not a phy_robot_base");
         return NULL;
     }
-    robot_load load = {
-        .model = {.job = &job, .base = def.base}, .in_memory = in_memory, .apply_gravity = def.apply_gravity};
+    robot_load load = {.model = {.job = &job, .base = def.base, .keyframe = def.keyframe},
+                       .in_memory = in_memory,
+                       .apply_gravity = def.apply_gravity};
     run_in_plain_locale(&job, &load);
     mj_deleteModel(load.compiled);
     return import_end(&job) ? load.result : NULL;

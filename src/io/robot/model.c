@@ -21,6 +21,7 @@ robot_axis *robot_add_axis(robot_model *model, const char *name, phy_joint_type 
                          .type = type,
                          .link = link,
                          .direction = {1, 0, 0},
+                         .start_turn = phy_quat_identity(),
                          .range = {-INFINITY, INFINITY},
                          .max_force = INFINITY,
                          .max_velocity = INFINITY};
@@ -90,11 +91,17 @@ phy_quat robot_upright(void) {
     return phy_quat_from_axis_angle(phy_vec3_make(1, 0, 0), -PHY_PI / 2);
 }
 
+static phy_pose turn_about(phy_pose frame, phy_vec3 anchor, phy_quat turn) {
+    return phy_pose_multiply(frame, phy_pose_make(phy_vec3_sub(anchor, phy_quat_rotate(turn, anchor)), turn));
+}
+
 phy_pose robot_move_along(phy_pose frame, const robot_axis *axis, float travel) {
-    phy_pose motion = phy_pose_make(phy_vec3_scale(axis->direction, travel), phy_quat_identity());
-    if (axis->type != PHY_PRISMATIC) {
-        motion.rotation = phy_quat_from_axis_angle(axis->direction, travel);
-        motion.position = phy_vec3_sub(axis->anchor, phy_quat_rotate(motion.rotation, axis->anchor));
-    }
-    return phy_pose_multiply(frame, motion);
+    return axis->type == PHY_PRISMATIC
+               ? phy_pose_multiply(frame, phy_pose_make(phy_vec3_scale(axis->direction, travel), phy_quat_identity()))
+               : turn_about(frame, axis->anchor, phy_quat_from_axis_angle(axis->direction, travel));
+}
+
+phy_pose robot_move_to_start(phy_pose frame, const robot_axis *axis) {
+    return axis->type == PHY_SPHERICAL ? turn_about(frame, axis->anchor, axis->start_turn)
+                                       : robot_move_along(frame, axis, axis->start - axis->reference);
 }

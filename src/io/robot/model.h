@@ -18,7 +18,8 @@ typedef struct robot_link {
     phy_mass_properties mass; /* a mass or an inertia of zero is not known */
     float gravity_scale;
     bool is_free, is_kinematic;
-    size_t first_axis, axis_count; /* how it moves on its parent, one after the other */
+    size_t first_axis, axis_count;       /* how it moves on its parent, one after the other */
+    phy_vec3 start_velocity, start_spin; /* of a free link's origin, in the file's axes */
 
     size_t group;    /* the topmost link that it is rigidly joined to */
     size_t host;     /* the link whose body carries it: itself, unless it moves and has no mass */
@@ -41,9 +42,14 @@ typedef struct robot_axis {
     phy_vec3 anchor, direction; /* in the link's frame; the direction has unit length */
     phy_range range;            /* a spherical joint's upper end bounds its whole angle */
     float reference, start;     /* the coordinate in the link's pose, and where the simulation starts */
+    phy_quat start_turn;        /* where a spherical joint starts */
+    phy_vec3 start_rate;        /* its relative velocity or spin at the start, in the frame that it moves */
     float stiffness, rest_position, damping, friction, armature;
     float max_force, max_velocity;
     robot_servo servo;
+
+    phy_pose before, after; /* the link's frame at the start, relative to the root node, without and with its motion */
+    phy_body intermediate;  /* the body that it moves, unless it is its link's last axis */
     phy_joint joint;
 } robot_axis;
 
@@ -53,6 +59,7 @@ typedef struct robot_actuator {
     float gain; /* the effort for a control of 1 */
     phy_range control_range;
     float max_effort; /* of a motor, which has no feedback */
+    float start_control;
 } robot_actuator;
 
 typedef struct robot_shape {
@@ -89,6 +96,7 @@ typedef struct robot_contact_rules {
 typedef struct robot_model {
     import_job *job;
     phy_robot_base base;
+    const char *keyframe; /* the one to start from, or NULL */
     const char *name;
     import_list links, axes, actuators, shapes, couplings, loop_joints;
     import_list exclusions; /* robot_link_pair */
@@ -130,5 +138,8 @@ phy_quat robot_upright(void);
 
 /* Where a frame goes when an axis in it moves by `travel`. */
 phy_pose robot_move_along(phy_pose frame, const robot_axis *axis, float travel);
+
+/* Where it goes when the axis moves from its reference position to its start. */
+phy_pose robot_move_to_start(phy_pose frame, const robot_axis *axis);
 
 #endif

@@ -164,6 +164,48 @@ static void the_files_gravity_is_applied_on_request_and_otherwise_reported(void)
     expect_vector(phy_world_gravity(world), vec(1, -3, -2), 0);
 }
 
+static const char keyed_model[] = MODEL(
+    "<body name='hand' mocap='true'/>"
+    "<body name='base'><freejoint/><geom size='0.1'/>"
+    "<body name='arm' pos='1 0 0'><joint name='slide' type='slide' axis='1 0 0'/><joint name='turn'/><geom size='0.1'/>"
+    "<body name='tip' pos='1 0 0'><joint type='ball'/><geom size='0.1' pos='0 0 1'/></body></body></body>",
+    "<actuator><position joint='slide' kp='10'/></actuator><keyframe><key qpos='0 0 7 1 0 0 0 0 0 1 0 0 0'/>"
+    "<key name='thrown' qpos='0 0 5  2 0 0 2  0.5 12.566371  1 1 0 0' qvel='1 0 0  1 0 0  2 3  0 0 4' ctrl='0.25'"
+    " mpos='1 2 3'/></keyframe>");
+
+static void a_keyframe_gives_positions_velocities_and_controls(void) {
+    phy_world *world = make_world();
+    phy_robot_def def = phy_robot_def_default();
+    def.keyframe = "thrown";
+    const phy_robot *robot = loaded(try_text(world, keyed_model, &def));
+    const phy_body tip = body_named(world, "tip");
+    /* The base has turned a quarter about Z, so the arm runs along the file's Y, and the tip's ball lies toward its X.
+     */
+    expect_vector(position_of(world, tip), vec(0, 5, -2.5f), 1e-4f);
+    expect_vector(phy_body_center_of_mass(world, tip), vec(1, 5, -2.5f), 1e-4f);
+    expect_vector(position_of(world, body_named(world, "hand")), vec(1, 3, -2), 1e-5f);
+    expect_near(coordinate_of(world, joint_named(robot, "turn")), 4 * PHY_PI, 1e-4f);
+    expect_near(rate_of(world, joint_named(robot, "turn")), 3, 1e-4f);
+    expect_near(rate_of(world, joint_named(robot, "slide")), 2, 1e-4f);
+    expect_vector(phy_body_angular_velocity(world, tip), vec(4, 3, -1), 1e-4f);
+    expect_vector(phy_body_linear_velocity(world, tip), vec(1 - 3, -1, -2 - 3), 1e-4f);
+    expect(robot->controls[0] == 0.25f);
+    expect_near(phy_joint_target(world, joint_named(robot, "slide"), PHY_DOF_MAIN).position, 0.25f, 1e-6f);
+}
+
+static void a_keyframe_with_no_name_goes_by_its_index_and_a_missing_one_is_refused(void) {
+    phy_world *world = make_world();
+    phy_robot_def def = phy_robot_def_default();
+    def.keyframe = "dropped";
+    expect_failure(!try_text(world, keyed_model, &def), PHY_ERROR_INVALID);
+    expect_message("the model has \"0\", \"thrown\"");
+    def.keyframe = "0";
+    expect_failure(!try_text(world, "<robot name='r'><link name='a'/></robot>", &def), PHY_ERROR_INVALID);
+    expect_equal(phy_world_stats(world).nodes, 0);
+    loaded(try_text(world, keyed_model, &def));
+    expect_near(height_of(world, body_named(world, "base")), 7, 1e-5f);
+}
+
 static void write_corner(const char *path, int size) {
     write_text(path, format_text("v 0 0 0\nv %d 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n", size));
 }
@@ -248,6 +290,8 @@ MAIN(CASE(geoms_rest_on_the_floor_at_their_sizes), CASE(a_heightfields_first_row
      CASE(velocity_and_motor_actuators_work_against_damping_within_their_force_range), CASE(bad_controls_are_refused),
      CASE(two_hinges_in_one_body_turn_one_after_the_other), CASE(armature_slows_a_wheel),
      CASE(equalities_and_straight_tendons_hold), CASE(the_files_gravity_is_applied_on_request_and_otherwise_reported),
+     CASE(a_keyframe_gives_positions_velocities_and_controls),
+     CASE(a_keyframe_with_no_name_goes_by_its_index_and_a_missing_one_is_refused),
      CASE(includes_and_meshes_are_read_afresh_and_textures_not_at_all),
      CASE(a_file_outside_the_folder_is_read_only_with_a_search_path), CASE(a_model_that_contains_itself_is_refused),
      CASE(a_flaw_is_named_by_its_line), CASE(running_out_of_memory_anywhere_leaves_nothing_behind))

@@ -3,8 +3,9 @@
 static void place_link(const robot_model *model, robot_link *link) {
     link->placed = phy_pose_multiply(robot_link_at(model, link->parent)->placed, link->pose);
     for (size_t i = 0; i < link->axis_count; i++) {
-        const robot_axis *axis = robot_axis_at(model, link->first_axis + i);
-        link->placed = robot_move_along(link->placed, axis, axis->start - axis->reference);
+        robot_axis *axis = robot_axis_at(model, link->first_axis + i);
+        axis->before = link->placed;
+        link->placed = axis->after = robot_move_to_start(axis->before, axis);
     }
     link->placed.rotation = phy_quat_normalize(link->placed.rotation);
 }

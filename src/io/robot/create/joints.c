@@ -70,42 +70,38 @@ static void set_resistance(const robot_model *model, const robot_axis *axis, phy
     }
 }
 
-/* A new revolute joint reads within half a turn of 0, whatever the file calls that position. */
-static void drop_whole_turns(const robot_model *model, robot_axis *axis) {
-    const float turns =
-        axis->type == PHY_REVOLUTE ? axis->start - phy_joint_position(model->job->world, axis->joint, PHY_DOF_MAIN) : 0;
-    if (fabsf(turns) > PHY_PI) {
-        import_note(model->job, PHY_IMPORT_APPROXIMATED, "it starts past half a turn, so its angle reads %g rad less",
-                    turns);
-        axis->rest_position -= turns;
-        axis->servo.bias -= turns * axis->servo.stiffness;
-        import_check(model->job,
-                     phy_joint_set_limits(model->job->world, axis->joint, PHY_DOF_MAIN,
-                                          (phy_range){axis->range.lower - turns, axis->range.upper - turns}));
+/* A new revolute joint counts its turns so as to be nearest to its limits. So it is made locked at its start, which may
+ * be any number of turns from 0, and then given its range. */
+static phy_joint join_at_start(const robot_model *model, const robot_axis *axis, phy_joint_def def, joint_end a,
+                               joint_end b) {
+    if (axis->type != PHY_REVOLUTE) {
+        return join(model, def, a, b);
     }
+    def.limits[PHY_DOF_MAIN] = (phy_range){axis->start, axis->start};
+    const phy_joint joint = join(model, def, a, b);
+    import_check(model->job, phy_joint_set_limits(model->job->world, joint, PHY_DOF_MAIN, axis->range));
+    return joint;
 }
 
 static void create_axes(robot_model *model, size_t index) {
-    const robot_link *link = robot_link_at(model, index), *parent = robot_link_at(model, link->parent);
+    const robot_link *link = robot_link_at(model, index);
     joint_end base = end_on(model, link->parent);
-    phy_pose before = phy_pose_multiply(parent->placed, link->pose);
     for (size_t i = 0; i < link->axis_count; i++) {
         robot_axis *axis = robot_axis_at(model, link->first_axis + i);
-        const phy_pose after = robot_move_along(before, axis, axis->start - axis->reference);
-        const joint_end moved = i + 1 < link->axis_count
-                                    ? (joint_end){robot_create_intermediate_body(model, axis, after), after}
-                                    : end_on(model, index);
+        joint_end moved = end_on(model, index);
+        if (i + 1 < link->axis_count) {
+            axis->intermediate = robot_create_intermediate_body(model, axis, axis->after);
+            moved = (joint_end){axis->intermediate, axis->after};
+        }
         const phy_pose frame = {axis->anchor, phy_quat_between(phy_vec3_make(1, 0, 0), axis->direction)};
         phy_joint_def def = phy_joint_def_default(axis->type);
-        def.frame_a = phy_pose_multiply(robot_move_along(before, axis, -axis->reference), frame);
-        def.frame_b = phy_pose_multiply(after, frame);
+        def.frame_a = phy_pose_multiply(robot_move_along(axis->before, axis, -axis->reference), frame);
+        def.frame_b = phy_pose_multiply(axis->after, frame);
         def.collide_connected = robot_collides_with_parent(model, index);
         robot_at_axis(model, axis);
         set_resistance(model, axis, &def);
-        axis->joint = join(model, def, base, moved);
-        drop_whole_turns(model, axis);
+        axis->joint = join_at_start(model, axis, def, base, moved);
         base = moved;
-        before = after;
     }
 }
 

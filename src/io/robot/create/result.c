@@ -52,12 +52,11 @@ static phy_drive_target target_of(const robot_axis *axis, float effort) {
     return (phy_drive_target){axis->rest_position, 0, clamp(effort, (phy_range){-axis->max_force, axis->max_force})};
 }
 
-/* `controls` may be NULL, for zeros. */
 static phy_drive_target controlled_target(const robot_result *result, size_t joint, const float *controls) {
     float effort = 0;
     for (size_t i = result->first_actuator[joint]; i != IMPORT_NONE; i = result->next_actuator[i]) {
         const robot_actuator *actuator = &result->actuators[i];
-        const float control = clamp(controls ? controls[i] : 0, actuator->control_range);
+        const float control = clamp(controls[i], actuator->control_range);
         effort += clamp(actuator->gain * control, (phy_range){-actuator->max_effort, actuator->max_effort});
     }
     return target_of(&result->axes[joint], effort);
@@ -77,8 +76,8 @@ static void set_drive(const robot_model *model, const robot_result *result, size
     const bool is_ball = axis->type == PHY_SPHERICAL;
     for (int dof = is_ball ? PHY_DOF_RX : PHY_DOF_MAIN; dof <= (is_ball ? PHY_DOF_RZ : PHY_DOF_MAIN); dof++) {
         import_check(job, phy_joint_set_drive(job->world, axis->joint, (phy_dof)dof, &def));
-        import_check(
-            job, phy_joint_set_target(job->world, axis->joint, (phy_dof)dof, controlled_target(result, joint, NULL)));
+        import_check(job, phy_joint_set_target(job->world, axis->joint, (phy_dof)dof,
+                                               controlled_target(result, joint, result->shown.controls)));
     }
 }
 
@@ -102,6 +101,7 @@ static void keep_actuators(const robot_model *model, robot_result *result) {
     const size_t count = model->actuators.count;
     phy_robot_actuator *shown = import_keep(job, count, sizeof *shown);
     robot_actuator *actuators = import_keep(job, count, sizeof *actuators);
+    float *controls = import_keep(job, count, sizeof *controls);
     size_t *first = import_keep(job, model->axes.count, sizeof *first), *next = import_keep(job, count, sizeof *next);
     for (size_t i = 0; i < model->axes.count; i++) {
         first[i] = IMPORT_NONE;
@@ -111,11 +111,13 @@ static void keep_actuators(const robot_model *model, robot_result *result) {
         shown[i] = (phy_robot_actuator){import_keep_text(job, actuators[i].name), actuators[i].axis,
                                         actuators[i].control_range};
         actuators[i].name = NULL;
+        controls[i] = actuators[i].start_control;
         next[i] = first[actuators[i].axis];
         first[actuators[i].axis] = i;
     }
     result->shown.actuators = shown;
     result->shown.actuator_count = count;
+    result->shown.controls = controls;
     result->actuators = actuators;
     result->first_actuator = first;
     result->next_actuator = next;

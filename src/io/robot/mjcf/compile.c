@@ -138,8 +138,9 @@ static void parse_and_compile(void *context) {
     }
 }
 
-void robot_compile_mjcf(import_job *job, const xml_element *root, mjModel **compiled) {
-    compilation task = {.job = job, .root = root, .budget.copies = 1, .compiled = compiled};
+void robot_compile_mjcf(import_job *job, const xml_element *root, bool with_keyframes, mjModel **compiled) {
+    compilation task = {
+        .job = job, .root = root, .budget = {.with_keyframes = with_keyframes, .copies = 1}, .compiled = compiled};
     const mjpResourceProvider provider = {
         .open = on_open, .read = on_read, .close = on_close, .mount = on_mount, .data = &task};
     compiling_job = job;

@@ -5,6 +5,6 @@
 #include "io/robot/mjcf/values.h"
 
 /* Stores a model that the caller deletes, even if the job then fails. */
-void robot_compile_mjcf(import_job *job, const xml_element *root, mjModel **compiled);
+void robot_compile_mjcf(import_job *job, const xml_element *root, bool with_keyframes, mjModel **compiled);
 
 #endif

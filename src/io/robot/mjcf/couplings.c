@@ -119,7 +119,7 @@ static float symmetric_limit(import_job *job, phy_range range) {
 }
 
 /* The actuator's length is gear * q, and the joint gets gear times its force. */
-static void read_actuator(robot_model *model, const mjModel *compiled, int id, const size_t *axes) {
+static void read_actuator(robot_model *model, const mjModel *compiled, int id, const size_t *axes, int key) {
     import_job *job = model->job;
     robot_mjcf_at(job, compiled, mjOBJ_ACTUATOR, id);
     if (!acts_as_drive(compiled, id)) {
@@ -149,13 +149,15 @@ static void read_actuator(robot_model *model, const mjModel *compiled, int id, c
     axis->damping += gear * gear * (float)compiled->actuator_damping[id];
     axis->armature += gear * gear * (float)compiled->actuator_armature[id];
     *IMPORT_APPEND(job, &model->actuators, robot_actuator) = (robot_actuator){
-        robot_mjcf_name(compiled, mjOBJ_ACTUATOR, id), axes[joint],
+        robot_mjcf_name(compiled, mjOBJ_ACTUATOR, id),
+        axes[joint],
         gear * (float)compiled->actuator_gainprm[mjNGAIN * id],
         robot_mjcf_range(compiled->actuator_ctrllimited, compiled->actuator_ctrlrange, compiled->actuator_ctrladr[id]),
-        bias.y == 0 && bias.z == 0 ? max_force : INFINITY};
+        bias.y == 0 && bias.z == 0 ? max_force : INFINITY,
+        key < 0 ? 0 : (float)compiled->key_ctrl[key * compiled->nu + compiled->actuator_ctrladr[id]]};
 }
 
-void robot_read_mjcf_couplings(robot_model *model, const mjModel *compiled, const size_t *axes) {
+void robot_read_mjcf_couplings(robot_model *model, const mjModel *compiled, const size_t *axes, int key) {
     const int disabled = compiled->opt.disableflags;
     for (int id = 0; id < compiled->neq && !(disabled & (mjDSBL_EQUALITY | mjDSBL_CONSTRAINT)); id++) {
         read_equality(model, compiled, id, axes);
@@ -166,7 +168,7 @@ void robot_read_mjcf_couplings(robot_model *model, const mjModel *compiled, cons
     for (int id = 0; id < compiled->nactuator && !(disabled & mjDSBL_ACTUATION); id++) {
         const int group = compiled->actuator_group[id];
         if (group < 0 || group > 30 || !(compiled->opt.disableactuator >> group & 1)) {
-            read_actuator(model, compiled, id, axes);
+            read_actuator(model, compiled, id, axes, key);
         }
     }
 }

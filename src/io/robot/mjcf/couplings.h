@@ -5,6 +5,6 @@
 #include "io/robot/mjcf/values.h"
 
 /* `axes` has the index of each joint's axis, or IMPORT_NONE. */
-void robot_read_mjcf_couplings(robot_model *model, const mjModel *compiled, const size_t *axes);
+void robot_read_mjcf_couplings(robot_model *model, const mjModel *compiled, const size_t *axes, int key);
 
 #endif

@@ -3,6 +3,7 @@
 #include "io/common/memory.h"
 #include "io/common/notes.h"
 #include "io/robot/mjcf/couplings.h"
+#include "io/robot/mjcf/keyframe.h"
 #include "io/robot/mjcf/shapes.h"
 
 static bool is_enabled(const mjModel *compiled, mjtDisableBit part) {
@@ -79,6 +80,7 @@ static void read_options(robot_model *model, const mjModel *compiled) {
 }
 
 void robot_read_mjcf(robot_model *model, const mjModel *compiled) {
+    const int key = robot_find_mjcf_keyframe(model, compiled);
     read_options(model, compiled);
     for (int id = 0; id < compiled->nbody; id++) {
         read_body(model, compiled, id);
@@ -87,7 +89,9 @@ void robot_read_mjcf(robot_model *model, const mjModel *compiled) {
     for (int id = 0; id < compiled->njnt; id++) {
         axes[id] = read_joint(model, compiled, id);
     }
+    const mjcf_reader reader = {model, compiled, key, axes};
+    robot_read_mjcf_keyframe(&reader);
     robot_sort_tree(model);
     robot_read_mjcf_shapes(model, compiled);
-    robot_read_mjcf_couplings(model, compiled, axes);
+    robot_read_mjcf_couplings(model, compiled, axes, key);
 }

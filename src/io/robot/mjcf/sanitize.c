@@ -9,7 +9,7 @@
 
 /* Sections that do not affect the motion, and could fail the load or ask for any amount of memory. They are emptied
  * rather than dropped, because MuJoCo refuses an included file with nothing in it. */
-static const char *const emptied[] = {"visual", "statistic", "size", "custom", "sensor", "keyframe", "extension", NULL};
+static const char *const emptied[] = {"visual", "statistic", "size", "custom", "sensor", "extension", NULL};
 
 static const char *const dropped[] = {"skin", "layer", NULL};
 static const char *const soft_bodies[] = {"flex", "flexcomp", NULL};
@@ -92,6 +92,12 @@ static double charge(sanitizer *out, const xml_element *element, double copies) 
         import_fail(out->job, PHY_ERROR_LIMIT, "the model is past the limit of %d elements, or %d with their copies",
                     PHY_ROBOT_MAX_MJCF_WRITTEN, PHY_ROBOT_MAX_MJCF_ELEMENTS);
     }
+    budget->keyframes += strcmp(element->name, "key") == 0 ? copies : 0;
+    if (budget->keyframes * budget->elements > PHY_ROBOT_MAX_MJCF_KEY_DATA) {
+        robot_xml_at(out->job, element, out->file);
+        import_fail(out->job, PHY_ERROR_LIMIT, "the model's keyframes times its elements are past the limit of %d",
+                    PHY_ROBOT_MAX_MJCF_KEY_DATA);
+    }
     if (strcmp(element->name, "hfield") == 0 || robot_xml_attribute(element, "builtin")) {
         const double triangles =
             2 * product_of(element, "nrow") * product_of(element, "ncol") * product_of(element, "params");
@@ -127,7 +133,8 @@ static void write_element(sanitizer *out, const xml_element *element, double cop
     }
     write_text(out, "<");
     write_text(out, element->name);
-    if (is_among(element->name, emptied)) {
+    if (is_among(element->name, emptied) ||
+        (!out->budget->with_keyframes && strcasecmp(element->name, "keyframe") == 0)) {
         write_text(out, "/>");
         return;
     }

@@ -12,9 +12,10 @@
 
 /* How large the model is growing, over all of its files. */
 typedef struct mjcf_budget {
+    bool with_keyframes; /* otherwise they are left out */
     size_t written;
-    double elements; /* with their copies */
-    double copies;   /* the most times that the next file may be repeated; starts at 1 */
+    double elements, keyframes; /* with their copies */
+    double copies;              /* the most times that the next file may be repeated; starts at 1 */
 } mjcf_budget;
 
 /* The text that MuJoCo gets for a document: line for line the same, but without what is only for looks,

@@ -7,6 +7,13 @@
 
 #include <mujoco/mujoco.h>
 
+typedef struct mjcf_reader {
+    robot_model *model;
+    const mjModel *compiled;
+    int key;            /* the keyframe to start from, or -1 */
+    size_t *joint_axes; /* the index of each joint's axis; IMPORT_NONE for a free one */
+} mjcf_reader;
+
 /* An object's name, or "". */
 const char *robot_mjcf_name(const mjModel *compiled, mjtObj type, int id);
 
