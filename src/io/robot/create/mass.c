@@ -1,9 +1,8 @@
 #include "io/robot/create/mass.h"
 
+#include "base/principal_axes.h"
 #include "io/common/memory.h"
 #include "io/common/notes.h"
-
-#include <mujoco/mujoco.h>
 
 /* The share of a real body's mass and inertia that a body with none of its own gets: too little to change the motion
  * much, and within the mass ratio of 100 that joints are known to hold. */
@@ -17,26 +16,21 @@ static const float small_ball_inertia_per_kg = 0.4f * 0.01f * 0.01f;
 static const double rounding = 1e-3;
 
 void robot_set_inertia(robot_model *model, robot_link *link, const double tensor[9], phy_quat rotation) {
-    const double trace = tensor[0] + tensor[4] + tensor[8];
-    if (trace <= 0) {
+    phy_quat turn;
+    const vec moments = phyi_principal_axes((const double(*)[3])tensor, &turn);
+    if (fmin(moments.x, fmin(moments.y, moments.z)) <= 0) {
         return;
     }
-    mjtNum unit[9], moments[3], axes[9], turn[4]; /* the solver's tolerance is absolute, so it gets a trace of 1 */
-    mju_scl(unit, tensor, 1 / trace, 9);
-    mju_eig3(moments, axes, turn, unit);
-    const double excess = moments[0] - moments[1] - moments[2]; /* they come largest first */
-    if (moments[2] <= 0) {
-        return;
-    }
-    if (excess > rounding) {
+    const double trace = moments.x + moments.y + moments.z, largest = fmax(moments.x, fmax(moments.y, moments.z));
+    const double excess = 2 * largest - trace;
+    if (excess > rounding * trace) {
         import_note(model->job, PHY_IMPORT_APPROXIMATED,
                     "no solid has its inertia, so its two smaller moments are raised to add up to the third");
     }
     const double raise = fmax(excess, 0) / 2;
-    link->mass.inertia = phy_vec3_make((float)(trace * moments[0]), (float)(trace * (moments[1] + raise)),
-                                       (float)(trace * (moments[2] + raise)));
-    link->mass.inertia_rotation =
-        phy_quat_multiply(rotation, phy_quat_make((float)turn[1], (float)turn[2], (float)turn[3], (float)turn[0]));
+    link->mass.inertia = vec_rounded(
+        (vec){fmin(moments.x + raise, largest), fmin(moments.y + raise, largest), fmin(moments.z + raise, largest)});
+    link->mass.inertia_rotation = phy_quat_multiply(rotation, turn);
 }
 
 static phy_vec3 all_three(float value) {
