@@ -15,7 +15,8 @@ endif()
 
 # CMAKE_INSTALL_RPATH_USE_LINK_PATH would skip packages inside the source tree, which is where `make` puts them.
 set(PHYSICS_PACKAGE_FOLDERS "")
-foreach(target IN ITEMS Qhull::qhull_r xxHash::xxhash Bullet::Bullet mujoco::mujoco CoACD::_coacd Jansson::Jansson)
+foreach(target IN ITEMS Qhull::qhull_r xxHash::xxhash Bullet::Bullet mujoco::mujoco CoACD::_coacd Jansson::Jansson
+                        draco::draco meshoptimizer::meshoptimizer EXPAT::EXPAT assimp::assimp)
     if(TARGET ${target})
         get_target_property(library ${target} LOCATION)
         cmake_path(GET library PARENT_PATH folder)

@@ -198,15 +198,19 @@ function(physics_add_backend_tests name program)
     endforeach()
 endfunction()
 
-# physics_add_tests([EACH_BACKEND] [NO_BACKENDS] LINK <target>...)
+# physics_add_tests([EACH_BACKEND] [NO_BACKENDS] [EXCLUDE <pattern>] LINK <target>...)
 #
 # A cmocka program for each test_<topic>.c or .cpp of this folder: the target test_<folder>_<topic> and the test
 # <folder>.<topic>. The folder's other sources are shared between them. EACH_BACKEND runs each program once for
-# each backend; NO_BACKENDS says that the programs load none, so they need not wait for them to be built.
+# each backend; NO_BACKENDS says that the programs load none, so they need not wait for them to be built. EXCLUDE
+# leaves out the topics that start with a regular expression.
 function(physics_add_tests)
-    cmake_parse_arguments(PARSE_ARGV 0 arg "EACH_BACKEND;NO_BACKENDS" "" "LINK")
+    cmake_parse_arguments(PARSE_ARGV 0 arg "EACH_BACKEND;NO_BACKENDS" "EXCLUDE" "LINK")
     cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
     file(GLOB tests CONFIGURE_DEPENDS test_*.c test_*.cpp)
+    if(arg_EXCLUDE)
+        list(FILTER tests EXCLUDE REGEX "/test_(${arg_EXCLUDE})[^/]*$")
+    endif()
     file(GLOB shared CONFIGURE_DEPENDS *.c *.cpp)
     list(FILTER shared EXCLUDE REGEX "/test_[^/]*$")
     set(libraries ${arg_LINK} cmocka::cmocka)

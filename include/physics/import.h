@@ -16,10 +16,10 @@ extern "C" {
 #endif
 
 enum {
-    PHY_IMPORT_MAX_BYTES = 1 << 30,       /* of a scene and the files that it refers to, together */
+    PHY_IMPORT_MAX_BYTES = 1 << 30,       /* of a scene, its files and what they decompress to, together */
     PHY_IMPORT_MAX_TEXT_BYTES = 1 << 28,  /* of one JSON or XML document */
     PHY_IMPORT_MAX_JSON_VALUES = 1 << 24, /* counted by their commas and opening brackets */
-    PHY_IMPORT_MAX_NODES = 1 << 20,       /* glTF nodes, or the elements of an XML document */
+    PHY_IMPORT_MAX_NODES = 1 << 20,       /* glTF nodes and instances, or the elements of an XML document */
     PHY_IMPORT_MAX_DEPTH = 1024,          /* of the tree of glTF nodes, or of XML elements */
     PHY_IMPORT_MAX_TRIANGLES = 1 << 24    /* in all; a mesh counts once for each scale that it is used at */
 };
@@ -35,7 +35,8 @@ typedef struct phy_import_options {
     phy_pose pose;   /* the identity; the root's, relative to the parent */
     bool strict;     /* false; true refuses a file that would get a note */
 
-    /* None. A file may refer to files in or below its own folder and these, which are tried in turn. */
+    /* None. A file may refer to files in or below its own folder and these, which are tried in turn. A URDF may
+     * also refer to ROS packages: its own, those of the environment and, if there is no search path, its siblings. */
     const char *const *search_paths;
     size_t search_path_count;
 

@@ -37,20 +37,36 @@ bool import_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Roots end in a slash, so that one folder's name is not taken for the start of another's. */
-static void allow_folder(import_job *job, const char *folder) {
+/* With the slash, one folder's name is not taken for the start of another's. */
+const char *import_real_folder(import_job *job, const char *path) {
     char real[PATH_SIZE];
     struct stat info;
-    if (!resolve(folder, real, &info) || !S_ISDIR(info.st_mode)) {
-        import_fail(job, PHY_ERROR_INVALID, "the search path \"%s\" is not a folder", folder);
+    if (!resolve(path, real, &info) || !S_ISDIR(info.st_mode)) {
+        return NULL;
     }
-    char *root = import_format(job, "%s%s", real, real[strlen(real) - 1] == '/' ? "" : "/");
-    *IMPORT_APPEND(job, &job->roots, char *) = root;
+    return import_format(job, "%s%s", real, real[strlen(real) - 1] == '/' ? "" : "/");
 }
 
-static void charge_bytes(import_job *job, uint64_t size) {
+const char *import_real_file(import_job *job, const char *folder, const char *name) {
+    char path[PATH_SIZE], real[PATH_SIZE];
+    struct stat info;
+    const bool exists = snprintf(path, sizeof path, "%s%s", folder, name) < PATH_SIZE && resolve(path, real, &info) &&
+                        S_ISREG(info.st_mode);
+    return exists ? import_format(job, "%s", real) : NULL;
+}
+
+void import_allow_folder(import_job *job, const char *folder) {
+    const char *root = import_real_folder(job, folder);
+    if (!root) {
+        import_fail(job, PHY_ERROR_INVALID, "the search path \"%s\" is not a folder", folder);
+    }
+    *IMPORT_APPEND(job, &job->roots, const char *) = root;
+}
+
+void import_charge_bytes(import_job *job, uint64_t size) {
     if (size > PHY_IMPORT_MAX_BYTES - job->bytes_read) {
-        import_fail(job, PHY_ERROR_LIMIT, "the scene's files come to more than the limit of %d bytes",
+        import_fail(job, PHY_ERROR_LIMIT,
+                    "the scene's files, once decompressed, come to more than the limit of %d bytes",
                     PHY_IMPORT_MAX_BYTES);
     }
     job->bytes_read += (size_t)size;
@@ -64,7 +80,7 @@ import_bytes import_read_file(import_job *job, const char *path) {
     if (!S_ISREG(info.st_mode)) {
         import_fail(job, PHY_ERROR_FORMAT, "cannot be read: it is not a regular file");
     }
-    charge_bytes(job, (uint64_t)info.st_size);
+    import_charge_bytes(job, (uint64_t)info.st_size);
     const size_t size = (size_t)info.st_size;
     char *data = import_allocate(job, size + 1, 1);
     FILE *file = fopen(path, "rb");
@@ -91,12 +107,12 @@ import_bytes import_open_scene(import_job *job, import_bytes in_memory) {
         if (slash) {
             slash[1] = 0;
         }
-        allow_folder(job, slash ? folder : ".");
+        import_allow_folder(job, slash ? folder : ".");
     } else {
-        charge_bytes(job, bytes.size);
+        import_charge_bytes(job, bytes.size);
     }
     for (size_t i = 0; i < job->options.search_path_count; i++) {
-        allow_folder(job, job->options.search_paths[i]);
+        import_allow_folder(job, job->options.search_paths[i]);
     }
     if (bytes.size == 0) {
         import_fail(job, PHY_ERROR_FORMAT, "the file is empty");
@@ -104,34 +120,35 @@ import_bytes import_open_scene(import_job *job, import_bytes in_memory) {
     return bytes;
 }
 
-static bool is_allowed(const import_job *job, const char *real) {
-    char *const *roots = job->roots.items;
-    for (size_t i = 0; i < job->roots.count; i++) {
-        if (import_starts_with(real, roots[i])) {
+static bool is_within(const char *real, import_folders folders) {
+    for (size_t i = 0; i < folders.count; i++) {
+        if (import_starts_with(real, folders.paths[i])) {
             return true;
         }
     }
     return false;
 }
 
-static const char *find_literal(import_job *job, char *reference) {
+static import_folders roots_of(const import_job *job) {
+    return (import_folders){job->roots.items, job->roots.count};
+}
+
+static const char *find_literal(import_job *job, import_folders bases, import_folders opened, char *reference) {
     use_forward_slashes(reference);
     const bool is_absolute = reference[0] == '/' || (reference[0] && import_starts_with(reference + 1, ":/"));
-    char *const *roots = job->roots.items;
-    for (size_t i = 0; i < job->roots.count; i++) {
-        char path[PATH_SIZE], real[PATH_SIZE];
-        struct stat info;
-        if (snprintf(path, sizeof path, "%s%s", is_absolute ? "" : roots[i], reference) < PATH_SIZE &&
-            resolve(path, real, &info) && S_ISREG(info.st_mode) && is_allowed(job, real)) {
-            return import_format(job, "%s", real);
+    for (size_t i = 0; i < bases.count; i++) {
+        const char *real = import_real_file(job, is_absolute ? "" : bases.paths[i], reference);
+        if (real && (is_within(real, roots_of(job)) || is_within(real, opened))) {
+            return real;
         }
     }
     return NULL;
 }
 
 /* An escaped NUL stays as it is written. */
-static void decode_percent_escapes(char *text) {
-    char *out = text;
+char *import_unescape(import_job *job, const char *text) {
+    char *const decoded = import_allocate(job, strlen(text) + 1, 1);
+    char *out = decoded;
     for (; *text; text++) {
         *out = *text;
         if (*text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2]) &&
@@ -141,17 +158,19 @@ static void decode_percent_escapes(char *text) {
         }
         out++;
     }
-    *out = 0;
+    return decoded;
+}
+
+const char *import_find_file_in(import_job *job, import_folders bases, import_folders opened, const char *reference) {
+    const char *path = find_literal(job, bases, opened, import_unescape(job, reference));
+    return path ? path : find_literal(job, bases, opened, import_format(job, "%s", reference));
 }
 
 const char *import_find_file(import_job *job, const char *reference) {
     if (import_starts_with(reference, "file://")) {
         reference += strlen("file://");
     }
-    char *decoded = import_format(job, "%s", reference);
-    decode_percent_escapes(decoded);
-    const char *path = find_literal(job, decoded);
-    return path ? path : find_literal(job, import_format(job, "%s", reference));
+    return import_find_file_in(job, roots_of(job), (import_folders){NULL, 0}, reference);
 }
 
 _Noreturn void import_fail_to_find(import_job *job, const char *reference) {

@@ -67,10 +67,14 @@ void import_check(import_job *job, phy_status status) {
     import_require(job, status == PHY_OK);
 }
 
-void import_charge_triangles(import_job *job, size_t count) {
+void import_expect_triangles(import_job *job, size_t count) {
     if (count > PHY_IMPORT_MAX_TRIANGLES - job->triangles) {
         import_fail(job, PHY_ERROR_LIMIT, "the colliders come to more than the limit of %d triangles",
                     PHY_IMPORT_MAX_TRIANGLES);
     }
+}
+
+void import_charge_triangles(import_job *job, size_t count) {
+    import_expect_triangles(job, count);
     job->triangles += count;
 }

@@ -78,7 +78,8 @@ _Noreturn void import_resume_failure(import_job *job);
 void import_require(import_job *job, bool succeeded);
 void import_check(import_job *job, phy_status status);
 
-/* Counts toward PHY_IMPORT_MAX_TRIANGLES, and fails past it. */
+/* Both fail if this many more would pass PHY_IMPORT_MAX_TRIANGLES, and the second counts them. */
+void import_expect_triangles(import_job *job, size_t count);
 void import_charge_triangles(import_job *job, size_t count);
 
 #endif

@@ -67,3 +67,11 @@ void *import_extend(import_job *job, import_list *list, size_t count, size_t ite
     list->count += count;
     return memset(added, 0, count * item_size);
 }
+
+void import_append_bytes(import_job *job, import_list *list, const char *bytes, size_t size) {
+    memcpy(import_extend(job, list, size, 1), bytes, size);
+}
+
+void import_append_text(import_job *job, import_list *list, const char *text) {
+    import_append_bytes(job, list, text, strlen(text));
+}

@@ -17,4 +17,8 @@ const char *import_keep_text(import_job *job, const char *text);
 void *import_extend(import_job *job, import_list *list, size_t count, size_t item_size);
 #define IMPORT_APPEND(job, list, type) ((type *)import_extend(job, list, 1, sizeof(type)))
 
+/* These add to a list of characters, with no NUL. */
+void import_append_bytes(import_job *job, import_list *list, const char *bytes, size_t size);
+void import_append_text(import_job *job, import_list *list, const char *text);
+
 #endif

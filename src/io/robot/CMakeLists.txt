@@ -1,10 +1,21 @@
-physics_needs("the robot loader" physics::mujoco EXPAT::EXPAT)
+set(libraries physics::physics)
+set(packages EXPAT::EXPAT assimp::assimp)
+physics_needs("the robot loader" ${packages})
 if(WIN32)
     message(STATUS "Leaving out the robot loader, which needs POSIX locales")
     return()
 endif()
-physics_add_library(robot DESCRIPTION "URDF and MJCF robots for libphysics" FOLDERS ../robot ../common USES physics::physics physics::mujoco
-                    LINK mujoco::mujoco EXPAT::EXPAT)
+if(TARGET physics::mujoco)
+    list(APPEND libraries physics::mujoco)
+    list(APPEND packages mujoco::mujoco)
+    add_compile_definitions(PHYSICS_HAS_MJCF)
+else()
+    message(STATUS "Leaving out the MJCF reader, which needs MuJoCo")
+    physics_glob(mjcf_sources mjcf)
+    set_source_files_properties(${mjcf_sources} PROPERTIES HEADER_FILE_ONLY ON)
+endif()
+physics_add_library(robot DESCRIPTION "URDF and MJCF robots for libphysics" FOLDERS ../robot ../common USES ${libraries}
+                    LINK ${packages})
 
-# libphysics hides its own copy.
-target_sources(physics_robot_objects PRIVATE ../../base/memory.c)
+# libphysics hides its own copies.
+target_sources(physics_robot_objects PRIVATE ../../base/memory.c ../../base/principal_axes.c)

@@ -9,9 +9,11 @@
 #include "io/robot/create/result.h"
 #include "io/robot/create/self_collision.h"
 #include "io/robot/create/start.h"
+#include "io/robot/urdf/urdf.h"
+#ifdef PHYSICS_HAS_MJCF
 #include "io/robot/mjcf/compile.h"
 #include "io/robot/mjcf/mjcf.h"
-#include "io/robot/urdf/urdf.h"
+#endif
 
 #include <locale.h>
 #include <string.h>
@@ -20,7 +22,9 @@ typedef struct robot_load {
     robot_model model;
     import_bytes in_memory;
     bool apply_gravity;
+#ifdef PHYSICS_HAS_MJCF
     mjModel *compiled;
+#endif
     phy_robot *result;
 } robot_load;
 
@@ -40,8 +44,14 @@ static void read_model(robot_load *load) {
         }
         robot_read_urdf(&load->model, root);
     } else if (strcmp(root->name, "mujoco") == 0) {
+#ifdef PHYSICS_HAS_MJCF
         robot_compile_mjcf(job, root, load->model.keyframe != NULL, &load->compiled);
         robot_read_mjcf(&load->model, load->compiled);
+#else
+        import_nowhere(job);
+        import_fail(job, PHY_ERROR_UNSUPPORTED,
+                    "this is MJCF, which MuJoCo parses, and libphysics was built without MuJoCo; it reads only URDF");
+#endif
     } else {
         robot_xml_at(job, root, "");
         import_fail(job, PHY_ERROR_FORMAT, "the root element must be URDF's <robot> or MJCF's <mujoco>");
@@ -101,7 +111,9 @@ static phy_robot *load_from(phy_world *world, const char *path, import_bytes in_
                        .in_memory = in_memory,
                        .apply_gravity = def.apply_gravity};
     run_in_plain_locale(&job, &load);
+#ifdef PHYSICS_HAS_MJCF
     mj_deleteModel(load.compiled);
+#endif
     return import_end(&job) ? load.result : NULL;
 }
 

@@ -13,6 +13,7 @@ typedef struct xml_builder {
     xml_element document; /* the root's parent */
     xml_element *open;
     size_t count, depth;
+    char *text_end;                 /* in a block that holds each element's text in turn */
     const char *name, **attributes; /* of the element being added */
 } xml_builder;
 
@@ -60,6 +61,7 @@ static void add_element(void *context) {
     }
     xml_element *element = copy_element(builder->job, builder->name, builder->attributes), *parent = builder->open;
     element->line = XML_GetCurrentLineNumber(builder->parser);
+    element->text = ++builder->text_end;
     element->parent = parent;
     *(parent->last_child ? &parent->last_child->next : &parent->first_child) = element;
     parent->last_child = builder->open = element;
@@ -89,6 +91,14 @@ static void XMLCALL on_end(void *context, const XML_Char *name) {
     }
 }
 
+static void XMLCALL on_text(void *context, const XML_Char *text, int length) {
+    xml_builder *builder = context;
+    if (builder->job->status == PHY_OK && !builder->open->first_child) {
+        memcpy(builder->text_end, text, (size_t)length);
+        builder->text_end += length;
+    }
+}
+
 static void XMLCALL on_document_type(void *context, const XML_Char *name, const XML_Char *system,
                                      const XML_Char *public_id, int has_declarations) {
     xml_builder *builder = context;
@@ -111,7 +121,7 @@ static const char *tidy(import_job *job, import_bytes bytes) {
     for (char *start = text, *end; (start = strstr(start, "<!--")) && (end = strstr(start + 4, "-->")); start = end) {
         blank(start, end + strlen("-->"));
     }
-    char *first = text + strspn(text, " \t\r\n");
+    char *first = text + strspn(text, XML_SPACES);
     const char *end = import_starts_with(first, "<?xml ") ? strstr(first, "?>") : NULL;
     const char *encoding = end && first == text ? strstr(first, "encoding") : NULL;
     if (end && (!encoding || encoding > end)) {
@@ -123,13 +133,19 @@ static const char *tidy(import_job *job, import_bytes bytes) {
 const xml_element *robot_xml_parse(import_job *job, import_bytes bytes, const char *file) {
     bytes = import_text(job, bytes);
     const char *text = tidy(job, bytes);
+    if (strlen(text) + 1 == bytes.size && strchr(">" XML_SPACES, text[bytes.size - (bytes.size > 1 ? 2 : 1)])) {
+        bytes.size--; /* some exporters write their string's NUL */
+    }
     xml_builder *builder = import_allocate(job, 1, sizeof *builder);
-    *builder = (xml_builder){.job = job, .parser = XML_ParserCreate(NULL), .file = file, .open = &builder->document};
+    char *texts = import_allocate(job, bytes.size + 1, 2); /* a byte of Latin-1 may take two in UTF-8 */
+    *builder = (xml_builder){
+        .job = job, .parser = XML_ParserCreate(NULL), .file = file, .open = &builder->document, .text_end = texts};
     if (!builder->parser) {
         import_fail(job, PHY_ERROR_OUT_OF_MEMORY, "out of memory");
     }
     XML_SetUserData(builder->parser, builder);
     XML_SetElementHandler(builder->parser, on_start, on_end);
+    XML_SetCharacterDataHandler(builder->parser, on_text);
     XML_SetStartDoctypeDeclHandler(builder->parser, on_document_type);
     XML_Parse(builder->parser, text, (int)bytes.size, XML_TRUE);
     const enum XML_Error error = XML_GetErrorCode(builder->parser);
@@ -143,6 +159,18 @@ const xml_element *robot_xml_parse(import_job *job, import_bytes bytes, const ch
                     "not well-formed XML in UTF-8 or the encoding that it declares: %s", XML_ErrorString(error));
     }
     return builder->document.first_child;
+}
+
+void robot_xml_append_escaped(import_job *job, import_list *list, const char *text) {
+    while (*text) {
+        const size_t plain = strcspn(text, "&<\"");
+        import_append_bytes(job, list, text, plain);
+        text += plain;
+        if (*text) {
+            import_append_text(job, list, *text == '&' ? "&amp;" : *text == '<' ? "&lt;" : "&quot;");
+            text++;
+        }
+    }
 }
 
 const char *robot_xml_attribute(const xml_element *element, const char *name) {

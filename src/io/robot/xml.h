@@ -1,12 +1,15 @@
-/* An XML document as a tree of elements and attributes, in the job's scratch memory. Text is not kept. */
+/* An XML document as a tree of elements and attributes, in the job's scratch memory. */
 #ifndef PHYSICS_IO_ROBOT_XML_H
 #define PHYSICS_IO_ROBOT_XML_H
 
 #include "io/common/job.h"
 
+#define XML_SPACES " \t\r\n"
+
 typedef struct xml_element {
     const char *name;
     const char **attributes; /* name, value, name, value ... NULL */
+    const char *text;        /* up to its first child or its end */
     unsigned long line;
     struct xml_element *parent, *first_child, *last_child, *next;
 } xml_element;
@@ -16,6 +19,9 @@ const xml_element *robot_xml_parse(import_job *job, import_bytes bytes, const ch
 
 /* Makes an element the place of notes and errors. */
 void robot_xml_at(import_job *job, const xml_element *element, const char *file);
+
+/* Adds text to a list of characters, fit to stand in an element or between double quotes. */
+void robot_xml_append_escaped(import_job *job, import_list *list, const char *text);
 
 /* These give NULL if there is none, or if the element is NULL. */
 const char *robot_xml_attribute(const xml_element *element, const char *name);

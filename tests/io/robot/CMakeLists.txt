@@ -1,2 +1,7 @@
 physics_needs("the robot loader's tests" physics::robot)
-physics_add_tests(EACH_BACKEND LINK physics::robot io_test_files)
+if(TARGET physics::mujoco)
+    add_compile_definitions(PHYSICS_HAS_MJCF)
+else()
+    set(without_mjcf EXCLUDE mjcf)
+endif()
+physics_add_tests(EACH_BACKEND ${without_mjcf} LINK physics::robot io_test_files)

@@ -1,4 +1,4 @@
-/* URDF links, joints and meshes. */
+/* URDF links and joints. */
 #include "robots.h"
 
 #include <string.h>
@@ -123,7 +123,7 @@ static void missing_and_impossible_inertias_are_replaced_and_reported(void) {
     expect_near(phy_body_mass(world, body_named(world, "empty")), 0.02f * 5, 1e-5f);
     expect_near(phy_body_mass(world, body_named(world, "wet")), 1000 * 4 * PHY_PI / 3 * 0.008f, 0.01f);
     expect_near(phy_body_mass_properties(world, body_named(world, "point")).inertia.x, 0.4f * 5 * 0.04f, 1e-5f);
-    expect_vector(phy_body_mass_properties(world, body_named(world, "odd")).inertia, vec(4, 2, 2), 1e-5f);
+    expect_vector(phy_body_mass_properties(world, body_named(world, "odd")).inertia, vec(2, 2, 4), 1e-5f);
     expect_equal(robot->report.note_count, 4);
 }
 
@@ -149,85 +149,15 @@ static void links_two_joints_apart_pass_through_each_other(void) {
     expect_near(height_of(world, body_named(world, "hand")), 1 - GRAVITY / 2, 0.1f);
 }
 
-static const char obj_corner[] = "# a corner\r\nv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nv 0 0 1\r\nvn 0 0 1\r\n"
-                                 "f 1//1 3//1 2//1\r\nf 1 2 4\r\nf 1 4 3\r\nf -3 -2 -1\r\n";
-
-static const char *robot_with_mesh(const char *reference) {
-    return format_text(ROBOT("<link name='it'><collision><geometry><mesh filename='%s' scale='1 2 "
-                             "3'/></geometry></collision></link>" JOINT("floating", "base", "it", "")),
-                       reference);
-}
-
-static void write_stl_corner(const char *path, bool is_binary) {
-    static const float triangles[4][9] = {{0, 0, 0, 0, 1, 0, 1, 0, 0},
-                                          {0, 0, 0, 1, 0, 0, 0, 0, 1},
-                                          {0, 0, 0, 0, 0, 1, 0, 1, 0},
-                                          {1, 0, 0, 0, 1, 0, 0, 0, 1}};
-    char bytes[84 + 4 * 50] = "solid, though binary";
-    const char *text = "\xEF\xBB\xBFsolid corner\n";
-    bytes[80] = 4;
-    for (size_t i = 0; i < 4; i++) {
-        const float *v = triangles[i];
-        memcpy(bytes + 84 + 50 * i + 12, v, sizeof triangles[i]);
-        text = format_text("%s facet normal 0 0 0\n  outer loop\n\tvertex %e %e %e\n\tvertex %g %g %g\n\tvertex %g %g "
-                           "%g\n  endloop\n endfacet\n",
-                           text, v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8]);
-    }
-    write_bytes(path, is_binary ? bytes : text, is_binary ? sizeof bytes : strlen(text));
-}
-
-static void meshes_are_read_in_each_format_and_by_each_kind_of_path(void) {
-    static const char *const references[] = {"my meshes/a.obj", "my%20meshes/text.stl",
-                                             "package://pkg/my meshes/BINARY.STL", "package://other/b.obj",
-                                             "$(find other)/b.obj"};
-    phy_world *world = make_world();
-    enter_temporary_folder();
-    write_text("scene/my meshes/a.obj", obj_corner);
-    write_text("packages/other/b.obj", obj_corner);
-    write_stl_corner("scene/my meshes/text.stl", false);
-    write_stl_corner("scene/my meshes/BINARY.STL", true);
-    const char *text = robot_with_mesh(references[CHOOSE("OBJ", "STL text", "own package", "other package", "find")]);
-    const phy_robot_def def = searching((const char *const[]){"packages"});
-    const phy_robot *robot = loaded(try_file(world, write_text("scene/R.URDF", text), &def));
-    expect_near(phy_body_mass(world, body_named(world, "it")), 1000 * 1 * 2 * 3 / 6.0f, 0.1f);
-    expect_equal(count_notes(robot->report, "hull"), 0);
-}
-
-static void each_object_of_an_obj_file_is_a_hull_of_its_own(void) {
-    phy_world *world = make_world();
-    enter_temporary_folder();
-    write_text(
-        "scene/two.obj",
-        format_text("o a\n%so b\nv 5 0 0\nv 6 0 0\nv 5 1 0\nv 5 0 1\nf 5 7 6\nf 5 6 8\nf 5 8 7\nf 6 7 8", obj_corner));
-    loaded(try_file(world, write_text("scene/r.urdf", robot_with_mesh("two.obj")), NULL));
-    expect_near(phy_body_mass(world, body_named(world, "it")), 2 * 1000, 0.1f);
-}
-
-static void a_mesh_that_is_outside_or_damaged_is_refused(void) {
-    static const flawed_text flaws[] = {{"../a.obj", "line 1, <mesh>: \"../a.obj\" is not found"},
-                                        {"package://p/../a.obj", "is not found"},
-                                        {"index.obj", "mesh \"index.obj\", line 2: a face refers to vertex 9"},
-                                        {"comma.obj", "line 1: a vertex needs three numbers"},
-                                        {"cut.stl", "nor a whole binary STL"}};
-    phy_world *world = make_world();
-    enter_temporary_folder();
-    write_text("a.obj", obj_corner);
-    write_text("scene/index.obj", "v 0 0 0\nf 1 1 9\n");
-    write_text("scene/comma.obj", "v 0,5 0 0\n");
-    write_bytes("scene/cut.stl", (const char[100]){[80] = 4}, 100);
-    for (size_t i = 0; i < COUNT(flaws); i++) {
-        expect_failure(!try_file(world, write_text("scene/r.urdf", robot_with_mesh(flaws[i].text)), NULL),
-                       PHY_ERROR_FORMAT);
-        expect_message(flaws[i].message);
-    }
-}
-
 static void a_file_as_people_save_it_loads(void) {
     phy_world *world = make_world();
     const phy_robot *robot =
         load_text(world, "\xEF\xBB\xBF\r\n<!----- mine ----->\r\n<?xml version='0.0'?>\r\n<robot><gazebo/><gazebo/>"
                          "<link name='p\xC3\xA9 &amp; q'>" INERTIAL("$(optenv MASS 2.5)", " 0\r\n0\t+1e0 ",
                                                                     ".1") "</link></robot>");
+    static const char exported[] = "<robot><link name='a'>" INERTIAL("1", "0.5, 0, 0", "1") "</link></robot>\n";
+    phy_robot_free(phy_robot_load_memory(world, exported, sizeof exported, NULL)); /* with its NUL */
+    expect_vector(phy_body_center_of_mass(world, body_named(world, "a")), vec(0.5f, 0, 0), 1e-6f);
     expect_near(phy_body_mass(world, body_named(world, "p\xC3\xA9 & q")), 2.5f, 1e-6f);
     expect_equal(count_notes(robot->report, "line 4: <gazebo> is not read"), 2);
 }
@@ -252,6 +182,10 @@ static void a_flaw_is_named_by_its_line(void) {
     expect_refusals("robot", flaws, COUNT(flaws));
     expect_failure(!try_text(make_world(), "<!DOCTYPE r [<!ENTITY a 'b'>]><robot/>", NULL), PHY_ERROR_UNSUPPORTED);
     expect_failure(!try_text(make_world(), "<sdf/>", NULL), PHY_ERROR_FORMAT);
+#ifndef PHYSICS_HAS_MJCF
+    expect_failure(!try_text(make_world(), "<mujoco/>", NULL), PHY_ERROR_UNSUPPORTED);
+    expect_message("this is MJCF");
+#endif
     char *deep = format_text("%*s", 3 * (PHY_IMPORT_MAX_DEPTH + 1), "");
     for (size_t i = 0; deep[i]; i++) {
         deep[i] = "<a>"[i % 3];
@@ -282,7 +216,6 @@ MAIN(CASE(z_becomes_up_and_roll_pitch_and_yaw_are_about_the_parents_axes),
      CASE(missing_and_impossible_inertias_are_replaced_and_reported),
      CASE(links_that_start_in_each_other_do_not_collide_and_those_apart_do),
      CASE(links_two_joints_apart_pass_through_each_other),
-     CASE(meshes_are_read_in_each_format_and_by_each_kind_of_path),
-     CASE(each_object_of_an_obj_file_is_a_hull_of_its_own), CASE(a_mesh_that_is_outside_or_damaged_is_refused),
+
      CASE(a_file_as_people_save_it_loads), CASE(a_flaw_is_named_by_its_line),
      CASE(running_out_of_memory_anywhere_leaves_nothing_behind))

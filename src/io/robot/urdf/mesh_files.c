@@ -3,15 +3,25 @@
 #include "io/common/files.h"
 #include "io/common/memory.h"
 #include "io/common/notes.h"
+#include "io/robot/urdf/assimp.h"
+#include "io/robot/urdf/sanitize.h"
 
-#include <stdlib.h>
+#include <assimp/cimport.h>
 #include <string.h>
 #include <strings.h>
 
 enum {
-    STL_HEADER_SIZE = 84,  /* 80 bytes of text, and the count of triangles */
-    STL_TRIANGLE_SIZE = 50 /* a normal, three corners and two spare bytes */
+    MAX_POLYGON_CORNERS = 4096 /* cutting a polygon into triangles takes the square of its corners in time */
 };
+
+typedef struct mesh_format {
+    const char *extension;
+    import_bytes (*sanitize)(import_job *job, import_bytes bytes, const char *name);
+    bool has_objects;
+} mesh_format;
+
+static const mesh_format formats[] = {
+    {"dae", robot_sanitize_collada, true}, {"obj", robot_sanitize_obj, true}, {"stl", robot_sanitize_stl, false}};
 
 typedef struct made_mesh {
     const char *path;
@@ -23,36 +33,23 @@ typedef struct made_mesh {
 typedef struct mesh_file {
     import_job *job;
     const char *name;
-    size_t line;
+    const mesh_format *format;
+    import_bytes bytes; /* sanitized */
+    robot_importer *importer;
+    const struct aiScene *scene;
     import_list vertices;    /* phy_vec3 */
     import_list corners;     /* size_t: three indices into the vertices for each triangle */
     import_list object_ends; /* size_t: where in the corners each object ends */
 } mesh_file;
 
-static bool has_extension(const char *name, const char *extension) {
+static const mesh_format *format_of(const char *name) {
     const char *dot = strrchr(name, '.');
-    return dot && strcasecmp(dot + 1, extension) == 0;
-}
-
-bool robot_can_read_mesh(const char *name) {
-    return has_extension(name, "stl") || has_extension(name, "obj");
-}
-
-static _Noreturn void fail_in(const mesh_file *file, const char *cause) {
-    const char *line = file->line ? import_format(file->job, ", line %zu", file->line) : "";
-    import_fail(file->job, PHY_ERROR_FORMAT, "mesh \"%.200s\"%s: %s", file->name, line, cause);
-}
-
-static void add_vertex(mesh_file *file, const float v[3]) {
-    if (!isfinite(v[0] + v[1] + v[2])) {
-        fail_in(file, import_format(file->job, "vertex %zu is not finite", file->vertices.count + 1));
+    for (size_t i = 0; dot && i < IMPORT_COUNT_OF(formats); i++) {
+        if (strcasecmp(dot + 1, formats[i].extension) == 0) {
+            return &formats[i];
+        }
     }
-    *IMPORT_APPEND(file->job, &file->vertices, phy_vec3) = phy_vec3_make(v[0], v[1], v[2]);
-}
-
-static void add_corner(mesh_file *file, size_t vertex) {
-    import_charge_triangles(file->job, file->corners.count % 3 == 0);
-    *IMPORT_APPEND(file->job, &file->corners, size_t) = vertex;
+    return NULL;
 }
 
 static void end_object(mesh_file *file) {
@@ -62,97 +59,102 @@ static void end_object(mesh_file *file) {
     }
 }
 
-static const char *skip_spaces(const char *text) {
-    return text + strspn(text, " \t");
-}
-
-static bool ends_line(const char *text) {
-    return strchr("\r\n#", *text) != NULL; /* the NUL too */
-}
-
-/* What follows a keyword at the start of the text, or NULL if it starts otherwise. */
-static const char *after_keyword(const char *text, const char *keyword) {
-    const size_t length = strlen(keyword);
-    return strncasecmp(text, keyword, length) == 0 && strchr(" \t\r\n", text[length]) ? text + length : NULL;
-}
-
-static void read_vertex(mesh_file *file, const char *text) {
-    float v[3];
-    for (size_t i = 0; i < 3; i++) {
-        text = skip_spaces(text);
-        char *end;
-        v[i] = strtof(text, &end);
-        if (ends_line(text) || end == text || !strchr(" \t\r\n#", *end)) {
-            fail_in(file, "a vertex needs three numbers, with \".\" as the decimal point");
-        }
-        text = end;
+static void require_scene(mesh_file *file, const struct aiScene *scene) {
+    if (!scene) {
+        import_fail(file->job, PHY_ERROR_FORMAT, "%.300s", robot_importer_error(file->importer));
     }
-    add_vertex(file, v);
+    file->scene = scene;
 }
 
-/* Corners count from 1, or back from the last vertex so far. A polygon becomes a fan. */
-static void read_face(mesh_file *file, const char *text) {
-    size_t count = 0, first = 0, previous = 0;
-    for (text = skip_spaces(text); !ends_line(text); count++) {
-        const long long given = strtoll(text, NULL, 10), known = (long long)file->vertices.count;
-        if (given == 0 || given > known || given < -known) {
-            fail_in(file, import_format(file->job, "a face refers to vertex %lld, of %lld so far", given, known));
+/* A mesh counts once for each node that shows it. */
+static void charge_node(const mesh_file *file, const struct aiNode *node) {
+    for (size_t i = 0; i < node->mNumMeshes; i++) {
+        const struct aiMesh *mesh = file->scene->mMeshes[node->mMeshes[i]];
+        for (size_t face = 0; face < mesh->mNumFaces; face++) {
+            const size_t corners = mesh->mFaces[face].mNumIndices;
+            if (corners > MAX_POLYGON_CORNERS) {
+                import_fail(file->job, PHY_ERROR_LIMIT, "a polygon has %zu corners, and the limit is %d", corners,
+                            MAX_POLYGON_CORNERS);
+            }
+            import_charge_triangles(file->job, corners > 2 ? corners - 2 : 1);
         }
-        const size_t vertex = (size_t)(given > 0 ? given - 1 : known + given);
-        if (count >= 2) {
-            add_corner(file, first);
-            add_corner(file, previous);
-            add_corner(file, vertex);
-        }
-        first = count == 0 ? vertex : first;
-        previous = vertex;
-        text = skip_spaces(text + strcspn(text, " \t\r\n"));
+    }
+    for (size_t i = 0; i < node->mNumChildren; i++) {
+        charge_node(file, node->mChildren[i]);
     }
 }
 
-static void read_obj_line(mesh_file *file, const char *line) {
-    const char *rest;
-    if ((rest = after_keyword(line, "v")) != NULL) {
-        read_vertex(file, rest);
-    } else if ((rest = after_keyword(line, "f")) != NULL) {
-        read_face(file, rest);
-    } else if (after_keyword(line, "o")) {
+static phy_vec3 transformed(const struct aiMatrix4x4 *m, phy_vec3 v) {
+    return phy_vec3_make(m->a1 * v.x + m->a2 * v.y + m->a3 * v.z + m->a4,
+                         m->b1 * v.x + m->b2 * v.y + m->b3 * v.z + m->b4,
+                         m->c1 * v.x + m->c2 * v.y + m->c3 * v.z + m->c4);
+}
+
+static void gather_mesh(mesh_file *file, const struct aiMesh *mesh, const struct aiMatrix4x4 *transform) {
+    const size_t first = file->vertices.count;
+    phy_vec3 *vertices = import_extend(file->job, &file->vertices, mesh->mNumVertices, sizeof *vertices);
+    for (size_t i = 0; i < mesh->mNumVertices; i++) {
+        const struct aiVector3D *given = &mesh->mVertices[i];
+        vertices[i] = transformed(transform, phy_vec3_make(given->x, given->y, given->z));
+        if (!isfinite(vertices[i].x + vertices[i].y + vertices[i].z)) {
+            import_fail(file->job, PHY_ERROR_FORMAT, "a vertex is not finite");
+        }
+    }
+    const bool is_mirrored = aiMatrix4Determinant(transform) < 0;
+    for (size_t i = 0; i < mesh->mNumFaces; i++) {
+        for (size_t k = 0; mesh->mFaces[i].mNumIndices == 3 && k < 3; k++) {
+            *IMPORT_APPEND(file->job, &file->corners, size_t) =
+                first + mesh->mFaces[i].mIndices[is_mirrored ? 2 - k : k];
+        }
+    }
+}
+
+/* The root's transform holds the file's unit. */
+static void gather_node(mesh_file *file, const struct aiNode *node, struct aiMatrix4x4 transform) {
+    aiMultiplyMatrix4(&transform, &node->mTransformation);
+    for (size_t i = 0; i < node->mNumMeshes; i++) {
+        gather_mesh(file, file->scene->mMeshes[node->mMeshes[i]], &transform);
+    }
+    if (file->format->has_objects) {
         end_object(file);
     }
-}
-
-static void read_stl_line(mesh_file *file, const char *line) {
-    const char *rest = after_keyword(line, "vertex");
-    if (rest) {
-        add_corner(file, file->vertices.count);
-        read_vertex(file, rest);
+    for (size_t i = 0; i < node->mNumChildren; i++) {
+        gather_node(file, node->mChildren[i], transform);
     }
 }
 
-static void read_lines(mesh_file *file, const char *text, void (*read_line)(mesh_file *, const char *)) {
-    for (file->line = 1; *text; file->line++) {
-        read_line(file, skip_spaces(text));
-        text += strcspn(text, "\r\n");
-        text += import_starts_with(text, "\r\n") ? 2 : *text != 0;
+static void import_triangles(void *context) {
+    mesh_file *file = context;
+    require_scene(file,
+                  robot_importer_read(file->importer, file->bytes.data, file->bytes.size, file->format->extension));
+    if (file->scene->mNumMeshes > 0) {
+        charge_node(file, file->scene->mRootNode);
+        require_scene(file, robot_importer_triangulate(file->importer));
+        gather_node(file, file->scene->mRootNode, (struct aiMatrix4x4){.a1 = 1, .b2 = 1, .c3 = 1, .d4 = 1});
+        end_object(file);
     }
-    file->line = 0;
+    if (file->corners.count == 0) {
+        import_fail(file->job, PHY_ERROR_FORMAT, "it has no triangles");
+    }
 }
 
-/* Binary files may start with "solid" too, so the size decides. */
-static void read_stl(mesh_file *file, import_bytes bytes) {
-    const uint64_t count = bytes.size < STL_HEADER_SIZE ? 0 : import_read_unsigned(bytes.data + STL_HEADER_SIZE - 4, 4);
-    if (STL_HEADER_SIZE + count * STL_TRIANGLE_SIZE > bytes.size) {
-        if (memchr(bytes.data, 0, bytes.size)) {
-            fail_in(file, "it is neither STL text in UTF-8 nor a whole binary STL file");
-        }
-        read_lines(file, import_text(file->job, bytes).data, read_stl_line);
-        return;
+static void read_triangles(mesh_file *file, const char *path) {
+    import_job *job = file->job;
+    const char *outer_place = import_format(job, "%s", job->place);
+    const char *name = import_format(job, "mesh \"%.110s\"", file->name);
+    import_at(job, "%s", name);
+    file->bytes = file->format->sanitize(job, import_read_file(job, path), name);
+    import_at(job, "%s", name);
+    file->importer = robot_importer_create();
+    if (!file->importer) {
+        import_fail(job, PHY_ERROR_OUT_OF_MEMORY, "out of memory");
     }
-    for (size_t corner = 0; corner < 3 * count; corner++) {
-        const char *at = bytes.data + STL_HEADER_SIZE + corner / 3 * STL_TRIANGLE_SIZE + 12 * (1 + corner % 3);
-        add_corner(file, corner);
-        add_vertex(file, (const float[]){import_read_float(at), import_read_float(at + 4), import_read_float(at + 8)});
+    const bool succeeded = import_guard(job, import_triangles, file);
+    robot_importer_destroy(file->importer);
+    if (!succeeded) {
+        import_resume_failure(job);
     }
+    import_at(job, "%s", outer_place);
 }
 
 static void fill_soup(robot_model *model, const mesh_file *file, phy_vec3 scale, size_t first, size_t end) {
@@ -218,18 +220,11 @@ phy_mesh *robot_mesh_from_file(robot_model *model, const char *path, const char 
             return made[i].mesh;
         }
     }
-    mesh_file file = {.job = model->job, .name = name};
-    const import_bytes bytes = import_read_file(model->job, path);
-    if (has_extension(name, "stl")) {
-        read_stl(&file, bytes);
-    } else {
-        read_lines(&file, import_text(model->job, bytes).data, read_obj_line);
+    mesh_file file = {.job = model->job, .name = name, .format = format_of(name)};
+    if (!file.format) {
+        return NULL;
     }
-    if (file.corners.count == 0 || file.corners.count % 3 != 0) {
-        fail_in(&file, file.corners.count ? "it ends in the middle of a triangle"
-                                          : "it has no triangles, or is not text in UTF-8");
-    }
-    end_object(&file);
+    read_triangles(&file, path);
     const made_mesh result = {path, scale, form, make_mesh(model, &file, scale, form)};
     *IMPORT_APPEND(model->job, &model->mesh_files, made_mesh) = result;
     return result.mesh;

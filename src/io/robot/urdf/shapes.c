@@ -1,46 +1,30 @@
 #include "io/robot/urdf/shapes.h"
 
-#include "io/common/files.h"
 #include "io/common/notes.h"
 #include "io/robot/urdf/mesh_files.h"
 
 #include <string.h>
-
-/* A folder may hold the package, or be it. */
-static const char *find_mesh(import_job *job, const char *reference) {
-    const char *scheme_end = strstr(reference, "://");
-    if (!import_starts_with(reference, "package://") && !import_starts_with(reference, "model://")) {
-        return import_find_file(job, reference);
-    }
-    const char *in_folder = scheme_end + strlen("://"), *in_package = strchr(in_folder, '/');
-    const char *path = import_find_file(job, in_folder);
-    return path || !in_package ? path : import_find_file(job, in_package + 1);
-}
 
 static bool is_marked_concave(const xml_element *collision) {
     const char *mark = robot_xml_attribute(collision, "concave");
     return mark && strcmp(mark, "false") != 0 && strcmp(mark, "no") != 0 && strcmp(mark, "0") != 0;
 }
 
-static bool read_mesh(robot_model *model, const xml_element *element, robot_shape *shape) {
+static bool read_mesh(robot_model *model, urdf_packages *packages, const xml_element *element, robot_shape *shape) {
     import_job *job = model->job;
     const char *reference = robot_urdf_required_text(job, element, "filename");
     const phy_vec3 scale = robot_urdf_vector(job, element, "scale", phy_vec3_make(1, 1, 1));
     robot_xml_at(job, element, "");
-    const char *path = find_mesh(job, reference);
-    if (!path) {
-        import_fail_to_find(job, reference);
-    }
-    if (!robot_can_read_mesh(reference)) {
-        import_note(job, PHY_IMPORT_LEFT_OUT, "\"%.200s\" does not collide: only STL and OBJ meshes are read",
-                    reference);
-        return false;
-    }
+    const char *path = robot_urdf_find_file(packages, reference);
     const robot_mesh_form form = !robot_is_dynamic(model, shape->link)        ? ROBOT_MESH_SURFACE
                                  : is_marked_concave(element->parent->parent) ? ROBOT_MESH_CONCAVE
                                                                               : ROBOT_MESH_HULLS;
     shape->def.shape = phy_shape_mesh(robot_mesh_from_file(model, path, reference, scale, form));
-    return true;
+    if (!shape->def.shape.mesh) {
+        import_note(job, PHY_IMPORT_LEFT_OUT, "\"%.200s\" does not collide: only COLLADA, STL and OBJ meshes are read",
+                    reference);
+    }
+    return shape->def.shape.mesh != NULL;
 }
 
 static void read_box(import_job *job, const xml_element *element, phy_collider_def *def) {
@@ -53,7 +37,7 @@ static void read_box(import_job *job, const xml_element *element, phy_collider_d
 }
 
 /* Capsules and planes are Bullet's additions to the format. Returns false if the shape is left out. */
-static bool read_geometry(robot_model *model, const xml_element *element, robot_shape *shape) {
+static bool read_geometry(robot_model *model, urdf_packages *packages, const xml_element *element, robot_shape *shape) {
     import_job *job = model->job;
     phy_collider_def *def = &shape->def;
     const bool is_capsule = strcmp(element->name, "capsule") == 0;
@@ -71,7 +55,7 @@ static bool read_geometry(robot_model *model, const xml_element *element, robot_
         def->shape = phy_shape_plane();
         def->pose.rotation = phy_quat_multiply(def->pose.rotation, phy_quat_between(phy_vec3_make(0, 1, 0), normal));
     } else if (strcmp(element->name, "mesh") == 0) {
-        return read_mesh(model, element, shape);
+        return read_mesh(model, packages, element, shape);
     } else {
         robot_xml_at(job, element, "");
         import_note(job, PHY_IMPORT_LEFT_OUT, "this kind of shape is unknown");
@@ -91,7 +75,7 @@ static phy_material read_material(import_job *job, const xml_element *contact) {
     return material;
 }
 
-void robot_read_urdf_shapes(robot_model *model, const xml_element *element, size_t link) {
+void robot_read_urdf_shapes(robot_model *model, urdf_packages *packages, const xml_element *element, size_t link) {
     import_job *job = model->job;
     const phy_material material = read_material(job, robot_xml_child(element, "contact"));
     for (const xml_element *collision = robot_xml_child(element, "collision"); collision;
@@ -106,7 +90,7 @@ void robot_read_urdf_shapes(robot_model *model, const xml_element *element, size
         }
         robot_shape *shape = robot_add_shape(model, link, robot_urdf_origin(job, collision));
         shape->def.material = material;
-        if (!read_geometry(model, geometry->first_child, shape)) {
+        if (!read_geometry(model, packages, geometry->first_child, shape)) {
             model->shapes.count--;
         }
     }

@@ -235,8 +235,9 @@ void robot_read_urdf(robot_model *model, const xml_element *root) {
         read_mimic(&reader, (const named_part *)reader.joints.items + i);
     }
     choose_bases(&reader);
+    urdf_packages *packages = robot_urdf_open_packages(reader.job);
     size_t index = 1;
     for (const xml_element *link = first_link; link; link = robot_xml_next(link)) {
-        robot_read_urdf_shapes(model, link, index++);
+        robot_read_urdf_shapes(model, packages, link, index++);
     }
 }

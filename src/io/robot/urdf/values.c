@@ -26,7 +26,7 @@ static _Noreturn void fail_as_xacro(import_job *job, const xml_element *element)
     robot_urdf_fail(job, element, "this is a xacro template; expand it to URDF with xacro first");
 }
 
-/* Expanded templates keep ROS's "$(optenv NAME default)" and "$(find package)". The environment is not read. */
+/* Expanded templates keep ROS's "$(optenv NAME default)" and "$(find package)". The variable is not read. */
 static const char *substitute(import_job *job, const xml_element *element, const char *text) {
     const char *close = strrchr(text, ')');
     if (close && import_starts_with(text, "$(optenv ")) {
@@ -78,6 +78,7 @@ static void read_numbers(import_job *job, const xml_element *element, const char
     for (size_t i = 0; i < count && well_formed; i++) {
         char *end;
         out[i] = strtod(rest, &end);
+        end += end != rest && end[0] == ',' && end[1] == ' '; /* before a space, it is no decimal comma */
         well_formed = end != rest && strchr(spaces, *end) && !isnan(out[i]);
         rest = end;
     }
