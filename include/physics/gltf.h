@@ -1,4 +1,4 @@
-/* glTF 2.0 scenes, with KHR_physics_rigid_bodies and KHR_implicit_shapes. Link libphysics_gltf.
+/* glTF 2.0 scenes, with KHR_physics_rigid_bodies and KHR_implicit_shapes, and VRM avatars. Link libphysics_gltf.
  *
  * A file without physics loads as a static level. <physics/import.h> has the options, limits and errors. */
 #ifndef PHYSICS_GLTF_H
@@ -6,6 +6,7 @@
 
 #include <physics/import.h>
 #include <physics/math.h>
+#include <physics/rig.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -39,11 +40,15 @@ typedef struct phy_gltf {
     phy_import_report report;
     const phy_gltf_node *nodes; /* by the file's node index */
     size_t node_count;
+    /* An avatar's spring bones and their colliders, or none. Step it as <physics/rig.h> says. */
+    phy_rig rig;
+    const phy_node *bones; /* the rig's, in the order of its poses; the first is `root` */
+    size_t bone_count;
 } phy_gltf;
 
-/* Adds the scene of a .gltf or .glb file to a world. `def` may be NULL for the defaults. Returns a result for the
+/* Adds the scene of a .gltf, .glb or .vrm file to a world. `def` may be NULL for the defaults. Returns a result for the
  * caller to free, or NULL with the reason in phy_last_error(). Memory comes from the world's allocator, except that of
- * the JSON parser. */
+ * the JSON parser and of Draco. */
 PHY_API phy_gltf *phy_gltf_load(phy_world *world, const char *path, const phy_gltf_def *def);
 
 /* The same from a file's bytes, which are not used after the call. It has no folder of its own, so external buffers

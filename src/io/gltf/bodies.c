@@ -2,6 +2,7 @@
 
 #include "base/values.h"
 #include "io/common/notes.h"
+#include "io/gltf/instances.h"
 #include "io/gltf/nodes.h"
 #include "io/gltf/shapes.h"
 #include "io/gltf/values.h"
@@ -28,37 +29,92 @@ static bool must_be_solid(const gltf_reader *reader, const gltf_node *node, cons
 
 /* A scale of zero on all three axes switches a node's shapes off. */
 static bool has_zero_scale(const gltf_node *node) {
-    return phyi_is_zero(node->stretch.x) && phyi_is_zero(node->stretch.y) && phyi_is_zero(node->stretch.z);
+    return gltf_linear_is_zero(node->stretch);
 }
 
-/* A node with no children, weights or skin is keyed by its mesh, so that nodes which share a mesh share a collider
- * mesh. */
+/* A node with no children, instances, weights or skin is keyed by its mesh, so that nodes which share a mesh share a
+ * collider mesh. */
 static gltf_source node_source(const gltf_reader *reader, const gltf_node *node, bool children) {
-    if ((children && gltf_has(node->json, "children")) || gltf_has(node->json, "weights") ||
+    if ((children && (node->instancing || gltf_has(node->json, "children"))) || gltf_has(node->json, "weights") ||
         gltf_has(node->json, "skin")) {
         return (gltf_source){.node = node, .children = children};
     }
     return (gltf_source){.mesh = gltf_reference(reader, node->json, "mesh", reader->document, "meshes")};
 }
 
-/* `user` is the node's collider or trigger. */
-static size_t plan_geometry(gltf_reader *reader, const gltf_node *node, const json_t *user) {
+/* One collider to be made. */
+typedef struct collider_site {
+    const gltf_node *node;
+    const json_t *user;      /* the node's collider or trigger, or NULL for a mesh of a plain file */
+    const gltf_node *placed; /* the node, or one of its instances */
+} collider_site;
+
+/* IMPORT_NONE for an implicit shape. */
+static size_t plan_geometry(gltf_reader *reader, collider_site site) {
+    if (!site.user) {
+        return gltf_plan_mesh(reader, node_source(reader, site.node, false), GLTF_SURFACE, site.placed->stretch);
+    }
+    const json_t *geometry = gltf_object(reader, site.user, "geometry");
+    if (gltf_has(geometry, "shape")) {
+        return IMPORT_NONE;
+    }
+    const gltf_node *from = gltf_has(geometry, "node") ? gltf_node_reference(reader, geometry, "node") : NULL;
+    const gltf_source source =
+        from ? node_source(reader, from, from != site.node || site.placed == site.node)
+             : (gltf_source){.mesh = gltf_reference(reader, geometry, "mesh", reader->document, "meshes")};
+    const gltf_form form = gltf_flag(reader, geometry, "convexHull")     ? GLTF_HULL
+                           : must_be_solid(reader, site.node, site.user) ? GLTF_CONVEX_PARTS
+                                                                         : GLTF_SURFACE;
+    return gltf_plan_mesh(reader, source, form, site.placed->stretch);
+}
+
+/* A collider is repeated at each of its node's instances, unless its geometry is the node's tree, which has them. */
+static void for_each_site(gltf_reader *reader, const gltf_node *node, const json_t *user,
+                          void (*visit)(gltf_reader *, collider_site)) {
+    const json_t *geometry = gltf_object(reader, user, "geometry");
+    const bool is_own_tree = gltf_has(geometry, "node") && gltf_node_reference(reader, geometry, "node") == node &&
+                             gltf_has(node->json, "children");
+    if (!node->instancing || is_own_tree) {
+        visit(reader, (collider_site){node, user, node});
+        return;
+    }
+    const gltf_instances instances = gltf_open_instances(reader, node);
+    for (size_t i = 0; i < instances.count; i++) {
+        gltf_node instance = gltf_read_instance(reader, &instances, i);
+        gltf_place_node(&instance, node);
+        instance.in_owner = phy_pose_multiply(node->in_owner, instance.in_parent);
+        if (!has_zero_scale(&instance)) {
+            visit(reader, (collider_site){node, user, &instance});
+        }
+    }
+}
+
+static bool has_plain_mesh(const gltf_reader *reader, const gltf_node *node) {
+    return reader->has_no_physics && gltf_has(node->json, "mesh") && !has_zero_scale(node);
+}
+
+static void for_each_collider(gltf_reader *reader, const gltf_node *node, void (*visit)(gltf_reader *, collider_site)) {
+    if (has_zero_scale(node)) {
+        return;
+    }
+    if (node->collider || has_plain_mesh(reader, node)) {
+        for_each_site(reader, node, node->collider, visit);
+    }
+    if (gltf_has(node->trigger, "geometry")) {
+        for_each_site(reader, node, node->trigger, visit);
+    }
+}
+
+static void plan_collider(gltf_reader *reader, collider_site site) {
+    plan_geometry(reader, site);
+}
+
+static void check_geometry(const gltf_reader *reader, const json_t *user) {
     gltf_require(reader, user, "geometry");
     const json_t *geometry = gltf_object(reader, user, "geometry");
     if (gltf_has(geometry, "shape") + gltf_has(geometry, "node") + gltf_has(geometry, "mesh") != 1) {
         gltf_fail(reader, geometry, NULL, "must have exactly one of shape, node and mesh");
     }
-    if (gltf_has(geometry, "shape") || has_zero_scale(node)) {
-        return IMPORT_NONE;
-    }
-    const gltf_source source =
-        gltf_has(geometry, "node")
-            ? node_source(reader, gltf_node_reference(reader, geometry, "node"), true)
-            : (gltf_source){.mesh = gltf_reference(reader, geometry, "mesh", reader->document, "meshes")};
-    const gltf_form form = gltf_flag(reader, geometry, "convexHull") ? GLTF_HULL
-                           : must_be_solid(reader, node, user)       ? GLTF_CONVEX_PARTS
-                                                                     : GLTF_SURFACE;
-    return gltf_plan_mesh(reader, source, form, node->stretch);
 }
 
 static void plan_compound_trigger(gltf_reader *reader, gltf_node *node) {
@@ -66,11 +122,7 @@ static void plan_compound_trigger(gltf_reader *reader, gltf_node *node) {
     node->is_anchor = true;
     for (size_t i = 0; i < json_array_size(parts); i++) {
         const size_t index = gltf_index_at(reader, parts, i, reader->node_count, "nodes");
-        size_t ancestor = reader->nodes[index].parent;
-        while (ancestor != IMPORT_NONE && &reader->nodes[ancestor] != node) {
-            ancestor = reader->nodes[ancestor].parent;
-        }
-        if (ancestor == IMPORT_NONE || !reader->nodes[index].trigger) {
+        if (!gltf_is_beneath(reader, &reader->nodes[index], node) || !reader->nodes[index].trigger) {
             gltf_fail(reader, parts, NULL, "node %zu must be a descendant with a trigger of its own", index);
         }
         reader->nodes[index].in_compound = true;
@@ -85,31 +137,29 @@ static void mark_as_physical(gltf_reader *reader, gltf_node *node) {
 }
 
 void gltf_plan_body(gltf_reader *reader, gltf_node *node) {
-    node->collider_mesh = node->trigger_mesh = IMPORT_NONE;
     if (node->collider) {
-        node->collider_mesh = plan_geometry(reader, node, node->collider);
-    } else if (reader->has_no_physics && gltf_has(node->json, "mesh") && !has_zero_scale(node)) {
-        node->collider_mesh = gltf_plan_mesh(reader, node_source(reader, node, false), GLTF_SURFACE, node->stretch);
+        check_geometry(reader, node->collider);
     }
     if (gltf_has(node->trigger, "nodes") && !gltf_has(node->trigger, "geometry")) {
         plan_compound_trigger(reader, node);
     } else if (node->trigger) {
-        node->trigger_mesh = plan_geometry(reader, node, node->trigger);
+        check_geometry(reader, node->trigger);
     }
+    for_each_collider(reader, node, plan_collider);
     if (node->joint) {
         node->is_anchor = gltf_node_reference(reader, node->joint, "connectedNode")->is_anchor = true;
     }
-    if (node->motion || node->collider || node->trigger || node->joint || node->collider_mesh != IMPORT_NONE) {
+    if (node->motion || node->collider || node->trigger || node->joint || has_plain_mesh(reader, node)) {
         mark_as_physical(reader, node);
     }
 }
 
-static bool has_own_body(const gltf_node *node, const gltf_node *parent) {
+static bool has_own_body(const gltf_reader *reader, const gltf_node *node, const gltf_node *parent) {
     if (node->motion_node != IMPORT_NONE) {
         return node->motion != NULL;
     }
     const bool has_owner = parent && parent->owner != IMPORT_NONE;
-    return node->collider || node->collider_mesh != IMPORT_NONE || (node->trigger && !node->in_compound) ||
+    return node->collider || has_plain_mesh(reader, node) || (node->trigger && !node->in_compound) ||
            (node->is_anchor && !has_owner);
 }
 
@@ -155,7 +205,7 @@ static void create_body(gltf_reader *reader, gltf_node *node, const gltf_node *p
 
 void gltf_create_node(gltf_reader *reader, gltf_node *node) {
     const gltf_node *parent = node->parent == IMPORT_NONE ? NULL : &reader->nodes[node->parent];
-    if (has_own_body(node, parent)) {
+    if (has_own_body(reader, node, parent)) {
         create_body(reader, node, parent);
         return;
     }
@@ -176,10 +226,11 @@ static size_t physics_index(const gltf_reader *reader, const json_t *user, const
     return gltf_index(reader, user, key, json_array_size(gltf_array(reader, reader->physics, list)), list);
 }
 
-/* `user` is the node's collider or trigger, or NULL for a mesh of a plain file. */
-static void create_collider(gltf_reader *reader, const gltf_node *node, const json_t *user, size_t plan) {
+static void create_collider(gltf_reader *reader, collider_site site) {
+    const gltf_node *node = site.node;
+    const json_t *user = site.user;
     phy_collider_def def = phy_collider_def_default(phy_shape_mesh(NULL));
-    def.pose = node->in_owner;
+    def.pose = site.placed->in_owner;
     def.is_trigger = user && user == node->trigger;
     def.user_data = (uint64_t)(node - reader->nodes);
     const size_t material = physics_index(reader, user, "physicsMaterial", "physicsMaterials");
@@ -189,24 +240,16 @@ static void create_collider(gltf_reader *reader, const gltf_node *node, const js
     const json_t *shape = gltf_reference(reader, gltf_object(reader, user, "geometry"), "shape",
                                          gltf_extension(reader, reader->document, GLTF_SHAPES), "shapes");
     if (!shape) {
-        def.shape.mesh = gltf_planned_mesh(reader, plan);
+        def.shape.mesh = gltf_planned_mesh(reader, plan_geometry(reader, site));
     }
-    if (shape ? gltf_set_implicit_shape(reader, shape, node, must_be_solid(reader, node, user), &def)
+    if (shape ? gltf_set_implicit_shape(reader, shape, site.placed, must_be_solid(reader, node, user), &def)
               : def.shape.mesh != NULL) {
         import_require(reader->job, phy_collider_create(reader->job->world, node->body, &def).id != 0);
     }
 }
 
 void gltf_create_colliders(gltf_reader *reader, gltf_node *node) {
-    if (has_zero_scale(node)) {
-        return;
-    }
-    if (node->collider || node->collider_mesh != IMPORT_NONE) {
-        create_collider(reader, node, node->collider, node->collider_mesh);
-    }
-    if (gltf_has(node->trigger, "geometry")) {
-        create_collider(reader, node, node->trigger, node->trigger_mesh);
-    }
+    for_each_collider(reader, node, create_collider);
 }
 
 static float moment(float given) {

@@ -11,24 +11,31 @@ enum {
     CHUNK_HEADER_SIZE = 8
 };
 
-/* Extensions that a file may require, by how their names start: those that are read, those that only affect looks,
- * and compression, which is refused only where a collider needs the compressed data. */
-static const char *const accepted_extensions[] = {
-    GLTF_PHYSICS,   GLTF_SHAPES,    "KHR_mesh_quantization", "KHR_materials_",
-    "KHR_texture_", "EXT_texture_", "MSFT_texture_",         "KHR_lights_",
-    "EXT_lights_",  "KHR_node_",    "KHR_techniques_",       "KHR_xmp",
-    "KHR_draco_",   "EXT_meshopt_", "KHR_meshopt_",          NULL};
+/* Extensions that a file may require, by how their names start: those that are read, and those that only affect
+ * looks. */
+static const char *const accepted_extensions[] = {GLTF_PHYSICS,
+                                                  GLTF_SHAPES,
+                                                  "KHR_mesh_quantization",
+                                                  "KHR_materials_",
+                                                  "KHR_texture_",
+                                                  "EXT_texture_",
+                                                  "MSFT_texture_",
+                                                  "KHR_lights_",
+                                                  "EXT_lights_",
+                                                  "KHR_node_",
+                                                  "KHR_techniques_",
+                                                  "KHR_xmp",
+                                                  "KHR_draco_",
+                                                  "EXT_meshopt_",
+                                                  "KHR_meshopt_",
+                                                  "EXT_mesh_gpu_instancing",
+                                                  "VRM",
+                                                  NULL};
 
 /* Extensions that would change the simulation, and are not read. */
-static const char *const unread_extensions[] = {"OMI_physics_",
-                                                "OMI_collider",
-                                                "MSFT_rigid_bodies",
-                                                "MSFT_collision_",
-                                                "KHR_rigid_bodies",
-                                                "KHR_collision_shapes",
-                                                "KHR_interactivity",
-                                                "EXT_mesh_gpu_instancing",
-                                                NULL};
+static const char *const unread_extensions[] = {
+    "OMI_physics_",         "OMI_collider",      "MSFT_rigid_bodies", "MSFT_collision_",      "KHR_rigid_bodies",
+    "KHR_collision_shapes", "KHR_interactivity", "VRMC_springBone_",  "VRMC_node_constraint", NULL};
 
 /* Returns the JSON chunk. */
 static import_bytes split_container(gltf_reader *reader, import_bytes file) {

@@ -5,11 +5,13 @@
 #include "io/common/memory.h"
 #include "io/common/notes.h"
 #include "io/gltf/bodies.h"
-#include "io/gltf/buffers.h"
+#include "io/gltf/data/views.h"
 #include "io/gltf/document.h"
+#include "io/gltf/instances.h"
 #include "io/gltf/joints.h"
 #include "io/gltf/materials.h"
 #include "io/gltf/nodes.h"
+#include "io/gltf/vrm/rig.h"
 
 typedef struct gltf_result {
     phy_gltf shown;
@@ -36,7 +38,7 @@ static void for_each_node(gltf_reader *reader, void (*stage)(gltf_reader *, gltf
     }
 }
 
-static gltf_result *make_result(const gltf_reader *reader) {
+static gltf_result *make_result(const gltf_reader *reader, phy_gltf shown) {
     import_job *job = reader->job;
     phy_gltf_node *nodes = import_keep(job, reader->node_count, sizeof *nodes);
     for (size_t i = 0; i < reader->node_count; i++) {
@@ -45,7 +47,9 @@ static gltf_result *make_result(const gltf_reader *reader) {
                                    gltf_linear_to_matrix(node->in_scene ? node->stretch : gltf_linear_identity())};
     }
     gltf_result *result = import_keep(job, 1, sizeof *result);
-    result->shown = (phy_gltf){job->root, import_report(job), nodes, reader->node_count};
+    shown.report = import_report(job);
+    shown.nodes = nodes;
+    result->shown = shown;
     result->memory = job->kept;
     return result;
 }
@@ -57,9 +61,15 @@ static void run_stages(void *context) {
     gltf_check_extensions(reader);
     gltf_read_nodes(reader);
     gltf_load_buffers(reader);
+    gltf_check_accessors(reader);
     gltf_read_materials(reader);
     gltf_read_filters(reader);
     const char *name = gltf_place_scene(reader, load->scene);
+    for (size_t i = 0; i < reader->node_count; i++) { /* geometry may come from nodes outside the scene */
+        gltf_count_instances(reader, &reader->nodes[i]);
+    }
+    const gltf_springs springs = gltf_read_springs(reader);
+    reader->has_no_physics &= springs.bones.count == 0;
     for_each_node(reader, gltf_plan_body);
     gltf_note_animations(reader);
 
@@ -68,7 +78,9 @@ static void run_stages(void *context) {
     for_each_node(reader, gltf_create_colliders);
     for_each_node(reader, gltf_set_mass);
     for_each_node(reader, gltf_create_joint);
-    load->result = make_result(reader);
+    phy_gltf shown = {.root = reader->job->root, .node_count = reader->node_count};
+    gltf_create_rig(reader, &springs, &shown);
+    load->result = make_result(reader, shown);
 }
 
 static phy_gltf *load_from(phy_world *world, const char *path, import_bytes in_memory, const phy_gltf_def *given) {

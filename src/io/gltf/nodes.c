@@ -8,6 +8,12 @@ static phy_vec3 signs_of(phy_vec3 v) {
     return phy_vec3_make(v.x < 0 ? -1 : 1, v.y < 0 ? -1 : 1, v.z < 0 ? -1 : 1);
 }
 
+void gltf_set_transform(gltf_node *node, phy_vec3 translation, phy_quat rotation, phy_vec3 scale) {
+    node->rotation = rotation;
+    node->mirror = signs_of(scale);
+    node->local = (gltf_affine){gltf_linear_scale_axes(gltf_linear_from_rotation(rotation), scale), translation};
+}
+
 static void read_transform(const gltf_reader *reader, gltf_node *node) {
     float m[16];
     if (gltf_numbers(reader, node->json, "matrix", m, 16)) {
@@ -17,11 +23,9 @@ static void read_transform(const gltf_reader *reader, gltf_node *node) {
         node->mirror = signs_of(phy_vec3_make(gltf_linear_determinant(node->local.linear), 1, 1));
         return;
     }
-    const phy_vec3 scale = gltf_vector(reader, node->json, "scale", phy_vec3_make(1, 1, 1));
-    node->rotation = gltf_rotation(reader, node->json, "rotation");
-    node->mirror = signs_of(scale);
-    node->local.linear = gltf_linear_scale_axes(gltf_linear_from_rotation(node->rotation), scale);
-    node->local.origin = gltf_vector(reader, node->json, "translation", phy_vec3_zero());
+    gltf_set_transform(node, gltf_vector(reader, node->json, "translation", phy_vec3_zero()),
+                       gltf_rotation(reader, node->json, "rotation"),
+                       gltf_vector(reader, node->json, "scale", phy_vec3_make(1, 1, 1)));
 }
 
 static void read_node(gltf_reader *reader, gltf_node *node, const json_t *json) {
@@ -103,9 +107,15 @@ gltf_node *gltf_node_reference(const gltf_reader *reader, const json_t *object, 
     return &reader->nodes[gltf_index(reader, object, key, reader->node_count, "nodes")];
 }
 
-/* Splits the node's transform, with its parent's stretch, into a pose and a stretch of its own. */
-static void place(gltf_reader *reader, size_t index, const gltf_node *parent) {
-    gltf_node *node = &reader->nodes[index];
+bool gltf_is_beneath(const gltf_reader *reader, const gltf_node *node, const gltf_node *ancestor) {
+    size_t above = node->parent;
+    while (above != IMPORT_NONE && &reader->nodes[above] != ancestor) {
+        above = reader->nodes[above].parent;
+    }
+    return above != IMPORT_NONE;
+}
+
+void gltf_place_node(gltf_node *node, const gltf_node *parent) {
     const gltf_affine local = gltf_affine_multiply((gltf_affine){parent->stretch, {0, 0, 0}}, node->local);
     node->mirror = phy_vec3_multiply(parent->mirror, node->mirror);
     const phy_quat rotation = gltf_linear_rotation(gltf_linear_scale_axes(local.linear, node->mirror), node->rotation);
@@ -113,15 +123,16 @@ static void place(gltf_reader *reader, size_t index, const gltf_node *parent) {
     node->in_parent = phy_pose_make(local.origin, rotation);
     node->in_root = phy_pose_multiply(parent->in_root, node->in_parent);
     node->stretch = gltf_linear_unrotate(local.linear, rotation);
-    node->motion_node = node->motion ? index : parent->motion_node;
-    *IMPORT_APPEND(reader->job, &reader->order, size_t) = index;
 }
 
 static void place_tree(gltf_reader *reader, size_t index, const gltf_node *parent) {
-    place(reader, index, parent);
-    const json_t *children = gltf_array(reader, reader->nodes[index].json, "children");
+    gltf_node *node = &reader->nodes[index];
+    gltf_place_node(node, parent);
+    node->motion_node = node->motion ? index : parent->motion_node;
+    *IMPORT_APPEND(reader->job, &reader->order, size_t) = index;
+    const json_t *children = gltf_array(reader, node->json, "children");
     for (size_t i = 0; i < json_array_size(children); i++) {
-        place_tree(reader, gltf_index_at(reader, children, i, reader->node_count, "nodes"), &reader->nodes[index]);
+        place_tree(reader, gltf_index_at(reader, children, i, reader->node_count, "nodes"), node);
     }
 }
 

@@ -6,6 +6,13 @@
 
 void gltf_read_nodes(gltf_reader *reader);
 
+void gltf_set_transform(gltf_node *node, phy_vec3 translation, phy_quat rotation, phy_vec3 scale);
+
+/* Splits the node's transform, with its parent's stretch, into a pose and a stretch of its own. */
+void gltf_place_node(gltf_node *node, const gltf_node *parent);
+
+bool gltf_is_beneath(const gltf_reader *reader, const gltf_node *node, const gltf_node *ancestor);
+
 /* Returns the scene's name. */
 const char *gltf_place_scene(gltf_reader *reader, int scene);
 void gltf_note_animations(gltf_reader *reader);

@@ -15,6 +15,8 @@
 typedef struct gltf_node {
     const json_t *json;
     const json_t *motion, *collider, *trigger, *joint; /* of the physics extension; each may be NULL */
+    const json_t *instancing;                          /* the attributes of its instances, or NULL */
+    size_t instance_count;
     size_t parent;
     gltf_affine local;
     phy_quat rotation; /* as the file gives it; the identity for a matrix */
@@ -27,27 +29,34 @@ typedef struct gltf_node {
     gltf_linear stretch;
     size_t motion_node; /* the nearest node with a motion, itself included */
 
-    bool is_anchor;                     /* holds a joint's frame, or a compound trigger */
-    bool in_compound;                   /* its trigger belongs to an ancestor's */
-    bool carries_physics;               /* it or a descendant has some */
-    size_t collider_mesh, trigger_mesh; /* indices into the mesh plans, for geometry that is no implicit shape */
-    size_t owner;                       /* the nearest node with a body, itself included */
+    bool is_anchor;       /* holds a joint's frame, or a compound trigger */
+    bool in_compound;     /* its trigger belongs to an ancestor's */
+    bool is_spring;       /* one of an avatar's springs has taken it */
+    bool carries_physics; /* it or a descendant has some */
+    size_t owner;         /* the nearest node with a body, itself included */
     phy_pose in_owner;
     phy_body body; /* the owner's */
     phy_node made;
     phy_joint made_joint;
 } gltf_node;
 
+/* What has been decoded of a bufferView. */
+typedef struct gltf_view {
+    const char *decoded; /* from meshopt */
+    struct gltf_draco_mesh *draco;
+} gltf_view;
+
 typedef struct gltf_reader {
     import_job *job;
     json_t *document;
     import_bytes binary_chunk; /* of a GLB file */
     import_bytes *buffers;
+    gltf_view *views;
     const json_t *physics; /* the document's extension; may be NULL */
     gltf_node *nodes;
-    size_t node_count;
+    size_t node_count, instance_count;
     import_list order;   /* size_t: the scene's nodes, parents first, in the file's order */
-    bool has_no_physics; /* no node has physics, so every mesh is a static collider */
+    bool has_no_physics; /* no node has physics or is a spring bone, so every mesh is a static collider */
     import_list plans;   /* the distinct meshes that colliders need */
     json_t *plan_index;  /* from a plan's key to its index */
     import_soup soup;

@@ -1,5 +1,7 @@
 #include "io/gltf/transform.h"
 
+#include "base/values.h"
+
 /* Shear under this share of an axis's length is taken for the rounding of a file's quaternions and matrices. */
 static const float noise = 1e-4f;
 
@@ -33,6 +35,10 @@ gltf_affine gltf_affine_multiply(gltf_affine outer, gltf_affine inner) {
 gltf_linear gltf_linear_scale_axes(gltf_linear map, phy_vec3 scale) {
     return (gltf_linear){phy_vec3_scale(map.x, scale.x), phy_vec3_scale(map.y, scale.y),
                          phy_vec3_scale(map.z, scale.z)};
+}
+
+bool gltf_linear_is_zero(gltf_linear map) {
+    return phyi_is_zero(map.x) && phyi_is_zero(map.y) && phyi_is_zero(map.z);
 }
 
 float gltf_linear_determinant(gltf_linear map) {

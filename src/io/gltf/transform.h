@@ -25,6 +25,7 @@ gltf_affine gltf_affine_multiply(gltf_affine outer, gltf_affine inner);
 /* A scale along the axes, then `map`. */
 gltf_linear gltf_linear_scale_axes(gltf_linear map, phy_vec3 scale);
 
+bool gltf_linear_is_zero(gltf_linear map);
 float gltf_linear_determinant(gltf_linear map);
 
 /* The rotation of a map that does not mirror, by Gram-Schmidt from X, then Y; `fallback` if it flattens two axes. */

@@ -2,7 +2,8 @@
 
 #include "io/common/memory.h"
 #include "io/common/notes.h"
-#include "io/gltf/buffers.h"
+#include "io/gltf/data/compressed.h"
+#include "io/gltf/instances.h"
 #include "io/gltf/values.h"
 
 enum {
@@ -33,7 +34,7 @@ static void open_morphs(gathering *task, const json_t *primitive, const json_t *
         const float weight = gltf_number_at(reader, weights, i);
         import_charge_triangles(reader->job, task->count_only);
         if (weight != 0 && gltf_has(target, "POSITION")) {
-            const morph active = {gltf_open_vectors(reader, target, "POSITION"), weight};
+            const morph active = {gltf_open_vectors(reader, target, "POSITION", 3, !task->count_only), weight};
             if (active.offsets.count != vertex_count) {
                 gltf_fail(reader, target, "POSITION", "has %zu vertices, and its primitive %zu", active.offsets.count,
                           vertex_count);
@@ -67,15 +68,22 @@ static size_t corner_element(size_t mode, size_t triangle, size_t corner, bool m
 
 static void gather_primitive(gathering *task, const json_t *primitive, const json_t *weights, gltf_affine transform) {
     gltf_reader *reader = task->reader;
-    const size_t mode =
+    size_t mode =
         gltf_has(primitive, "mode") ? gltf_index(reader, primitive, "mode", MODE_FAN + 1, "modes") : MODE_TRIANGLES;
     const json_t *attributes = gltf_object(reader, primitive, "attributes");
     if (mode < MODE_TRIANGLES || !gltf_has(attributes, "POSITION")) {
         return;
     }
-    const gltf_accessor positions = gltf_open_vectors(reader, attributes, "POSITION");
-    const bool is_indexed = gltf_has(primitive, "indices");
-    const gltf_accessor elements = is_indexed ? gltf_open_indices(reader, primitive, "indices") : positions;
+    const bool decode = !task->count_only;
+    bool is_indexed = true;
+    gltf_accessor positions, elements;
+    if (gltf_open_draco(reader, primitive, decode, &positions, &elements)) {
+        mode = MODE_TRIANGLES;
+    } else {
+        positions = gltf_open_vectors(reader, attributes, "POSITION", 3, decode);
+        is_indexed = gltf_has(primitive, "indices");
+        elements = is_indexed ? gltf_open_indices(reader, primitive, "indices", decode) : positions;
+    }
     if (mode == MODE_TRIANGLES && elements.count % 3 != 0) {
         gltf_fail(reader, elements.json, "count", "is %zu, but triangles need a multiple of 3", elements.count);
     }
@@ -104,17 +112,6 @@ static void gather_primitive(gathering *task, const json_t *primitive, const jso
     }
 }
 
-/* Draco may come with a plain copy of the data, which its accessors then refer to. */
-static void refuse_draco(const gltf_reader *reader, const json_t *primitive) {
-    if (gltf_extension(reader, primitive, "KHR_draco_mesh_compression")) {
-        const json_t *attributes = gltf_object(reader, primitive, "attributes");
-        if (!gltf_has(gltf_reference(reader, attributes, "POSITION", reader->document, "accessors"), "bufferView")) {
-            import_fail(reader->job, PHY_ERROR_UNSUPPORTED,
-                        "its mesh is compressed with Draco; export it uncompressed");
-        }
-    }
-}
-
 /* `weights` are a node's, or NULL for the mesh's own. */
 static void gather_mesh(gathering *task, const json_t *mesh, const json_t *weights, gltf_affine transform) {
     const gltf_reader *reader = task->reader;
@@ -122,7 +119,6 @@ static void gather_mesh(gathering *task, const json_t *mesh, const json_t *weigh
     for (size_t i = 0; i < json_array_size(primitives); i++) {
         const json_t *primitive = gltf_object_at(reader, primitives, i);
         import_charge_triangles(reader->job, task->count_only ? VISIT_COST : 0);
-        refuse_draco(reader, primitive);
         gather_primitive(task, primitive, weights ? weights : gltf_array(reader, mesh, "weights"), transform);
     }
 }
@@ -133,8 +129,20 @@ static void gather_node(gathering *task, const gltf_node *node, bool with_childr
     if (task->count_only && gltf_has(node->json, "skin")) {
         import_note(reader->job, PHY_IMPORT_APPROXIMATED, "a skinned mesh collides as it is before skinning");
     }
-    gather_mesh(task, gltf_reference(reader, node->json, "mesh", reader->document, "meshes"),
-                gltf_array(reader, node->json, "weights"), transform);
+    const json_t *mesh = gltf_reference(reader, node->json, "mesh", reader->document, "meshes");
+    const json_t *weights = gltf_array(reader, node->json, "weights");
+    if (with_children && node->instancing) {
+        const gltf_instances instances = gltf_open_instances(reader, node);
+        for (size_t i = 0; i < instances.count; i++) {
+            import_charge_triangles(reader->job, task->count_only);
+            const gltf_affine local = gltf_read_instance(reader, &instances, i).local;
+            if (!gltf_linear_is_zero(local.linear)) {
+                gather_mesh(task, mesh, weights, gltf_affine_multiply(transform, local));
+            }
+        }
+    } else {
+        gather_mesh(task, mesh, weights, transform);
+    }
     const json_t *children = with_children ? gltf_array(reader, node->json, "children") : NULL;
     for (size_t i = 0; i < json_array_size(children); i++) {
         const gltf_node *child = &reader->nodes[gltf_index_at(reader, children, i, reader->node_count, "nodes")];

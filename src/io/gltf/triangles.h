@@ -6,9 +6,10 @@
 
 /* Where a mesh comes from: one of the three. */
 typedef struct gltf_source {
-    const json_t *shape;   /* an implicit shape, which only has a hull */
-    const json_t *mesh;    /* a mesh at rest */
-    const gltf_node *node; /* a node's mesh with its morph weights, and with `children` those beneath it */
+    const json_t *shape; /* an implicit shape, which only has a hull */
+    const json_t *mesh;  /* a mesh at rest */
+    const gltf_node
+        *node; /* a node's mesh with its morph weights, and with `children` its instances and the nodes beneath it */
     bool children;
 } gltf_source;
 

@@ -1,6 +1,6 @@
 physics_needs("the glTF loader's tests" physics::gltf)
 add_compile_definitions(SEEDS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds")
-physics_add_tests(EACH_BACKEND LINK physics::gltf io_test_files)
+physics_add_tests(EACH_BACKEND LINK physics::gltf meshoptimizer::meshoptimizer io_test_files)
 
 if(PHYSICS_SANITIZE MATCHES "fuzzer")
     add_executable(fuzz_gltf fuzz/fuzz_gltf.c)

@@ -17,6 +17,10 @@ add_executable(linked linked.cpp)
 target_link_libraries(linked PRIVATE physics::physics physics::builtin physics::bullet physics::mujoco)
 add_test(NAME linked COMMAND linked)
 
+add_executable(loaders loaders.c)
+target_link_libraries(loaders PRIVATE physics::gltf physics::robot)
+add_test(NAME loaders COMMAND loaders)
+
 add_executable(hello hello.c)
 target_link_libraries(hello PRIVATE physics::physics)
 
