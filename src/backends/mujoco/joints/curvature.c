@@ -55,19 +55,15 @@ double pmj_follow_curvature(const pmj_island_context *context, bool solved) {
     return worst;
 }
 
-static double work_of_rows(const pmj_island_context *context) {
-    const pmj_model *model = context->model;
+double pmj_curved_row_work(const pmj_island_context *context, bool impacts) {
     const pmj_rows *rows = &context->solver->rows;
-    const double h = model->m.opt.timestep;
-    double power = 0;
+    double sum = 0;
     for (size_t i = 0; i < rows->curved.count; i++) {
         const pmj_row *row = &rows->rows.items[rows->curved.items[i].row];
-        const double rate = rows->curved.items[i].kinematic_velocity +
-                            pmj_rows_rate(rows, row->jacobian, model->d.qvel) +
-                            h / 2 * pmj_rows_rate(rows, row->jacobian, model->d.qacc);
-        power += row->sign * row->force * rate;
+        const double work = pmj_row_work(rows, context->model, row, rows->curved.items[i].kinematic_velocity);
+        sum += impacts || row->kind == PMJ_ROW_EQUALITY ? work : 0;
     }
-    return h * power;
+    return sum;
 }
 
 /* Scales the rates that the targets ask of the coordinates. With no rate a row can only take energy, so the work is
@@ -83,12 +79,15 @@ static void weaken_rows(const pmj_island_context *context, double factor) {
     }
 }
 
-bool pmj_limit_curved_row_work(const pmj_island_context *context) {
-    const double work = work_of_rows(context);
-    const double least_energy = context->model->m.body_subtreemass[0] * least_speed * least_speed / 2;
-    const double allowed = work > 0 ? tolerated_gain * (pmj_kinetic_energy(context->model) + least_energy) : 0;
-    if (work > allowed) {
-        weaken_rows(context, sqrt(allowed / work));
+double pmj_limit_curved_row_work(const pmj_island_context *context) {
+    const double work = pmj_curved_row_work(context, true);
+    if (work <= 0) {
+        return 0;
     }
-    return work > allowed;
+    const double least_energy = context->model->m.body_subtreemass[0] * least_speed * least_speed / 2;
+    const double excess = work / (tolerated_gain * (pmj_kinetic_energy(context->model) + least_energy));
+    if (excess > 1) {
+        weaken_rows(context, 1 / sqrt(excess));
+    }
+    return excess;
 }

@@ -10,8 +10,12 @@
  * greatest change in the target of a row that acts, in m/s or rad/s: how wrong that solution is. */
 double pmj_follow_curvature(const pmj_island_context *context, bool solved);
 
+/* The work of those rows in the last solution; J. Limits count only with `impacts`, since reaching one takes energy. */
+double pmj_curved_row_work(const pmj_island_context *context, bool impacts);
+
 /* Those rows do next to no work, unless the substep is too long for the motion or a loop is pulled straight. If the
- * last solution has them add energy, this weakens their targets so that they cannot, and returns true. */
-bool pmj_limit_curved_row_work(const pmj_island_context *context);
+ * last solution has them add energy, this weakens their targets so that they cannot. Returns their work as a multiple
+ * of what is tolerated. */
+double pmj_limit_curved_row_work(const pmj_island_context *context);
 
 #endif

@@ -226,6 +226,22 @@ double pmj_tension_damping_power(const pmj_island_context *context, double h) {
     return power;
 }
 
+double pmj_tension_damper_work(const pmj_island_context *context) {
+    const pmj_model *model = context->model;
+    const pmj_rows *rows = &context->solver->rows;
+    const double h = model->m.opt.timestep;
+    double work = 0;
+    for (int dof = 0; dof < model->m.nv; dof++) {
+        const double before = model->d.qvel[dof], after = before + h * model->d.qacc[dof];
+        work -= model->tension_armature.items[dof] * after * (before + after) / 2;
+    }
+    for (size_t i = rows->lock_count; i < rows->rows.count; i++) {
+        const pmj_row *row = &rows->rows.items[i];
+        work += row->joint == PHY_NO_SLOT && row->kind == PMJ_ROW_EQUALITY ? pmj_row_work(rows, model, row, 0) : 0;
+    }
+    return work;
+}
+
 void pmj_damp_dofs(pmj_model *model) {
     const double h = model->m.opt.timestep;
     for (int dof = 0; dof < model->m.nv; dof++) {
@@ -233,20 +249,6 @@ void pmj_damp_dofs(pmj_model *model) {
         pmj_model_add_armature(model, dof, armature - model->tension_armature.items[dof]);
         model->tension_armature.items[dof] = armature;
     }
-}
-
-static void add_damper(const pmj_island_context *context, const pmj_term *terms, int term_count, double target,
-                       double damping) {
-    pmj_rows *rows = &context->solver->rows;
-    const uint32_t jacobian = pmj_rows_add_jacobian(rows, context->model, terms, term_count, false);
-    pmj_rows_inverse_mass(rows, context->model, jacobian);
-    *PMJ_APPEND(context->world->allocator, rows->rows) = (pmj_row){.kind = PMJ_ROW_EQUALITY,
-                                                                   .jacobian = jacobian,
-                                                                   .sign = 1,
-                                                                   .target = target,
-                                                                   .damping = damping,
-                                                                   .joint = PHY_NO_SLOT,
-                                                                   .drive = -1};
 }
 
 static void damp_rod(const pmj_island_context *context, uint32_t slot) {
@@ -262,7 +264,7 @@ static void damp_rod(const pmj_island_context *context, uint32_t slot) {
             terms[side] = (pmj_term){self.ends[side].link, wrench_from(force, self.levers[side]), self.levers[side]};
             target -= terms[side].link == 0 ? spatial_dot(terms[side].weights, self.ends[side].velocity) : 0;
         }
-        add_damper(context, terms, 2, target, damping);
+        pmj_rows_add_plain(&context->solver->rows, context->model, terms, 2, PMJ_ROW_EQUALITY, target, damping);
     }
 }
 

@@ -16,6 +16,9 @@ bool pmj_find_geometric_stiffness(const pmj_island_context *context);
 /* The power that the dampers would take from the last solution's motion in substeps of `h`; W. */
 double pmj_tension_damping_power(const pmj_island_context *context, double h);
 
+/* The work that the dampers do in the last solution; J. */
+double pmj_tension_damper_work(const pmj_island_context *context);
+
 /* The rate at which a distance joint swings, in rad/s; 0 if it is slack. */
 double pmj_swing_speed(const pmj_island_context *context, uint32_t joint);
 

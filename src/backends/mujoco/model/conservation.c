@@ -404,7 +404,7 @@ static void enforce_budgets(pmj_model *model) {
 
 /* When the substep's length changes, so does the lag of the velocities, and that changes the energy. It would always
  * be a loss, since substeps are shortest at the foot of a swing. A tree with a fixed base has this in its budget. */
-static void make_up_for_lag(pmj_model *model) {
+static double energy_lost_to_lag(const pmj_model *model) {
     const mjModel *m = &model->m;
     double missing = 0;
     for (int tree = 0; tree < m->ntree; tree++) {
@@ -414,15 +414,10 @@ static void make_up_for_lag(pmj_model *model) {
                 constant_force_work(model, tree, last / 2) - constant_force_work(model, tree, m->opt.timestep / 2);
         }
     }
-    const double energy = missing != 0 ? pmj_kinetic_energy(model) : 0;
-    if (energy > 0) {
-        const double scale = sqrt(1 + clamped(missing / energy, -max_deficit, max_deficit));
-        mju_scl(model->d.qvel, model->d.qvel, scale, (int)m->nv);
-        pmj_update_velocities(model);
-    }
+    return missing;
 }
 
-void pmj_integrate_conserving(pmj_model *model, bool hangs_by_rows) {
+static void integrate_trees(pmj_model *model) {
     if (model->turns_fast) {
         begin_budgets(model);
     }
@@ -430,11 +425,43 @@ void pmj_integrate_conserving(pmj_model *model, bool hangs_by_rows) {
     if (model->turns_fast) {
         enforce_budgets(model);
     }
-    if (hangs_by_rows) {
-        make_up_for_lag(model);
-    }
+}
+
+static void carry_errors(pmj_model *model) {
     for (int link = 1; link < model->m.nbody; link++) {
         pmj_energy_error *energy_error = &model->links.items[link].energy_error;
         *energy_error = (pmj_energy_error){model->turns_fast ? energy_error->deficit : 0, model->m.opt.timestep};
     }
+}
+
+void pmj_integrate_conserving(pmj_model *model) {
+    integrate_trees(model);
+    carry_errors(model);
+}
+
+/* The spin of a link that only rows hold is not scaled. It may move no other mass and so meet no damper, and would then
+ * gather all the energy that is given back. */
+static bool is_scaled(const mjModel *m, int dof) {
+    return !m->dof_simplenum[dof] || !pmj_dof_is_angular(m, dof);
+}
+
+void pmj_integrate_hanging(pmj_model *model, double false_work) {
+    const mjModel *m = &model->m;
+    double *velocity = model->d.qvel;
+    integrate_trees(model);
+    double energy = pmj_kinetic_energy(model);
+    for (int dof = 0; dof < m->nv; dof++) {
+        energy -= is_scaled(m, dof) ? 0 : (m->dof_M0[dof] - m->dof_armature[dof]) * velocity[dof] * velocity[dof] / 2;
+    }
+    if (energy > 0) {
+        /* An island that is all but still keeps its losses, so that it comes to rest. */
+        const double resting = m->body_subtreemass[0] * PHY_SLEEP_SPEED * PHY_SLEEP_SPEED / 2;
+        const double missing = energy_lost_to_lag(model) / energy - false_work / (energy + resting);
+        const double scale = sqrt(1 + clamped(missing, -max_deficit, max_deficit));
+        for (int dof = 0; dof < m->nv; dof++) {
+            velocity[dof] *= is_scaled(m, dof) ? scale : 1;
+        }
+        pmj_update_velocities(model);
+    }
+    carry_errors(model);
 }

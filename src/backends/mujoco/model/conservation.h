@@ -7,7 +7,11 @@
 #include "backends/mujoco/model/model.h"
 
 /* pmj_integrate, followed by that correction of qvel and the links' velocities. Call pmj_find_reactions first.
- * `hangs_by_rows` says that rows hold the island to something fixed, and that nothing kinematic moves it. */
-void pmj_integrate_conserving(pmj_model *model, bool hangs_by_rows);
+ * */
+void pmj_integrate_conserving(pmj_model *model);
+
+/* The same for an island that rows hold to something fixed, and that nothing kinematic moves. Rows and dampers that
+ * stand for ideal joints did `false_work` on it in the substep, which is undone by scaling its velocities. */
+void pmj_integrate_hanging(pmj_model *model, double false_work);
 
 #endif

@@ -216,6 +216,19 @@ void pmj_predict_poses(pmj_model *model, const double *path_velocity) {
     mj_kinematics(m, &model->d);
 }
 
+void pmj_predict_velocities(pmj_model *model) {
+    const mjModel *m = &model->m;
+    pmj_link *links = model->links.items;
+    links[0].scratch = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
+    for (int link = 1; link < m->nbody; link++) {
+        links[link].scratch = links[m->body_parentid[link]].scratch;
+        for (int dof = m->body_dofadr[link]; dof < m->body_dofadr[link] + m->body_dofnum[link]; dof++) {
+            const double rate = model->d.qvel[dof] + m->opt.timestep * model->qacc_position.items[dof];
+            links[link].scratch = spatial_along(links[link].scratch, spatial_load(model->d.cdof + 6 * dof), rate);
+        }
+    }
+}
+
 /* qpos advances by h (qvel + h qacc_position), and qvel by h qacc. */
 static void advance(pmj_model *model) {
     const mjModel *m = &model->m;

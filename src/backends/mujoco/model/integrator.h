@@ -37,6 +37,9 @@ void pmj_find_reactions(pmj_model *model);
 /* Sets each link's `ahead` to where one substep at this velocity would take it. */
 void pmj_predict_poses(pmj_model *model, const double *path_velocity);
 
+/* Sets each link's scratch to the velocity that qacc_position moves it with, at the centre of mass of its tree. */
+void pmj_predict_velocities(pmj_model *model);
+
 /* Advances by the timestep, and updates the poses and the links' velocities. */
 void pmj_integrate(pmj_model *model);
 

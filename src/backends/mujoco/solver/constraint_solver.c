@@ -241,6 +241,17 @@ void pmj_solver_solve(pmj_solver *solver) {
     pmj_constraints_apply_forces(&solver->constraints, &solver->model, &solver->rows);
 }
 
+bool pmj_solver_pushes(const pmj_solver *solver) {
+    const mjData *d = &solver->model.d;
+    for (size_t i = 0; i < solver->rows.points.count; i++) {
+        const int row = d->contact[i].efc_address;
+        if (row >= 0 && d->efc_force[row] > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void pmj_solver_accept(pmj_solver *solver) {
     const mjData *d = &solver->model.d;
     const double h = solver->model.m.opt.timestep;

@@ -53,6 +53,9 @@ void pmj_solver_choose(pmj_solver *solver, mjtSolver method);
 /* From qacc_smooth, finds qacc, qacc_position, the rows' forces and the links' constraint wrenches. */
 void pmj_solver_solve(pmj_solver *solver);
 
+/* Whether any contact pushes in the last solution. */
+bool pmj_solver_pushes(const pmj_solver *solver);
+
 /* Accepts the last solution for this substep: accumulates the contact impulses and updates the gaps. */
 void pmj_solver_accept(pmj_solver *solver);
 

@@ -125,6 +125,19 @@ uint32_t pmj_rows_add_jacobian(pmj_rows *rows, pmj_model *model, const pmj_term 
     return (uint32_t)rows->jacobians.count - 1;
 }
 
+void pmj_rows_add_plain(pmj_rows *rows, pmj_model *model, const pmj_term *terms, int term_count, pmj_row_kind kind,
+                        double target, double damping) {
+    const uint32_t jacobian = pmj_rows_add_jacobian(rows, model, terms, term_count, false);
+    pmj_rows_inverse_mass(rows, model, jacobian);
+    *PMJ_APPEND(model->allocator, rows->rows) = (pmj_row){.kind = kind,
+                                                          .jacobian = jacobian,
+                                                          .sign = 1,
+                                                          .target = target,
+                                                          .damping = damping,
+                                                          .joint = PHY_NO_SLOT,
+                                                          .drive = -1};
+}
+
 double pmj_rows_rate(const pmj_rows *rows, uint32_t jacobian, const double *velocity) {
     const pmj_jacobian *own = &rows->jacobians.items[jacobian];
     double rate = 0;
@@ -132,6 +145,13 @@ double pmj_rows_rate(const pmj_rows *rows, uint32_t jacobian, const double *velo
         rate += rows->entries.items[i].value * velocity[rows->entries.items[i].dof];
     }
     return rate;
+}
+
+double pmj_row_work(const pmj_rows *rows, const pmj_model *model, const pmj_row *row, double kinematic_velocity) {
+    const double h = model->m.opt.timestep;
+    const double rate = kinematic_velocity + pmj_rows_rate(rows, row->jacobian, model->d.qvel) +
+                        h / 2 * pmj_rows_rate(rows, row->jacobian, model->d.qacc);
+    return h * row->sign * row->force * rate;
 }
 
 double pmj_rows_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian) {

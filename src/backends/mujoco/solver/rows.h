@@ -116,8 +116,15 @@ void pmj_rows_clear(pmj_rows *rows);
  * leaves it unchanged. */
 uint32_t pmj_rows_add_jacobian(pmj_rows *rows, pmj_model *model, const pmj_term *terms, int term_count, bool relative);
 
+/* Adds a row that belongs to no joint, with a Jacobian of its own. */
+void pmj_rows_add_plain(pmj_rows *rows, pmj_model *model, const pmj_term *terms, int term_count, pmj_row_kind kind,
+                        double target, double damping);
+
 /* J times a velocity in joint coordinates. */
 double pmj_rows_rate(const pmj_rows *rows, uint32_t jacobian, const double *velocity);
+
+/* The work of a row's force in the last solution, if kinematic bodies give its coordinate this rate besides. */
+double pmj_row_work(const pmj_rows *rows, const pmj_model *model, const pmj_row *row, double kinematic_velocity);
 
 /* Returns J M^-1 J', computing both inverse masses on the first call. The mass matrix's factors must be up to date. */
 double pmj_rows_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian);

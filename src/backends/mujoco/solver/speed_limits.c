@@ -1,12 +1,10 @@
-/* A single body has its linear and angular speeds clamped. A tree has all its joint velocities scaled by one factor,
- * for the integration of its positions only. */
 #include "backends/mujoco/solver/speed_limits.h"
 
-/* In m/s. A link's new speed is computed only if its present speed is within this of its limit. A larger jump is
- * limited in the next substep. */
-static const double watched_margin = 50;
+#include "backends/mujoco/model/integrator.h"
 
-/* For a link that moves on its own. */
+/* A row brakes only along the motion that it was made for. What is left may be this many times the limit. */
+static const double tolerated_excess = 1.01;
+
 static void limit_acceleration(const pmj_island_context *context, int link, double *acceleration) {
     const mjModel *m = &context->model->m;
     const double *velocity = context->model->d.qvel;
@@ -30,44 +28,60 @@ static void limit_acceleration(const pmj_island_context *context, int link, doub
     }
 }
 
-static double speed_limit_of(const pmj_island_context *context, int link) {
-    return phy_scene_body_at(context->scene, context->model->links.items[link].body)->max_linear_speed;
-}
-
-/* Scaling in joint coordinates slows the tree as a whole, and cannot pull its joints apart. */
-static void limit_tree(const pmj_island_context *context, int tree) {
-    const mjModel *m = &context->model->m;
-    const mjData *d = &context->model->d;
-    double *qacc_position = context->model->qacc_position.items;
-    const double h = m->opt.timestep;
-    double scale = 1;
-    for (int link = m->tree_bodyadr[tree]; link < m->tree_bodyadr[tree] + m->tree_bodynum[tree]; link++) {
-        const double limit = speed_limit_of(context, link);
-        if (vec_length(context->model->links.items[link].velocity.linear) + watched_margin < limit) {
-            continue;
+void pmj_limit_loose_speeds(const pmj_island_context *context) {
+    pmj_model *model = context->model;
+    for (int link = 1; link < model->m.nbody; link++) {
+        if (model->links.items[link].body != PHY_NO_SLOT && !model->links.items[link].jointed) {
+            limit_acceleration(context, link, model->d.qacc);
+            limit_acceleration(context, link, model->qacc_position.items);
         }
-        pmj_spatial velocity = {PMJ_ZERO, PMJ_ZERO};
-        for (int dof = pmj_link_last_dof(m, link); dof >= 0; dof = m->dof_parentid[dof]) {
-            velocity = spatial_along(velocity, spatial_load(d->cdof + 6 * dof), d->qvel[dof] + h * qacc_position[dof]);
-        }
-        const double speed = vec_length(velocity_at(velocity, pmj_link_offset(context->model, link)));
-        scale = speed > limit ? lesser(scale, limit / speed) : scale;
-    }
-    for (int dof = m->tree_dofadr[tree]; scale < 1 && dof < m->tree_dofadr[tree] + m->tree_dofnum[tree]; dof++) {
-        qacc_position[dof] = (scale * (d->qvel[dof] + h * qacc_position[dof]) - d->qvel[dof]) / h;
     }
 }
 
-void pmj_limit_speeds(const pmj_island_context *context) {
-    const mjModel *m = &context->model->m;
-    for (int tree = 0; tree < m->ntree; tree++) {
-        const int root = m->tree_bodyadr[tree];
-        const pmj_link *link = &context->model->links.items[root];
-        if (m->tree_bodynum[tree] == 1 && link->joint == PHY_NO_SLOT) {
-            limit_acceleration(context, root, context->model->d.qacc);
-            limit_acceleration(context, root, context->model->qacc_position.items);
-        } else if (link->body != PHY_NO_SLOT) {
-            limit_tree(context, tree);
+/* The greatest speed that a link would have if it were fixed to a kinematic body that the island is joined to. No brake
+ * can hold it below that. */
+static double carried_speed(const pmj_island_context *context, int link, bool angular) {
+    double fastest = 0;
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        const phy_scene_joint *joint = phy_scene_joint_at(context->scene, context->joints[i]);
+        for (int side = 0; side < 2; side++) {
+            const pmj_body_state base = pmj_body_state_of(context, side ? joint->body_b : joint->body_a);
+            if (base.link == 0) {
+                const vec offset = vec_sub(pmj_link_frame(context->model, link).position, base.frame.position);
+                fastest =
+                    greater(fastest, vec_length(angular ? base.velocity.angular : velocity_at(base.velocity, offset)));
+            }
         }
     }
+    return fastest;
+}
+
+static bool add_brake(const pmj_island_context *context, int link, vec velocity, double limit, bool angular) {
+    if (!(vec_square(velocity) > tolerated_excess * tolerated_excess * limit * limit)) {
+        return false;
+    }
+    const double speed = vec_length(velocity), most = greater(limit, carried_speed(context, link, angular));
+    if (speed <= tolerated_excess * most) {
+        return false;
+    }
+    const vec back = vec_scale(velocity, -1 / speed);
+    const pmj_term term = {link, {angular ? PMJ_ZERO : back, angular ? back : PMJ_ZERO}, PMJ_ZERO};
+    pmj_rows_add_plain(&context->solver->rows, context->model, &term, 1, PMJ_ROW_ONE_SIDED, -most, INFINITY);
+    return true;
+}
+
+bool pmj_add_speed_limit_rows(const pmj_island_context *context) {
+    pmj_model *model = context->model;
+    pmj_predict_velocities(model);
+    bool any = false;
+    for (int i = 1; i < model->m.nbody; i++) {
+        const pmj_link *link = &model->links.items[i];
+        if (link->jointed) {
+            const phy_scene_body *record = phy_scene_body_at(context->scene, link->body);
+            const vec linear = velocity_at(link->scratch, pmj_link_offset(model, i));
+            any |= add_brake(context, i, linear, record->max_linear_speed, false);
+            any |= add_brake(context, i, link->scratch.angular, record->max_angular_speed, true);
+        }
+    }
+    return any;
 }

@@ -6,7 +6,10 @@
 /* Substeps are added until no joint rotates by more than this in one, in radians, or the maximum is reached. The
  * limit is lower with loops, because the error of a joint that rows hold grows as the square of the angle. */
 static const double max_substep_angle = 0.25, max_substep_angle_with_loops = 0.125;
-static const int max_newton_substeps = 16, max_iterative_substeps = 2;
+static const int max_newton_substeps = 256, max_iterative_substeps = 2;
+
+/* Tension alone adds substeps only up to this count. With too few it costs energy, but opens no joint. */
+static const int max_tension_substeps = 16;
 
 /* A large island gets fewer: substeps times dofs stay within this. While joints break, its solves are much slower.
  * With loops, a contact point costs as much as this many dofs. */
@@ -98,14 +101,13 @@ static double tolerated_power(const pmj_island_context *context) {
            tolerated_share_of_work * working_power(context);
 }
 
-static int most_substeps(const pmj_island_context *context) {
+static int most_substeps(const pmj_island_context *context, int limit) {
     if (context->method != mjSOL_NEWTON) {
         return max_iterative_substeps;
     }
     const double points = has_loops(context) ? context->solver->rows.points.count : 0;
     const double size = (double)context->model->m.nv + dofs_per_point * points;
-    return (int)clamped((context->breaking ? breaking_dof_budget : dof_budget) / size, max_iterative_substeps,
-                        max_newton_substeps);
+    return (int)clamped((context->breaking ? breaking_dof_budget : dof_budget) / size, max_iterative_substeps, limit);
 }
 
 /* The greatest rate at which a distance joint swings; rad/s. */
@@ -130,7 +132,7 @@ static double count_for_speed(const pmj_island_context *context, double lead) {
 static int count_for_pendulums(const pmj_island_context *context) {
     const pmj_model *model = context->model;
     const mjModel *m = &model->m;
-    if (context->solver->rows.points.count > 0) { /* see is_pushed */
+    if (context->solver->rows.points.count > 0) { /* see pmj_needed_substep_count */
         return 1;
     }
     double shortest = INFINITY;
@@ -152,37 +154,50 @@ static int count_for_pendulums(const pmj_island_context *context) {
     return (int)clamped(ceil(phase / max_pendulum_phase), 1, mechanism_substeps);
 }
 
+/* Rows give a little under load, and less in a shorter substep. A loop whose substeps began long in every step would sag
+ * and be pulled tight again in each. So it starts from nearly the count that it ended with. */
+static double count_from_last_step(const pmj_island_context *context) {
+    const double kept_share = 0.9;
+    const double last = context->world->bodies.items[context->bodies[0]].energy_error.last_substep;
+    return last > 0 && has_loops(context) ? lesser(floor(kept_share * context->world->dt / last), most_substeps(context, max_tension_substeps)) : 0;
+}
+
 int pmj_first_substep_count(pmj_island_context *context) {
     const int fewest =
         is_mechanism(context) || is_small_and_sliding(context) ? mechanism_substeps : count_for_pendulums(context);
-    const double for_speed =
-        context->island->joints.count > 0 ? lesser(count_for_speed(context, 0), most_substeps(context)) : 0;
+    const double for_speed = context->island->joints.count > 0
+                                 ? lesser(count_for_speed(context, 0), most_substeps(context, max_newton_substeps))
+                                 : 0;
     context->least_substeps = (int)greater(context->world->options.substeps, fewest);
-    return (int)greater(context->least_substeps, ceil(for_speed));
+    return (int)greater(context->least_substeps, greater(ceil(for_speed), count_from_last_step(context)));
 }
 
-/* Whether a contact pushes on anything. Contacts are found once in a step, so short substeps would let a light link
- * rock undamped on one that is out of date. */
-static bool is_pushed(const pmj_solver *solver) {
-    const pmj_model *model = &solver->model;
-    for (size_t i = 0; i < solver->rows.points.count; i++) {
-        const int row = model->d.contact[i].efc_address;
-        if (row >= 0 && model->d.efc_force[row] > 0) {
-            return true;
-        }
-    }
-    return false;
+/* The part of a whole step's count that falls in the rest of the step. */
+static int count_left(const pmj_island_context *context, double count) {
+    return (int)ceil((1 - context->time / context->world->dt) * count - 1e-6);
 }
 
+int pmj_most_substeps_left(const pmj_island_context *context) {
+    return count_left(context, most_substeps(context, max_newton_substeps));
+}
+
+int pmj_substeps_left_for_speed(const pmj_island_context *context) {
+    return count_left(context, lesser(count_for_speed(context, context->model->m.opt.timestep),
+                                      most_substeps(context, max_newton_substeps)));
+}
+
+/* Contacts are found once in a step, so short substeps would let a light link rock undamped on one that is out of
+ * date. Trees that a contact pushes therefore get none for their tension. */
 int pmj_needed_substep_count(const pmj_island_context *context) {
-    const double dt = context->world->dt, most = most_substeps(context), growth = 1.25;
+    const double dt = context->world->dt, most = most_substeps(context, max_tension_substeps), growth = 1.25;
     double count = greater(1, count_for_speed(context, context->model->m.opt.timestep));
-    if (count < most && (has_loops(context) || !is_pushed(context->solver)) &&
+    if (count < most && (has_loops(context) || !pmj_solver_pushes(context->solver)) &&
         pmj_tension_damping_power(context, dt / count) > 0) {
         const double tolerated = tolerated_power(context);
         while (count < most && pmj_tension_damping_power(context, dt / count) > tolerated) {
-            count = ceil(count * growth);
+            count = lesser(ceil(count * growth), most);
         }
     }
-    return (int)ceil((1 - context->time / dt) * greater(lesser(count, most), context->least_substeps) - 1e-6);
+    return count_left(context,
+                      greater(lesser(count, most_substeps(context, max_newton_substeps)), context->least_substeps));
 }

@@ -20,6 +20,12 @@ static const int max_closing_passes = 2;
 static const double closing_tolerance = 0.01, crowded_closing_tolerance = 0.3;
 static const uint32_t max_uncrowded_points = 16;
 
+/* A substep is too long if those joints would add this many times the energy that is tolerated. */
+static const double max_excess_work = 4;
+
+/* Each pass brakes the bodies that are still too fast. */
+static const int max_braking_passes = 3;
+
 static void solve_substep(pmj_island_context *context) {
     pmj_rows_forget_forces(&context->solver->rows);
     pmj_rows_apply_forces(&context->solver->rows, context->model);
@@ -50,6 +56,18 @@ static bool hangs_by_rows(const pmj_island_context *context) {
     return anchored;
 }
 
+/* The work that ideal joints would not have done. Joints do take energy in the substep after an edit has set bodies
+ * moving against them, and a blow from a contact is left to be absorbed. */
+static double false_work(const pmj_island_context *context) {
+    bool edited = context->edited && context->time == 0;
+    for (int link = 1; link < context->model->m.nbody; link++) {
+        edited |= context->model->links.items[link].energy_error.last_substep == 0;
+    }
+    return edited || pmj_solver_pushes(context->solver)
+               ? 0
+               : pmj_curved_row_work(context, false) + pmj_tension_damper_work(context);
+}
+
 static void accept_substep(pmj_island_context *context) {
     const double h = context->model->m.opt.timestep;
     pmj_solver_accept(context->solver);
@@ -57,9 +75,11 @@ static void accept_substep(pmj_island_context *context) {
     pmj_find_broken_joints(context);
     pmj_add_tree_reactions(context, h);
     pmj_add_row_reactions(context);
-    pmj_limit_speeds(context);
-    if (context->island->joints.count > 0) {
-        pmj_integrate_conserving(context->model, hangs_by_rows(context));
+    pmj_limit_loose_speeds(context);
+    if (hangs_by_rows(context)) {
+        pmj_integrate_hanging(context->model, false_work(context));
+    } else if (context->island->joints.count > 0) {
+        pmj_integrate_conserving(context->model);
     } else {
         pmj_integrate(context->model);
     }
@@ -67,8 +87,8 @@ static void accept_substep(pmj_island_context *context) {
 }
 
 /* Solves again until the joints outside trees end the substep closed, for as long as that converges. Whatever is left
- * is not allowed to add energy. */
-static void close_loops(pmj_island_context *context) {
+ * is not allowed to add energy. Returns false if they are so far from that that the substep should be shorter. */
+static bool close_loops(pmj_island_context *context) {
     const bool crowded = context->solver->rows.points.count > max_uncrowded_points;
     double last_error = INFINITY;
     for (int pass = 0; pass < max_closing_passes; pass++) {
@@ -79,7 +99,15 @@ static void close_loops(pmj_island_context *context) {
         last_error = error;
         solve_substep(context);
     }
-    if (pmj_limit_curved_row_work(context)) {
+    const double excess = pmj_limit_curved_row_work(context);
+    if (excess > 1) {
+        solve_substep(context);
+    }
+    return excess < max_excess_work;
+}
+
+static void limit_speeds(pmj_island_context *context) {
+    for (int pass = 0; pass < max_braking_passes && pmj_add_speed_limit_rows(context); pass++) {
         solve_substep(context);
     }
 }
@@ -102,15 +130,20 @@ static int count_after_substep(int left, int needed) {
 /* A substep is solved again if its solution shows that it must be much shorter, or needs more damping. Returns how
  * many substeps the rest of the step takes after it. */
 static int solve_jointed_substep(pmj_island_context *context, int left) {
-    const int max_retries = 2;
+    const int max_damping_retries = 2, max_retries = 6;
     for (int retries = 0;; retries++) {
         pmj_follow_curvature(context, false);
         solve_substep(context);
         const bool unstable = pmj_find_geometric_stiffness(context);
-        const int needed = pmj_needed_substep_count(context);
-        if (retries == max_retries || (!unstable && needed <= 2 * left)) {
-            close_loops(context);
-            return count_after_substep(left, needed);
+        int needed = pmj_needed_substep_count(context);
+        if (retries == max_retries || ((!unstable || retries >= max_damping_retries) && needed <= 2 * left)) {
+            limit_speeds(context);
+            const bool closed = close_loops(context);
+            const int most = pmj_most_substeps_left(context);
+            needed = closed ? (int)greater(needed, pmj_substeps_left_for_speed(context)) : (int)lesser(4 * left, most);
+            if (retries == max_retries || needed < 2 * left + closed) {
+                return count_after_substep(left, needed);
+            }
         }
         left = needed > left ? needed : left;
         prepare_substep(context, left);
