@@ -98,7 +98,7 @@ static void a_struck_chain_in_space_keeps_its_momentum(void) {
 static void a_struck_chain_in_space_keeps_its_energy(void) {
     phy_world *world = make_weightless_world();
     const int count = (int)vary("links", 5, 2, 12);
-    const float length = vary("link length", 0.3f, 0.1f, 1), spin = vary("spin", 60, 3, 60);
+    const float length = vary("link length", 0.3f, 0.1f, 1), spin = vary("spin", 60, 3, 600);
     const chain loose = add_chain(world, choose_joint(), count, vec(length, 0, 0), false, NO_BODY);
     lift_speed_limits(world, &loose);
     const phy_vec3 impulse = phy_vec3_scale(vary_direction("way", vec(0, 0.8f, 0.6f)), spin * length / 6);
@@ -107,6 +107,31 @@ static void a_struck_chain_in_space_keeps_its_energy(void) {
     const float energy = chain_energy(world, &loose);
     run(world, 3);
     measure("energy change", relative_error(chain_energy(world, &loose), energy), 0.1f, SHARE);
+}
+
+/* Two riders on rails of one cart. The limit of one is no brake on the other. */
+static void a_speed_limit_brakes_its_own_body_alone(void) {
+    phy_world *world = make_world();
+    const phy_body_type type = CHOOSE("a dynamic cart", "a kinematic cart") ? PHY_KINEMATIC : PHY_DYNAMIC;
+    const bool angular = CHOOSE("linear", "angular");
+    const float limit = vary("limit", 2, 1, 4);
+    const phy_body cart = ADD(world, .type = type);
+    if (type == PHY_DYNAMIC) {
+        add_slider(world, NO_BODY, cart, X_AXIS);
+    }
+    expect_ok(phy_body_set_linear_velocity(world, cart, vec(0.01f, 0, 0)));
+    phy_joint joints[2];
+    for (int i = 0; i < 2; i++) {
+        const phy_vec3 at = vec(0, 0, 2 * (float)(i + 1));
+        const phy_body rider = ADD(world, .at = at, .mass = 1);
+        joints[i] = angular ? add_hinge(world, cart, rider, at, Z_AXIS) : add_slider(world, cart, rider, Y_AXIS);
+        DRIVE(world, joints[i], .effort = angular ? -0.1f * GRAVITY : 0);
+        expect_ok(phy_body_set_speed_limits(world, rider, i == 0 && !angular ? limit : INFINITY,
+                                            i == 0 && angular ? limit : INFINITY));
+    }
+    run(world, 1);
+    expect_near(coordinate_of(world, joints[0]), limit * limit / 2 / GRAVITY - limit, 0.03f * limit);
+    expect_near(coordinate_of(world, joints[1]), -GRAVITY / 2, 0.1f);
 }
 
 static void a_tumbling_weldment_keeps_its_energy(void) {
@@ -240,6 +265,7 @@ int main(int argc, char **argv) {
                                       CASE(a_struck_chain_in_space_keeps_its_momentum),
                                       CASE(a_struck_chain_in_space_keeps_its_energy),
                                       CASE(a_tumbling_weldment_keeps_its_energy),
+                                      CASE(a_speed_limit_brakes_its_own_body_alone),
                                       CASE(a_swinging_chain_keeps_its_energy),
                                       CASE(a_chain_too_long_for_one_tree_holds_together),
                                       CASE(a_strand_follows_a_kinematic_base_that_stops_dead),

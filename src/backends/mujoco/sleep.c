@@ -46,6 +46,10 @@ static vec spin_of(const pmj_world *world, uint32_t body) {
     return body == PHY_NO_SLOT ? PMJ_ZERO : world->bodies.items[body].velocity.angular;
 }
 
+static vec relative_spin(const pmj_world *world, const phy_scene_joint *joint) {
+    return vec_sub(spin_of(world, joint->body_b), spin_of(world, joint->body_a));
+}
+
 static bool keeps_awake(const pmj_world *world, uint32_t joint) {
     for (uint32_t end = 0; end < phyi_joint_end_count(&world->joint_graph, joint); end++) {
         if (world->bodies.items[phyi_joint_body(&world->joint_graph, joint, end)].kinematic_moves) {
@@ -53,8 +57,12 @@ static bool keeps_awake(const pmj_world *world, uint32_t joint) {
         }
     }
     const phy_scene_joint *record = phy_scene_joint_at(world->scene, joint);
-    return phyi_drive_is_at_work(record,
-                                 vec_rounded(vec_sub(spin_of(world, record->body_b), spin_of(world, record->body_a))));
+    vec spin = relative_spin(world, record);
+    for (uint32_t i = 0; i < record->term_count; i++) {
+        const vec own = relative_spin(world, phy_scene_joint_at(world->scene, record->terms[i].joint));
+        spin = vec_square(own) > vec_square(spin) ? own : spin;
+    }
+    return phyi_drive_is_at_work(record, vec_rounded(spin));
 }
 
 static void update_rest(pmj_world *world, uint32_t slot) {

@@ -68,11 +68,11 @@ typedef struct pmj_joint {
     /* Within a step. */
     pmj_frame relative; /* frame b in frame a, at the start, if it locks anything */
     bool in_tree;
-    bool on_loop;           /* see loops.c */
-    uint32_t tree_locks;    /* 1u << phy_dof for each locked coordinate that its tree has no freedom for */
-    double angles[2];       /* with whole turns: a revolute joint's own, or those of a gear's joints */
-    double swing_stiffness; /* of a distance joint: its tension over its length; N/m */
-    double swing_damping;   /* see geometric_stiffness.h; N s/m */
+    bool on_loop;                        /* see loops.c */
+    uint32_t tree_locks;                 /* 1u << phy_dof for each locked coordinate that its tree has no freedom for */
+    double angles[PHY_MAX_TENDON_TERMS]; /* with whole turns: a revolute joint's own, or those of its terms */
+    double swing_stiffness;              /* of a distance joint: its tension over its length; N/m */
+    double swing_damping;                /* see geometric_stiffness.h; N s/m */
     pmj_spatial impulse;
     double drive_impulses[PHY_DOF_COUNT];
     bool yields, broken;          /* see breaking.h */

@@ -2,6 +2,8 @@
  * bounded by the whole threshold. If together they then pass on too much, each gets only its part of that. */
 #include "backends/mujoco/joints/breaking.h"
 
+#include "backends/mujoco/joints/joint_reactions.h"
+
 /* No row gets less than this part, so that a slight change of direction is not taken for giving way. */
 static const double least_part = 0.1;
 
@@ -61,8 +63,8 @@ bool pmj_yield_overloaded_joints(const pmj_island_context *context, bool again) 
 }
 
 /* The reaction on body b of a unit force in a row: a force at the joint, or else a torque. */
-static pmj_spatial unit_reaction(const pmj_rows *rows, const pmj_row *row) {
-    const pmj_spatial weights = rows->jacobians.items[row->jacobian].terms[1].weights;
+static pmj_spatial unit_reaction(const pmj_island_context *context, const pmj_row *row) {
+    const pmj_spatial weights = pmj_row_reaction(context, row);
     return (pmj_spatial){weights.linear, vec_square(weights.linear) > 0 ? PMJ_ZERO : weights.angular};
 }
 
@@ -75,7 +77,7 @@ static double strength_along(vec unit, vec direction, double threshold) {
 
 static double strength_of(const pmj_island_context *context, const pmj_row *row) {
     const phy_scene_joint *record = phy_scene_joint_at(context->scene, row->joint);
-    const pmj_spatial unit = unit_reaction(&context->solver->rows, row);
+    const pmj_spatial unit = unit_reaction(context, row);
     const pmj_spatial direction = context->world->joints.items[row->joint].direction;
     return vec_square(unit.linear) > 0    ? strength_along(unit.linear, direction.linear, record->break_force)
            : vec_square(unit.angular) > 0 ? strength_along(unit.angular, direction.angular, record->break_torque)
@@ -124,7 +126,7 @@ void pmj_find_broken_joints(const pmj_island_context *context) {
         if (row->strength > 0 && margin * fabs(row->force + row->preload) > row->strength) {
             pmj_joint *joint = &context->world->joints.items[row->joint];
             const phy_scene_joint *record = phy_scene_joint_at(context->scene, row->joint);
-            const pmj_spatial unit = unit_reaction(rows, row), none = {PMJ_ZERO, PMJ_ZERO};
+            const pmj_spatial unit = unit_reaction(context, row), none = {PMJ_ZERO, PMJ_ZERO};
             const double size = vec_square(unit.linear) > 0 ? record->break_force / vec_length(unit.linear)
                                                             : record->break_torque / vec_length(unit.angular);
             const double impulse = margin * copysign(size, row->sign * row->force) * context->world->dt;

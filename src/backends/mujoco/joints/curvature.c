@@ -18,6 +18,25 @@ static double value_at(const phy_scene_joint *joint, const phy_joint_placement *
                                                                     : phy_joint_coordinate_row(joint, at, dof).value;
 }
 
+static phy_joint_placement place_ahead(const pmj_island_context *context, uint32_t slot) {
+    const phy_scene_joint *joint = phy_scene_joint_at(context->scene, slot);
+    return pmj_place_joint(context, slot, frame_ahead(context, joint->body_a), frame_ahead(context, joint->body_b));
+}
+
+static double tendon_ahead(const pmj_island_context *context, uint32_t slot) {
+    const phy_scene_joint *tendon = phy_scene_joint_at(context->scene, slot);
+    double sum = 0;
+    for (uint32_t i = 0; i < tendon->term_count; i++) {
+        const phy_scene_joint *joint = phy_scene_joint_at(context->scene, tendon->terms[i].joint);
+        const phy_joint_placement at = place_ahead(context, tendon->terms[i].joint);
+        const double value = phy_joint_coordinate_row(joint, &at, phy_joint_own_axis(joint)).value;
+        sum += tendon->terms[i].coefficient *
+               (joint->type == PHY_REVOLUTE ? phy_angle_unwrap(value, context->world->joints.items[slot].angles[i])
+                                            : value);
+    }
+    return sum;
+}
+
 double pmj_follow_curvature(const pmj_island_context *context, bool solved) {
     pmj_model *model = context->model;
     const pmj_rows *rows = &context->solver->rows;
@@ -40,13 +59,15 @@ double pmj_follow_curvature(const pmj_island_context *context, bool solved) {
         const phy_scene_joint *joint = phy_scene_joint_at(context->scene, row->joint);
         if (row->joint != placed) {
             placed = row->joint;
-            at = pmj_place_joint(context, placed, frame_ahead(context, joint->body_a),
-                                 frame_ahead(context, joint->body_b));
+            at = place_ahead(context, placed);
         }
         const double rate = pmj_rows_rate(rows, row->jacobian, velocity) + curved->kinematic_velocity;
-        const double excess = value_at(joint, &at, curved->dof) - curved->value - h * rate;
+        const double ahead =
+            joint->type == PHY_TENDON ? tendon_ahead(context, row->joint) : value_at(joint, &at, curved->dof);
+        const double excess = ahead - curved->value - h * rate;
         const double curvature = curved->dof >= PHY_DOF_RX ? phy_angle_unwrap(excess, 0) : excess;
-        const double change = -row->sign * (curvature - curved->curvature) / h;
+        /* Armature keeps the rate that the coordinate had over the last substep, which was curved too. */
+        const double change = -(curved->is_armature ? 2 : row->sign) * (curvature - curved->curvature) / h;
         curved->curvature = curvature;
         row->target += change;
         const double shortfall = row->target - row->sign * (rate - curved->kinematic_velocity);
@@ -61,7 +82,7 @@ double pmj_curved_row_work(const pmj_island_context *context, bool impacts) {
     for (size_t i = 0; i < rows->curved.count; i++) {
         const pmj_row *row = &rows->rows.items[rows->curved.items[i].row];
         const double work = pmj_row_work(rows, context->model, row, rows->curved.items[i].kinematic_velocity);
-        sum += impacts || row->kind == PMJ_ROW_EQUALITY ? work : 0;
+        sum += !rows->curved.items[i].is_armature && (impacts || row->kind == PMJ_ROW_EQUALITY) ? work : 0;
     }
     return sum;
 }
@@ -73,7 +94,7 @@ static void weaken_rows(const pmj_island_context *context, double factor) {
     for (size_t i = 0; i < rows->curved.count; i++) {
         pmj_row *row = &rows->rows.items[rows->curved.items[i].row];
         const double still = -row->sign * rows->curved.items[i].kinematic_velocity;
-        if (row->kind != PMJ_ROW_ONE_SIDED || row->target > still) {
+        if (!rows->curved.items[i].is_armature && (row->kind != PMJ_ROW_ONE_SIDED || row->target > still)) {
             row->target = still + factor * (row->target - still);
         }
     }

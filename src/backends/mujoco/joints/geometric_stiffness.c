@@ -40,7 +40,7 @@ static void find_tensions(pmj_model *model, const pmj_rows *rows) {
         const pmj_row *row = &rows->rows.items[i];
         const pmj_jacobian *jacobian = &rows->jacobians.items[row->jacobian];
         for (int k = 0; row->force != 0 && k < jacobian->term_count; k++) {
-            const pmj_term *term = &jacobian->terms[k];
+            const pmj_term *term = &pmj_row_terms(rows, row)[k];
             add_tension(model, term->link, vec_scale(term->weights.linear, row->sign * row->force),
                         vec_add(vec_load(model->d.xpos + 3 * term->link), term->lever));
         }

@@ -5,9 +5,10 @@ void pmj_begin_joint_reactions(const pmj_island_context *context) {
     for (uint32_t i = 0; i < context->island->joints.count; i++) {
         const phy_scene_joint *record = phy_scene_joint_at(context->scene, context->joints[i]);
         pmj_joint *joint = &context->world->joints.items[context->joints[i]];
-        joint->angles[0] =
-            record->type == PHY_GEAR ? phy_scene_joint_at(context->scene, record->joint_b)->angle : record->angle;
-        joint->angles[1] = record->type == PHY_GEAR ? phy_scene_joint_at(context->scene, record->joint_a)->angle : 0;
+        joint->angles[0] = record->angle;
+        for (uint32_t k = 0; k < phy_joint_term_count(record); k++) {
+            joint->angles[k] = phy_scene_joint_at(context->scene, phy_joint_term(record, k).joint)->angle;
+        }
         joint->swing_stiffness = 0;
         joint->broken = false;
         joint->impulse = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
@@ -38,6 +39,15 @@ void pmj_add_tree_reactions(const pmj_island_context *context, double factor) {
     }
 }
 
+static bool is_tendon(const pmj_island_context *context, uint32_t slot) {
+    return phy_scene_joint_at(context->scene, slot)->type == PHY_TENDON;
+}
+
+pmj_spatial pmj_row_reaction(const pmj_island_context *context, const pmj_row *row) {
+    return is_tendon(context, row->joint) ? (pmj_spatial){vec_axis(0), PMJ_ZERO}
+                                          : pmj_row_terms(&context->solver->rows, row)[1].weights;
+}
+
 void pmj_add_row_reactions(const pmj_island_context *context) {
     const pmj_rows *rows = &context->solver->rows;
     for (size_t i = 0; i < rows->rows.count; i++) {
@@ -46,7 +56,11 @@ void pmj_add_row_reactions(const pmj_island_context *context) {
         if (row->joint == PHY_NO_SLOT || impulse == 0) {
             continue;
         }
-        add_impulse(context, row->joint, rows->jacobians.items[row->jacobian].terms[1].weights, NULL, impulse);
+        if (is_tendon(context, row->joint)) {
+            context->world->joints.items[row->joint].impulse.linear.x += impulse;
+        } else {
+            add_impulse(context, row->joint, pmj_row_reaction(context, row), NULL, impulse);
+        }
         if (row->drive >= 0) {
             context->world->joints.items[row->joint].drive_impulses[row->drive] += impulse;
         }

@@ -12,6 +12,9 @@ void pmj_begin_joint_reactions(const pmj_island_context *context);
  * substep for a force, and 1 for an impulse. */
 void pmj_add_tree_reactions(const pmj_island_context *context, double factor);
 
+/* The reaction of a unit force in a joint's row, about the centre of mass of body b. A tendon's is along X. */
+pmj_spatial pmj_row_reaction(const pmj_island_context *context, const pmj_row *row);
+
 /* Adds the rows' forces over a substep to their joints' impulses. */
 void pmj_add_row_reactions(const pmj_island_context *context);
 

@@ -37,6 +37,7 @@ typedef struct coordinate {
     double value;
     double kinematic_velocity; /* the rate that kinematic bodies give it */
     double rate;               /* now */
+    double armature;           /* what its own row of armature adds to its inertia */
     double motion;             /* the sum of the magnitudes of its terms' rates */
 } coordinate;
 
@@ -71,6 +72,16 @@ static void take_terms(const placement *place, const phy_joint_row *row, double 
     }
 }
 
+/* Whether a revolute or prismatic joint's coordinate is a dof of a tree. */
+static bool is_dof(const pmj_island_context *context, uint32_t slot) {
+    const phy_scene_joint *record = phy_scene_joint_at(context->scene, slot);
+    const pmj_joint *joint = &context->world->joints.items[slot];
+    const bool moves =
+        pmj_body_state_of(context, record->body_a).link != 0 || pmj_body_state_of(context, record->body_b).link != 0;
+    return (record->type == PHY_REVOLUTE || record->type == PHY_PRISMATIC) && moves && joint->in_tree &&
+           !(joint->tree_locks & 1u << phy_joint_own_axis(record));
+}
+
 static coordinate measure(const pmj_island_context *context, uint32_t slot, const placement *place, phy_dof dof,
                           phy_joint_row row) {
     const phy_joint_type type = phy_scene_joint_at(context->scene, slot)->type;
@@ -80,6 +91,11 @@ static coordinate measure(const pmj_island_context *context, uint32_t slot, cons
     take_terms(place, &row, 1, terms, &own);
     own.jacobian = pmj_rows_add_jacobian(&context->solver->rows, context->model, terms, 2, type != PHY_PULLEY);
     return own;
+}
+
+static double inverse_mass_of(const pmj_island_context *context, const coordinate *own) {
+    const double without_armature = pmj_rows_inverse_mass(&context->solver->rows, context->model, own->jacobian);
+    return without_armature / (1 + own->armature * without_armature);
 }
 
 /* In a pile, a second solve would cost more than the rows that are saved. */
@@ -110,8 +126,20 @@ static pmj_row *add_row(const pmj_island_context *context, const coordinate *own
 /* Whether a row's target allows for curvature; see curvature.h. */
 static bool is_curved(const pmj_island_context *context, const coordinate *own, pmj_row_kind kind) {
     const pmj_joint *joint = &context->world->joints.items[own->joint];
-    return !joint->in_tree && !joint->yields && phy_scene_joint_at(context->scene, own->joint)->type != PHY_GEAR &&
+    return !joint->in_tree && !joint->yields &&
+           phy_joint_term_count(phy_scene_joint_at(context->scene, own->joint)) == 0 &&
            (kind == PMJ_ROW_EQUALITY || !own->is_angle);
+}
+
+/* For the row that was added last. */
+static void follow_curvature(const pmj_island_context *context, const coordinate *own, bool is_armature) {
+    pmj_rows *rows = &context->solver->rows;
+    *PMJ_APPEND(context->world->allocator, rows->curved) =
+        (pmj_curved_row){.row = rows->rows.count - 1,
+                         .dof = own->dof,
+                         .is_armature = is_armature,
+                         .value = own->value,
+                         .kinematic_velocity = own->kinematic_velocity};
 }
 
 /* Adds a row that keeps `error` at zero, or at or above zero if it is one-sided. The error is sign * (coordinate -
@@ -129,13 +157,9 @@ static void add_rigid_row(pmj_island_context *context, const coordinate *own, pm
     pmj_row *row = add_row(context, own, kind, sign, target, INFINITY);
     row->positional = true;
     row->correction = slack ? -error : -error * lesser(1, correction_rate * context->world->dt);
-    pmj_rows *rows = &context->solver->rows;
+    const pmj_rows *rows = &context->solver->rows;
     if (curved && (row->inactive || rows->jacobians.items[own->jacobian].inverse_mass > 0)) {
-        *PMJ_APPEND(context->world->allocator, rows->curved) =
-            (pmj_curved_row){.row = rows->rows.count - 1,
-                             .dof = own->dof,
-                             .value = own->value,
-                             .kinematic_velocity = own->kinematic_velocity};
+        follow_curvature(context, own, false);
     }
     if (displaced && rows->jacobians.items[own->jacobian].inverse_mass > 0) {
         context->needs_correction = true;
@@ -164,8 +188,7 @@ static void add_limit(pmj_island_context *context, const coordinate *own, pmj_ro
         return;
     }
     const double h = context->model->m.opt.timestep;
-    const spring_weights weights = weigh_spring(
-        context->model, spring.stiffness, pmj_rows_inverse_mass(&context->solver->rows, context->model, own->jacobian));
+    const spring_weights weights = weigh_spring(context->model, spring.stiffness, inverse_mass_of(context, own));
     const double damping = spring.damping + h * spring.stiffness * weights.after;
     const double force = -spring.stiffness * (error - h * weights.before * sign * own->rate);
     const bool slack = kind == PMJ_ROW_ONE_SIDED && error > 0;
@@ -179,7 +202,8 @@ static void add_limits(pmj_island_context *context, const coordinate *own, const
         add_limit(context, own, PMJ_ROW_EQUALITY, 1, error, axis->limit_spring);
         return;
     }
-    if (isfinite(lower) && (own->dof != PHY_DOF_MAIN || lower > 0)) { /* a length is never negative anyway */
+    const bool is_length = own->dof == PHY_DOF_MAIN && !own->is_angle; /* which is never negative anyway */
+    if (isfinite(lower) && (!is_length || lower > 0)) {
         add_limit(context, own, PMJ_ROW_ONE_SIDED, 1, own->value - lower, axis->limit_spring);
     }
     if (isfinite(upper)) {
@@ -188,10 +212,11 @@ static void add_limits(pmj_island_context *context, const coordinate *own, const
 }
 
 static void add_drive(pmj_island_context *context, const coordinate *own, const phy_scene_axis *axis) {
-    pmj_rows *rows = &context->solver->rows;
-    const double inverse_mass = axis->model == PHY_DRIVE_FORCE
-                                    ? pmj_rows_inverse_mass(rows, context->model, own->jacobian)
-                                    : pmj_rows_constrained_inverse_mass(rows, context->model, own->jacobian);
+    const double in_trees = inverse_mass_of(context, own);
+    const double inverse_mass =
+        axis->model == PHY_DRIVE_FORCE
+            ? in_trees
+            : pmj_rows_constrained_inverse_mass(&context->solver->rows, context->model, own->jacobian, in_trees);
     const double scale = axis->model == PHY_DRIVE_FORCE ? 1 : inverse_mass > 0 ? 1 / inverse_mass : 0;
     const double h = context->model->m.opt.timestep, stiffness = scale * axis->stiffness;
     const spring_weights weights = weigh_spring(context->model, stiffness, inverse_mass);
@@ -228,7 +253,50 @@ static coordinate measure_axis(const pmj_island_context *context, uint32_t slot,
         double *angle = &context->world->joints.items[slot].angles[0];
         own.value = *angle = phy_angle_unwrap(own.value, *angle);
     }
+    const bool in_tree = is_dof(context, slot);
+    context->solver->rows.jacobians.items[own.jacobian].in_tree = in_tree;
+    own.armature = in_tree ? 0 : record->armature;
     return own;
+}
+
+/* The coordinate of a gear or a tendon. The last joint's terms come first, so that for a gear, as in every other row,
+ * the second term is on body b. */
+static coordinate measure_sum(const pmj_island_context *context, uint32_t slot) {
+    const phy_scene_joint *record = phy_scene_joint_at(context->scene, slot);
+    const uint32_t count = phy_joint_term_count(record);
+    double *angles = context->world->joints.items[slot].angles;
+    coordinate own = {.joint = slot, .is_angle = true, .armature = record->armature};
+    pmj_term terms[PMJ_MAX_TERMS];
+    bool in_tree = true;
+    for (uint32_t i = 0; i < count; i++) {
+        const phy_scene_term term = phy_joint_term(record, i);
+        const phy_scene_joint *joint = phy_scene_joint_at(context->scene, term.joint);
+        const placement place = place_joint(context, term.joint);
+        const phy_joint_row row = phy_joint_coordinate_row(joint, &place.at, phy_joint_own_axis(joint));
+        angles[i] = joint->type == PHY_REVOLUTE ? phy_angle_unwrap(row.value, angles[i]) : row.value;
+        own.value += term.coefficient * angles[i];
+        take_terms(&place, &row, term.coefficient, terms + 2 * (count - 1 - i), &own);
+        in_tree = in_tree && is_dof(context, term.joint);
+    }
+    own.jacobian = pmj_rows_add_jacobian(&context->solver->rows, context->model, terms, 2 * (int)count, true);
+    context->solver->rows.jacobians.items[own.jacobian].in_tree = in_tree;
+    return own;
+}
+
+/* Armature that no dof holds is a row that keeps the coordinate's rate, with a force of armature times the
+ * acceleration. */
+static void add_armature(const pmj_island_context *context, uint32_t slot) {
+    const phy_scene_joint *record = phy_scene_joint_at(context->scene, slot);
+    if (record->armature == 0 || is_dof(context, slot)) {
+        return;
+    }
+    const placement place = place_joint(context, slot);
+    const coordinate own = record->type == PHY_TENDON ? measure_sum(context, slot)
+                                                      : measure_axis(context, slot, &place, phy_joint_own_axis(record));
+    add_row(context, &own, PMJ_ROW_EQUALITY, 1, own.rate, record->armature / context->model->m.opt.timestep);
+    if (!context->solver->rows.jacobians.items[own.jacobian].in_tree) {
+        follow_curvature(context, &own, true);
+    }
 }
 
 static void add_locks(pmj_island_context *context, uint32_t slot) {
@@ -240,6 +308,11 @@ static void add_locks(pmj_island_context *context, uint32_t slot) {
     }
     locked &= joint->in_tree ? ~joint->tree_locks : ~0u;
     if (locked == 0) {
+        return;
+    }
+    if (phy_joint_term_count(record) > 0) {
+        const coordinate own = measure_sum(context, slot);
+        add_rigid_row(context, &own, PMJ_ROW_EQUALITY, 1, own.value - record->axes[PHY_DOF_MAIN].limits.lower);
         return;
     }
     const placement place = place_joint(context, slot);
@@ -273,7 +346,8 @@ static void add_limits_and_drives(pmj_island_context *context, uint32_t slot) {
         if (!(acting & 1u << dof)) {
             continue;
         }
-        const coordinate own = measure_axis(context, slot, &place, dof);
+        const coordinate own =
+            record->type == PHY_TENDON ? measure_sum(context, slot) : measure_axis(context, slot, &place, dof);
         add_limits(context, &own, axis);
         if (axis->friction > 0) {
             add_row(context, &own, PMJ_ROW_BOUNDED, 1, 0, INFINITY)->bound = axis->friction;
@@ -286,26 +360,6 @@ static void add_limits_and_drives(pmj_island_context *context, uint32_t slot) {
         const coordinate swing = measure(context, slot, &place, PHY_DOF_RY, phy_joint_cone_row(&place.at));
         add_limit(context, &swing, PMJ_ROW_ONE_SIDED, -1, record->swing_limit - swing.value, record->swing_spring);
     }
-}
-
-/* The second joint's terms come first, so that as in every row the second term is on body b. */
-static void add_gear(pmj_island_context *context, uint32_t slot) {
-    const phy_scene_joint *gear = phy_scene_joint_at(context->scene, slot);
-    double *angles = context->world->joints.items[slot].angles;
-    coordinate own = {.joint = slot, .is_angle = true};
-    pmj_term terms[PMJ_MAX_TERMS];
-    for (int i = 0; i < 2; i++) {
-        const uint32_t geared = i == 0 ? gear->joint_b : gear->joint_a;
-        const phy_scene_joint *joint = phy_scene_joint_at(context->scene, geared);
-        const placement place = place_joint(context, geared);
-        const phy_joint_row row = phy_joint_coordinate_row(joint, &place.at, phy_joint_own_axis(joint));
-        const double factor = i == 0 ? gear->ratio : 1;
-        angles[i] = joint->type == PHY_REVOLUTE ? phy_angle_unwrap(row.value, angles[i]) : row.value;
-        own.value += factor * angles[i];
-        take_terms(&place, &row, factor, terms + 2 * i, &own);
-    }
-    own.jacobian = pmj_rows_add_jacobian(&context->solver->rows, context->model, terms, PMJ_MAX_TERMS, true);
-    add_rigid_row(context, &own, PMJ_ROW_EQUALITY, 1, own.value - gear->axes[PHY_DOF_MAIN].limits.lower);
 }
 
 /* A body with exactly one axis of rotation locked has a ball joint in its tree, and this row locks that axis. */
@@ -327,16 +381,17 @@ void pmj_add_joint_rows(pmj_island_context *context) {
     context->needs_correction = false;
     context->max_position_error = 0;
     for (uint32_t i = 0; i < context->island->joints.count; i++) {
-        if (phy_scene_joint_at(context->scene, context->joints[i])->type == PHY_GEAR) {
-            add_gear(context, context->joints[i]);
-        } else {
-            add_locks(context, context->joints[i]);
-        }
+        add_locks(context, context->joints[i]);
     }
     for (uint32_t i = 0; i < context->island->bodies.count; i++) {
         add_rotation_lock(context, context->bodies[i]);
     }
-    context->solver->rows.lock_count = context->solver->rows.rows.count;
+    pmj_rows *rows = &context->solver->rows;
+    rows->lock_count = rows->rows.count;
+    for (uint32_t i = 0; i < context->island->joints.count; i++) {
+        add_armature(context, context->joints[i]);
+    }
+    rows->armature_count = rows->rows.count - rows->lock_count;
     for (uint32_t i = 0; i < context->island->joints.count; i++) {
         add_limits_and_drives(context, context->joints[i]);
     }

@@ -1,5 +1,5 @@
-/* Makes the constraint rows of an island's joints: the locks that its trees do not hold, limits, friction and
- * drives. */
+/* Makes the constraint rows of an island's joints: the locks that its trees do not hold, the armature that no dof
+ * holds, limits, friction and drives. */
 #ifndef PHYSICS_BACKENDS_MUJOCO_JOINTS_JOINT_ROWS_H
 #define PHYSICS_BACKENDS_MUJOCO_JOINTS_JOINT_ROWS_H
 

@@ -44,7 +44,7 @@ static structure find_redundant_rows(const pmj_island_context *context) {
             pmj_redundant_row *added = PMJ_APPEND(context->world->allocator, rows->redundant);
             *added = (pmj_redundant_row){.row = i};
             for (int side = 0; side < 2; side++) {
-                const pmj_term *term = &rows->jacobians.items[rows->rows.items[i].jacobian].terms[side];
+                const pmj_term *term = &pmj_row_terms(rows, &rows->rows.items[i])[side];
                 added->links[side] = term->link;
                 added->wrenches[side] = wrench_from(term->weights, pmj_link_offset(context->model, term->link));
             }

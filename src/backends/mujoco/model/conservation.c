@@ -58,6 +58,7 @@ static double tree_energy(const pmj_model *model, int tree) {
         const pmj_spatial momentum = pmj_link_own_momentum(model, link, velocity);
         const vec lever = vec_sub(vec_load(model->d.xpos + 3 * link), vec_load(model->d.xpos + 3 * root));
         energy += spatial_dot(momentum, velocity) / 2 - vec_dot(base.angular, wrench_from(momentum, lever).angular);
+        energy += pmj_link_armature_energy(&model->links.items[link]);
     }
     return energy;
 }

@@ -34,10 +34,16 @@ void pmj_sum_subtrees(pmj_model *model) {
     }
 }
 
+static void take_velocity(pmj_model *model, int link, pmj_spatial velocity) {
+    pmj_link *own = &model->links.items[link];
+    own->velocity = velocity;
+    own->joint_rate = own->armature > 0 ? model->d.qvel[model->m.body_dofadr[link]] : 0;
+}
+
 void pmj_update_velocities(pmj_model *model) {
     mj_comVel(&model->m, &model->d);
     for (int link = 1; link < model->m.nbody; link++) {
-        model->links.items[link].velocity = pmj_link_velocity(model, link);
+        take_velocity(model, link, pmj_link_velocity(model, link));
     }
 }
 
@@ -60,7 +66,7 @@ void pmj_project_velocities(pmj_model *model) {
     for (int link = 1; link < m->nbody; link++) {
         const pmj_spatial velocity = pmj_link_velocity(model, link);
         links[link].scratch = pmj_link_momentum(model, link, spatial_along(velocity, links[link].velocity, -1));
-        links[link].velocity = velocity;
+        take_velocity(model, link, velocity);
     }
     pmj_sum_subtrees(model);
     for (int link = 1; link < m->nbody; link++) {
@@ -72,7 +78,8 @@ double pmj_kinetic_energy(const pmj_model *model) {
     double energy = 0;
     for (int link = 1; link < model->m.nbody; link++) {
         const pmj_spatial velocity = model->links.items[link].velocity;
-        energy += spatial_dot(pmj_link_own_momentum(model, link, velocity), velocity) / 2;
+        energy += spatial_dot(pmj_link_own_momentum(model, link, velocity), velocity) / 2 +
+                  pmj_link_armature_energy(&model->links.items[link]);
     }
     return energy;
 }

@@ -292,6 +292,20 @@ static void add_rotations(pmj_model *model, uint32_t tree_locks, pmj_frame frame
     }
 }
 
+/* The rate of a revolute or prismatic joint's coordinate at the start of the step. */
+static double joint_rate(const pmj_island_context *context, uint32_t slot) {
+    const phy_scene_joint *joint = phy_scene_joint_at(context->scene, slot);
+    const vec point = joint_frame(context, slot, 1).position;
+    vec relative = PMJ_ZERO;
+    for (int side = joint->body_a == PHY_NO_SLOT; side < 2; side++) {
+        const pmj_body *body = &context->world->bodies.items[side ? joint->body_b : joint->body_a];
+        const vec own = joint->type == PHY_REVOLUTE ? body->velocity.angular
+                                                    : velocity_at(body->velocity, vec_sub(point, body->frame.position));
+        relative = vec_along(relative, own, side ? 1 : -1);
+    }
+    return vec_dot(relative, quat_rotate(joint_frame(context, slot, 0).rotation, vec_axis(0)));
+}
+
 /* Translation is along frame a's axes, so the slides come before the rotation if body a is the parent, and after it
  * otherwise. */
 static int add_child(const pmj_island_context *context, uint32_t slot, bool child_is_b, int parent_link) {
@@ -309,6 +323,10 @@ static int add_child(const pmj_island_context *context, uint32_t slot, bool chil
     } else {
         add_rotations(context->model, tree_locks, on_child, quat_inverse(relative.rotation));
         add_slides(context->model, tree_locks, on_child, vec_scale(relative.position, -1));
+    }
+    if (joint->armature > 0 && tree_locks != PMJ_WELD_LOCKS) {
+        pmj_model_set_joint_armature(context->model, joint->armature,
+                                     (child_is_b ? 1 : -1) * joint_rate(context, slot));
     }
     return link;
 }

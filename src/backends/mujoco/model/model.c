@@ -160,6 +160,12 @@ double *pmj_model_add_joint(pmj_model *model, mjtJoint type, vec anchor, vec axi
     return model->d.qpos + m->jnt_qposadr[joint];
 }
 
+void pmj_model_set_joint_armature(pmj_model *model, double armature, double rate) {
+    pmj_link *link = &model->links.items[model->m.nbody - 1];
+    link->armature = model->m.dof_armature[model->m.nv - 1] = armature;
+    link->joint_rate = model->d.qvel[model->m.nv - 1] = rate;
+}
+
 /* A free link on its own has a constant, diagonal mass matrix, which MuJoCo calls simple. */
 static void mark_simple_links(mjModel *m) {
     for (int tree = 0; tree < m->ntree; tree++) {

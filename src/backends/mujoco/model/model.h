@@ -30,6 +30,7 @@ typedef struct pmj_link {
     bool has_infinite_inertia;
     bool supported;                /* it rests on something; set only by restitution.c */
     pmj_spatial velocity;          /* now */
+    double armature, joint_rate;   /* of its joint's one dof, if that has armature */
     pmj_spatial applied;           /* the game's force and torque */
     pmj_spatial constraint_wrench; /* from contacts and joint rows, in this substep */
     pmj_spatial joint_wrench;      /* from its parent, about the centre of mass of its tree */
@@ -86,6 +87,9 @@ int pmj_model_add_link(pmj_model *model, int parent, pmj_frame rest, double mass
  * link's frame. A link has at most three slides and one joint of another type. */
 double *pmj_model_add_joint(pmj_model *model, mjtJoint type, vec anchor, vec axis);
 
+/* Gives the last link's one dof armature, which is moving at this rate. */
+void pmj_model_set_joint_armature(pmj_model *model, double armature, double rate);
+
 /* Derives what MuJoCo's compiler would: the subtree masses and the sparsity pattern of the mass matrix. */
 void pmj_model_finish(pmj_model *model);
 
@@ -127,6 +131,10 @@ static inline pmj_spatial pmj_link_own_momentum(const pmj_model *model, int link
     const vec inertia = vec_load(model->m.body_inertia + 3 * link);
     return (pmj_spatial){vec_scale(velocity.linear, model->m.body_mass[link]),
                          quat_rotate(rotation, vec_multiply(inertia, quat_unrotate(rotation, velocity.angular)))};
+}
+
+static inline double pmj_link_armature_energy(const pmj_link *link) {
+    return link->armature * link->joint_rate * link->joint_rate / 2;
 }
 
 /* About the centre of mass of the link's tree. */

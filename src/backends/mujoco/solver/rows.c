@@ -11,6 +11,7 @@ static const size_t max_basis_numbers = 1536;
 
 void pmj_rows_release(pmj_rows *rows, const phy_allocator *allocator) {
     PMJ_RELEASE(allocator, rows->jacobians);
+    PMJ_RELEASE(allocator, rows->terms);
     PMJ_RELEASE(allocator, rows->entries);
     PMJ_RELEASE(allocator, rows->rows);
     PMJ_RELEASE(allocator, rows->curved);
@@ -20,8 +21,8 @@ void pmj_rows_release(pmj_rows *rows, const phy_allocator *allocator) {
 }
 
 void pmj_rows_clear(pmj_rows *rows) {
-    rows->jacobians.count = rows->entries.count = rows->rows.count = rows->curved.count = 0;
-    rows->lock_count = 0;
+    rows->jacobians.count = rows->terms.count = rows->entries.count = rows->rows.count = rows->curved.count = 0;
+    rows->lock_count = rows->armature_count = 0;
     rows->has_basis = false;
 }
 
@@ -31,7 +32,7 @@ static void add_entries(pmj_rows *rows, const pmj_model *model, const pmj_jacobi
     int cursors[PMJ_MAX_TERMS];
     pmj_spatial weights[PMJ_MAX_TERMS];
     for (int i = 0; i < jacobian->term_count; i++) {
-        const pmj_term *term = &jacobian->terms[i];
+        const pmj_term *term = &rows->terms.items[jacobian->first_term + i];
         cursors[i] = pmj_link_last_dof(m, term->link);
         weights[i] = wrench_from(term->weights, pmj_link_offset(model, term->link));
     }
@@ -95,10 +96,10 @@ static double inverse_mass_in_trees(pmj_model *model, const pmj_entry *entries, 
     return sum;
 }
 
-static double inverse_mass_when_free(const pmj_model *model, const pmj_jacobian *jacobian) {
+static double inverse_mass_when_free(const pmj_rows *rows, const pmj_model *model, const pmj_jacobian *jacobian) {
     double sum = 0;
     for (int i = 0; i < jacobian->term_count; i++) {
-        const pmj_term *term = &jacobian->terms[i];
+        const pmj_term *term = &rows->terms.items[jacobian->first_term + i];
         if (term->link != 0) {
             const double *inertia = model->m.body_inertia + 3 * term->link;
             const vec turn = quat_unrotate(quat_load(model->d.xquat + 4 * term->link), term->weights.angular);
@@ -111,14 +112,15 @@ static double inverse_mass_when_free(const pmj_model *model, const pmj_jacobian 
 
 uint32_t pmj_rows_add_jacobian(pmj_rows *rows, pmj_model *model, const pmj_term *terms, int term_count, bool relative) {
     pmj_jacobian *jacobian = PMJ_APPEND(model->allocator, rows->jacobians);
+    jacobian->first_term = (int)rows->terms.count;
     for (int i = 0; i < term_count; i++) {
-        jacobian->terms[i] = terms[i];
+        *PMJ_APPEND(model->allocator, rows->terms) = terms[i];
     }
     jacobian->term_count = term_count;
     jacobian->first_entry = (int)rows->entries.count;
     add_entries(rows, model, jacobian, relative);
     jacobian->entry_count = (int)rows->entries.count - jacobian->first_entry;
-    jacobian->has_inverse_mass = false;
+    jacobian->in_tree = jacobian->has_inverse_mass = false;
     if (jacobian->entry_count > 0) {
         reverse_entries(rows->entries.items + jacobian->first_entry, jacobian->entry_count);
     }
@@ -161,7 +163,7 @@ double pmj_rows_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian
             own->entry_count > 0
                 ? inverse_mass_in_trees(model, rows->entries.items + own->first_entry, own->entry_count)
                 : 0;
-        own->free_inverse_mass = inverse_mass_when_free(model, own);
+        own->free_inverse_mass = own->in_tree ? inverse_mass : inverse_mass_when_free(rows, model, own);
         own->inverse_mass = inverse_mass > rank_tolerance * own->free_inverse_mass ? inverse_mass : 0;
         own->has_inverse_mass = true;
     }
@@ -192,14 +194,16 @@ void pmj_rows_activate_all(pmj_rows *rows, pmj_model *model) {
     }
 }
 
-/* A Gram-Schmidt step. Stores after the basis the part of D^-1/2 L^-T J' that is orthogonal to it, and returns that
- * part's squared length. */
-static double reject_from_basis(pmj_rows *rows, pmj_model *model, const pmj_jacobian *jacobian) {
-    const int nv = (int)model->m.nv;
-    PMJ_RESERVE(model->allocator, rows->basis, rows->basis.count + 2 * (size_t)nv);
-    double *rest = rows->basis.items + rows->basis.count, *scales = rest + nv;
+/* A Gram-Schmidt step. A vector of the basis has D^-1/2 L^-T J', and then a number for each row of armature, in which
+ * that row alone has the square root of its compliance. `own` is the index of that number, if the compliance is not 0.
+ * Stores after the basis the part that is orthogonal to it, and returns that part's squared length. */
+static double reject_from_basis(pmj_rows *rows, pmj_model *model, const pmj_jacobian *jacobian, size_t own,
+                                double compliance) {
+    const int nv = (int)model->m.nv, length = nv + (int)rows->armature_count;
+    PMJ_RESERVE(model->allocator, rows->basis, rows->basis.count + 2 * (size_t)length);
+    double *rest = rows->basis.items + rows->basis.count, *scales = rest + length;
+    mju_zero(rest, length);
     for (int dof = 0; dof < nv; dof++) {
-        rest[dof] = 0;
         scales[dof] = sqrt(model->d.qLDiagInv[dof]);
     }
     for (int i = 0; i < jacobian->entry_count; i++) {
@@ -207,31 +211,42 @@ static double reject_from_basis(pmj_rows *rows, pmj_model *model, const pmj_jaco
     }
     mju_copy(model->scratch.items, rest, nv);
     mj_solveM2(&model->m, &model->d, rest, model->scratch.items, scales, 1);
-    for (const double *unit = rows->basis.items; unit < rest; unit += nv) {
-        mju_addToScl(rest, unit, -mju_dot(rest, unit, nv), nv);
+    if (compliance > 0) {
+        rest[(size_t)nv + own] = sqrt(compliance);
     }
-    return mju_dot(rest, rest, nv);
+    for (const double *unit = rows->basis.items; unit < rest; unit += length) {
+        mju_addToScl(rest, unit, -mju_dot(rest, unit, length), length);
+    }
+    return mju_dot(rest, rest, length);
 }
 
-double pmj_rows_constrained_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian) {
-    const size_t nv = (size_t)model->m.nv;
+static void find_basis(pmj_rows *rows, pmj_model *model) {
+    const uint32_t length = (uint32_t)model->m.nv + (uint32_t)rows->armature_count;
+    rows->basis.count = 0;
+    for (size_t i = 0; i < rows->lock_count + rows->armature_count; i++) {
+        const pmj_row *row = &rows->rows.items[i];
+        const pmj_jacobian *jacobian = &rows->jacobians.items[row->jacobian];
+        const double compliance = 1 / (model->m.opt.timestep * row->damping);
+        if (reject_from_basis(rows, model, jacobian, i - rows->lock_count, compliance) >
+            rank_tolerance * jacobian->free_inverse_mass) {
+            mju_normalize(rows->basis.items + rows->basis.count, (int)length);
+            rows->basis.count += length;
+        }
+    }
+    rows->has_basis = true;
+}
+
+double pmj_rows_constrained_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian, double fallback) {
+    const size_t count = rows->lock_count + rows->armature_count;
     const pmj_jacobian *own = &rows->jacobians.items[jacobian];
-    if (pmj_rows_inverse_mass(rows, model, jacobian) == 0 || rows->lock_count == 0 ||
-        rows->lock_count * nv > max_basis_numbers) {
-        return own->inverse_mass;
+    if (pmj_rows_inverse_mass(rows, model, jacobian) == 0 || count == 0 ||
+        count * (size_t)model->m.nv > max_basis_numbers) {
+        return fallback;
     }
     if (!rows->has_basis) {
-        rows->basis.count = 0;
-        for (size_t i = 0; i < rows->lock_count; i++) {
-            const pmj_jacobian *lock = &rows->jacobians.items[rows->rows.items[i].jacobian];
-            if (reject_from_basis(rows, model, lock) > rank_tolerance * lock->free_inverse_mass) {
-                mju_normalize(rows->basis.items + rows->basis.count, (int)nv);
-                rows->basis.count += (uint32_t)nv;
-            }
-        }
-        rows->has_basis = true;
+        find_basis(rows, model);
     }
-    const double constrained = reject_from_basis(rows, model, own);
+    const double constrained = reject_from_basis(rows, model, own, 0, 0);
     return constrained > rank_tolerance * own->free_inverse_mass ? constrained : 0;
 }
 
@@ -250,9 +265,10 @@ void pmj_rows_apply_forces(const pmj_rows *rows, pmj_model *model) {
     for (size_t i = 0; i < rows->rows.count; i++) {
         const pmj_row *row = &rows->rows.items[i];
         const pmj_jacobian *jacobian = &rows->jacobians.items[row->jacobian];
+        const pmj_term *terms = pmj_row_terms(rows, row);
         for (int k = 0; row->force != 0 && k < jacobian->term_count; k++) {
-            pmj_spatial *constraint_wrench = &links[jacobian->terms[k].link].constraint_wrench;
-            *constraint_wrench = spatial_along(*constraint_wrench, jacobian->terms[k].weights, row->sign * row->force);
+            pmj_spatial *constraint_wrench = &links[terms[k].link].constraint_wrench;
+            *constraint_wrench = spatial_along(*constraint_wrench, terms[k].weights, row->sign * row->force);
         }
     }
 }

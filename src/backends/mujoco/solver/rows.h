@@ -7,7 +7,7 @@
 #include "backends/mujoco/model/model.h"
 
 enum {
-    PMJ_MAX_TERMS = 4
+    PMJ_MAX_TERMS = 2 * PHY_MAX_TENDON_TERMS
 };
 
 /* One link's part of a Jacobian. The coordinate's rate is the sum over its terms of weights . (the link's velocity). */
@@ -24,12 +24,12 @@ typedef struct pmj_entry {
 } pmj_entry;
 
 typedef struct pmj_jacobian {
-    pmj_term terms[PMJ_MAX_TERMS];
-    int term_count;
+    int first_term, term_count;   /* its range in `terms` */
     int first_entry, entry_count; /* its range in `entries`, by rising dof */
+    bool in_tree;                 /* it is a sum of dofs, so the trees cannot have locked it */
     bool has_inverse_mass;        /* the two inverse masses have been found */
     double inverse_mass;          /* J M^-1 J'; 0 if the trees already lock the coordinate */
-    double free_inverse_mass;     /* the same if the links were free bodies */
+    double free_inverse_mass;     /* the same if the links were free bodies, unless it is in_tree */
 } pmj_jacobian;
 
 /* In the order that MuJoCo wants its rows. */
@@ -58,10 +58,11 @@ typedef struct pmj_row {
     int drive;         /* the phy_dof whose drive force it is part of, or -1 */
 } pmj_row;
 
-/* A rigid row of a joint outside the trees; see curvature.h. */
+/* A rigid row of a joint outside the trees, or the row of its armature; see curvature.h. */
 typedef struct pmj_curved_row {
     uint32_t row;
     phy_dof dof;
+    bool is_armature;
     double value, kinematic_velocity; /* of its coordinate */
     double curvature;                 /* the part of the coordinate's change that its target allows for */
 } pmj_curved_row;
@@ -89,15 +90,21 @@ typedef struct pmj_contact_point {
 
 typedef struct pmj_rows {
     PHYI_ARRAY(pmj_jacobian) jacobians;
+    PHYI_ARRAY(pmj_term) terms;
     PHYI_ARRAY(pmj_entry) entries;
     PHYI_ARRAY(pmj_row) rows;
     PHYI_ARRAY(pmj_curved_row) curved;
     PHYI_ARRAY(pmj_redundant_row) redundant;
     PHYI_ARRAY(pmj_contact_point) points;
     size_t lock_count;        /* the first rows are the locks */
-    PHYI_ARRAY(double) basis; /* an orthonormal basis of the locks' rows of J L^-1 D^-1/2, nv numbers each */
+    size_t armature_count;    /* and the next stand for the armature that no dof has */
+    PHYI_ARRAY(double) basis; /* see reject_from_basis */
     bool has_basis;
 } pmj_rows;
+
+static inline const pmj_term *pmj_row_terms(const pmj_rows *rows, const pmj_row *row) {
+    return rows->terms.items + rows->jacobians.items[row->jacobian].first_term;
+}
 
 /* The velocity of the second body relative to the first at a contact point. */
 static inline vec pmj_point_velocity(const pmj_contact_point *point, const pmj_model *model) {
@@ -134,9 +141,9 @@ bool pmj_rows_violate_inactive(const pmj_rows *rows, const pmj_model *model);
 
 void pmj_rows_activate_all(pmj_rows *rows, pmj_model *model);
 
-/* A coordinate's inverse effective mass with the lock rows satisfied too, such as those that close loops. In a large
- * island it falls back to that in the trees alone. */
-double pmj_rows_constrained_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian);
+/* A coordinate's inverse effective mass with the lock rows satisfied too, such as those that close loops, and with the
+ * rows of armature. In a large island it returns `fallback`. */
+double pmj_rows_constrained_inverse_mass(pmj_rows *rows, pmj_model *model, uint32_t jacobian, double fallback);
 
 /* Zeroes the forces of all but the constant rows. */
 void pmj_rows_forget_forces(pmj_rows *rows);

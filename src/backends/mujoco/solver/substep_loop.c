@@ -63,9 +63,12 @@ static double false_work(const pmj_island_context *context) {
     for (int link = 1; link < context->model->m.nbody; link++) {
         edited |= context->model->links.items[link].energy_error.last_substep == 0;
     }
-    return edited || pmj_solver_pushes(context->solver)
-               ? 0
-               : pmj_curved_row_work(context, false) + pmj_tension_damper_work(context);
+    if (edited || pmj_solver_pushes(context->solver)) {
+        return 0;
+    }
+    /* A rope that snaps taut takes energy, but never gives it. */
+    return greater(pmj_curved_row_work(context, false), pmj_curved_row_work(context, true)) +
+           pmj_tension_damper_work(context);
 }
 
 static void accept_substep(pmj_island_context *context) {
@@ -86,24 +89,37 @@ static void accept_substep(pmj_island_context *context) {
     context->time += h;
 }
 
-/* Solves again until the joints outside trees end the substep closed, for as long as that converges. Whatever is left
- * is not allowed to add energy. Returns false if they are so far from that that the substep should be shorter. */
-static bool close_loops(pmj_island_context *context) {
+/* Solves again until the joints outside trees end the substep closed. If that diverges, it goes back to the first
+ * solution and returns false. */
+static bool follow_curvature(pmj_island_context *context) {
     const bool crowded = context->solver->rows.points.count > max_uncrowded_points;
     double last_error = INFINITY;
-    for (int pass = 0; pass < max_closing_passes; pass++) {
+    for (int pass = 0;; pass++) {
         const double error = pmj_follow_curvature(context, true);
-        if (error < (crowded ? crowded_closing_tolerance : closing_tolerance) || error > last_error) {
-            break;
+        if (error < (crowded ? crowded_closing_tolerance : closing_tolerance)) {
+            return true;
+        }
+        if (error > last_error) {
+            pmj_follow_curvature(context, false);
+            solve_substep(context);
+            return false;
+        }
+        if (pass == max_closing_passes) {
+            return true;
         }
         last_error = error;
         solve_substep(context);
     }
+}
+
+/* Whatever error is left is not allowed to add energy. Returns false if the substep is too long to close the loops. */
+static bool close_loops(pmj_island_context *context) {
+    const bool converges = follow_curvature(context);
     const double excess = pmj_limit_curved_row_work(context);
     if (excess > 1) {
         solve_substep(context);
     }
-    return excess < max_excess_work;
+    return converges && excess < max_excess_work;
 }
 
 static void limit_speeds(pmj_island_context *context) {
@@ -139,9 +155,9 @@ static int solve_jointed_substep(pmj_island_context *context, int left) {
         if (retries == max_retries || ((!unstable || retries >= max_damping_retries) && needed <= 2 * left)) {
             limit_speeds(context);
             const bool closed = close_loops(context);
-            const int most = pmj_most_substeps_left(context);
-            needed = closed ? (int)greater(needed, pmj_substeps_left_for_speed(context)) : (int)lesser(4 * left, most);
-            if (retries == max_retries || needed < 2 * left + closed) {
+            needed = closed ? (int)greater(needed, pmj_substeps_left_for_speed(context))
+                            : (int)lesser(4 * left, pmj_most_substeps_left(context));
+            if (retries == max_retries || needed <= (closed ? 2 * left : left)) {
                 return count_after_substep(left, needed);
             }
         }

@@ -28,7 +28,7 @@ static void visit_rows(const pmj_island_context *context, visitor *visit) {
     for (size_t i = 0; i < rows->rows.count; i++) {
         pmj_row *row = &rows->rows.items[i];
         index = i > 0 && row[-1].joint == row->joint ? index + 1 : 0;
-        const pmj_term *terms = rows->jacobians.items[row->jacobian].terms;
+        const pmj_term *terms = pmj_row_terms(rows, row);
         if (row->inactive || row->joint == PHY_NO_SLOT || (terms[0].link == 0 && terms[1].link == 0)) {
             continue;
         }
