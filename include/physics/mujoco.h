@@ -66,20 +66,16 @@ typedef void phy_mujoco_message_fn(const char *text, bool is_error);
  */
 PHY_API phy_mujoco_message_fn *phy_mujoco_catch_messages(phy_mujoco_message_fn *handler);
 
-/* MuJoCo's own objects, for its Jacobians, inverse dynamics, ray casts and renderer. Include <mujoco/mujoco.h> to use
- * them.
+/* The whole world as MuJoCo's own objects, for its Jacobians, inverse dynamics, ray casts, renderer and mj_step.
+ * Include <mujoco/mujoco.h> to use them. docs/mujoco-export.md says what each of our objects becomes.
  *
- * Steps work on one small model for each island. These calls give one of the whole world instead, with the same trees,
- * masses and shapes, at the present state. It is compiled when it is first asked for and after objects have changed,
- * which takes about 0.3 s for 1000 bodies. A moving body's frame there is its centre of mass and principal axes; one
- * that is not dynamic is a mocap body. Limits, drives, joints outside trees and concave meshes are not in it.
- *
- * The world owns both objects, and writing to them does not affect it. They and the ids last until the next edit, step
- * or restore. Each call gives NULL or -1, and records an error, if the world does not run on MuJoCo or the object has
- * no counterpart. */
+ * They are copies: the world owns them, and writing to them does not affect it. They, the texts and the ids last until
+ * the next edit, step or restore. Each call gives NULL or -1, and records an error, if the world does not run on MuJoCo
+ * or the object has no counterpart. */
 
 struct mjModel_;
 struct mjData_;
+struct mjSpec_;
 
 /* The `kind` of phy_world_native. */
 typedef enum phy_mujoco_native_kind {
@@ -87,16 +83,36 @@ typedef enum phy_mujoco_native_kind {
     PHY_MUJOCO_NATIVE_DATA,
     PHY_MUJOCO_NATIVE_BODY, /* these three give the address of an int */
     PHY_MUJOCO_NATIVE_GEOM,
-    PHY_MUJOCO_NATIVE_JOINT
+    PHY_MUJOCO_NATIVE_JOINT,
+    PHY_MUJOCO_NATIVE_SPEC,
+    PHY_MUJOCO_NATIVE_XML,
+    PHY_MUJOCO_NATIVE_NOTES
 } phy_mujoco_native_kind;
 
+/* It is compiled when it is first asked for, and again after any change but one of motion, gravity or a target. */
 static inline struct mjModel_ *phy_mujoco_model(phy_world *world) {
     return (struct mjModel_ *)phy_world_native(world, "mujoco", PHY_MUJOCO_NATIVE_MODEL, 0);
 }
 
-/* Its kinematics, mass matrix, velocities and qfrc_bias have been computed. */
+/* At the present state. Its kinematics, mass matrix, velocities and qfrc_bias have been computed. */
 static inline struct mjData_ *phy_mujoco_data(phy_world *world) {
     return (struct mjData_ *)phy_world_native(world, "mujoco", PHY_MUJOCO_NATIVE_DATA, 0);
+}
+
+/* A compiled spec whose qpos0 is the present pose, and whose keyframe "start" adds the velocities. It has the same ids
+ * as the model. Take mj_copySpec of it to keep it, edit it or attach it to another. */
+static inline struct mjSpec_ *phy_mujoco_spec(phy_world *world) {
+    return (struct mjSpec_ *)phy_world_native(world, "mujoco", PHY_MUJOCO_NATIVE_SPEC, 0);
+}
+
+/* That spec as MJCF, with its meshes inside it. */
+static inline const char *phy_mujoco_xml(phy_world *world) {
+    return (const char *)phy_world_native(world, "mujoco", PHY_MUJOCO_NATIVE_XML, 0);
+}
+
+/* What all of these leave out or approximate, in lines that each end with a newline; "" for nothing. */
+static inline const char *phy_mujoco_notes(phy_world *world) {
+    return (const char *)phy_world_native(world, "mujoco", PHY_MUJOCO_NATIVE_NOTES, 0);
 }
 
 static inline int phy_mujoco_body_id(phy_world *world, phy_body body) {
@@ -104,14 +120,14 @@ static inline int phy_mujoco_body_id(phy_world *world, phy_body body) {
     return id ? *id : -1;
 }
 
-/* A hull set has a geom for each hull, from this id on. */
+/* A hull set has a geom for each hull, from this id on. A triangle mesh is a flex, and has none. */
 static inline int phy_mujoco_geom_id(phy_world *world, phy_collider collider) {
     const int *id = (const int *)phy_world_native(world, "mujoco", PHY_MUJOCO_NATIVE_GEOM, collider.id);
     return id ? *id : -1;
 }
 
-/* The first of the slides and the hinge or ball that a joint became. Where body_b is the parent in the tree, they
- * measure body_a from it. A fixed joint has none. */
+/* The first of the slides, hinges or ball that a joint became. The qpos of a revolute or prismatic joint is its
+ * phy_joint_position. Joints that became equalities or tendons, and fixed joints, have none. */
 static inline int phy_mujoco_joint_id(phy_world *world, phy_joint joint) {
     const int *id = (const int *)phy_world_native(world, "mujoco", PHY_MUJOCO_NATIVE_JOINT, joint.id);
     return id ? *id : -1;

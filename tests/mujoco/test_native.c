@@ -76,6 +76,74 @@ static void what_has_no_counterpart_is_an_error(void) {
     expect_equal(phy_mujoco_joint_id(world, rod), -1);
 }
 
+/* The model is compiled once, and then follows the motion, a mocap body and a target. */
+static void the_model_follows_the_world_without_compiling_again(void) {
+    phy_world *world = make_world();
+    const bool is_backward = CHOOSE("forward", "backward");
+    const phy_body base = add_bare_body(world, PHY_KINEMATIC, ORIGIN);
+    const phy_body upper = add_bar(world, ORIGIN, X_AXIS, 2), lower = add_bar(world, X_AXIS, vec(2, 0, 1), 1);
+    const phy_joint motor = add_hinge(world, is_backward ? upper : base, is_backward ? base : upper, ORIGIN, Y_AXIS);
+    add_joint(world,
+              phy_joint_def_spherical(world, is_backward ? lower : upper, is_backward ? upper : lower, X_AXIS, Z_AXIS));
+    DRIVE(world, motor, .damping = 100);
+    for (int i = 1; i < 4; i++) {
+        expect_ok(phy_joint_set_target(world, motor, PHY_DOF_MAIN, (phy_drive_target){.velocity = 2 * (float)i}));
+        expect_ok(phy_body_move_to(world, base, phy_pose_at(0, 0.01f * (float)i, 0)));
+        step(world, 30);
+        const mjModel *m = phy_mujoco_model(world);
+        mjData *d = phy_mujoco_data(world);
+        const int body = phy_mujoco_body_id(world, lower);
+        mjtNum velocity[6];
+        mj_objectVelocity(m, d, mjOBJ_BODY, body, velocity, 0);
+        expect_vector(narrow(d->xpos + 3 * body), position_of(world, lower), 1e-4f);
+        expect_vector(narrow(velocity), phy_body_angular_velocity(world, lower), 1e-3f);
+        expect_vector(narrow(velocity + 3), phy_body_linear_velocity(world, lower), 1e-3f);
+        expect_near(d->qpos[0], coordinate_of(world, motor), 1e-5);
+        mj_forward(m, d);
+        expect_near(d->actuator_force[0], 100 * (2 * (float)i - rate_of(world, motor)), 0.01);
+    }
+    expect_equal(compilations(world), 1);
+}
+
+static void the_model_has_each_edit(void) {
+    phy_world *world = make_world();
+    const phy_body wall = ADD(world, .type = PHY_STATIC, .at = {5, 0, 0});
+    const phy_body puck = ADD(world, .at = {0, 3, 0}, .locks = PHY_LOCK_Y);
+    const phy_joint hinge = add_hinge(world, NO_BODY, add_bar(world, ORIGIN, X_AXIS, 1), ORIGIN, Z_AXIS);
+    const int joint = phy_mujoco_joint_id(world, hinge);
+    expect_ok(phy_body_teleport(world, wall, phy_pose_at(6, 1, 0)));
+    expect_vector(narrow(phy_mujoco_model(world)->body_pos + 3 * phy_mujoco_body_id(world, wall)), vec(6, 1, 0), 0);
+    expect_ok(phy_body_teleport(world, puck, phy_pose_at(0, 4, 0)));
+    expect_vector(narrow(phy_mujoco_data(world)->xpos + 3 * phy_mujoco_body_id(world, puck)), vec(0, 4, 0), 1e-6f);
+    expect_ok(phy_joint_set_limits(world, hinge, PHY_DOF_MAIN, (phy_range){-1, 2}));
+    expect_near(phy_mujoco_model(world)->jnt_range[2 * joint + 1], 2, 0);
+    expect_ok(phy_body_set_pair_excluded(world, wall, puck, true));
+    expect_equal(phy_mujoco_model(world)->nexclude, 1);
+    DRIVE(world, hinge, .stiffness = 3);
+    const mjModel *m = phy_mujoco_model(world);
+    mjSpec *spec = phy_mujoco_spec(world);
+    expect(spec && mjs_firstElement(spec, mjOBJ_ACTUATOR) && m == phy_mujoco_model(world));
+    expect_equal(m->nu, 1);
+}
+
+static void the_model_has_the_options(void) {
+    phy_mujoco_options options = phy_mujoco_options_default();
+    options.solver = PHY_MUJOCO_SOLVER_CONJUGATE_GRADIENT;
+    options.cone = PHY_MUJOCO_CONE_PYRAMIDAL;
+    options.iterations = 7;
+    options.substeps = 5;
+    options.impratio = 0.5;
+    phy_world_def def = world_def();
+    def.backend_options = &options.base;
+    def.fixed_dt = 0.01;
+    def.gravity = vec(1, 2, 3);
+    const mjModel *m = phy_mujoco_model(make_world_from(&def));
+    expect(m && m->opt.solver == mjSOL_CG && m->opt.cone == mjCONE_PYRAMIDAL && m->opt.iterations == 7);
+    expect_near(m->opt.impratio, 0.5, 0);
+    expect_near(m->opt.timestep, 0.002, 1e-12);
+    expect_vector(narrow(m->opt.gravity), def.gravity, 0);
+}
+
 static void asking_for_the_model_does_not_change_the_simulation(void) {
     uint64_t checksums[2];
     for (int asks = 0; asks < 2; asks++) {
@@ -113,6 +181,9 @@ int main(int argc, char **argv) {
                                       CASE(mujoco_finds_the_torque_that_holds_an_arm),
                                       COSTLY_CASE(mujoco_casts_rays_at_the_same_shapes, 2),
                                       CASE(what_has_no_counterpart_is_an_error),
+                                      CASE(the_model_follows_the_world_without_compiling_again),
+                                      CASE(the_model_has_each_edit),
+                                      CASE(the_model_has_the_options),
                                       CASE(asking_for_the_model_does_not_change_the_simulation),
                                       CASE(spawning_joining_and_destroying_compile_nothing)};
     return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);

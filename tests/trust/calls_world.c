@@ -120,7 +120,7 @@ static phy_status world_native(player *p) {
                        !phy_collider_is_valid(p->world, (phy_collider){id}) &&
                        !phy_joint_is_valid(p->world, (phy_joint){id}); /* it takes an id of any kind */
     const char *backend = spoiled(p, 4) ? name(p) : phy_backend_name(p->backend);
-    const void *native = phy_world_native(world(p), backend, (uint32_t)choice(p, 5), id);
+    const void *native = phy_world_native(world(p), backend, (uint32_t)choice(p, 8), id);
     player_expect(p, (native != NULL) == (recorded() == PHY_OK), "a call gives an object or an error");
     return recorded();
 }

@@ -83,8 +83,11 @@ exit_code command_backends(int argc, char **argv) {
     text_list names = {0};
     const command_option options[] = {
         {"backend", "NAME", "show this backend, by name or path, instead of all; may be repeated", .list = &names}};
-    const command_syntax syntax = {"backends [OPTION]...", "Shows what each backend can do at its default settings.",
-                                   options, COUNT_OF(options), NULL};
+    const command_syntax syntax = {"backends [OPTION]...",
+                                   "Shows what each backend can do at its default settings.",
+                                   options,
+                                   COUNT_OF(options),
+                                   {NULL}};
     exit_code code;
     backend_list backends;
     if (command_parse(&syntax, argc, argv, &code) && (code = backends_open(&names, &backends)) == CODE_OK) {

@@ -58,8 +58,8 @@ static exit_code store(const command_option *option, const char *value) {
 }
 
 static exit_code store_operands(const command_syntax *syntax, int argc, char **argv) {
-    if (syntax->operand && optind < argc) {
-        *syntax->operand = argv[optind++];
+    for (size_t i = 0; i < COUNT_OF(syntax->operands) && syntax->operands[i] && optind < argc; i++) {
+        *syntax->operands[i] = argv[optind++];
     }
     if (optind < argc) {
         return command_fail(CODE_USAGE, "unexpected argument \"%s\"; see physics %s --help", argv[optind], argv[0]);

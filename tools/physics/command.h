@@ -53,7 +53,7 @@ typedef struct command_syntax {
     const char *description;
     const command_option *options;
     size_t option_count;
-    const char **operand; /* receives the one argument that is no option; NULL if the command takes none */
+    const char **operands[2]; /* receive the arguments that are no options; NULL past those that the command takes */
 } command_syntax;
 
 /* Reads a subcommand's arguments, of which argv[0] is its name. Returns false, with the code to exit with, once it has
@@ -63,6 +63,7 @@ bool command_parse(const command_syntax *syntax, int argc, char **argv, exit_cod
 exit_code command_backends(int argc, char **argv);
 exit_code command_run(int argc, char **argv);
 exit_code command_compare(int argc, char **argv);
+exit_code command_export(int argc, char **argv);
 exit_code command_view(int argc, char **argv);
 
 #endif

@@ -79,7 +79,9 @@ exit_code command_compare(int argc, char **argv) {
     const command_syntax syntax = {"compare SCENE [OPTION]...",
                                    "Simulates a scene on every backend. Says which bodies part ways, when and by how\n"
                                    "much, and what a step costs on each.",
-                                   options, COUNT_OF(options), &scene.scene};
+                                   options,
+                                   COUNT_OF(options),
+                                   {&scene.scene}};
     exit_code code;
     backend_list backends;
     if (!command_parse(&syntax, argc, argv, &code) || (code = backends_open(&names, &backends)) != CODE_OK) {

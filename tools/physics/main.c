@@ -23,6 +23,7 @@ static const subcommand subcommands[] = {
     {"backends", "show what each backend can do", command_backends},
     {"run", "simulate a scene, and print or save the result", command_run},
     {"compare", "simulate a scene on every backend, and show where they differ", command_compare},
+    {"export", "write a scene as MJCF, for MuJoCo's own tools", command_export},
     {"view", "show a scene in a window, on one backend or all side by side", command_view},
 };
 

@@ -17,13 +17,19 @@ exit_code output_open(output_file *file, const char *path) {
         return CODE_OK;
     }
     struct stat existing;
-    if (*path && (lstat(path, &existing) != 0 || (S_ISREG(existing.st_mode) && access(path, W_OK) == 0))) {
-        const size_t size = strlen(path) + 64;
-        file->draft = malloc(size);
+    const bool is_new = lstat(path, &existing) != 0;
+    /* /dev/stdout may link to a file that the shell has open, which must not be replaced. */
+    const bool is_file =
+        !is_new && (S_ISREG(existing.st_mode) ||
+                    (strncmp(path, "/dev/", 5) != 0 && stat(path, &existing) == 0 && S_ISREG(existing.st_mode)));
+    if (*path && (is_new || (is_file && access(path, W_OK) == 0))) {
+        file->target = is_new ? strdup(path) : realpath(path, NULL);
+        const size_t size = (file->target ? strlen(file->target) : 0) + 64;
+        file->draft = file->target ? malloc(size) : NULL;
         if (!file->draft) {
             return fail_to_write(file);
         }
-        snprintf(file->draft, size, "%s.%ld-%u.part", path, (long)getpid(), opened++);
+        snprintf(file->draft, size, "%s.%ld-%u.part", file->target, (long)getpid(), opened++);
     }
     file->stream = file->draft ? fopen(file->draft, "wbx") : fopen(path, "wb");
     return file->stream ? CODE_OK : fail_to_write(file);
@@ -35,7 +41,7 @@ exit_code output_close(output_file *file, exit_code code) {
         if ((fclose(file->stream) != 0 || failed) && code == CODE_OK) {
             code = fail_to_write(file);
         }
-        if (file->draft && code == CODE_OK && rename(file->draft, file->path) != 0) {
+        if (file->draft && code == CODE_OK && rename(file->draft, file->target) != 0) {
             code = fail_to_write(file);
         }
         if (file->draft && code != CODE_OK) {
@@ -43,6 +49,7 @@ exit_code output_close(output_file *file, exit_code code) {
         }
     }
     free(file->draft);
+    free(file->target);
     *file = (output_file){0};
     return code;
 }

@@ -12,7 +12,8 @@
 typedef struct output_file {
     FILE *stream; /* NULL if none was asked for */
     const char *path;
-    char *draft; /* NULL where the path is written directly: a device, a pipe or a link */
+    char *target; /* the path, or the file that it links to */
+    char *draft;  /* NULL where the path is written directly: a device or a pipe */
 } output_file;
 
 /* A NULL path opens nothing. Prints any error. */

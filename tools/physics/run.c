@@ -91,8 +91,11 @@ exit_code command_run(int argc, char **argv) {
         {"csv", "FILE", "write the state of every body at every step", .text = &given.csv},
         {"save", "FILE", "save the final world, which can be given as a SCENE", .text = &given.save},
         STAGE_OPTIONS(given.stage)};
-    const command_syntax syntax = {"run SCENE [OPTION]...", "Simulates a scene, and prints where its bodies end up.",
-                                   options, COUNT_OF(options), &given.stage.scene};
+    const command_syntax syntax = {"run SCENE [OPTION]...",
+                                   "Simulates a scene, and prints where its bodies end up.",
+                                   options,
+                                   COUNT_OF(options),
+                                   {&given.stage.scene}};
     exit_code code;
     const phy_backend *backend;
     stage loaded;

@@ -217,10 +217,14 @@ void stage_close(stage *loaded) {
     *loaded = (stage){0};
 }
 
-phy_status stage_step(const stage *loaded) {
+void stage_control(const stage *loaded) {
     if (loaded->built_in.type) {
         scene_control(&loaded->built_in);
     }
+}
+
+phy_status stage_step(const stage *loaded) {
+    stage_control(loaded);
     return phy_world_step(loaded->world);
 }
 

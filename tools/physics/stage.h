@@ -39,7 +39,9 @@ exit_code stage_open(stage *loaded, const stage_options *options, const phy_back
 /* A zeroed or closed stage is allowed. */
 void stage_close(stage *loaded);
 
-/* Runs a built-in scene's controller, then takes one fixed step. */
+/* Sets the targets for the next step, as stage_step does before it takes one. */
+void stage_control(const stage *loaded);
+
 phy_status stage_step(const stage *loaded);
 
 /* How many steps come nearest to `seconds`. A negative value asks for a built-in scene's own length, or 5 s. */

@@ -3,7 +3,7 @@
 #include "backends/mujoco/collision/narrow_results.h"
 #include "backends/mujoco/commit.h"
 #include "backends/mujoco/engine/version.h"
-#include "backends/mujoco/native.h"
+#include "backends/mujoco/native/native.h"
 #include "backends/mujoco/options.h"
 #include "backends/mujoco/snapshot.h"
 #include "backends/mujoco/step.h"

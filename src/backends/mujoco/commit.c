@@ -51,10 +51,10 @@ static bool any_change(const phy_change *changes, uint32_t count, uint32_t bits)
 }
 
 static bool changes_objects(const phy_changes *changes) {
-    const uint32_t existence = PHY_CHANGE_ADDED | PHY_CHANGE_REMOVED;
-    return changes->collider_count > 0 ||
-           any_change(changes->bodies, changes->body_count, existence | PHY_CHANGE_MASS | PHY_CHANGE_LOCKS) ||
-           any_change(changes->joints, changes->joint_count, existence | PHY_CHANGE_LIMITS);
+    const uint32_t motion = PHY_CHANGE_POSE | PHY_CHANGE_VELOCITY | PHY_CHANGE_AWAKE;
+    return changes->collider_count > 0 || changes->exclusion_count > 0 ||
+           any_change(changes->bodies, changes->body_count, ~motion) ||
+           any_change(changes->joints, changes->joint_count, ~(uint32_t)PHY_CHANGE_TARGET);
 }
 
 void pmj_commit(pmj_world *world, const phy_changes *changes) {

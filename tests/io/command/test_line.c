@@ -135,6 +135,26 @@ static void each_kind_of_failure_has_its_exit_code_and_keeps_old_files(void) {
     expect_text(read_text("old"), "kept");
 }
 
+static void export_writes_mjcf_or_keeps_the_old_file(void) {
+    write_scene();
+    write_text("old.xml", "kept");
+    expect_equal(system("ln -s old.xml link.xml"), 0);
+    if (strcmp(backend(), "mujoco") != 0) {
+        return;
+    }
+    expect(physics("export gears") == 2 && has("err", "the file to write"));
+    expect(physics("export old.xml link.xml") == 2 && has("err", "is the scene itself"));
+    expect(physics("export nothing.glb old.xml") == 3);
+    expect(physics("export drum old.xml --strict") == 3 && has("err", "left out: the velocity of a kinematic body"));
+    /* The disk takes only the first kilobyte. */
+    const int status =
+        system(format_text("trap '' XFSZ; ulimit -f 2; '%s' export gears link.xml 2>err", PHYSICS_COMMAND));
+    expect(WEXITSTATUS(status) == 5 && has("err", "cannot write link.xml"));
+    expect_text(read_text("old.xml"), "kept");
+    expect_equal(physics("export 'MY SCENE.GLTF' link.xml"), 0);
+    expect(has("old.xml", "<body name=\"=a,&quot;b&quot; &lt;c&gt; &amp; \xC3\xA9\"") && has("old.xml", "</mujoco>"));
+}
+
 static void help_version_and_backends_print_to_standard_output(void) {
     enter_temporary_folder();
     expect(physics("--help") == 0 && has("out", "compare") && has("out", "with 15 boxes at its base"));
@@ -153,5 +173,5 @@ MAIN(CASE(builtin_is_the_default_and_is_listed_first), CASE(run_prints_the_final
      CASE(a_floor_goes_under_the_lowest_body), CASE(a_saved_world_goes_on_as_if_it_had_not_stopped),
      CASE(csv_has_a_row_for_each_body_and_step_and_keeps_names_as_text),
      CASE(compare_finds_no_gap_between_a_backend_and_itself_and_plots_names_as_text),
-     CASE(each_kind_of_failure_has_its_exit_code_and_keeps_old_files),
+     CASE(each_kind_of_failure_has_its_exit_code_and_keeps_old_files), CASE(export_writes_mjcf_or_keeps_the_old_file),
      CASE(help_version_and_backends_print_to_standard_output))

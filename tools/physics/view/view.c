@@ -177,8 +177,11 @@ exit_code command_view(int argc, char **argv) {
         {"at", "SECONDS", "simulate this long before the first picture (default: 0)", .number = &given.at},
         {"screenshot", "FILE.png", "save that picture and exit, without showing a window", .text = &given.screenshot},
         STAGE_OPTIONS(given.stage)};
-    const command_syntax syntax = {"view [SCENE] [OPTION]...", "Shows a scene in a window, which lists its keys.",
-                                   options, COUNT_OF(options), &given.stage.scene};
+    const command_syntax syntax = {"view [SCENE] [OPTION]...",
+                                   "Shows a scene in a window, which lists its keys.",
+                                   options,
+                                   COUNT_OF(options),
+                                   {&given.stage.scene}};
     exit_code code;
     if (!command_parse(&syntax, argc, argv, &code)) {
         return code;
