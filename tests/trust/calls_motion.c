@@ -9,6 +9,7 @@
     X(1, phy_body_apply_force, body(p), vector(p, 1000))                                                               \
     X(1, phy_body_apply_force_at, body(p), vector(p, 1000), vector(p, 3))                                              \
     X(1, phy_body_apply_torque, body(p), vector(p, 100))                                                               \
+    X(1, phy_body_apply_support, body(p), vector(p, 1000), vector(p, 100))                                             \
     X(1, phy_body_apply_impulse, body(p), vector(p, 100))                                                              \
     X(1, phy_body_apply_impulse_at, body(p), vector(p, 100), vector(p, 3))                                             \
     X(1, phy_body_apply_angular_impulse, body(p), vector(p, 10))                                                       \

@@ -53,10 +53,7 @@ bool store_body(World &world, const phy_scene &scene, uint32_t slot, phy_moved_b
     report = {slot, true, {body.pose_from({}), canonical(motion.linear), canonical(motion.angular)}};
 
     const phyi_step_motion made = {motion.translation, motion.turn, motion.linear, motion.angular, body.reach};
-    if (body.load == none) {
-        phyi_rest_update(&world.rests[slot], &scene.sleep_thresholds, &body_at(scene, slot), &made, world.clock.dt);
-    }
-    body.load = none;
+    phyi_rest_update(&world.rests[slot], &scene.sleep_thresholds, &body_at(scene, slot), &made, world.clock.dt);
     return std::isfinite(dot(motion.linear + motion.angular + report.state.pose.position, {1, 1, 1}) + q.w);
 }
 

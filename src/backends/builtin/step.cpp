@@ -70,7 +70,9 @@ void group_bodies(World &world, const phy_scene &scene) {
 phy_status step(World &world, const phy_scene &scene, const phy_step_input &input, phy_step_output &output) {
     phyi_stopwatch watch = phyi_stopwatch_start(&world.host);
     for (uint32_t i = 0; i < input.load_count; i++) {
-        wake(world, input.loads[i].body);
+        if (input.loads[i].wakes) {
+            wake(world, input.loads[i].body);
+        }
         world.bodies[input.loads[i].body].load = i;
     }
     prune_awake(world);
@@ -83,6 +85,9 @@ phy_status step(World &world, const phy_scene &scene, const phy_step_input &inpu
     thin_out_crowds(world);
     group_bodies(world, scene);
     solve(world, scene, input);
+    for (uint32_t i = 0; i < input.load_count; i++) {
+        world.bodies[input.loads[i].body].load = none;
+    }
     sweep_fast_bodies(world, scene);
     report_contacts(world, output);
     const uint32_t diverged = store_bodies(world, scene);

@@ -45,7 +45,9 @@ void World::list_awake() {
     for (const phy_body_load *load = input_->loads; load < input_->loads + input_->load_count; load++) {
         bodies_[load->body]->applyCentralForce(to_bullet(load->force));
         bodies_[load->body]->applyTorque(to_bullet(load->torque));
-        bodies_[load->body]->setDeactivationTime(0);
+        if (load->wakes) {
+            bodies_[load->body]->setDeactivationTime(0);
+        }
     }
     members_.clear();
     for (const uint32_t slot : awake_) {

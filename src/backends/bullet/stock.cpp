@@ -256,7 +256,9 @@ private:
             for (const phy_body_load *load = input.loads; load < input.loads + input.load_count; load++) {
                 bodies_[load->body]->applyCentralForce(to_bullet(load->force));
                 bodies_[load->body]->applyTorque(to_bullet(load->torque));
-                bodies_[load->body]->activate();
+                if (load->wakes) {
+                    bodies_[load->body]->activate();
+                }
             }
             move_kinematic_bodies(scene, input, h, done == substeps);
             world_.stepSimulation(h, 0);

@@ -197,6 +197,9 @@ void World::simulate(const phy_scene &scene, const phy_step_input &input) {
     btDiscreteDynamicsWorld::stepSimulation(dt_, 0);
     scene_ = nullptr;
     check_crowding();
+    for (uint32_t i = 0; i < input.load_count; i++) { // a sleeper may have one too
+        bodies_[input.loads[i].body]->clearForces();
+    }
     for (const uint32_t slot : awake_) {
         bodies_[slot]->clearForces();
         bodies_[slot]->deep_neighbours = 0;

@@ -14,9 +14,9 @@ void pmj_simulate_body(pmj_world *world, uint32_t body) {
         pmj_place_colliders(world, body);
     }
     own->start = own->frame;
-    own->applied = (pmj_spatial){vec_scale(vec_from(world->scene->gravity), extra_mass), PMJ_ZERO};
+    own->applied =
+        (pmj_spatial){vec_along(own->load.linear, vec_from(world->scene->gravity), extra_mass), own->load.angular};
     own->order = world->simulated.count;
-    own->loaded = false;
     own->manifold_count = 0;
     *PMJ_APPEND(world->allocator, world->simulated) = body;
 }

@@ -72,10 +72,8 @@ static void update_rest(pmj_world *world, uint32_t slot) {
         vec_rounded(vec_sub(body->frame.position, body->start.position)),
         vec_rounded(vec_scale(turn.v, turn.w < 0 ? -2 : 2)), /* exact for a body that is slow */
         vec_rounded(body->velocity.linear), vec_rounded(body->velocity.angular), body->reach};
-    if (!body->loaded) {
-        phyi_rest_update(&body->rest, &world->scene->sleep_thresholds, phy_scene_body_at(world->scene, slot), &motion,
-                         (float)world->dt);
-    }
+    phyi_rest_update(&body->rest, &world->scene->sleep_thresholds, phy_scene_body_at(world->scene, slot), &motion,
+                     (float)world->dt);
 }
 
 bool pmj_stays_awake(pmj_world *world, const pmj_island *island, bool keep_awake) {

@@ -55,11 +55,19 @@ static void gather_simulated_bodies(pmj_world *world, const phy_step_input *inpu
     }
     for (uint32_t i = 0; i < input->load_count; i++) {
         const phy_body_load *load = &input->loads[i];
-        pmj_body *body = &world->bodies.items[load->body];
-        pmj_simulate_body(world, load->body);
-        body->applied = spatial_along(body->applied, (pmj_spatial){vec_from(load->force), vec_from(load->torque)}, 1);
-        body->rest = (phyi_rest){0};
-        body->loaded = true;
+        if (load->wakes) {
+            pmj_simulate_body(world, load->body);
+            world->bodies.items[load->body].rest = (phyi_rest){0};
+        }
+    }
+}
+
+/* A sleeper has its load too, in case a contact wakes it. */
+static void set_loads(pmj_world *world, const phy_step_input *input, double share) {
+    for (uint32_t i = 0; i < input->load_count; i++) {
+        const phy_body_load *load = &input->loads[i];
+        world->bodies.items[load->body].load =
+            (pmj_spatial){vec_scale(vec_from(load->force), share), vec_scale(vec_from(load->torque), share)};
     }
 }
 
@@ -106,6 +114,7 @@ void pmj_step(pmj_world *world, const phy_step_input *input, phy_step_output *ou
     world->native_is_current = false;
     pmj_clear_results(&world->results);
 
+    set_loads(world, input, 1);
     start_kinematic_moves(world, input);
     gather_simulated_bodies(world, input);
     predict_motion(world);
@@ -123,6 +132,7 @@ void pmj_step(pmj_world *world, const phy_step_input *input, phy_step_output *ou
     pmj_report_contacts(world);
     report_bodies(world);
     finish_kinematic_moves(world, input);
+    set_loads(world, input, 0);
     profile.pairs = world->results.pair_count;
     profile.contacts = world->results.points.count;
     *output = (phy_step_output){.bodies = world->moved_bodies.items,

@@ -47,7 +47,8 @@ typedef struct pmj_body {
 
     /* Within a step. */
     pmj_frame start;
-    pmj_spatial applied;   /* force and torque, with the difference that its gravity scale makes */
+    pmj_spatial load;      /* the game's force and torque, during a step */
+    pmj_spatial applied;   /* that, with the difference that its gravity scale makes */
     pmj_spatial predicted; /* the velocity that it will have if nothing touches it */
     uint32_t order;        /* its place among the simulated bodies, or PHY_NO_SLOT */
     uint32_t tree_parent;  /* towards the body that stands for its kinematic tree */
@@ -55,7 +56,6 @@ typedef struct pmj_body {
     int loop_joint_count;  /* see loops.c */
     phyi_crowding crowding;
     float depth; /* m: how far it is sunk into what is not dynamic */
-    bool loaded; /* the game applies a force to it */
     uint32_t manifold_count;
     int link; /* in its island's model */
 

@@ -26,7 +26,7 @@ static phy_vec3 moment_about_center(const phy_world *world, uint32_t body, phy_v
     return phy_vec3_cross(phy_vec3_sub(point, phyi_body_center(&world->store.scene_bodies.items[body])), push);
 }
 
-static phy_status add_load(phy_world *world, uint32_t body, phyi_wrench wrench) {
+static phy_status add_load(phy_world *world, uint32_t body, phyi_wrench wrench, bool wakes) {
     if (body == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -36,29 +36,41 @@ static phy_status add_load(phy_world *world, uint32_t body, phyi_wrench wrench) 
     if (!phyi_check_vector("the total force", total.force) || !phyi_check_vector("the total torque", total.torque)) {
         return phyi_report_object(world, PHYI_BODY, body);
     }
-    *load = total;
-    if (!phyi_wrench_is_zero(wrench)) {
-        phyi_set_add(&world->lists[PHYI_LOADED_BODIES], body);
-        phyi_body_wake(world, body);
+    if (phyi_wrench_is_zero(wrench)) {
+        return PHY_OK;
     }
+    const uint32_t span = world->stepping ? PHYI_FOR_STEP : PHYI_FOR_CALL;
+    if (wakes) {
+        own->supports &= ~span;
+        phyi_body_wake(world, body);
+    } else if (phyi_wrench_is_zero(*load)) {
+        own->supports |= span;
+    }
+    *load = total;
+    phyi_set_add(&world->lists[PHYI_LOADED_BODIES], body);
     return PHY_OK;
 }
 
 phy_status phy_body_apply_force(phy_world *world, phy_body body, phy_vec3 force) {
-    return add_load(world, resolve_dynamic(world, body, "force", force, phy_vec3_zero()),
-                    (phyi_wrench){.force = force});
+    return add_load(world, resolve_dynamic(world, body, "force", force, phy_vec3_zero()), (phyi_wrench){.force = force},
+                    true);
 }
 
 phy_status phy_body_apply_torque(phy_world *world, phy_body body, phy_vec3 torque) {
     return add_load(world, resolve_dynamic(world, body, "torque", torque, phy_vec3_zero()),
-                    (phyi_wrench){.torque = torque});
+                    (phyi_wrench){.torque = torque}, true);
+}
+
+phy_status phy_body_apply_support(phy_world *world, phy_body body, phy_vec3 force, phy_vec3 torque) {
+    return add_load(world, resolve_dynamic(world, body, "force", force, phy_vec3_zero()), (phyi_wrench){force, torque},
+                    false);
 }
 
 phy_status phy_body_apply_force_at(phy_world *world, phy_body body, phy_vec3 force, phy_vec3 point) {
     const uint32_t slot = resolve_dynamic(world, body, "force", force, point);
     return slot == PHY_NO_SLOT
                ? phyi_last_status()
-               : add_load(world, slot, (phyi_wrench){force, moment_about_center(world, slot, force, point)});
+               : add_load(world, slot, (phyi_wrench){force, moment_about_center(world, slot, force, point)}, true);
 }
 
 /* The inverse inertia tensor in world axes, W = R diag(1 / I) R^T. Each locked axis k is then eliminated by its Schur

@@ -75,6 +75,8 @@ void phyi_serialize_body(phyi_codec *shared, phyi_store *store, uint32_t slot) {
     PHYI_SERIALIZE_OPTIONAL(codec, own->given_angular_velocity, zeros, 12);
     PHYI_SERIALIZE_OPTIONAL(codec, own->call_load, no_load, 24);
     PHYI_SERIALIZE_OPTIONAL(codec, own->step_load, no_load, 24);
+    const uint32_t no_supports = 0;
+    PHYI_SERIALIZE_SINCE(codec, 2, own->supports, no_supports, 4);
     PHYI_SERIALIZE(codec, own->user_data, 8);
     *shared = copy;
 }

@@ -22,6 +22,7 @@ static void reset_body(phy_world *world, uint32_t slot, bool committed) {
     phyi_body_apply_locks(body);
 
     own->call_load = own->step_load = (phyi_wrench){0};
+    own->supports = 0;
     world->store.histories.items[slot].previous = body->state.pose;
     world->store.histories.items[slot].moved_step = 0;
 }

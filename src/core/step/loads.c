@@ -13,11 +13,15 @@ void phyi_loads_gather(phy_world *world) {
         const phyi_body *own = &world->store.bodies.items[slot];
         const phyi_wrench total = phyi_wrench_add(own->call_load, own->step_load);
         if (body->active && body->type == PHY_DYNAMIC && !phyi_wrench_is_zero(total)) {
-            world->loads.items[world->loads.count++] = (phy_body_load){slot, total.force, total.torque, true};
-            if (!body->awake) {
+            const bool wakes = (!phyi_wrench_is_zero(own->call_load) && !(own->supports & PHYI_FOR_CALL)) ||
+                               (!phyi_wrench_is_zero(own->step_load) && !(own->supports & PHYI_FOR_STEP));
+            world->loads.items[world->loads.count++] = (phy_body_load){slot, total.force, total.torque, wakes};
+            if (wakes && !body->awake) {
                 phyi_set_add(sleepers, slot);
             }
-            phyi_body_wake(world, slot);
+            if (wakes) {
+                phyi_body_wake(world, slot);
+            }
         }
     }
 }
@@ -40,6 +44,7 @@ void phyi_loads_clear(phy_world *world, phyi_load_span span) {
     for (uint32_t i = 0; i < loaded->slots.count; i++) {
         phyi_body *own = &world->store.bodies.items[loaded->slots.items[i]];
         *(span == PHYI_FOR_CALL ? &own->call_load : &own->step_load) = (phyi_wrench){0};
+        own->supports &= ~(uint32_t)span;
     }
     phyi_set_filter(loaded, is_loaded, &world->store);
 }

@@ -4,16 +4,11 @@
 
 #include "core/scene/world.h"
 
-/* Fills world->loads in slot order, and wakes those bodies. */
+/* Fills world->loads in slot order, and wakes the bodies that have more than support. */
 void phyi_loads_gather(phy_world *world);
 
 /* After a failed step, puts the bodies that the gathering woke back to sleep. */
 void phyi_loads_undo_waking(phy_world *world);
-
-typedef enum phyi_load_span {
-    PHYI_FOR_STEP, /* applied in a step callback */
-    PHYI_FOR_CALL  /* applied before phy_world_step or phy_world_update, for all of its steps */
-} phyi_load_span;
 
 void phyi_loads_clear(phy_world *world, phyi_load_span span);
 

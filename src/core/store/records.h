@@ -59,6 +59,11 @@ typedef struct phyi_body_history {
     uint64_t moved_step; /* the step count after the step that last moved it; 0 if it is new or was teleported */
 } phyi_body_history;
 
+typedef enum phyi_load_span {
+    PHYI_FOR_STEP = 1, /* applied in a step callback */
+    PHYI_FOR_CALL = 2  /* applied before phy_world_step or phy_world_update, for all of its steps */
+} phyi_load_span;
+
 typedef struct phyi_body {
     uint32_t node;
     uint32_t last_collider;
@@ -74,6 +79,7 @@ typedef struct phyi_body {
     phyi_mass mass_sum;     /* of its solid colliders, so that adding one need not visit the rest */
     phyi_wrench call_load;  /* applied outside a step: lasts for all the steps of the next call */
     phyi_wrench step_load;  /* applied in a step callback: lasts for one step */
+    uint32_t supports;      /* a bit for each phyi_load_span whose load is support alone, and wakes nothing */
     phy_body_state initial; /* for a reset */
     bool initially_asleep;
     uint64_t user_data;

@@ -324,7 +324,33 @@ static void a_ball_at_the_top_of_its_roll_comes_back(void) {
     expect_near(phy_body_linear_velocity(world, ball).x, -speed, 0.05f * speed);
 }
 
-TOPIC(sleep, CASE(a_pole_that_has_begun_to_tip_falls), CASE(a_weak_motor_turns_a_heavy_table),
+static void a_supported_body_sleeps_and_does_not_drop_in_the_step_that_wakes_it(void) {
+    require_feature(PHY_FEATURE_SLEEP);
+    phy_world *world = make_world();
+    const float mass = vary("mass", 2, 0.1f, 1000);
+    const phy_vec3 lift = {0, mass * GRAVITY, 0};
+    const phy_body held = ADD(world, .mass = mass, .friction = FRICTIONLESS);
+    phy_buffer *saved = make_buffer();
+    for (int i = 0; i < 120; i++) {
+        expect_ok(phy_body_apply_support(world, held, lift, ORIGIN));
+        if (i == 90) {
+            expect_ok(phy_world_save(world, saved));
+            expect_ok(phy_world_restore(world, saved->data, saved->size));
+        }
+        step(world, 1);
+        expect(i < 60 || !phy_body_is_awake(world, held));
+    }
+    const phy_body pusher = ADD(world, .at = {-1.2f, 0, 0}, .velocity = {1, 0, 0}, .mass = mass);
+    expect_ok(phy_body_set_gravity_scale(world, pusher, 0));
+    for (int i = 0; i < 30; i++) {
+        expect_ok(phy_body_apply_support(world, held, lift, ORIGIN));
+        step(world, 1);
+    }
+    expect_vector(phy_body_linear_velocity(world, held), vec(0.5f, 0, 0), 0.02f);
+}
+
+TOPIC(sleep, CASE(a_supported_body_sleeps_and_does_not_drop_in_the_step_that_wakes_it),
+      CASE(a_pole_that_has_begun_to_tip_falls), CASE(a_weak_motor_turns_a_heavy_table),
       CASE(a_ball_at_the_top_of_its_roll_comes_back), CASE(a_body_at_rest_falls_asleep_and_then_does_not_move),
       CASE(nothing_faster_than_5_cm_a_second_falls_asleep), CASE(sleep_can_be_forbidden_to_a_body_or_a_world),
       CASE(a_sleeper_wakes_when_it_is_disturbed), CASE(a_sleeper_takes_part_in_the_step_that_it_is_hit_in),
