@@ -34,10 +34,11 @@ typedef struct scene_type {
     const char *name;
     const char *description;
     phy_dimension dimension;
-    int default_size;    /* what it counts is in the description; 0 for a scene of one size */
-    double seconds;      /* long enough to see it play out */
-    scene_camera camera; /* frames the default size */
-    const char *keys;    /* what the arrows and Enter do, in a scene that has `play` */
+    int default_size;              /* what it counts is in the description; 0 for a scene of one size */
+    double seconds;                /* long enough to see it play out */
+    scene_camera camera;           /* frames the default size */
+    const char *keys;              /* what the arrows and Enter do, in a scene that has `play` */
+    const struct phy_waves *waves; /* of its water, for the viewer to draw; NULL if that is flat */
 
     /* Call these through the functions below. Only `build` is required. */
     void (*build)(scene_instance *instance);
