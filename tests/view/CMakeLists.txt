@@ -3,7 +3,7 @@ physics_needs("the viewer's tests" physics_command glfw PNG::PNG physics::bullet
 # What the keys and the mouse do needs no window.
 set(command "${PROJECT_SOURCE_DIR}/tools/physics")
 physics_add_program(test_view_session
-    SOURCES test_session.c ${command}/command.c ${command}/stage.c
+    SOURCES test_session.c ${command}/command.c ${command}/stage.c ${command}/drives.c
             ${command}/view/camera.c ${command}/view/pane.c ${command}/view/session.c
     LINK scenes physics::gltf cmocka::cmocka)
 target_include_directories(test_view_session PRIVATE ${command})

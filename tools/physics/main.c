@@ -15,7 +15,7 @@ typedef struct subcommand {
 exit_code command_view(int argc, char **argv) {
     (void)argc;
     (void)argv;
-    return command_fail(CODE_DISPLAY, "this build has no viewer, which needs GLFW, OpenGL and libpng");
+    return command_fail(CODE_DISPLAY, "this build has no viewer, which needs GLFW, OpenGL, Dear ImGui and libpng");
 }
 #endif
 
@@ -35,7 +35,7 @@ static void print_help(FILE *out) {
     for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
         fprintf(out, "  %-15s %s\n", subcommands[i].name, subcommands[i].summary);
     }
-    fputs("\nSCENE is a .gltf, .glb, .urdf, .xml or .mjcf file, a snapshot, or one of:\n", out);
+    fputs("\nSCENE is a .gltf, .glb, .vrm, .urdf, .xml or .mjcf file, a snapshot, or one of:\n", out);
     for (size_t i = 0; i < scene_count(); i++) {
         fprintf(out, "  %-15s %s\n", scene_at(i)->name, scene_describe(scene_at(i)).text);
     }

@@ -1,8 +1,9 @@
 /* Loading a SCENE argument. */
 #include "stage.h"
 
+#include "drives.h"
+
 #include <physics/gltf.h>
-#include <physics/robot.h>
 #ifdef PHYSICS_HAS_DECOMPOSE
 #include <physics/decompose.h>
 #endif
@@ -70,6 +71,11 @@ static exit_code load_gltf(stage *loaded, const stage_options *options) {
     fill_import_options(&def.options, options);
     phy_gltf *gltf = phy_gltf_load(loaded->world, options->scene, &def);
     const exit_code code = gltf ? keep_warnings(loaded, gltf->report) : fail_with_last_error();
+    if (gltf && gltf->rig.id) {
+        loaded->rig = gltf->rig;
+        loaded->avatar = gltf->root;
+        loaded->avatar_rest = phy_node_local_pose(loaded->world, gltf->root);
+    }
     phy_gltf_free(gltf);
     return code;
 }
@@ -79,16 +85,19 @@ static exit_code load_robot(stage *loaded, const stage_options *options) {
     phy_robot_def def = phy_robot_def_default();
     fill_import_options(&def.options, options);
     def.apply_gravity = true;
+    def.keyframe = options->keyframe;
     if (options->base) {
         def.base = strcmp(options->base, "fixed") == 0 ? PHY_ROBOT_BASE_FIXED : PHY_ROBOT_BASE_FLOATING;
     }
-    phy_robot *robot = phy_robot_load(loaded->world, options->scene, &def);
-    const exit_code code = robot ? keep_warnings(loaded, robot->report) : fail_with_last_error();
-    phy_robot_free(robot);
-    return code;
+    loaded->robot = phy_robot_load(loaded->world, options->scene, &def);
+    if (!loaded->robot) {
+        return fail_with_last_error();
+    }
+    loaded->controls = calloc(loaded->robot->actuator_count + 1, sizeof *loaded->controls);
+    return loaded->controls ? keep_warnings(loaded, loaded->robot->report) : command_fail(CODE_FAILED, "out of memory");
 #else
     (void)loaded;
-    return command_fail(CODE_SCENE, "%s: this build cannot read robots, which needs MuJoCo and Expat", options->scene);
+    return command_fail(CODE_SCENE, "%s: this build cannot read robots, which needs Expat and Assimp", options->scene);
 #endif
 }
 
@@ -99,10 +108,11 @@ static exit_code load_saved_world(const stage *loaded, const char *path, size_t 
     if (!file || fread(snapshot, 1, size, file) != size) {
         code = command_fail(CODE_SCENE, "%s: cannot be read: %s", path, strerror(errno));
     } else if (phy_world_restore(loaded->world, snapshot, size) != PHY_OK) {
-        code = command_fail(CODE_SCENE,
-                            "%s: %s (a file is read as a snapshot unless its name ends in .gltf, .glb, .urdf, .xml "
-                            "or .mjcf)",
-                            path, phy_last_error().message);
+        code =
+            command_fail(CODE_SCENE,
+                         "%s: %s (a file is read as a snapshot unless its name ends in .gltf, .glb, .vrm, .urdf, .xml "
+                         "or .mjcf)",
+                         path, phy_last_error().message);
     }
     if (file) {
         fclose(file);
@@ -121,7 +131,8 @@ static bool is_robot(const char *path) {
 }
 
 static exit_code load_file(stage *loaded, const stage_options *options, size_t size) {
-    if (has_extension(options->scene, "gltf") || has_extension(options->scene, "glb")) {
+    if (has_extension(options->scene, "gltf") || has_extension(options->scene, "glb") ||
+        has_extension(options->scene, "vrm")) {
         return load_gltf(loaded, options);
     }
     return is_robot(options->scene) ? load_robot(loaded, options) : load_saved_world(loaded, options->scene, size);
@@ -153,8 +164,40 @@ static exit_code add_floor(phy_world *world) {
     body.name = "floor";
     body.pose.position.y = lowest_point(world);
     phy_collider_def plane = phy_collider_def_default(phy_shape_plane());
-    plane.filter.membership = UINT32_MAX;
+    plane.wide_filter = (phy_wide_filter){UINT64_MAX, UINT64_MAX};
+    plane.filter = (phy_filter){0, 0};
     return phy_collider_create(world, phy_body_create(world, &body), &plane).id ? CODE_OK : fail_with_last_error();
+}
+
+/* "X,Y,Z", or one number for the pull along -Y. */
+static bool parse_gravity(const char *text, phy_vec3 *gravity) {
+    float parts[3];
+    size_t count = 0;
+    char *end;
+    do {
+        parts[count] = strtof(text, &end);
+        if (end == text || !isfinite(parts[count++])) {
+            return false;
+        }
+        text = end + 1;
+    } while (*end == ',' && count < COUNT_OF(parts));
+    *gravity = count == 3 ? phy_vec3_make(parts[0], parts[1], parts[2]) : phy_vec3_make(0, -parts[0], 0);
+    return *end == 0 && count != 2;
+}
+
+/* These come after the load, so that they win over what a file says. */
+static exit_code apply_settings(phy_world *world, const stage_options *options) {
+    phy_vec3 gravity;
+    if (options->gravity && !parse_gravity(options->gravity, &gravity)) {
+        return command_fail(CODE_USAGE, "--gravity takes X,Y,Z, such as 0,-9.81,0, or one number, not \"%s\"",
+                            options->gravity);
+    }
+    if ((options->gravity && phy_world_set_gravity(world, gravity) != PHY_OK) ||
+        (options->step > 0 && phy_world_set_fixed_dt(world, options->step) != PHY_OK) ||
+        (options->sleep && phy_world_set_allow_sleep(world, strcmp(options->sleep, "on") == 0) != PHY_OK)) {
+        return command_fail(CODE_USAGE, "%s", phy_last_error().message);
+    }
+    return CODE_OK;
 }
 
 static exit_code check_options(const stage_options *options) {
@@ -166,6 +209,12 @@ static exit_code check_options(const stage_options *options) {
     }
     if (options->base && !is_robot(options->scene)) {
         return command_fail(CODE_USAGE, "--base is for URDF and MJCF files, and %s is neither", options->scene);
+    }
+    if (options->keyframe && !is_robot(options->scene)) {
+        return command_fail(CODE_USAGE, "--keyframe is for MJCF files, and %s is not one", options->scene);
+    }
+    if (options->sleep && strcmp(options->sleep, "on") != 0 && strcmp(options->sleep, "off") != 0) {
+        return command_fail(CODE_USAGE, "--sleep takes on or off, not \"%s\"", options->sleep);
     }
     return CODE_OK;
 }
@@ -183,6 +232,7 @@ static exit_code load(stage *loaded, const stage_options *options, const phy_bac
     }
     phy_world_def def = phy_world_def_default(backend);
     def.dimension = type ? type->dimension : PHY_3D;
+    def.fixed_dt = options->step > 0 ? options->step : def.fixed_dt;
     loaded->world = phy_world_create(&def);
     if (!loaded->world) {
         return fail_with_last_error();
@@ -199,6 +249,8 @@ exit_code stage_open(stage *loaded, const stage_options *options, const phy_back
     if (code == CODE_OK && options->floor) {
         code = add_floor(loaded->world);
     }
+    code = code == CODE_OK ? apply_settings(loaded->world, options) : code;
+    code = code == CODE_OK ? drives_apply_options(loaded, options) : code;
     if (code == CODE_OK && phy_world_update(loaded->world, 0) != PHY_OK) {
         code = command_fail(CODE_SCENE, "%s: %s", options->scene, phy_last_error().message);
     }
@@ -213,19 +265,47 @@ void stage_close(stage *loaded) {
         free(loaded->warnings[i]);
     }
     free(loaded->warnings);
+    free(loaded->controls);
+    free(loaded->held);
+#ifdef PHYSICS_HAS_ROBOT
+    phy_robot_free(loaded->robot);
+#endif
     phy_world_destroy(loaded->world);
     *loaded = (stage){0};
 }
 
+/* From rest, it turns to and fro and steps from side to side. */
+static void sway(const stage *loaded) {
+    const float time = (float)phy_world_time(loaded->world), size = fminf(time, 1);
+    const phy_pose moved = {{0.15f * size * sinf(4 * time), 0, 0},
+                            phy_quat_from_axis_angle(phy_vec3_make(0, 1, 0), 0.9f * size * sinf(2.5f * time))};
+    phy_node_set_local_pose(loaded->world, loaded->avatar, phy_pose_multiply(moved, loaded->avatar_rest));
+}
+
 void stage_control(const stage *loaded) {
-    if (loaded->built_in.type) {
+    if (loaded->is_played) {
+        scene_play(&loaded->built_in, &loaded->keys);
+    } else if (loaded->built_in.type) {
         scene_control(&loaded->built_in);
+    }
+    for (size_t i = 0; i < loaded->held_count; i++) {
+        const held_target *held = &loaded->held[i];
+        if (phy_joint_is_valid(loaded->world, held->axis.joint)) {
+            phy_joint_set_target(loaded->world, held->axis.joint, held->axis.dof, held->target);
+        }
+    }
+    if (loaded->rig.id && loaded->sways) {
+        sway(loaded);
+    }
+    if (loaded->rig.id) {
+        phy_rig_before_step(loaded->world, loaded->rig);
     }
 }
 
 phy_status stage_step(const stage *loaded) {
     stage_control(loaded);
-    return phy_world_step(loaded->world);
+    const phy_status status = phy_world_step(loaded->world);
+    return status == PHY_OK && loaded->rig.id ? phy_rig_after_step(loaded->world, loaded->rig) : status;
 }
 
 uint64_t stage_steps_in(const stage *loaded, double seconds) {

@@ -87,6 +87,60 @@ static void a_saved_world_goes_on_as_if_it_had_not_stopped(void) {
     expect_text(text_in(run_to_json("half --seconds 0.1"), "checksum"), whole);
 }
 
+static void the_step_gravity_and_sleep_can_be_set_even_for_a_saved_world(void) {
+    write_scene();
+    run_to_json("'MY SCENE.GLTF' --seconds 0 --save start");
+    const char *scene = CHOOSE("file", "saved") ? "start" : "'MY SCENE.GLTF'";
+    const json_t *result = run_to_json(format_text("%s --step 0.03 --seconds 0.1 --gravity 0,2,0", scene));
+    expect_near(json_number_value(json_object_get(result, "time")), 0.09, 1e-9);
+    expect_near(y_in(result, 0, "linear_velocity"), 0.18, 1e-4);
+    /* So weak a pull leaves it slow enough to sleep. */
+    expect_near(y_in(run_to_json(format_text("%s --gravity 0.001 --seconds 2", scene)), 0, "linear_velocity"), 0, 0);
+    expect_near(
+        y_in(run_to_json(format_text("%s --gravity 0.001 --seconds 2 --sleep off", scene)), 0, "linear_velocity"),
+        -0.002, 1e-5);
+}
+
+static void a_robots_joint_goes_to_its_target_or_at_its_speed_within_its_rating(void) {
+    enter_temporary_folder();
+    write_text("lift.urdf",
+               "<robot name='r'><link name='world'/><link name='cab'><inertial><mass value='2'/>"
+               "<inertia ixx='1' iyy='1' izz='1' ixy='0' ixz='0' iyz='0'/></inertial></link>"
+               "<joint name='a=b' type='prismatic'><parent link='world'/><child link='cab'/><axis xyz='0 0 1'/>"
+               "<limit lower='-9' upper='9' effort='60' velocity='100'/></joint></robot>");
+    expect_near(y_in(run_to_json("lift.urdf --target a=b=0.3 --seconds 2"), 1, "position"), 0.3, 0.002);
+    expect_near(y_in(run_to_json("lift.urdf --speed a=b=-0.5 --seconds 1"), 1, "linear_velocity"), -0.5, 0.02);
+    /* 60 N against a weight of 80 N. */
+    expect_near(y_in(run_to_json("lift.urdf --target a=b=1 --gravity 40 --seconds 0.2"), 1, "linear_velocity"), -2,
+                0.1);
+    expect(physics("run lift.urdf --target cab=1") == 2 && has("err", "the scene has a=b"));
+}
+
+static void a_target_wins_over_a_scenes_script(void) {
+    enter_temporary_folder();
+    const json_t *result = run_to_json("gears --speed rack=0 --speed gear=0 --seconds 0.5");
+    const json_t *spin = json_object_get(json_array_get(json_object_get(result, "bodies"), 1), "angular_velocity");
+    expect_near(json_number_value(json_array_get(spin, 2)), 0, 1e-3);
+}
+
+static void an_mjcf_model_takes_a_keyframe_and_controls(void) {
+    enter_temporary_folder();
+    write_text("lift.xml", "<mujoco><option gravity='0 0 0'/><worldbody><body><joint name='j' type='slide'/>"
+                           "<geom size='1' mass='2'/></body></worldbody><actuator><motor name='m' joint='j' gear='4'/>"
+                           "</actuator><keyframe><key name='up' qpos='3' ctrl='1'/></keyframe></mujoco>");
+    if (!phy_backend_load("mujoco")) {
+        expect_equal(physics("run lift.xml"), 3);
+        return;
+    }
+    const json_t *result = run_to_json("lift.xml --keyframe up --seconds 0.1");
+    const size_t cab = json_array_size(json_object_get(result, "bodies")) - 1;
+    expect_near(y_in(result, cab, "position"), 3.01, 0.005);
+    expect_near(y_in(result, cab, "linear_velocity"), 0.2, 1e-3);
+    expect_near(y_in(run_to_json("lift.xml --keyframe up --control m=-3 --seconds 0.1"), cab, "linear_velocity"), -0.6,
+                1e-3);
+    expect(physics("run lift.xml --keyframe down") == 3 && has("err", "up"));
+}
+
 static void csv_has_a_row_for_each_body_and_step_and_keeps_names_as_text(void) {
     write_scene();
     run_to_json("'MY SCENE.GLTF' --seconds 0.1 --csv rows.csv");
@@ -120,6 +174,14 @@ static void each_kind_of_failure_has_its_exit_code_and_keeps_old_files(void) {
                     {"run pile --seconds", 2, "needs a value"},
                     {"run pile --fast", 2, "unknown option --fast"},
                     {"run pile --base fixed", 2, "is for URDF"},
+                    {"run pile --keyframe up", 2, "is for MJCF"},
+                    {"run pile --step 0", 2, "from 1e-06 to 1"},
+                    {"run pile --sleep maybe", 2, "on or off"},
+                    {"run pulley --gravity 1,2", 2, "takes X,Y,Z"},
+                    {"run pulley --gravity 1,2,3,", 2, "takes X,Y,Z"},
+                    {"run pulley --target light", 2, "a name and a number"},
+                    {"run pulley --target light=1e30", 2, "--target light=1e30: "},
+                    {"run pulley --control light=1", 2, "the scene has none"},
                     {"run nothing.glb", 3, "nothing.glb: No such file"},
                     {"run old", 3, "read as a snapshot"},
                     {"run 'MY SCENE.GLTF' --strict", 3, "static friction"},
@@ -171,6 +233,9 @@ static void builtin_is_the_default_and_is_listed_first(void) {
 
 MAIN(CASE(builtin_is_the_default_and_is_listed_first), CASE(run_prints_the_final_state_as_json),
      CASE(a_floor_goes_under_the_lowest_body), CASE(a_saved_world_goes_on_as_if_it_had_not_stopped),
+     CASE(the_step_gravity_and_sleep_can_be_set_even_for_a_saved_world),
+     CASE(a_robots_joint_goes_to_its_target_or_at_its_speed_within_its_rating),
+     CASE(a_target_wins_over_a_scenes_script), CASE(an_mjcf_model_takes_a_keyframe_and_controls),
      CASE(csv_has_a_row_for_each_body_and_step_and_keeps_names_as_text),
      CASE(compare_finds_no_gap_between_a_backend_and_itself_and_plots_names_as_text),
      CASE(each_kind_of_failure_has_its_exit_code_and_keeps_old_files), CASE(export_writes_mjcf_or_keeps_the_old_file),
