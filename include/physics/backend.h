@@ -62,6 +62,7 @@ enum {
     PHY_CHANGE_MASS = 32,     /* the origin stays where it is, and the velocity is that of the new centre */
     PHY_CHANGE_SETTINGS = 64, /* damping, gravity scale, speed limits, ccd or allow_sleep */
     PHY_CHANGE_LOCKS = 128,
+    PHY_CHANGE_ASSIGNED = 65536, /* with VELOCITY: it was set. Otherwise impulses changed it, which armature resists */
 
     /* Colliders. */
     PHY_CHANGE_SHAPE = 256,    /* its old mesh lasts until this commit has ended */

@@ -130,7 +130,7 @@ static void turn_velocities(phy_world *world, uint32_t body, phy_quat turn) {
         record->state.linear_velocity = phy_quat_rotate(turn, record->state.linear_velocity);
         record->state.angular_velocity = phy_quat_rotate(turn, record->state.angular_velocity);
         phyi_body_apply_locks(record);
-        phyi_world_mark(world, PHYI_BODY, body, PHY_CHANGE_VELOCITY);
+        phyi_world_mark(world, PHYI_BODY, body, PHY_CHANGE_VELOCITY | PHY_CHANGE_ASSIGNED);
     }
 }
 
@@ -182,7 +182,7 @@ static phy_status set_velocity(phy_world *world, phy_body body, phy_vec3 velocit
         phyi_kinematic_resume(world, slot);
     } else if (record->type == PHY_DYNAMIC) {
         phyi_body_apply_locks(record);
-        phyi_world_mark(world, PHYI_BODY, slot, PHY_CHANGE_VELOCITY);
+        phyi_world_mark(world, PHYI_BODY, slot, PHY_CHANGE_VELOCITY | PHY_CHANGE_ASSIGNED);
         phyi_body_wake(world, slot);
     }
     return PHY_OK;

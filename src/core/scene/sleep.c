@@ -77,6 +77,6 @@ phy_status phy_body_sleep(phy_world *world, phy_body body) {
     phyi_contacts_remove_separated(&world->store, slot);
     record->awake = false;
     phyi_body_stop(record);
-    phyi_world_mark(world, PHYI_BODY, slot, PHY_CHANGE_AWAKE | PHY_CHANGE_VELOCITY);
+    phyi_world_mark(world, PHYI_BODY, slot, PHY_CHANGE_AWAKE | PHY_CHANGE_VELOCITY | PHY_CHANGE_ASSIGNED);
     return PHY_OK;
 }
