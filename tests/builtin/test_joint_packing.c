@@ -15,9 +15,10 @@ typedef struct blueprint {
     struct {
         phy_joint_type type;
         int parent; /* -1 for the world */
-        bool limited, has_spring, driven, has_friction;
+        bool limited, has_spring, driven, has_friction, has_armature;
     } joints[PARTS + 1];
     int joint_count;
+    bool has_tendon; /* over all its hinges and slides */
 } blueprint;
 
 static bool chance(float share) {
@@ -29,6 +30,7 @@ static blueprint draw_blueprint(void) {
     static const phy_joint_type types[] = {PHY_FIXED,   PHY_REVOLUTE, PHY_PRISMATIC, PHY_SPHERICAL,
                                            PHY_GENERIC, PHY_DISTANCE, PHY_PULLEY,    PHY_SPHERICAL};
     blueprint plan = {.joint_count = chance(0.5f) ? PARTS + 1 : PARTS};
+    plan.has_tendon = chance(0.5f);
     for (int i = 0; i < plan.joint_count; i++) {
         plan.joints[i].type = types[(size_t)random_between(0, 7.99f)];
         plan.joints[i].parent = i == 0 || i == PARTS ? i / PARTS - 1 : (int)random_between(0, (float)i - 0.01f);
@@ -36,6 +38,7 @@ static blueprint draw_blueprint(void) {
         plan.joints[i].has_spring = chance(0.2f);
         plan.joints[i].driven = chance(0.3f);
         plan.joints[i].has_friction = chance(0.3f);
+        plan.joints[i].has_armature = chance(0.5f);
     }
     return plan;
 }
@@ -65,7 +68,8 @@ static copy draw_copy(void) {
     return made;
 }
 
-static void join_parts(phy_world *world, const blueprint *plan, int index, const copy *numbers, const phy_body *parts) {
+/* Returns the joint as a term for a tendon, with no coefficient if it cannot be one. */
+static phy_tendon_term join_parts(phy_world *world, const blueprint *plan, int index, const copy *numbers, const phy_body *parts) {
     const phy_joint_type type = plan->joints[index].type;
     const int parent = plan->joints[index].parent;
     phy_joint_def def =
@@ -78,11 +82,14 @@ static void join_parts(phy_world *world, const blueprint *plan, int index, const
         def.swing_limit = type == PHY_SPHERICAL ? numbers->reach : def.swing_limit;
     }
     def.friction[dof] = is_free && plan->joints[index].has_friction ? 0.1f * numbers->strength : 0;
+    const bool has_own_axis = type == PHY_REVOLUTE || type == PHY_PRISMATIC;
+    def.armature = has_own_axis && plan->joints[index].has_armature ? numbers->reach : 0;
     const phy_joint joint = add_joint(world, def);
     if (is_free && plan->joints[index].driven) {
         DRIVE(world, joint, .dof = dof, .model = numbers->model, .stiffness = 100, .damping = 5,
               .max_force = numbers->strength, .position = numbers->reach);
     }
+    return (phy_tendon_term){joint, has_own_axis ? numbers->reach * (float)(index + 1) : 0};
 }
 
 /* Builds the copies in one world, and returns where the last part of each ends. */
@@ -98,8 +105,14 @@ static void simulate(const blueprint *plan, const copy *copies, int count, phy_b
             parts[c][i] = add_object(world, &copies[c].parts[i]);
             expect_ok(phy_collider_set_filter(world, collider_of(world, parts[c][i]), (phy_filter){1, 0}));
         }
+        phy_joint_def tendon = phy_joint_def_default(PHY_TENDON);
         for (int i = 0; i < plan->joint_count; i++) {
-            join_parts(world, plan, i, &copies[c], parts[c]);
+            tendon.terms[tendon.term_count] = join_parts(world, plan, i, &copies[c], parts[c]);
+            tendon.term_count += tendon.terms[tendon.term_count].coefficient != 0;
+        }
+        if (plan->has_tendon && tendon.term_count > 0) {
+            tendon.limits[PHY_DOF_MAIN] = (phy_range){-0.1f, 0.1f};
+            add_joint(world, tendon);
         }
         const phy_vec3 moved = phy_vec3_add(copies[c].parts[PARTS - 1].at, copies[c].shift);
         expect_ok(phy_body_teleport(world, parts[c][PARTS - 1], pose_at(moved)));

@@ -129,8 +129,8 @@ phy_capabilities capabilities(const phy_backend_options *options) {
                                   PHY_FEATURE_AXIS_LOCKS | PHY_FEATURE_CONCAVE_MESHES | PHY_FEATURE_SURFACES |
                                   PHY_FEATURE_DRIVES | PHY_FEATURE_ROLLING_RESISTANCE | PHY_FEATURE_ONE_WAY |
                                   PHY_FEATURE_ACCELERATION_DRIVES | PHY_FEATURE_JOINT_FRICTION |
-                                  PHY_FEATURE_SOFT_LIMITS | PHY_FEATURE_WORLD_ALLOCATOR;
-    return {features, (2u << PHY_MESH) - 1, (2u << PHY_GEAR) - 1, PHY_DETERMINISM_SAME_BUILD,
+                                  PHY_FEATURE_SOFT_LIMITS | PHY_FEATURE_ARMATURE | PHY_FEATURE_WORLD_ALLOCATOR;
+    return {features, (2u << PHY_MESH) - 1, (2u << PHY_TENDON) - 1, PHY_DETERMINISM_SAME_BUILD,
             read_options(options).substeps == 0 ? PHY_ACCURACY_PRECISE : PHY_ACCURACY_NONE};
 }
 

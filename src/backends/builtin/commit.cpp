@@ -155,7 +155,7 @@ void commit(World &world, const phy_scene &scene, const phy_changes &changes) {
     }
     phyi_wake_touched_by_edits(&world.broad_phase, &scene, &changes, disturb, &world);
     wake_disturbed(world);
-    world.joints->commit(scene, changes);
+    world.joints->commit(scene, changes, world.joint_graph);
     world.contacts.merge_proposed();
 }
 

@@ -31,6 +31,10 @@ void put_to_sleep(World &world, const phy_scene &scene, uint32_t number) {
         body.travel = body.spin = {};
         refresh_bounds(world, scene, slots[i]);
     }
+    const phyi_run joints = world.islands.groups.all.items[number].joints;
+    for (uint32_t i = 0; i < joints.count; i++) {
+        world.joints->put_to_sleep(world.islands.groups.joints.items[joints.first + i]);
+    }
 }
 
 // Moves contacts out of the list of pairs, to keep their impulses for when the island wakes.

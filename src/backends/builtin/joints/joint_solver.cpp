@@ -36,8 +36,11 @@ void for_each_saved(const Layout &layout, Record &cache, Visit visit) {
     for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
         for (uint32_t kind = 0; layout.kinds[coordinate] >> kind != 0; ++kind) {
             if (layout.has(coordinate, static_cast<ConstraintKind>(kind))) {
-                visit(cache.coordinates[coordinate].impulses[impulse_place(static_cast<ConstraintKind>(kind))]);
+                visit(cached_impulse(cache, coordinate, static_cast<ConstraintKind>(kind)));
             }
+        }
+        if (layout.has(coordinate, ConstraintKind::armature)) {
+            visit(cache.armature_momentum);
         }
         for (const ConstraintKind kind : {ConstraintKind::drive, ConstraintKind::soft_limit}) {
             if (layout.has(coordinate, kind)) {
@@ -54,7 +57,8 @@ public:
           memories_(allocator), awake_(allocator), packs_(allocator), packs_by_batch_(allocator), residuals_(allocator),
           shared_(allocator) {}
 
-    void commit(const phy_scene &scene, const phy_changes &changes) override;
+    void commit(const phy_scene &scene, const phy_changes &changes, const phyi_joint_graph &graph) override;
+    void put_to_sleep(uint32_t slot) override;
     void begin_step(const JointStep &step) override;
 
     void prepare(uint32_t batch, uint32_t worker) override;
@@ -66,6 +70,7 @@ public:
     bool restore(const phy_scene &scene, Reader &reader) override;
 
 private:
+    void spin_up_armature(const phy_scene &scene, uint32_t slot);
     size_t pack(uint32_t batch);
     void sum_residuals(Run joints);
     void run_on_parts(uint32_t batch, JointStage stage);
@@ -93,12 +98,30 @@ private:
     Array<SharedBody> shared_;
 };
 
-void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &changes) {
+// Gives a joint's armature the rate that its bodies have.
+void DirectJointSolver::spin_up_armature(const phy_scene &scene, uint32_t slot) {
+    const phy_scene_joint &joint = joint_at(scene, slot);
+    if (joint.armature > 0) {
+        caches_[slot].armature_momentum =
+            joint.armature * phy_joint_coordinate_rate(&scene, &joint, armature_axis(joint));
+    }
+}
+
+void DirectJointSolver::put_to_sleep(uint32_t slot) {
+    caches_[slot].armature_momentum = 0;
+}
+
+void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &changes, const phyi_joint_graph &graph) {
     grow(layouts_, scene.joint_slots);
     grow(caches_, scene.joint_slots);
-    std::for_each_n(changes.bodies, changes.body_count, [this](const phy_change &change) {
+    std::for_each_n(changes.bodies, changes.body_count, [&](const phy_change &change) {
         if ((change.what & PHY_CHANGE_LOCKS) != 0) {
             partition_.revise_body(change.slot);
+        }
+        if ((change.what & (PHY_CHANGE_ASSIGNED | PHY_CHANGE_POSE)) != 0) {
+            PHYI_EACH_JOINT_END (end, &graph, change.slot) {
+                spin_up_armature(scene, end / PHYI_JOINT_ENDS);
+            }
         }
     });
     for (uint32_t index = 0; index < changes.joint_count; ++index) {
@@ -109,9 +132,14 @@ void DirectJointSolver::commit(const phy_scene &scene, const phy_changes &change
         const bool replaced = (what & (PHY_CHANGE_ADDED | PHY_CHANGE_REMOVED)) != 0;
         const Layout layout = what == PHY_CHANGE_REMOVED ? Layout{} : layout_of(scene, joint_at(scene, slot));
         if (replaced || !(layout == layouts_[slot])) {
+            const float momentum = caches_[slot].armature_momentum;
             layouts_[slot] = layout;
             caches_[slot] = {};
+            caches_[slot].armature_momentum = momentum;
             partition_.revise_joint(slot);
+        }
+        if ((what & (PHY_CHANGE_ADDED | PHY_CHANGE_ARMATURE)) != 0) {
+            spin_up_armature(scene, slot);
         }
         for (uint32_t coordinate = 0; coordinate < coordinate_count; ++coordinate) {
             if (layout.kinds[coordinate] != 0) {

@@ -9,6 +9,7 @@
 #include "backends/builtin/solver/solver_body.hpp"
 #include "backends/support/arrays.hpp"
 #include "backends/support/bytes.hpp"
+#include "backends/support/joint_graph.h"
 
 #include <physics/builtin.h>
 
@@ -56,8 +57,11 @@ public:
     virtual ~JointSolver() = default;
 
     // These two run on the calling thread and may allocate.
-    virtual void commit(const phy_scene &scene, const phy_changes &changes) = 0;
+    virtual void commit(const phy_scene &scene, const phy_changes &changes, const phyi_joint_graph &graph) = 0;
     virtual void begin_step(const JointStep &step) = 0;
+
+    // After a step, for a joint whose bodies have been stopped.
+    virtual void put_to_sleep(uint32_t slot) = 0;
 
     // These run for several batches at once, only for batches with joints, and must not allocate or throw. `batch` is
     // a place in JointStep::batches, and a worker finishes one before it prepares the next.

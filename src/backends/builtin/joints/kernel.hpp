@@ -21,17 +21,24 @@ namespace phy_builtin::joints {
 struct JointCache {
     struct Coordinate {
         phy_range limits;
-        std::array<float, 4> impulses;      // in a substep of the world's, by impulse_place
+        std::array<float, 4> impulses;      // in a substep of the world's; see cached_impulse
         std::array<float, 2> spring_forces; // Spring::force, by spring_place
     };
 
     uint32_t report; // its place in this step's reports
+    float armature_impulse;
+    float armature_momentum; // armature times rate. An impulse on a body between steps has not yet changed it
     std::array<Coordinate, coordinate_count> coordinates;
 };
 
-// The three kinds of limit share the first.
-inline uint32_t impulse_place(ConstraintKind kind) {
-    return kind >= ConstraintKind::soft_limit ? 0 : 1 + static_cast<uint32_t>(kind);
+// The three kinds of limit share the first place.
+template <typename Cache>
+auto &cached_impulse(Cache &cache, uint32_t coordinate, ConstraintKind kind) {
+    if (kind == ConstraintKind::armature) {
+        return cache.armature_impulse;
+    }
+    return cache.coordinates[coordinate]
+        .impulses[kind >= ConstraintKind::soft_limit ? 0 : 1 + static_cast<uint32_t>(kind)];
 }
 
 inline uint32_t spring_place(ConstraintKind kind) {

@@ -50,6 +50,8 @@ Geometry geometry_of(const phy_scene_joint &joint) {
         return Geometry::pulley;
     case PHY_GEAR:
         return Geometry::gear;
+    case PHY_TENDON:
+        return Geometry::tendon;
     default:
         break;
     }
@@ -87,7 +89,7 @@ Limit limit_of(const phy_scene_joint &joint, uint32_t coordinate) {
     if (limit.range.lower == limit.range.upper) {
         return limit;
     }
-    if (coordinate == PHY_DOF_MAIN && limit.range.lower <= 0) { // a length
+    if (coordinate == PHY_DOF_MAIN && joint.type != PHY_TENDON && limit.range.lower <= 0) { // a length
         limit.range.lower = -INFINITY;
     } else if (is_angle(coordinate) && joint.type != PHY_REVOLUTE) {
         limit.range = within_half_a_turn(limit.range);
@@ -105,9 +107,14 @@ Layout layout_of(const phy_scene &scene, const phy_scene_joint &joint) {
     if (layout.geometry <= Geometry::any_swing && layout.geometry != Geometry::no_swing) {
         layout.kinds[cone] = limit_kinds(limit_of(joint, cone));
     }
-    if (layout.geometry == Geometry::gear) {
-        layout.geared = {static_cast<uint8_t>(phy_joint_own_axis(&joint_at(scene, joint.joint_a))),
-                         static_cast<uint8_t>(phy_joint_own_axis(&joint_at(scene, joint.joint_b)))};
+    if (joint.armature > 0) {
+        layout.kinds[armature_axis(joint)] |= bit(ConstraintKind::armature);
+    }
+    layout.pair_count = static_cast<uint16_t>(std::max(phy_joint_term_count(&joint), 1u));
+    for (uint32_t term = 0; term < phy_joint_term_count(&joint); ++term) {
+        if (linked_joint(scene, joint, term).type == PHY_REVOLUTE) {
+            layout.turning_terms |= 1u << term;
+        }
     }
     return layout;
 }

@@ -22,11 +22,12 @@ enum class ConstraintKind : uint8_t {
     back_emf, // the damping that takes a motor's force to zero at its max_velocity
     drive,
     friction,
+    armature,
     soft_limit,
     hard_limit,
     lock
 };
-constexpr uint32_t kind_count = 6;
+constexpr uint32_t kind_count = 7;
 
 // How coordinates follow from two frames. The first four differ in how frame b is free to swing.
 enum class Geometry : uint8_t {
@@ -36,15 +37,17 @@ enum class Geometry : uint8_t {
     any_swing,
     distance,
     pulley,
-    gear
+    gear,
+    tendon
 };
 
 // Joints with equal layouts differ only in their numbers.
 struct Layout {
     std::array<uint8_t, coordinate_count> kinds; // a bit for each ConstraintKind; a coordinate with none has no row
     Geometry geometry;
-    std::array<uint8_t, 2> geared; // the coordinate of each of a gear's joints
     uint8_t counts_turns;
+    uint16_t pair_count;    // of frames: its own, or those of each term of a coupling
+    uint32_t turning_terms; // a bit for each of those terms that is an angle
 
     bool has(uint32_t coordinate, ConstraintKind kind) const {
         return (kinds[coordinate] & (1u << static_cast<uint32_t>(kind))) != 0;
@@ -53,14 +56,20 @@ struct Layout {
     uint32_t row_count() const;
     uint32_t count(ConstraintKind kind) const;
 
-    // A gear joins the bodies of two joints.
-    uint32_t pair_count() const {
-        return geometry == Geometry::gear ? 2 : 1;
+    // A gear or tendon, whose coordinate is a weighted sum of other joints'.
+    bool is_coupling() const {
+        return geometry >= Geometry::gear;
+    }
+
+    // What a row measures between one pair of frames.
+    uint32_t measured(uint32_t coordinate, uint32_t pair) const {
+        const uint32_t of_term = (turning_terms >> pair & 1) != 0 ? PHY_DOF_RX : PHY_DOF_X;
+        return is_coupling() ? of_term : coordinate;
     }
 
     bool operator==(const Layout &other) const {
-        return kinds == other.kinds && geometry == other.geometry && geared == other.geared &&
-               counts_turns == other.counts_turns;
+        return kinds == other.kinds && geometry == other.geometry && counts_turns == other.counts_turns &&
+               pair_count == other.pair_count && turning_terms == other.turning_terms;
     }
 };
 
@@ -74,9 +83,14 @@ Limit limit_of(const phy_scene_joint &joint, uint32_t coordinate);
 
 Layout layout_of(const phy_scene &scene, const phy_scene_joint &joint);
 
-// The joint whose frames make a pair: the joint itself, or one of a gear's two.
+// The coordinate that a joint's armature is on.
+inline phy_dof armature_axis(const phy_scene_joint &joint) {
+    return joint.type == PHY_TENDON ? PHY_DOF_MAIN : phy_joint_own_axis(&joint);
+}
+
+// The joint whose frames make a pair: the joint itself, or that of one of its terms.
 inline const phy_scene_joint &linked_joint(const phy_scene &scene, const phy_scene_joint &joint, uint32_t pair) {
-    return joint.type == PHY_GEAR ? joint_at(scene, pair == 0 ? joint.joint_a : joint.joint_b) : joint;
+    return phy_joint_term_count(&joint) > 0 ? joint_at(scene, phy_joint_term(&joint, pair).joint) : joint;
 }
 
 // The slot of the body at an end. Each pair of frames has two: its body a, then its body b.

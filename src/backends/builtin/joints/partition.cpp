@@ -19,6 +19,15 @@ bool is_dynamic(const phy_scene &scene, uint32_t body) {
     return body != PHY_NO_SLOT && body_at(scene, body).type == PHY_DYNAMIC;
 }
 
+Ends dynamic_ends(const phy_scene &scene, const phy_scene_joint &joint, const Layout &layout) {
+    Ends ends = {2u * layout.pair_count, {}};
+    for (uint32_t end = 0; end < ends.count; ++end) {
+        const uint32_t body = body_at_end(scene, joint, end);
+        ends.items[end] = is_dynamic(scene, body) ? body : none;
+    }
+    return ends;
+}
+
 // Those of a 2D world agree with its joints.
 bool is_held_by_locks(const phy_scene_body &body) {
     return body.locks != 0 && body.locks != (PHY_LOCK_Z | PHY_LOCK_RX | PHY_LOCK_RY);
@@ -26,7 +35,7 @@ bool is_held_by_locks(const phy_scene_body &body) {
 
 // Couplings come last, then joints that hold nothing rigidly.
 uint32_t firmness_of(const Layout &layout) {
-    if (layout.geometry == Geometry::gear || layout.geometry == Geometry::pulley) {
+    if (layout.is_coupling() || layout.geometry == Geometry::pulley) {
         return 0;
     }
     return 1 + coordinate_count * layout.count(ConstraintKind::lock) + layout.count(ConstraintKind::hard_limit);
@@ -119,15 +128,13 @@ Partition::Slots Partition::list_edges(const phy_scene &scene, const Array<Layou
             continue;
         }
         const phy_scene_joint &joint = joint_at(scene, slot);
-        if (!joint.active || !(is_dynamic(scene, joint.body_a) || is_dynamic(scene, joint.body_b))) {
+        const Ends bodies = joint.active ? dynamic_ends(scene, joint, layouts[slot]) : Ends{};
+        if (std::all_of(bodies.begin(), bodies.end(), [](uint32_t body) { return body == none; })) {
             continue;
         }
-        Edge &edge = edges_[slot];
-        edge = {layouts[slot], {none, none, none, none}, firmness_of(layouts[slot]), 0, false, false, false};
-        for (uint32_t end = 0; end < 2 * edge.layout.pair_count(); ++end) {
-            const uint32_t body = body_at_end(scene, joint, end);
-            if (is_dynamic(scene, body)) {
-                edge.bodies[end] = body;
+        edges_[slot] = {layouts[slot], bodies, firmness_of(layouts[slot]), 0, false, false, false};
+        for (const uint32_t body : bodies) {
+            if (body != none) {
                 dissolve(joint_by_body_[body]);
             }
         }
@@ -189,7 +196,7 @@ void Partition::mark_loops(const phy_scene &scene, const Slots &slots) {
     for (const uint32_t slot : slots) {
         Edge &edge = edges_[slot];
         edge.in_loop = edge.layout.count(ConstraintKind::lock) + edge.layout.count(ConstraintKind::hard_limit) > 0;
-        if (edge.in_loop && edge.layout.geometry != Geometry::gear) {
+        if (edge.in_loop && !edge.layout.is_coupling()) {
             for_each_end(slot, [&](uint32_t body) {
                 ++marks_[body];
                 parents_[body] ^= slot;
@@ -228,8 +235,8 @@ void Partition::find_loops(const phy_scene &scene, Slots slots) {
     for (const uint32_t slot : slots) {
         Edge &edge = edges_[slot];
         Edge grounded = edge;
-        grounded.bodies = {std::min(edge.bodies[0], ground), std::min(edge.bodies[1], ground), none, none};
-        edge.closes_loop = edge.layout.geometry == Geometry::gear || !unite(grounded);
+        grounded.bodies = {2, {std::min(edge.bodies[0], ground), std::min(edge.bodies[1], ground)}};
+        edge.closes_loop = edge.layout.is_coupling() || !unite(grounded);
     }
 }
 

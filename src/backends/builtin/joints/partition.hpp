@@ -56,12 +56,12 @@ private:
     // What the partition needs of a joint.
     struct Edge {
         Layout layout;
-        std::array<uint32_t, 4> bodies; // the slots of its dynamic bodies, and `none` at other ends
-        uint32_t firmness;              // firmer joints are the first to join a tree
-        uint32_t depth;                 // the sum of its two ends' distances from the ground, in joints
-        bool closes_loop;               // it is not in the spanning tree
-        bool yields;                    // the same, in the tree that takes the oldest joints first
-        bool in_loop;                   // see Member
+        Ends bodies;       // the slots of its dynamic bodies, and `none` at other ends
+        uint32_t firmness; // firmer joints are the first to join a tree
+        uint32_t depth;    // the sum of its two ends' distances from the ground, in joints
+        bool closes_loop;  // it is not in the spanning tree
+        bool yields;       // the same, in the tree that takes the oldest joints first
+        bool in_loop;      // see Member
     };
 
     void start_over(uint32_t joint_slots);

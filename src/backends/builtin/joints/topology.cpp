@@ -101,8 +101,8 @@ uint32_t add_body(Topology &topology, const Array<Member> &members, uint32_t mem
 void add_row(Topology &topology, const Member &member, uint32_t first_pair, uint32_t coordinate) {
     const Layout &layout = member.layout;
     const uint32_t first_term = count_of(topology.terms), first_constraint = count_of(topology.constraints);
-    for (uint32_t pair = 0; pair < layout.pair_count(); ++pair) {
-        const bool only_turns = is_angle(layout.geometry == Geometry::gear ? layout.geared[pair] : coordinate);
+    for (uint32_t pair = 0; pair < layout.pair_count; ++pair) {
+        const bool only_turns = is_angle(layout.measured(coordinate, pair));
         topology.terms.push_back(
             {count_of(topology.rows), first_pair + pair, topology.pairs[first_pair + pair].body_a, only_turns});
         topology.terms.push_back(
@@ -111,6 +111,9 @@ void add_row(Topology &topology, const Member &member, uint32_t first_pair, uint
     for (uint32_t index = 0; index < kind_count; ++index) {
         const auto kind = static_cast<ConstraintKind>(index);
         if (layout.has(coordinate, kind)) {
+            if (kind == ConstraintKind::armature) {
+                topology.armatures.push_back({count_of(topology.rows), count_of(topology.constraints)});
+            }
             topology.constraints.push_back(kind);
             topology.has_loop = topology.has_loop || (member.in_loop != 0 && kind >= ConstraintKind::hard_limit);
         }
@@ -121,6 +124,7 @@ void add_row(Topology &topology, const Member &member, uint32_t first_pair, uint
     topology.rows.push_back({coordinate,
                              member.in_loop != 0,
                              member.closes_loop != 0,
+                             layout.geometry == Geometry::tendon,
                              is_angle(coordinate) && !counts_turns,
                              {first_term, count_of(topology.terms)},
                              {first_constraint, count_of(topology.constraints)}});
@@ -129,7 +133,7 @@ void add_row(Topology &topology, const Member &member, uint32_t first_pair, uint
 void add_joint(Topology &topology, const Array<Member> &members, uint32_t member) {
     const Layout &layout = members[member].layout;
     const uint32_t first_pair = count_of(topology.pairs), first_row = count_of(topology.rows);
-    for (uint32_t pair = 0; pair < layout.pair_count(); ++pair) {
+    for (uint32_t pair = 0; pair < layout.pair_count; ++pair) {
         topology.pairs.push_back({add_body(topology, members, member, 2 * pair),
                                   add_body(topology, members, member, 2 * pair + 1),
                                   layout.geometry == Geometry::pulley});

@@ -11,12 +11,38 @@ namespace phy_builtin::joints {
 
 constexpr uint32_t none = UINT32_MAX;
 
+// A number for each end of a joint: two for each pair of frames.
+struct Ends {
+    uint32_t count;
+    std::array<uint32_t, 2 * PHY_MAX_TENDON_TERMS> items;
+
+    uint32_t *begin() {
+        return items.data();
+    }
+
+    uint32_t *end() {
+        return items.data() + count;
+    }
+
+    const uint32_t *begin() const {
+        return items.data();
+    }
+
+    const uint32_t *end() const {
+        return items.data() + count;
+    }
+
+    uint32_t operator[](uint32_t index) const {
+        return items[index];
+    }
+};
+
 // One joint of a mechanism. It has no padding, so it is compared as bytes.
 struct Member {
     Layout layout;
-    uint16_t closes_loop;           // it is the joint of a loop that stays open if the loop cannot close
-    uint16_t in_loop;               // other locks or hard limits also join its bodies, perhaps through the world
-    std::array<uint32_t, 4> bodies; // at each end: dynamic bodies by order of appearance, and otherwise `none`
+    uint16_t closes_loop; // it is the joint of a loop that stays open if the loop cannot close
+    uint16_t in_loop;     // other locks or hard limits also join its bodies, perhaps through the world
+    Ends bodies;          // dynamic bodies by order of appearance, and otherwise `none`
 };
 
 // A run of indices.
@@ -46,8 +72,13 @@ struct Topology {
     struct Row {
         uint32_t coordinate;
         bool in_loop, closes_loop;
+        bool is_tendon;
         bool wraps; // an angle that counts no turns
         Span terms, constraints;
+    };
+
+    struct Armature {
+        uint32_t row, constraint;
     };
 
     // One body's block of a row of J. They come in twos: body a's, then body b's.
@@ -58,9 +89,9 @@ struct Topology {
 
     explicit Topology(const phy_allocator &allocator)
         : bodies(allocator), pairs(allocator), joints(allocator), rows(allocator), terms(allocator),
-          terms_by_body(allocator), constraints(allocator), locked_rows(allocator), bounded_rows(allocator),
-          column_starts(allocator), entry_rows(allocator), products(allocator), updates(allocator),
-          doubled_rows(allocator) {}
+          terms_by_body(allocator), constraints(allocator), armatures(allocator), locked_rows(allocator),
+          bounded_rows(allocator), column_starts(allocator), entry_rows(allocator), products(allocator),
+          updates(allocator), doubled_rows(allocator) {}
 
     Array<Body> bodies; // the dynamic ones first. The others appear once for each end that they are at
     uint32_t dynamic_count = 0;
@@ -70,6 +101,7 @@ struct Topology {
     Array<Term> terms;
     Array<uint32_t> terms_by_body;
     Array<ConstraintKind> constraints;
+    Array<Armature> armatures;
     bool has_loop = false;                     // of locks and hard limits
     Array<uint32_t> locked_rows, bounded_rows; // those with a lock alone, and the others
 
@@ -80,8 +112,8 @@ struct Topology {
     Array<uint32_t> updates;  // for each joint and each pair of the rows below its own, the entry that it changes
     uint32_t scratch_count = 0;
 
-    // A gear may meet one body twice, and the product of those two terms counts double. Each such product is put after
-    // the matrix's entries, and this has its row.
+    // A coupling may meet one body several times, and the product of two such terms counts double. Each such product is
+    // put after the matrix's entries, and this has its row.
     Array<uint32_t> doubled_rows;
 
     uint64_t cost = 0;   // multiplications to factor it

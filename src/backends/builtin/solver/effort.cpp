@@ -32,10 +32,6 @@ struct Trust {
 constexpr Trust when_rigid = {4, 0.1f, 0.01f};
 constexpr Trust when_folding = {25, 1.5f, 0.03f}; // a loose mechanism, such as a ragdoll, mostly gives way
 
-// rad: how far a body may orbit its joint in a substep. Where there are no contacts and nothing drives the island, what
-// this loses is all that it loses, and so it shows.
-constexpr float orbit_turn = 0.2f, undisturbed_orbit_turn = 0.07f;
-
 // Counts rise by a half or a third, so that islands can share batches.
 uint32_t at_least(const World &world, float needed) {
     uint32_t count = world.clock.substep_count;
@@ -114,7 +110,7 @@ IslandState allow_effort(const World &world, const Island &island) {
     const Trust trust = alone.joints.count > 0 && !island.anchored ? when_folding : when_rigid;
     const uint32_t iterations = iterations_within(std::min(iterations_per_ratio * ratio, work_budget), cost, alone);
     state.most_substeps = at_least(world, work_budget / (2 * cost));
-    state.most_orbit_turn = alone.constraints.count > 0 || island.driven ? orbit_turn : undisturbed_orbit_turn;
+    state.undisturbed = alone.constraints.count == 0 && !island.driven;
     state.ample_iterations = std::max({iterations_within(work_budget, cost, alone), iterations, least_iterations});
     state.tolerance = std::clamp(tolerance_times_ratio / ratio, tightest_tolerance, trust.tolerance);
     state.calm_speed = trust.speed;

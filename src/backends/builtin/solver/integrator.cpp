@@ -3,6 +3,8 @@
 #include "backends/builtin/solver/inertia.hpp"
 #include "backends/builtin/world.hpp"
 
+#include <cfloat>
+
 namespace phy_builtin {
 namespace {
 
@@ -37,9 +39,10 @@ float turning_mass_of(const Body &body, phy_range moments) {
                                       moments.lower / (body.half_width * body.half_width));
 }
 
-phy_vec3 solvable_moments(const Body &body, phy_vec3 moments) {
+// Joints are solved exactly, so for them only a moment that is lost in rounding m r^2 is too small.
+phy_vec3 solvable_moments(const Body &body, phy_vec3 moments, bool has_contacts) {
     const phy_range range = range_of(moments);
-    const float least = least_moment * body.mass;
+    const float least = (has_contacts ? least_moment : 16 * FLT_EPSILON) * body.mass;
     if (!(turning_mass_of(body, range) < least)) {
         return moments;
     }
@@ -55,7 +58,9 @@ void load_dynamic(const World &world, const phy_scene &scene, const phy_step_inp
     const Batch &island = world.islands.of(slot).alone;
     const float substep = island.clock.substep;
     const phy_vec3 free = phyi_free_axes(record.locks);
-    const phy_vec3 moments = island.weight > 1 ? solvable_moments(body, record.mass.inertia) : record.mass.inertia;
+    const phy_vec3 moments = island.weight > 1
+                                 ? solvable_moments(body, record.mass.inertia, island.constraints.count > 0)
+                                 : record.mass.inertia;
     const auto [least, most] = range_of(moments);
     const bool is_gyroscopic =
         (record.locks & angular_locks) == 0 && most < INFINITY && most - least > even_moments * most;

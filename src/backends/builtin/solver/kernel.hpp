@@ -18,9 +18,6 @@ constexpr float push_out_speed = 0.8f * PHY_PUSH_OUT_SPEED;
 // Contacts should give by no more than this share of a body's inner radius.
 constexpr float most_give = 0.02f;
 
-// m/s^2: the scale of a resting load, whatever the world's gravity is.
-constexpr float standard_gravity = 9.81f;
-
 // m/s: a slower impact leaves no spin or rebound to see, however roughly it is solved.
 inline constexpr float impact_speed = 0.5f;
 

@@ -7,6 +7,9 @@
 
 namespace phy_builtin {
 
+// m/s^2: the scale of a resting load, whatever the world's gravity is.
+constexpr float standard_gravity = 9.81f;
+
 // A symmetric 3 x 3 matrix.
 struct Symmetric {
     float xx, yy, zz, xy, xz, yz;
@@ -62,9 +65,9 @@ struct IslandState {
     uint32_t iterations;       // the most that a solve or a relax may add
     uint32_t most_iterations;  // whatever the budget: more would not converge
     uint32_t ample_iterations; // the most for what is rare: elastic impacts, breaking joints and split mechanisms
-    float most_orbit_turn;     // rad in a substep
     float tolerance;           // the share of its first error at which a solve has converged
     float calm_speed;          // m/s: a substep iterates if it must stop or push out a contact this fast; 0 for always
+    bool undisturbed;          // it has no contacts and nothing drives it, so any energy that its joints lose shows
 
     bool has_layers;                  // a mechanism of it is split; see joints/partition.hpp
     bool may_iterate;                 // in this step

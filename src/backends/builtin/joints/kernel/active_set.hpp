@@ -14,6 +14,9 @@ namespace {
 inline constexpr uint32_t open_passes = 3;
 inline constexpr uint32_t most_passes = 8;
 
+// The most rounds of any fixed-point iteration around a solve.
+inline constexpr uint32_t most_repeats = 3;
+
 // A wrong guess is let stand if it is worth less than this rate (m/s or rad/s) and this share of the constraint's
 // range.
 inline constexpr float negligible_rate = 1e-3f;

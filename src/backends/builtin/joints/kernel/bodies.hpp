@@ -13,6 +13,11 @@ inline Vector turn_by(const Body &body, const Vector &angular_impulse) {
     return body.root_inverse_inertia * project(body.root_inverse_inertia, angular_impulse);
 }
 
+inline Real kinetic_energy(const Body &body, const Spatial &velocity) {
+    const Vector spin = project(body.axes, velocity.angular);
+    return 0.5f * (body.mass * dot(velocity.linear, velocity.linear) + dot(body.inertia * spin, spin));
+}
+
 // Takes a share of `excess` out of the velocity: one share of its linear part, and one about each principal axis.
 inline void hold_back(Body &body, const Spatial &excess, Real linear_share, const Vector &angular_shares) {
     body.velocity.linear += excess.linear * body.freedom.linear * -linear_share;
@@ -159,7 +164,7 @@ inline void invert_masses(Bundle &bundle, Mask changed) {
 template <typename Visit>
 PHY_WIDE_INLINE void for_each_pair(const Bundle &bundle, Visit visit) {
     for (const Topology::Joint &joint : bundle.topology->joints) {
-        for (uint32_t index = 0; index < joint.layout.pair_count(); ++index) {
+        for (uint32_t index = 0; index < joint.layout.pair_count; ++index) {
             visit(joint, index, bundle.topology->pairs[joint.first_pair + index],
                   bundle.pairs[joint.first_pair + index]);
         }

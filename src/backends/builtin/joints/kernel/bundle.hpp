@@ -17,6 +17,7 @@ struct Body {
     Spatial velocity;
     Spatial impulse;       // being summed
     Spatial left_velocity; // as the joints last left it
+    Spatial saved_velocity;
 
     // How it yields, with its locks and its damper. Its inverse inertia is root_inverse_inertia times its own
     // transpose: in that form, rounding cannot make a locked direction yield.
@@ -34,6 +35,8 @@ struct Body {
     Real linear_stiffness;
     Vector angular_stiffness;
 
+    Vector effective_inertia; // what resists that turning; see effective_inertia.hpp
+
     Real mass;
     Vector inertia;
     Spatial freedom;    // 0 along a locked axis, and otherwise 1
@@ -49,7 +52,7 @@ struct FramePair {
     Vector arm_a, arm_b;       // from each centre of mass to its frame, in principal axes
     Rotation frame_a, frame_b; // in principal axes
     Vector start_a, start_b;   // the centres when the step began: from a's, or for a pulley from each one's wheel
-    Real weight;               // of its coordinate in a gear; of rope b in a pulley
+    Real weight;               // of its coordinate in a coupling; of rope b in a pulley
     Real angle;                // a revolute joint's, less the whole turns that it began the step with
 
     Vector lever_a, lever_b; // the arms, now
@@ -58,6 +61,7 @@ struct FramePair {
     Vector span;             // from frame a to frame b
     Real length_a, length_b; // of a pulley's ropes; both are a distance joint's length
     Vector axis, swing_axis; // frame a's X, and what frame b has swung about
+    Real pull;               // the size of its force, times h^2
     Real half_tangent;       // of the swing
 };
 
@@ -76,8 +80,11 @@ struct Row {
     Real tolerated;    // the position error that is left for later steps
 };
 
-// A lock, limit, drive or friction along one row. Its gain is the inverse of a compliance.
+// A lock, limit, drive, friction or armature along one row. Its gain is the inverse of a compliance.
 // Its impulse obeys clamp(offset + gain * (target - rate), least, most).
+//
+// An armature's gain is its inertia, and its offset the momentum that it began the substep with. What it gives the
+// bodies it loses itself, so its present momentum is always offset - impulse.
 struct Constraint {
     Real impulse;
     Real offset, gain, target, least, most;
@@ -139,12 +146,15 @@ struct alignas(64) Bundle {
     Mask outdated;    // the matrix is not that of the rows and the inertia
     Mask stale;       // the factors are not those of the matrix and the gains
     Mask locked;      // has a body with axis locks, or of infinite inertia
+    Mask probed;      // its effective inertia has been measured in this step
+    Mask undisturbed; // as in IslandState, and with no stiff spring
     Mask jammed;      // has a loop that cannot close
     bool is_part, has_acceleration_drives, can_break, has_broken;
 
     // Geometric stiffness over inertia, of the body where it is greatest: summed over the substeps, and the peak for
     // ropes.
     Real stiffness_sum, rope_stiffness_peak;
+    Real error_peak; // J: the greatest of the substeps' errors; see curvature_correction.hpp
 
     // Parallel to the topology's arrays.
     Slice<Body> bodies, dynamic_bodies;
@@ -212,6 +222,10 @@ inline Mask lanes_where(const Bundle &bundle, bool IslandState::*flag) {
         mask[lane] = bundle.islands[lane]->*flag ? -1 : 0;
     }
     return mask & bundle.used;
+}
+
+inline Real momentum_of(const Constraint &armature) {
+    return armature.offset - armature.impulse;
 }
 
 // The sum of a row's constraints.

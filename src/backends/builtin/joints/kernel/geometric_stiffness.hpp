@@ -1,6 +1,6 @@
 // Geometric stiffness: a joint under tension T resists being bent like a spring, of T l for a body that it pulls by a
 // lever l, and of T / l for the ends of a rope of length l. A substep follows that spring explicitly, which is stable
-// only while k h^2 < 4 m. So a light link under a heavy load needs short substeps, and this file measures how many.
+// only while k h^2 < 4 m. So a light link under a heavy load needs short substeps, for which substeps.hpp asks.
 //
 // A blow, or an island that has run out of substeps, can still pass the bound. The body then gets the implicit damper
 // that restores it, h c = k h^2 - 2 m (after Andrews, Teichmann and Kry, "Geometric Stiffness for Real-time Constrained
@@ -81,12 +81,12 @@ inline void measure_stiffness(Bundle &bundle, Slice<Constraint> constraints, flo
     const Topology &topology = *bundle.topology;
     clear_stiffness(bundle);
     for (const Topology::Joint &joint : topology.joints) {
-        if (joint.layout.geometry == Geometry::gear) {
+        if (joint.layout.is_coupling()) {
             continue;
         }
-        const FramePair &pair = bundle.pairs[joint.first_pair];
+        FramePair &pair = bundle.pairs[joint.first_pair];
         const uint32_t a = topology.pairs[joint.first_pair].body_a, b = topology.pairs[joint.first_pair].body_b;
-        const Real pull = pull_of(topology, joint, constraints) * time;
+        const Real pull = pair.pull = pull_of(topology, joint, constraints) * time;
         if (a < topology.dynamic_count) {
             add_lever(bundle.bodies[a], pair.reach_a, pull, is_pivot(topology, joint, b));
         }
@@ -105,8 +105,7 @@ inline Real needed_mass(const Body &body) {
 }
 
 inline Vector needed_inertia(const Body &body) {
-    const Vector excess = body.angular_stiffness - body.inertia;
-    return {max(body.inertia.x, excess.x), max(body.inertia.y, excess.y), max(body.inertia.z, excess.z)};
+    return body.inertia + max(body.angular_stiffness - (body.effective_inertia + body.effective_inertia), Vector{});
 }
 
 inline Mask lacks_damping(const Bundle &bundle, float tolerance) {
@@ -170,67 +169,6 @@ inline void raise_dampers(Bundle &bundle, Mask changing) {
                   select(changing, share_lost(body.damped_inertia, needed_inertia(body)), Vector{}));
     }
     set_dampers(bundle, changing);
-}
-
-// Once in a substep.
-inline void record_stiffness(Bundle &bundle) {
-    Real linear = {}, angular = {};
-    for (const Body &body : bundle.dynamic_bodies) {
-        const Vector &k = body.angular_stiffness, &inertia = body.inertia;
-        linear = max(linear, body.linear_stiffness / body.mass);
-        angular = max(angular, max(k.x / inertia.x, max(k.y / inertia.y, k.z / inertia.z)));
-    }
-    bundle.stiffness_sum += sqrt(max(linear, angular));
-    bundle.rope_stiffness_peak = max(bundle.rope_stiffness_peak, linear);
-}
-
-// rad/s: the rate at which the bodies orbit their joints, as a fourth-power mean weighted by energy.
-inline Real orbit_rate(const Bundle &bundle) {
-    const Topology &topology = *bundle.topology;
-    Real energy = splat(1e-20f), sum = {};
-    const auto add = [&](Real mass, const Vector &velocity, Real squared_rate) {
-        const Real own = mass * dot(velocity, velocity);
-        energy += own;
-        sum += own * squared_rate * squared_rate;
-    };
-    for (const Body &body : bundle.dynamic_bodies) {
-        const Vector spin = project(body.axes, body.velocity.angular);
-        energy += dot(body.inertia * spin, spin);
-    }
-    for (const Topology::Joint &joint : topology.joints) {
-        const FramePair &pair = bundle.pairs[joint.first_pair];
-        const Topology::FramePair ends = topology.pairs[joint.first_pair];
-        Real lighter = infinite;
-        for (const uint32_t index : {ends.body_a, ends.body_b}) {
-            if (index < topology.dynamic_count) {
-                const Body &body = bundle.bodies[index];
-                const Vector &spin = body.velocity.angular;
-                lighter = min(lighter, body.mass);
-                add(body.mass, cross(spin, index == ends.body_a ? pair.lever_a : pair.lever_b), dot(spin, spin));
-            }
-        }
-        if (joint.layout.geometry == Geometry::distance) {
-            const Real inverse_length = 1 / max(pair.length_b, shortest_rope);
-            const Vector sideways = cross(pair.span * inverse_length, bundle.bodies[ends.body_b].velocity.linear -
-                                                                          bundle.bodies[ends.body_a].velocity.linear);
-            add(lighter, sideways, dot(sideways, sideways) * inverse_length * inverse_length);
-        }
-    }
-    return sqrt(sqrt(sum / energy));
-}
-
-// Asks for k h^2 <= m. A jammed loop asks for nothing, since its tension is that of the jam.
-inline void ask_for_substeps(const Bundle &bundle) {
-    const Real orbit = orbit_rate(bundle) * bundle.clock.dt;
-    const Real ropes = sqrt(bundle.rope_stiffness_peak) * static_cast<float>(bundle.clock.substep_count);
-    for (uint32_t lane = 0; lane < bundle.count; ++lane) {
-        IslandState &island = *bundle.islands[lane];
-        if (bundle.jammed[lane] == 0) {
-            island.wanted_substeps = std::max(island.wanted_substeps, bundle.stiffness_sum[lane]);
-            island.urgent_substeps =
-                std::max({island.urgent_substeps, ropes[lane], orbit[lane] / island.most_orbit_turn});
-        }
-    }
 }
 
 } // namespace

@@ -2,7 +2,7 @@
 // curvatures (dJ/dt) v. Evaluated whenever the bodies have moved.
 #pragma once
 
-#include "backends/builtin/joints/kernel/bundle.hpp"
+#include "backends/builtin/joints/kernel/bodies.hpp"
 
 namespace phy_builtin::joints {
 namespace {
@@ -174,8 +174,8 @@ inline void measure_pulley(Row &row, Vector &direction, FramePair &pair, const B
     direction = rope_b.direction * pair.weight;
 }
 
-// One joint's share of a gear's value.
-inline Real measure_geared(Vector &direction, FramePair &pair, uint32_t coordinate, const Body &a, const Body &b) {
+// One joint's share of a coupling's value.
+inline Real measure_term(Vector &direction, FramePair &pair, uint32_t coordinate, const Body &a, const Body &b) {
     const Rotation frame_a = a.rotation * pair.frame_a;
     direction = basis_of(frame_a).x * pair.weight;
     if (is_angle(coordinate)) {
@@ -190,6 +190,7 @@ inline Real measure_geared(Vector &direction, FramePair &pair, uint32_t coordina
 struct EndMotion {
     Vector spin_a, spin; // a's angular velocity, and b's relative to that
     Vector velocity_a, velocity_b, acceleration_a, acceleration_b;
+    Vector seen_acceleration; // of frame b, as frame a sees it
 };
 
 // A substep that turns through more than about half a radian is not described by its second derivative. There the
@@ -238,19 +239,16 @@ inline Real curvature_of(const Layout &layout, uint32_t coordinate, const FrameP
         return dot(cross(ends.spin_a, direction), ends.spin) +
                swing_curvature(layout, coordinate, pair, direction, ends.spin);
     }
-    const Vector velocity = ends.velocity_b - ends.velocity_a;
-    const Vector acceleration = ends.acceleration_b - ends.acceleration_a;
     switch (layout.geometry) {
-    case Geometry::gear:
-        return Real{};
     case Geometry::distance:
-        return rope_curvature(direction, pair.length_b, velocity, acceleration, substep);
+        return rope_curvature(direction, pair.length_b, ends.velocity_b - ends.velocity_a,
+                              ends.acceleration_b - ends.acceleration_a, substep);
     case Geometry::pulley:
         return rope_curvature(pair.rope_a, pair.length_a, ends.velocity_a, ends.acceleration_a, substep) +
                pair.weight * rope_curvature(direction * (1 / pair.weight), pair.length_b, ends.velocity_b,
                                             ends.acceleration_b, substep);
-    default: // the centrifugal and Coriolis terms of frame a
-        return dot(direction, acceleration + cross(ends.spin_a, cross(ends.spin_a, pair.span) - (velocity + velocity)));
+    default:
+        return dot(direction, ends.seen_acceleration);
     }
 }
 
@@ -259,7 +257,7 @@ inline void measure_rows(Bundle &bundle) {
     bundle.outdated = bundle.used;
     for (const Topology::Joint &joint : topology.joints) {
         Row &row = bundle.rows[joint.rows.first];
-        for (uint32_t index = 0; index < joint.layout.pair_count(); ++index) {
+        for (uint32_t index = 0; index < joint.layout.pair_count; ++index) {
             FramePair &pair = bundle.pairs[joint.first_pair + index];
             const Body &a = bundle.bodies[topology.pairs[joint.first_pair + index].body_a];
             const Body &b = bundle.bodies[topology.pairs[joint.first_pair + index].body_b];
@@ -273,8 +271,9 @@ inline void measure_rows(Bundle &bundle) {
                 measure_pulley(row, direction, pair, a, b);
                 break;
             case Geometry::gear:
+            case Geometry::tendon:
                 row.value = (index == 0 ? Real{} : row.value) +
-                            measure_geared(direction, pair, joint.layout.geared[index], a, b);
+                            measure_term(direction, pair, joint.layout.measured(PHY_DOF_MAIN, index), a, b);
                 break;
             default:
                 measure_frames(bundle, joint, pair, a, b);
@@ -283,28 +282,50 @@ inline void measure_rows(Bundle &bundle) {
     }
 }
 
-inline void measure_curvatures(Bundle &bundle, float substep) {
+// The steady acceleration that takes the end of a lever to where a substep's turn leaves it. `around` is its velocity
+// about the centre. With velocities that are yet to be solved, that is where the joint will have to bring it.
+template <bool Solved>
+Vector lever_acceleration(const Vector &spin, const Vector &around, Real squared_turn, float substep) {
+    if constexpr (Solved) { // the series of Rodrigues' formula
+        return cross(spin, around) * (1 - squared_turn * (1.0f / 12)) - around * (squared_turn * (1 / (3 * substep)));
+    } else {
+        return cross(spin, around) * chord_factor(squared_turn);
+    }
+}
+
+// `Solved` says that the velocities are those with which the bodies are about to move.
+template <bool Solved>
+void measure_curvatures(Bundle &bundle, float substep) {
     const Topology &topology = *bundle.topology;
-    for (const Topology::Joint &joint : topology.joints) {
-        const FramePair &pair = bundle.pairs[joint.first_pair];
-        const Spatial &a = bundle.bodies[topology.pairs[joint.first_pair].body_a].velocity;
-        const Spatial &b = bundle.bodies[topology.pairs[joint.first_pair].body_b].velocity;
+    for_each_pair(bundle, [&](const Topology::Joint &joint, uint32_t index, Topology::FramePair bodies,
+                              const FramePair &pair) {
+        const Spatial &a = bundle.bodies[bodies.body_a].velocity, &b = bundle.bodies[bodies.body_b].velocity;
         const Vector around_a = cross(a.angular, pair.lever_a), around_b = cross(b.angular, pair.lever_b);
         const Real turn_a = dot(a.angular, a.angular) * substep * substep,
                    turn_b = dot(b.angular, b.angular) * substep * substep;
-        const EndMotion ends = {a.angular,
-                                b.angular - a.angular,
-                                a.linear + around_a,
-                                b.linear + around_b,
-                                cross(a.angular, around_a) * chord_factor(turn_a),
-                                cross(b.angular, around_b) * chord_factor(turn_b)};
+        EndMotion ends = {a.angular,
+                          b.angular - a.angular,
+                          a.linear + around_a,
+                          b.linear + around_b,
+                          lever_acceleration<Solved>(a.angular, around_a, turn_a, substep),
+                          lever_acceleration<Solved>(b.angular, around_b, turn_b, substep),
+                          {}};
+        const Vector acceleration = ends.acceleration_b - ends.acceleration_a;
+        Vector velocity = ends.velocity_b - ends.velocity_a;
+        if constexpr (Solved) {
+            velocity += acceleration * splat(0.5f * substep);
+        }
+        // With the centrifugal and Coriolis terms of frame a.
+        ends.seen_acceleration = acceleration + cross(a.angular, cross(a.angular, pair.span) - (velocity + velocity));
         const Real time = 0.5f * substep * trust_in_turn(max(turn_a, turn_b));
         for (uint32_t row = joint.rows.first; row < joint.rows.end; ++row) {
             const Topology::Row &shape = topology.rows[row];
-            bundle.rows[row].curvature = time * curvature_of(joint.layout, shape.coordinate, pair,
-                                                             bundle.directions[shape.terms.first / 2], ends, substep);
+            const Real curvature =
+                time * curvature_of(joint.layout, joint.layout.measured(shape.coordinate, index), pair,
+                                    bundle.directions[shape.terms.first / 2 + index], ends, substep);
+            bundle.rows[row].curvature = index == 0 ? curvature : bundle.rows[row].curvature + curvature;
         }
-    }
+    });
 }
 
 } // namespace

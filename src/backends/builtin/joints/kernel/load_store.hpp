@@ -23,7 +23,8 @@ inline void load_mass(Bundle &bundle, Body &body, const Records<const float> &ma
                       Mask locks) {
     const Real most = splat(immovable_inertia);
     body.damped_mass = body.mass = masses.read(offsetof(phy_mass_properties, mass)).v.x;
-    body.damped_inertia = body.inertia = {min(inertia.x, most), min(inertia.y, most), min(inertia.z, most)};
+    body.effective_inertia = body.damped_inertia =
+        body.inertia = {min(inertia.x, most), min(inertia.y, most), min(inertia.z, most)};
     body.freedom = {freedom_of(locks, PHY_LOCK_X, PHY_LOCK_Y, PHY_LOCK_Z),
                     freedom_of(locks, PHY_LOCK_RX, PHY_LOCK_RY, PHY_LOCK_RZ)};
     body.has_turning_locks = any((locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ)) != 0);
@@ -92,8 +93,8 @@ inline void load_frames(Bundle &bundle, const Topology::Joint &shape, uint32_t i
         if (joint.type == PHY_REVOLUTE) {
             pair.angle[lane] = static_cast<float>(joint.angle - whole_turns(joint));
         }
-        if (index == 1 || pulley) {
-            pair.weight[lane] = joints[lane]->ratio;
+        if (shape.layout.is_coupling() || pulley) {
+            pair.weight[lane] = pulley ? joint.ratio : phy_joint_term(joints[lane], index).coefficient;
         }
     }
     load_end(a, linked, offsetof(phy_scene_joint, frame_a), pair.arm_a, pair.frame_a);
@@ -104,11 +105,12 @@ inline void load_frames(Bundle &bundle, const Topology::Joint &shape, uint32_t i
 
 // What a row's value leaves out of its coordinate.
 inline double origin_of(const phy_scene &scene, const phy_scene_joint &joint, uint32_t coordinate) {
-    if (joint.type == PHY_GEAR) {
-        return whole_turns(joint_at(scene, joint.joint_a)) +
-               static_cast<double>(joint.ratio) * whole_turns(joint_at(scene, joint.joint_b));
+    double origin = coordinate == PHY_DOF_RX ? whole_turns(joint) : 0;
+    for (uint32_t index = 0; index < phy_joint_term_count(&joint); ++index) {
+        const phy_scene_term term = phy_joint_term(&joint, index);
+        origin += static_cast<double>(term.coefficient) * whole_turns(joint_at(scene, term.joint));
     }
-    return coordinate == PHY_DOF_RX ? whole_turns(joint) : 0;
+    return origin;
 }
 
 inline float measured_from(double origin, float value) {
@@ -132,18 +134,19 @@ inline bool is_spring(ConstraintKind kind) {
 
 // What a row needs from the scene's record of its joint.
 inline void load_settings(Bundle &bundle, uint32_t index, uint32_t lane, const phy_scene &scene,
-                          const phy_scene_joint &joint, const JointCache::Coordinate &cache, float substep) {
+                          const phy_scene_joint &joint, const JointCache &cache, float substep) {
     const Topology::Row &shape = bundle.topology->rows[index];
     const uint32_t coordinate = shape.coordinate;
+    const JointCache::Coordinate &kept = cache.coordinates[coordinate];
     const double origin = origin_of(scene, joint, coordinate);
-    bundle.rows[index].lower[lane] = measured_from(origin, cache.limits.lower);
-    bundle.rows[index].upper[lane] = measured_from(origin, cache.limits.upper);
+    bundle.rows[index].lower[lane] = measured_from(origin, kept.limits.lower);
+    bundle.rows[index].upper[lane] = measured_from(origin, kept.limits.upper);
     for (uint32_t place = shape.constraints.first; place < shape.constraints.end; ++place) {
         const ConstraintKind kind = bundle.topology->constraints[place];
         Constraint &constraint = bundle.constraints[place];
-        constraint.impulse[lane] = cache.impulses[impulse_place(kind)];
+        constraint.impulse[lane] = cached_impulse(cache, coordinate, kind);
         if (is_spring(kind)) {
-            bundle.springs[place].force[lane] = cache.spring_forces[spring_place(kind)];
+            bundle.springs[place].force[lane] = kept.spring_forces[spring_place(kind)];
         }
         if (kind == ConstraintKind::drive) {
             load_drive(constraint, bundle.springs[place], lane, joint.axes[coordinate], origin, substep);
@@ -152,6 +155,9 @@ inline void load_settings(Bundle &bundle, uint32_t index, uint32_t lane, const p
             constraint.gain[lane] = substep * joint.axes[coordinate].max_force / joint.axes[coordinate].max_velocity;
         } else if (kind == ConstraintKind::friction) {
             constraint.most[lane] = substep * joint.axes[coordinate].friction;
+        } else if (kind == ConstraintKind::armature) {
+            constraint.gain[lane] = joint.armature;
+            constraint.offset[lane] = cache.armature_momentum + cache.armature_impulse * (1 / bundle.refinement);
         } else if (kind == ConstraintKind::soft_limit) {
             const phy_spring spring = limit_of(joint, coordinate).spring;
             bundle.springs[place].stiffness[lane] = spring.stiffness;
@@ -162,8 +168,8 @@ inline void load_settings(Bundle &bundle, uint32_t index, uint32_t lane, const p
 
 // A lock or a hard limit alone, on a value that is the whole coordinate: all that it needs is kept.
 inline bool is_plain_limit(const Topology &topology, const Layout &layout, const Topology::Row &row) {
-    return topology.constraints[row.constraints.first] >= ConstraintKind::hard_limit &&
-           layout.geometry != Geometry::gear && (layout.counts_turns == 0 || row.coordinate != PHY_DOF_RX);
+    return topology.constraints[row.constraints.first] >= ConstraintKind::hard_limit && !layout.is_coupling() &&
+           (layout.counts_turns == 0 || row.coordinate != PHY_DOF_RX);
 }
 
 inline void load_joint(Bundle &bundle, const Topology::Joint &shape, const JointStep &step, const JointCache *cache) {
@@ -177,7 +183,7 @@ inline void load_joint(Bundle &bundle, const Topology::Joint &shape, const Joint
         reaction.most_angular[lane] = joints[lane]->break_torque * bundle.clock.dt;
         records.set(lane, &cache[bundle.slots[lane][shape.member]]);
     }
-    for (uint32_t pair = 0; pair < shape.layout.pair_count(); ++pair) {
+    for (uint32_t pair = 0; pair < shape.layout.pair_count; ++pair) {
         load_frames(bundle, shape, pair, *step.scene, joints);
     }
     reaction.impulse = Spatial{};
@@ -197,8 +203,8 @@ inline void load_joint(Bundle &bundle, const Topology::Joint &shape, const Joint
             continue;
         }
         for (uint32_t lane = 0; lane < lanes; ++lane) {
-            load_settings(bundle, index, lane, *step.scene, *joints[lane],
-                          cache[bundle.slots[lane][shape.member]].coordinates[coordinate], bundle.clock.substep);
+            load_settings(bundle, index, lane, *step.scene, *joints[lane], cache[bundle.slots[lane][shape.member]],
+                          bundle.clock.substep);
         }
     }
 }
@@ -251,6 +257,7 @@ inline Bundle &load_bundle(const Pack &pack, const JointStep &step, const Batch 
     for (const Topology::Joint &joint : topology.joints) {
         load_joint(bundle, joint, step, cache);
     }
+    bundle.undisturbed = lanes_where(bundle, &IslandState::undisturbed);
     const bool is_tree = topology.joints.size() <= topology.dynamic_count;
     bundle.precise = topology.has_loop && !is_tree ? bundle.used : bundle.used & bundle.locked;
     for (uint32_t constraint = 0; constraint < count_of(topology.constraints); ++constraint) {
@@ -273,13 +280,16 @@ inline void store_impulses(const Bundle &bundle, JointCache *cache) {
         for (const Topology::Joint &joint : topology.joints) {
             for (uint32_t index = joint.rows.first; index < joint.rows.end; ++index) {
                 const Topology::Row &row = topology.rows[index];
-                JointCache::Coordinate &kept = cache[bundle.slots[lane][joint.member]].coordinates[row.coordinate];
+                JointCache &kept = cache[bundle.slots[lane][joint.member]];
                 for (uint32_t place = row.constraints.first; place < row.constraints.end; ++place) {
                     const ConstraintKind kind = topology.constraints[place];
-                    kept.impulses[impulse_place(kind)] =
-                        bundle.constraints[place].impulse[lane] * bundle.refinement + 0.0f;
+                    const Constraint &constraint = bundle.constraints[place];
+                    cached_impulse(kept, row.coordinate, kind) = constraint.impulse[lane] * bundle.refinement + 0.0f;
                     if (is_spring(kind)) {
-                        kept.spring_forces[spring_place(kind)] = bundle.springs[place].force[lane] + 0.0f;
+                        kept.coordinates[row.coordinate].spring_forces[spring_place(kind)] =
+                            bundle.springs[place].force[lane] + 0.0f;
+                    } else if (kind == ConstraintKind::armature) {
+                        kept.armature_momentum = momentum_of(constraint)[lane] + 0.0f;
                     }
                 }
             }
@@ -287,8 +297,12 @@ inline void store_impulses(const Bundle &bundle, JointCache *cache) {
     }
 }
 
-// Adds an impulse along one of a joint's rows to what the joint puts on its body b.
+// Adds an impulse along one of a joint's rows to what the joint puts on its body b. A tendon's is along X.
 inline void add_row_impulse(const Bundle &bundle, uint32_t row, Real impulse, Spatial &sum) {
+    if (bundle.topology->rows[row].is_tendon) {
+        sum.linear.x += impulse;
+        return;
+    }
     const uint32_t term = bundle.topology->rows[row].terms.end - 1;
     (bundle.topology->terms[term].only_turns ? sum.angular : sum.linear) += bundle.directions[term / 2] * impulse;
 }

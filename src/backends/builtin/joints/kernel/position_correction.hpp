@@ -11,9 +11,6 @@
 namespace phy_builtin::joints {
 namespace {
 
-// The most times that a solve is repeated for the geometric stiffness that it finds, and that a correction is.
-inline constexpr uint32_t most_repeats = 3;
-
 // A correction that is repeated allows for this many times the stiffness, which usually spares another repeat.
 inline constexpr float correction_margin = 2;
 
@@ -36,7 +33,7 @@ inline void find_displacements(Bundle &bundle, bool sliding, Mask active) {
     clear_stiffness(bundle);
     for (uint32_t attempt = 0; attempt <= most_repeats && any(active); ++attempt) {
         for (Body &body : bundle.dynamic_bodies) {
-            body.angular_stiffness += body.inertia * splat(sliding ? sliding_stiffness : 0);
+            body.angular_stiffness += body.effective_inertia * splat(sliding ? sliding_stiffness : 0);
         }
         set_dampers(bundle, active);
         for (Body &body : bundle.bodies) {

@@ -2,25 +2,13 @@
 #pragma once
 
 #include "backends/builtin/joints/kernel/breaking.hpp"
+#include "backends/builtin/joints/kernel/curvature_correction.hpp"
+#include "backends/builtin/joints/kernel/effective_inertia.hpp"
 #include "backends/builtin/joints/kernel/position_correction.hpp"
+#include "backends/builtin/joints/kernel/substeps.hpp"
 
 namespace phy_builtin::joints {
 namespace {
-
-// Velocities that break a lock by more than this (m/s or rad/s) are about to change, so they predict no curvature.
-inline constexpr float disagreement = 0.05f;
-
-// A push or a new joint can leave velocities that the joints are about to undo.
-inline void drop_doubtful_curvatures(Bundle &bundle) {
-    const Topology &topology = *bundle.topology;
-    Mask doubtful = {};
-    for (const uint32_t row : topology.locked_rows) {
-        doubtful |= abs(bundle.rows[row].rate) > disagreement;
-    }
-    for (uint32_t row = 0; row < count_of(topology.rows); ++row) {
-        bundle.rows[row].curvature = select(doubtful, Real{}, bundle.rows[row].curvature);
-    }
-}
 
 inline Bundle &bundle_of(const Pack &pack) {
     return *static_cast<Bundle *>(pack.memory);
@@ -33,7 +21,12 @@ inline size_t size_of(const Topology &topology) {
 
 inline void adopt_stiffness(Bundle &bundle) {
     find_stiffness(bundle);
-    const Mask lacking = lacks_damping(bundle, 1);
+    Mask lacking = lacks_damping(bundle, 1);
+    if (!bundle.is_part && any(lacking)) {
+        hold_locks_alone(bundle);
+        probe_inertia(bundle, lacking);
+        lacking = lacks_damping(bundle, 1);
+    }
     if (any(lacking)) {
         set_dampers(bundle, lacking);
     }
@@ -66,7 +59,7 @@ inline void prepare(const Pack &pack, const JointStep &step, const Batch &batch,
 // The bodies' velocities in the bundle are still those that the last substep ended with.
 inline void warm_start(Bundle &bundle) {
     const Topology &topology = *bundle.topology;
-    measure_curvatures(bundle, bundle.clock.substep);
+    measure_curvatures<false>(bundle, bundle.clock.substep);
     if (bundle.substep == 0) {
         drop_doubtful_curvatures(bundle);
     } else {
@@ -110,8 +103,10 @@ inline void solve_again(Bundle &bundle, Mask active) {
 // that the curvatures were predicted from, so those are taken out of the targets.
 inline void stabilize(Bundle &bundle) {
     measure_stiffness(bundle, bundle.constraints, bundle.clock.substep);
+    check_stiffness(bundle);
     record_stiffness(bundle);
     Mask lacking = lacks_damping(bundle, tolerated_shortfall);
+    correct_curvatures(bundle, bundle.undisturbed & ~lacking & ~damped_lanes(bundle));
     for (uint32_t attempt = 0; attempt < most_repeats && any(lacking); ++attempt) {
         for_each_constraint(bundle, [&](const Topology::Row &, Row &row, ConstraintKind, uint32_t index) {
             bundle.constraints[index].target += select(attempt == 0 ? lacking : Mask{}, row.curvature, Real{});
@@ -196,13 +191,26 @@ inline void copy_constraints(Slice<Constraint> from, Slice<Constraint> to) {
     std::memcpy(to.first, from.first, from.count * sizeof(Constraint));
 }
 
-// Only locks and hard limits carry a blow.
+inline void end_impacts(Bundle &bundle) {
+    const Mask bounced = lanes_where(bundle, &IslandState::bouncing);
+    for_each_armature(bundle, [&](Row &, uint32_t index) {
+        bundle.corrections[index].offset -= select(bounced, bundle.constraints[index].impulse, Real{});
+    });
+    copy_constraints(bundle.corrections, bundle.constraints);
+}
+
+// Only locks, hard limits and armature carry a blow.
 inline void restore_warm_start(Bundle &bundle) {
     const Mask struck = lanes_where(bundle, &IslandState::absorbed_blow);
     for (uint32_t index = 0; any(struck) && index < bundle.constraints.count; ++index) {
-        if (bundle.topology->constraints[index] >= ConstraintKind::hard_limit) {
-            Real &impulse = bundle.constraints[index].impulse;
-            impulse = select(struck, bundle.searches[index].warm_start, impulse);
+        Constraint &constraint = bundle.constraints[index];
+        const ConstraintKind kind = bundle.topology->constraints[index];
+        const Real guess = bundle.searches[index].warm_start;
+        if (kind == ConstraintKind::armature) {
+            constraint.offset = select(struck, momentum_of(constraint) + guess, constraint.offset);
+        }
+        if (kind == ConstraintKind::armature || kind >= ConstraintKind::hard_limit) {
+            constraint.impulse = select(struck, guess, constraint.impulse);
         }
     }
 }
@@ -232,7 +240,7 @@ inline void run(const Pack &pack, JointStage stage) {
         set_impact_targets(bundle);
         return release_broken(bundle);
     case JointStage::end_impacts:
-        return copy_constraints(bundle.corrections, bundle.constraints);
+        return end_impacts(bundle);
     case JointStage::find_overloads:
         return bundle.can_break ? find_overloads(bundle) : void();
     case JointStage::break_overloaded:

@@ -1,5 +1,5 @@
 // Sets the gain, target velocity and bounds of each constraint (see Constraint in bundle.hpp) from its drive, friction,
-// limit or lock. Gains are set once in a step, and targets before each solve.
+// armature, limit or lock. Gains are set once in a step, and targets before each solve.
 #pragma once
 
 #include "backends/builtin/joints/kernel/ldlt.hpp"
@@ -42,6 +42,14 @@ void for_each_constraint(Bundle &bundle, Visit visit) {
         for (uint32_t constraint = shape.constraints.first; constraint < shape.constraints.end; ++constraint) {
             visit(shape, bundle.rows[index], topology.constraints[constraint], constraint);
         }
+    }
+}
+
+// Visits each armature as (its row, the constraint's index).
+template <typename Visit>
+void for_each_armature(Bundle &bundle, Visit visit) {
+    for (const Topology::Armature &armature : bundle.topology->armatures) {
+        visit(bundle.rows[armature.row], armature.constraint);
     }
 }
 
@@ -94,12 +102,26 @@ inline Real rigid_gain(const Bundle &bundle, const Topology::Row &shape, const R
     return shape.in_loop ? loop_gain / bundle.refinement / row.inverse_mass : rigid_gain(row, kind);
 }
 
+// Sets the rows' gains as if only locks and armature acted.
+inline void hold_locks_alone(Bundle &bundle) {
+    for (Row &row : bundle.rows) {
+        row.gain = probe_gain / row.scale;
+    }
+    for_each_constraint(bundle, [&](const Topology::Row &shape, Row &row, ConstraintKind kind, uint32_t index) {
+        if (kind == ConstraintKind::lock) {
+            row.gain = rigid_gain(bundle, shape, row, kind);
+        } else if (kind == ConstraintKind::armature) {
+            row.gain += bundle.constraints[index].gain;
+        }
+    });
+    bundle.stale = bundle.used;
+}
+
 // The inertia of a coordinate is what it meets with every lock held and all else free.
 inline void scale_acceleration_drives(Bundle &bundle) {
-    for_each_constraint(bundle, [&](const Topology::Row &shape, Row &row, ConstraintKind kind, uint32_t) {
-        row.gain = kind == ConstraintKind::lock ? rigid_gain(bundle, shape, row, kind) : probe_gain / row.scale;
-    });
+    hold_locks_alone(bundle);
     measure_inertia(bundle);
+    for_each_armature(bundle, [&](Row &row, uint32_t index) { row.impulse += bundle.constraints[index].gain; });
     for_each_constraint(bundle, [&](const Topology::Row &, Row &row, ConstraintKind kind, uint32_t constraint) {
         if (kind == ConstraintKind::drive) {
             Spring &spring = bundle.springs[constraint];
@@ -119,6 +141,11 @@ inline Real next_force(const Spring &spring, Real error) {
 
 inline Real spring_gain(const Spring &spring, Real damping, float substep) {
     return substep * (damping + 0.5f * substep * spring.stiffness);
+}
+
+// Too stiff for a substep to follow, so that it takes energy.
+inline Mask is_stiff(const Spring &spring, const Row &row, float substep) {
+    return substep * substep * spring.stiffness * row.inverse_mass > 1;
 }
 
 inline Real drive_error(const Spring &spring, const Topology::Row &shape, const Row &row) {
@@ -219,12 +246,13 @@ inline void set_gains(Bundle &bundle, const StepClock &clock) {
         Spring &spring = bundle.springs[index];
         if (kind == ConstraintKind::drive || kind == ConstraintKind::soft_limit) {
             constraint.gain = spring_gain(spring, spring.damping, substep);
+            bundle.undisturbed &= ~is_stiff(spring, row, substep * bundle.refinement);
             if (kind == ConstraintKind::drive) {
                 start_drive(spring, shape, row, substep);
             }
         } else if (kind == ConstraintKind::friction) {
             constraint.gain = friction_gain / row.inverse_mass;
-        } else if (kind != ConstraintKind::back_emf) {
+        } else if (kind >= ConstraintKind::hard_limit) {
             constraint.gain = rigid_gain(bundle, shape, row, kind);
             row.tolerated = bundle.is_part && shape.in_loop ? infinite : tolerated_error(shape, row, clock.dt);
         }
@@ -237,16 +265,20 @@ inline void set_gains(Bundle &bundle, const StepClock &clock) {
     }
 }
 
-// For the solve before the bodies move. The target allows for the curvature, as RATTLE's does (Andersen, 1983), so the
-// bodies land on the constraint and keep their energy. A rigid
-// constraint is offset by its present impulse, so that its finite gain lets nothing creep.
+// For the solve before the bodies move. The target allows for the curvature, so the bodies land on the constraint; see
+// curvature_correction.hpp. A rigid constraint is offset by its present impulse, so that its finite gain lets nothing
+// creep.
 inline void set_solve_targets(Bundle &bundle, float substep) {
     for_each_constraint(bundle, [&](const Topology::Row &shape, Row &row, ConstraintKind kind, uint32_t index) {
         Constraint &constraint = bundle.constraints[index];
         const Recovery recovery = recovery_of(bundle, shape);
         constraint.target = -row.curvature;
+        const Real momentum = momentum_of(constraint);
         constraint.offset = shape.in_loop ? Real{} : constraint.impulse;
         switch (kind) {
+        case ConstraintKind::armature:
+            constraint.offset = momentum;
+            break;
         case ConstraintKind::back_emf:
             constraint.offset = Real{};
             break;
@@ -289,10 +321,11 @@ inline void set_relax_targets(Bundle &bundle, float substep) {
 inline void set_impact_targets(Bundle &bundle) {
     for_each_constraint(bundle, [&](const Topology::Row &, Row &row, ConstraintKind kind, uint32_t index) {
         Constraint &constraint = bundle.constraints[index];
-        constraint.impulse = constraint.offset = constraint.target = Real{};
+        constraint.offset = kind == ConstraintKind::armature ? momentum_of(constraint) : Real{};
+        constraint.impulse = constraint.target = Real{};
         if (kind == ConstraintKind::hard_limit) {
             set_hard_limit_target(constraint, row, Recovery{}, bundle.clock.substep);
-        } else if (kind != ConstraintKind::lock) {
+        } else if (kind != ConstraintKind::lock && kind != ConstraintKind::armature) {
             constraint.least = constraint.most = Real{};
         }
     });
@@ -339,8 +372,8 @@ inline void set_position_targets(Bundle &bundle, bool mend_angles) {
         if (shape.in_loop && !shape.closes_loop && !bundle.is_part && kind >= ConstraintKind::hard_limit) {
             correction.gain = select(row.tolerated < INFINITY, rigid_gain(row, kind), correction.gain); // unless broken
         }
-        if (kind == ConstraintKind::lock) {
-            correction.target = left - error;
+        if (kind == ConstraintKind::lock || kind == ConstraintKind::armature) {
+            correction.target = kind == ConstraintKind::lock ? left - error : Real{};
             correction.least = -infinite;
             correction.most = infinite;
         } else if (kind == ConstraintKind::hard_limit) {

@@ -82,6 +82,10 @@ inline Vector select(Mask mask, const Vector &yes, const Vector &no) {
     return {select(mask, yes.x, no.x), select(mask, yes.y, no.y), select(mask, yes.z, no.z)};
 }
 
+inline Vector max(const Vector &a, const Vector &b) {
+    return {max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)};
+}
+
 // A 3 x 3 matrix, by its columns.
 struct Basis {
     Vector x, y, z;
