@@ -44,7 +44,7 @@ struct World {
 
     // Within a step.
     Array<uint32_t> continuous{allocator};    // the awake bodies with `ccd`
-    Array<uint8_t> serial_work{allocator};    // of each awake body; see awake.cpp
+    Array<uint8_t> serial_work{allocator};    // what each awake body still needs after a stage that ran in parallel
     Array<phyi_crowding> crowding{allocator}; // by slot, once there has been a crowd
 
     BroadPhase broad_phase{host};

@@ -13,12 +13,13 @@ constexpr size_t settled_share = 10;      // an island has settled when at most 
 
 constexpr float jointed_rate = 120; // 1/s: the least for an island with joints, or a small one that slides
 constexpr float rate_per_layer = 4.5f, most_stack_rate = 240;
-constexpr float most_turn = 0.25f;   // rad in a substep, of a body's outline
-constexpr float most_tumble = 0.08f; // the root of the angle by which the gyroscopic term turns it in one
-constexpr float most_fall = 0.05f;   // from rest in a substep, as a share of a touching body's inner radius
-constexpr float rate_kept = 0.75f;   // of a joint's need, from step to step
-constexpr int most_repeats = 2, most_impact_passes = 4; // of one substep
-constexpr float brief = 1.0f / 80;                      // of a step: a shorter substep tells too little of the forces
+constexpr float most_turn = 0.25f;        // rad in a substep, of a body's outline
+constexpr float most_tumble = 0.08f;      // the root of the angle by which the gyroscopic term turns it in one
+constexpr float most_fall = 0.05f;        // from rest in a substep, as a share of a touching body's inner radius
+constexpr float most_early_bounce = 0.2f; // how far from a surface, as the same share
+constexpr float rate_kept = 0.75f;        // of a joint's need, from step to step
+constexpr int most_repeats = 2, most_impact_passes = 16; // of one substep
+constexpr float brief = 1.0f / 80;                       // of a step: a shorter substep tells too little of the forces
 constexpr float dead_impact_speed = 1; // m/s: a slower one that does not bounce needs no solve of its own
 constexpr float instant = 1.0f / 4000; // of a step: what arrives within this has arrived
 
@@ -77,6 +78,20 @@ float least_rate_of(const Island &island) {
         thickness += 2 * body->inner_radius / static_cast<float>(island.bodies.size());
     }
     return std::min(rate_per_layer * (bottom - top) / thickness, most_stack_rate);
+}
+
+// The substeps a second in which no bouncing point closes by more than its share of the thinner body.
+float bouncing_rate_of(const Island &island) {
+    float rate = 0;
+    for (size_t i = 0; i < island.contacts.size(); i++) {
+        const btPersistentManifold &manifold = *island.manifolds[i];
+        const float thickness =
+            std::min(Body::of(manifold.getBody0())->inner_radius, Body::of(manifold.getBody1())->inner_radius);
+        for (uint32_t k = 0; k < island.contacts[i]->point_count && is_bouncy(manifold); k++) {
+            rate = std::max(rate, island.contacts[i]->points[k].closing_speed / (most_early_bounce * thickness));
+        }
+    }
+    return rate;
 }
 
 } // namespace
@@ -343,12 +358,14 @@ void World::advance_island() {
     const size_t substeps_in_budget = substep_budget / size;
     const float set_rate = static_cast<float>(options_.substeps) / dt_,
                 affordable = std::min(static_cast<float>(substeps_in_budget), most_measured_substeps) / dt_;
-    const phy_range rates =
-        set_rate > 0 ? phy_range{set_rate, set_rate} : phy_range{least_rate_of(island_), affordable};
+    phy_range rates = set_rate > 0 ? phy_range{set_rate, set_rate} : phy_range{least_rate_of(island_), affordable};
     size_t impacts_left = std::min(impact_budget / size, most_impacts);
     const float moment = instant * dt_;
     int solves = 0;
     for (float left = dt_; left > 0; solves++) {
+        if (impacts_left == 0) {
+            rates.lower = std::max(rates.lower, std::min(rates.upper, bouncing_rate_of(island_)));
+        }
         float whole = plan_substep(left, rates, solves == 0);
         for (int pass = 0; pass < most_impact_passes; pass++, solves++) {
             // With no time left to spend on them, bodies bounce from up to a substep away.

@@ -9,6 +9,7 @@
 #include "backends/mujoco/islands.h"
 #include "backends/mujoco/sleep.h"
 #include "backends/mujoco/solver/island_solver.h"
+#include "backends/support/continuous.h"
 #include "backends/support/stopwatch.h"
 
 static void start_kinematic_moves(pmj_world *world, const phy_step_input *input) {
@@ -87,6 +88,11 @@ static void predict_motion(pmj_world *world) {
         body->predicted.linear =
             vec_limit(vec_along(body->velocity.linear, acceleration, dt), record->max_linear_speed);
         body->predicted.angular = vec_limit(body->velocity.angular, record->max_angular_speed);
+        if (phyi_has_joints(&world->joint_graph, slot)) {
+            const phy_vec3 bend = phyi_orbit_bend(phyi_orbit_velocity(&world->joint_graph, world->scene, slot),
+                                                  vec_rounded(vec_scale(body->predicted.angular, dt)));
+            body->predicted.linear = vec_add(body->predicted.linear, vec_from(bend));
+        }
         pmj_place_colliders(world, slot);
     }
 }

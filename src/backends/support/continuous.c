@@ -7,6 +7,9 @@
  * a thin one can dip as it tumbles. */
 static const float plunge_share = 0.25f;
 
+/* For one that bounces, this share of its inner radius turns a normal by under 2 degrees in a cut of 45. */
+static const float bouncing_share = 0.05f;
+
 /* A core leaves room for the overlap of a hard-pressed contact: the first share of the inner radius or, in a small
  * piece, up to the second share or this many metres. */
 static const float least_room_share = 0.2f, most_room_share = 0.5f, usual_room = 0.005f;
@@ -38,6 +41,7 @@ typedef struct body_sweep {
     phyi_path_fn path_of; /* NULL in a sweep against static bodies */
     const void *context;
     bool only_one_way;
+    float dt, begins; /* of a deflected body: the step, and the share of it that lies before `path`; else 0 */
 
     /* What is being swept: a collider, or a core of it. */
     uint32_t collider;
@@ -59,10 +63,22 @@ static phy_motion collider_motion(const body_sweep *sweep, uint32_t collider, co
                         path->travel, path->turn};
 }
 
+/* What is left of a path after a share of the step, in which the body has travelled `before`. */
+static phyi_path rest_of(phyi_path path, float share, phy_vec3 before) {
+    path.center[0] += before.x;
+    path.center[1] += before.y;
+    path.center[2] += before.z;
+    path.rotation = phy_quat_multiply(phy_quat_from_rotation_vector(phy_vec3_scale(path.turn, share)), path.rotation);
+    path.travel = phy_vec3_sub(path.travel, before);
+    path.turn = phy_vec3_scale(path.turn, 1 - share);
+    return path;
+}
+
 static phyi_path obstacle_path(const body_sweep *sweep, uint32_t collider) {
     const uint32_t body = phy_scene_collider_at(sweep->around->scene, collider)->body;
     if (sweep->path_of) {
-        return sweep->path_of(body, sweep->context);
+        const phyi_path whole = sweep->path_of(body, sweep->context);
+        return rest_of(whole, sweep->begins, phy_vec3_scale(whole.travel, sweep->begins));
     }
     const phy_pose pose = phy_scene_body_at(sweep->around->scene, body)->state.pose;
     return (phyi_path){.center = {pose.position.x, pose.position.y, pose.position.z}, .rotation = pose.rotation};
@@ -172,6 +188,26 @@ static bool sweep_collider_against(uint32_t slot, void *context) {
     return true;
 }
 
+static float plunge_of(const phy_scene_body *body, const phyi_extent *extent) {
+    return fmaxf(PHYI_HARMLESS_MOTION * extent->inner_radius, body->ccd ? 0 : plunge_share * extent->outer_radius);
+}
+
+static float fall_in(const phy_scene *scene, float dt) {
+    return phy_vec3_length(scene->gravity) * dt * dt;
+}
+
+static float bouncing_stray(const phy_scene *scene, float inner_radius, float dt) {
+    return fmaxf(fall_in(scene, dt), bouncing_share * inner_radius);
+}
+
+/* How far a collider may leave its expected path, and so how deep it may end in a body that it had no contact with. */
+static float tolerated_stray(const phy_scene *scene, uint32_t collider, const phyi_extent *extent, float dt) {
+    const phy_scene_collider *record = phy_scene_collider_at(scene, collider);
+    return record->material.restitution > 0
+               ? bouncing_stray(scene, extent->inner_radius, dt)
+               : fmaxf(fall_in(scene, dt), plunge_of(phy_scene_body_at(scene, record->body), extent));
+}
+
 static bool clamp_at_first_impact(body_sweep *sweep) {
     const phyi_surroundings *around = sweep->around;
     const phy_scene_body *body = phy_scene_body_at(around->scene, sweep->body);
@@ -179,7 +215,7 @@ static bool clamp_at_first_impact(body_sweep *sweep) {
     PHYI_EACH_ACTIVE_COLLIDER (collider, around->scene, sweep->body) {
         const phyi_extent extent = around->extent_of(around->index, collider);
         sweep->graze =
-            fmaxf(PHYI_HARMLESS_MOTION * extent.inner_radius, body->ccd ? 0 : plunge_share * extent.outer_radius);
+            sweep->dt > 0 ? tolerated_stray(around->scene, collider, &extent, sweep->dt) : plunge_of(body, &extent);
         sweep->swing = phyi_extent_swing(&extent, sweep->path.turn);
         if (sweep->path_of || phy_vec3_length(sweep->path.travel) + sweep->swing > sweep->graze) {
             sweep->collider = collider;
@@ -205,6 +241,85 @@ bool phyi_clamp_motion(const phyi_surroundings *around, uint32_t body, phyi_path
     const bool clamped = clamp_at_first_impact(&sweep);
     *path = sweep.path;
     return clamped;
+}
+
+/* Deflected bodies. */
+
+static bool is_loose_ball(const phy_scene *scene, const phyi_joint_graph *joints, const phy_scene_collider *collider) {
+    return collider->shape.type == PHY_SPHERE && collider->material.restitution > 0 &&
+           phy_scene_body_at(scene, collider->body)->type == PHY_DYNAMIC && !phyi_has_joints(joints, collider->body);
+}
+
+float phyi_contact_margin(const phy_scene *scene, const phyi_joint_graph *joints, uint32_t a, uint32_t b, float dt,
+                          float usual) {
+    const phy_scene_collider *first = phy_scene_collider_at(scene, a), *second = phy_scene_collider_at(scene, b);
+    return is_loose_ball(scene, joints, first) && is_loose_ball(scene, joints, second)
+               ? fminf(usual, bouncing_stray(scene, fmaxf(first->shape.radius, second->shape.radius), dt))
+               : usual;
+}
+
+/* The share of `whole` that comes nearest to a vector. */
+static float share_along(phy_vec3 vector, phy_vec3 whole) {
+    const float squared = phy_vec3_dot(whole, whole);
+    return squared > 0 ? fminf(fmaxf(phy_vec3_dot(vector, whole) / squared, 0), 1) : 0;
+}
+
+static phy_vec3 expected_travel(const phy_scene *scene, uint32_t body, float dt) {
+    return phy_vec3_scale(phy_scene_body_at(scene, body)->state.linear_velocity, dt);
+}
+
+bool phyi_is_deflected(const phyi_surroundings *around, uint32_t body, phy_vec3 travel, float dt) {
+    const phy_vec3 expected = expected_travel(around->scene, body, dt);
+    const float stray = phy_vec3_distance(travel, phy_vec3_scale(expected, share_along(travel, expected)));
+    if (!(stray > fall_in(around->scene, dt) && isfinite(stray))) {
+        return false;
+    }
+    PHYI_EACH_ACTIVE_COLLIDER (collider, around->scene, body) {
+        const phyi_extent extent = around->extent_of(around->index, collider);
+        if (stray > tolerated_stray(around->scene, collider, &extent, dt)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A blow at the share t of the step gives travel = t * expected + (1 - t) * after. */
+bool phyi_clamp_deflected(const phyi_surroundings *around, uint32_t body, phy_vec3 velocity, float dt,
+                          phyi_path_fn path_of, const void *context, phyi_path *path) {
+    const phy_vec3 expected = expected_travel(around->scene, body, dt), after = phy_vec3_scale(velocity, dt);
+    const float share = share_along(phy_vec3_sub(path->travel, after), phy_vec3_sub(expected, after));
+    const phy_vec3 before = phy_vec3_scale(expected, share);
+    body_sweep sweep = {.around = around,
+                        .body = body,
+                        .path = rest_of(*path, share, before),
+                        .path_of = path_of,
+                        .context = context,
+                        .dt = dt,
+                        .begins = share};
+    if (!clamp_at_first_impact(&sweep)) {
+        return false;
+    }
+    path->travel = phy_vec3_add(before, sweep.path.travel);
+    path->turn = phy_vec3_add_scaled(sweep.path.turn, path->turn, share);
+    return true;
+}
+
+/* The joint is the one whose anchor moves least, if that is less than the centre of mass does. */
+phy_vec3 phyi_orbit_velocity(const phyi_joint_graph *joints, const phy_scene *scene, uint32_t body) {
+    const phy_scene_body *record = phy_scene_body_at(scene, body);
+    const phy_body_state *state = &record->state;
+    phy_vec3 best = phy_vec3_zero();
+    PHYI_EACH_JOINT_END (end, joints, body) {
+        const phy_scene_joint *joint = phy_scene_joint_at(scene, end / PHYI_JOINT_ENDS);
+        const phy_vec3 anchor = (joint->body_a == body ? joint->frame_a : joint->frame_b).position;
+        const phy_vec3 arm = phy_quat_rotate(state->pose.rotation, phy_vec3_sub(record->mass.center, anchor));
+        const phy_vec3 orbit = phy_vec3_cross(state->angular_velocity, arm);
+        if (record->type == PHY_DYNAMIC && joint->type != PHY_GEAR && joint->type != PHY_TENDON &&
+            phy_vec3_distance(state->linear_velocity, orbit) < phy_vec3_distance(state->linear_velocity, best)) {
+            best = orbit;
+        }
+    }
+    return best;
 }
 
 static float spin_energy(const phy_scene_body *body, phy_quat rotation, phy_vec3 spin) {

@@ -124,14 +124,9 @@ static deviation bounce_balls_in_a_box(float room) {
     return energy;
 }
 
-/* What a box this tight loses is a known miss, which the pages of builtin and Bullet give. */
-static void a_tight_box_of_perfect_balls_gains_no_energy(void) {
-    const deviation energy = bounce_balls_in_a_box(0.5f);
-    measure("energy gained", energy.gained / energy.start, 0.02f, SHARE);
-}
-
 static void a_box_full_of_perfect_balls_keeps_its_energy(void) {
-    const deviation energy = bounce_balls_in_a_box(CHOOSE("wide", "narrow") ? 0.8f : 2);
+    const float rooms[] = {2, 0.8f, 0.5f};
+    const deviation energy = bounce_balls_in_a_box(rooms[CHOOSE("wide", "narrow", "tight")]);
     measure("energy gained", energy.gained / energy.start, 0.02f, SHARE);
     /* The limit is the rack's: an impact under the bounce speed does not bounce, and the rest are a few percent off. */
     measure("energy lost", energy.lost / energy.start, 0.15f, SHARE);
@@ -140,5 +135,4 @@ static void a_box_full_of_perfect_balls_keeps_its_energy(void) {
 TOPIC(multiple_impacts, CASE(a_ball_rebounds_from_a_loose_plate_as_from_the_floor_under_it),
       CASE(a_heavy_box_that_lands_on_a_light_sled_keeps_its_momentum),
       CASE(a_falling_plank_reaches_the_floor_whatever_bounces_elsewhere),
-      CASE(a_struck_rack_of_perfect_balls_keeps_its_energy), CASE(a_box_full_of_perfect_balls_keeps_its_energy),
-      CASE(a_tight_box_of_perfect_balls_gains_no_energy));
+      CASE(a_struck_rack_of_perfect_balls_keeps_its_energy), CASE(a_box_full_of_perfect_balls_keeps_its_energy));

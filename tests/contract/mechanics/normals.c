@@ -50,26 +50,59 @@ static void a_cut_shot_leaves_along_the_line_of_centres(void) {
     }
 }
 
-/* The ball leaves at 1 + e times the speed of the bat where they meet. */
+/* The first ball stops, and the second cuts the third, often within the same step. */
+static void a_struck_ball_cuts_its_neighbour(void) {
+    const float radius = vary("radius", 0.03f, 0.01f, 0.15f), cut = vary("cut", 0.5f, 0, 0.9f);
+    const float speed = 2 * radius / STEP * vary("diameters a step", 2, 0.2f, 3);
+    const phy_vec3 line = vec(cosf(cut), 0, sinf(cut));
+    for (int shot = 0; shot < 8; shot++) {
+        phy_world *world = make_weightless_world();
+        object ball = {.shape = phy_shape_sphere(radius), .friction = FRICTIONLESS, .restitution = 1};
+        add_object(world, &ball);
+        ball.at = phy_vec3_add_scaled(vec(speed * STEP * random_between(0.05f, 1.2f), 0, 0), line, 2 * radius);
+        const phy_body third = add_object(world, &ball);
+        ball.at = vec(-2 * radius - speed * STEP * random_between(1, 2), 0, 0);
+        ball.velocity.x = speed;
+        add_object(world, &ball);
+        step(world, 7);
+        const phy_vec3 before = position_of(world, third);
+        step(world, 1);
+        const phy_vec3 left = phy_vec3_scale(phy_vec3_sub(position_of(world, third), before), 1 / STEP);
+        measure("velocity error", relative_vector_error(left, phy_vec3_scale(line, speed * cosf(cut))), 0.06f, SHARE);
+    }
+}
+
+/* A light ball leaves square to the bat, at 1 + e times the speed of the bat where they meet. */
 static void a_swung_bat_meets_a_ball(void) {
-    const float rate = vary("rate", 40, 10, 60), reach = vary("reach", 0.8f, 0.4f, 0.95f);
-    const float radius = vary("radius", 0.04f, 0.02f, 0.1f), restitution = vary("e", 0.5f, 0, 0.8f);
-    const phy_shape bat_shape = CHOOSE("round", "flat") ? box(0.02f, 0.45f, 0.05f) : phy_shape_capsule(0.03f, 0.45f);
+    const float rate = vary("rate", 40, 5, 45), reach = vary("reach", 0.8f, 0.4f, 0.95f);
+    const float radius = vary("radius", 0.04f, 0.02f, 0.1f), restitution = vary("e", 0.5f, 0.4f, 0.9f);
+    const float half_width = 0.03f, middle = 0.55f;
+    const phy_shape shape =
+        CHOOSE("round", "flat") ? box(half_width, 0.45f, 0.05f) : phy_shape_capsule(half_width, 0.45f);
+    const bool is_hinged = CHOOSE("kinematic", "hinged");
     for (int phase = 0; phase < 8; phase++) {
         phy_world *world = make_weightless_world();
-        const phy_body bat = ADD(world, .type = PHY_KINEMATIC, .shape = bat_shape, .offset = {0, 0.55f, 0},
-                                 .friction = FRICTIONLESS, .restitution = restitution);
+        const phy_body bat = ADD(world, .type = is_hinged ? PHY_DYNAMIC : PHY_KINEMATIC, .shape = shape, .mass = 20,
+                                 .offset = {0, middle, 0}, .friction = FRICTIONLESS, .restitution = restitution);
+        if (is_hinged) {
+            add_joint(world, phy_joint_def_revolute(world, NO_BODY, bat, ORIGIN, Z_AXIS));
+            expect_ok(phy_body_set_linear_velocity(world, bat, vec(-rate * middle, 0, 0)));
+            expect_ok(phy_body_set_angular_velocity(world, bat, vec(0, 0, rate)));
+        }
         const float angle = 0.4f + rate * STEP * (1 + (float)phase / 8);
-        const phy_body ball = ADD(world, .shape = phy_shape_sphere(radius), .friction = FRICTIONLESS, .ccd = true,
+        const phy_body ball = ADD(world, .shape = phy_shape_sphere(radius), .friction = FRICTIONLESS, .mass = 0.05f,
                                   .restitution = restitution, .at = {-reach * sinf(angle), reach * cosf(angle), 0});
         for (int s = 1; (float)(s - 3) * rate * STEP < angle && speed_of(world, ball) < 0.9f * rate * reach; s++) {
             const phy_quat turn = phy_quat_from_axis_angle(Z_AXIS, (float)s * rate * STEP);
-            expect_ok(phy_body_move_to(world, bat, phy_pose_make(ORIGIN, turn)));
+            expect_ok(is_hinged ? PHY_OK : phy_body_move_to(world, bat, phy_pose_make(ORIGIN, turn)));
             step(world, 1);
         }
-        const float share = speed_of(world, ball) / (rate * reach);
-        measure("shortfall from the bat's speed", 1 - share, 0.1f, SHARE);
-        measure("excess over the rebound's", share / (1 + restitution) - 1, 0.25f, SHARE);
+        const float met = angle - asinf((radius + half_width) / reach);
+        const phy_vec3 way = phy_vec3_normalize(phy_body_linear_velocity(world, ball));
+        measure("angle error", phy_vec3_distance(way, vec(-cosf(met), -sinf(met), 0)), 3 * DEGREE, RADIANS);
+        measure("speed error",
+                relative_error(speed_of(world, ball), (1 + restitution) * rate * reach * cosf(angle - met)), 0.1f,
+                SHARE);
     }
 }
 
@@ -137,5 +170,5 @@ static void thin_shapes_part_within_the_plane(void) {
 }
 
 TOPIC(normals, CASE(a_near_miss_flies_straight), CASE(a_cut_shot_leaves_along_the_line_of_centres),
-      CASE(a_swung_bat_meets_a_ball), CASE(a_hull_with_rounded_vertices_comes_to_rest),
-      CASE(thin_shapes_part_within_the_plane));
+      CASE(a_struck_ball_cuts_its_neighbour), CASE(a_swung_bat_meets_a_ball),
+      CASE(a_hull_with_rounded_vertices_comes_to_rest), CASE(thin_shapes_part_within_the_plane));

@@ -65,6 +65,21 @@ bool may_tunnel(World &world, const phy_scene &scene, uint32_t slot) {
     return may;
 }
 
+bool is_deflected(const World &world, const phyi_surroundings &around, uint32_t slot) {
+    const Body &body = world.bodies[slot];
+    const phy_vec3 travel = world.solver.motions[world.islands.index_by_slot[slot]].translation;
+    return !body.jointed && phyi_is_deflected(&around, slot, travel, world.clock.dt);
+}
+
+void clamp_deflected(World &world, const phyi_surroundings &around, uint32_t slot) {
+    const phy_vec3 velocity = world.solver.motions[world.islands.index_by_slot[slot]].linear;
+    phyi_path path = solved_path(slot, &world);
+    if (phyi_clamp_deflected(&around, slot, velocity, world.clock.dt, solved_path, &world, &path)) {
+        take_path(world, *around.scene, slot, path);
+        guard(world, around, slot);
+    }
+}
+
 } // namespace
 
 void sweep_fast_bodies(World &world, const phy_scene &scene) {
@@ -75,8 +90,14 @@ void sweep_fast_bodies(World &world, const phy_scene &scene) {
             if (may_tunnel(world, scene, world.awake[i])) {
                 guard(world, around, world.awake[i]);
             }
+            world.serial_work[i] = is_deflected(world, around, world.awake[i]) ? 1 : 0;
         }
     });
+    for (uint32_t i = 0; i < count_of(world.awake); i++) {
+        if (world.serial_work[i] != 0) {
+            clamp_deflected(world, around, world.awake[i]);
+        }
+    }
     for (const uint32_t slot : world.continuous) {
         phyi_path path = solved_path(slot, &world);
         if (phyi_clamp_motion(&around, slot, solved_path, &world, &path)) {

@@ -2,6 +2,7 @@
 // ones that inherit the old ones' impulses.
 #include "backends/builtin/collision/narrow_phase.hpp"
 #include "backends/builtin/world.hpp"
+#include "backends/support/continuous.h"
 #include "backends/support/planar.h"
 #include "backends/support/seams.h"
 
@@ -16,6 +17,9 @@ constexpr float reuse_share = 0.02f;
 // The cosine within which a new manifold carries on from an old one.
 constexpr float same_normal = 0.9f;
 
+// A lever swings by this share of the other collider's outer radius in a step, and turns by this many radians.
+constexpr float lever_swing = 0.25f, least_lever_turn = 0.02f;
+
 struct BodyPair {
     const phyi_proxy &proxy_a, &proxy_b;
     const Body &a, &b;
@@ -26,16 +30,26 @@ struct BodyPair {
         return b.travel - a.travel - cross(a.spin, offset);
     }
 
-    // Whether to look ahead in a's turning frame, where its turn counts as b's travel rather than as a margin. A
-    // kinematic body may be long, like a blade. Bodies that turn together, as a rotor's blades do, would seem to
-    // collide if each went straight on.
-    bool looks_from_a() const {
-        if (a.type != PHY_DYNAMIC) {
-            return a.type == PHY_KINEMATIC;
-        }
+    // Bodies that turn together, as a rotor's blades do, would seem to collide if each went straight on.
+    bool turn_together() const {
         const phy_vec3 seen = seen_travel(), straight = b.travel - a.travel;
         return 4 * dot(seen, seen) < dot(straight, straight) &&
                4 * dot(b.spin - a.spin, b.spin - a.spin) < dot(a.spin, a.spin);
+    }
+
+    // The collider whose turn carries its surface further, if that is far for the other's size.
+    Lever lever(const World &world, const phy_scene &scene) const {
+        const float swing_a = proxy_a.slack - contact_margin / 2, swing_b = proxy_b.slack - contact_margin / 2;
+        const bool is_a = swing_a > swing_b;
+        const Body &body = is_a ? a : b;
+        const float swing = std::max(swing_a, swing_b);
+        if (swing < lever_swing * (is_a ? proxy_b : proxy_a).extent.outer_radius ||
+            dot(body.spin, body.spin) < least_lever_turn * least_lever_turn || turn_together()) {
+            return {};
+        }
+        return {is_a ? Lever::a : Lever::b, is_a ? -offset : phy_vec3{}, body.spin,
+                phyi_orbit_velocity(&world.joint_graph, &scene, (is_a ? proxy_a : proxy_b).body) * world.clock.dt,
+                swing};
     }
 
     // Whether no point of b moves against a by more in this step than manifolds are reused for.
@@ -102,7 +116,7 @@ void keep_overlap_in_plane(const phy_scene &scene, const ShapePair &shapes, Swep
         found.count = shapes.geometry.collide_in_plane(&shapes.a.shape, shapes.pose_a, &shapes.b.shape, shapes.pose_b,
                                                        contact_margin, planar, shapes.convex ? 1 : max_manifolds);
         for (uint32_t i = 0; i < found.count; i++) {
-            found.items[i] = {planar[i], {}};
+            found.items[i] = swept_manifold(shapes, planar[i], 0);
         }
     }
 }
@@ -119,9 +133,8 @@ bool is_ghost(const World &world, const phy_scene &scene, const Pair &pair, cons
     if (tiled == none) {
         return false;
     }
-    const phy_pose shifted = {shapes.pose_b.position + swept.shift, shapes.pose_b.rotation};
     const phyi_tile tile =
-        tiled == pair.a ? phyi_tile{pair.a, pair.b, shapes.pose_a} : phyi_tile{pair.b, pair.a, shifted};
+        tiled == pair.a ? phyi_tile{pair.a, pair.b, swept.pose.a} : phyi_tile{pair.b, pair.a, swept.pose.b};
     const phy_vec3 outward = tiled == pair.a ? manifold.normal : -manifold.normal;
     phy_vec3 points[max_points];
     for (uint32_t i = 0; i < manifold.point_count; i++) {
@@ -133,14 +146,18 @@ bool is_ghost(const World &world, const phy_scene &scene, const Pair &pair, cons
 // A probe presses a ball on past its first touch, and perhaps over the edge of the tile that it really strikes. Takes
 // it back to that touch, and returns whether there was one.
 bool back_off(const ShapePair &shapes, SweptManifold &swept) {
-    const float pressed = -swept.manifold.points[0].separation, closed = -dot(swept.manifold.normal, swept.shift);
+    const float pressed = -swept.manifold.points[0].separation, closed = swept.closed[0];
     if (!shapes.smooth || pressed <= 0 || closed <= pressed / 2) {
         return false;
     }
-    swept.shift = swept.shift * std::max(1 - pressed / closed, 0.0f);
-    return shapes.geometry.collide(&shapes.a.shape, shapes.pose_a, &shapes.b.shape,
-                                   {shapes.pose_b.position + swept.shift, shapes.pose_b.rotation}, contact_margin,
-                                   &swept.manifold, 1) > 0;
+    const float time = swept.time * std::max(1 - pressed / closed, 0.0f);
+    const PairPose pose = pose_at(shapes, time);
+    phy_manifold first;
+    if (shapes.geometry.collide(&shapes.a.shape, pose.a, &shapes.b.shape, pose.b, contact_margin, &first, 1) == 0) {
+        return false;
+    }
+    swept = swept_manifold(shapes, first, time);
+    return true;
 }
 
 void drop_ghosts(const World &world, const phy_scene &scene, const Pair &pair, const ShapePair &shapes,
@@ -199,12 +216,12 @@ void make_manifold(const ShapePair &shapes, const BodyPair &bodies, const SweptM
     uint32_t nearest = 0;
     for (uint32_t i = 0; i < found.point_count; i++) {
         const phy_manifold_point &point = found.points[i];
-        const phy_vec3 arm = point.position + found.normal * (point.separation / 2) - swept.shift;
+        const phy_vec3 arm = point.position + found.normal * (point.separation / 2) - swept.pose.shift;
         manifold.points[i] = {phy_quat_unrotate(bodies.b.rotation, arm), swept.separation(i) - dot(arm, found.normal)};
         nearest = point.separation < found.points[nearest].separation ? i : nearest;
     }
     manifold.triangle = found.points[nearest].triangle;
-    manifold.offset = bodies.offset + swept.shift - found.normal * found.points[nearest].separation;
+    manifold.offset = bodies.offset + swept.pose.shift - found.normal * found.points[nearest].separation;
     mix_materials(shapes, found.material, manifold);
     manifold.rolling_resistance += rocking_damper(shapes, bodies, found);
 }
@@ -254,10 +271,14 @@ ShapePair describe(World &world, const phy_scene &scene, const Pair &pair, const
     const phy_scene_collider &a = collider_at(scene, pair.a), &b = collider_at(scene, pair.b);
     const phyi_proxy &proxy_a = bodies.proxy_a, &proxy_b = bodies.proxy_b;
     const phy_pose &pose_a = world.colliders[pair.a].pose, &pose_b = world.colliders[pair.b].pose;
-    const bool turning_frame = bodies.looks_from_a();
+    const Lever lever = bodies.lever(world, scene);
+    // In a's turning frame its turn counts as b's travel, rather than as a margin.
+    const bool turning_frame =
+        lever.side == Lever::neither &&
+        (bodies.a.type == PHY_KINEMATIC || (bodies.a.type == PHY_DYNAMIC && bodies.turn_together()));
     const phy_vec3 travel = turning_frame ? bodies.seen_travel() : bodies.b.travel - bodies.a.travel;
     const float swing = turning_frame ? phyi_extent_swing(&proxy_b.extent, bodies.b.spin - bodies.a.spin)
-                                      : proxy_a.slack + proxy_b.slack - contact_margin;
+                                      : proxy_a.slack + proxy_b.slack - contact_margin - lever.swing;
     return {world.geometry,
             a,
             b,
@@ -265,7 +286,9 @@ ShapePair describe(World &world, const phy_scene &scene, const Pair &pair, const
             {pose_a.position - bodies.offset, pose_a.rotation},
             pose_b,
             bodies.a.ccd || bodies.b.ccd ? travel : limit_length(travel, longest_look_ahead),
+            lever,
             swing,
+            phyi_contact_margin(&scene, &world.joint_graph, pair.a, pair.b, world.clock.dt, contact_margin),
             std::min(proxy_a.extent.inner_radius, proxy_b.extent.inner_radius),
             proxy_a.extent.convex && proxy_b.extent.convex,
             is_smooth(a.shape) || is_smooth(b.shape),

@@ -9,9 +9,9 @@ constexpr float most_push_turn = 0.4f; // rad in a substep, beyond which the row
 constexpr float joint_slop = 2e-5f;    // m or rad: a smaller error alone is not worth correcting
 // m: a joint may open this far, so that a chain that is drawn straight can sag and carry a load.
 constexpr float joint_play = 5e-5f;
-// A loop's rows yield by this many times their mobility for each unit of strain past the least, which keeps a chain's
-// zigzag stable.
-constexpr float loop_softness = 3, least_strain = 0.002f;
+// A loop's rows yield by this many times their mobility for each unit of relative error past the least, which keeps a
+// chain's zigzag stable.
+constexpr float loop_softness = 3, least_loop_error = 0.002f;
 
 } // namespace
 
@@ -52,11 +52,11 @@ bool Solver::set_correction_targets() {
 // A loop may be unable to close, and then exact corrections would throw it from side to side. They are softened in
 // proportion to the error, as by Levenberg and Marquardt, so it comes to rest at a compromise.
 void Solver::soften_loops() {
-    float strain = 0;
+    float error = 0;
     for (const Joint *joint : island_->joints) {
-        strain = std::max(strain, joint->strain());
+        error = std::max(error, joint->relative_error());
     }
-    if (!(strain > least_strain)) {
+    if (!(error > least_loop_error)) {
         return;
     }
     for (BlockRow &row : joint_rows_) {
@@ -64,7 +64,7 @@ void Solver::soften_loops() {
                                    ? 1 / row.row->m_jacDiagABInv
                                    : m_tmpSolverBodyPool[row.terms[0].body].m_invMass.length() +
                                          m_tmpSolverBodyPool[row.terms[1].body].m_invMass.length();
-        row.compliance += loop_softness * (strain - least_strain) * mobility;
+        row.compliance += loop_softness * (error - least_loop_error) * mobility;
         set_target(*row.row, row.target, row.compliance);
     }
     block_.load(joint_rows_, m_tmpSolverBodyPool);

@@ -431,7 +431,7 @@ float Joint::needed_rate() const {
     return std::max(turn / most_link_turn, std::sqrt(shaking().frequency_squared));
 }
 
-float Joint::strain() const {
+float Joint::relative_error() const {
     const float length =
         std::max({phy_vec3_distance(placed_.frame_b.position,
                                     record_->type == PHY_DISTANCE ? placed_.frame_a.position : placed_.center_b),

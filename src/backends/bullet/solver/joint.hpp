@@ -59,7 +59,7 @@ public:
     float needed_rate() const;
 
     // Its widest gap, as a share of its links' length.
-    float strain() const;
+    float relative_error() const;
     phy_joint_report report() const;
     bool is_gear() const {
         return bodies[2] != nullptr;

@@ -14,8 +14,9 @@ void Solver::solve(const btContactSolverInfo &settings, float h) {
     has_converged_ = iterate();
 }
 
-// Poisson's rule: first the impulses that stop the bodies, then at least (1 + e) times those. Unlike a target speed for
-// each point, that adds no energy however many bodies share the blow.
+// Poisson's rule: first the impulses that stop the bodies, then (1 + e) times those. Unlike a target speed for
+// each point, that adds no energy however many bodies share the blow. A bouncy point that this leaves closing is the
+// next impact.
 void Solver::solve_impact(const btContactSolverInfo &settings, float h, float window, float bounce_window) {
     set_up(settings, h, true);
     int at = 0;
@@ -41,6 +42,7 @@ void Solver::solve_impact(const btContactSolverInfo &settings, float h, float wi
             static_cast<const btManifoldPoint *>(row.m_originalContactPoint)->m_combinedRestitution;
         if (restitution > 0) {
             row.m_lowerLimit = (1 + restitution) * row.m_appliedImpulse;
+            set_target(row, out_of_reach, row.m_cfm / row.m_jacDiagABInv);
             bounces = true;
         }
     }

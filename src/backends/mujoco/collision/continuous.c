@@ -59,6 +59,17 @@ static bool may_tunnel(const pmj_world *world, uint32_t slot, const phyi_path *p
     return false;
 }
 
+static void clamp_if_deflected(pmj_world *world, const phyi_surroundings *around, uint32_t slot) {
+    phyi_path path = solved_path(slot, world);
+    /* A rebound shows in the velocity before it moves the body, so the path is taken to be straight. */
+    const phy_vec3 velocity = phy_vec3_scale(path.travel, (float)(1 / world->dt));
+    if (!phyi_has_joints(&world->joint_graph, slot) && phyi_is_deflected(around, slot, path.travel, (float)world->dt) &&
+        phyi_clamp_deflected(around, slot, velocity, (float)world->dt, solved_path, world, &path)) {
+        take_path(world, slot, &path);
+        guard(world, around, slot, path);
+    }
+}
+
 void pmj_solve_continuous(pmj_world *world) {
     const phyi_surroundings around = phyi_broad_phase_surroundings(&world->broad_phase, world->scene);
     measure_depths(world);
@@ -71,6 +82,7 @@ void pmj_solve_continuous(pmj_world *world) {
     }
     for (uint32_t i = 0; i < world->simulated.count; i++) {
         const uint32_t slot = world->simulated.items[i];
+        clamp_if_deflected(world, &around, slot);
         if (phy_scene_body_at(world->scene, slot)->ccd) {
             phyi_path path = solved_path(slot, world);
             if (phyi_clamp_motion(&around, slot, solved_path, world, &path)) {

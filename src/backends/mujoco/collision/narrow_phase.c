@@ -6,6 +6,7 @@
 #include "backends/mujoco/collision/colliders.h"
 #include "backends/mujoco/collision/one_way.h"
 #include "backends/mujoco/collision/shapes.h"
+#include "backends/support/continuous.h"
 #include "backends/support/planar.h"
 #include "backends/support/seams.h"
 
@@ -41,6 +42,7 @@ typedef struct pair {
     pmj_spatial motions[2]; /* the velocities that took them there */
     vec centers[2];
     pmj_frame frames[2];   /* the colliders' */
+    bool was_missed;       /* the step has been tried without these contacts */
     phyi_one_way *one_way; /* NULL unless a collider is one-way */
 } pair;
 
@@ -67,11 +69,14 @@ static double closing_speed(const pair *self, const pmj_spatial velocities[2], c
 
 /* Whether a point may touch in this step, even if one of the two is stopped dead by something else. */
 static bool is_in_reach(const pair *self, const pmj_shape_manifold *manifold) {
+    const pmj_world *world = self->world;
+    const double margin = phyi_contact_margin(world->scene, &world->joint_graph, self->colliders[0], self->colliders[1],
+                                              (float)world->dt, (float)PMJ_CONTACT_MARGIN);
     for (int i = 0; i < manifold->point_count; i++) {
         const pmj_shape_contact *contact = &manifold->points[i];
-        if (contact->gap < PMJ_CONTACT_MARGIN ||
-            contact->gap < PMJ_CONTACT_MARGIN + self->world->dt * (greater(advance_of(self, 0, contact), 0) +
-                                                                   greater(advance_of(self, 1, contact), 0))) {
+        if (contact->gap < margin ||
+            contact->gap < margin + self->world->dt * (greater(advance_of(self, 0, contact), 0) +
+                                                       greater(advance_of(self, 1, contact), 0))) {
             return true;
         }
     }
@@ -99,25 +104,35 @@ static int collide(const pair *self, vec near, double margin, pmj_shape_manifold
     return count;
 }
 
+static uint32_t smaller_of(const pmj_world *world, uint32_t a, uint32_t b) {
+    return pmj_proxy(world, a)->extent.outer_radius < pmj_proxy(world, b)->extent.outer_radius ? a : b;
+}
+
 static double inner_radius_of(const pair *self) {
     return lesser(pmj_proxy(self->world, self->colliders[0])->extent.inner_radius,
                   pmj_proxy(self->world, self->colliders[1])->extent.inner_radius);
 }
 
-/* Whether the pair is apart here and is expected to cross the plane, either by far or so far aside that the normal will
- * have turned. */
+/* Whether the pair is apart here and is expected to cross the plane, either by far or when the normal will have
+ * turned: because it has moved aside, or because the larger collider has swung. */
 static bool needs_sweep(const pair *self, const pmj_shape_manifold *manifold) {
     if (nearest_point(manifold)->gap < least_gap || self->shapes[0]->type == PHY_PLANE ||
         self->shapes[1]->type == PHY_PLANE) {
         return false;
     }
     const double dt = self->world->dt;
+    const int side = smaller_of(self->world, self->colliders[0], self->colliders[1]) == self->colliders[0];
+    const pmj_body *larger = self->bodies[side];
+    const bool swings = pmj_proxy(self->world, self->colliders[side])->extent.swing_radius > 0;
     for (int i = 0; i < manifold->point_count; i++) {
         const pmj_shape_contact *contact = &manifold->points[i];
         const double crossing = dt * (advance_of(self, 0, contact) + advance_of(self, 1, contact)) - contact->gap;
         const vec velocity = vec_sub(self->bodies[0]->predicted.linear, self->bodies[1]->predicted.linear);
         const double aside = dt * vec_length(vec_reject(velocity, contact->normal));
-        if (crossing > 2 * graze || (crossing > 0 && aside > most_turn_of_normal * inner_radius_of(self))) {
+        const double swing = dt * vec_length(vec_cross(larger->predicted.angular, contact->normal));
+        if (crossing > 2 * graze ||
+            (crossing > -PHY_TOUCH_DISTANCE && aside > most_turn_of_normal * inner_radius_of(self)) ||
+            (swings && swing > most_turn_of_normal && crossing > -swing * contact->gap - PHY_TOUCH_DISTANCE)) {
             return true;
         }
     }
@@ -172,6 +187,7 @@ static void add_manifold(const pair *self, const pmj_shape_manifold *manifold) {
     }
     pmj_contact_point point = {
         .friction = phy_pair_friction(materials[0], materials[1]),
+        .was_missed = self->was_missed,
         .restitution = phy_pair_restitution(materials[0], materials[1]),
         .rolling = phy_pair_rolling_resistance(materials[0], self->shapes[0], materials[1], self->shapes[1])};
     pmj_manifold *added = PMJ_APPEND(world->allocator, results->manifolds);
@@ -304,10 +320,6 @@ static double travel_of(const pair *self, int side, double nearby) {
     return self->world->dt * lesser(anywhere, near_origin);
 }
 
-static uint32_t smaller_of(const pmj_world *world, uint32_t a, uint32_t b) {
-    return pmj_proxy(world, a)->extent.outer_radius < pmj_proxy(world, b)->extent.outer_radius ? a : b;
-}
-
 static pair pair_of(const pmj_world *world, pmj_worker *worker, pmj_narrow_results *results, uint32_t collider_a,
                     uint32_t collider_b) {
     pair self = {.world = world,
@@ -390,6 +402,7 @@ void pmj_add_penetrating_contacts(const pmj_world *world, pmj_worker *worker, pm
     }
     const pmj_spatial motions[2] = {frame_velocity_between(self.bodies[0]->frame, end, world->dt),
                                     self.bodies[1]->predicted};
+    self.was_missed = true;
     move_pair(&self, world->dt, motions);
     pmj_shape_manifold manifolds[PHY_MAX_MANIFOLDS];
     const int count = collide(&self, self.frames[0].position, 0, manifolds);
@@ -400,7 +413,8 @@ void pmj_add_penetrating_contacts(const pmj_world *world, pmj_worker *worker, pm
             add_manifold(&self, &manifolds[i]);
         }
     }
-    if (unexplained) {
+    /* A swinging collider overtakes what it has struck, which is no way in through a side. */
+    if (unexplained && world->dt * vec_length(motions[1].angular) < most_turn_of_normal) {
         add_impact(&self, motions, PMJ_CONTACT_MARGIN);
     }
 }

@@ -29,6 +29,7 @@ typedef struct pmj_link {
     bool jointed;   /* it has a joint of any kind */
     bool has_infinite_inertia;
     bool supported;                /* it rests on something; set only by restitution.c */
+    double first_impact;           /* s into the substep; scratch for restitution.c */
     pmj_spatial velocity;          /* now */
     double armature, joint_rate;   /* of its joint's one dof, if that has armature */
     pmj_spatial applied;           /* the game's force and torque */

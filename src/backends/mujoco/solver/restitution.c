@@ -131,6 +131,30 @@ static bool can_defer(const pmj_contact_point *point) {
     return point->restitution > 0 && point->links[0] != 0 && point->links[1] != 0;
 }
 
+/* Link 0, the world, ties no impacts together. */
+static void find_first_impacts(pmj_solver *solver) {
+    const mjData *d = &solver->model.d;
+    pmj_link *links = solver->model.links.items;
+    for (int link = 0; link < solver->model.m.nbody; link++) {
+        links[link].first_impact = INFINITY;
+    }
+    for (int i = 0; i < d->ncon; i++) {
+        const pmj_contact_point *point = &solver->rows.points.items[i];
+        for (int side = 0; side < 2 && solver->targets.items[i].rebound > 0 && !point->was_missed; side++) {
+            double *first = &links[point->links[side]].first_impact;
+            *first = lesser(*first, greater(point->gap, 0) / -d->efc_vel[d->contact[i].efc_address]);
+        }
+    }
+    links[0].first_impact = INFINITY;
+}
+
+/* An impact that comes after another on the same body waits for a later round, since the first may prevent it. */
+static bool comes_later(const pmj_solver *solver, const pmj_contact_point *point, double speed) {
+    const pmj_link *links = solver->model.links.items;
+    const double first = lesser(links[point->links[0]].first_impact, links[point->links[1]].first_impact);
+    return isfinite(first) && (point->was_missed || point->gap + first * speed > PHY_TOUCH_DISTANCE);
+}
+
 /* Returns whether any point is deferred to a later round. */
 static bool set_first_round_targets(pmj_solver *solver, bool last) {
     const mjData *d = &solver->model.d;
@@ -142,7 +166,9 @@ static bool set_first_round_targets(pmj_solver *solver, bool last) {
             continue;
         }
         const double before = d->efc_vel[d->contact[i].efc_address];
-        target->deferred = !last && target->rebound == 0 && can_defer(&solver->rows.points.items[i]);
+        const pmj_contact_point *point = &solver->rows.points.items[i];
+        target->deferred = !last && (target->rebound > 0 ? comes_later(solver, point, before) : can_defer(point));
+        target->rebound = target->deferred ? 0 : target->rebound;
         target->speed = target->rebound > 0      ? target->rebound
                         : target->deferred       ? unconstrained
                         : before > settled_speed ? -before
@@ -300,6 +326,7 @@ void pmj_solve_restitution(pmj_solver *solver) {
         return;
     }
     const bool one_round = solver->model.m.opt.solver != mjSOL_NEWTON || solver->may_use_pgs;
+    find_first_impacts(solver);
     const bool any_deferred = set_first_round_targets(solver, one_round);
     solve_round(solver);
     if (any_deferred) {

@@ -86,6 +86,7 @@ typedef struct pmj_contact_point {
     double approach_speed; /* at the start of the step */
     double impulse;        /* normal, summed over the step */
     vec warm_force;        /* for warm starting, along the normal and the tangents */
+    bool was_missed;       /* it was found only on the path of an earlier try, on which nothing had bounced */
 } pmj_contact_point;
 
 typedef struct pmj_rows {

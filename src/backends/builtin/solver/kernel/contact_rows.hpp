@@ -60,6 +60,7 @@ struct alignas(64) ContactRows {
     Wide rolling_speed; // m/s at which the contact moves over the surfaces
     Wide total_impulse;
     Wide relax_distance; // the relax leaves a point that is farther apart to the substep in which it arrives
+    Wide least_bias;     // m/s: minus the fastest that overlap is pushed out
     PointRow points[max_points];
 
     Wide rolling_resistance, rolling_mass;
@@ -369,6 +370,7 @@ void prepare_rows(const KernelStep &step, const Bundle &bundle, ContactRows &row
     rows.slender = any((a.slender | b.slender) != 0);
     rows.iterating = false;
     rows.bounced = Mask{};
+    rows.least_bias = splat(-push_out_speed);
     find_effective_masses<anchored>(rows);
     find_softness(step, rows);
     gather_surface(sources, 1 / step.refinement, rows);

@@ -166,7 +166,7 @@ PHY_WIDE_INLINE Load solve_points(const KernelStep &step, ContactRows &rows, Mas
         Wide bias = max(point.separation, Wide{}) * rate, mass = point.mass, kept = point.impulse;
         if constexpr (pass == Pass::solve) {
             const Mask apart = point.separation > 0.0f;
-            bias = apart ? bias : max(point.separation * bias_rate, splat(-push_out_speed));
+            bias = apart ? bias : max(point.separation * bias_rate, rows.least_bias);
             mass = apart ? mass : mass * point.mass_scale;
             kept = apart ? kept : kept * point.mass_scale;
         }

@@ -20,8 +20,7 @@ struct Approach {
 PHY_WIDE_INLINE Approach approach_of(const KernelStep &step, const ContactRows &rows, const PointRow &point,
                                      const Wide3 &normal_part) {
     const Wide speed = at_point(point, normal_part), drift = speed - rows.pull * step.clock.substep;
-    const Mask wedged = rows.bounced & (point.start_separation < -PHY_TOUCH_DISTANCE); // or it would rattle for ever
-    const Mask elastic = (rows.restitution > 0.0f) & (point.mass > 0.0f) & (drift < 0.0f) & ~wedged;
+    const Mask elastic = (rows.restitution > 0.0f) & (point.mass > 0.0f) & (drift < 0.0f);
     return {speed, drift, rows.elastic ? elastic & (speed < -rows.bounce_speed) : Mask{}};
 }
 
@@ -83,6 +82,8 @@ void begin_impacts_rows(const KernelStep &step, ContactRows &rows) {
         struck |= bounces;
     }
     rows.bounced |= struck;
+    // Its bounce parts it. A push on top of that would be taken back from its neighbours too, at a cost in energy.
+    rows.least_bias = (struck & (rows.approach_speed > impact_speed)) ? Wide{} : rows.least_bias;
     rows.friction_impulse = pick(struck, Wide3{}, rows.friction_impulse);
     rows.stretch = pick(struck, Wide3{}, rows.stretch);
 }
