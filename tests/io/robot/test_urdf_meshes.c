@@ -139,6 +139,20 @@ static void a_collada_file_keeps_its_unit_and_its_nodes_but_not_its_up_axis(void
     expect_near(phy_body_mass(world, body_named(world, "it")), 3, 1e-3f);
 }
 
+static void a_mesh_with_no_triangles_or_of_another_format_is_left_out(void) {
+    static const char *const names[] = {"a.stl", "a.dae", "a.ply"};
+    phy_world *world = make_world();
+    enter_empty_workspace();
+    write_bytes("scene/a.stl", (const char[84]){0}, 84);
+    write_text("scene/a.dae", COLLADA(.nodes = ""));
+    write_text("scene/a.ply", "ply");
+    for (size_t i = 0; i < COUNT(names); i++) {
+        const phy_robot *robot = loaded(try_file(world, write_robot("scene/r.urdf", names[i]), NULL));
+        expect_equal(count_notes(robot->report, names[i]), 1);
+    }
+    expect_equal(phy_world_stats(world).colliders, 0);
+}
+
 static void a_damaged_mesh_is_refused(void) {
     const struct {
         const char *name, *text, *message;
@@ -151,7 +165,6 @@ static void a_damaged_mesh_is_refused(void) {
         {"empty.obj", "", "it has no triangles"},
         {"cut.stl", "solid a\nfacet normal 0 0 1\n", "cut short"},
         {"other.dae", "<robot/>", "must be <COLLADA>"},
-        {"none.dae", COLLADA(.nodes = ""), "it has no triangles"},
         {"far.dae", COLLADA(.nodes = "<instance_node url='../b.dae#n'/>"), "must name a node of this file"},
         {"word.dae", COLLADA(.faces = "<triangles count='1'>" CORNER_INPUT "<p>0 1 x</p></triangles>"),
          "line 2, <p>: it must hold only whole numbers"},
@@ -281,7 +294,7 @@ static void running_out_of_memory_anywhere_leaves_nothing_behind(void) {
 MAIN(CASE(meshes_are_read_in_each_format_and_by_each_kind_of_path),
      CASE(each_object_of_an_obj_file_is_a_hull_of_its_own_and_a_group_is_not),
      CASE(an_obj_file_is_read_however_its_lines_are_written),
-     CASE(a_collada_file_keeps_its_unit_and_its_nodes_but_not_its_up_axis), CASE(a_damaged_mesh_is_refused),
+     CASE(a_collada_file_keeps_its_unit_and_its_nodes_but_not_its_up_axis), CASE(a_mesh_with_no_triangles_or_of_another_format_is_left_out), CASE(a_damaged_mesh_is_refused),
      CASE(collada_instances_that_repeat_without_end_are_refused),
      CASE(a_files_own_package_and_its_siblings_are_found_by_their_manifests),
      CASE(search_paths_take_the_place_of_the_siblings), CASE(the_environment_names_more_packages),

@@ -133,9 +133,6 @@ static void import_triangles(void *context) {
         gather_node(file, file->scene->mRootNode, (struct aiMatrix4x4){.a1 = 1, .b2 = 1, .c3 = 1, .d4 = 1});
         end_object(file);
     }
-    if (file->corners.count == 0) {
-        import_fail(file->job, PHY_ERROR_FORMAT, "it has no triangles");
-    }
 }
 
 static void read_triangles(mesh_file *file, const char *path) {
@@ -149,7 +146,7 @@ static void read_triangles(mesh_file *file, const char *path) {
     if (!file->importer) {
         import_fail(job, PHY_ERROR_OUT_OF_MEMORY, "out of memory");
     }
-    const bool succeeded = import_guard(job, import_triangles, file);
+    const bool succeeded = file->bytes.size == 0 || import_guard(job, import_triangles, file);
     robot_importer_destroy(file->importer);
     if (!succeeded) {
         import_resume_failure(job);
@@ -222,10 +219,15 @@ phy_mesh *robot_mesh_from_file(robot_model *model, const char *path, const char 
     }
     mesh_file file = {.job = model->job, .name = name, .format = format_of(name)};
     if (!file.format) {
+        import_note(model->job, PHY_IMPORT_LEFT_OUT,
+                    "\"%.200s\" does not collide: only COLLADA, STL and OBJ meshes are read", name);
         return NULL;
     }
     read_triangles(&file, path);
-    const made_mesh result = {path, scale, form, make_mesh(model, &file, scale, form)};
+    if (file.corners.count == 0) {
+        import_note(model->job, PHY_IMPORT_LEFT_OUT, "\"%.200s\" has no triangles", name);
+    }
+    const made_mesh result = {path, scale, form, file.corners.count ? make_mesh(model, &file, scale, form) : NULL};
     *IMPORT_APPEND(model->job, &model->mesh_files, made_mesh) = result;
     return result.mesh;
 }

@@ -10,8 +10,8 @@ typedef enum robot_mesh_form {
     ROBOT_MESH_CONCAVE  /* decomposed */
 } robot_mesh_form;
 
-/* The mesh of a file, which is read once for each scale and form. `name` is what the robot's file calls it. NULL
- * unless that ends as a COLLADA, STL or OBJ file's does. */
+/* The mesh of a file, which is read once for each scale and form. `name` is what the robot's file calls it. NULL,
+ * with a note, if it is of another format or has no triangles. */
 phy_mesh *robot_mesh_from_file(robot_model *model, const char *path, const char *name, phy_vec3 scale,
                                robot_mesh_form form);
 

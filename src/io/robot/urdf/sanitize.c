@@ -40,6 +40,9 @@ import_bytes robot_sanitize_stl(import_job *job, import_bytes bytes, const char 
     static const char complaint[] = "it is neither STL text in UTF-8 nor a whole binary STL file";
     const uint64_t count = bytes.size < STL_HEADER_SIZE ? 0 : import_read_unsigned(bytes.data + STL_HEADER_SIZE - 4, 4);
     const uint64_t binary_size = STL_HEADER_SIZE + count * STL_TRIANGLE_SIZE;
+    if (bytes.size == STL_HEADER_SIZE && count == 0) {
+        return (import_bytes){NULL, 0};
+    }
     if (binary_size <= bytes.size) {
         import_expect_triangles(job, (size_t)count);
         return (import_bytes){bytes.data, (size_t)binary_size};

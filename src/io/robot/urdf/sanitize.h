@@ -5,7 +5,7 @@
 
 #include "io/common/job.h"
 
-/* `name` is for errors. */
+/* `name` is for errors. An STL file that says it has no triangles, which Assimp refuses, gives no bytes. */
 import_bytes robot_sanitize_stl(import_job *job, import_bytes bytes, const char *name);
 import_bytes robot_sanitize_obj(import_job *job, import_bytes bytes, const char *name);
 import_bytes robot_sanitize_collada(import_job *job, import_bytes bytes, const char *name);

@@ -20,10 +20,6 @@ static bool read_mesh(robot_model *model, urdf_packages *packages, const xml_ele
                                  : is_marked_concave(element->parent->parent) ? ROBOT_MESH_CONCAVE
                                                                               : ROBOT_MESH_HULLS;
     shape->def.shape = phy_shape_mesh(robot_mesh_from_file(model, path, reference, scale, form));
-    if (!shape->def.shape.mesh) {
-        import_note(job, PHY_IMPORT_LEFT_OUT, "\"%.200s\" does not collide: only COLLADA, STL and OBJ meshes are read",
-                    reference);
-    }
     return shape->def.shape.mesh != NULL;
 }
 
