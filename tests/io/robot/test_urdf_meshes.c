@@ -169,6 +169,7 @@ static void a_damaged_mesh_is_refused(void) {
         {"word.dae", COLLADA(.faces = "<triangles count='1'>" CORNER_INPUT "<p>0 1 x</p></triangles>"),
          "line 2, <p>: it must hold only whole numbers"},
         {"input.dae", COLLADA(.faces = "<triangles count='1'><p>0 1 2</p></triangles>"), "VERTEX"},
+        {"count.dae", COLLADA(.faces = "<polygons count='2'>" CORNER_INPUT "<p>0 1 2</p></polygons>"), "its count"},
         {"sizes.dae", COLLADA(.faces = "<polylist count='1'>" CORNER_INPUT "<p>0 1 2</p></polylist>"), "<vcount>"}};
     enter_empty_workspace();
     for (size_t i = 0; i < COUNT(flaws); i++) {
@@ -294,7 +295,8 @@ static void running_out_of_memory_anywhere_leaves_nothing_behind(void) {
 MAIN(CASE(meshes_are_read_in_each_format_and_by_each_kind_of_path),
      CASE(each_object_of_an_obj_file_is_a_hull_of_its_own_and_a_group_is_not),
      CASE(an_obj_file_is_read_however_its_lines_are_written),
-     CASE(a_collada_file_keeps_its_unit_and_its_nodes_but_not_its_up_axis), CASE(a_mesh_with_no_triangles_or_of_another_format_is_left_out), CASE(a_damaged_mesh_is_refused),
+     CASE(a_collada_file_keeps_its_unit_and_its_nodes_but_not_its_up_axis),
+     CASE(a_mesh_with_no_triangles_or_of_another_format_is_left_out), CASE(a_damaged_mesh_is_refused),
      CASE(collada_instances_that_repeat_without_end_are_refused),
      CASE(a_files_own_package_and_its_siblings_are_found_by_their_manifests),
      CASE(search_paths_take_the_place_of_the_siblings), CASE(the_environment_names_more_packages),

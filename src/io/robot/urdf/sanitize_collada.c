@@ -94,32 +94,42 @@ static const xml_element *instanced_node(const collada_writer *out, const xml_el
     return found->element;
 }
 
-static bool has_vertex_input(const xml_element *primitives) {
-    for (const xml_element *input = primitives->first_child; input && strcmp(input->name, "p") != 0;
-         input = input->next) {
-        const char *semantic = robot_xml_attribute(input, "semantic");
-        if (strcmp(input->name, "input") == 0 && semantic && strcmp(semantic, "VERTEX") == 0) {
-            return true;
-        }
-    }
-    return false;
+static unsigned long whole_attribute(const xml_element *element, const char *name, unsigned long fallback) {
+    const char *text = robot_xml_attribute(element, name);
+    return text ? strtoul(text, NULL, 10) : fallback;
 }
 
-static bool has_sizes_first(const xml_element *polylist) {
-    const xml_element *child = polylist->first_child;
-    while (child && !is_listed(child->name, " vcount p ")) {
-        child = child->next;
+static unsigned long count_children(const xml_element *element, const char *names) {
+    unsigned long count = 0;
+    for (const xml_element *child = element->first_child; child; child = child->next) {
+        count += is_listed(child->name, names);
     }
-    return !child || strcmp(child->name, "vcount") == 0;
+    return count;
 }
 
-static bool has_room_for_params(const xml_element *accessor) {
-    const char *stride = robot_xml_attribute(accessor, "stride");
-    unsigned long params = 0;
-    for (const xml_element *param = robot_xml_child(accessor, "param"); param; param = robot_xml_next(param)) {
-        params++;
+/* Of triangles, polygons, strips or fans. */
+static const char *find_flaw_in_faces(const xml_element *faces) {
+    size_t vertex_inputs = 0, size_lists = 0;
+    const xml_element *child = faces->first_child;
+    for (; child && is_listed(child->name, " input vcount "); child = child->next) {
+        const char *semantic = robot_xml_attribute(child, "semantic");
+        vertex_inputs += strcmp(child->name, "input") == 0 && semantic && strcmp(semantic, "VERTEX") == 0;
+        size_lists += strcmp(child->name, "vcount") == 0;
     }
-    return (stride ? strtoul(stride, NULL, 10) : 1) >= (params ? params : 1);
+    const unsigned long count = whole_attribute(faces, "count", 0), lists = count_children(faces, " p ph ");
+    if (lists > 0 && vertex_inputs != 1) {
+        return "it must start with one <input> whose semantic is VERTEX";
+    }
+    if (lists > 0 && count > 0 && strcmp(faces->name, "polylist") == 0 && size_lists != 1) {
+        return "it must have one <vcount> before its <p>";
+    }
+    bool agrees = count > 0 || lists == 0;
+    if (is_listed(faces->name, " triangles polylist ")) {
+        agrees = count == 0 || lists == 1;
+    } else if (strcmp(faces->name, "polygons") == 0) {
+        agrees = count == lists;
+    }
+    return agrees ? NULL : "its count does not agree with its <p> elements";
 }
 
 /* What Assimp takes on trust. */
@@ -128,15 +138,25 @@ static const char *find_flaw(const xml_element *element) {
     if (is_listed(name, " p vcount ") && element->text[strspn(element->text, "0123456789" XML_SPACES)]) {
         return "it must hold only whole numbers that are not negative";
     }
-    if (is_listed(name, " triangles polylist polygons trifans tristrips ") && element->first_child &&
-        !has_vertex_input(element)) {
-        return "it must start with an <input> whose semantic is VERTEX";
-    }
-    if (strcmp(name, "polylist") == 0 && !has_sizes_first(element)) {
-        return "it must have a <vcount> before its <p>";
-    }
-    return strcmp(name, "accessor") == 0 && !has_room_for_params(element) ? "its stride must cover its <param> elements"
+    if (strcmp(name, "accessor") == 0) {
+        const unsigned long stride = whole_attribute(element, "stride", 1);
+        return stride == 0 || stride < count_children(element, " param ") ? "its stride must cover its <param> elements"
                                                                           : NULL;
+    }
+    return is_listed(name, " triangles polylist polygons trifans tristrips ") ? find_flaw_in_faces(element) : NULL;
+}
+
+/* An accessor's count is cut to what its source's array holds, so that only an index which is used can be a flaw. */
+static const char *accessor_count(const collada_writer *out, const xml_element *accessor) {
+    const xml_element *array = robot_xml_child(accessor->parent->parent, "float_array");
+    const char *id = robot_xml_attribute(array, "id"), *source = robot_xml_attribute(accessor, "source");
+    unsigned long count = whole_attribute(accessor, "count", 0);
+    if (id && source && source[0] && strcmp(source + 1, id) == 0) {
+        const unsigned long size = whole_attribute(array, "count", 0), offset = whole_attribute(accessor, "offset", 0);
+        const unsigned long room = offset < size ? (size - offset) / whole_attribute(accessor, "stride", 1) : 0;
+        count = count < room ? count : room;
+    }
+    return import_format(out->job, "%lu", count);
 }
 
 static void write_attributes(collada_writer *out, const xml_element *element) {
@@ -144,6 +164,9 @@ static void write_attributes(collada_writer *out, const xml_element *element) {
         const char *key = attribute[0], *value = attribute[1];
         if (is_listed(key, whole_attributes) && strtoull(value, NULL, 10) > PHY_IMPORT_MAX_TEXT_BYTES) {
             fail_at(out, element, PHY_ERROR_LIMIT, import_format(out->job, "its %s is more than a file can hold", key));
+        }
+        if (strcmp(key, "count") == 0 && strcmp(element->name, "accessor") == 0) {
+            value = accessor_count(out, element);
         }
         if (is_listed(key, kept_attributes)) {
             import_append_text(out->job, &out->text, " ");
