@@ -53,6 +53,15 @@ file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${binaries} RESOLVED_DEPENDENCIES_VAR li
                               CONFLICTING_DEPENDENCIES_PREFIX conflicts)
 list(APPEND libraries ${conflicts_FILENAMES})
 
+# conda's Dear ImGui links SDL2, which is a shim that opens SDL3 by name as it loads, and stops the program without it.
+set(shim ${libraries})
+list(FILTER shim INCLUDE REGEX "/libSDL2-[^/]*$")
+list(TRANSFORM shim REPLACE "[^/]+$" "libSDL3.so.0" OUTPUT_VARIABLE sdl3)
+if(EXISTS "${sdl3}")
+    file(GET_RUNTIME_DEPENDENCIES LIBRARIES "${sdl3}" RESOLVED_DEPENDENCIES_VAR sdl3_libraries)
+    list(APPEND libraries "${sdl3}" ${sdl3_libraries})
+endif()
+
 foreach(folder IN LISTS CPACK_PHYSICS_PACKAGE_FOLDERS)
     cmake_path(GET folder PARENT_PATH prefix)
     foreach(library IN LISTS libraries)

@@ -2,6 +2,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -11,7 +12,8 @@ static session viewer;
 static void open_scene(const char *scene, bool side_by_side) {
     const backend_list backends = {
         {phy_backend_load("builtin"), phy_backend_load("bullet"), phy_backend_load("mujoco")}, 3};
-    assert_int_equal(session_open(&viewer, &(stage_options){.scene = scene}, &backends, side_by_side), CODE_OK);
+    assert_int_equal(session_open(&viewer, &(stage_options){.scene = scene}, &backends, side_by_side ? MAX_PANES : 1),
+                     CODE_OK);
 }
 
 static int close_scene(void **state) {
@@ -116,6 +118,74 @@ static void time_runs_at_the_clocks_rate_unless_paused_or_far_behind(void **stat
     assert_true(phy_world_step_count(world_of(0)) > 60 && phy_world_step_count(world_of(0)) <= 64);
 }
 
+static void a_key_takes_the_car_from_its_script_until_a_reset(void **state) {
+    (void)state;
+    open_scene("car", false);
+    const phy_body car = viewer.panes[0].loaded.built_in.bodies[SCENE_PLAYER];
+    session_press(&viewer, 0, 0, false);
+    run(60);
+    assert_true(phy_body_linear_velocity(world_of(0), car).x > 2);
+    session_press(&viewer, 0, 0, true);
+    run(60);
+    session_press(&viewer, 0, 0, false);
+    run(30);
+    assert_true(phy_vec3_length(phy_body_linear_velocity(world_of(0), car)) < 0.3F);
+
+    session_reset(&viewer);
+    assert_false(viewer.is_played);
+    session_press(&viewer, 1, 1, false);
+    run(60);
+    assert_true(phy_body_angular_velocity(world_of(0), car).y < -0.2F); /* clockwise from above */
+}
+
+static void the_character_walks_as_the_camera_sees_it_and_jumps(void **state) {
+    (void)state;
+    open_scene("character", false);
+    const phy_body walker = viewer.panes[0].loaded.built_in.bodies[SCENE_PLAYER];
+    viewer.eye.yaw = PHY_PI / 2; /* looking along -X */
+    session_press(&viewer, 1, 0, false);
+    run(10);
+    assert_true(phy_vec3_distance(phy_body_linear_velocity(world_of(0), walker), (phy_vec3){-5, 0, 0}) < 0.1F);
+    session_press(&viewer, 0, 0, true);
+    run(10);
+    assert_true(phy_body_pose(world_of(0), walker).position.y > 0.5F);
+}
+
+/* Atwood's machine: a = g (m1 - m2) / (m1 + m2). */
+static void the_sliders_act_on_every_pane_and_a_reset_undoes_them(void **state) {
+    (void)state;
+    open_scene("pulley", false);
+    session_add_pane(&viewer, phy_backend_load("mujoco"));
+    const phy_body heavy = phy_body_find(world_of(0), "heavy");
+    phy_world_def def = phy_world_definition(world_of(0));
+    def.gravity.y = -4;
+    def.fixed_dt = 0.01;
+    session_set_world(&viewer, &def);
+    session_set_mass(&viewer, heavy, 30);
+    run(50);
+    for (size_t i = 0; i < 2; i++) {
+        assert_float_equal(phy_body_linear_velocity(world_of(i), heavy).y, -1, 0.01F);
+    }
+
+    size_t count;
+    coordinate *axes = drives_list(&viewer.panes[0].loaded, &count);
+    const coordinate rope = axes[0];
+    free(axes);
+    assert_int_equal(count, 1);
+    session_pursue(&viewer, rope, GOAL_POSITION, 5.5F);
+    session_add_pane(&viewer, phy_backend_load("builtin"));
+    session_close_pane(&viewer, 0);
+    run(70);
+    for (size_t i = 0; i < 2; i++) {
+        assert_float_equal(phy_joint_position(world_of(i), rope.joint, rope.dof), 5.5F, 0.01F);
+    }
+
+    session_reset(&viewer);
+    assert_false(phy_joint_drive(world_of(1), rope.joint, rope.dof, NULL));
+    assert_true(phy_body_mass(world_of(1), heavy) == 12 && phy_world_definition(world_of(1)).fixed_dt == 1.0 / 60);
+    assert_string_equal(viewer.notice, "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(the_mouse_carries_the_point_that_it_grabbed_on_every_engine, close_scene),
@@ -123,6 +193,9 @@ int main(void) {
                                   close_scene),
         cmocka_unit_test_teardown(new_panes_start_from_the_present_on_the_other_engines, close_scene),
         cmocka_unit_test_teardown(time_runs_at_the_clocks_rate_unless_paused_or_far_behind, close_scene),
+        cmocka_unit_test_teardown(a_key_takes_the_car_from_its_script_until_a_reset, close_scene),
+        cmocka_unit_test_teardown(the_character_walks_as_the_camera_sees_it_and_jumps, close_scene),
+        cmocka_unit_test_teardown(the_sliders_act_on_every_pane_and_a_reset_undoes_them, close_scene),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,10 @@
 
 #include <physics/physics.h>
 
+#include <glob.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* The build defines the macro as a list of quoted names, with "builtin" first. */
 static const char *const built_backends[] = {PHYSICS_BACKEND_NAMES};
@@ -22,6 +25,40 @@ exit_code backends_open(const text_list *names, backend_list *backends) {
         code = backend_open(wanted[backends->count], &backends->items[backends->count]);
     } while (++backends->count < count && code == CODE_OK);
     return code;
+}
+
+static void add_if_it_loads(backend_list *backends, const char *name) {
+    const phy_backend *backend = phy_backend_load(name);
+    for (size_t i = 0; backend && i < backends->count; i++) {
+        backend = strcmp(phy_backend_name(backends->items[i]), phy_backend_name(backend)) == 0 ? NULL : backend;
+    }
+    if (backend && backends->count < MAX_REPEATS) {
+        backends->items[backends->count++] = backend;
+    }
+}
+
+exit_code backends_open_all(const text_list *names, backend_list *backends) {
+    const exit_code code = backends_open(names->count ? names : &(text_list){{built_backends[0]}, 1}, backends);
+    if (code != CODE_OK) {
+        return code;
+    }
+    for (size_t i = 0; i < COUNT_OF(built_backends); i++) {
+        add_if_it_loads(backends, built_backends[i]);
+    }
+    for (const char *folder = getenv("PHYSICS_BACKEND_PATH"); folder && *folder; folder += *folder == ':') {
+        const size_t length = strcspn(folder, ":");
+        char pattern[4096];
+        glob_t found = {0};
+        snprintf(pattern, sizeof pattern, "%.*s/libphysics_*", (int)length, folder);
+        if (*folder == '/' && glob(pattern, 0, NULL, &found) == 0) {
+            for (size_t i = 0; i < found.gl_pathc; i++) {
+                add_if_it_loads(backends, found.gl_pathv[i]);
+            }
+        }
+        globfree(&found);
+        folder += length;
+    }
+    return CODE_OK;
 }
 
 static void print_row(const char *label, const char *const *cells, size_t count) {

@@ -17,4 +17,8 @@ exit_code backend_open(const char *name, const phy_backend **backend);
 /* Loads those named, or with none named, all that the command was built with. Prints any error. */
 exit_code backends_open(const text_list *names, backend_list *backends);
 
+/* Loads those named, then the others that the command was built with, then any in PHYSICS_BACKEND_PATH. Only those
+ * named have to load, or with none named, builtin. Prints any error. */
+exit_code backends_open_all(const text_list *names, backend_list *backends);
+
 #endif

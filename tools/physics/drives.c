@@ -118,18 +118,8 @@ static phy_status fit_drive(const stage *loaded, coordinate axis, drive_goal goa
     return phy_joint_set_drive(loaded->world, axis.joint, axis.dof, &drive);
 }
 
-phy_status drives_pursue(stage *loaded, coordinate axis, drive_goal goal, float value) {
-    const phy_drive_target target = {goal == GOAL_POSITION ? value : 0, goal == GOAL_SPEED ? value : 0,
-                                     goal == GOAL_EFFORT ? value : 0};
-    phy_drive_def drive;
-    float present;
-    const bool is_fit = has_drive(loaded, axis, &drive) && drives_goal(loaded, axis, &present) == goal;
-    phy_status status = phy_joint_set_target(loaded->world, axis.joint, axis.dof, target);
-    status = status == PHY_OK && !is_fit ? fit_drive(loaded, axis, goal) : status;
-    if (status != PHY_OK) {
-        return status;
-    }
-    held_target *held = held_for(loaded, axis);
+static phy_status hold(stage *loaded, held_target target) {
+    held_target *held = held_for(loaded, target.axis);
     if (!held) {
         held_target *grown = realloc(loaded->held, (loaded->held_count + 1) * sizeof *grown);
         if (!grown) {
@@ -138,8 +128,30 @@ phy_status drives_pursue(stage *loaded, coordinate axis, drive_goal goal, float 
         loaded->held = grown;
         held = &grown[loaded->held_count++];
     }
-    *held = (held_target){axis, target};
+    *held = target;
     return PHY_OK;
+}
+
+phy_status drives_pursue(stage *loaded, coordinate axis, drive_goal goal, float value) {
+    const phy_drive_target target = {goal == GOAL_POSITION ? value : 0, goal == GOAL_SPEED ? value : 0,
+                                     goal == GOAL_EFFORT ? value : 0};
+    phy_drive_def drive;
+    float present;
+    const bool is_fit = has_drive(loaded, axis, &drive) && drives_goal(loaded, axis, &present) == goal;
+    phy_status status = phy_joint_set_target(loaded->world, axis.joint, axis.dof, target);
+    status = status == PHY_OK && !is_fit ? fit_drive(loaded, axis, goal) : status;
+    return status == PHY_OK ? hold(loaded, (held_target){axis, target}) : status;
+}
+
+phy_status drives_copy(stage *loaded, const stage *source) {
+    phy_status status = PHY_OK;
+    for (size_t i = 0; i < source->held_count && status == PHY_OK; i++) {
+        status = hold(loaded, source->held[i]);
+    }
+    for (size_t i = 0; source->robot && i < source->robot->actuator_count; i++) {
+        loaded->controls[i] = source->controls[i];
+    }
+    return status;
 }
 
 phy_status drives_set_control(stage *loaded, size_t actuator, float value) {

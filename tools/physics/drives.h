@@ -30,6 +30,9 @@ drive_goal drives_goal(const stage *loaded, coordinate axis, float *value);
 phy_status drives_pursue(stage *loaded, coordinate axis, drive_goal goal, float value);
 phy_status drives_set_control(stage *loaded, size_t actuator, float value);
 
+/* Takes on the targets and controls that the user gave another stage of the same scene. */
+phy_status drives_copy(stage *loaded, const stage *source);
+
 /* Carries out --control, --target and --speed, in place of all earlier calls. Prints any error. */
 exit_code drives_apply_options(stage *loaded, const stage_options *options);
 

@@ -1,7 +1,7 @@
-physics_needs("the viewer" glfw OpenGL::GL PNG::PNG)
+physics_needs("the viewer" glfw OpenGL::GL PNG::PNG imgui::imgui)
 physics_glob(sources "${CMAKE_CURRENT_SOURCE_DIR}")
 target_sources(physics_command PRIVATE ${sources})
 target_compile_definitions(physics_command PRIVATE PHYSICS_HAS_VIEW)
-# OpenGL gives its headers alone. GLFW finds the library when a window opens, so the other commands run without it.
+# OpenGL gives its headers alone. GLFW finds its functions when a window opens.
 target_include_directories(physics_command SYSTEM PRIVATE "${OPENGL_INCLUDE_DIR}")
-target_link_libraries(physics_command PRIVATE glfw PNG::PNG)
+target_link_libraries(physics_command PRIVATE glfw PNG::PNG imgui::imgui)

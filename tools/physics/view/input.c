@@ -1,77 +1,47 @@
 #include "input.h"
 
-#include "hud.h"
+#include "panels.h"
 
-float input_pixels_per_point(GLFWwindow *window) {
-    float scale = 1;
-    glfwGetWindowContentScale(window, &scale, NULL);
-    return fmaxf(roundf(2 * scale) / 2, 1);
-}
+/* A pane's size and the first one's left edge, in the window's units. */
+typedef struct layout {
+    float left, width, height;
+} layout;
 
-static rectangle window_area(const input *controls) {
+static layout layout_of(const input *controls) {
     int width, height;
     glfwGetWindowSize(controls->window, &width, &height);
-    return (rectangle){0, 0, fmaxf((float)width, 1), fmaxf((float)height, 1)};
+    const float left = controls->state->covered_share * (float)width;
+    return (layout){left, fmaxf((float)width - left, 1) / (float)controls->state->pane_count, fmaxf((float)height, 1)};
 }
 
 static size_t pane_under_cursor(const input *controls) {
-    const double count = (double)controls->state->pane_count;
-    return (size_t)fmin(fmax(count * controls->x / window_area(controls).width, 0), count - 1);
+    const layout area = layout_of(controls);
+    return (size_t)fmin(fmax((controls->x - area.left) / area.width, 0), (double)controls->state->pane_count - 1);
 }
 
 static ray cursor_ray(const input *controls, size_t pane_index) {
-    const rectangle area = window_area(controls);
-    const float width = area.width / (float)controls->state->pane_count;
-    return camera_ray(&controls->state->eye, width / area.height,
-                      2 * ((float)controls->x / width - (float)pane_index) - 1,
+    const layout area = layout_of(controls);
+    const camera eye = session_eye(controls->state, pane_index);
+    return camera_ray(&eye, area.width / area.height,
+                      2 * (((float)controls->x - area.left) / area.width - (float)pane_index) - 1,
                       1 - 2 * (float)controls->y / area.height);
-}
-
-static size_t menu_row_under_cursor(const input *controls) {
-    int width, height;
-    glfwGetFramebufferSize(controls->window, &width, &height);
-    const rectangle area = window_area(controls);
-    const float across = (float)width / input_pixels_per_point(controls->window),
-                down = (float)height / input_pixels_per_point(controls->window);
-    return hud_menu_row_at(across, down, (float)controls->x / area.width * across,
-                           (float)controls->y / area.height * down);
-}
-
-static void choose_scene(session *state) {
-    state->show_menu = false;
-    session_load(state, scene_at(state->menu_choice)->name);
-}
-
-static void on_menu_key(session *state, int key) {
-    if (key == GLFW_KEY_UP || key == GLFW_KEY_DOWN) {
-        state->menu_choice = (state->menu_choice + (key == GLFW_KEY_UP ? scene_count() - 1 : 1)) % scene_count();
-    } else if (key == GLFW_KEY_ENTER || key == GLFW_KEY_KP_ENTER) {
-        choose_scene(state);
-    } else if (key == GLFW_KEY_ESCAPE) {
-        state->show_menu = false;
-    }
 }
 
 static void on_key(GLFWwindow *window, int key, int scancode, int action, int modifiers) {
     (void)scancode;
     (void)modifiers;
     session *state = ((input *)glfwGetWindowUserPointer(window))->state;
+    if (panels_have_keyboard() && action != GLFW_RELEASE) {
+        return;
+    }
     if (key == GLFW_KEY_BACKSPACE) {
         state->rewinding = action != GLFW_RELEASE;
         if (action == GLFW_PRESS) {
             session_rewind(state);
         }
-    } else if (action != GLFW_RELEASE && state->show_menu) {
-        on_menu_key(state, key);
     } else if (action == GLFW_PRESS && key == GLFW_KEY_ESCAPE) {
-        glfwSetWindowShouldClose(window, GLFW_TRUE);
-    }
-}
-
-static void open_menu(session *state) {
-    state->show_menu = !state->show_menu;
-    for (size_t i = 0; i < scene_count(); i++) {
-        state->menu_choice = scene_at(i) == state->panes[0].loaded.built_in.type ? i : state->menu_choice;
+        glfwSetWindowShouldClose(window, !state->show_menu);
+        state->show_menu = false;
     }
 }
 
@@ -79,6 +49,9 @@ static void open_menu(session *state) {
 static void on_character(GLFWwindow *window, unsigned character) {
     const input *controls = glfwGetWindowUserPointer(window);
     session *state = controls->state;
+    if (panels_have_keyboard()) {
+        return;
+    }
     state->notice[0] = '\0';
     switch (character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character) {
     case ' ':
@@ -101,7 +74,7 @@ static void on_character(GLFWwindow *window, unsigned character) {
         session_shoot(state, cursor_ray(controls, pane_under_cursor(controls)));
         break;
     case 'm':
-        open_menu(state);
+        state->show_menu = !state->show_menu;
         break;
     case 'j':
         state->layers ^= PHY_DRAW_JOINTS | PHY_DRAW_LIMITS;
@@ -116,7 +89,7 @@ static void on_character(GLFWwindow *window, unsigned character) {
         state->see_through_walls = !state->see_through_walls;
         break;
     case 'h':
-        state->show_keys = !state->show_keys;
+        state->show_controls = !state->show_controls;
         break;
     default:
         break;
@@ -131,12 +104,12 @@ static void on_button(GLFWwindow *window, int button, int action, int modifiers)
     if (action != GLFW_PRESS) {
         return;
     }
+    state->notice[0] = '\0';
+    if (panels_have_mouse()) {
+        return;
+    }
     if (state->show_menu) {
         state->show_menu = false;
-        if (menu_row_under_cursor(controls) < scene_count()) {
-            state->menu_choice = menu_row_under_cursor(controls);
-            choose_scene(state);
-        }
     } else if (button != GLFW_MOUSE_BUTTON_LEFT || (modifiers & GLFW_MOD_SHIFT)) {
         controls->panning = true;
     } else {
@@ -148,13 +121,11 @@ static void on_button(GLFWwindow *window, int button, int action, int modifiers)
 static void on_cursor(GLFWwindow *window, double x, double y) {
     input *controls = glfwGetWindowUserPointer(window);
     session *state = controls->state;
-    const float across = (float)(x - controls->x) / window_area(controls).height;
-    const float down = (float)(y - controls->y) / window_area(controls).height;
+    const float across = (float)(x - controls->x) / layout_of(controls).height;
+    const float down = (float)(y - controls->y) / layout_of(controls).height;
     controls->x = x;
     controls->y = y;
-    if (state->show_menu && menu_row_under_cursor(controls) < scene_count()) {
-        state->menu_choice = menu_row_under_cursor(controls);
-    } else if (controls->orbiting) {
+    if (controls->orbiting) {
         camera_orbit(&state->eye, across, down);
     } else if (controls->panning) {
         camera_pan(&state->eye, across, down);
@@ -165,13 +136,34 @@ static void on_cursor(GLFWwindow *window, double x, double y) {
 
 static void on_scroll(GLFWwindow *window, double across, double up) {
     (void)across;
-    camera_zoom(&((input *)glfwGetWindowUserPointer(window))->state->eye, (float)up);
+    if (!panels_have_mouse()) {
+        camera_zoom(&((input *)glfwGetWindowUserPointer(window))->state->eye, (float)up);
+    }
+}
+
+static bool is_down(const input *controls, int key) {
+    return glfwGetKey(controls->window, key) == GLFW_PRESS;
+}
+
+void input_poll(input *controls) {
+    const int forward = is_down(controls, GLFW_KEY_UP) - is_down(controls, GLFW_KEY_DOWN);
+    const int right = is_down(controls, GLFW_KEY_RIGHT) - is_down(controls, GLFW_KEY_LEFT);
+    const bool action = is_down(controls, GLFW_KEY_ENTER);
+    /* The Enter that picks a scene or ends a number is not the player's, however long it stays down. */
+    controls->is_lent =
+        controls->state->show_menu || panels_have_keyboard() || (controls->is_lent && (forward || right || action));
+    if (controls->is_lent) {
+        session_press(controls->state, 0, 0, false);
+    } else {
+        session_press(controls->state, (float)forward, (float)right, action);
+    }
 }
 
 void input_attach(input *controls, GLFWwindow *window, session *state) {
     *controls = (input){.window = window, .state = state};
     glfwGetCursorPos(window, &controls->x, &controls->y);
     glfwSetWindowUserPointer(window, controls);
+    glfwSetInputMode(window, GLFW_STICKY_KEYS, GLFW_TRUE); /* so that a tap within one frame is seen */
     glfwSetKeyCallback(window, on_key);
     glfwSetCharCallback(window, on_character);
     glfwSetMouseButtonCallback(window, on_button);

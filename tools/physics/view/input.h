@@ -11,12 +11,13 @@ typedef struct input {
     double x, y;       /* the cursor, in the window's units */
     size_t pane_index; /* where the present drag began */
     bool orbiting, panning;
+    bool is_lent; /* the player's keys are serving a panel */
 } input;
 
 /* `controls` must last as long as the window. */
 void input_attach(input *controls, GLFWwindow *window, session *state);
 
-/* How many pixels of the framebuffer make a point of the overlay. */
-float input_pixels_per_point(GLFWwindow *window);
+/* Hands the player's keys to the session. Call it in each frame. */
+void input_poll(input *controls);
 
 #endif

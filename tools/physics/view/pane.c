@@ -1,5 +1,7 @@
 #include "pane.h"
 
+#include "../drives.h"
+
 #include <stdlib.h>
 
 /* A large scene keeps a shorter past. */
@@ -7,9 +9,6 @@ static const size_t history_bytes = (size_t)256 << 20u;
 
 /* The share of each step's time that goes into the figure on screen. */
 static const double smoothing = 0.05;
-
-/* Marks the mouse's joint, which a save may have caught. */
-static const uint64_t hand_mark = UINT64_MAX;
 
 /* The hand is a critically damped spring (rad/s) that can pull with this acceleration (m/s^2) . */
 static const float hand_frequency = 18, hand_strength = 60;
@@ -67,10 +66,10 @@ static phy_status restore(pane *view, const phy_buffer *snapshot) {
     phy_world *world = view->loaded.world;
     pane_let_go(view);
     const phy_status status = phy_world_restore(world, snapshot->data, snapshot->size);
-    size_t count;
+    size_t count; /* a save may have caught the hand */
     phy_joint *joints = scene_list_joints(world, &count);
     for (size_t i = 0; i < count; i++) {
-        if (phy_joint_definition(world, joints[i]).user_data == hand_mark) {
+        if (phy_joint_definition(world, joints[i]).user_data == STAGE_OWN_JOINT) {
             phy_joint_destroy(world, joints[i]);
         }
     }
@@ -91,6 +90,7 @@ phy_status pane_copy(pane *view, pane *source) {
     phy_buffer snapshot = {0};
     phy_status status = phy_world_save(source->loaded.world, &snapshot);
     status = status == PHY_OK ? restore(view, &snapshot) : status;
+    status = status == PHY_OK ? drives_copy(&view->loaded, &source->loaded) : status;
     phy_buffer_free(&snapshot);
     view->history_count = 0;
     return status;
@@ -149,7 +149,7 @@ float pane_grab(pane *view, ray line) {
         }
     }
     def.collide_connected = true;
-    def.user_data = hand_mark;
+    def.user_data = STAGE_OWN_JOINT;
     view->hand = phy_joint_create(world, &def);
     if (!view->hand.id) {
         return 0;
@@ -209,7 +209,8 @@ phy_status pane_shoot(const pane *view, ray line, float distance) {
     }
     phy_collider_def ball = phy_collider_def_default(phy_shape_sphere(distance / 60));
     ball.material.density = 4000;
-    ball.filter.membership = UINT32_MAX;
+    ball.filter = (phy_filter){0, 0};
+    ball.wide_filter = (phy_wide_filter){UINT64_MAX, UINT64_MAX};
     const phy_body thrown = phy_body_create(world, &body);
     return thrown.id && phy_collider_create(world, thrown, &ball).id ? PHY_OK : phy_last_error().status;
 }

@@ -15,6 +15,7 @@ typedef struct renderer {
 
 typedef struct picture {
     const phy_world *world;
+    const struct phy_waves *waves; /* NULL: its water is flat */
     camera eye;
     uint32_t layers; /* PHY_DRAW_* */
     bool see_through_walls;

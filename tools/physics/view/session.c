@@ -1,9 +1,13 @@
 #include "session.h"
 
 #include <stdio.h>
+#include <string.h>
 
-/* A slow frame takes no more steps than this, and the scene runs slow instead of stalling the window. */
-static const double most_steps_per_frame = 4;
+/* A slow frame simulates no longer than this, in s, and the scene runs slow instead of stalling the window. */
+static const double longest_frame = 4.0 / 60;
+
+/* The time constant with which the camera comes round to a player, in s. */
+static const double following_time = 0.2;
 
 static bool note(session *state, phy_status status) {
     if (status != PHY_OK) {
@@ -39,10 +43,15 @@ static void close_panes(pane *panes, size_t first) {
     }
 }
 
-exit_code session_open(session *state, const stage_options *options, const backend_list *backends, bool side_by_side) {
-    *state = (session){
-        .options = *options, .backends = *backends, .layers = PHY_DRAW_SHAPES | PHY_DRAW_ROPES, .show_keys = true};
-    state->pane_count = side_by_side ? side_by_side_count(state) : 1;
+exit_code session_open(session *state, const stage_options *options, const backend_list *backends, size_t pane_count) {
+    *state = (session){.options = *options,
+                       .backends = *backends,
+                       .layers = PHY_DRAW_SHAPES | PHY_DRAW_ROPES,
+                       .rate = 1,
+                       .sways = true,
+                       .show_controls = true};
+    state->pane_count = pane_count > 1 ? side_by_side_count(state) : 1;
+    state->pane_count = pane_count < state->pane_count ? pane_count : state->pane_count;
     for (size_t i = 0; i < state->pane_count; i++) {
         const exit_code code = pane_open(&state->panes[i], options, backends->items[i]);
         if (code != CODE_OK) {
@@ -68,17 +77,51 @@ static bool on_each_pane(session *state, phy_status (*act)(pane *view)) {
 }
 
 bool session_step(session *state) {
+    for (size_t i = 0; i < state->pane_count; i++) {
+        stage *loaded = &state->panes[i].loaded;
+        loaded->is_played = state->is_played;
+        loaded->keys = state->keys;
+        loaded->sways = state->sways;
+    }
     const bool stepped = on_each_pane(state, pane_step);
     state->paused = state->paused || !stepped;
     return stepped;
 }
 
+void session_press(session *state, float forward, float right, bool action) {
+    const scene_type *scene = state->panes[0].loaded.built_in.type;
+    if (!scene || !scene->play) {
+        return;
+    }
+    const phy_quat heading = phy_quat_from_axis_angle(phy_vec3_make(0, 1, 0), state->eye.yaw);
+    const phy_vec3 walk = scene->dimension == PHY_2D ? phy_vec3_make(right, 0, 0)
+                                                     : phy_quat_rotate(heading, phy_vec3_make(right, 0, -forward));
+    state->keys = (scene_keys){forward, right, phy_vec3_scale(walk, 1 / fmaxf(phy_vec3_length(walk), 1)), action};
+    state->is_played = state->is_played || forward != 0 || right != 0 || action;
+}
+
+static phy_vec3 player_of(const pane *view) {
+    return phy_body_pose(view->loaded.world, view->loaded.built_in.bodies[SCENE_PLAYER]).position;
+}
+
+camera session_eye(const session *state, size_t index) {
+    camera eye = state->eye;
+    if (state->is_played) {
+        eye.target = phy_vec3_add(eye.target, phy_vec3_sub(player_of(&state->panes[index]), player_of(state->panes)));
+    }
+    return eye;
+}
+
 void session_advance(session *state, double elapsed) {
+    if (state->is_played && !state->paused) {
+        state->eye.target =
+            phy_vec3_lerp(player_of(state->panes), state->eye.target, (float)exp(-elapsed / following_time));
+    }
     /* Rewinding runs at twice the speed of play. */
     const double stride =
         phy_world_definition(state->panes[0].loaded.world).fixed_dt * (state->rewinding ? HISTORY_STRIDE / 2.0 : 1);
     const bool runs = state->rewinding || !(state->paused || state->show_menu);
-    state->owed_seconds = runs ? fmin(state->owed_seconds + elapsed, most_steps_per_frame * stride) : 0;
+    state->owed_seconds = runs ? fmin(state->owed_seconds + state->rate * elapsed, fmax(longest_frame, 2 * stride)) : 0;
     while (state->owed_seconds >= stride) {
         state->owed_seconds -= stride;
         if (state->rewinding) {
@@ -92,6 +135,13 @@ void session_advance(session *state, double elapsed) {
 void session_reset(session *state) {
     session_let_go(state);
     on_each_pane(state, pane_reset);
+    for (size_t i = 0; i < state->pane_count; i++) {
+        drives_apply_options(&state->panes[i].loaded, &state->options);
+    }
+    if (state->is_played) {
+        state->eye = camera_framing(&state->panes[0].loaded);
+    }
+    state->is_played = false;
 }
 
 void session_rewind(session *state) {
@@ -105,30 +155,86 @@ void session_rewind(session *state) {
     on_each_pane(state, pane_rewind);
 }
 
+void session_set_backend(session *state, size_t index, const phy_backend *backend) {
+    note(state, phy_world_set_backend(state->panes[index].loaded.world, backend, NULL));
+    state->panes[index].step_seconds = 0;
+}
+
 void session_swap_engine(session *state) {
     for (size_t i = 0; i < state->pane_count && has_two_engines(state); i++) {
-        pane *view = &state->panes[i];
-        note(state, phy_world_set_backend(view->loaded.world, backend_after(state, pane_backend(view)), NULL));
-        view->step_seconds = 0;
+        session_set_backend(state, i, backend_after(state, pane_backend(&state->panes[i])));
     }
 }
 
-/* Opens a copy of the first pane's present, on the backend after that of the pane to its left. */
-static bool open_copy(session *state, size_t index) {
-    pane *copy = &state->panes[index];
-    const bool opened = pane_open(copy, &state->options, backend_after(state, pane_backend(copy - 1))) == CODE_OK;
-    return note(state, opened ? pane_copy(copy, &state->panes[0]) : PHY_ERROR_INVALID);
-}
-
-void session_toggle_side_by_side(session *state) {
+void session_add_pane(session *state, const phy_backend *backend) {
+    if (state->pane_count == MAX_PANES) {
+        return;
+    }
     session_let_go(state);
-    const size_t wanted = state->pane_count == 1 ? side_by_side_count(state) : 1;
-    size_t count = 1;
-    while (count < wanted && open_copy(state, count)) {
-        count++;
-    }
-    state->pane_count = count == wanted ? count : 1;
+    pane *copy = &state->panes[state->pane_count];
+    const bool opened = pane_open(copy, &state->options, backend) == CODE_OK;
+    state->pane_count += note(state, opened ? pane_copy(copy, &state->panes[0]) : PHY_ERROR_INVALID);
     close_panes(state->panes, state->pane_count);
+}
+
+void session_close_pane(session *state, size_t index) {
+    session_let_go(state);
+    pane_close(&state->panes[index]);
+    state->pane_count--;
+    memmove(&state->panes[index], &state->panes[index + 1], (state->pane_count - index) * sizeof(pane));
+    state->panes[state->pane_count] = (pane){0};
+}
+
+/* A backend that refuses the scene is left out, with its reason in the notice. */
+void session_toggle_side_by_side(session *state) {
+    const size_t wanted = state->pane_count == 1 ? side_by_side_count(state) : 1;
+    const phy_backend *backend = pane_backend(state->panes);
+    for (size_t i = 1; i < wanted; i++) {
+        backend = backend_after(state, backend);
+        session_add_pane(state, backend);
+    }
+    while (state->pane_count > wanted) {
+        session_close_pane(state, state->pane_count - 1);
+    }
+}
+
+void session_set_world(session *state, const phy_world_def *def) {
+    for (size_t i = 0; i < state->pane_count; i++) {
+        phy_world *world = state->panes[i].loaded.world;
+        note(state, phy_world_set_gravity(world, def->gravity));
+        note(state, phy_world_set_fixed_dt(world, def->fixed_dt));
+        note(state, phy_world_set_allow_sleep(world, def->allow_sleep));
+        note(state, phy_world_set_sleep_thresholds(world, def->sleep_thresholds));
+        note(state, phy_world_set_min_bounce_speed(world, def->min_bounce_speed));
+    }
+}
+
+void session_set_mass(session *state, phy_body body, float mass) {
+    for (size_t i = 0; i < state->pane_count; i++) {
+        phy_world *world = state->panes[i].loaded.world;
+        phy_mass_properties properties = phy_body_mass_properties(world, body);
+        properties.inertia = phy_vec3_scale(properties.inertia, mass / properties.mass);
+        properties.mass = mass;
+        note(state, phy_body_set_mass_properties(world, body, &properties));
+    }
+}
+
+void session_set_drive(session *state, coordinate axis, const phy_drive_def *drive) {
+    for (size_t i = 0; i < state->pane_count; i++) {
+        note(state, phy_joint_set_drive(state->panes[i].loaded.world, axis.joint, axis.dof, drive));
+    }
+}
+
+void session_pursue(session *state, coordinate axis, drive_goal goal, float value) {
+    for (size_t i = 0; i < state->pane_count; i++) {
+        note(state, drives_pursue(&state->panes[i].loaded, axis, goal, value));
+    }
+}
+
+void session_set_control(session *state, size_t actuator, float value) {
+    for (size_t i = 0; i < state->pane_count; i++) {
+        note(state, drives_set_control(&state->panes[i].loaded, actuator, value));
+    }
 }
 
 void session_load(session *state, const char *scene) {
@@ -151,7 +257,8 @@ void session_load(session *state, const char *scene) {
     state->options = options;
     state->eye = camera_framing(&state->panes[0].loaded);
     state->hold_distance = 0;
-    state->paused = false;
+    state->chosen = (phy_body){0};
+    state->paused = state->is_played = false;
 }
 
 bool session_grab(session *state, ray line) {
@@ -159,6 +266,7 @@ bool session_grab(session *state, ray line) {
         const float distance = pane_grab(&state->panes[i], line);
         state->hold_distance = state->hold_distance > 0 ? state->hold_distance : distance;
     }
+    state->chosen = state->panes[0].held.id ? state->panes[0].held : state->chosen;
     return state->hold_distance > 0;
 }
 

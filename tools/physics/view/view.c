@@ -1,15 +1,16 @@
 /* physics view */
 #include "../output.h"
 #include "../progress.h"
-#include "hud.h"
 #include "input.h"
+#include "panels.h"
 #include "renderer.h"
 #include "screenshot.h"
 
 enum {
     WINDOW_WIDTH = 1280,
     WINDOW_HEIGHT = 720,
-    SAMPLES = 4
+    SAMPLES = 4,
+    SETTLING_FRAMES = 4 /* that the panels take to act on an event and to find their sizes */
 };
 
 /* While nothing moves, the loop waits this long (s) for input instead of drawing the same picture. */
@@ -17,7 +18,8 @@ static const double idle_wait = 0.25;
 
 typedef struct view_options {
     stage_options stage;
-    const char *backend, *screenshot;
+    text_list backends;
+    const char *screenshot;
     double at;
     bool side_by_side;
 } view_options;
@@ -25,50 +27,58 @@ typedef struct view_options {
 typedef struct viewer {
     GLFWwindow *window;
     renderer painter;
-    overlay sheet;
+    input controls;
     session state;
 } viewer;
 
-static void draw(viewer *app, GLuint framebuffer, viewport area, float pixels_per_point) {
+static void draw(viewer *app, GLuint framebuffer, viewport area) {
     const session *state = &app->state;
     const int count = (int)state->pane_count;
+    const int covered = (int)(state->covered_share * (float)area.width);
     for (int i = 0; i < count; i++) {
-        const int left = area.width * i / count;
+        const int left = covered + (area.width - covered) * i / count;
+        const int right = covered + (area.width - covered) * (i + 1) / count;
+        const scene_type *scene = state->panes[i].loaded.built_in.type;
         const picture wanted = {.world = state->panes[i].loaded.world,
-                                .eye = state->eye,
+                                .waves = scene ? scene->waves : NULL,
+                                .eye = session_eye(state, (size_t)i),
                                 .layers = state->layers,
                                 .see_through_walls = state->see_through_walls,
                                 .held = state->panes[i].held,
                                 .framebuffer = framebuffer,
-                                .area = {left, 0, area.width * (i + 1) / count - left, area.height}};
+                                .area = {left, 0, right - left, area.height}};
         renderer_draw(&app->painter, &wanted);
     }
     renderer_end_frame(&app->painter);
-    hud_draw(&app->sheet, state, (float)area.width / pixels_per_point, (float)area.height / pixels_per_point);
-    overlay_flush(&app->sheet, area, pixels_per_point);
+    panels_draw();
 }
 
 static void play(viewer *app) {
-    input controls;
-    input_attach(&controls, app->window, &app->state);
     glfwSwapInterval(1);
     glfwShowWindow(app->window);
     double last = glfwGetTime();
+    int unsettled = SETTLING_FRAMES;
     while (!glfwWindowShouldClose(app->window)) {
         viewport area = {0};
         glfwGetFramebufferSize(app->window, &area.width, &area.height);
         const bool is_seen =
-            area.width >= MAX_PANES && area.height > 0 && !glfwGetWindowAttrib(app->window, GLFW_ICONIFIED);
+            area.width >= 2 * MAX_PANES && area.height > 0 && !glfwGetWindowAttrib(app->window, GLFW_ICONIFIED);
         if (is_seen) {
-            draw(app, 0, area, input_pixels_per_point(app->window));
+            panels_update(&app->state, NULL);
+            draw(app, 0, area);
             glfwSwapBuffers(app->window);
         }
-        if (!is_seen || ((app->state.paused || app->state.show_menu) && !app->state.rewinding)) {
+        const bool is_still = (app->state.paused || app->state.show_menu) && !app->state.rewinding;
+        unsettled = is_still ? unsettled - 1 : SETTLING_FRAMES;
+        if (!is_seen || unsettled <= 0) {
+            const double since = glfwGetTime();
             glfwWaitEventsTimeout(idle_wait);
             last = glfwGetTime();
+            unsettled = last - since < idle_wait ? SETTLING_FRAMES : 0;
         } else {
             glfwPollEvents();
         }
+        input_poll(&app->controls);
         const double now = glfwGetTime();
         session_advance(&app->state, now - last);
         last = now;
@@ -97,7 +107,11 @@ static exit_code show(viewer *app, const view_options *options) {
     if (code == CODE_OK && file.stream) {
         const viewport area = {0, 0, WINDOW_WIDTH, WINDOW_HEIGHT};
         const GLuint framebuffer = screenshot_framebuffer(area, SAMPLES);
-        draw(app, framebuffer, area, 1);
+        app->state.show_controls = false;
+        for (int frame = 0; frame < SETTLING_FRAMES; frame++) {
+            panels_update(&app->state, &area);
+        }
+        draw(app, framebuffer, area);
         code = screenshot_write(framebuffer, area, file.stream);
     } else if (code == CODE_OK) {
         play(app);
@@ -134,35 +148,27 @@ static exit_code open_window(viewer *app) {
         return no_window("OpenGL 3.3");
     }
     glfwMakeContextCurrent(app->window);
-    return gl_load() && renderer_create(&app->painter) && overlay_create(&app->sheet) ? CODE_OK : CODE_DISPLAY;
-}
-
-/* The one that was asked for comes first, and then the others that the command was built with. */
-static exit_code list_backends(const char *name, backend_list *backends) {
-    backend_list built;
-    *backends = (backend_list){.count = 1};
-    exit_code code = backend_open(name, &backends->items[0]);
-    if (code == CODE_OK && (code = backends_open(&(text_list){0}, &built)) == CODE_OK) {
-        for (size_t i = 0; i < built.count && backends->count < MAX_REPEATS; i++) {
-            if (built.items[i] != backends->items[0]) {
-                backends->items[backends->count++] = built.items[i];
-            }
-        }
-    }
-    return code;
+    input_attach(&app->controls, app->window, &app->state);
+    return gl_load() && renderer_create(&app->painter) && panels_create(app->window) ? CODE_OK : CODE_DISPLAY;
 }
 
 static exit_code view(const view_options *options) {
     viewer app = {0};
     backend_list backends;
-    exit_code code = list_backends(options->backend, &backends);
-    code = code == CODE_OK ? session_open(&app.state, &options->stage, &backends, options->side_by_side) : code;
+    exit_code code = backends_open_all(&options->backends, &backends);
+    const size_t named = options->backends.count, pane_count = named > 1               ? named
+                                                               : options->side_by_side ? MAX_PANES
+                                                                                       : 1;
+    if (named > MAX_PANES) {
+        return command_fail(CODE_USAGE, "the viewer shows %d backends at most", MAX_PANES);
+    }
+    code = code == CODE_OK ? session_open(&app.state, &options->stage, &backends, pane_count) : code;
     if (code != CODE_OK) {
         return code;
     }
     code = open_window(&app);
     code = code == CODE_OK ? show(&app, options) : code;
-    overlay_destroy(&app.sheet);
+    panels_destroy();
     renderer_destroy(&app.painter);
     glfwTerminate();
     session_close(&app.state);
@@ -172,13 +178,14 @@ static exit_code view(const view_options *options) {
 exit_code command_view(int argc, char **argv) {
     view_options given = {0};
     const command_option options[] = {
-        {"backend", "NAME", "the backend's name or path (default: builtin)", .text = &given.backend},
+        {"backend", "NAME", "a backend's name or path (default: builtin); repeat it to show several",
+         .list = &given.backends},
         {"side-by-side", NULL, "start with the other backends beside it", .flag = &given.side_by_side},
         {"at", "SECONDS", "simulate this long before the first picture (default: 0)", .number = &given.at},
         {"screenshot", "FILE.png", "save that picture and exit, without showing a window", .text = &given.screenshot},
         STAGE_OPTIONS(given.stage)};
     const command_syntax syntax = {"view [SCENE] [OPTION]...",
-                                   "Shows a scene in a window, which lists its keys.",
+                                   "Shows a scene in a window, with its controls.",
                                    options,
                                    COUNT_OF(options),
                                    {&given.stage.scene}};
