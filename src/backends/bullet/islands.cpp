@@ -272,6 +272,10 @@ void World::updateActivationState(btScalar seconds) {
         }
         for (size_t i = first; i != end_of_list && is_resting; i = next_[i]) {
             members_[i]->setActivationState(ISLAND_SLEEPING);
+            const Body *body = Body::of(members_[i]);
+            for (size_t k = 0; body != nullptr && k < body->joints.size(); k++) {
+                body->joints[k]->history.rotor_rate = 0;
+            }
             members_[i]->setLinearVelocity(zero());
             members_[i]->setAngularVelocity(zero());
         }

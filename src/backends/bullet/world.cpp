@@ -100,6 +100,9 @@ void World::update_body(const phy_scene &scene, Body &body, uint32_t what) {
     for (size_t i = 0; i < body.pairs.size() && (what & PHY_CHANGE_SHAPE) != 0; i++) {
         body.pairs[i]->clear(); // its contacts may be of colliders that are gone
     }
+    for (size_t i = 0; i < body.joints.size() && (what & (PHY_CHANGE_ASSIGNED | PHY_CHANGE_POSE)) != 0; i++) {
+        body.joints[i]->history.rotor_turns = 0;
+    }
     if (body.is_dynamic() && body.isActive()) {
         awake_.push_back(body.slot);
     }

@@ -12,6 +12,8 @@ enum RowOfAxis : uint32_t {
     damper_row
 };
 
+constexpr uint32_t armature_id = Joint::cone * Joint::rows_per_axis + friction_row; // a cone has no friction
+
 constexpr float most_link_turn = 0.25f; // rad in a substep; a link that turns further loses energy
 constexpr float least_rod = 0.01f;      // m: a shorter one shakes as one of this length
 constexpr float break_margin = 1.01f; // a joint passes on this share of its threshold, so that the core sees it passed
@@ -192,7 +194,8 @@ float Joint::inverse_inertia_of(const phy_joint_row &row) {
         lock_basis_.push_back(scaled(rest, size > 1e-6f * dot(held, held) ? 1 / std::sqrt(size) : 0, 0));
     }
     const phy_joint_row rest = remainder(row);
-    return std::max(dot(rest, rest), 1e-7f * dot(row, row));
+    const float inverse = std::max(dot(rest, rest), 1e-7f * dot(row, row));
+    return inverse / (1 + inverse * record_->armature);
 }
 
 void Joint::add_rigid(uint32_t id, JointRow::Kind kind, const phy_joint_row &row, float curvature, bool may_break) {
@@ -270,6 +273,15 @@ void Joint::add_drive(uint32_t axis, const phy_joint_row &row, float curvature) 
     }
 }
 
+// Armature is a rotor that is geared to the coordinate: its rate falls by the row's impulse over its inertia.
+void Joint::add_armature(const phy_joint_row &row, float curvature) {
+    if (std::exchange(history.rotor_turns, 1) == 0) {
+        history.rotor_rate = rate_of(row);
+    }
+    rows.push_back({row, JointRow::force, armature_id, 0, history.rotor_rate + curvature, 1 / record_->armature,
+                    -INFINITY, INFINITY});
+}
+
 // Tension T on a lever r is a spring of T r against a link's swing, and T / length against a rod's (Tournier et al.,
 // "Stable Constrained Dynamics", 2015). A substep treats that spring explicitly.
 Joint::Shaking Joint::shaking() const {
@@ -290,6 +302,7 @@ Joint::Shaking Joint::shaking() const {
         const float lever = (is_hinge ? arm.cross(hinge) : arm).length();
         float swing = is_hinge ? 2 * hinge.dot(inverse * hinge)
                                : inverse[0][0] + inverse[1][1] + inverse[2][2] - along.dot(inverse * along);
+        swing /= 1 + swing * record_->armature / 2;
         if (bodies[end]->joints.size() == 1 && !is_rope()) { // the last link cannot swing without moving a mass
             swing /= 1 + swing * lever * lever / mobility;
         }
@@ -381,6 +394,11 @@ void Joint::prepare(float h, bool impact) {
             add_limits(axis, now[axis], curvature[axis], settings.limits, settings.limit_spring);
         }
     }
+    if (record_->armature > 0) {
+        add_armature(now[phy_joint_own_axis(record_)], curvature[phy_joint_own_axis(record_)]);
+    } else {
+        history.rotor_turns = 0;
+    }
     add_limits(cone, now[cone], curvature[cone], {-INFINITY, record_->swing_limit}, record_->swing_spring);
     if (!impact) {
         add_dampers();
@@ -395,9 +413,12 @@ void Joint::take(const JointRow &row, float impulse, float h) {
     if (row.id % rows_per_axis == drive_row || row.id % rows_per_axis == rated_speed_row) {
         drive_impulses_[row.id / rows_per_axis] += impulse;
     }
+    if (row.id == armature_id) {
+        history.rotor_rate -= impulse / record_->armature;
+    }
     if (h > 0) {
         if (&row == rows.data()) {
-            history = {};
+            history = {{}, {}, history.rotor_rate, history.rotor_turns};
         }
         history.forces[row.id] = impulse / h;
         history.tension = phy_vec3_add(history.tension, from_bullet(linear / h));

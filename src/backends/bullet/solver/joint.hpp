@@ -35,6 +35,8 @@ public:
     struct History {
         float forces[axis_count * rows_per_axis]; // of each row in the last substep: the warm start
         phy_vec3 tension;                         // their sum on body b
+        float rotor_rate;                         // the armature's, which an impulse on a body leaves as it was
+        uint32_t rotor_turns;                     // 0 if it is to take the joint's rate instead
     };
 
     // A gear also has the bodies that carry its two joints; any other has null for those.
@@ -48,7 +50,7 @@ public:
     }
 
     void begin_step(const phy_scene &scene, float dt);
-    // Makes `rows` for a substep of h seconds, or for an impact, which only rigid rows take part in.
+    // Makes `rows` for a substep of h seconds, or for an impact, which only rigid rows and armature take part in.
     void prepare(float h, bool impact);
     // Takes a row's impulse from a solve. `h` is 0 if that was too brief to tell the force.
     void take(const JointRow &row, float impulse, float h);
@@ -92,6 +94,7 @@ private:
                     phy_range bounds);
     void add_limits(uint32_t axis, const phy_joint_row &row, float curvature, phy_range limits, phy_spring spring);
     void add_drive(uint32_t axis, const phy_joint_row &row, float curvature);
+    void add_armature(const phy_joint_row &row, float curvature);
     void add_dampers();
     void prepare_gear();
 
