@@ -31,6 +31,10 @@ void bench_mujoco_dancer(void);
 void bench_rays(void);
 void bench_mesh_build(void);
 
+/* vehicles.c */
+void bench_vehicles(void);
+void bench_water(void);
+
 /* overheads.c */
 void bench_allocations(void);
 void bench_core_share(void);

@@ -14,6 +14,8 @@ static const struct {
     {"mesh-build", bench_mesh_build},
     {"save", bench_save},
     {"dancer", bench_dancer},
+    {"vehicles", bench_vehicles},
+    {"water", bench_water},
     {"threads", bench_threads},
     {"scale-awake", bench_scale_awake},
     {"scale-asleep", bench_scale_asleep},

@@ -20,6 +20,7 @@ if(TARGET example_decomposition)
 endif()
 physics_add_test(example.character.all example_character ${backends})
 physics_add_test(example.car.all example_car ${backends})
+physics_add_test(example.vehicle.all example_vehicle ${backends})
 
 # The game is a project of its own, which tests/package/run also builds against an install.
 add_subdirectory(game)

@@ -41,6 +41,21 @@ static uint64_t add_character(const player *p, phy_character character, uint64_t
     return ADD(counts);
 }
 
+static uint64_t add_vehicle(const player *p, phy_vehicle vehicle, uint64_t hash) {
+    const phy_vehicle_settings settings = phy_vehicle_settings_of(p->world, vehicle);
+    const phy_vehicle_state state = phy_vehicle_state_of(p->world, vehicle);
+    for (size_t i = 0; i < phy_vehicle_wheel_count(p->world, vehicle); i++) {
+        const phy_wheel wheel = phy_vehicle_wheel(p->world, vehicle, i);
+        const phy_wheel_state now = phy_vehicle_wheel_state(p->world, vehicle, i);
+        const float values[] = {now.spin, now.compression, now.load, now.side_force, state.rpm};
+        expect_finite(p, now.pose.position);
+        ADD(wheel);
+        ADD(values);
+    }
+    ADD(settings);
+    return ADD(state.controls);
+}
+
 static uint64_t add_node(const player *p, phy_node node, uint64_t hash) {
     const phy_world *world = p->world;
     const phy_pose poses[] = {phy_node_local_pose(world, node), phy_node_world_pose(world, node),
@@ -86,6 +101,12 @@ static uint64_t add_body(const player *p, phy_body body, uint64_t hash) {
     expect_finite(p, def.angular_velocity);
     const phy_character character = phy_body_character(world, body);
     hash = character.id != 0 ? add_character(p, character, hash) : hash;
+    const phy_vehicle vehicle = phy_body_vehicle(world, body);
+    hash = vehicle.id != 0 ? add_vehicle(p, vehicle, hash) : hash;
+    if (phy_water_is_valid(world, (phy_water){body.id})) {
+        const phy_water_settings settings = phy_water_settings_of(world, (phy_water){body.id});
+        ADD(settings);
+    }
     ADD(mass);
     ADD(values);
     return ADD(counts);

@@ -35,6 +35,10 @@ static bool is_valid(const phy_world *world, handle_kind kind, uint64_t id) {
         return phy_collider_is_valid(world, (phy_collider){id});
     case JOINT:
         return phy_joint_is_valid(world, (phy_joint){id});
+    case VEHICLE:
+        return phy_vehicle_is_valid(world, (phy_vehicle){id});
+    case WATER:
+        return phy_water_is_valid(world, (phy_water){id});
     case CHARACTER:
         return phy_character_is_valid(world, (phy_character){id});
     default:
@@ -130,7 +134,7 @@ static void judge(player *p, phy_status status) {
     player_expect(p, !now->must_fail || status != PHY_OK, "a stale handle or a NULL pointer is refused");
     player_expect(p, !(traits & ADVANCES) || p->origin == FROM_GAME || status != PHY_OK,
                   "a callback cannot advance the world");
-    player_expect(p, (traits & READS_BYTES) || status != PHY_ERROR_FORMAT, "no call damages a character or a rig");
+    player_expect(p, (traits & READS_BYTES) || status != PHY_ERROR_FORMAT, "no call damages what the kit keeps");
     if (status != PHY_OK) {
         const bool unheard = now->unheard || (traits & WORLDLESS) || p->origin == FROM_ON_ERROR;
         player_expect(p, strlen(error.message) > 10 && (unheard || p->errors_heard > now->errors_heard),

@@ -3,6 +3,8 @@
 #define TRUST_PLAYER_H
 
 #include <physics/physics.h>
+#include <physics/vehicle.h>
+#include <physics/water.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -20,6 +22,8 @@ typedef enum handle_kind {
     JOINT,
     CHARACTER,
     RIG,
+    VEHICLE,
+    WATER,
     KIND_COUNT
 } handle_kind;
 
