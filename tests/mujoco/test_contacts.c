@@ -94,10 +94,36 @@ static void friction_adds_no_energy_to_an_impact_on_two_balls_at_once(void) {
                    0); /* -1/5 if smooth, -1/3 against one of 2 kg */
 }
 
+/* Three layers of 4 by 4 boxes are enough for conjugate gradients. */
+static void a_landing_on_a_pile_is_one_hit_with_the_whole_impulse(void) {
+    phy_world *world = make_world();
+    add_ground(world);
+    for (int layer = 0; layer < 3; layer++) {
+        const int side = 4 - layer % 2;
+        for (int i = 0; i < side * side; i++) {
+            const int column = i % side, row = i / side;
+            const float shift = 0.5f * (float)(layer % 2);
+            ADD(world, .shape = cube(0.25f), .mass = 1, .restless = true,
+                .at = {0.51f * ((float)column + shift), 0.25f + 0.5f * (float)layer, 0.51f * ((float)row + shift)});
+        }
+    }
+    step(world, 20);
+    const float speed = vary("speed", 2, 1, 8), mass = vary("mass", 1, 0.2f, 5);
+    const float gap = speed * STEP * vary("gap in steps", 1.8f, 1.1f, 2);
+    const phy_body ball = ADD(world, .shape = phy_shape_sphere(0.2f), .at = {0.51f, 1.7f + gap, 0.51f}, .mass = mass,
+                              .velocity = {0, -speed, 0});
+    expect_ok(phy_body_set_hit_speed(world, ball, speed / 4));
+    const phy_event hit = run_until_event(world, PHY_CONTACT_HIT);
+    measure("impulse error", relative_error(hit.impulse, mass * (hit.approach_speed + GRAVITY * STEP)), 0.05f, SHARE);
+    expect_equal(run_counting_events(world, 0.1f).of[PHY_CONTACT_HIT], 0);
+}
+
 int main(int argc, char **argv) {
-    static const test_case cases[] = {
-        CASE(a_body_slides_over_a_floor_of_separate_blocks), CASE(a_raised_block_stops_a_sliding_box),
-        CASE(upright_cylinders_stay_on_a_plane_at_any_bearing), CASE(an_impact_passes_through_a_row_of_balls),
-        CASE(friction_adds_no_energy_to_an_impact_on_two_balls_at_once)};
+    static const test_case cases[] = {CASE(a_body_slides_over_a_floor_of_separate_blocks),
+                                      CASE(a_raised_block_stops_a_sliding_box),
+                                      CASE(a_landing_on_a_pile_is_one_hit_with_the_whole_impulse),
+                                      CASE(upright_cylinders_stay_on_a_plane_at_any_bearing),
+                                      CASE(an_impact_passes_through_a_row_of_balls),
+                                      CASE(friction_adds_no_energy_to_an_impact_on_two_balls_at_once)};
     return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);
 }

@@ -19,10 +19,7 @@ static const double settled_speed = 0.002;
 
 /* A landing gets a second solve if it leaves a body approaching at more than this many m/s, and this share of the
  * speed that it came with. */
-static const double least_unfinished_speed = 0.25, least_unfinished_share = 0.05;
-
-/* In a pile something is always landing, so only a hard blow is worth it. */
-static const double least_unfinished_pile_speed = 3;
+static const double least_unfinished_speed = PHY_SLEEP_SPEED, least_unfinished_share = 0.05;
 
 /* The fraction of its speed that a rebound may lose to the softness of its contact, and the most solves that are
  * spent on that. */
@@ -294,10 +291,8 @@ static void solve_later_rounds(pmj_solver *solver) {
 static bool lands_unfinished(const pmj_solver *solver, int point) {
     const mjData *d = &solver->model.d;
     const int row = d->contact[point].efc_address;
-    const double left = -solver->targets.items[point].speed;
-    const double least =
-        solver->model.m.opt.solver == mjSOL_NEWTON ? least_unfinished_speed : least_unfinished_pile_speed;
-    return d->efc_force[row] > 0 && left > least && left > least_unfinished_share * -d->efc_vel[row];
+    const double left = -solver->targets.items[point].separating_speed;
+    return d->efc_force[row] > 0 && left > least_unfinished_speed && left > least_unfinished_share * -d->efc_vel[row];
 }
 
 /* Sets the targets for velocities when nothing bounces. Returns whether any differs enough from that for positions to
@@ -314,6 +309,23 @@ static bool set_resting_targets(pmj_solver *solver) {
     return differs;
 }
 
+/* A pile's contacts are soft, and give under a blow. This raises each target by the speed at which its point still
+ * closes, and returns whether any closes fast enough to be worth another solve. */
+static bool stiffen_against_blow(pmj_solver *solver) {
+    const mjData *d = &solver->model.d;
+    double fastest = 0;
+    for (int i = 0; i < d->ncon; i++) {
+        const int row = d->contact[i].efc_address;
+        pmj_contact_target *target = &solver->targets.items[i];
+        if (row >= 0 && d->efc_force[row] > 0 && target->speed >= 0) {
+            const double closing = greater(0, -solved_normal_speed(solver, i));
+            target->speed += closing;
+            fastest = greater(fastest, closing);
+        }
+    }
+    return fastest > least_unfinished_speed;
+}
+
 void pmj_solve_restitution(pmj_solver *solver) {
     const mjData *d = &solver->model.d;
     for (int i = 0; i < d->ncon; i++) {
@@ -322,6 +334,9 @@ void pmj_solve_restitution(pmj_solver *solver) {
     if (!find_rebounds(solver)) {
         if (set_resting_targets(solver)) {
             pmj_solver_meet_targets(solver);
+            if (solver->model.m.opt.solver != mjSOL_NEWTON && stiffen_against_blow(solver)) {
+                pmj_solver_meet_targets(solver);
+            }
         }
         return;
     }
