@@ -118,9 +118,28 @@ static void a_landing_on_a_pile_is_one_hit_with_the_whole_impulse(void) {
     expect_equal(run_counting_events(world, 0.1f).of[PHY_CONTACT_HIT], 0);
 }
 
+/* The overlap of rounding makes zero acceleration a nearly perfect first guess, with the wrong forces. */
+static void a_pressed_contact_reports_the_impulse_that_holds_it(void) {
+    phy_world *world = make_world();
+    const float mass = vary("mass", 3000, 1, 5000), force = mass * vary("acceleration", 1.05f, 0.1f, 10);
+    ADD(world, .type = PHY_STATIC, .shape = box(200, 1, 200), .at = {0, -1, 0}, .friction = FRICTIONLESS);
+    const phy_body crate =
+        ADD(world, .shape = box(2, 1, 0.9f), .at = {-2.3f, 1, 0}, .mass = mass, .friction = FRICTIONLESS);
+    const phy_body post = ADD(world, .type = PHY_KINEMATIC, .shape = phy_shape_capsule(0.3f, 0.6f), .at = {0, 0.9f, 0},
+                              .friction = FRICTIONLESS);
+    for (int i = 0; i < 5; i++) {
+        expect_ok(phy_body_apply_force(world, crate, vec(force, 0, 0)));
+        step(world, 1);
+        phy_contact contact;
+        expect_equal(phy_body_contacts(world, post, &contact, 1), 1);
+        measure("impulse error", relative_error(contact.impulse, force * STEP), 0.02f, SHARE);
+    }
+}
+
 int main(int argc, char **argv) {
     static const test_case cases[] = {CASE(a_body_slides_over_a_floor_of_separate_blocks),
                                       CASE(a_raised_block_stops_a_sliding_box),
+                                      CASE(a_pressed_contact_reports_the_impulse_that_holds_it),
                                       CASE(a_landing_on_a_pile_is_one_hit_with_the_whole_impulse),
                                       CASE(upright_cylinders_stay_on_a_plane_at_any_bearing),
                                       CASE(an_impact_passes_through_a_row_of_balls),

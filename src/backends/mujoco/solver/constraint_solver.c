@@ -40,10 +40,13 @@ static const int newton_slip_passes = 6, iterative_slip_passes = 2;
 static const int min_pgs_dofs = 13;
 static const double pgs_error_fraction = 0.02, min_pgs_error = 2e-5, max_pgs_error = 0.005;
 
+/* A solution whose forces are out of balance by more than this fraction is continued, to this multiple of the
+ * tolerance. */
+static const double tolerated_imbalance = 0.01, balancing_tolerance_factor = 1e-6;
+
 void pmj_solver_init(pmj_solver *solver, const phy_allocator *allocator, const phy_mujoco_options *options) {
     solver->options = options;
     pmj_model_init(&solver->model, allocator);
-    solver->model.m.opt.tolerance = options->tolerance;
     solver->model.m.opt.impratio = options->impratio;
     solver->model.m.opt.cone = options->cone == PHY_MUJOCO_CONE_PYRAMIDAL ? mjCONE_PYRAMIDAL : mjCONE_ELLIPTIC;
 }
@@ -115,6 +118,7 @@ void pmj_solver_choose(pmj_solver *solver, mjtSolver method) {
 void pmj_solver_write(pmj_solver *solver, pmj_solve_kind solve_kind) {
     pmj_model *model = &solver->model;
     model->m.opt.iterations = solver->options->iterations;
+    model->m.opt.tolerance = solver->options->tolerance;
     model->m.opt.noslip_iterations = solve_kind == PMJ_VELOCITY_SOLVE ? solver->options->noslip_iterations : 0;
     pmj_constraints_write(&solver->constraints, model, &solver->rows, &solver->stiffness, solve_kind);
     PMJ_RESERVE(model->allocator, solver->targets, model->d.ncon);
@@ -136,7 +140,7 @@ static void take_solution(pmj_solver *solver) {
     mj_mulJacVec(&model->m, &model->d, solver->accelerations.items, model->d.qacc);
 }
 
-void pmj_solver_run(pmj_solver *solver) {
+static void run_mujoco(pmj_solver *solver) {
     if (mj_isPyramidal(&solver->model.m)) {
         pmj_solve_with_pyramids(&solver->constraints, &solver->pyramid_edges, &solver->model);
     } else {
@@ -144,6 +148,29 @@ void pmj_solver_run(pmj_solver *solver) {
     }
     pmj_check_warnings();
     take_solution(solver);
+}
+
+/* Newton's method stops when an iteration changes the motion little. With stiff rows, the forces can then still be far
+ * from those that account for that motion. */
+static bool forces_are_unbalanced(const pmj_model *model) {
+    const mjModel *m = &model->m;
+    const mjData *d = &model->d;
+    const int nv = (int)m->nv, count = d->solver_niter[0];
+    if (m->opt.solver != mjSOL_NEWTON || count == 0 || count >= m->opt.iterations || count > mjNSOLVER) {
+        return false;
+    }
+    const double residual = d->solver[count - 1].gradient * m->stat.meaninertia * nv;
+    return d->solver[count - 1].gradient > m->opt.tolerance &&
+           residual > tolerated_imbalance * mju_norm(d->qfrc_constraint, nv);
+}
+
+void pmj_solver_run(pmj_solver *solver) {
+    run_mujoco(solver);
+    if (forces_are_unbalanced(&solver->model)) {
+        solver->model.m.opt.tolerance = balancing_tolerance_factor * solver->options->tolerance;
+        run_mujoco(solver);
+        solver->model.m.opt.tolerance = solver->options->tolerance;
+    }
 }
 
 /* Projected Gauss-Seidel converges slowly on locks and drives, which Newton's method solves in one iteration. */
