@@ -113,8 +113,50 @@ static void landings_are_the_same_on_any_number_of_threads(void) {
     expect_equal(checksum_of_landings(3, spacing), checksum_of_landings(1, spacing));
 }
 
+/* A drag of 2 per second takes a whipped strand from 20 m/s to 5 cm/s in 6 s, if nothing gives it energy. */
+static void limp_hair_slows_as_fast_as_its_drag_says(void) {
+    enum {
+        STRANDS = 3,
+        LINKS = 12,
+        BONES = 1 + STRANDS * LINKS
+    };
+    phy_world *world = make_world();
+    const float length = vary("link length", 0.03f, 0.02f, 0.05f);
+    phy_bone bones[BONES] = {
+        phy_bone_default(add_node(world, NO_NODE, phy_pose_identity()), PHY_BONE_FOLLOW, phy_shape_sphere(0.1f))};
+    for (int i = 1; i < BONES; i++) {
+        const int strand = i / LINKS;
+        const bool is_root = i % LINKS == 1;
+        const phy_pose on_head =
+            phy_pose_multiply(phy_pose_make(ORIGIN, yaw((float)strand * 2 * PHY_PI / STRANDS)),
+                              phy_pose_make(vec(0.08f, 0.08f, 0), phy_quat_from_axis_angle(Z_AXIS, 1.2f)));
+        const phy_node node =
+            add_node(world, bones[is_root ? 0 : i - 1].node, is_root ? on_head : pose_at(vec(0, -length, 0)));
+        bones[i] = phy_bone_default(node, is_root ? PHY_BONE_PINNED : PHY_BONE_SIMULATE,
+                                    phy_shape_capsule(0.003f, length / 2));
+        bones[i].shape_pose = pose_at(vec(0, -length / 2, 0));
+        bones[i].hertz = 0;
+    }
+    const phy_rig_def def = phy_rig_def_default(bones, BONES);
+    const phy_rig rig = phy_rig_create(world, &def);
+    float fastest = 0;
+    for (int s = 0; s < 420; s++) {
+        const float phase = PHY_PI * fminf((float)s, 60);
+        expect_ok(phy_node_set_local_pose(world, bones[0].node,
+                                          phy_pose_make(vec(0.3f * sinf(phase / 15), 0, 0), yaw(sinf(phase / 20)))));
+        expect_ok(phy_rig_before_step(world, rig));
+        step(world, 1);
+        expect_ok(phy_rig_after_step(world, rig));
+        for (size_t i = 1; s >= 400 && i < BONES; i++) {
+            fastest = worse(fastest, speed_of(world, phy_rig_body(world, rig, i)));
+        }
+    }
+    measure("speed left", fastest, 0.05f, METRES_PER_SECOND);
+}
+
 int main(int argc, char **argv) {
-    static const test_case cases[] = {CASE(a_jointed_body_does_not_creep_down_a_gentle_slope),
+    static const test_case cases[] = {COSTLY_CASE(limp_hair_slows_as_fast_as_its_drag_says, 1),
+                                      CASE(a_jointed_body_does_not_creep_down_a_gentle_slope),
                                       CASE(a_jointed_body_slides_down_a_steep_slope_by_coulombs_law),
                                       CASE(a_limit_holds_when_an_impact_reaches_it_within_a_step),
                                       CASE(a_landing_replays_exactly_from_any_step),

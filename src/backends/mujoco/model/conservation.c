@@ -17,6 +17,9 @@ static const double tolerated_loss = 0.01, tolerated_gain = 0.002, max_speed_up 
  * fraction of the tree's energy. */
 static const double max_deficit = 0.2;
 
+/* In m/s, as the root mean square over a tree's mass. */
+static const double slow_speed = 0.5;
+
 static pmj_link *root_of(const pmj_model *model, int tree) {
     return &model->links.items[model->m.tree_bodyadr[tree]];
 }
@@ -315,10 +318,21 @@ static void scale_energy(pmj_model *model) {
     pmj_update_velocities(model);
 }
 
+/* A slow tree whose tension needs dampers keeps what it has lost. Its vibrations are too fast for a substep, so their
+ * energy is mismeasured by more than the tree has, and making that up would keep a strand of hair spinning. */
+static bool keeps_losses(const pmj_model *model, int tree) {
+    const mjModel *m = &model->m;
+    const double slow = m->body_subtreemass[m->tree_bodyadr[tree]] * slow_speed * slow_speed / 2;
+    return fabs(model->budgets.items[tree].energy) < slow &&
+           mju_sum(model->tension_armature.items + m->tree_dofadr[tree], m->tree_dofnum[tree]) > 0;
+}
+
 static void measure_energies(pmj_model *model) {
     for (int tree = 0; tree < model->m.ntree; tree++) {
         if (is_articulated(model, tree)) {
-            model->budgets.items[tree].energy = tree_energy(model, tree);
+            pmj_tree_budget *budget = &model->budgets.items[tree];
+            budget->energy = tree_energy(model, tree);
+            budget->allowed = keeps_losses(model, tree) ? lesser(budget->allowed, budget->energy) : budget->allowed;
         }
     }
 }
