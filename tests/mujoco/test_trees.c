@@ -134,6 +134,27 @@ static void a_speed_limit_brakes_its_own_body_alone(void) {
     expect_near(coordinate_of(world, joints[1]), -GRAVITY / 2, 0.1f);
 }
 
+static void armature_resists_an_impulse_but_not_a_set_velocity(void) {
+    phy_world *world = make_weightless_world();
+    const bool on_tendon = CHOOSE("on the joint", "on a tendon"), is_set = CHOOSE("an impulse", "a set velocity");
+    const float mass = vary("mass", 1, 0.1f, 50), armature = mass * vary("armature share", 3, 0.1f, 100);
+    const phy_body slide = ADD(world, .mass = mass, .velocity = X_AXIS);
+    const phy_tendon_term term = {add_slider(world, NO_BODY, slide, X_AXIS), 1};
+    expect_ok(phy_joint_set_armature(world, on_tendon ? add_joint(world, phy_joint_def_tendon(&term, 1)) : term.joint,
+                                     armature));
+    step(world, 1);
+    expect_ok(is_set ? phy_body_set_linear_velocity(world, slide, vec(3, 0, 0))
+                     : phy_body_apply_impulse(world, slide, vec(2 * (mass + armature), 0, 0)));
+    if (CHOOSE("", "saved in between")) {
+        phy_buffer *saved = make_buffer();
+        expect_ok(phy_world_save(world, saved));
+        step(world, 1);
+        expect_ok(phy_world_restore(world, saved->data, saved->size));
+    }
+    step(world, 2);
+    expect_near(rate_of(world, term.joint), 3, 0.01f);
+}
+
 static void a_tumbling_weldment_keeps_its_energy(void) {
     phy_world *world = make_weightless_world();
     const float arm = vary("arm", 0.6f, 0.2f, 2);
@@ -265,6 +286,7 @@ int main(int argc, char **argv) {
                                       CASE(a_struck_chain_in_space_keeps_its_momentum),
                                       CASE(a_struck_chain_in_space_keeps_its_energy),
                                       CASE(a_tumbling_weldment_keeps_its_energy),
+                                      CASE(armature_resists_an_impulse_but_not_a_set_velocity),
                                       CASE(a_speed_limit_brakes_its_own_body_alone),
                                       CASE(a_swinging_chain_keeps_its_energy),
                                       CASE(a_chain_too_long_for_one_tree_holds_together),

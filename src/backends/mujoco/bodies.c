@@ -6,6 +6,7 @@ static void read_velocity(pmj_body *body, const phy_scene_body *record) {
     const pmj_spatial velocity = {vec_from(record->state.linear_velocity), vec_from(record->state.angular_velocity)};
     body->velocity = body->dynamic ? velocity : still;
     body->energy_error = (pmj_energy_error){0, 0};
+    body->kick = still;
 }
 
 void pmj_read_state(pmj_world *world, uint32_t body) {
@@ -38,7 +39,11 @@ void pmj_change_body(pmj_world *world, phy_change change) {
     if (change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_MASS | PHY_CHANGE_POSE)) {
         pmj_read_state(world, change.slot);
     } else if (change.what & (PHY_CHANGE_VELOCITY | PHY_CHANGE_LOCKS)) {
+        const pmj_spatial before = spatial_along(body->velocity, body->kick, -1);
         read_velocity(body, record);
+        if (!(change.what & (PHY_CHANGE_ASSIGNED | PHY_CHANGE_LOCKS))) {
+            body->kick = spatial_along(body->velocity, before, -1);
+        }
     }
     if (change.what & (PHY_CHANGE_ADDED | PHY_CHANGE_AWAKE)) {
         pmj_set_awake(world, change.slot, body->dynamic && record->awake);

@@ -9,7 +9,7 @@
  * the one-way states. */
 typedef struct saved_body {
     pmj_frame frame;
-    pmj_spatial velocity;
+    pmj_spatial velocity, kick;
     phyi_rest rest;
     double correction_time;
     pmj_energy_error energy_error;
@@ -34,8 +34,13 @@ size_t pmj_save(const pmj_world *world, void *bytes) {
     for (uint32_t slot = 0; slot < world->bodies.count; slot++) {
         const pmj_body *body = &world->bodies.items[slot];
         if (is_saved(body)) {
-            const saved_body saved = {body->frame,           body->velocity,     body->rest,
-                                      body->correction_time, body->energy_error, pmj_is_awake(world, slot),
+            const saved_body saved = {body->frame,
+                                      body->velocity,
+                                      body->kick,
+                                      body->rest,
+                                      body->correction_time,
+                                      body->energy_error,
+                                      pmj_is_awake(world, slot),
                                       body->cache.count};
             phyi_write_bytes(&writer, &saved, sizeof saved);
             phyi_write_bytes(&writer, body->cache.forces, body->cache.count * sizeof(pmj_cached_force));
@@ -57,7 +62,8 @@ static bool is_sound(const saved_body *saved, double dt) {
     const pmj_quat rotation = saved->frame.rotation;
     return vec_dot(saved->frame.position, saved->frame.position) < largest_square &&
            fabs(rotation.w * rotation.w + vec_dot(rotation.v, rotation.v) - 1) < unit_tolerance &&
-           spatial_dot(saved->velocity, saved->velocity) < largest_square && phyi_rest_is_sound(&saved->rest) &&
+           spatial_dot(saved->velocity, saved->velocity) < largest_square &&
+           spatial_dot(saved->kick, saved->kick) < 4 * largest_square && phyi_rest_is_sound(&saved->rest) &&
            saved->correction_time >= 0 && isfinite(saved->energy_error.deficit) &&
            saved->energy_error.last_substep >= 0 && saved->energy_error.last_substep <= dt && saved->awake <= 1 &&
            saved->force_count <= PMJ_CACHED_FORCES;
@@ -73,6 +79,7 @@ static void restore_body(pmj_world *world, uint32_t slot, phyi_byte_reader *from
     pmj_body *body = &world->bodies.items[slot];
     body->frame = saved.frame;
     body->velocity = saved.velocity;
+    body->kick = saved.kick;
     body->rest = saved.rest;
     body->correction_time = saved.correction_time;
     body->energy_error = saved.energy_error;

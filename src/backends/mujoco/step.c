@@ -102,7 +102,7 @@ static void report_bodies(pmj_world *world) {
         phy_moved_body *moved = &world->moved_bodies.items[i];
         pmj_body *body = &world->bodies.items[moved->body];
         body->order = PHY_NO_SLOT;
-        body->predicted = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
+        body->predicted = body->kick = (pmj_spatial){PMJ_ZERO, PMJ_ZERO};
         pmj_set_awake(world, moved->body, moved->awake);
         if (!moved->awake) {
             body->velocity = body->predicted;

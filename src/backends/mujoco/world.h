@@ -39,6 +39,8 @@ typedef struct pmj_body {
     pmj_frame principal;  /* the centre of mass and the principal axes, in the body's frame */
     pmj_frame frame;      /* the same in the world */
     pmj_spatial velocity;
+    pmj_spatial
+        kick; /* the part of that which impulses have added since the last step, and armature has yet to resist */
     phyi_rest rest;
     double correction_time; /* how much longer gaps in its joints are put down to an edit; s */
     pmj_energy_error energy_error;

@@ -5,6 +5,7 @@
 
 #include "backends/mujoco/joints/breaking.h"
 #include "backends/mujoco/joints/geometric_stiffness.h"
+#include "backends/mujoco/model/kinematic_trees.h"
 
 /* The fraction of a position error that one substep removes. A straight step leaves a curved constraint, and
  * removing nearly all of that error supplies the centripetal force without losing energy. A row that follows its
@@ -293,7 +294,8 @@ static void add_armature(const pmj_island_context *context, uint32_t slot) {
     const placement place = place_joint(context, slot);
     const coordinate own = record->type == PHY_TENDON ? measure_sum(context, slot)
                                                       : measure_axis(context, slot, &place, phy_joint_own_axis(record));
-    add_row(context, &own, PMJ_ROW_EQUALITY, 1, own.rate, record->armature / context->model->m.opt.timestep);
+    const double rate = context->time == 0 ? pmj_armature_rate(context, slot) : own.rate;
+    add_row(context, &own, PMJ_ROW_EQUALITY, 1, rate, record->armature / context->model->m.opt.timestep);
     if (!context->solver->rows.jacobians.items[own.jacobian].in_tree) {
         follow_curvature(context, &own, true);
     }

@@ -292,18 +292,31 @@ static void add_rotations(pmj_model *model, uint32_t tree_locks, pmj_frame frame
     }
 }
 
-/* The rate of a revolute or prismatic joint's coordinate at the start of the step. */
-static double joint_rate(const pmj_island_context *context, uint32_t slot) {
+/* pmj_armature_rate for a revolute or prismatic joint. */
+static double axial_rate(const pmj_island_context *context, uint32_t slot) {
     const phy_scene_joint *joint = phy_scene_joint_at(context->scene, slot);
     const vec point = joint_frame(context, slot, 1).position;
     vec relative = PMJ_ZERO;
     for (int side = joint->body_a == PHY_NO_SLOT; side < 2; side++) {
         const pmj_body *body = &context->world->bodies.items[side ? joint->body_b : joint->body_a];
-        const vec own = joint->type == PHY_REVOLUTE ? body->velocity.angular
-                                                    : velocity_at(body->velocity, vec_sub(point, body->frame.position));
+        const pmj_spatial velocity = spatial_along(body->velocity, body->kick, -1);
+        const vec own = joint->type == PHY_REVOLUTE ? velocity.angular
+                                                    : velocity_at(velocity, vec_sub(point, body->frame.position));
         relative = vec_along(relative, own, side ? 1 : -1);
     }
     return vec_dot(relative, quat_rotate(joint_frame(context, slot, 0).rotation, vec_axis(0)));
+}
+
+double pmj_armature_rate(const pmj_island_context *context, uint32_t slot) {
+    const phy_scene_joint *joint = phy_scene_joint_at(context->scene, slot);
+    if (joint->type == PHY_TENDON) {
+        double sum = 0;
+        for (uint32_t i = 0; i < joint->term_count; i++) {
+            sum += joint->terms[i].coefficient * axial_rate(context, joint->terms[i].joint);
+        }
+        return sum;
+    }
+    return axial_rate(context, slot);
 }
 
 /* Translation is along frame a's axes, so the slides come before the rotation if body a is the parent, and after it
@@ -326,7 +339,7 @@ static int add_child(const pmj_island_context *context, uint32_t slot, bool chil
     }
     if (joint->armature > 0 && tree_locks != PMJ_WELD_LOCKS) {
         pmj_model_set_joint_armature(context->model, joint->armature,
-                                     (child_is_b ? 1 : -1) * joint_rate(context, slot));
+                                     (child_is_b ? 1 : -1) * axial_rate(context, slot));
     }
     return link;
 }

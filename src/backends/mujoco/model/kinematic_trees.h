@@ -8,4 +8,7 @@
 /* Fills the model and its qpos from the bodies, and sets each body's link and each joint's in_tree and absorbed. */
 void pmj_build_model(pmj_island_context *context);
 
+/* The rate of a joint's armature at the start of the step: that of its coordinate, before the game's impulses. */
+double pmj_armature_rate(const pmj_island_context *context, uint32_t joint);
+
 #endif
