@@ -225,6 +225,16 @@ static void a_powered_ball_joint_reaches_the_same_pose(void) {
     expect_to_follow(world, 5);
 }
 
+/* With its gains as they are, the first mj_step would throw the stand into the air. */
+static void a_stiff_servo_does_not_kick_what_it_stands_on(void) {
+    phy_world *world = make_world();
+    add_ground(world);
+    const phy_body stand = ADD(world, .shape = box(1, 0.1f, 1), .at = {0, 0.1f, 0}, .mass = 20);
+    const phy_joint hinge = add_hinge(world, stand, add_bar(world, Y_AXIS, vec(0.5f, 1, 0), 1), Y_AXIS, Z_AXIS);
+    DRIVE(world, hinge, .stiffness = 4e5f, .damping = 2e5f, .position = 0.3f);
+    expect_to_follow(world, 0);
+}
+
 static void a_cone_holds_the_swing_and_not_the_twist(void) {
     phy_world *world = make_world();
     const unsigned kind = CHOOSE("hard", "soft", "on a slide");
@@ -376,6 +386,17 @@ static void the_same_colliders_touch(void) {
     }
 }
 
+/* As a robot's fixed base often is. */
+static void a_triangle_mesh_does_not_touch_what_is_joined_to_it(void) {
+    phy_world *world = make_world();
+    const phy_body base = ADD(world, .type = PHY_STATIC, .shape = flat_mesh(1, 10));
+    const phy_body link = ADD(world, .at = {1, 0.4f, 0}), loose = ADD(world, .at = {3, 0.4f, 0});
+    add_hinge(world, base, link, ORIGIN, Z_AXIS);
+    const exported file = open_export(world);
+    expect(touches(file, phy_mujoco_geom_id(world, collider_of(world, loose)), -1));
+    expect(!touches(file, phy_mujoco_geom_id(world, collider_of(world, link)), -1));
+}
+
 static float bumps(float x, float z) {
     return 2 + sinf(3 * x) * cosf(2 * z + x);
 }
@@ -455,6 +476,7 @@ int main(int argc, char **argv) {
                                       CASE(every_type_of_joint_moves_alike),
                                       CASE(every_drive_spring_and_limit_acts_alike),
                                       CASE(a_powered_ball_joint_reaches_the_same_pose),
+                                      CASE(a_stiff_servo_does_not_kick_what_it_stands_on),
                                       CASE(a_cone_holds_the_swing_and_not_the_twist),
                                       CASE(coupled_joints_move_alike),
                                       CASE(a_four_bar_linkage_swings_alike),
@@ -462,6 +484,7 @@ int main(int argc, char **argv) {
                                       CASE(a_box_slides_alike),
                                       COSTLY_CASE(the_same_colliders_touch, 2),
                                       COSTLY_CASE(a_heightfield_has_the_same_surface, 1),
+                                      CASE(a_triangle_mesh_does_not_touch_what_is_joined_to_it),
                                       CASE(names_stay_text_and_become_unique),
                                       CASE(what_mjcf_cannot_say_is_noted),
                                       CASE(a_chain_too_long_to_nest_still_opens)};

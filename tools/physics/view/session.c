@@ -61,6 +61,7 @@ exit_code session_open(session *state, const stage_options *options, const backe
     }
     stage_print_warnings(&state->panes[0].loaded);
     state->eye = camera_framing(&state->panes[0].loaded);
+    state->see_through_walls = state->panes[0].loaded.rig.id != 0; /* an avatar's colliders hide its hair */
     return CODE_OK;
 }
 

@@ -17,21 +17,54 @@ static bool is_shared(uint32_t kind) {
     return kind == PMJ_FILTER_BITS - 1;
 }
 
-static bool have_same_filter(const phy_scene_collider *a, const phy_scene_collider *b) {
-    return a->filter.membership == b->filter.membership && a->filter.mask == b->filter.mask && a->group == b->group;
+/* MuJoCo's exclusions do not apply to a flex. So a body with a triangle mesh, and each that it is excluded from, gets
+ * bits of its own, which leave the other's out. */
+static void mark_excluded_meshes(const pmj_copy *copy) {
+    const phy_scene *scene = copy->world->scene;
+    for (uint32_t slot = 0; slot < scene->collider_slots; slot++) {
+        const phy_scene_collider *collider = phy_scene_collider_at(scene, slot);
+        if (!collider->active || phy_scene_body_at(scene, collider->body)->excluded_count == 0 ||
+            collider->shape.type != PHY_MESH ||
+            copy->world->host->geometry->mesh_type(collider->shape.mesh) != PHY_MESH_TRIANGLES) {
+            continue;
+        }
+        for (uint32_t other = 0; other < scene->body_slots; other++) {
+            if (copy->bodies.items[other].body && pmj_slot_is_dynamic(scene, other) &&
+                scene->excluded(scene, collider->body, other)) {
+                copy->bodies.items[other].has_own_bits = copy->bodies.items[collider->body].has_own_bits = true;
+            }
+        }
+    }
+}
+
+static bool has_own_bits(const pmj_copy *copy, const phy_scene_collider *collider) {
+    return copy->bodies.items[collider->body].has_own_bits;
+}
+
+static bool are_alike(const pmj_copy *copy, const phy_scene_collider *a, const phy_scene_collider *b) {
+    return a->filter.membership == b->filter.membership && a->filter.mask == b->filter.mask && a->group == b->group &&
+           (a->body == b->body || !(has_own_bits(copy, a) || has_own_bits(copy, b)));
+}
+
+static bool kinds_meet(const pmj_copy *copy, const phy_scene_collider *a, const phy_scene_collider *b) {
+    const phy_scene *scene = copy->world->scene;
+    return phy_collider_meets(a, b->filter, b->group) &&
+           !(has_own_bits(copy, a) && has_own_bits(copy, b) &&
+             (a->body == b->body || scene->excluded(scene, a->body, b->body)));
 }
 
 void pmj_sort_filters(pmj_copy *copy) {
     const phy_scene *scene = copy->world->scene;
     const phy_scene_collider *examples[PMJ_FILTER_BITS];
     uint32_t count = 0;
+    mark_excluded_meshes(copy);
     for (uint32_t slot = 0; slot < scene->collider_slots; slot++) {
         const phy_scene_collider *collider = phy_scene_collider_at(scene, slot);
         if (!collider->active) {
             continue;
         }
         uint32_t kind = 0;
-        while (kind < count && !is_shared(kind) && !have_same_filter(collider, examples[kind])) {
+        while (kind < count && !is_shared(kind) && !are_alike(copy, collider, examples[kind])) {
             kind++;
         }
         if (kind == count) {
@@ -39,8 +72,7 @@ void pmj_sort_filters(pmj_copy *copy) {
         }
         copy->colliders.items[slot].kind = kind;
         for (uint32_t other = 0; other < count; other++) {
-            if (is_shared(other) ? is_shared(kind)
-                                 : phy_collider_meets(examples[other], collider->filter, collider->group)) {
+            if (is_shared(other) ? is_shared(kind) : kinds_meet(copy, examples[other], collider)) {
                 copy->affinities[kind] |= 1 << other;
                 copy->affinities[other] |= 1 << kind;
             }
@@ -95,17 +127,21 @@ static uint32_t add_pairs(const pmj_copy *copy, uint32_t a, uint32_t b) {
     return count;
 }
 
-static bool collide_by_mistake(const pmj_copy *copy, uint32_t body_a, uint32_t body_b) {
+static bool collide_by_mistake(pmj_copy *copy, uint32_t body_a, uint32_t body_b) {
     const phy_scene *scene = copy->world->scene;
+    bool found = false;
     PHYI_EACH_ACTIVE_COLLIDER (a, scene, body_a) {
         PHYI_EACH_ACTIVE_COLLIDER (b, scene, body_b) {
             const int affinity = copy->affinities[copy->colliders.items[a].kind];
             if ((affinity & 1 << copy->colliders.items[b].kind) && !phy_scene_collides(scene, a, b)) {
-                return true;
+                found = true;
+                if (!copy->colliders.items[b].first_geom) {
+                    pmj_add_note(copy, PMJ_NOTE_MESH_FILTER, body_b);
+                }
             }
         }
     }
-    return false;
+    return found;
 }
 
 static void add_rules(pmj_copy *copy, uint32_t body_a, uint32_t body_b, uint32_t *friction_pairs) {

@@ -39,9 +39,9 @@ typedef struct pmj_copied_body {
     pmj_frame pose; /* in the world at qpos0 */
     int id;
 
-    /* Scratch of trees.c and gains.c. */
+    /* Scratch of trees.c, contacts.c and gains.c. */
     uint32_t depth, set, first_end, axis_count;
-    bool has_loop;
+    bool has_loop, has_own_bits;
 } pmj_copied_body;
 
 typedef struct pmj_copied_collider {
@@ -85,6 +85,7 @@ typedef enum pmj_note_type {
     PMJ_NOTE_ASLEEP,
     PMJ_NOTE_BREAKING,
     PMJ_NOTE_STILL_COUPLING,
+    PMJ_NOTE_MESH_FILTER,
     PMJ_NOTE_TRIANGLES,
     PMJ_NOTE_FRICTION,
     PMJ_NOTE_ONE_ROTATION_LOCK,

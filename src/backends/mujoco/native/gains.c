@@ -7,6 +7,10 @@
 /* Gains that would need a shorter timestep than this, in s, are lowered instead. */
 static const double shortest_timestep = 1e-4;
 
+/* A drive that asks for a change of speed below this, in m/s or rad/s, may have this much h b / m; see damping_limit.
+ */
+static const double jerk_speed = 0.05, calm_damping_ratio = 20;
+
 enum {
     /* Equalities and the contacts of a pile are springs with a time constant of two timesteps, so they need short ones.
      * The backend gives a loop or a spring as many. */
@@ -123,14 +127,28 @@ static double inverse_tree_inertia(const mjModel *m, const pmj_copied_axis *axis
                        : m->tendon_invweight0[mjs_getId(axis->tendon->element)];
 }
 
-/* The most that h b may be, for a timestep h and an actuator's damping b. More would chatter against a force limit, or
- * fight an equality in its assembly, which the solver holds without knowing of the damper. */
+/* Whether a drive asks for a speed that its coordinate is far from having. */
+static bool is_jerking(const pmj_copy *copy, const pmj_copied_axis *axis) {
+    const phy_scene *scene = copy->world->scene;
+    const phy_scene_joint *joint = phy_scene_joint_at(scene, axis->slot);
+    const double force = pmj_actuator_bias(copy, axis) -
+                         axis->stiffness * phy_joint_coordinate(scene, joint, axis->dof) -
+                         axis->damping * phy_joint_coordinate_rate(scene, joint, axis->dof);
+    return fabs(force) > jerk_speed * axis->damping;
+}
+
+/* The most that h b may be, for a timestep h and a damping b. The constraint solver does not know of an implicit
+ * damper, and so overrates its force by h b / m. That matters at once to an equality in the same assembly, and to
+ * contacts and limits when the force is large. A damper also chatters against a force limit once h b > m. */
 static double damping_limit(const pmj_copy *copy, const pmj_copied_axis *axis) {
     const phy_scene_joint *joint = phy_scene_joint_at(copy->world->scene, axis->slot);
     const bool has_four_hinges = pmj_has_frames(joint) && pmj_freedom_of(joint).form == PMJ_CONSTANT_VELOCITY;
     const double own = has_four_hinges ? axis->inertia : 1 / inverse_tree_inertia(copy->model, axis);
-    const bool is_clamped = axis->actuator && axis->actuator->forcelimited == mjLIMITED_TRUE;
-    return is_clamped || has_four_hinges || axis->is_near_loop ? own : INFINITY;
+    if (has_four_hinges || axis->is_near_loop || (axis->actuator && axis->actuator->forcelimited == mjLIMITED_TRUE)) {
+        return own;
+    }
+    const bool is_passive = axis->stiffness == 0 && joint->axes[axis->dof].target.velocity == 0;
+    return !axis->actuator || is_passive ? INFINITY : is_jerking(copy, axis) ? own : calm_damping_ratio * own;
 }
 
 /* The longest timestep h that follows an axis. A spring is stable while h^2 k <= m + h b. */

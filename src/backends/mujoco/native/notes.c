@@ -21,7 +21,9 @@ static const char *const words[PMJ_NOTE_COUNT] = {
     [PMJ_NOTE_ASLEEP] = "left out: sleep, so every body is awake",
     [PMJ_NOTE_BREAKING] = "left out: break thresholds, so every joint holds",
     [PMJ_NOTE_STILL_COUPLING] = "left out: a gear or tendon on a joint that is locked or has no dynamic body",
-    [PMJ_NOTE_TRIANGLES] = "approximated: a triangle mesh is a rigid flex, 2 mm thick, that exclusions do not affect",
+    [PMJ_NOTE_MESH_FILTER] =
+        "left out: filters and exclusions on a triangle mesh, once the 31 contype bits are used up",
+    [PMJ_NOTE_TRIANGLES] = "approximated: a triangle mesh is a rigid flex, 2 mm thick",
     [PMJ_NOTE_FRICTION] = "approximated: some contacts take the greater of their two frictions",
     [PMJ_NOTE_ONE_ROTATION_LOCK] = "approximated: a lock on one axis of rotation alone holds only for small turns",
     [PMJ_NOTE_INERTIA] = "approximated: two moments of inertia are raised until they add up to the third",
