@@ -152,16 +152,19 @@ static void run_mujoco(pmj_solver *solver) {
 
 /* Newton's method stops when an iteration changes the motion little. With stiff rows, the forces can then still be far
  * from those that account for that motion. */
-static bool forces_are_unbalanced(const pmj_model *model) {
+static bool forces_are_unbalanced(pmj_model *model) {
     const mjModel *m = &model->m;
     const mjData *d = &model->d;
-    const int nv = (int)m->nv, count = d->solver_niter[0];
-    if (m->opt.solver != mjSOL_NEWTON || count == 0 || count >= m->opt.iterations || count > mjNSOLVER) {
+    if (m->opt.solver != mjSOL_NEWTON || d->nefc == 0 || d->solver_niter[0] >= m->opt.iterations) {
         return false;
     }
-    const double residual = d->solver[count - 1].gradient * m->stat.meaninertia * nv;
-    return d->solver[count - 1].gradient > m->opt.tolerance &&
-           residual > tolerated_imbalance * mju_norm(d->qfrc_constraint, nv);
+    const int nv = (int)m->nv;
+    double *residual = model->scratch.items;
+    mj_mulM(m, d, residual, d->qacc);
+    mju_subFrom(residual, d->qfrc_smooth, nv);
+    mju_subFrom(residual, d->qfrc_constraint, nv);
+    const double negligible = m->opt.tolerance * m->stat.meaninertia * nv;
+    return mju_norm(residual, nv) > greater(negligible, tolerated_imbalance * mju_norm(d->qfrc_constraint, nv));
 }
 
 void pmj_solver_run(pmj_solver *solver) {
