@@ -6,8 +6,8 @@
 #define PHYSICS_BACKENDS_MUJOCO_WORLD_H
 
 #include "backends/mujoco/collision/shapes.h"
+#include "backends/mujoco/engine/constraint_solver.h"
 #include "backends/mujoco/guard.h"
-#include "backends/mujoco/solver/constraint_solver.h"
 #include "backends/support/crowds.h"
 #include "backends/support/islands.h"
 #include "backends/support/sleep.h"

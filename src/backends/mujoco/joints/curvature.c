@@ -1,6 +1,6 @@
 #include "backends/mujoco/joints/curvature.h"
 
-#include "backends/mujoco/model/integrator.h"
+#include "backends/mujoco/engine/integrator.h"
 
 /* The rows may add this fraction of the kinetic energy in a substep. An island at rest counts as moving at this speed,
  * in m/s, so that a gap can still close. */
@@ -44,11 +44,7 @@ double pmj_follow_curvature(const pmj_island_context *context, bool solved) {
         return 0;
     }
     const double h = model->m.opt.timestep;
-    double *velocity = model->scratch.items;
-    for (int dof = 0; dof < model->m.nv; dof++) {
-        velocity[dof] = model->d.qvel[dof] + (solved ? h * model->qacc_position.items[dof] : 0);
-    }
-    pmj_predict_poses(model, velocity);
+    const double *velocity = pmj_predict_poses(model, solved);
 
     double worst = 0;
     uint32_t placed = PHY_NO_SLOT;
@@ -105,7 +101,7 @@ double pmj_limit_curved_row_work(const pmj_island_context *context) {
     if (work <= 0) {
         return 0;
     }
-    const double least_energy = context->model->m.body_subtreemass[0] * least_speed * least_speed / 2;
+    const double least_energy = pmj_energy_at_speed(context->model, least_speed);
     const double excess = work / (tolerated_gain * (pmj_kinetic_energy(context->model) + least_energy));
     if (excess > 1) {
         weaken_rows(context, 1 / sqrt(excess));

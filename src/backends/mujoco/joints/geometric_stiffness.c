@@ -1,67 +1,6 @@
-/* Only the diagonal of the geometric stiffness matrix is used. Each stiffness k has a lower bound I on the inertia
- * that it moves, and gets a damper of h k - I / h if that is positive. */
 #include "backends/mujoco/joints/geometric_stiffness.h"
 
-/* An explicit step of a spring is stable while h^2 k / inertia < 4. This leaves a margin of two. */
-static const double stable_stiffness = 2.0;
-
-/* In a chain's highest mode, a zigzag, each link has this fraction of the inertia that it has when it rotates alone. */
-static const double zigzag_fraction = 0.25;
-
-/* A force F at a lever arm r resists rotation about an axis with stiffness F . r, counting only the part of r that
- * is perpendicular to the axis. A free body that rows hold takes the bound |F| |r| instead: the joints of a net can
- * push against each other, and then the terms off the diagonal are as large. */
-static void add_tension(pmj_model *model, int pulled, vec force, vec point) {
-    const mjModel *m = &model->m;
-    const int link = m->body_weldid[pulled];
-    const vec lever = vec_sub(point, vec_load(model->d.xpos + 3 * link));
-    for (int dof = m->body_dofadr[link]; dof < m->body_dofadr[link] + m->body_dofnum[link]; dof++) {
-        const vec axis = vec_load(model->d.cdof + 6 * dof), arm = vec_reject(lever, axis);
-        model->tension_stiffness.items[dof] +=
-            m->dof_simplenum[dof] ? sqrt(vec_square(force) * vec_square(arm)) : vec_dot(force, arm);
-    }
-}
-
-static void find_tensions(pmj_model *model, const pmj_rows *rows) {
-    const mjModel *m = &model->m;
-    const pmj_link *links = model->links.items;
-    mju_zero(model->tension_stiffness.items, (int)m->nv);
-    for (int link = 0; link < m->nbody; link++) {
-        model->links.items[link].swing_stiffness = 0;
-    }
-    for (int link = 1; link < m->nbody; link++) {
-        if (links[link].joint != PHY_NO_SLOT) {
-            const vec force = links[link].joint_wrench.linear, anchor = pmj_link_anchor(model, link);
-            add_tension(model, link, force, anchor);
-            add_tension(model, m->body_parentid[link], vec_scale(force, -1), anchor);
-        }
-    }
-    for (size_t i = 0; i < rows->rows.count; i++) {
-        const pmj_row *row = &rows->rows.items[i];
-        const pmj_jacobian *jacobian = &rows->jacobians.items[row->jacobian];
-        for (int k = 0; row->force != 0 && k < jacobian->term_count; k++) {
-            const pmj_term *term = &pmj_row_terms(rows, row)[k];
-            add_tension(model, term->link, vec_scale(term->weights.linear, row->sign * row->force),
-                        vec_add(vec_load(model->d.xpos + 3 * term->link), term->lever));
-        }
-    }
-}
-
-/* The dof's inertia is from the mass matrix's factors, without its damper. */
-static double least_inertia(const pmj_model *model, int dof) {
-    const double inertia = 1 / model->d.qLDiagInv[dof] - model->tension_armature.items[dof];
-    return model->m.dof_simplenum[dof] ? inertia : zigzag_fraction * inertia;
-}
-
-static double damping_of(double stiffness, double inertia, double h) {
-    return greater(0, h * stiffness - inertia / h);
-}
-
-static double dof_damping(const pmj_model *model, int dof, double h) {
-    return pmj_dof_is_angular(&model->m, dof)
-               ? damping_of(model->tension_stiffness.items[dof], least_inertia(model, dof), h)
-               : 0;
-}
+#include "backends/mujoco/engine/dof_tension.h"
 
 /* A distance joint as it is now. */
 typedef struct rod {
@@ -104,10 +43,10 @@ static double rod_inertia(const pmj_model *model, const rod *self, double stiffn
     for (int side = 0; side < 2; side++) {
         const int link = self->ends[side].link;
         if (link != 0) {
-            const vec moments = vec_load(model->m.body_inertia + 3 * link);
+            const vec moments = pmj_link_inertia(model, link);
             const vec lever = quat_unrotate(self->ends[side].frame.rotation, self->levers[side]);
             const vec squares = vec_multiply(lever, lever);
-            const double inverse_mass = 1 / model->m.body_mass[link] + (squares.y + squares.z) / moments.x +
+            const double inverse_mass = 1 / pmj_link_mass(model, link) + (squares.y + squares.z) / moments.x +
                                         (squares.z + squares.x) / moments.y + (squares.x + squares.y) / moments.z;
             least = lesser(least, stiffness / model->links.items[link].swing_stiffness / inverse_mass);
         }
@@ -117,7 +56,7 @@ static double rod_inertia(const pmj_model *model, const rod *self, double stiffn
 
 static double rod_damping(const pmj_island_context *context, uint32_t slot, const rod *self, double h) {
     const double stiffness = context->world->joints.items[slot].swing_stiffness;
-    return damping_of(stiffness, rod_inertia(context->model, self, stiffness), h);
+    return pmj_tension_damping(stiffness, rod_inertia(context->model, self, stiffness), h);
 }
 
 static bool is_taut_rod(const pmj_island_context *context, uint32_t slot) {
@@ -128,6 +67,9 @@ static void find_rod_tensions(const pmj_island_context *context) {
     const double shortest = 1e-4; /* m */
     const pmj_rows *rows = &context->solver->rows;
     pmj_joint *joints = context->world->joints.items;
+    for (int link = 0; link < context->model->m.nbody; link++) {
+        context->model->links.items[link].swing_stiffness = 0;
+    }
     for (uint32_t i = 0; i < context->island->joints.count; i++) {
         joints[context->joints[i]].swing_stiffness = 0;
     }
@@ -161,15 +103,10 @@ static void add_rocking(const pmj_island_context *context, const pmj_manifold *m
     const vec straight =
         quat_rotate(context->world->collider_frames.items[manifold->colliders[side]].rotation, vec_axis(1));
     const double arm = lesser(radius, max_radius_per_reach * body->reach) * model->step / model->m.opt.timestep;
-    const int link = model->m.body_weldid[body->link], first = model->m.body_dofadr[link];
-    for (size_t i = first_point; link != 0 && i < first_point + manifold->point_count; i++) {
-        const int row = model->d.contact[i].efc_address;
-        for (int dof = first; row >= 0 && dof < first + model->m.body_dofnum[link]; dof++) {
-            const vec tilt = vec_cross(vec_load(model->d.cdof + 6 * dof), context->solver->rows.points.items[i].normal);
-            const double along = vec_dot(tilt, straight);
-            model->tension_stiffness.items[dof] +=
-                model->d.efc_force[row] * arm * (isinf(phy_rolling_radius(own)) ? vec_square(tilt) : along * along);
-        }
+    for (size_t i = first_point; i < first_point + manifold->point_count; i++) {
+        pmj_add_dof_rocking(model, body->link, context->solver->rows.points.items[i].normal,
+                            pmj_solver_normal_force(context->solver, i) * arm,
+                            isinf(phy_rolling_radius(own)) ? NULL : &straight);
     }
 }
 
@@ -183,40 +120,26 @@ static void find_rocking(const pmj_island_context *context) {
     }
 }
 
-static bool is_unstable(double stiffness, double inertia, double damping, double h) {
-    return h * h * stiffness > stable_stiffness * (inertia + h * damping);
-}
-
 bool pmj_find_geometric_stiffness(const pmj_island_context *context) {
     pmj_model *model = context->model;
     const double h = model->m.opt.timestep;
-    find_tensions(model, &context->solver->rows);
+    pmj_find_dof_tensions(model, &context->solver->rows);
     find_rod_tensions(context);
     find_rocking(context);
-    bool unstable = false;
-    for (int dof = 0; dof < model->m.nv; dof++) {
-        unstable |= pmj_dof_is_angular(&model->m, dof) &&
-                    is_unstable(model->tension_stiffness.items[dof], least_inertia(model, dof),
-                                model->tension_armature.items[dof] / h, h);
-    }
+    bool unstable = pmj_dofs_are_unstable(model);
     for (uint32_t i = 0; i < context->island->joints.count; i++) {
         if (is_taut_rod(context, context->joints[i])) {
             const pmj_joint *joint = &context->world->joints.items[context->joints[i]];
             const rod self = rod_of(context, context->joints[i]);
-            unstable |= is_unstable(joint->swing_stiffness, rod_inertia(model, &self, joint->swing_stiffness),
-                                    joint->swing_damping, h);
+            unstable |= pmj_tension_is_unstable(
+                joint->swing_stiffness, rod_inertia(model, &self, joint->swing_stiffness), joint->swing_damping, h);
         }
     }
     return unstable;
 }
 
 double pmj_tension_damping_power(const pmj_island_context *context, double h) {
-    const pmj_model *model = context->model;
-    double power = 0;
-    for (int dof = 0; dof < model->m.nv; dof++) {
-        const double rate = model->d.qvel[dof] + model->m.opt.timestep * model->d.qacc[dof];
-        power += dof_damping(model, dof, h) * rate * rate;
-    }
+    double power = pmj_dof_damping_power(context->model, h);
     for (uint32_t i = 0; i < context->island->joints.count; i++) {
         if (is_taut_rod(context, context->joints[i])) {
             const rod self = rod_of(context, context->joints[i]);
@@ -229,26 +152,12 @@ double pmj_tension_damping_power(const pmj_island_context *context, double h) {
 double pmj_tension_damper_work(const pmj_island_context *context) {
     const pmj_model *model = context->model;
     const pmj_rows *rows = &context->solver->rows;
-    const double h = model->m.opt.timestep;
-    double work = 0;
-    for (int dof = 0; dof < model->m.nv; dof++) {
-        const double before = model->d.qvel[dof], after = before + h * model->d.qacc[dof];
-        work -= model->tension_armature.items[dof] * after * (before + after) / 2;
-    }
+    double work = pmj_dof_damper_work(model);
     for (size_t i = rows->lock_count; i < rows->rows.count; i++) {
         const pmj_row *row = &rows->rows.items[i];
         work += row->joint == PHY_NO_SLOT && row->kind == PMJ_ROW_EQUALITY ? pmj_row_work(rows, model, row, 0) : 0;
     }
     return work;
-}
-
-void pmj_damp_dofs(pmj_model *model) {
-    const double h = model->m.opt.timestep;
-    for (int dof = 0; dof < model->m.nv; dof++) {
-        const double armature = h * dof_damping(model, dof, h);
-        pmj_model_add_armature(model, dof, armature - model->tension_armature.items[dof]);
-        model->tension_armature.items[dof] = armature;
-    }
 }
 
 static void damp_rod(const pmj_island_context *context, uint32_t slot) {

@@ -22,10 +22,6 @@ double pmj_tension_damper_work(const pmj_island_context *context);
 /* The rate at which a distance joint swings, in rad/s; 0 if it is slack. */
 double pmj_swing_speed(const pmj_island_context *context, uint32_t joint);
 
-/* Sets the dampers of the dofs for the model's timestep. As in MuJoCo's Euler integrator, they go into the mass
- * matrix, which must then be updated. */
-void pmj_damp_dofs(pmj_model *model);
-
 /* Adds the dampers of distance joints, which are rows. */
 void pmj_add_tension_dampers(const pmj_island_context *context);
 

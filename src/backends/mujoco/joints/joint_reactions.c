@@ -32,7 +32,7 @@ void pmj_add_tree_reactions(const pmj_island_context *context, double factor) {
     for (int i = 1; i < model->m.nbody; i++) {
         const pmj_link *link = &model->links.items[i];
         if (link->joint != PHY_NO_SLOT) {
-            const vec center = vec_load(model->d.subtree_com + 3 * model->m.body_rootid[i]);
+            const vec center = pmj_link_tree_center(model, i);
             const bool on_b = phy_scene_joint_at(context->scene, link->joint)->body_b == link->body;
             add_impulse(context, link->joint, link->joint_wrench, &center, on_b ? factor : -factor);
         }

@@ -7,7 +7,7 @@
  * so an iteration takes linear time, and one that stops early is still in balance. */
 #include "backends/mujoco/joints/load_sharing.h"
 
-#include "backends/mujoco/model/integrator.h"
+#include "backends/mujoco/engine/integrator.h"
 
 static const int max_iterations = 500;
 
@@ -30,8 +30,8 @@ static bool is_redundant(const pmj_rows *rows, const pmj_row *row) {
 static double angular_compliance_of(const pmj_model *model) {
     double sum = 0;
     for (int link = 1; link < model->m.nbody; link++) {
-        const double mass = model->m.body_mass[link];
-        sum += mass > 0 ? mju_sum(model->m.body_inertia + 3 * link, 3) / mass : 0;
+        const double mass = pmj_link_mass(model, link);
+        sum += mass > 0 ? vec_dot(pmj_link_inertia(model, link), (vec){1, 1, 1}) / mass : 0;
     }
     return (double)(model->m.nbody - 1) / sum;
 }
@@ -82,7 +82,7 @@ static void deflect_trees(const structure *self) {
         pmj_spatial give = wrench_from(link->scratch, back);
         give.angular = vec_scale(give.angular, self->angular_compliance);
         give.linear = velocity_at(give, back);
-        link->scratch = spatial_along(links[self->model->m.body_parentid[i]].scratch, give, link->joint != PHY_NO_SLOT);
+        link->scratch = spatial_along(links[pmj_link_parent(self->model, i)].scratch, give, link->joint != PHY_NO_SLOT);
     }
 }
 

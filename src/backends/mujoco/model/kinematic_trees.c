@@ -3,6 +3,7 @@
  * reads qpos from the bodies' poses. */
 #include "backends/mujoco/model/kinematic_trees.h"
 
+#include "backends/mujoco/engine/roots.h"
 #include "backends/mujoco/model/elimination_order.h"
 #include "backends/mujoco/model/loops.h"
 #include <physics/backend/coordinates.h>
@@ -14,10 +15,6 @@ static const double snap_distance = 0.005, snap_angle = 0.01;
 /* The cost of factoring the mass matrix is cubic in a branch's dofs. A longer branch is cut, and continues as a new
  * tree that rows attach. */
 static const int max_branch_dofs = 96;
-
-/* Infinite mass or inertia is modelled as armature of this many times a mass. Unlike inertia, armature causes no
- * gyroscopic force. */
-static const double infinite_mass_factor = 1e10;
 
 enum {
     TRANSLATIONS = 1 << PHY_DOF_X | 1 << PHY_DOF_Y | 1 << PHY_DOF_Z,
@@ -203,69 +200,10 @@ static int add_link(const pmj_island_context *context, uint32_t body, int parent
     return own->link;
 }
 
-static void add_free_joint(pmj_model *model, pmj_frame frame, pmj_spatial velocity) {
-    double *position = pmj_model_add_joint(model, mjJNT_FREE, PMJ_ZERO, PMJ_ZERO);
-    vec_store(position, frame.position);
-    quat_store(position + 3, frame.rotation);
-    vec_store(model->d.qvel + model->m.nv - 6, velocity.linear);
-    vec_store(model->d.qvel + model->m.nv - 3, quat_unrotate(frame.rotation, velocity.angular));
-}
-
-/* The joints of a root with axis locks: a slide for each free axis, then a hinge or a ball. With exactly one axis of
- * rotation locked, a constraint row holds the ball. */
-static void add_unlocked_joints(pmj_model *model, const pmj_body *body, uint32_t locks) {
-    const int free_rotations = 3 - count_bits(locks & (PHY_LOCK_RX | PHY_LOCK_RY | PHY_LOCK_RZ));
-    for (int i = 0; i < 6; i++) {
-        if (!(locks & 1u << i) && (i < 3 || free_rotations == 1)) {
-            const vec axis = vec_axis(i % 3);
-            *pmj_model_add_joint(model, i < 3 ? mjJNT_SLIDE : mjJNT_HINGE, PMJ_ZERO,
-                                 quat_unrotate(body->frame.rotation, axis)) = 0;
-            model->d.qvel[model->m.nv - 1] = vec_dot(axis, i < 3 ? body->velocity.linear : body->velocity.angular);
-        }
-    }
-    if (free_rotations > 1) {
-        quat_store(pmj_model_add_joint(model, mjJNT_BALL, PMJ_ZERO, PMJ_ZERO), PMJ_NO_ROTATION);
-        vec_store(model->d.qvel + model->m.nv - 3, quat_unrotate(body->frame.rotation, body->velocity.angular));
-    }
-}
-
-static void hold_infinite_axes(pmj_model *model, const phy_scene_body *record) {
-    mjModel *m = &model->m;
-    const phy_vec3 inertia = record->mass.inertia;
-    const vec infinite = {isinf(inertia.x) != 0, isinf(inertia.y) != 0, isinf(inertia.z) != 0};
-    const int last = (int)m->nv - 1;
-    if (m->body_dofnum[m->nbody - 1] == 0 || !pmj_dof_is_angular(m, last)) {
-        return;
-    }
-    if (m->jnt_type[m->njnt - 1] == mjJNT_HINGE) {
-        const vec held = vec_multiply(infinite, vec_load(m->jnt_axis + 3 * (m->njnt - 1)));
-        m->dof_armature[last] = vec_length(held) > snap_angle ? infinite_mass_factor * record->mass.mass : 0;
-    } else {
-        vec_store(m->dof_armature + last - 2, vec_scale(infinite, infinite_mass_factor * record->mass.mass));
-    }
-}
-
 static int add_root(const pmj_island_context *context, uint32_t body) {
     const pmj_body *own = &context->world->bodies.items[body];
-    const phy_scene_body *record = phy_scene_body_at(context->scene, body);
     const int link = add_link(context, body, 0, own->frame);
-    if (record->locks == 0) {
-        add_free_joint(context->model, own->frame, own->velocity);
-    } else {
-        add_unlocked_joints(context->model, own, record->locks);
-    }
-    if (has_infinite_inertia(record)) {
-        hold_infinite_axes(context->model, record);
-    }
-    return link;
-}
-
-/* A moving kinematic body is the base of a tree as a free link with effectively infinite armature. */
-static int add_kinematic_base(const pmj_island_context *context, const pmj_body *kinematic, double carried_mass) {
-    pmj_model *model = context->model;
-    const int link = pmj_model_add_link(model, 0, kinematic->frame, 0, PMJ_ZERO);
-    add_free_joint(model, kinematic->frame, kinematic->velocity);
-    mju_fill(model->m.dof_armature + model->m.nv - 6, infinite_mass_factor * carried_mass, 6);
+    pmj_add_root_joints(context->model, own->frame, phy_scene_body_at(context->scene, body));
     return link;
 }
 
@@ -344,14 +282,6 @@ static int add_child(const pmj_island_context *context, uint32_t slot, bool chil
     return link;
 }
 
-static int branch_depth(const mjModel *m, int link) {
-    int depth = 0;
-    for (int dof = pmj_link_last_dof(m, link); dof >= 0; dof = m->dof_parentid[dof]) {
-        depth++;
-    }
-    return depth;
-}
-
 /* Adds all the descendants of the last link, breadth first. */
 static void grow_tree(const pmj_island_context *context, int first_link) {
     pmj_world *world = context->world;
@@ -363,7 +293,7 @@ static void grow_tree(const pmj_island_context *context, int first_link) {
             if (!world->joints.items[slot].in_tree || slot == context->model->links.items[link].joint) {
                 continue;
             }
-            if (branch_depth(&context->model->m, link) < max_branch_dofs) {
+            if (pmj_branch_depth(context->model, link) < max_branch_dofs) {
                 add_child(context, slot, record->body_a == body, link);
             } else {
                 world->joints.items[slot].in_tree = false;
@@ -384,7 +314,9 @@ static void add_anchored_trees(const pmj_island_context *context, double island_
         if (context->world->joints.items[slot].in_tree && !is_dynamic(context, base)) {
             const pmj_body *base_body = base == PHY_NO_SLOT ? NULL : &context->world->bodies.items[base];
             const int parent =
-                base_body && base_body->kinematic_moves ? add_kinematic_base(context, base_body, island_mass) : 0;
+                base_body && base_body->kinematic_moves
+                    ? pmj_add_kinematic_base(context->model, base_body->frame, base_body->velocity, island_mass)
+                    : 0;
             grow_tree(context, add_child(context, slot, child_is_b, parent));
         }
     }

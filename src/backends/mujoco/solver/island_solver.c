@@ -5,11 +5,11 @@
 
 #include "backends/mujoco/collision/missed_contacts.h"
 #include "backends/mujoco/collision/narrow_results.h"
+#include "backends/mujoco/engine/integrator.h"
+#include "backends/mujoco/engine/position_correction.h"
 #include "backends/mujoco/joints/breaking.h"
 #include "backends/mujoco/joints/joint_reactions.h"
 #include "backends/mujoco/joints/joint_rows.h"
-#include "backends/mujoco/joints/position_correction.h"
-#include "backends/mujoco/model/integrator.h"
 #include "backends/mujoco/model/kinematic_trees.h"
 #include "backends/mujoco/sleep.h"
 #include "backends/mujoco/solver/substep_count.h"
@@ -98,8 +98,7 @@ static void check_finite(const pmj_island_context *context) {
     for (uint32_t i = 0; i < context->island->bodies.count; i++) {
         const int link = context->world->bodies.items[context->bodies[i]].link;
         const pmj_spatial velocity = context->model->links.items[link].velocity;
-        const double size = spatial_dot(velocity, velocity) +
-                            mju_dot3(context->model->d.xpos + 3 * link, context->model->d.xpos + 3 * link);
+        const double size = spatial_dot(velocity, velocity) + vec_square(pmj_link_frame(context->model, link).position);
         if (!(size < PMJ_LARGEST_SQUARE)) {
             context->worker->failed_body = context->bodies[i];
             pmj_fail(PHY_ERROR_DIVERGED, "its position or velocity is not a number, or is past 1e12");

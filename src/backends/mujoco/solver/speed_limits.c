@@ -1,39 +1,16 @@
 #include "backends/mujoco/solver/speed_limits.h"
 
-#include "backends/mujoco/model/integrator.h"
+#include "backends/mujoco/engine/integrator.h"
 
 /* A row brakes only along the motion that it was made for. What is left may be this many times the limit. */
 static const double tolerated_excess = 1.01;
-
-static void limit_acceleration(const pmj_island_context *context, int link, double *acceleration) {
-    const mjModel *m = &context->model->m;
-    const double *velocity = context->model->d.qvel;
-    const phy_scene_body *record = phy_scene_body_at(context->scene, context->model->links.items[link].body);
-    const double limits[2] = {record->max_linear_speed, record->max_angular_speed}, h = m->opt.timestep;
-    const int first = m->body_dofadr[link], end = first + m->body_dofnum[link];
-    double squares[2] = {0, 0};
-    for (int dof = first; dof < end; dof++) {
-        const double speed = velocity[dof] + h * acceleration[dof];
-        squares[pmj_dof_is_angular(m, dof)] += speed * speed;
-    }
-    if (squares[0] <= limits[0] * limits[0] && squares[1] <= limits[1] * limits[1]) {
-        return;
-    }
-    for (int dof = first; dof < end; dof++) {
-        const int turns = pmj_dof_is_angular(m, dof);
-        if (squares[turns] > limits[turns] * limits[turns]) {
-            const double speed = (velocity[dof] + h * acceleration[dof]) * limits[turns] / sqrt(squares[turns]);
-            acceleration[dof] = (speed - velocity[dof]) / h;
-        }
-    }
-}
 
 void pmj_limit_loose_speeds(const pmj_island_context *context) {
     pmj_model *model = context->model;
     for (int link = 1; link < model->m.nbody; link++) {
         if (model->links.items[link].body != PHY_NO_SLOT && !model->links.items[link].jointed) {
-            limit_acceleration(context, link, model->d.qacc);
-            limit_acceleration(context, link, model->qacc_position.items);
+            const phy_scene_body *record = phy_scene_body_at(context->scene, model->links.items[link].body);
+            pmj_clamp_link_speeds(model, link, record->max_linear_speed, record->max_angular_speed);
         }
     }
 }

@@ -1,7 +1,7 @@
 #include "backends/mujoco/solver/substep_count.h"
 
+#include "backends/mujoco/engine/integrator.h"
 #include "backends/mujoco/joints/geometric_stiffness.h"
-#include "backends/mujoco/model/integrator.h"
 
 /* Substeps are added until no joint rotates by more than this in one, in radians, or the maximum is reached. The
  * limit is lower with loops, because the error of a joint that rows hold grows as the square of the angle. */
@@ -36,7 +36,7 @@ static const int max_slider_dofs = 6;
 /* The same for bodies that are welded together. */
 static int rigid_part_of(const pmj_island_context *context, uint32_t body) {
     const bool dynamic = body != PHY_NO_SLOT && context->world->bodies.items[body].dynamic;
-    return dynamic ? context->model->m.body_weldid[context->world->bodies.items[body].link] : 0;
+    return dynamic ? pmj_link_rigid_part(context->model, context->world->bodies.items[body].link) : 0;
 }
 
 /* Whether any joint that can move is outside the trees. */
@@ -82,21 +82,19 @@ static bool is_small_and_sliding(const pmj_island_context *context) {
 /* The power that contacts, limits, friction and drives take from the last solution's motion, or give to it. */
 static double working_power(const pmj_island_context *context) {
     const pmj_solver *solver = context->solver;
-    const mjData *d = &solver->model.d;
-    double power = 0;
-    for (int row = 0; row < d->nefc; row++) {
-        const pmj_row *own = row < solver->constraints.row_count ? &solver->rows.rows.items[d->efc_id[row]] : NULL;
-        if (!own ||
-            (own->joint != PHY_NO_SLOT && (!own->positional || context->world->joints.items[own->joint].in_tree))) {
-            power += d->efc_force[row] *
-                     (d->efc_vel[row] + solver->model.m.opt.timestep / 2 * solver->accelerations.items[row]);
+    double power = pmj_solver_contact_power(solver);
+    for (size_t i = 0; i < solver->rows.rows.count; i++) {
+        const pmj_row *row = &solver->rows.rows.items[i];
+        if (row->force != 0 && row->kind != PMJ_ROW_CONSTANT && row->joint != PHY_NO_SLOT &&
+            (!row->positional || context->world->joints.items[row->joint].in_tree)) {
+            power += pmj_row_work(&solver->rows, &solver->model, row, 0) / solver->model.m.opt.timestep;
         }
     }
     return fabs(power);
 }
 
 static double tolerated_power(const pmj_island_context *context) {
-    const double least_energy = context->model->m.body_subtreemass[0] * least_speed * least_speed / 2;
+    const double least_energy = pmj_energy_at_speed(context->model, least_speed);
     return tolerated_loss_rate * greater(pmj_kinetic_energy(context->model), least_energy) +
            tolerated_share_of_work * working_power(context);
 }
@@ -127,39 +125,23 @@ static double count_for_speed(const pmj_island_context *context, double lead) {
     return context->world->dt * speed / (has_loops(context) ? max_substep_angle_with_loops : max_substep_angle);
 }
 
-/* The substeps that the quickest free-swinging tree on a fixed base needs as a pendulum, whose length is taken to be
- * its radius of gyration about its joint. */
+/* The substeps that the quickest free-swinging tree on a fixed base needs as a pendulum. */
 static int count_for_pendulums(const pmj_island_context *context) {
-    const pmj_model *model = context->model;
-    const mjModel *m = &model->m;
     if (context->solver->rows.points.count > 0) { /* see pmj_needed_substep_count */
         return 1;
     }
-    double shortest = INFINITY;
-    for (int tree = 0; tree < m->ntree; tree++) {
-        const int root = m->tree_bodyadr[tree];
-        if (model->links.items[root].joint == PHY_NO_SLOT || m->body_dofnum[root] == 0) {
-            continue;
-        }
-        double moment = 0;
-        for (int link = root; link < root + m->tree_bodynum[tree]; link++) {
-            const vec lever = vec_sub(vec_load(model->d.xpos + 3 * link), pmj_link_anchor(model, root));
-            moment += m->body_mass[link] * vec_square(lever) + mju_sum(m->body_inertia + 3 * link, 3) / 2;
-        }
-        const bool hangs = mju_dist3(model->d.subtree_com + 3 * root, model->d.xanchor + 3 * m->body_jntadr[root]) >
-                           PHY_TOUCH_DISTANCE;
-        shortest = hangs ? lesser(shortest, sqrt(moment / m->body_subtreemass[root])) : shortest;
-    }
-    const double phase = context->world->dt * sqrt(mju_norm3(m->opt.gravity) / shortest);
+    const double phase = context->world->dt * pmj_max_pendulum_rate(context->model);
     return (int)clamped(ceil(phase / max_pendulum_phase), 1, mechanism_substeps);
 }
 
-/* Rows give a little under load, and less in a shorter substep. A loop whose substeps began long in every step would sag
- * and be pulled tight again in each. So it starts from nearly the count that it ended with. */
+/* Rows give a little under load, and less in a shorter substep. A loop whose substeps began long in every step would
+ * sag and be pulled tight again in each. So it starts from nearly the count that it ended with. */
 static double count_from_last_step(const pmj_island_context *context) {
     const double kept_share = 0.9;
     const double last = context->world->bodies.items[context->bodies[0]].energy_error.last_substep;
-    return last > 0 && has_loops(context) ? lesser(floor(kept_share * context->world->dt / last), most_substeps(context, max_tension_substeps)) : 0;
+    return last > 0 && has_loops(context)
+               ? lesser(floor(kept_share * context->world->dt / last), most_substeps(context, max_tension_substeps))
+               : 0;
 }
 
 int pmj_first_substep_count(pmj_island_context *context) {

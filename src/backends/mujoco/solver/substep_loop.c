@@ -2,14 +2,15 @@
  * is reviewed first, and may be found again. */
 #include "backends/mujoco/solver/substep_loop.h"
 
+#include "backends/mujoco/engine/conservation.h"
+#include "backends/mujoco/engine/dof_tension.h"
+#include "backends/mujoco/engine/integrator.h"
 #include "backends/mujoco/joints/breaking.h"
 #include "backends/mujoco/joints/curvature.h"
 #include "backends/mujoco/joints/geometric_stiffness.h"
 #include "backends/mujoco/joints/joint_reactions.h"
 #include "backends/mujoco/joints/joint_rows.h"
 #include "backends/mujoco/joints/load_sharing.h"
-#include "backends/mujoco/model/conservation.h"
-#include "backends/mujoco/model/integrator.h"
 #include "backends/mujoco/solver/speed_limits.h"
 #include "backends/mujoco/solver/substep_count.h"
 #include "backends/mujoco/solver/warm_start.h"

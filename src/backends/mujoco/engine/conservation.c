@@ -5,9 +5,9 @@
  *    mass is put back on its path.
  * 3. Excess energy is removed by blending toward the old pose's velocities, projected onto the new pose.
  * 4. Any error still left is removed by scaling the joint velocities, or carried to the next substep. */
-#include "backends/mujoco/model/conservation.h"
+#include "backends/mujoco/engine/conservation.h"
 
-#include "backends/mujoco/model/integrator.h"
+#include "backends/mujoco/engine/integrator.h"
 
 /* A tree's energy error oscillates, so a loss or gain of up to these fractions of the energy is only carried
  * forward. A larger one is corrected, speeding the joints up by at most this factor in a substep. */
@@ -470,7 +470,7 @@ void pmj_integrate_hanging(pmj_model *model, double false_work) {
     }
     if (energy > 0) {
         /* An island that is all but still keeps its losses, so that it comes to rest. */
-        const double resting = m->body_subtreemass[0] * PHY_SLEEP_SPEED * PHY_SLEEP_SPEED / 2;
+        const double resting = pmj_energy_at_speed(model, PHY_SLEEP_SPEED);
         const double missing = energy_lost_to_lag(model) / energy - false_work / (energy + resting);
         const double scale = sqrt(1 + clamped(missing, -max_deficit, max_deficit));
         for (int dof = 0; dof < m->nv; dof++) {

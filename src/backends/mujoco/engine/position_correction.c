@@ -1,8 +1,8 @@
 /* One linearized step: finds the smallest displacement dq, weighted by mass, with J dq equal to the corrections.
  * MuJoCo's solver does it, given no forces and aref = correction / h^2, so that dq = h^2 qacc. */
-#include "backends/mujoco/joints/position_correction.h"
+#include "backends/mujoco/engine/position_correction.h"
 
-#include "backends/mujoco/model/integrator.h"
+#include "backends/mujoco/engine/integrator.h"
 
 /* The smallest displacement could rotate light links by radians, or fold a taut chain into a zigzag, where the
  * linearization fails. So each link gets extra inertia, as if the island's whole mass were at its tips and as far

@@ -1,7 +1,7 @@
 /* Fills in the sparse Jacobian, the regularizers and the mjContacts. Rows go in the order that MuJoCo's solvers
  * expect: equalities, friction loss (used here for any bounded force), limits, then contacts with elliptic cones. A
  * contact has 1 row without friction, 3 with it, and 6 with rolling resistance too. */
-#include "backends/mujoco/solver/constraints.h"
+#include "backends/mujoco/engine/constraints.h"
 
 enum {
     MAX_POINT_ROWS = 6,

@@ -1,10 +1,10 @@
 /* An island's constraints, before constraints.h puts them in MuJoCo's form. A row is one scalar constraint on a
  * joint coordinate: a lock, a limit, friction or a drive. Rows on one coordinate share a Jacobian. Contact points
  * are a list of their own. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_ROWS_H
-#define PHYSICS_BACKENDS_MUJOCO_SOLVER_ROWS_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_ENGINE_ROWS_H
+#define PHYSICS_BACKENDS_MUJOCO_ENGINE_ROWS_H
 
-#include "backends/mujoco/model/model.h"
+#include "backends/mujoco/engine/model.h"
 
 enum {
     PMJ_MAX_TERMS = 2 * PHY_MAX_TENDON_TERMS

@@ -1,6 +1,6 @@
 /* The rotation of a rigid body under no torque, which solves Euler's equations over a substep. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_MODEL_FREE_ROTATION_H
-#define PHYSICS_BACKENDS_MUJOCO_MODEL_FREE_ROTATION_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_ENGINE_FREE_ROTATION_H
+#define PHYSICS_BACKENDS_MUJOCO_ENGINE_FREE_ROTATION_H
 
 #include "backends/mujoco/algebra.h"
 

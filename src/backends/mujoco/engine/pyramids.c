@@ -1,5 +1,5 @@
 /* A row of friction t with coefficient mu becomes the two edges n + mu t and n - mu t, where n is the normal. */
-#include "backends/mujoco/solver/pyramids.h"
+#include "backends/mujoco/engine/pyramids.h"
 
 /* The arrays of mjData that hold the constraints as they were written. */
 typedef struct written_rows {

@@ -1,9 +1,9 @@
 /* Writes an island's joint rows and contact points into mjData's efc arrays, in place of mj_makeConstraint, and
  * reads the forces back. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_CONSTRAINTS_H
-#define PHYSICS_BACKENDS_MUJOCO_SOLVER_CONSTRAINTS_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_ENGINE_CONSTRAINTS_H
+#define PHYSICS_BACKENDS_MUJOCO_ENGINE_CONSTRAINTS_H
 
-#include "backends/mujoco/solver/rows.h"
+#include "backends/mujoco/engine/rows.h"
 
 /* MuJoCo's constraints are soft: a row's acceleration falls short of its reference by its regularizer R times its
  * force. A stiffness here is 1 / R divided by the row's effective mass, so it has no unit. It equals d / (1 - d) for

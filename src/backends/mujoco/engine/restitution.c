@@ -3,9 +3,9 @@
  * An impulse p changes the energy by p (v0 + v1) / 2, with v0 and v1 the separating speeds before and after. So a
  * point that was already separating at v0 is given the target -v0 and no more, and then no normal impulse adds
  * energy. */
-#include "backends/mujoco/solver/restitution.h"
+#include "backends/mujoco/engine/restitution.h"
 
-#include "backends/mujoco/solver/targets.h"
+#include "backends/mujoco/engine/targets.h"
 
 /* In m/s. Bodies keep up to this much of the speed that pushes them out of overlap. The rest only moves their
  * positions. */

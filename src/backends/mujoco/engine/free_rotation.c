@@ -5,7 +5,7 @@
  *
  * Each term alone gives a steady rotation: the first about L, the others about their axes. The first commutes with
  * the rest, and the other two are composed by Strang splitting: half of one, all of the other, half of the first. */
-#include "backends/mujoco/model/free_rotation.h"
+#include "backends/mujoco/engine/free_rotation.h"
 
 typedef struct rotor {
     pmj_quat rotation;

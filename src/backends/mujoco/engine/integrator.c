@@ -1,11 +1,11 @@
 /* Semi-implicit Euler in joint coordinates, with three changes from mj_Euler.
  *
  * - The bias forces (Coriolis, centrifugal and gyroscopic) are evaluated at the midpoint velocity.
- * - Positions and velocities have separate accelerations, as with split impulses; see solver/restitution.h.
+ * - Positions and velocities have separate accelerations, as with split impulses; see restitution.h.
  * - A single free body rotates by its torque-free motion; see free_rotation.h. */
-#include "backends/mujoco/model/integrator.h"
+#include "backends/mujoco/engine/integrator.h"
 
-#include "backends/mujoco/model/free_rotation.h"
+#include "backends/mujoco/engine/free_rotation.h"
 
 /* Rotations in one substep, in radians, that set how many fixed-point iterations find the midpoint velocity. The
  * bias forces add under 1e-5 of the energy with none below the first angle, and with one below the second. With two
@@ -201,8 +201,12 @@ static void rotate_free_body(pmj_model *model, int link, double *path_velocity) 
     vec_store(along_path, PMJ_ZERO);
 }
 
-void pmj_predict_poses(pmj_model *model, const double *path_velocity) {
+const double *pmj_predict_poses(pmj_model *model, bool solved) {
     const mjModel *m = &model->m;
+    double *path_velocity = model->scratch.items;
+    for (int dof = 0; dof < m->nv; dof++) {
+        path_velocity[dof] = model->d.qvel[dof] + (solved ? m->opt.timestep * model->qacc_position.items[dof] : 0);
+    }
     double *const now = model->d.qpos, *next = model->next_qpos.items;
     mju_copy(next, now, (int)m->nq);
     mj_integratePos(m, next, path_velocity, m->opt.timestep);
@@ -221,6 +225,7 @@ void pmj_predict_poses(pmj_model *model, const double *path_velocity) {
     }
     model->d.qpos = now;
     mj_kinematics(m, &model->d);
+    return path_velocity;
 }
 
 void pmj_predict_velocities(pmj_model *model) {
@@ -256,4 +261,52 @@ void pmj_integrate(pmj_model *model) {
     advance(model);
     pmj_update_poses(model);
     pmj_update_velocities(model);
+}
+
+static void limit_acceleration(const pmj_model *model, int link, const double limits[2], double *acceleration) {
+    const mjModel *m = &model->m;
+    const double *velocity = model->d.qvel;
+    const double h = m->opt.timestep;
+    const int first = m->body_dofadr[link], end = first + m->body_dofnum[link];
+    double squares[2] = {0, 0};
+    for (int dof = first; dof < end; dof++) {
+        const double speed = velocity[dof] + h * acceleration[dof];
+        squares[pmj_dof_is_angular(m, dof)] += speed * speed;
+    }
+    if (squares[0] <= limits[0] * limits[0] && squares[1] <= limits[1] * limits[1]) {
+        return;
+    }
+    for (int dof = first; dof < end; dof++) {
+        const int turns = pmj_dof_is_angular(m, dof);
+        if (squares[turns] > limits[turns] * limits[turns]) {
+            const double speed = (velocity[dof] + h * acceleration[dof]) * limits[turns] / sqrt(squares[turns]);
+            acceleration[dof] = (speed - velocity[dof]) / h;
+        }
+    }
+}
+
+void pmj_clamp_link_speeds(pmj_model *model, int link, double linear, double angular) {
+    const double limits[2] = {linear, angular};
+    limit_acceleration(model, link, limits, model->d.qacc);
+    limit_acceleration(model, link, limits, model->qacc_position.items);
+}
+
+double pmj_max_pendulum_rate(const pmj_model *model) {
+    const mjModel *m = &model->m;
+    double shortest = INFINITY;
+    for (int tree = 0; tree < m->ntree; tree++) {
+        const int root = m->tree_bodyadr[tree];
+        if (model->links.items[root].joint == PHY_NO_SLOT || m->body_dofnum[root] == 0) {
+            continue;
+        }
+        double moment = 0;
+        for (int link = root; link < root + m->tree_bodynum[tree]; link++) {
+            const vec lever = vec_sub(vec_load(model->d.xpos + 3 * link), pmj_link_anchor(model, root));
+            moment += m->body_mass[link] * vec_square(lever) + mju_sum(m->body_inertia + 3 * link, 3) / 2;
+        }
+        const bool hangs = mju_dist3(model->d.subtree_com + 3 * root, model->d.xanchor + 3 * m->body_jntadr[root]) >
+                           PHY_TOUCH_DISTANCE;
+        shortest = hangs ? lesser(shortest, sqrt(moment / m->body_subtreemass[root])) : shortest;
+    }
+    return sqrt(mju_norm3(m->opt.gravity) / shortest);
 }

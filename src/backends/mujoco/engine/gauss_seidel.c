@@ -4,7 +4,7 @@
  *    f_i = clamp(f_i - (b_i + R_i f_i + Y_i u) / (Y_i Y_i' + R_i)),   b = J qacc_smooth - aref
  *
  * Between iterations it extrapolates as the nonsmooth nonlinear conjugate gradient method (NNCG) does. */
-#include "backends/mujoco/solver/gauss_seidel.h"
+#include "backends/mujoco/engine/gauss_seidel.h"
 
 /* This many iterations cost about as much as a hard solve by Newton's method. */
 static const int max_iterations = 60;

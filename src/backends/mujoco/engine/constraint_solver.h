@@ -5,11 +5,11 @@
  *
  * The backend supplies J and R (constraints.h) and aref (targets.h). On ragdolls it first tries its own projected
  * Gauss-Seidel (gauss_seidel.h). A contact may need several solves, for friction and for restitution. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_CONSTRAINT_SOLVER_H
-#define PHYSICS_BACKENDS_MUJOCO_SOLVER_CONSTRAINT_SOLVER_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_ENGINE_CONSTRAINT_SOLVER_H
+#define PHYSICS_BACKENDS_MUJOCO_ENGINE_CONSTRAINT_SOLVER_H
 
-#include "backends/mujoco/solver/constraints.h"
-#include "backends/mujoco/solver/gauss_seidel.h"
+#include "backends/mujoco/engine/constraints.h"
+#include "backends/mujoco/engine/gauss_seidel.h"
 
 #include <physics/mujoco.h>
 
@@ -52,6 +52,10 @@ void pmj_solver_choose(pmj_solver *solver, mjtSolver method);
 
 /* From qacc_smooth, finds qacc, qacc_position, the rows' forces and the links' constraint wrenches. */
 void pmj_solver_solve(pmj_solver *solver);
+
+/* Of the last solution; W and N. */
+double pmj_solver_contact_power(const pmj_solver *solver);
+double pmj_solver_normal_force(const pmj_solver *solver, size_t point);
 
 /* Whether any contact pushes in the last solution. */
 bool pmj_solver_pushes(const pmj_solver *solver);

@@ -4,10 +4,10 @@
  * lands, and that is when its precision matters least. PGS reaches a rough answer much sooner. MuJoCo's own PGS is
  * not used because it first builds the whole matrix J M^-1 J', and because its convex friction takes several solves
  * to agree with Coulomb's. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_GAUSS_SEIDEL_H
-#define PHYSICS_BACKENDS_MUJOCO_SOLVER_GAUSS_SEIDEL_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_ENGINE_GAUSS_SEIDEL_H
+#define PHYSICS_BACKENDS_MUJOCO_ENGINE_GAUSS_SEIDEL_H
 
-#include "backends/mujoco/model/model.h"
+#include "backends/mujoco/engine/model.h"
 
 /* With the mass matrix factored as M = L' D L, one nonzero column of Y = J L^-1 D^-1/2 for a block's rows. */
 typedef struct pmj_pgs_column {

@@ -1,9 +1,9 @@
 /* Sets efc_aref, MuJoCo's reference accelerations. MuJoCo would derive them from a spring and damper. Here each row
  * has a target velocity instead, and aref = (target - velocity) / h reaches it in one substep, at any timestep. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_TARGETS_H
-#define PHYSICS_BACKENDS_MUJOCO_SOLVER_TARGETS_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_ENGINE_TARGETS_H
+#define PHYSICS_BACKENDS_MUJOCO_ENGINE_TARGETS_H
 
-#include "backends/mujoco/solver/constraint_solver.h"
+#include "backends/mujoco/engine/constraint_solver.h"
 
 /* Writes the joint rows' reference accelerations, and sets the contacts' target speeds. A point with a gap is a
  * speculative contact, which may close by that gap and no more. One in overlap gets Baumgarte stabilization. */

@@ -1,6 +1,6 @@
 /* Converts a Jacobian from link velocities to joint coordinates, and computes effective masses from MuJoCo's sparse
  * factorization of the mass matrix, M = L' D L. */
-#include "backends/mujoco/solver/rows.h"
+#include "backends/mujoco/engine/rows.h"
 
 /* If the trees leave a coordinate less than this fraction of its free inverse mass, it is locked, and the rest is
  * rounding error. */

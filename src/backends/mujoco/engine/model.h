@@ -6,8 +6,8 @@
  * A link is a MuJoCo body. Its frame is at its centre of mass, along its principal axes of inertia. Link 0 is the
  * world. A tree is a root link with all its descendants, and a dof is a degree of freedom. Armature is MuJoCo's term
  * for inertia that is added to one dof's diagonal entry of the mass matrix. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_MODEL_MODEL_H
-#define PHYSICS_BACKENDS_MUJOCO_MODEL_MODEL_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_ENGINE_MODEL_H
+#define PHYSICS_BACKENDS_MUJOCO_ENGINE_MODEL_H
 
 #include "backends/mujoco/algebra.h"
 #include "backends/mujoco/memory.h"
@@ -91,6 +91,9 @@ double *pmj_model_add_joint(pmj_model *model, mjtJoint type, vec anchor, vec axi
 /* Gives the last link's one dof armature, which is moving at this rate. */
 void pmj_model_set_joint_armature(pmj_model *model, double armature, double rate);
 
+/* How many dofs move a link. */
+int pmj_branch_depth(const pmj_model *model, int link);
+
 /* Derives what MuJoCo's compiler would: the subtree masses and the sparsity pattern of the mass matrix. */
 void pmj_model_finish(pmj_model *model);
 
@@ -152,6 +155,34 @@ static inline bool pmj_dof_is_angular(const mjModel *m, int dof) {
 static inline int pmj_link_last_dof(const mjModel *m, int link) {
     const int moved = m->body_weldid[link];
     return moved == 0 ? -1 : m->body_dofadr[moved] + m->body_dofnum[moved] - 1;
+}
+
+static inline double pmj_link_mass(const pmj_model *model, int link) {
+    return model->m.body_mass[link];
+}
+
+/* Its principal moments. */
+static inline vec pmj_link_inertia(const pmj_model *model, int link) {
+    return vec_load(model->m.body_inertia + 3 * link);
+}
+
+static inline int pmj_link_parent(const pmj_model *model, int link) {
+    return model->m.body_parentid[link];
+}
+
+/* The same for links that are welded together, and 0 for those that are welded to the world. */
+static inline int pmj_link_rigid_part(const pmj_model *model, int link) {
+    return model->m.body_weldid[link];
+}
+
+/* The centre of mass of a link's tree. */
+static inline vec pmj_link_tree_center(const pmj_model *model, int link) {
+    return vec_load(model->d.subtree_com + 3 * model->m.body_rootid[link]);
+}
+
+/* The kinetic energy that the whole island would have at a speed. */
+static inline double pmj_energy_at_speed(const pmj_model *model, double speed) {
+    return model->m.body_subtreemass[0] * speed * speed / 2;
 }
 
 #endif

@@ -1,11 +1,11 @@
 /* Chooses how stiff the constraints are and which solver runs, and sequences a substep's solves: first for the
  * positions, then for the velocities where restitution makes those differ. */
-#include "backends/mujoco/solver/constraint_solver.h"
+#include "backends/mujoco/engine/constraint_solver.h"
 
+#include "backends/mujoco/engine/pyramids.h"
+#include "backends/mujoco/engine/restitution.h"
+#include "backends/mujoco/engine/targets.h"
 #include "backends/mujoco/guard.h"
-#include "backends/mujoco/solver/pyramids.h"
-#include "backends/mujoco/solver/restitution.h"
-#include "backends/mujoco/solver/targets.h"
 
 /* Newton's method converges on stiff rows. With these, a box creeps down a 20 degree slope at 2 micrometres a
  * second. */
@@ -272,10 +272,8 @@ void pmj_solver_solve(pmj_solver *solver) {
 }
 
 bool pmj_solver_pushes(const pmj_solver *solver) {
-    const mjData *d = &solver->model.d;
     for (size_t i = 0; i < solver->rows.points.count; i++) {
-        const int row = d->contact[i].efc_address;
-        if (row >= 0 && d->efc_force[row] > 0) {
+        if (pmj_solver_normal_force(solver, i) > 0) {
             return true;
         }
     }
@@ -292,4 +290,18 @@ void pmj_solver_accept(pmj_solver *solver) {
         point->gap += h * (row < 0 ? vec_dot(point->kinematic_velocity.linear, point->normal)
                                    : solver->targets.items[i].separating_speed);
     }
+}
+
+double pmj_solver_contact_power(const pmj_solver *solver) {
+    const mjData *d = &solver->model.d;
+    double power = 0;
+    for (int row = solver->constraints.row_count; row < d->nefc; row++) {
+        power += d->efc_force[row] * pmj_row_velocity(solver, row, solver->model.m.opt.timestep / 2);
+    }
+    return power;
+}
+
+double pmj_solver_normal_force(const pmj_solver *solver, size_t point) {
+    const int row = solver->model.d.contact[point].efc_address;
+    return row >= 0 ? solver->model.d.efc_force[row] : 0;
 }

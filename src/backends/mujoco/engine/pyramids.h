@@ -1,10 +1,10 @@
 /* Pyramidal friction cones. The rest of the backend states a contact as a normal row and rows of friction, which is
  * the form that MuJoCo's elliptic cone takes. For its pyramidal cone, MuJoCo wants a one-sided row along each edge of
  * the pyramid instead. So the constraints are restated in that form for the length of a solve. */
-#ifndef PHYSICS_BACKENDS_MUJOCO_SOLVER_PYRAMIDS_H
-#define PHYSICS_BACKENDS_MUJOCO_SOLVER_PYRAMIDS_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_ENGINE_PYRAMIDS_H
+#define PHYSICS_BACKENDS_MUJOCO_ENGINE_PYRAMIDS_H
 
-#include "backends/mujoco/solver/constraints.h"
+#include "backends/mujoco/engine/constraints.h"
 
 /* mj_projectConstraint and mj_fwdConstraint with pyramidal cones, for the constraints that have been written. `edges`
  * is scratch. */

@@ -1,7 +1,7 @@
 /* Writes an mjModel's bodies, joints and dofs by hand, in memory from the world's allocator. It fills in only the
  * fields that MuJoCo's kinematics, dynamics and constraint solver read, so it is tied to one minor version of
  * MuJoCo. */
-#include "backends/mujoco/model/model.h"
+#include "backends/mujoco/engine/model.h"
 
 #include <mujoco/mjxmacro.h>
 
@@ -241,4 +241,13 @@ void pmj_model_reserve_arena(pmj_model *model, size_t size) {
     d->narena = (mjtSize)model->arena.capacity / ALIGNMENT * ALIGNMENT;
     d->parena = d->pstack = d->pbase = 0;
     d->warning[mjWARN_CNSTRFULL].number = 0; /* MuJoCo gives a warning only the first time */
+}
+
+int pmj_branch_depth(const pmj_model *model, int link) {
+    const mjModel *m = &model->m;
+    int depth = 0;
+    for (int dof = pmj_link_last_dof(m, link); dof >= 0; dof = m->dof_parentid[dof]) {
+        depth++;
+    }
+    return depth;
 }

@@ -1,9 +1,9 @@
 /* The unconstrained dynamics of an island's trees and their integration, on MuJoCo's kinematics, composite rigid
  * body algorithm (CRB) and recursive Newton-Euler algorithm (RNE). */
-#ifndef PHYSICS_BACKENDS_MUJOCO_MODEL_INTEGRATOR_H
-#define PHYSICS_BACKENDS_MUJOCO_MODEL_INTEGRATOR_H
+#ifndef PHYSICS_BACKENDS_MUJOCO_ENGINE_INTEGRATOR_H
+#define PHYSICS_BACKENDS_MUJOCO_ENGINE_INTEGRATOR_H
 
-#include "backends/mujoco/model/model.h"
+#include "backends/mujoco/engine/model.h"
 
 /* Poses, from qpos. */
 void pmj_update_poses(pmj_model *model);
@@ -34,13 +34,21 @@ void pmj_smooth_acceleration(pmj_model *model);
 /* Computes each link's joint_wrench by inverse dynamics, from qacc and the constraint wrenches. */
 void pmj_find_reactions(pmj_model *model);
 
-/* Sets each link's `ahead` to where one substep at this velocity would take it. */
-void pmj_predict_poses(pmj_model *model, const double *path_velocity);
+/* Sets each link's `ahead` to where one substep would take it, at the present velocity or, if `solved`, at that of the
+ * last solution. Returns that velocity, in the model's scratch. */
+const double *pmj_predict_poses(pmj_model *model, bool solved);
 
 /* Sets each link's scratch to the velocity that qacc_position moves it with, at the centre of mass of its tree. */
 void pmj_predict_velocities(pmj_model *model);
 
 /* Advances by the timestep, and updates the poses and the links' velocities. */
 void pmj_integrate(pmj_model *model);
+
+/* Changes the solved accelerations of a link that moves on its own, so that it stays within these speeds. */
+void pmj_clamp_link_speeds(pmj_model *model, int link, double linear, double angular);
+
+/* The angular frequency of the quickest tree that hangs from a fixed base, as a pendulum whose length is its radius of
+ * gyration about its joint; 0 if there is none. */
+double pmj_max_pendulum_rate(const pmj_model *model);
 
 #endif

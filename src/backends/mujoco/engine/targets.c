@@ -1,6 +1,6 @@
 /* The target speeds of contacts, the correction that turns MuJoCo's convex friction into Coulomb's, and MuJoCo's own
  * spring contacts for the soft_contacts option. */
-#include "backends/mujoco/solver/targets.h"
+#include "backends/mujoco/engine/targets.h"
 
 /* The fraction of an overlap that one substep removes. More makes piles jitter; less lets them sink. The substeps
  * that an island adds share it, or a millimetre would throw it into the air. */
