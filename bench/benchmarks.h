@@ -38,6 +38,7 @@ void bench_water(void);
 /* overheads.c */
 void bench_allocations(void);
 void bench_core_share(void);
+void bench_contact_callbacks(void);
 void bench_mujoco_allocations(void);
 
 /* saving.c */

@@ -20,6 +20,7 @@ static const struct {
     {"scale-awake", bench_scale_awake},
     {"scale-asleep", bench_scale_asleep},
     {"core-share", bench_core_share},
+    {"contact-callbacks", bench_contact_callbacks},
     {"allocations", bench_allocations},
     {"mujoco-threads", bench_mujoco_threads},
     {"mujoco-spawn", bench_mujoco_spawn},

@@ -1,7 +1,8 @@
-/* What the library adds to a step: allocation, and the core's own work. */
+/* What the library adds to a step: allocation, the core's own work, and contact callbacks. */
 #include "benchmarks.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     COUNTED_STEPS = 120
@@ -57,4 +58,33 @@ void bench_core_share(void) {
                                        .unit = "%",
                                        .target = 5});
     bench_stop(&run);
+}
+
+static void leave_contact(const phy_world *world, phy_pending_contact *contact, void *context) {
+    (void)world;
+    (void)contact;
+    (void)context;
+}
+
+static void race_empty_callback(const char *backend, int size, const char *figure) {
+    const bench_setup pile = {.scene = scene_find("pile"), .size = size, .backend = backend};
+    const bench_run ours = bench_start(&pile), plain = bench_start(&pile);
+    const size_t count = phy_world_colliders(ours.world, NULL, 0);
+    phy_collider *colliders = bench_allocate(count, sizeof *colliders);
+    phy_world_colliders(ours.world, colliders, count);
+    for (size_t index = 0; index < count; ++index) {
+        bench_require_ok(phy_collider_set_contact_control(ours.world, colliders[index], PHY_CONTROL_CONTACTS) ==
+                         PHY_OK);
+    }
+    free(colliders);
+    phy_world_set_contact_callbacks(ours.world, (phy_contact_callbacks){.modify_contact = leave_contact});
+    bench_report_comparison(figure, bench_race_steps(&ours, &plain, 300, bench_thread_seconds), "no callback", 1.15);
+    bench_stop(&ours);
+    bench_stop(&plain);
+}
+
+void bench_contact_callbacks(void) {
+    race_empty_callback("builtin", 10, "builtin: the pile of 1000, with an empty contact callback on every collider");
+    race_empty_callback("bullet", 6, "Bullet: the pile of 216, with an empty contact callback on every collider");
+    race_empty_callback("mujoco", 6, "MuJoCo: the pile of 216, with an empty contact callback on every collider");
 }

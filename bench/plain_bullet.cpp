@@ -116,10 +116,9 @@ btCollisionShape *PlainBullet::create_shape(const phy_shape &shape) {
         return new btCylinderShape({shape.radius, shape.half_height, shape.radius});
     case PHY_PLANE:
         return new btStaticPlaneShape({0, 1, 0}, 0);
-    case PHY_MESH:
-        break;
+    default: // no duel has a 2D shape
+        return create_mesh_shape(shape.mesh);
     }
-    return create_mesh_shape(shape.mesh);
 }
 
 // Bullet's manual advises sharing a shape between the bodies that have it.

@@ -27,7 +27,8 @@ const char *phy_feature_name(uint64_t feature) {
                                         "joint friction",
                                         "soft limits",
                                         "world allocator",
-                                        "armature"};
+                                        "armature",
+                                        "contact control"};
     for (size_t bit = 0; bit < sizeof names / sizeof *names; bit++) {
         if (feature == (uint64_t)1 << bit) {
             return names[bit];

@@ -63,27 +63,17 @@ static void free_world(phy_world *world) {
     phyi_store_free(&world->spare, &allocator);
     phyi_mesh_table_free(&world->saved_meshes, &allocator);
     phyi_mesh_table_free(&world->snapshot_meshes, &allocator);
+    phyi_table_free(&world->decided_pairs, &allocator);
     phyi_collider_trees_destroy(world->trees, &allocator);
     for (int i = 0; i < PHYI_LIST_COUNT; i++) {
         phyi_set_free(&world->lists[i], &allocator);
     }
-    void *const blocks[] = {world->loads.items,
-                            world->moves.items,
-                            world->kinematic_undo.items,
-                            world->user_data_edits.items,
-                            world->new_states.items,
-                            world->events.items,
-                            world->moved.items,
-                            world->next_moved.items,
-                            world->trial_frames.items,
-                            world->pair_order.items,
-                            world->cell_keys.items,
-                            world->reported.items,
-                            world->found_overlaps.items,
-                            world->next_overlaps.items,
-                            world->crossings.items,
-                            world->state_indices.items,
-                            world};
+    void *const blocks[] = {world->loads.items,           world->moves.items,         world->kinematic_undo.items,
+                            world->user_data_edits.items, world->new_states.items,    world->events.items,
+                            world->moved.items,           world->next_moved.items,    world->trial_frames.items,
+                            world->pair_order.items,      world->cell_keys.items,     world->reported.items,
+                            world->found_overlaps.items,  world->next_overlaps.items, world->crossings.items,
+                            world->state_indices.items,   world->verdicts.items,      world};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
         phyi_free(&allocator, blocks[i]);
     }
@@ -156,7 +146,7 @@ phy_status phy_world_set_backend(phy_world *world, const phy_backend *backend, c
 
 void *phy_world_native(phy_world *world, const char *backend, uint32_t kind, uint64_t id) {
     const uint32_t slot = id != 0 ? phyi_resolve(world, phyi_id_kind(id), id) : PHY_NO_SLOT;
-    if (!phyi_world_exists(world) || (id != 0 && slot == PHY_NO_SLOT)) {
+    if (phy_world_check_editable(world) != PHY_OK || (id != 0 && slot == PHY_NO_SLOT)) {
         return NULL;
     }
     const phy_backend *running = phyi_binding_caps(world->binding)->backend;

@@ -24,8 +24,8 @@ void phy_world_read_definition(const phy_world *world, phy_world_def *def, size_
 }
 
 phy_status phy_world_set_callbacks(phy_world *world, phy_step_fn before_step, phy_step_fn after_step, void *context) {
-    if (!phyi_world_exists(world)) {
-        return PHY_ERROR_INVALID;
+    if (!phyi_world_is_editable(world)) {
+        return phyi_report(world);
     }
     world->def.before_step = before_step;
     world->def.after_step = after_step;
@@ -40,7 +40,7 @@ static void mark_settings_changed(phy_world *world) {
 }
 
 phy_status phy_world_set_gravity(phy_world *world, phy_vec3 gravity) {
-    if (!phyi_world_exists(world) || !phyi_check_vector("gravity", gravity)) {
+    if (!phyi_world_is_editable(world) || !phyi_check_vector("gravity", gravity)) {
         return phyi_report_about(world, "world", NULL);
     }
     if (!phyi_same_vector(gravity, world->store.gravity)) {
@@ -52,8 +52,8 @@ phy_status phy_world_set_gravity(phy_world *world, phy_vec3 gravity) {
 }
 
 phy_status phy_world_set_allow_sleep(phy_world *world, bool allow) {
-    if (!phyi_world_exists(world)) {
-        return PHY_ERROR_INVALID;
+    if (!phyi_world_is_editable(world)) {
+        return phyi_report(world);
     }
     if (allow != world->store.allow_sleep) {
         world->store.allow_sleep = allow;
@@ -64,7 +64,7 @@ phy_status phy_world_set_allow_sleep(phy_world *world, bool allow) {
 }
 
 phy_status phy_world_set_sleep_thresholds(phy_world *world, phy_sleep_thresholds thresholds) {
-    if (!phyi_world_exists(world) || !phyi_check_sleep_thresholds(thresholds)) {
+    if (!phyi_world_is_editable(world) || !phyi_check_sleep_thresholds(thresholds)) {
         return phyi_report_about(world, "world", NULL);
     }
     const phy_sleep_thresholds old = world->store.sleep_thresholds;
@@ -77,7 +77,7 @@ phy_status phy_world_set_sleep_thresholds(phy_world *world, phy_sleep_thresholds
 }
 
 phy_status phy_world_set_min_bounce_speed(phy_world *world, float speed) {
-    if (!phyi_world_exists(world) || !phyi_check_not_negative("min_bounce_speed", speed)) {
+    if (!phyi_world_is_editable(world) || !phyi_check_not_negative("min_bounce_speed", speed)) {
         return phyi_report_about(world, "world", NULL);
     }
     world->store.min_bounce_speed = speed;

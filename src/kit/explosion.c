@@ -144,6 +144,9 @@ static phy_status blast_all(phy_world *world, const phy_world_def *settings, con
 }
 
 phy_status phy_world_explode(phy_world *world, const phy_explosion_def *given) {
+    if (world && phy_world_check_editable(world) != PHY_OK) {
+        return phyi_last_status();
+    }
     phy_explosion_def def = phy_explosion_def_default(phy_vec3_zero(), 0, 0);
     if (!phyi_read_def(&def, sizeof def, given, "phy_explosion_def_default") || !check_def(&def)) {
         return phyi_kit_report(world, "explosion", NULL);

@@ -55,6 +55,7 @@ must_catch(claims-locks ${example} rules/bodies)
 must_catch(claims-belts ${example} belt)
 must_catch(claims-rolling ${example} mechanics/surfaces)
 must_catch(claims-one-way ${example} one_way)
+must_catch(claims-contact-control ${example} rules/contact_control)
 must_catch(claims-capsules ${example} rules/contact)
 must_catch(claims-ropes ${example} mechanics/linkages)
 

@@ -89,6 +89,10 @@ static void expect_use_refused(uint64_t feature) {
         collider.material.rolling_resistance = 0.1f;
         expect_collider_refused(&collider);
         break;
+    case PHY_FEATURE_CONTACT_CONTROL:
+        collider.contact_control = PHY_CONTROL_PAIRS;
+        expect_collider_refused(&collider);
+        break;
     case PHY_FEATURE_ONE_WAY:
         collider.one_way = Y_AXIS;
         expect_collider_refused(&collider);

@@ -244,6 +244,7 @@ phy_collider_def collider_def(player *p) {
     def.is_trigger = chance(p, 6);
     def.wide_filter = chance(p, 8) ? wide_filter(p) : def.wide_filter;
     def.group = chance(p, 4) ? group(p) : 0;
+    def.contact_control = !def.is_trigger && chance(p, 3) ? (uint32_t)choice(p, 4) : 0;
     return def;
 }
 

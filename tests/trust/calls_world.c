@@ -56,6 +56,14 @@ static phy_status world_set_callbacks(player *p) {
     return status;
 }
 
+static phy_status world_set_contact_callbacks(player *p) {
+    const bool before = p->controls_contacts;
+    p->controls_contacts = !chance(p, 4);
+    const phy_status status = phy_world_set_contact_callbacks(world(p), player_contact_callbacks(p));
+    p->controls_contacts = status == PHY_OK ? p->controls_contacts : before;
+    return status;
+}
+
 static phy_status world_set_backend(player *p) {
     const unsigned set = chance(p, 2) ? 0 : (unsigned)choice(p, OPTION_SETS);
     const backend_options options = options_for(p->backend, set);
@@ -94,7 +102,7 @@ static phy_status world_release_saved_meshes(player *p) {
 
 /* Makes another world and destroys it, or from a callback tries to destroy this one. */
 static phy_status world_create_and_destroy(player *p) {
-    if (p->origin == FROM_STEP || p->origin == FROM_ON_ERROR) {
+    if (p->origin != FROM_GAME && p->origin != FROM_WORKER) {
         p->now.must_fail = true;
         return phy_world_destroy(p->world);
     }
@@ -178,6 +186,7 @@ static const random_call calls[] = {SETTERS(LIST_CALL) CALL(30, world_step, ADVA
                                     CALL(1, world_reset, ADVANCES),
                                     CALL(1, world_set_fixed_dt, ADVANCES),
                                     CALL(1, world_set_callbacks, 0),
+                                    CALL(1, world_set_contact_callbacks, 0),
                                     CALL(1, world_set_backend, ADVANCES),
                                     CALL(2, world_save, 0),
                                     CALL(2, world_restore, ADVANCES | READS_BYTES),

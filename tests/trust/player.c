@@ -143,12 +143,15 @@ static void judge(player *p, phy_status status) {
         snprintf(rule, sizeof rule, "a failed call changes nothing (%s)", error.message);
         player_expect(p, !owes_no_change(p, error) || fingerprint(p) == now->fingerprint, rule);
     }
+    player_expect(p, p->origin != FROM_CONTACT || fingerprint(p) == now->fingerprint,
+                  "a contact callback cannot change the world");
 }
 
 static phy_status make(player *p, const random_call *call, bool spoils) {
     const size_t meshes_before = p->mesh_count;
     p->calls++;
-    p->now = (attempt){call, spoils, .audited = spoils || p->audits_all || (call->traits & ADVANCES)};
+    p->now = (attempt){call, spoils,
+                       .audited = spoils || p->audits_all || (call->traits & ADVANCES) || p->origin == FROM_CONTACT};
     phy_clear_error();
     player_get_set(p);
     const phy_status status = call->make(p);
@@ -185,7 +188,8 @@ static const random_call *some_call(player *p) {
 
 phy_status player_call(player *p) {
     const random_call *call = some_call(p);
-    while (p->origin == FROM_WORKER && (call->traits & ADVANCES)) { /* it is the game's part not to */
+    while ((p->origin == FROM_WORKER && (call->traits & ADVANCES)) ||
+           (p->origin == FROM_CONTACT && strstr(call->name, "character"))) { /* it is the game's part not to */
         call = some_call(p);
     }
     return make(p, call, chance(p, 10));
@@ -220,6 +224,33 @@ void player_visit_step(phy_world *world, double dt, void *context) {
     }
 }
 
+static bool accept_pair(const phy_world *world, phy_collider collider, phy_collider other, void *context) {
+    player *p = context;
+    player_expect(p, phy_collider_body(world, collider).id != phy_collider_body(world, other).id,
+                  "a pair is of two bodies");
+    return !chance(p, 4);
+}
+
+static void modify_contact(const phy_world *world, phy_pending_contact *contact, void *context) {
+    (void)world;
+    player *p = context;
+    player_expect(
+        p, isfinite(contact->point.x + contact->separation) && fabsf(phy_vec3_length(contact->normal) - 1) < 0.01f,
+        "a pending contact has a point and a normal");
+    player_note(p, contact, offsetof(phy_pending_contact, enabled));
+    contact->enabled = !chance(p, 4);
+    contact->friction = chance(p, 4) ? (float)pick(p, 3) : contact->friction;
+    contact->restitution = chance(p, 4) ? 0.5f : contact->restitution;
+    contact->surface_velocity.x += chance(p, 4) ? 1 : 0;
+    if (p->plays_in_callbacks && chance(p, 2)) {
+        player_call_from(p, FROM_CONTACT);
+    }
+}
+
+phy_contact_callbacks player_contact_callbacks(player *p) {
+    return p->controls_contacts ? (phy_contact_callbacks){accept_pair, modify_contact, p} : (phy_contact_callbacks){0};
+}
+
 /* Runs them last first, as if on several threads. No result may show it. */
 static void run_tasks(phy_task_fn task, uint32_t count, void *data, void *context) {
     (void)context;
@@ -239,6 +270,7 @@ phy_world *player_create_world(player *p) {
     def.after_step = p->after_step;
     def.on_error = hear_error;
     def.context = p;
+    def.contact_callbacks = player_contact_callbacks(p);
     def.allocator = p->allocator;
     def.task_runner = (phy_task_runner){p->lends_tasks ? run_tasks : NULL, TASK_THREADS, NULL};
     return phy_world_create(&def);
@@ -249,6 +281,7 @@ bool player_start(player *p, const phy_backend *backend, uint64_t seed, phy_allo
                   .backend = backend,
                   .before_step = player_visit_step,
                   .after_step = player_visit_step,
+                  .controls_contacts = true,
                   .seed = seed,
                   .is_flat = seed % 7 == 6,
                   .is_calm = seed % 17 == 0};

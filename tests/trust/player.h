@@ -59,6 +59,7 @@ typedef enum origin {
     FROM_GAME,
     FROM_WORKER,
     FROM_STEP,
+    FROM_CONTACT,
     FROM_ON_ERROR
 } origin;
 
@@ -74,6 +75,7 @@ struct player {
     const phy_backend *backend;
     unsigned options; /* which of the backend's sets it runs with; 0 is the defaults */
     phy_step_fn before_step, after_step;
+    bool controls_contacts;
 
     uint64_t seed, random, calls;
     bool is_flat;
@@ -110,6 +112,9 @@ void player_call_from(player *p, origin from);
 
 /* The step callback, which may make a call. */
 void player_visit_step(phy_world *world, double dt, void *context);
+
+/* None, unless it controls contacts. They give random answers, and may make a call. */
+phy_contact_callbacks player_contact_callbacks(player *p);
 
 /* Starts the judging of a call afresh, once other calls have prepared its arguments. */
 void player_get_set(player *p);

@@ -41,6 +41,7 @@ static void rewind_to(const phy_buffer *snapshot, bool moves) {
     const bool options_changed = now.options != saved.options;
     now = saved;
     phy_world_set_callbacks(now.world, now.before_step, now.after_step, &now);
+    phy_world_set_contact_callbacks(now.world, player_contact_callbacks(&now));
     if (moves) {
         phy_world_destroy(now.world);
         now.lends_tasks = !now.lends_tasks;

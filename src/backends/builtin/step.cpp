@@ -42,6 +42,9 @@ phy_status find_contacts(World &world, const phy_scene &scene, phyi_stopwatch &w
         }
         profile.broad_phase_seconds += phyi_stopwatch_lap(&watch);
         update_contacts(world, scene);
+        if (scene.control != nullptr) {
+            control_contacts(world, scene);
+        }
         profile.narrow_phase_seconds += phyi_stopwatch_lap(&watch);
     } while (wake_touched(world));
 

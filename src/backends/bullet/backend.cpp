@@ -115,7 +115,7 @@ phy_capabilities capabilities(const phy_backend_options *options) {
     constexpr uint64_t added = PHY_FEATURE_CCD | PHY_FEATURE_JOINT_REACTIONS | PHY_FEATURE_SNAPSHOTS |
                                PHY_FEATURE_SURFACES | PHY_FEATURE_DRIVES | PHY_FEATURE_ROLLING_RESISTANCE |
                                PHY_FEATURE_ONE_WAY | PHY_FEATURE_ACCELERATION_DRIVES | PHY_FEATURE_JOINT_FRICTION |
-                               PHY_FEATURE_SOFT_LIMITS | PHY_FEATURE_ARMATURE;
+                               PHY_FEATURE_SOFT_LIMITS | PHY_FEATURE_ARMATURE | PHY_FEATURE_CONTACT_CONTROL;
     const phy_bullet_options chosen = read_options(options);
     if (chosen.stock) {
         return {stock, shapes, (2u << PHY_SPHERICAL) - 1, PHY_DETERMINISM_SAME_BUILD, PHY_ACCURACY_NONE};

@@ -140,7 +140,7 @@ static phy_capabilities capabilities(const phy_backend_options *options) {
                     PHY_FEATURE_CONCAVE_MESHES | PHY_FEATURE_SURFACES | PHY_FEATURE_DRIVES |
                     PHY_FEATURE_ROLLING_RESISTANCE | PHY_FEATURE_ONE_WAY | PHY_FEATURE_ACCELERATION_DRIVES |
                     PHY_FEATURE_JOINT_FRICTION | PHY_FEATURE_SOFT_LIMITS | PHY_FEATURE_WORLD_ALLOCATOR |
-                    PHY_FEATURE_ARMATURE,
+                    PHY_FEATURE_ARMATURE | PHY_FEATURE_CONTACT_CONTROL,
         .shapes = (2u << PHY_MESH) - 1,
         .joints = (2u << PHY_TENDON) - 1,
         .determinism = PHY_DETERMINISM_SAME_BUILD,

@@ -1,6 +1,7 @@
 #include "backends/mujoco/sleep.h"
 
 #include "backends/mujoco/collision/colliders.h"
+#include "backends/mujoco/collision/control.h"
 #include "backends/mujoco/collision/narrow_phase.h"
 #include "backends/mujoco/collision/narrow_results.h"
 
@@ -17,6 +18,9 @@ void pmj_wake_touched(pmj_world *world, uint32_t collider) {
     for (uint32_t i = 0; i < worker->candidates.count; i++) {
         const uint32_t other = worker->candidates.items[i], body = pmj_proxy(world, other)->body;
         if (!pmj_is_awake(world, body) && pmj_add_contacts(world, worker, &world->results, collider, other)) {
+            pmj_control_contacts(world, 0);
+        }
+        if (world->results.manifolds.count > 0) {
             wake(body, world);
         }
         pmj_clear_results(&world->results);

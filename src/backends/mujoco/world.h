@@ -88,7 +88,8 @@ typedef struct pmj_manifold {
     uint32_t colliders[2], bodies[2];
     uint32_t first_point, point_count;
     uint32_t triangle;
-    double gap; /* the least, at the start of the step */
+    double gap;           /* the least, at the start of the step */
+    vec surface_velocity; /* from the materials: of the second collider's surface, less the first's */
 } pmj_manifold;
 
 /* A pair with a one-way collider that is not apart. */

@@ -144,8 +144,8 @@ static phyi_extent extent_of(const void *index, uint32_t collider) {
 }
 
 phyi_surroundings phyi_broad_phase_surroundings(const phyi_broad_phase *self, const phy_scene *scene) {
-    return (phyi_surroundings){self->host->geometry, scene,    self->kinematic_count > 0, self,
-                               find_in_one_tree,     extent_of};
+    return (phyi_surroundings){
+        self->host->geometry, scene, self->kinematic_count > 0, self, find_in_one_tree, extent_of, NULL};
 }
 
 typedef struct pair_search {

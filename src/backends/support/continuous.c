@@ -1,6 +1,7 @@
 #include "backends/support/continuous.h"
 
 #include "backends/support/broad_phase.h"
+#include "backends/support/contact_control.h"
 #include "backends/support/one_way.h"
 
 /* A body without `ccd` is stopped only if it would plunge in by this share of its outer radius, so that the corners of
@@ -27,6 +28,7 @@ enum {
 
 typedef struct hit {
     uint32_t obstacle; /* PHY_NO_SLOT for none */
+    uint32_t collider; /* the one that was swept */
     phy_impact impact;
     phy_motion obstacle_motion, motion;
     float radius; /* of a core */
@@ -94,6 +96,7 @@ static phy_vec3 carry(const phy_motion *motion, phy_vec3 point, float from, floa
 /* Returns whether there is an impact, and it comes before the first so far. */
 static bool hits_sooner(const body_sweep *sweep, uint32_t obstacle, const phyi_path *path, hit *found) {
     *found = (hit){.obstacle = obstacle,
+                   .collider = sweep->collider,
                    .obstacle_motion = collider_motion(sweep, obstacle, path),
                    .motion = sweep->motion,
                    .radius = sweep->shape.radius};
@@ -104,13 +107,44 @@ static bool hits_sooner(const body_sweep *sweep, uint32_t obstacle, const phyi_p
            (found->impact.time < first || (found->impact.time == first && obstacle < sweep->first.obstacle));
 }
 
+/* Asks the game about the first hit, if the narrow phase has not. Only the first is asked about, since the order in
+ * which the others were found depends on the broad phase's history. */
+static bool is_turned_off(const body_sweep *sweep) {
+    const phy_scene *scene = sweep->around->scene;
+    const hit *first = &sweep->first;
+    phy_contact_verdict verdict;
+    if (first->obstacle == PHY_NO_SLOT || !phy_scene_is_controlled(scene, first->obstacle, first->collider) ||
+        scene->control->recall(scene, first->obstacle, first->collider, &verdict)) {
+        return false;
+    }
+    if (sweep->around->must_ask) {
+        *sweep->around->must_ask = true;
+        return false;
+    }
+    const double *center = sweep->path.center;
+    const phy_impact *impact = &first->impact;
+    const phy_vec3 closing = phy_vec3_sub(first->obstacle_motion.translation, first->motion.translation);
+    const phy_contact_report nearest = {
+        .collider_a = first->obstacle,
+        .collider_b = first->collider,
+        .point = phy_vec3_add(impact->point, phy_vec3_make((float)center[0], (float)center[1], (float)center[2])),
+        .normal = impact->normal,
+        .separation = fmaxf(impact->time * phy_vec3_dot(closing, impact->normal), 0),
+        .triangle = impact->triangle};
+    return phyi_verdict_disables(scene->control->decide(scene, &nearest));
+}
+
 static void find_obstacles(body_sweep *sweep, phy_tree_fn visit) {
     const phyi_surroundings *around = sweep->around;
     const double *center = sweep->path.center;
     phy_pose start = sweep->motion.start;
     start.position = phy_vec3_add(start.position, phy_vec3_make((float)center[0], (float)center[1], (float)center[2]));
     const phy_aabb box = phy_aabb_expand(around->geometry->bounds(&sweep->shape, start), sweep->swing);
-    around->find(around->index, phyi_swept_box(box, sweep->motion.translation), !sweep->path_of, visit, sweep);
+    const hit earlier = sweep->first;
+    do {
+        sweep->first = earlier;
+        around->find(around->index, phyi_swept_box(box, sweep->motion.translation), !sweep->path_of, visit, sweep);
+    } while (is_turned_off(sweep));
 }
 
 /* The balls that stand for a collider's convex pieces. */
@@ -156,7 +190,7 @@ static bool sweep_collider_against(uint32_t slot, void *context) {
     const phy_scene_collider *a = phy_scene_collider_at(around->scene, slot),
                              *b = phy_scene_collider_at(around->scene, sweep->collider);
     const bool is_one_way = phyi_is_one_way(a, b);
-    if ((sweep->only_one_way && !is_one_way) || !phy_scene_collides(around->scene, sweep->collider, slot)) {
+    if ((sweep->only_one_way && !is_one_way) || !phyi_still_collides(around->scene, sweep->collider, slot)) {
         return true;
     }
     const phyi_path path = obstacle_path(sweep, slot);
@@ -354,7 +388,7 @@ static bool starts_inside(const body_sweep *sweep, const hit *found) {
 static bool sweep_core_against(uint32_t slot, void *context) {
     body_sweep *sweep = context;
     const phy_scene *scene = sweep->around->scene;
-    if (phy_scene_collides(scene, sweep->collider, slot) &&
+    if (phyi_still_collides(scene, sweep->collider, slot) &&
         !phyi_is_one_way(phy_scene_collider_at(scene, slot), phy_scene_collider_at(scene, sweep->collider))) {
         const phyi_path path = obstacle_path(sweep, slot);
         hit found;

@@ -31,6 +31,7 @@ typedef struct seam_search {
     phy_vec3 normal;
     float weld, radius;
     bool visitor_is_convex, has_neighbour, found;
+    bool neighbour_is_certain; /* the one in hand will hold the visitor */
 } seam_search;
 
 static phy_pose world_pose(const phy_scene *scene, const phy_scene_collider *collider) {
@@ -69,6 +70,24 @@ static bool hides_contact(const seam_search *search, phy_vec3 through, phy_vec3 
            own.points[0].separation > -search->weld && phy_vec3_distance(own.normal, up) < flush_ratio * tilt;
 }
 
+/* The game is asked about a neighbour only after this search, so its answer is taken from the last step. */
+static bool may_be_turned_off(const seam_search *search, uint32_t slot) {
+    const phy_scene *scene = search->around->scene;
+    return phy_scene_is_controlled(scene, slot, search->tile->visitor) &&
+           !scene->control->touched(scene, slot, search->tile->visitor);
+}
+
+/* A neighbour that the visitor has reached without touching it was turned off. */
+static bool was_turned_off(const seam_search *search, uint32_t slot) {
+    const phy_scene *scene = search->around->scene;
+    const phy_scene_collider *other = phy_scene_collider_at(scene, slot),
+                             *visitor = phy_scene_collider_at(scene, search->tile->visitor);
+    phy_manifold found;
+    return may_be_turned_off(search, slot) &&
+           search->around->geometry->collide(&other->shape, world_pose(scene, other), &visitor->shape,
+                                             world_pose(scene, visitor), 0, &found, 1) > 0;
+}
+
 static bool is_neighbour(const seam_search *search, uint32_t slot) {
     const phy_scene *scene = search->around->scene;
     const phy_scene_collider *own = phy_scene_collider_at(scene, search->tile->collider),
@@ -78,14 +97,16 @@ static bool is_neighbour(const seam_search *search, uint32_t slot) {
     }
     const bool both_fixed = !is_dynamic(scene, slot) && !is_dynamic(scene, search->tile->collider);
     return (both_fixed || own->body == other->body) && phy_scene_collides(scene, slot, search->tile->visitor) &&
-           (!phyi_is_one_way(other, other) || phyi_is_one_way(own, own));
+           (!phyi_is_one_way(other, other) || phyi_is_one_way(own, own)) && !was_turned_off(search, slot);
 }
 
-/* A kinematic body may continue a floor, as a lift does, but must not take it from under what it presses on. */
+/* A kinematic body may continue a floor, as a lift does, but must not take it from under what it presses on. Nor must a
+ * neighbour that the game may turn off. */
 static bool can_cover(const seam_search *search, const phy_scene_collider *other) {
     const phy_scene *scene = search->around->scene;
-    return phy_scene_body_at(scene, other->body)->type == PHY_STATIC ||
-           other->body == phy_scene_collider_at(scene, search->tile->collider)->body;
+    return (phy_scene_body_at(scene, other->body)->type == PHY_STATIC ||
+            other->body == phy_scene_collider_at(scene, search->tile->collider)->body) &&
+           search->neighbour_is_certain;
 }
 
 /* Triangles have two sides and no inside. They hide a contact that is well behind them as the visitor sees it, and
@@ -151,6 +172,7 @@ static bool ask_neighbour(uint32_t slot, void *context) {
         return true;
     }
     search->has_neighbour = true;
+    search->neighbour_is_certain = slot == search->tile->collider || !may_be_turned_off(search, slot);
     const phy_scene_collider *other = phy_scene_collider_at(search->around->scene, slot);
     const phy_pose placed = world_pose(search->around->scene, other);
     const phy_pose pose = {phy_vec3_sub(phy_pose_untransform(search->in_world, placed.position), search->point),

@@ -18,6 +18,10 @@ typedef struct phyi_surroundings {
      * bodies, or else those of all the others. */
     void (*find)(const void *index, phy_aabb box, bool is_static, phy_tree_fn visit, void *context);
     phyi_extent (*extent_of)(const void *index, uint32_t collider);
+
+    /* NULL on the thread that steps. In a task, a sweep that would have to ask the game about a pair sets this, and its
+     * result must be dropped and found again on that thread. */
+    bool *must_ask;
 } phyi_surroundings;
 
 #ifdef __cplusplus

@@ -166,9 +166,10 @@ static phy_status check_output(phyi_binding *binding, const phy_scene *scene, co
                                 "it reported an object that does not exist");
 }
 
-phy_status phyi_binding_step(phyi_binding *binding, const phyi_store *store, const phy_step_input *input,
-                             phy_step_output *output) {
-    const phyi_view view = begin_call(binding, store);
+phy_status phyi_binding_step(phyi_binding *binding, const phyi_store *store, const phy_contact_control *control,
+                             const phy_step_input *input, phy_step_output *output) {
+    phyi_view view = begin_call(binding, store);
+    view.scene.control = control;
     *output = (phy_step_output){0};
     phy_status status = binding->caps.backend->world->step(binding->instance, &view.scene, input, output);
     if (status == PHY_OK) {

@@ -37,9 +37,9 @@ void phyi_binding_discard_instance(phyi_binding *binding);
 /* Sends the pending edits to the backend, all or nothing. */
 phy_status phyi_binding_commit(phyi_binding *binding, const phyi_store *store);
 
-/* On success, the output's slots are in range and its bodies' states are finite. */
-phy_status phyi_binding_step(phyi_binding *binding, const phyi_store *store, const phy_step_input *input,
-                             phy_step_output *output);
+/* `control` may be NULL. On success, the output's slots are in range and its bodies' states are finite. */
+phy_status phyi_binding_step(phyi_binding *binding, const phyi_store *store, const phy_contact_control *control,
+                             const phy_step_input *input, phy_step_output *output);
 
 /* The backend's own object in a slot. No edit may be pending. */
 void *phyi_binding_native(phyi_binding *binding, const phyi_store *store, uint32_t kind, uint32_t slot);

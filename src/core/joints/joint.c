@@ -20,7 +20,7 @@ static double initial_angle(const phyi_store *store, const phy_scene_joint *join
 
 phy_joint phy_joint_create(phy_world *world, const phy_joint_def *def) {
     phy_joint_def full = phy_joint_def_default(PHY_FIXED);
-    if (!phyi_world_exists(world) || !phyi_read_def(&full, sizeof full, def, "a phy_joint_def_ function")) {
+    if (!phyi_world_is_editable(world) || !phyi_read_def(&full, sizeof full, def, "a phy_joint_def_ function")) {
         phyi_report_about(world, "joint", NULL);
         return (phy_joint){0};
     }
@@ -46,7 +46,7 @@ phy_joint phy_joint_create(phy_world *world, const phy_joint_def *def) {
 }
 
 phy_status phy_joint_destroy(phy_world *world, phy_joint joint) {
-    const uint32_t slot = phyi_resolve(world, PHYI_JOINT, joint.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_JOINT, joint.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -59,7 +59,7 @@ bool phy_joint_is_valid(const phy_world *world, phy_joint joint) {
 }
 
 phy_status phy_joint_set_enabled(phy_world *world, phy_joint joint, bool enabled) {
-    const uint32_t slot = phyi_resolve(world, PHYI_JOINT, joint.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_JOINT, joint.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -70,7 +70,7 @@ phy_status phy_joint_set_enabled(phy_world *world, phy_joint joint, bool enabled
 }
 
 phy_status phy_joint_set_collide_connected(phy_world *world, phy_joint joint, bool collide) {
-    const uint32_t slot = phyi_resolve(world, PHYI_JOINT, joint.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_JOINT, joint.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }

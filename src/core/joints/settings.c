@@ -10,7 +10,7 @@
 
 /* An edit is made on a copy of the joint's record, which replaces the original only if it passes every check. */
 static bool begin_edit(const phy_world *world, phy_joint joint, phy_scene_joint *edit) {
-    const uint32_t slot = phyi_resolve(world, PHYI_JOINT, joint.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_JOINT, joint.id);
     if (slot != PHY_NO_SLOT) {
         *edit = world->store.scene_joints.items[slot];
     }
@@ -111,7 +111,7 @@ phy_status phy_joint_set_break_thresholds(phy_world *world, phy_joint joint, flo
 }
 
 phy_status phy_joint_set_user_data(phy_world *world, phy_joint joint, uint64_t user_data) {
-    const uint32_t slot = phyi_resolve(world, PHYI_JOINT, joint.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_JOINT, joint.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -150,7 +150,7 @@ static void retarget(phy_world *world, uint32_t slot, phy_dof axis, phy_drive_ta
 
 phy_status phy_joint_set_target(phy_world *world, phy_joint joint, phy_dof dof, phy_drive_target target) {
     phy_dof axis;
-    if (!phyi_joint_resolve_axis(world, joint, dof, true, &axis)) {
+    if (phy_world_check_editable(world) != PHY_OK || !phyi_joint_resolve_axis(world, joint, dof, true, &axis)) {
         return phyi_last_status();
     }
     if (!phyi_check_drive_target(target)) {
@@ -163,7 +163,7 @@ phy_status phy_joint_set_target(phy_world *world, phy_joint joint, phy_dof dof, 
 phy_status phy_joint_set_target_rotation(phy_world *world, phy_joint joint, phy_quat rotation) {
     phy_dof axis;
     const phy_scene_joint *record = phyi_joint_resolve_axis(world, joint, PHY_DOF_RX, true, &axis);
-    if (!record) {
+    if (!record || phy_world_check_editable(world) != PHY_OK) {
         return phyi_last_status();
     }
     if (!phyi_check_rotation("the target", &rotation)) {

@@ -26,8 +26,8 @@ size_t phy_body_contacts(const phy_world *world, phy_body body, phy_contact *out
                                      end % 2 == 0 ? report->normal : phy_vec3_negate(report->normal),
                                      report->separation,
                                      report->impulse,
-                                     phyi_collider_surface(own, report->triangle),
-                                     phyi_collider_surface(other, report->triangle),
+                                     phyi_collider_material(own, report->triangle)->surface,
+                                     phyi_collider_material(other, report->triangle)->surface,
                                      report->triangle};
         phyi_ranking_add(&ranking, &contact);
     }

@@ -82,7 +82,7 @@ static phy_hit hit_on(const phyi_store *store, const phy_scene_collider *collide
                      found.normal,
                      found.distance,
                      found.triangle,
-                     phyi_collider_surface(collider, found.triangle)};
+                     phyi_collider_material(collider, found.triangle)->surface};
 }
 
 typedef struct cast {

@@ -105,7 +105,8 @@ static phy_body add_body(phy_world *world, const phy_body_def *def) {
 
 phy_body phy_body_create(phy_world *world, const phy_body_def *def) {
     phy_body_def full = phy_body_def_default(PHY_DYNAMIC);
-    const bool readable = phyi_world_exists(world) && phyi_read_def(&full, sizeof full, def, "phy_body_def_default");
+    const bool readable =
+        phyi_world_is_editable(world) && phyi_read_def(&full, sizeof full, def, "phy_body_def_default");
     const phy_body body = readable ? add_body(world, &full) : (phy_body){0};
     if (body.id == 0) {
         phyi_report_about(world, "body", full.name);
@@ -117,10 +118,14 @@ bool phy_body_is_valid(const phy_world *world, phy_body body) {
     return world && phyi_store_find(&world->store, PHYI_BODY, body.id) != PHY_NO_SLOT;
 }
 
+static draft draft_at(const phy_world *world, uint32_t slot) {
+    return (draft){slot, world->store.scene_bodies.items[slot], world->store.bodies.items[slot]};
+}
+
 static bool begin_edit(const phy_world *world, phy_body body, draft *edit) {
-    const uint32_t slot = phyi_resolve(world, PHYI_BODY, body.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_BODY, body.id);
     if (slot != PHY_NO_SLOT) {
-        *edit = (draft){slot, world->store.scene_bodies.items[slot], world->store.bodies.items[slot]};
+        *edit = draft_at(world, slot);
     }
     return slot != PHY_NO_SLOT;
 }
@@ -140,8 +145,8 @@ static phy_status end_edit(phy_world *world, const draft *edit, uint32_t what) {
 
 void phy_body_read_definition(const phy_world *world, phy_body body, phy_body_def *def, size_t size) {
     phy_body_def full = {.pose = phy_pose_identity()};
-    draft now;
-    if (begin_edit(world, body, &now)) {
+    if (phyi_body_of(world, body)) {
+        const draft now = draft_at(world, phyi_id_slot(body.id));
         const phyi_node *node = &world->store.nodes.items[now.own.node];
         const phyi_frame parent = phyi_node_frame(&world->store, node->parent);
         full = (phy_body_def){.type = now.body.type,
@@ -239,7 +244,7 @@ static bool can_become(phy_world *world, uint32_t slot, phy_body_type type) {
 }
 
 phy_status phy_body_set_type(phy_world *world, phy_body body, phy_body_type type) {
-    const phy_scene_body *record = phyi_body_of(world, body);
+    const phy_scene_body *record = phyi_body_to_edit(world, body);
     if (!record) {
         return phyi_last_status();
     }
@@ -253,7 +258,7 @@ phy_status phy_body_set_type(phy_world *world, phy_body body, phy_body_type type
 }
 
 phy_status phy_body_set_enabled(phy_world *world, phy_body body, bool enabled) {
-    const phy_scene_body *record = phyi_body_of(world, body);
+    const phy_scene_body *record = phyi_body_to_edit(world, body);
     if (!record) {
         return phyi_last_status();
     }
@@ -342,7 +347,7 @@ phy_status phy_body_set_hit_speed(phy_world *world, phy_body body, float speed) 
 }
 
 phy_status phy_body_set_user_data(phy_world *world, phy_body body, uint64_t user_data) {
-    const uint32_t slot = phyi_resolve(world, PHYI_BODY, body.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_BODY, body.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }

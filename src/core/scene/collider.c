@@ -131,7 +131,7 @@ static bool draft_from_def(phy_world *world, uint32_t body, const phy_collider_d
 }
 
 phy_collider phy_collider_create(phy_world *world, phy_body body, const phy_collider_def *def) {
-    const uint32_t owner = phyi_resolve(world, PHYI_BODY, body.id);
+    const uint32_t owner = phyi_resolve_to_edit(world, PHYI_BODY, body.id);
     if (owner == PHY_NO_SLOT) {
         return (phy_collider){0};
     }
@@ -204,7 +204,7 @@ static void wake_touching(phy_world *world, uint32_t slot) {
 }
 
 phy_status phy_collider_destroy(phy_world *world, phy_collider collider) {
-    const uint32_t slot = phyi_resolve(world, PHYI_COLLIDER, collider.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_COLLIDER, collider.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -227,7 +227,7 @@ phy_status phy_collider_destroy(phy_world *world, phy_collider collider) {
 }
 
 static bool begin_edit(const phy_world *world, phy_collider collider, draft *edit) {
-    const uint32_t slot = phyi_resolve(world, PHYI_COLLIDER, collider.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_COLLIDER, collider.id);
     if (slot != PHY_NO_SLOT) {
         *edit = draft_at(world, slot);
     }
@@ -314,7 +314,8 @@ phy_status phy_collider_set_contact_control(phy_world *world, phy_collider colli
         return phyi_last_status();
     }
     edit.collider.contact_control = control;
-    return end_edit(world, &edit, is_allowed(world, &edit), PHY_CHANGE_MATERIAL);
+    /* As with a new filter, the backend wakes the sleepers that the collider may have begun to meet. */
+    return end_edit(world, &edit, is_allowed(world, &edit), PHY_CHANGE_MATERIAL | PHY_CHANGE_FILTER);
 }
 
 phy_status phy_collider_set_one_way(phy_world *world, phy_collider collider, phy_vec3 direction) {
@@ -328,7 +329,7 @@ phy_status phy_collider_set_one_way(phy_world *world, phy_collider collider, phy
 }
 
 phy_status phy_collider_set_user_data(phy_world *world, phy_collider collider, uint64_t user_data) {
-    const uint32_t slot = phyi_resolve(world, PHYI_COLLIDER, collider.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_COLLIDER, collider.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }

@@ -46,7 +46,7 @@ static void remove_subtree(phy_world *world, uint32_t node) {
 }
 
 phy_status phy_node_destroy(phy_world *world, phy_node node) {
-    const uint32_t slot = phyi_resolve(world, PHYI_NODE, node.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_NODE, node.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -55,7 +55,7 @@ phy_status phy_node_destroy(phy_world *world, phy_node node) {
 }
 
 phy_status phy_body_destroy(phy_world *world, phy_body body) {
-    const uint32_t slot = phyi_resolve(world, PHYI_BODY, body.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_BODY, body.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }

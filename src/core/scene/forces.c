@@ -8,7 +8,7 @@
 /* The slot of a dynamic body with good arguments; otherwise PHY_NO_SLOT, with the failure reported. */
 static uint32_t resolve_dynamic(const phy_world *world, phy_body body, const char *field, phy_vec3 push,
                                 phy_vec3 point) {
-    const phy_scene_body *record = phyi_body_of(world, body);
+    const phy_scene_body *record = phyi_body_to_edit(world, body);
     if (!record) {
         return PHY_NO_SLOT;
     }

@@ -102,7 +102,7 @@ phy_vec3 phy_body_center_of_mass(const phy_world *world, phy_body body) {
 }
 
 phy_status phy_body_set_mass(phy_world *world, phy_body body, float mass) {
-    const uint32_t slot = phyi_resolve(world, PHYI_BODY, body.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_BODY, body.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -134,7 +134,7 @@ static bool check_override(phy_mass_properties *properties) {
 }
 
 phy_status phy_body_set_mass_properties(phy_world *world, phy_body body, const phy_mass_properties *properties) {
-    const uint32_t slot = phyi_resolve(world, PHYI_BODY, body.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_BODY, body.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }

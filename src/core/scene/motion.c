@@ -86,7 +86,7 @@ static void teleport(phy_world *world, uint32_t body, phy_pose pose) {
 }
 
 phy_status phy_body_teleport(phy_world *world, phy_body body, phy_pose pose) {
-    const uint32_t slot = phyi_resolve(world, PHYI_BODY, body.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_BODY, body.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -135,7 +135,7 @@ static void turn_velocities(phy_world *world, uint32_t body, phy_quat turn) {
 }
 
 phy_status phy_body_teleport_assembly(phy_world *world, phy_body body, phy_pose pose) {
-    const uint32_t slot = phyi_resolve(world, PHYI_BODY, body.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_BODY, body.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -163,7 +163,7 @@ phy_status phy_body_teleport_assembly(phy_world *world, phy_body body, phy_pose 
 }
 
 static phy_status set_velocity(phy_world *world, phy_body body, phy_vec3 velocity, bool angular) {
-    const uint32_t slot = phyi_resolve(world, PHYI_BODY, body.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_BODY, body.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -197,7 +197,7 @@ phy_status phy_body_set_angular_velocity(phy_world *world, phy_body body, phy_ve
 }
 
 phy_status phy_body_move_to(phy_world *world, phy_body kinematic, phy_pose target) {
-    const phy_scene_body *record = phyi_body_of(world, kinematic);
+    const phy_scene_body *record = phyi_body_to_edit(world, kinematic);
     if (!record) {
         return phyi_last_status();
     }

@@ -61,7 +61,7 @@ phy_status phyi_node_add(phy_world *world, const phy_node_def *def, uint32_t *sl
 phy_node phy_node_create(phy_world *world, const phy_node_def *def) {
     phy_node_def full = phy_node_def_default();
     uint32_t slot = PHY_NO_SLOT;
-    if (!phyi_world_exists(world) || !phyi_read_def(&full, sizeof full, def, "phy_node_def_default") ||
+    if (!phyi_world_is_editable(world) || !phyi_read_def(&full, sizeof full, def, "phy_node_def_default") ||
         phyi_node_add(world, &full, &slot) != PHY_OK) {
         phyi_report_about(world, "node", full.name);
         return (phy_node){0};
@@ -94,7 +94,7 @@ static bool can_move(phy_world *world, uint32_t slot, const phyi_frame *frame) {
 }
 
 static phy_status set_pose(phy_world *world, phy_node node, phy_pose pose, bool in_world) {
-    const uint32_t slot = phyi_resolve(world, PHYI_NODE, node.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_NODE, node.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -148,7 +148,7 @@ phy_pose phy_node_interpolated_pose(const phy_world *world, phy_node node) {
 }
 
 phy_status phy_node_set_scale(phy_world *world, phy_node node, phy_vec3 scale) {
-    const uint32_t slot = phyi_resolve(world, PHYI_NODE, node.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_NODE, node.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -184,7 +184,7 @@ static bool check_not_beneath(const phyi_store *store, uint32_t node, uint32_t p
 }
 
 phy_status phy_node_set_parent(phy_world *world, phy_node node, phy_node parent, phy_keep keep) {
-    const uint32_t slot = phyi_resolve(world, PHYI_NODE, node.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_NODE, node.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -244,7 +244,7 @@ phy_body phy_node_body(const phy_world *world, phy_node node) {
 }
 
 phy_status phy_node_set_name(phy_world *world, phy_node node, const char *name) {
-    const uint32_t slot = phyi_resolve(world, PHYI_NODE, node.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_NODE, node.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -290,7 +290,7 @@ phy_body phy_body_find(const phy_world *world, const char *name) {
 }
 
 phy_status phy_node_set_user_data(phy_world *world, phy_node node, uint64_t user_data) {
-    const uint32_t slot = phyi_resolve(world, PHYI_NODE, node.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_NODE, node.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -304,7 +304,7 @@ uint64_t phy_node_user_data(const phy_world *world, phy_node node) {
 }
 
 phy_status phy_node_attach(phy_world *world, phy_node node, uint32_t tag, size_t size) {
-    const uint32_t slot = phyi_resolve(world, PHYI_NODE, node.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_NODE, node.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }

@@ -19,7 +19,7 @@ void phyi_exclusions_remove_all(phy_world *world, uint32_t body) {
 }
 
 phy_status phy_body_set_pair_excluded(phy_world *world, phy_body a, phy_body b, bool excluded) {
-    if (!phyi_body_of(world, a) || !phyi_body_of(world, b)) {
+    if (!phyi_body_to_edit(world, a) || !phyi_body_of(world, b)) {
         return phyi_last_status();
     }
     phyi_store *store = &world->store;

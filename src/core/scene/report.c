@@ -70,14 +70,16 @@ uint32_t phyi_resolve(const phy_world *world, phyi_kind kind, uint64_t id) {
     return slot;
 }
 
-phy_status phy_world_check_editable(const phy_world *world) {
-    if (!phyi_world_exists(world)) {
-        return PHY_ERROR_INVALID;
+bool phyi_world_is_editable(const phy_world *world) {
+    if (world && world->locked) {
+        phyi_fail(PHY_ERROR_BUSY, "a contact callback may only read the world; make the change in after_step");
+        return false;
     }
-    return world->locked ? phy_report_error(world, PHY_ERROR_BUSY,
-                                            "world: a contact callback may only read it; note what to change, and "
-                                            "change that in after_step")
-                         : PHY_OK;
+    return phyi_world_exists(world);
+}
+
+phy_status phy_world_check_editable(const phy_world *world) {
+    return phyi_world_is_editable(world) ? PHY_OK : phyi_report(world);
 }
 
 phy_status phyi_world_check_idle(const phy_world *world, const char *call) {

@@ -52,7 +52,7 @@ bool phy_body_is_awake(const phy_world *world, phy_body body) {
 }
 
 phy_status phy_body_wake(phy_world *world, phy_body body) {
-    const uint32_t slot = phyi_resolve(world, PHYI_BODY, body.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_BODY, body.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }
@@ -61,7 +61,7 @@ phy_status phy_body_wake(phy_world *world, phy_body body) {
 }
 
 phy_status phy_body_sleep(phy_world *world, phy_body body) {
-    const uint32_t slot = phyi_resolve(world, PHYI_BODY, body.id);
+    const uint32_t slot = phyi_resolve_to_edit(world, PHYI_BODY, body.id);
     if (slot == PHY_NO_SLOT) {
         return phyi_last_status();
     }

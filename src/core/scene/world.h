@@ -57,7 +57,7 @@ struct phy_world {
     struct phyi_pool *pool;
     phy_task_runner tasks;
     bool stepping;
-    bool locked; /* the backend is stepping, so a callback may only read */
+    bool locked; /* a contact callback may be running, which may only read */
 
     /* Derived from the store and the edits. */
     phyi_set lists[PHYI_LIST_COUNT];
@@ -85,6 +85,8 @@ struct phy_world {
     PHYI_ARRAY(uint32_t) reported; /* the contacts of this step */
     phyi_overlaps found_overlaps, next_overlaps, crossings;
     PHYI_ARRAY(uint32_t) state_indices; /* by body: its place in new_states, if the entry there is its own */
+    phyi_table decided_pairs;           /* from two colliders' slots, the lower first, to an index in `verdicts` */
+    PHYI_ARRAY(phy_contact_verdict) verdicts;
 
     /* For core/snapshot. */
     phyi_store spare;                /* a snapshot is read into this, which is then swapped with the store */

@@ -180,8 +180,8 @@ static phy_status write_snapshot(phy_world *world, phy_buffer *out, bool light) 
 }
 
 static phy_status save(phy_world *world, phy_buffer *out, bool light) {
-    if (!phyi_world_exists(world)) {
-        return PHY_ERROR_INVALID;
+    if (!phyi_world_is_editable(world)) {
+        return phyi_report(world);
     }
     if (!out || (!out->data && out->capacity > 0)) {
         return phy_report_error(world, PHY_ERROR_INVALID, "save: the buffer is NULL, or did not start zeroed");
@@ -208,8 +208,8 @@ phy_status phy_world_save_light(phy_world *world, phy_buffer *out) {
 }
 
 phy_status phy_world_release_saved_meshes(phy_world *world) {
-    if (!phyi_world_exists(world)) {
-        return PHY_ERROR_INVALID;
+    if (!phyi_world_is_editable(world)) {
+        return phyi_report(world);
     }
     phyi_mesh_table_clear(&world->saved_meshes);
     return PHY_OK;

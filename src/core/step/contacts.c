@@ -197,8 +197,8 @@ static phy_event contact_event(const phyi_store *store, phy_event_type type, con
                        .normal = flipped ? phy_vec3_negate(report->normal) : report->normal,
                        .impulse = pair->impulse,
                        .approach_speed = type == PHY_CONTACT_HIT ? report->approach_speed : pair->approach_speed,
-                       .surface_a = phyi_collider_surface(a, report->triangle),
-                       .surface_b = phyi_collider_surface(b, report->triangle),
+                       .surface_a = phyi_collider_material(a, report->triangle)->surface,
+                       .surface_b = phyi_collider_material(b, report->triangle)->surface,
                        .triangle = report->triangle};
 }
 

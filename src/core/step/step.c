@@ -6,6 +6,7 @@
 #include "base/platform/clock.h"
 #include "core/step/body_states.h"
 #include "core/step/commit.h"
+#include "core/step/contact_control.h"
 #include "core/step/contacts.h"
 #include "core/step/joints.h"
 #include "core/step/kinematics.h"
@@ -45,7 +46,7 @@ static void call_game(phy_world *world, phy_step_fn callback) {
 static phy_status step_backend(phy_world *world, phy_step_output *output, step_times *times) {
     const phy_step_input input = {world->loads.items, world->moves.items, world->loads.count, world->moves.count};
     times->committed = phyi_clock_seconds();
-    const phy_status status = phyi_binding_step(world->binding, &world->store, &input, output);
+    const phy_status status = phyi_step_with_control(world, &input, output);
     times->simulated = phyi_clock_seconds();
     return status;
 }

@@ -13,12 +13,6 @@ void phyi_body_apply_locks(phy_scene_body *body) {
     }
 }
 
-uint32_t phyi_collider_surface(const phy_scene_collider *collider, uint32_t triangle) {
-    const phy_material *own =
-        collider->shape.type == PHY_MESH ? phyi_mesh_material(collider->shape.mesh, triangle) : NULL;
-    return (own ? own : &collider->material)->surface;
-}
-
 bool phyi_bytes_assign(phyi_bytes *bytes, const phy_allocator *allocator, const void *data, size_t size) {
     /* `data` may point into the present contents. It is then no longer than they are, so nothing is reallocated. */
     if (size > 0 && !PHYI_RESERVE(allocator, *bytes, size + 1)) {

@@ -160,8 +160,12 @@ static inline phy_filter phyi_filter_narrow(phy_wide_filter filter) {
 /* Zeroes the velocities along a dynamic body's locked axes. */
 void phyi_body_apply_locks(phy_scene_body *body);
 
-/* The surface id of a collider's material, or of its mesh's material at `triangle`. */
-uint32_t phyi_collider_surface(const phy_scene_collider *collider, uint32_t triangle);
+/* A collider's material, or its mesh's at `triangle`. */
+static inline const phy_material *phyi_collider_material(const phy_scene_collider *collider, uint32_t triangle) {
+    const phy_material *own =
+        collider->shape.type == PHY_MESH ? phyi_mesh_material(collider->shape.mesh, triangle) : NULL;
+    return own ? own : &collider->material;
+}
 
 /* Replaces the contents with `size` bytes, or with zeros if `data` is NULL, and appends a NUL. */
 bool phyi_bytes_assign(phyi_bytes *bytes, const phy_allocator *allocator, const void *data, size_t size);

@@ -144,6 +144,6 @@ phy_status phyi_rig_sync(phy_world *world, const phyi_rig *rig) {
 
 phy_status phy_rig_after_step(phy_world *world, phy_rig handle) {
     phyi_rig rig;
-    const phy_status status = phyi_rig_open(world, handle, &rig);
+    const phy_status status = phyi_rig_open_to_edit(world, handle, &rig);
     return status == PHY_OK ? phyi_rig_sync(world, &rig) : status;
 }

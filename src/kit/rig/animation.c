@@ -87,7 +87,7 @@ static phy_status set_pose(phy_world *world, phyi_rig_bone *bone, phy_pose pose)
 
 phy_status phy_rig_set_poses(phy_world *world, phy_rig handle, const phy_pose *poses, size_t count, double elapsed) {
     phyi_rig rig;
-    phy_status status = phyi_rig_open(world, handle, &rig);
+    phy_status status = phyi_rig_open_to_edit(world, handle, &rig);
     if (status != PHY_OK) {
         return status;
     }

@@ -227,7 +227,7 @@ static phy_status prepare(phy_world *world, const phyi_rig *rig, float dt) {
 
 phy_status phy_rig_before_step(phy_world *world, phy_rig handle) {
     phyi_rig rig;
-    phy_status status = phyi_rig_open(world, handle, &rig);
+    phy_status status = phyi_rig_open_to_edit(world, handle, &rig);
     status = status == PHY_OK ? phyi_rig_sync(world, &rig) : status;
     return status == PHY_OK ? prepare(world, &rig, (float)phy_world_definition(world).fixed_dt) : status;
 }

@@ -135,7 +135,7 @@ phy_status phy_rig_destroy(phy_world *world, phy_rig rig) {
 
 phy_status phy_rig_set_settings(phy_world *world, phy_rig handle, phy_rig_settings settings) {
     phyi_rig rig;
-    const phy_status status = phyi_rig_open(world, handle, &rig);
+    const phy_status status = phyi_rig_open_to_edit(world, handle, &rig);
     if (status != PHY_OK) {
         return status;
     }

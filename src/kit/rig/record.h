@@ -92,6 +92,12 @@ phy_status phyi_rig_attach(phy_world *world, phy_node node, uint32_t bone_count,
 /* Finds and checks a rig, or reports why it cannot. */
 phy_status phyi_rig_open(const phy_world *world, phy_rig handle, phyi_rig *rig);
 
+/* The same for a call that changes it, which a contact callback may not make. */
+static inline phy_status phyi_rig_open_to_edit(const phy_world *world, phy_rig handle, phyi_rig *rig) {
+    const phy_status status = phyi_rig_open(world, handle, rig);
+    return status == PHY_OK ? phy_world_check_editable(world) : status;
+}
+
 /* Reports the recorded failure under the rig's name. */
 phy_status phyi_rig_report(const phy_world *world, const phyi_rig *rig);
 

@@ -92,7 +92,7 @@ static phy_world *create_scratch_world(const phy_world *world) {
 
 phy_status phy_rig_reset(phy_world *world, phy_rig handle, int settling_steps) {
     phyi_rig rig;
-    phy_status status = phyi_rig_open(world, handle, &rig);
+    phy_status status = phyi_rig_open_to_edit(world, handle, &rig);
     if (status != PHY_OK) {
         return status;
     }

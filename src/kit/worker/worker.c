@@ -51,6 +51,9 @@ static phy_status start(phy_worker *worker) {
 }
 
 phy_worker *phy_worker_create(phy_world *world, const phy_worker_def *given) {
+    if (world && phy_world_check_editable(world) != PHY_OK) {
+        return NULL;
+    }
     phy_worker_def def = phy_worker_def_default();
     if (!phyi_read_def(&def, sizeof def, given, "phy_worker_def_default") || !check_def(world, &def)) {
         phyi_kit_report(world, "worker", NULL);

@@ -127,6 +127,7 @@ static const flaw flaws[] = {
     {"claims-locks", .claims.features = PHY_FEATURE_AXIS_LOCKS},
     {"claims-belts", .claims.features = PHY_FEATURE_SURFACES},
     {"claims-rolling", .claims.features = PHY_FEATURE_ROLLING_RESISTANCE},
+    {"claims-contact-control", .claims.features = PHY_FEATURE_CONTACT_CONTROL},
     {"claims-one-way", .claims.features = PHY_FEATURE_ONE_WAY},
     {"claims-capsules", .claims.shapes = 1u << PHY_CAPSULE},
     {"claims-ropes", .claims.joints = 1u << PHY_DISTANCE},

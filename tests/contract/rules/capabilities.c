@@ -13,7 +13,7 @@ static void a_feature_is_declared_or_refused(void) {
     const uint64_t feature =
         1u << CHOOSE("2D", "sleep", "ccd", "threads", "snapshots", "joint loops", "joint reactions", "axis locks",
                      "concave meshes", "surfaces", "drives", "rolling resistance", "one-way", "acceleration drives",
-                     "joint friction", "soft limits", "world allocator", "armature");
+                     "joint friction", "soft limits", "world allocator", "armature", "contact control");
     expect(phy_feature_name(feature) != NULL);
     require_feature(feature);
     phy_world_def def = world_def();

@@ -52,6 +52,26 @@ static void a_stack_stays_put_through_20_swaps_with_no_event(void) {
     }
 }
 
+static void drag_along_x(const phy_world *world, phy_pending_contact *contact, void *context) {
+    (void)world;
+    (void)context;
+    contact->surface_velocity = X_AXIS;
+}
+
+static void contact_control_carries_on_through_swaps(void) {
+    require_feature(PHY_FEATURE_CONTACT_CONTROL);
+    phy_world *world = make_world();
+    expect_ok(phy_world_set_contact_callbacks(world, (phy_contact_callbacks){.modify_contact = drag_along_x}));
+    expect_ok(phy_collider_set_contact_control(world, collider_of(world, add_ground(world)), PHY_CONTROL_CONTACTS));
+    const phy_body crate = ADD(world, .shape = cube(0.5f), .at = {0, 0.5f, 0}, .velocity = {1, 0, 0});
+    step(world, 1);
+    for (int i = 0; i < 4; i++) {
+        swap(world, i);
+        expect_equal(run_counting_events(world, 0.25f).total, 0);
+        expect_vector(phy_body_linear_velocity(world, crate), X_AXIS, 0.01f);
+    }
+}
+
 static void a_sleeper_sleeps_through_a_swap_and_can_be_woken(void) {
     phy_world *world = make_world();
     const phy_body ground = add_ground(world);
@@ -162,8 +182,9 @@ static void a_snapshot_restores_on_another_backend_and_says_that_it_is_not_exact
     play(elsewhere, 30);
 }
 
-TOPIC(swapping, CASE(a_swap_changes_no_state_and_makes_no_jump), CASE(a_stack_stays_put_through_20_swaps_with_no_event),
-      CASE(a_sleeper_sleeps_through_a_swap_and_can_be_woken), CASE(a_motor_keeps_its_turns_and_its_drive_through_swaps),
-      CASE(pending_commands_outlast_a_swap), CASE(a_backend_that_lacks_something_is_refused_and_the_old_one_goes_on),
+TOPIC(swapping, CASE(contact_control_carries_on_through_swaps), CASE(a_swap_changes_no_state_and_makes_no_jump),
+      CASE(a_stack_stays_put_through_20_swaps_with_no_event), CASE(a_sleeper_sleeps_through_a_swap_and_can_be_woken),
+      CASE(a_motor_keeps_its_turns_and_its_drive_through_swaps), CASE(pending_commands_outlast_a_swap),
+      CASE(a_backend_that_lacks_something_is_refused_and_the_old_one_goes_on),
       CASE(a_snapshot_of_a_scene_that_the_backend_cannot_do_is_refused),
       CASE(a_snapshot_restores_on_another_backend_and_says_that_it_is_not_exact));

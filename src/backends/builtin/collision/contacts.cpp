@@ -8,15 +8,6 @@ constexpr uint32_t pairs_per_task = 64, new_pairs_per_task = 16;
 // Times the radius.
 constexpr float much_larger = 2;
 
-// Contacts lie in the order in which they began, so the processor cannot guess the next one.
-constexpr uint32_t prefetch_distance = 6;
-
-void prefetch(const Contact &contact) {
-    for (size_t offset = 0; offset < sizeof contact; offset += 64) {
-        __builtin_prefetch(reinterpret_cast<const char *>(&contact) + offset, 1);
-    }
-}
-
 bool still_collide(const phy_scene &scene, const Pair &pair) {
     const auto active = [&scene](uint32_t slot) {
         return slot < scene.collider_slots && collider_at(scene, slot).active;
@@ -57,8 +48,12 @@ bool may_meet(const World &world, const Pair &pair) {
 // A pair has a contact exactly while its bounds overlap and its shapes may meet. Safe for several pairs at once.
 PairAction update_pair(World &world, const phy_scene &scene, Pair &pair) {
     const bool unverified = !pair.checked || world.colliders[pair.a].edited || world.colliders[pair.b].edited;
-    if (unverified && !still_collide(scene, pair)) {
-        return PairAction::end_pair;
+    if (unverified) {
+        if (!still_collide(scene, pair)) {
+            return PairAction::end_pair;
+        }
+        pair.controlled =
+            (collider_at(scene, pair.a).contact_control | collider_at(scene, pair.b).contact_control) != 0;
     }
     const phyi_proxy &a = world.broad_phase[pair.a], &b = world.broad_phase[pair.b];
     const Body &body_a = world.bodies[a.body], &body_b = world.bodies[b.body];

@@ -36,6 +36,15 @@ struct Contact {
     phy_contact_hint hint;
 };
 
+// Contacts lie in the order in which they began, so the processor cannot guess the next one.
+constexpr uint32_t prefetch_distance = 6;
+
+inline void prefetch(const Contact &contact) {
+    for (size_t offset = 0; offset < sizeof contact; offset += 64) {
+        __builtin_prefetch(reinterpret_cast<const char *>(&contact) + offset, 1);
+    }
+}
+
 // What a pair needs that only one thread at a time can do.
 enum class PairAction : uint8_t {
     nothing,
@@ -53,9 +62,10 @@ struct Pair {
     bool checked = false;      // against the filters
     bool anchored = false;     // body a is static, or kinematic and still
     bool meets_sleeper = false;
-    bool belt = false; // a surface is moving
+    bool belt = false;       // a surface is moving
+    bool controlled = false; // a collider has opted in to contact control
     PairAction action = PairAction::nothing;
-    uint8_t padding[3] = {};
+    uint8_t padding[2] = {};
 
     uint64_t key() const {
         return static_cast<uint64_t>(b) << 32 | a;
@@ -139,11 +149,17 @@ private:
 // Brings every pair that has not been updated in this step up to date, and drops those that are over.
 void update_contacts(World &world, const phy_scene &scene);
 
+// Has the game's callbacks decide on the touching pairs that they control. The scene must have a `control`.
+void control_contacts(World &world, const phy_scene &scene);
+
 // Where bodies are heaped into one another, leaves each only some of its contacts for this step.
 void thin_out_crowds(World &world);
 
 // Drops what a pair's contact keeps that no longer holds, after an edit or a time out of the list of pairs.
 void forget_what_changed(World &world, const phy_scene &scene, const Pair &pair);
+
+// Manifold::pull, from its normal and restitution.
+float pull_on(const World &world, const phy_scene &scene, const Pair &pair, const Manifold &manifold);
 
 // Finds or reuses the manifolds of a pair that has a contact. Safe for several pairs at once.
 void update_manifolds(World &world, const phy_scene &scene, Pair &pair);

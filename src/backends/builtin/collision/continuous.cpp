@@ -7,6 +7,13 @@ namespace {
 
 constexpr uint32_t bodies_per_task = 256;
 
+// What a body still needs after the guard that runs in parallel.
+enum Leftover : uint8_t {
+    done,
+    guard_again, // the game must be asked about a pair, which a task cannot do
+    deflected
+};
+
 phyi_path solved_path(uint32_t slot, const void *context) {
     const World &world = *static_cast<const World *>(context);
     const Body &body = world.bodies[slot];
@@ -34,8 +41,10 @@ void take_path(World &world, const phy_scene &scene, uint32_t slot, const phyi_p
 
 void guard(World &world, const phyi_surroundings &around, uint32_t slot) {
     phyi_path path = solved_path(slot, &world);
-    if (phyi_guard_level(&around, slot, phyi_has_joints(&world.joint_graph, slot), &path,
-                         &world.solver.motions[world.islands.index_by_slot[slot]].linear)) {
+    phy_vec3 &linear = world.solver.motions[world.islands.index_by_slot[slot]].linear, velocity = linear;
+    if (phyi_guard_level(&around, slot, phyi_has_joints(&world.joint_graph, slot), &path, &velocity) &&
+        (around.must_ask == nullptr || !*around.must_ask)) {
+        linear = velocity;
         take_path(world, *around.scene, slot, path);
     }
 }
@@ -86,16 +95,26 @@ void sweep_fast_bodies(World &world, const phy_scene &scene) {
     const phyi_surroundings around = phyi_broad_phase_surroundings(&world.broad_phase, &scene);
     measure_depths(world);
     world.tasks.split(0, count_of(world.awake), bodies_per_task, [&](uint32_t first, uint32_t last) {
+        phyi_surroundings in_task = around;
+        bool must_ask = false;
+        in_task.must_ask = &must_ask;
         for (uint32_t i = first; i < last; i++) {
             if (may_tunnel(world, scene, world.awake[i])) {
-                guard(world, around, world.awake[i]);
+                guard(world, in_task, world.awake[i]);
             }
-            world.serial_work[i] = is_deflected(world, around, world.awake[i]) ? 1 : 0;
+            world.serial_work[i] = std::exchange(must_ask, false)                ? guard_again
+                                   : is_deflected(world, around, world.awake[i]) ? deflected
+                                                                                 : done;
         }
     });
     for (uint32_t i = 0; i < count_of(world.awake); i++) {
-        if (world.serial_work[i] != 0) {
-            clamp_deflected(world, around, world.awake[i]);
+        const uint32_t slot = world.awake[i];
+        if (world.serial_work[i] == guard_again) {
+            guard(world, around, slot);
+            world.serial_work[i] = is_deflected(world, around, slot) ? deflected : done;
+        }
+        if (world.serial_work[i] == deflected) {
+            clamp_deflected(world, around, slot);
         }
     }
     for (const uint32_t slot : world.continuous) {

@@ -385,6 +385,11 @@ void forget_what_changed(World &world, const phy_scene &scene, const Pair &pair)
     }
 }
 
+float pull_on(const World &world, const phy_scene &scene, const Pair &pair, const Manifold &manifold) {
+    const bool falls = manifold.restitution > 0 && world.bodies[pair.body_a].type != PHY_DYNAMIC;
+    return falls ? -dot(scene.gravity, manifold.normal) * body_at(scene, pair.body_b).gravity_scale : 0;
+}
+
 void update_manifolds(World &world, const phy_scene &scene, Pair &pair) {
     const Body &a = world.bodies[pair.body_a], &b = world.bodies[pair.body_b];
     const BodyPair bodies = {world.broad_phase[pair.a], world.broad_phase[pair.b], a, b,
@@ -399,8 +404,7 @@ void update_manifolds(World &world, const phy_scene &scene, Pair &pair) {
     for (uint32_t i = 0; i < contact.state.manifold_count; i++) {
         Manifold &manifold = world.contacts.manifold(contact, i);
         pair.point_counts |= manifold.point_count << (4 * i);
-        const bool falls = manifold.restitution > 0 && a.type != PHY_DYNAMIC;
-        manifold.pull = falls ? -dot(scene.gravity, manifold.normal) * body_at(scene, pair.body_b).gravity_scale : 0;
+        manifold.pull = pull_on(world, scene, pair, manifold);
     }
 }
 

@@ -1,4 +1,5 @@
 #include "backends/bullet/collision/narrow_phase.hpp"
+#include "backends/support/contact_control.h"
 #include "backends/support/one_way.h"
 
 #include <BulletCollision/CollisionShapes/btTriangleShape.h>
@@ -375,6 +376,49 @@ void NarrowPhase::inherit() {
     }
 }
 
+// The hook for contact control, for the contacts of one pair of colliders. Returns whether it has changed them.
+bool NarrowPhase::control(Contact *first, const Contact *last) const {
+    const btTransform &at_b = pair_->b.getWorldTransform();
+    phy_contact_report nearest = {first->collider_a, first->collider_b, {}, {}, INFINITY, 0, 0, 0};
+    for (const Contact *contact = first; contact != last; contact++) {
+        for (uint32_t i = 0; i < contact->point_count && contact->state == Contact::solid; i++) {
+            const Contact::Point &point = contact->points[i];
+            const btVector3 normal = pose_b_.getBasis() * to_bullet(contact->normal);
+            const float distance = normal.dot(pose_a_ * to_bullet(point.on_a) - pose_b_ * to_bullet(point.on_b));
+            if (distance < nearest.separation) {
+                nearest.point = from_bullet(at_b * to_bullet(point.on_b));
+                nearest.normal = from_bullet(-normal);
+                nearest.separation = distance;
+                nearest.triangle = point.triangle;
+            }
+        }
+    }
+    const phy_contact_verdict verdict =
+        nearest.separation < INFINITY ? scene_->control->decide(scene_, &nearest) : phy_contact_verdict{};
+    for (Contact *contact = first; contact != last && verdict.changes != 0; contact++) {
+        phyi_verdict_apply(&verdict, &contact->friction, &contact->restitution);
+        if ((verdict.changes & PHY_VERDICT_SURFACE_VELOCITY) != 0) {
+            contact->belt_a = {};
+            contact->belt_b = from_bullet(to_bullet(verdict.surface_velocity) * at_b.getBasis());
+        }
+        if (phyi_verdict_disables(verdict)) {
+            contact->state = Contact::passing;
+            std::for_each_n(contact->points, contact->point_count, [](Contact::Point &point) { point.force = {}; });
+        }
+    }
+    return verdict.changes != 0;
+}
+
+void NarrowPhase::control_contacts() const {
+    Contact *const end = pair_->contacts.data() + pair_->contacts.size();
+    for (Contact *first = pair_->contacts.data(), *last = first; first != end; first = last) {
+        last = std::find_if(first + 1, end, [first](const Contact &other) { return by_colliders(*first, other); });
+        if (phy_scene_is_controlled(scene_, first->collider_a, first->collider_b) && control(first, last)) {
+            pair_->found_at = {}; // so that the next search starts from the materials again
+        }
+    }
+}
+
 void NarrowPhase::update(const phy_scene &scene, Pair &pair, float seconds) {
     const Body &a = pair.a, &b = pair.b;
     const bool may_be_excluded =
@@ -415,6 +459,9 @@ void NarrowPhase::update(const phy_scene &scene, Pair &pair, float seconds) {
         inherit();
         pair.contacts = found_;
         pair.found_at = found_.empty() ? decltype(pair.found_at){} : pair.found_at;
+    }
+    if (scene.control != nullptr) {
+        control_contacts();
     }
     pair.refresh();
 }

@@ -43,6 +43,8 @@ private:
                          const phy_material *material_b);
 
     void inherit();
+    bool control(Contact *first, const Contact *last) const;
+    void control_contacts() const;
 
     // Of the pair in hand. The poses are in a frame with a's centre of mass at its origin, which keeps their precision.
     const phy_scene *scene_ = nullptr;

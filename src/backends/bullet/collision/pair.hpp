@@ -12,7 +12,7 @@ namespace phy_bullet {
 struct Contact {
     enum State : uint32_t {
         solid,
-        passing, // through a one-way collider
+        passing, // through a one-way collider, or one that the game has turned off
         parted   // earlier in this step; kept so that Bullet's manifold shows its impulses
     };
     struct Point {

@@ -88,7 +88,7 @@ phyi_surroundings Surroundings::view(const phy_scene &scene) {
                               from_bullet(self.bodies_[collider->body]->origin.inverse().getOrigin()));
     };
     scene_ = &scene;
-    return {&geometry_, &scene, true, this, find, extent_of};
+    return {&geometry_, &scene, true, this, find, extent_of, nullptr};
 }
 
 bool Surroundings::is_ghost(const phy_scene &scene, const Pair &pair, const Contact &contact) {

@@ -1,6 +1,7 @@
 #include "backends/mujoco/collision/contacts.h"
 
 #include "backends/mujoco/collision/colliders.h"
+#include "backends/mujoco/collision/control.h"
 #include "backends/mujoco/collision/narrow_phase.h"
 #include "backends/mujoco/collision/narrow_results.h"
 #include "backends/mujoco/islands.h"
@@ -126,6 +127,7 @@ void pmj_find_contacts(pmj_world *world) {
         }
         const uint32_t first_manifold = world->results.manifolds.count;
         find_contacts_of(world, first, end);
+        pmj_control_contacts(world, first_manifold);
         for (uint32_t i = first_manifold; i < world->results.manifolds.count; i++) {
             pmj_simulate_body(world, world->results.manifolds.items[i].bodies[1]);
         }

@@ -1,6 +1,7 @@
 #include "backends/mujoco/collision/missed_contacts.h"
 
 #include "backends/mujoco/collision/colliders.h"
+#include "backends/mujoco/collision/control.h"
 #include "backends/mujoco/collision/narrow_phase.h"
 
 /* A body whose surface has moved less than this, in metres, cannot have sunk far. */
@@ -57,5 +58,6 @@ bool pmj_find_missed_contacts(pmj_island_context *context) {
             }
         }
     }
+    pmj_recall_verdicts(context->world, context->missed, (uint32_t)known);
     return context->missed->manifolds.count > known;
 }

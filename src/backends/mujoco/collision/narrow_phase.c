@@ -139,15 +139,17 @@ static bool needs_sweep(const pair *self, const pmj_shape_manifold *manifold) {
     return false;
 }
 
+static vec belt_of(const pair *self, int side, const phy_material *material) {
+    const vec along = vec_from(material->surface_velocity);
+    return vec_dot(along, along) > 0
+               ? quat_rotate(self->world->collider_frames.items[self->colliders[side]].rotation, along)
+               : along;
+}
+
 /* The velocity that a kinematic body or a moving surface gives to one side of a point. Along the surface it is that of
  * the chord of the point's arc, so that a rider does not spiral off a turntable. */
-static pmj_spatial kinematic_velocity_of(const pair *self, int side, const phy_material *material,
-                                         const pmj_contact_point *point) {
+static pmj_spatial kinematic_velocity_of(const pair *self, int side, vec along, const pmj_contact_point *point) {
     const pmj_body *body = self->bodies[side];
-    vec along = vec_from(material->surface_velocity);
-    if (vec_dot(along, along) > 0) {
-        along = quat_rotate(self->world->collider_frames.items[self->colliders[side]].rotation, along);
-    }
     if (!body->kinematic_moves) {
         return (pmj_spatial){vec_reject(along, point->normal), PMJ_ZERO};
     }
@@ -190,20 +192,22 @@ static void add_manifold(const pair *self, const pmj_shape_manifold *manifold) {
         .was_missed = self->was_missed,
         .restitution = phy_pair_restitution(materials[0], materials[1]),
         .rolling = phy_pair_rolling_resistance(materials[0], self->shapes[0], materials[1], self->shapes[1])};
+    const vec belts[2] = {belt_of(self, 0, materials[0]), belt_of(self, 1, materials[1])};
     pmj_manifold *added = PMJ_APPEND(world->allocator, results->manifolds);
     *added = (pmj_manifold){.colliders = {self->colliders[0], self->colliders[1]},
                             .bodies = {self->records[0]->body, self->records[1]->body},
                             .first_point = (uint32_t)results->points.count,
                             .point_count = (uint32_t)manifold->point_count,
                             .triangle = manifold->triangle,
-                            .gap = INFINITY};
+                            .gap = INFINITY,
+                            .surface_velocity = vec_sub(belts[1], belts[0])};
     for (int i = 0; i < manifold->point_count; i++) {
         const pmj_shape_contact *contact = &manifold->points[i];
         point.normal = contact->normal;
         point.offsets[0] = vec_sub(vec_along(contact->position, contact->normal, -contact->gap / 2), self->centers[0]);
         point.offsets[1] = vec_sub(vec_along(contact->position, contact->normal, contact->gap / 2), self->centers[1]);
-        point.kinematic_velocity = spatial_along(kinematic_velocity_of(self, 1, materials[1], &point),
-                                                 kinematic_velocity_of(self, 0, materials[0], &point), -1);
+        point.kinematic_velocity = spatial_along(kinematic_velocity_of(self, 1, belts[1], &point),
+                                                 kinematic_velocity_of(self, 0, belts[0], &point), -1);
         point.approach_speed = vec_dot(point.normal, vec_sub(velocity_at(self->bodies[0]->velocity, point.offsets[0]),
                                                              velocity_at(self->bodies[1]->velocity, point.offsets[1])));
         point.gap = contact->gap;
