@@ -11,6 +11,7 @@
 #define SCENES_SCENE_H
 
 #include <physics/physics.h>
+#include <physics/vehicle.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -98,9 +99,11 @@ bool scene_is_standing(const scene_instance *instance);
 /* Adds a humanoid of eleven bodies, standing on the origin of `figure`, and stores them. */
 void scene_add_ragdoll(scene_instance *instance, phy_pose figure, phy_body bodies[SCENE_RAGDOLL_BODIES]);
 
-/* All of a world's bodies or joints, in an array for the caller to free. NULL, and a count of 0, without memory. */
+/* All of a world's bodies, joints or vehicles, in an array for the caller to free. NULL, and a count of 0, without
+ * memory. */
 phy_body *scene_list_bodies(const phy_world *world, size_t *count);
 phy_joint *scene_list_joints(const phy_world *world, size_t *count);
+phy_vehicle *scene_list_vehicles(const phy_world *world, size_t *count);
 
 /* The largest distance, in metres, between the two anchors of a fixed, revolute or spherical joint. */
 float scene_worst_joint_gap(const phy_world *world);

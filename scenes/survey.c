@@ -18,6 +18,13 @@ phy_joint *scene_list_joints(const phy_world *world, size_t *count) {
     return joints;
 }
 
+phy_vehicle *scene_list_vehicles(const phy_world *world, size_t *count) {
+    const size_t total = phy_world_vehicles(world, NULL, 0);
+    phy_vehicle *vehicles = calloc(total + 1, sizeof *vehicles);
+    *count = vehicles ? phy_world_vehicles(world, vehicles, total) : 0;
+    return vehicles;
+}
+
 scene_survey scene_take_survey(const phy_world *world) {
     size_t count;
     phy_body *bodies = scene_list_bodies(world, &count);

@@ -20,10 +20,13 @@ static bool print_notes(const stage *loaded, const char *notes) {
     if (has_script) {
         command_fail(CODE_OK, "left out: the scene's script, so its drives keep their first targets");
     }
+    if (loaded->has_vehicles_or_water) {
+        command_fail(CODE_OK, "left out: vehicles' wheels and the forces of water");
+    }
     for (const char *line = notes; *line; line = strchr(line, '\n') + 1) {
         command_fail(CODE_OK, "%.*s", (int)strcspn(line, "\n"), line);
     }
-    return has_script || *notes;
+    return has_script || loaded->has_vehicles_or_water || *notes;
 }
 
 static exit_code write_mjcf(const stage *loaded, const stage_options *options, const char *path) {

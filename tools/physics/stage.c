@@ -4,6 +4,7 @@
 #include "drives.h"
 
 #include <physics/gltf.h>
+#include <physics/water.h>
 #ifdef PHYSICS_HAS_DECOMPOSE
 #include <physics/decompose.h>
 #endif
@@ -256,8 +257,11 @@ exit_code stage_open(stage *loaded, const stage_options *options, const phy_back
     }
     if (code != CODE_OK) {
         stage_close(loaded);
+        return code;
     }
-    return code;
+    loaded->has_vehicles_or_water =
+        phy_world_vehicles(loaded->world, NULL, 0) + phy_world_waters(loaded->world, NULL, 0) > 0;
+    return CODE_OK;
 }
 
 void stage_close(stage *loaded) {
@@ -282,11 +286,24 @@ static void sway(const stage *loaded) {
     phy_node_set_local_pose(loaded->world, loaded->avatar, phy_pose_multiply(moved, loaded->avatar_rest));
 }
 
+/* A saved world has no script to do this. Its vehicles keep their last controls, and its water is flat. */
+static void step_vehicles_and_water(phy_world *world) {
+    size_t count;
+    phy_vehicle *vehicles = scene_list_vehicles(world, &count);
+    for (size_t i = 0; i < count; i++) {
+        phy_vehicle_before_step(world, vehicles[i]);
+    }
+    free(vehicles);
+    phy_water_before_step(world, NULL);
+}
+
 void stage_control(const stage *loaded) {
     if (loaded->is_played) {
         scene_play(&loaded->built_in, &loaded->keys);
     } else if (loaded->built_in.type) {
         scene_control(&loaded->built_in);
+    } else if (loaded->has_vehicles_or_water) {
+        step_vehicles_and_water(loaded->world);
     }
     for (size_t i = 0; i < loaded->held_count; i++) {
         const held_target *held = &loaded->held[i];

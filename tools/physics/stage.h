@@ -58,6 +58,7 @@ typedef struct stage {
     scene_instance built_in; /* its type is NULL for a file */
     char **warnings;         /* what loading approximated or left out */
     size_t warning_count;
+    bool has_vehicles_or_water;
 
     phy_robot *robot;  /* NULL for any other scene */
     float *controls;   /* one for each of its actuators */

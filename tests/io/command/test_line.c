@@ -141,6 +141,15 @@ static void an_mjcf_model_takes_a_keyframe_and_controls(void) {
     expect(physics("run lift.xml --keyframe down") == 3 && has("err", "up"));
 }
 
+static void a_saved_car_goes_on_driving(void) {
+    enter_temporary_folder();
+    run_to_json("rally --seconds 0.1 --save car");
+    const json_t *whole = run_to_json("rally --seconds 0.6"), *resumed = run_to_json("car --seconds 0.5");
+    for (size_t i = 0; i < json_array_size(json_object_get(whole, "bodies")); i++) {
+        expect_near(y_in(resumed, i, "position"), y_in(whole, i, "position"), 0.02);
+    }
+}
+
 static void csv_has_a_row_for_each_body_and_step_and_keeps_names_as_text(void) {
     write_scene();
     run_to_json("'MY SCENE.GLTF' --seconds 0.1 --csv rows.csv");
@@ -236,7 +245,7 @@ MAIN(CASE(builtin_is_the_default_and_is_listed_first), CASE(run_prints_the_final
      CASE(the_step_gravity_and_sleep_can_be_set_even_for_a_saved_world),
      CASE(a_robots_joint_goes_to_its_target_or_at_its_speed_within_its_rating),
      CASE(a_target_wins_over_a_scenes_script), CASE(an_mjcf_model_takes_a_keyframe_and_controls),
-     CASE(csv_has_a_row_for_each_body_and_step_and_keeps_names_as_text),
+     CASE(a_saved_car_goes_on_driving), CASE(csv_has_a_row_for_each_body_and_step_and_keeps_names_as_text),
      CASE(compare_finds_no_gap_between_a_backend_and_itself_and_plots_names_as_text),
      CASE(each_kind_of_failure_has_its_exit_code_and_keeps_old_files), CASE(export_writes_mjcf_or_keeps_the_old_file),
      CASE(help_version_and_backends_print_to_standard_output))

@@ -11,7 +11,8 @@ typedef enum pattern {
     PATTERN_NONE = 0,
     PATTERN_EDGES,
     PATTERN_QUARTERS,
-    PATTERN_SQUARES
+    PATTERN_SQUARES,
+    PATTERN_WAVES
 } pattern;
 
 typedef struct instance {

@@ -1,12 +1,16 @@
 #include "renderer.h"
 
 #include "shaders.h"
+#include "water.h"
+
+#include <physics/vehicle.h>
 
 enum {
     SHADOW_SIZE = 2048
 };
 
 static const color haze = {0.80f, 0.86f, 0.92f, 1};
+static const color tire_paint = {0.3f, 0.3f, 0.33f, 1}, water_paint = {0.16f, 0.48f, 0.7f, 0.75f};
 static const phy_vec3 toward_sun = {-0.48f, 0.76f, 0.44f};
 static const float line_pixels = 2;
 static const float marker_share = 0.01f;   /* of the camera's distance */
@@ -140,6 +144,42 @@ static void collect_line(phy_vec3 from, phy_vec3 to, phy_draw_layer layer, void 
     list_add(&frame->painter->lines[layer != PHY_DRAW_ROPES && layer != PHY_DRAW_BOUNDS], &drawn, sizeof drawn);
 }
 
+/* Wheels and water are no colliders, so debug drawing leaves them out. */
+static void collect_wheels(renderer *painter, const phy_world *world) {
+    size_t count;
+    phy_vehicle *vehicles = scene_list_vehicles(world, &count);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t index = 0; index < phy_vehicle_wheel_count(world, vehicles[i]); index++) {
+            const phy_wheel_state wheel = phy_vehicle_wheel_state(world, vehicles[i], index);
+            /* A little too wide, since one that is flush with its body would flicker. */
+            const phy_vec3 size = {wheel.shape.radius, 1.2f * wheel.shape.half_height, wheel.shape.radius};
+            models_add(&painter->shapes, &wheel.shape,
+                       &(instance){wheel.shape_pose, size, 0, PATTERN_QUARTERS, tire_paint});
+        }
+    }
+    free(vehicles);
+}
+
+static void collect_water(renderer *painter, const picture *wanted) {
+    const size_t count = phy_world_waters(wanted->world, NULL, 0);
+    phy_water *waters = calloc(count + 1, sizeof *waters);
+    phy_world_waters(wanted->world, waters, waters ? count : 0);
+    for (size_t i = 0; waters && i < count; i++) {
+        const phy_body body = phy_water_body(wanted->world, waters[i]);
+        const float reach = wanted->eye.distance * farthest_depth / 2;
+        phy_mesh *mesh = phy_body_is_enabled(wanted->world, body)
+                             ? water_mesh(wanted->world, waters[i], wanted->waves, &wanted->eye, reach)
+                             : NULL;
+        if (mesh) {
+            const phy_shape shape = phy_shape_mesh(mesh);
+            models_add(&painter->shapes, &shape,
+                       &(instance){phy_body_pose(wanted->world, body), {1, 1, 1}, 0, PATTERN_WAVES, water_paint});
+            phy_mesh_release(mesh);
+        }
+    }
+    free(waters);
+}
+
 static void collect(renderer *painter, const picture *wanted) {
     models_clear(&painter->shapes, false);
     painter->lines[0].count = painter->lines[1].count = 0;
@@ -151,6 +191,8 @@ static void collect(renderer *painter, const picture *wanted) {
     def.line = collect_line;
     def.context = &frame;
     phy_world_debug_draw(wanted->world, &def);
+    collect_wheels(painter, wanted->world);
+    collect_water(painter, wanted);
 }
 
 /* The rows of matrices that take a point, relative to the eye, to clip space. */

@@ -62,6 +62,7 @@ static const char solid_fragment_shader[] =
     "        vec2 wave = 2 * (abs(fract((p - w / 2) / 2) - 0.5) - abs(fract((p + w / 2) / 2) - 0.5)) / w;\n"
     "        return 0.94 + 0.06 * wave.x * wave.y;\n"
     "    }\n"
+    "    if (pattern == 4) return 1 + 0.7 * tanh(6 * dot(normal.xz, sun.xz));\n" /* slopes stand out on water */
     "    return 1.0;\n"
     "}\n"
     "void main() {\n"
