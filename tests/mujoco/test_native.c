@@ -144,6 +144,15 @@ static void the_model_has_the_options(void) {
     expect_vector(narrow(m->opt.gravity), def.gravity, 0);
 }
 
+static void a_world_too_large_to_compile_is_refused_and_runs_on(void) {
+    phy_world *world = make_world();
+    for (int i = 0; i <= 20000; i++) {
+        add_bare_body(world, PHY_STATIC, vec((float)i, 0, 0));
+    }
+    expect_failure(phy_mujoco_model(world) == NULL, PHY_ERROR_LIMIT);
+    expect_equal(compilations(world), 0);
+}
+
 static void asking_for_the_model_does_not_change_the_simulation(void) {
     uint64_t checksums[2];
     for (int asks = 0; asks < 2; asks++) {
@@ -184,6 +193,7 @@ int main(int argc, char **argv) {
                                       CASE(the_model_follows_the_world_without_compiling_again),
                                       CASE(the_model_has_each_edit),
                                       CASE(the_model_has_the_options),
+                                      CASE(a_world_too_large_to_compile_is_refused_and_runs_on),
                                       CASE(asking_for_the_model_does_not_change_the_simulation),
                                       CASE(spawning_joining_and_destroying_compile_nothing)};
     return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);

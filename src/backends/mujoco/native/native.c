@@ -20,6 +20,10 @@ static const uint32_t most_loose_bodies = 32;
 /* The compiler's default arena is quadratic in the number of bodies. These are in bytes. */
 static const mjtSize least_arena = 1 << 24, arena_per_object = 1 << 16;
 
+enum {
+    MAX_OBJECTS = 20000 /* bodies, colliders and joints together. MuJoCo takes time quadratic in them to add them */
+};
+
 typedef struct pmj_native_model {
     pmj_copy compiled, described;
     uint64_t revision, names; /* of the world that was compiled */
@@ -163,9 +167,30 @@ static void add_keyframe(pmj_copy *copy) {
     mjs_setDouble(key->qvel, copy->data->qvel, (int)copy->model->nv);
 }
 
+static void check_size(const phy_scene *scene) {
+    uint32_t count = 0;
+    for (uint32_t slot = 0; slot < scene->body_slots; slot++) {
+        count += phy_scene_body_at(scene, slot)->active;
+    }
+    for (uint32_t slot = 0; slot < scene->collider_slots; slot++) {
+        count += phy_scene_collider_at(scene, slot)->active;
+    }
+    for (uint32_t slot = 0; slot < scene->joint_slots; slot++) {
+        count += phy_scene_joint_at(scene, slot)->active;
+    }
+    if (count > MAX_OBJECTS) {
+        char reason[PMJ_MESSAGE_SIZE];
+        snprintf(reason, sizeof reason,
+                 "the world has %u bodies, colliders and joints, and MuJoCo's compiler is given %d at most", count,
+                 MAX_OBJECTS);
+        pmj_fail(PHY_ERROR_LIMIT, reason);
+    }
+}
+
 static void build(pmj_copy *copy, bool is_for_spec) {
     pmj_world *world = copy->world;
     const phy_scene *scene = world->scene;
+    check_size(scene);
     world->host->log(world->host, PHY_LOG_INFO, "compiling a MuJoCo model of the whole world");
     world->compilations++;
     discard(copy);
