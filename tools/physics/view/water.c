@@ -1,6 +1,7 @@
 #include "water.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     CELLS = 80,          /* across the surface */
@@ -24,6 +25,20 @@ typedef struct grid {
     uint32_t indices[6 * (SIDE - 1) * (SIDE - 1)];
 } grid;
 
+/* The sides come first, so that the surface is blended over all of them alike. */
+static void list_triangles(uint32_t *indices) {
+    for (int on_top = 0; on_top < 2; on_top++) {
+        for (uint32_t cell = 0; cell < (SIDE - 1) * (SIDE - 1); cell++) {
+            const uint32_t row = cell / (SIDE - 1), column = cell % (SIDE - 1), corner = row * SIDE + column;
+            const uint32_t both[] = {corner, corner + SIDE, corner + 1, corner + 1, corner + SIDE, corner + SIDE + 1};
+            if ((row > 0 && column > 0 && row < SIDE - 2 && column < SIDE - 2) == on_top) {
+                memcpy(indices, both, sizeof both);
+                indices += COUNT_OF(both);
+            }
+        }
+    }
+}
+
 phy_mesh *water_mesh(const phy_world *world, phy_water water, const phy_waves *waves, const camera *eye, float reach) {
     const phy_water_settings settings = phy_water_settings_of(world, water);
     const phy_aabb box = settings.bounds;
@@ -38,7 +53,6 @@ phy_mesh *water_mesh(const phy_world *world, phy_water water, const phy_waves *w
         xs[line] = line_at(line, box.lower.x, box.upper.x, middle.x, reach);
         zs[line] = line_at(line, box.lower.z, box.upper.z, middle.z, reach);
     }
-    uint32_t *index = mesh->indices;
     for (uint32_t corner = 0; corner < SIDE * SIDE; corner++) {
         const uint32_t row = corner / SIDE, column = corner % SIDE;
         phy_vec3 point = {xs[column], box.upper.y, zs[row]};
@@ -53,11 +67,8 @@ phy_mesh *water_mesh(const phy_world *world, phy_water water, const phy_waves *w
             point.y += height * fminf(fmaxf(2 - 3 * cell / settings.wavelength, 0), 1);
         }
         mesh->corners[corner] = point;
-        const uint32_t cell[] = {corner, corner + SIDE, corner + 1, corner + 1, corner + SIDE, corner + SIDE + 1};
-        for (size_t i = 0; i < COUNT_OF(cell) && row < SIDE - 1 && column < SIDE - 1; i++) {
-            *index++ = cell[i];
-        }
     }
+    list_triangles(mesh->indices);
     phy_mesh *made =
         phy_mesh_create_triangles(mesh->corners, COUNT_OF(mesh->corners), mesh->indices, COUNT_OF(mesh->indices) / 3);
     free(mesh);
