@@ -23,15 +23,16 @@ static void a_plate_under_a_smooth_load_gains_speed_at_force_over_mass(void) {
 
 static void a_ram_that_drives_dead_boxes_into_a_wall_stops_there(void) {
     phy_world *world = make_weightless_world();
-    const float ratio = vary("mass ratio", 30, 1, 300), speed = vary("speed", 4, 1, 10);
+    const float ratio = vary("mass ratio", 30, 1, 3000), speed = vary("speed", 4, 1, 10);
+    const float gap = vary("gap", 0.005f, 0.001f, 0.1f);
     const unsigned count = 1 + CHOOSE("one box", "two", "three");
     ADD(world, .type = PHY_STATIC, .shape = cube(2), .at = {-2, 0, 0});
     for (unsigned i = 0; i < count; i++) {
-        ADD(world, .shape = cube(0.25f), .at = {0.255f + 0.505f * (float)i, 0, 0}, .mass = 1);
+        ADD(world, .shape = cube(0.25f), .at = {0.25f + gap + (0.5f + gap) * (float)i, 0, 0}, .mass = 1);
     }
     const float rest = 0.5f * (float)count + 0.25f;
-    const phy_body ram =
-        ADD(world, .shape = cube(0.25f), .at = {rest + 0.2f, 0, 0}, .velocity = {-speed, 0, 0}, .mass = ratio);
+    const phy_body ram = ADD(world, .shape = cube(0.25f), .at = {rest + 0.05f + gap * (float)count, 0, 0},
+                             .velocity = {-speed, 0, 0}, .mass = ratio);
     run(world, 0.5f);
     expect_near(position_of(world, ram).x, rest, 0.05f * speed * 0.5f); /* a rebound at 5% */
 }

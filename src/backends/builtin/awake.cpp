@@ -34,7 +34,7 @@ uint8_t start_body(World &world, const phy_scene &scene, uint32_t slot) {
     Body &body = world.bodies[slot];
     body.rotation = body_at(scene, slot).state.pose.rotation;
     read_velocities(body, body_at(scene, slot).state, world.clock.dt);
-    body.reach = 0;
+    body.reach = body.shoving_mass = 0;
     body.thickness = body.half_width = INFINITY;
     bool escaped = false;
     PHYI_EACH_ACTIVE_COLLIDER (collider, &scene, slot) {

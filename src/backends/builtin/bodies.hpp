@@ -52,6 +52,7 @@ struct alignas(64) Body {
     float thickness = 0, half_width = 0; // of an awake body's thickest collider; infinite if it has none
     float mass = 0;                      // kg
     float contact_mass = 0;              // kg; see contact_mass_of
+    float shoving_mass = 0;              // kg: of what is about to carry it along, or 0; see shoves.hpp
     phy_body_type type = PHY_STATIC;
     uint32_t next_sleeper = none;           // an island that fell asleep is a ring, and wakes as one
     uint32_t first_sleeping_contact = none; // contacts kept while it sleeps, in which it is body b
@@ -62,6 +63,7 @@ struct alignas(64) Body {
     bool newly_moving = false; // has not looked for pairs since it woke
     bool listed = false;       // in World::awake, which may still hold bodies that have stopped
     bool disturbed = false;    // in World::disturbed
+    bool newly_shoved = false;
     bool ccd = false;
     bool jointed = false; // set as it starts a step
 

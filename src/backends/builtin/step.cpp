@@ -1,6 +1,7 @@
 #include "backends/builtin/step.hpp"
 #include "backends/builtin/awake.hpp"
 #include "backends/builtin/collision/continuous.hpp"
+#include "backends/builtin/collision/shoves.hpp"
 #include "backends/builtin/commit.hpp"
 #include "backends/builtin/reports.hpp"
 #include "backends/builtin/sleep.hpp"
@@ -12,6 +13,9 @@ namespace {
 
 // Room for more bodies than this is given back when it is this many times what is in use.
 constexpr size_t least_trimmed = 16384, idle_factor = 16;
+
+// A shove is followed through at least this many bodies in a step.
+constexpr uint32_t most_shoves = 8;
 
 // A large level needs room for all its bodies until they first fall asleep, and may never need it again.
 void trim_idle_memory(World &world) {
@@ -29,10 +33,10 @@ void trim_idle_memory(World &world) {
     world.islands_stale = true;
 }
 
-// A sleeper that is touched wakes, and may touch others in turn.
+// A sleeper that is touched wakes, a body that is shoved looks further, and either may touch others in turn.
 phy_status find_contacts(World &world, const phy_scene &scene, phyi_stopwatch &watch, phy_step_profile &profile) {
     world.continuous.clear();
-    uint32_t started = 0;
+    uint32_t started = 0, shoves = 0;
     do {
         start_bodies(world, scene, started);
         started = count_of(world.awake);
@@ -46,7 +50,7 @@ phy_status find_contacts(World &world, const phy_scene &scene, phyi_stopwatch &w
             control_contacts(world, scene);
         }
         profile.narrow_phase_seconds += phyi_stopwatch_lap(&watch);
-    } while (wake_touched(world));
+    } while (wake_touched(world) || (shoves++ < most_shoves && anticipate_shoves(world, scene)));
 
     for (Array<uint32_t> *list : {&world.awake, &world.continuous}) {
         if (!std::is_sorted(list->begin(), list->end())) {

@@ -72,6 +72,20 @@ struct Pair {
     }
 };
 
+// The separation and anchor of a manifold's nearest point, given body b's rotation.
+// It has no branch, since which of a resting face's points is nearest cannot be predicted. A point that the manifold
+// does not have is far away.
+inline std::pair<float, phy_vec3> nearest_anchor(const Manifold &manifold, phy_quat rotation) {
+    const phy_vec3 normal = phy_quat_unrotate(rotation, manifold.normal);
+    float separations[max_points];
+    for (uint32_t i = 0; i < max_points; i++) {
+        separations[i] = manifold.points[i].base + dot(manifold.points[i].anchor, normal);
+    }
+    const uint32_t low = separations[1] < separations[0], high = 2u + (separations[3] < separations[2]);
+    const uint32_t nearest = low + (high - low) * (separations[high] < separations[low]);
+    return {separations[nearest] + manifold.slide, manifold.points[nearest].anchor};
+}
+
 // Whether `a` is collider a of its pair with `b`.
 inline bool comes_first(const phy_scene &scene, uint32_t a, uint32_t b) {
     const auto dynamic = [&scene](uint32_t slot) {

@@ -5,19 +5,6 @@
 namespace phy_builtin {
 namespace {
 
-// With no branch, since which of a resting face's points is nearest cannot be predicted. A point that the manifold does
-// not have is far away.
-std::pair<float, phy_vec3> nearest_anchor(const Manifold &manifold, phy_quat rotation) {
-    const phy_vec3 normal = phy_quat_unrotate(rotation, manifold.normal);
-    float separations[max_points];
-    for (uint32_t i = 0; i < max_points; i++) {
-        separations[i] = manifold.points[i].base + dot(manifold.points[i].anchor, normal);
-    }
-    const uint32_t low = separations[1] < separations[0], high = 2u + (separations[3] < separations[2]);
-    const uint32_t nearest = low + (high - low) * (separations[high] < separations[low]);
-    return {separations[nearest] + manifold.slide, manifold.points[nearest].anchor};
-}
-
 phy_contact_report nearest_point(World &world, const Pair &pair) {
     Contact &contact = world.contacts[pair.contact];
     const Body &b = world.bodies[pair.body_b];
