@@ -108,6 +108,16 @@ static void a_spring_collides_with_its_own_groups_alone(void) {
     expect_between(nearest, is_in_group ? 0.1f + 0.02f - 0.005f : 0, is_in_group ? 0.14f : 0.08f);
 }
 
+static void an_avatars_colliders_do_not_push_the_games_bodies(void) {
+    phy_world *world = make_world();
+    const phy_gltf *gltf = load_text(world, avatar_text((avatar){false, 1, 0, 0.4f, "0"}));
+    const phy_body pebble = add_bare_body(world, PHY_DYNAMIC, vec(0.2f, 0.85f, 0.08f));
+    add_shape(world, pebble, phy_shape_sphere(0.02f), ORIGIN);
+    play(world, gltf, 0.5f, ORIGIN);
+    expect_vector(phy_body_linear_velocity(world, pebble), vec(0, -GRAVITY * 0.5f, 0), GRAVITY * STEP * 1.01f);
+    expect_near(position_of(world, pebble).z, 0.08f, 1e-5f);
+}
+
 static void a_teleported_avatar_takes_its_hair_along_undisturbed(void) {
     phy_world *world = make_world();
     const phy_gltf *gltf = load_text(world, avatar_text((avatar){false, 1, 0, 0.4f, "0"}));
@@ -172,6 +182,7 @@ static void running_out_of_memory_anywhere_leaves_nothing_behind(void) {
 MAIN(CASE(spring_bones_and_their_colliders_become_a_rig_that_goes_with_the_root),
      CASE(each_bone_droops_by_its_gravity_over_its_stiffness),
      CASE(a_bone_trails_a_moving_avatar_by_its_drag_over_its_stiffness),
-     CASE(a_spring_collides_with_its_own_groups_alone), CASE(a_teleported_avatar_takes_its_hair_along_undisturbed),
-     CASE(a_node_that_a_spring_skips_does_not_turn), CASE(what_a_rig_cannot_do_gets_a_note_and_a_flaw_is_refused),
+     CASE(a_spring_collides_with_its_own_groups_alone), CASE(an_avatars_colliders_do_not_push_the_games_bodies),
+     CASE(a_teleported_avatar_takes_its_hair_along_undisturbed), CASE(a_node_that_a_spring_skips_does_not_turn),
+     CASE(what_a_rig_cannot_do_gets_a_note_and_a_flaw_is_refused),
      CASE(running_out_of_memory_anywhere_leaves_nothing_behind))

@@ -173,6 +173,7 @@ static phy_rig create_rig(const rig_builder *builder) {
     import_job *job = builder->reader->job;
     phy_rig_def def = phy_rig_def_default(builder->bones.items, builder->bones.count);
     def.name = "spring bones";
+    def.limb_filter.mask = def.cloth_filter.membership; /* they shape the hair, and may be far larger than the avatar */
     def.settings.flags = PHY_RIG_LOCAL_GRAVITY;
     def.settings.gravity = phy_vec3_zero();
     def.settings.drag = builder->drag;
