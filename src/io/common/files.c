@@ -129,7 +129,7 @@ static bool is_within(const char *real, import_folders folders) {
     return false;
 }
 
-static import_folders roots_of(const import_job *job) {
+import_folders import_roots(const import_job *job) {
     return (import_folders){job->roots.items, job->roots.count};
 }
 
@@ -138,7 +138,7 @@ static const char *find_literal(import_job *job, import_folders bases, import_fo
     const bool is_absolute = reference[0] == '/' || (reference[0] && import_starts_with(reference + 1, ":/"));
     for (size_t i = 0; i < bases.count; i++) {
         const char *real = import_real_file(job, is_absolute ? "" : bases.paths[i], reference);
-        if (real && (is_within(real, roots_of(job)) || is_within(real, opened))) {
+        if (real && (is_within(real, import_roots(job)) || is_within(real, opened))) {
             return real;
         }
     }
@@ -162,15 +162,15 @@ char *import_unescape(import_job *job, const char *text) {
 }
 
 const char *import_find_file_in(import_job *job, import_folders bases, import_folders opened, const char *reference) {
+    if (import_starts_with(reference, "file://")) {
+        reference += strlen("file://");
+    }
     const char *path = find_literal(job, bases, opened, import_unescape(job, reference));
     return path ? path : find_literal(job, bases, opened, import_format(job, "%s", reference));
 }
 
 const char *import_find_file(import_job *job, const char *reference) {
-    if (import_starts_with(reference, "file://")) {
-        reference += strlen("file://");
-    }
-    return import_find_file_in(job, roots_of(job), (import_folders){NULL, 0}, reference);
+    return import_find_file_in(job, import_roots(job), (import_folders){NULL, 0}, reference);
 }
 
 _Noreturn void import_fail_to_find(import_job *job, const char *reference) {

@@ -13,7 +13,8 @@ typedef struct import_folders {
 /* Settles which folders are allowed, and returns the scene's bytes: the job's file, or else `in_memory`. */
 import_bytes import_open_scene(import_job *job, import_bytes in_memory);
 
-/* Adds to the job's roots. */
+/* The job's roots, and how one is added. */
+import_folders import_roots(const import_job *job);
 void import_allow_folder(import_job *job, const char *folder);
 
 /* Real paths, allowed or not, or NULL if there is no such thing. A folder's ends in a slash. */

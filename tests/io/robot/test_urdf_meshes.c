@@ -244,6 +244,10 @@ static void the_environment_names_more_packages(void) {
     expect_corner(CART, "package://wheel/meshes/base.obj", NULL, 4);
     expect_corner(CART, "package://lamp/meshes/base.obj", NULL, 7);
     expect_corner(CART, "package://cart/meshes/base.obj", NULL, 1);
+    const char *folder = release_later(free, realpath(".", NULL));
+    expect_corner(CART, format_text("file://%s/ros/stack/cart/meshes/base.obj", folder), NULL, 5);
+    expect_refusal(CART, format_text("file://%s/far/lamp/meshes/base.obj", folder), NULL, PHY_ERROR_FORMAT,
+                   "not found");
     expect_refusal(CART, "package://%2E%2E/far/lamp/meshes/base.obj", NULL, PHY_ERROR_FORMAT, "is not found");
 }
 

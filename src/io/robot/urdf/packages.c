@@ -40,6 +40,7 @@ typedef struct place {
 struct urdf_packages {
     import_job *job;
     import_list places;
+    import_list trusted;    /* const char *: the environment's folders, where xacro's absolute paths lead */
     const char *own_folder; /* the file's, if that lies in no package */
     const char *own_name;   /* the package that this has been taken for */
     size_t entries_left;
@@ -170,8 +171,11 @@ static void add_from_environment(urdf_packages *packages, const char *variable, 
     import_job *job = packages->job;
     for (const char *list = getenv(variable); list && *(list += strspn(list, ":"));) {
         const size_t length = strcspn(list, ":");
-        add_place(packages, import_real_folder(job, import_format(job, "%.*s%s", (int)length, list, below)),
-                  PLACE_TRUSTED, depth);
+        const char *folder = import_real_folder(job, import_format(job, "%.*s%s", (int)length, list, below));
+        if (folder) {
+            add_place(packages, folder, PLACE_TRUSTED, depth);
+            *IMPORT_APPEND(job, &packages->trusted, const char *) = folder;
+        }
         list += length;
     }
 }
@@ -324,7 +328,8 @@ const char *robot_urdf_find_file(urdf_packages *packages, const char *reference)
         lookup wanted = {packages, name, rest + length + strspn(rest + length, "/\\"), NULL};
         return find_in_packages(&wanted, reference);
     }
-    const char *path = import_find_file(job, rest);
+    const char *path = import_find_file_in(job, import_roots(job),
+                                           (import_folders){packages->trusted.items, packages->trusted.count}, rest);
     if (!path) {
         import_fail_to_find(job, reference);
     }
