@@ -126,11 +126,13 @@ static bool check_size(const phy_shape *shape, const char *field, float value) {
 bool phyi_check_shape(const phy_shape *shape) {
     switch (shape->type) {
     case PHY_SPHERE:
+    case PHY_CIRCLE:
         return check_size(shape, "radius", shape->radius);
     case PHY_BOX:
+    case PHY_RECTANGLE:
         return check_size(shape, "half_extents.x", shape->half_extents.x) &&
                check_size(shape, "half_extents.y", shape->half_extents.y) &&
-               check_size(shape, "half_extents.z", shape->half_extents.z);
+               (shape->type == PHY_RECTANGLE || check_size(shape, "half_extents.z", shape->half_extents.z));
     case PHY_CAPSULE:
     case PHY_CYLINDER:
         return check_size(shape, "radius", shape->radius) && check_size(shape, "half_height", shape->half_height);

@@ -48,7 +48,7 @@ const char *phy_accuracy_name(phy_accuracy accuracy) {
 }
 
 const char *phy_shape_type_name(phy_shape_type type) {
-    static const char *const names[] = {"sphere", "box", "capsule", "cylinder", "plane", "mesh"};
+    static const char *const names[] = {"sphere", "box", "capsule", "cylinder", "plane", "mesh", "circle", "rectangle"};
     return name_at(names, sizeof names / sizeof *names, (size_t)type);
 }
 

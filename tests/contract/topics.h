@@ -28,7 +28,7 @@ typedef struct topic {
     X(kinematics) X(sleep) X(contact) X(joints) X(joint_input) X(joint_drives) \
     X(events) X(triggers) X(queries) X(saved_state) X(swapping) X(recovery) \
     X(threads) X(memory) X(jointed_bodies) X(awkward_joints) X(spawning) X(joint_edits) \
-    X(settings) X(filters) X(contact_control)
+    X(settings) X(filters) X(contact_control) X(shapes_2d)
 /* clang-format on */
 
 #define DECLARE_TOPIC(name) extern const topic name##_topic;

@@ -120,6 +120,35 @@ static void only_what_meets_the_bounds_is_drawn(void **state) {
     phy_world_destroy(world);
 }
 
+static void shapes_in_2d_are_drawn_flat_and_a_chain_as_lines(void **state) {
+    (void)state;
+    phy_world_def def = phy_world_def_default(backend);
+    def.dimension = PHY_2D;
+    phy_world *world = phy_world_create(&def);
+    const phy_vec2 points[] = {{0, 0}, {0, 2}, {1, 1}, {2, 2}, {2, 0}};
+    const phy_shape shapes[] = {phy_shape_circle(1), phy_shape_rectangle((phy_vec2){1, 2}),
+                                phy_shape_mesh(phy_mesh_create_polygon(points, 5)),
+                                phy_shape_mesh(phy_mesh_create_chain(points, 5, true))};
+    const float areas[] = {2, 8, 3, 0}; /* a circle of four sides is a square */
+    for (size_t i = 0; i < 4; i++) {
+        add(world, PHY_STATIC, shapes[i], phy_pose_at(10, 0, 0));
+        phy_mesh_release(shapes[i].mesh);
+    }
+    const canvas picture = draw(world, PHY_DRAW_SHAPES);
+    assert_true(picture.shape_count == 4 && picture.end_count == 2 * 5 && reaches(&picture, 11, 1, 0));
+    for (size_t i = 0; i < 4; i++) {
+        phy_drawn_triangle triangles[5];
+        float area = 0;
+        for (size_t k = phy_shape_triangulate(picture.shapes[i].shape, 4, triangles, 5); k-- > 0;) {
+            const phy_vec3 *corners = triangles[k].corners;
+            assert_true(corners[0].z == 0 && corners[1].z == 0 && corners[2].z == 0);
+            area += phy_vec3_cross(phy_vec3_sub(corners[1], corners[0]), phy_vec3_sub(corners[2], corners[0])).z / 2;
+        }
+        assert_float_equal(area, areas[i], 1e-5F);
+    }
+    phy_world_destroy(world);
+}
+
 static void a_shape_is_drawn_at_its_interpolated_pose(void **state) {
     (void)state;
     phy_world *world = create_world();
@@ -202,6 +231,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_resting_ball_is_drawn_asleep_with_its_contact_and_bounds_and_not_when_disabled),
         cmocka_unit_test(only_what_meets_the_bounds_is_drawn),
+        cmocka_unit_test(shapes_in_2d_are_drawn_flat_and_a_chain_as_lines),
         cmocka_unit_test(a_shape_is_drawn_at_its_interpolated_pose),
         cmocka_unit_test(limits_and_ropes_end_where_their_joints_do),
         cmocka_unit_test(triangles_enclose_each_shapes_volume_and_face_outward),

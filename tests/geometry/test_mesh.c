@@ -190,8 +190,8 @@ static void damage_to_any_byte_is_refused_and_is_safe_even_past_the_checksum(voi
             phy_mesh_release(decoded);
             bytes[i] ^= damage;
         }
-        bytes[8] = 2;
-        check_refusal(phyi_mesh_decode(bytes + 8, image.size - 16, NULL), PHY_ERROR_FORMAT, "version is 2");
+        bytes[8] = 3;
+        check_refusal(phyi_mesh_decode(bytes + 8, image.size - 16, NULL), PHY_ERROR_FORMAT, "version is 3");
         phy_mesh_release(mesh);
     }
     phy_buffer_free(&image);

@@ -70,6 +70,20 @@ static void add_machine(phy_world *world) {
     phy_joint_create(world, &def);
 }
 
+static void set_what_version_2_added(phy_world *world) {
+    const phy_body bob = phy_body_find(world, "bob");
+    phy_collider collider = {0};
+    phy_body_colliders(world, bob, &collider, 1);
+    phy_collider_set_wide_filter(world, collider, (phy_wide_filter){PHY_LAYER(40), ~PHY_LAYER(41)});
+    phy_collider_set_group(world, collider, -3);
+    phy_collider_set_contact_control(world, collider, PHY_CONTROL_CONTACTS);
+    phy_world_set_sleep_thresholds(world, (phy_sleep_thresholds){0.125f, 0.25f, 2});
+    phy_world_set_min_bounce_speed(world, 0.5f);
+    phy_world_set_fixed_dt(world, 1.0 / 128);
+    phy_world_step(world);
+    phy_body_apply_support(world, bob, (phy_vec3){0, 1, 0}, (phy_vec3){0, 0, 0});
+}
+
 phy_world *make_sample(const phy_backend *backend) {
     const phy_world_def def = phy_world_def_default(backend);
     phy_world *world = phy_world_create(&def);
@@ -82,7 +96,23 @@ phy_world *make_sample(const phy_backend *backend) {
     for (int i = 0; i < SAMPLE_STEPS; i++) {
         phy_world_step(world);
     }
+    set_what_version_2_added(world);
     phy_body_destroy(world, doomed); /* leaves free slots, and an end to report */
+    return world;
+}
+
+phy_world *make_2d_sample(const phy_backend *backend) {
+    static const phy_vec2 arrow[] = {{-1, 0}, {0, 0.5f}, {1, 0}, {0, 2}}, box[] = {{-9, 0}, {9, 0}, {9, 9}, {-9, 9}};
+    phy_world_def def = phy_world_def_default(backend);
+    def.dimension = PHY_2D;
+    phy_world *world = phy_world_create(&def);
+    if (world) {
+        add(world, "chain", PHY_STATIC, phy_shape_mesh(phy_mesh_create_chain(box, 4, true)), (phy_vec3){0, 0, 0});
+        add(world, "polygon", PHY_DYNAMIC, phy_shape_mesh(phy_mesh_create_polygon(arrow, 4)), (phy_vec3){0, 0, 0});
+        add(world, "circle", PHY_DYNAMIC, phy_shape_circle(0.5f), (phy_vec3){3, 0.5f, 0});
+        add(world, "rectangle", PHY_DYNAMIC, phy_shape_rectangle((phy_vec2){1, 0.25f}), (phy_vec3){6, 0.25f, 0});
+        phy_world_step(world);
+    }
     return world;
 }
 

@@ -9,8 +9,10 @@ enum {
     SAMPLE_TAG = 7
 };
 
-/* The world that version-1.world was saved from. NULL if it cannot be made. */
+/* The worlds that version-2.world and version-2-2d.world were saved from. The first is also that of version-1.world,
+ * but for what that version lacks. NULL if they cannot be made. */
 phy_world *make_sample(const phy_backend *backend);
+phy_world *make_2d_sample(const phy_backend *backend);
 
 /* Gives a copy of the bytes the right size and checksum, so that the reader goes on to their contents, and restores
  * it. A world that takes it is then stepped, queried, saved and emptied. Returns the restore's status, or

@@ -25,11 +25,23 @@ static size_t read_file(const char *path) {
     return size;
 }
 
-static phy_world *open_version_1(void) {
-    const phy_world_def def = phy_world_def_default(backend);
+/* With no backend, the world is detached. */
+static phy_world *open_world(const phy_backend *chosen, const char *path) {
+    phy_world_def def = phy_world_def_default(chosen);
+    def.detached = !chosen;
     phy_world *world = phy_world_create(&def);
-    assert_int_equal(phy_world_restore(world, file, read_file(SNAPSHOTS_FOLDER "/version-1.world")), PHY_OK);
+    assert_int_equal(phy_world_restore(world, file, read_file(path)), PHY_OK);
     return world;
+}
+
+static phy_world *open_version_1(void) {
+    return open_world(backend, SNAPSHOTS_FOLDER "/version-1.world");
+}
+
+static phy_collider_def collider_of(const phy_world *world, const char *name) {
+    phy_collider collider;
+    assert_int_equal(phy_body_colliders(world, phy_body_find(world, name), &collider, 1), 1);
+    return phy_collider_definition(world, collider);
 }
 
 static void a_version_1_file_opens_with_all_its_objects(void **state) {
@@ -69,6 +81,12 @@ static void a_version_1_file_goes_on_where_it_was_saved(void **state) {
     phy_world_joints(world, joints, 2);
     const phy_joint_def motor = phy_joint_definition(world, joints[0]);
     assert_true(motor.armature == 0 && motor.term_count == 0); /* which version 1 lacks */
+    const phy_world_def settings = phy_world_definition(world), defaults = phy_world_def_default(backend);
+    assert_memory_equal(&settings.sleep_thresholds, &defaults.sleep_thresholds, sizeof defaults.sleep_thresholds);
+    assert_true(settings.min_bounce_speed == defaults.min_bounce_speed && phy_world_time(world) == 2);
+    const phy_collider_def bob = collider_of(world, "bob");
+    assert_true(phy_filter_widen(bob.filter, bob.wide_filter).mask == UINT64_MAX && bob.group == 0 &&
+                bob.contact_control == 0);
     assert_int_equal(phy_world_step(world), PHY_OK);
 
     assert_int_equal(phy_world_event_count(world), 1);
@@ -97,6 +115,48 @@ static void a_version_1_file_is_saved_again_as_version_2_with_nothing_lost(void 
     assert_int_equal(phy_world_restore(world, saved.data, saved.size), PHY_OK);
     assert_true(phy_world_checksum(world) == checksum && phy_world_stats(world).joints == 4);
     phy_buffer_free(&saved);
+    phy_world_destroy(world);
+}
+
+/* It is opened detached, since not every backend has tendons. */
+static void a_version_2_file_opens_with_all_that_the_version_added(void **state) {
+    (void)state;
+    phy_world *world = open_world(NULL, SNAPSHOTS_FOLDER "/version-2.world");
+    const phy_world_def settings = phy_world_definition(world);
+    assert_memory_equal(&settings.sleep_thresholds, (&(phy_sleep_thresholds){0.125f, 0.25f, 2}), 3 * sizeof(float));
+    assert_true(settings.min_bounce_speed == 0.5f && settings.fixed_dt == 1.0 / 128);
+    assert_true(phy_world_time(world) == 2 + 1.0 / 128 && phy_world_step_count(world) == SAMPLE_STEPS + 1);
+
+    const phy_collider_def bob = collider_of(world, "bob");
+    assert_true(bob.wide_filter.membership == PHY_LAYER(40) && bob.wide_filter.mask == ~PHY_LAYER(41));
+    assert_true(bob.group == -3 && bob.contact_control == PHY_CONTROL_CONTACTS);
+
+    phy_joint joints[5];
+    assert_int_equal(phy_world_joints(world, joints, 5), 5);
+    const phy_joint_def tendon = phy_joint_definition(world, joints[4]);
+    assert_true(tendon.type == PHY_TENDON && tendon.armature == 0.25f && tendon.term_count == 1);
+    assert_true(tendon.terms[0].joint.id == joints[0].id && tendon.terms[0].coefficient == 0.5f);
+
+    assert_int_equal(phy_joint_destroy(world, joints[4]), PHY_OK);
+    assert_int_equal(phy_world_set_backend(world, backend, NULL), PHY_OK);
+    assert_int_equal(phy_world_step(world), PHY_OK);
+    phy_world_destroy(world);
+}
+
+static void a_version_2_file_opens_with_its_2d_shapes(void **state) {
+    (void)state;
+    phy_world *world = open_world(backend, SNAPSHOTS_FOLDER "/version-2-2d.world");
+    const phy_mesh_def chain = phy_mesh_definition(collider_of(world, "chain").shape.mesh),
+                       polygon = phy_mesh_definition(collider_of(world, "polygon").shape.mesh);
+    assert_true(chain.type == PHY_MESH_CHAIN && chain.closed && chain.point_count == 4 && chain.points[2].y == 9);
+    assert_true(polygon.type == PHY_MESH_POLYGON && polygon.point_count == 4 && polygon.points[1].y == 0.5f);
+    const phy_shape circle = collider_of(world, "circle").shape, rectangle = collider_of(world, "rectangle").shape;
+    assert_true(circle.type == PHY_CIRCLE && circle.radius == 0.5f);
+    assert_true(rectangle.type == PHY_RECTANGLE && rectangle.half_extents.y == 0.25f);
+    for (int i = 0; i < 30; i++) {
+        assert_int_equal(phy_world_step(world), PHY_OK);
+    }
+    assert_float_equal(phy_body_pose(world, phy_body_find(world, "polygon")).position.y, 0, 0.005f);
     phy_world_destroy(world);
 }
 
@@ -143,12 +203,10 @@ static bool is_taken_or_refused_cleanly(phy_world *world, const phy_buffer *samp
     return status == PHY_OK;
 }
 
-static void a_forged_snapshot_with_a_right_checksum_is_taken_or_refused_cleanly(void **state) {
-    (void)state;
+static void forge_snapshots_of(phy_world *world) {
     enum {
         STRIDE = 5
     }; /* prime to every field's size */
-    phy_world *world = make_sample(backend);
     phy_buffer sample = {0};
     assert_int_equal(phy_world_save(world, &sample), PHY_OK);
     assert_true(sample.size < sizeof file);
@@ -170,12 +228,20 @@ static void a_forged_snapshot_with_a_right_checksum_is_taken_or_refused_cleanly(
     phy_world_destroy(world);
 }
 
+static void a_forged_snapshot_with_a_right_checksum_is_taken_or_refused_cleanly(void **state) {
+    (void)state;
+    forge_snapshots_of(make_sample(backend));
+    forge_snapshots_of(make_2d_sample(backend));
+}
+
 int main(int argc, char **argv) {
     backend = phy_backend_load(argc > 1 ? argv[1] : NULL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_version_1_file_opens_with_all_its_objects),
         cmocka_unit_test(a_version_1_file_goes_on_where_it_was_saved),
         cmocka_unit_test(a_version_1_file_is_saved_again_as_version_2_with_nothing_lost),
+        cmocka_unit_test(a_version_2_file_opens_with_all_that_the_version_added),
+        cmocka_unit_test(a_version_2_file_opens_with_its_2d_shapes),
         cmocka_unit_test(version_1_meshes_of_every_type_open_whole),
         cmocka_unit_test(a_forged_snapshot_with_a_right_checksum_is_taken_or_refused_cleanly)};
     return cmocka_run_group_tests(tests, NULL, NULL);

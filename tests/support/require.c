@@ -18,7 +18,7 @@ static void expect_body_refused(const phy_body_def *def) {
 }
 
 static void expect_collider_refused(const phy_collider_def *def) {
-    phy_world *world = make_world();
+    phy_world *world = phy_shape_is_2d(def->shape) ? make_flat_world() : make_world();
     const phy_body body = add_bare_body(world, PHY_STATIC, phy_vec3_zero());
     expect_failure(phy_collider_create(world, body, def).id == 0, PHY_ERROR_UNSUPPORTED);
 }
@@ -126,7 +126,8 @@ void require_shape(phy_shape_type type) {
         const phy_shape examples[] = {
             [PHY_SPHERE] = phy_shape_sphere(1),      [PHY_BOX] = cube(1),
             [PHY_CAPSULE] = phy_shape_capsule(1, 1), [PHY_CYLINDER] = phy_shape_cylinder(1, 1),
-            [PHY_PLANE] = phy_shape_plane(),         [PHY_MESH] = prism_hull(1, 1, 4)};
+            [PHY_PLANE] = phy_shape_plane(),         [PHY_MESH] = prism_hull(1, 1, 4),
+            [PHY_CIRCLE] = phy_shape_circle(1),      [PHY_RECTANGLE] = phy_shape_rectangle((phy_vec2){1, 1})};
         const phy_collider_def def = phy_collider_def_default(examples[type]);
         expect_requirement_refused((phy_capabilities){.shapes = 1u << type});
         expect_collider_refused(&def);

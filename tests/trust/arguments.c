@@ -143,13 +143,27 @@ static const uint32_t hull_sizes[] = {4, 5}, indices[] = {0, 1, 2, 2, 1, 3, 4, 5
 
 enum {
     POINTS = 9,
+    OUTLINE_POINTS = 6,
     TRIANGLES = COUNT(indices) / 3
 };
+
+/* A star, which is often concave. */
+static const phy_vec2 *outline(player *p, phy_vec2 corners[OUTLINE_POINTS]) {
+    for (int i = 0; i < OUTLINE_POINTS; i++) {
+        const float angle = 2 * PHY_PI * (float)i / OUTLINE_POINTS, radius = number(p, 0.1f, 0.8f);
+        corners[i] = (phy_vec2){radius * cosf(angle), radius * sinf(angle)};
+    }
+    return corners;
+}
 
 static phy_mesh *mesh_from_def(player *p, const phy_vec3 points[POINTS], const float heights[POINTS]) {
     const phy_material materials[] = {material(p), material(p)};
     const uint16_t triangle_materials[8] = {0, 1, 1, (uint16_t)choice(p, 2)}; /* as many as the heightfield has */
-    phy_mesh_def def = phy_mesh_def_default((phy_mesh_type)choice(p, PHY_MESH_HEIGHTFIELD + 1));
+    phy_mesh_def def = phy_mesh_def_default((phy_mesh_type)choice(p, PHY_MESH_CHAIN + 1));
+    phy_vec2 corners[OUTLINE_POINTS];
+    def.points = outline(p, corners);
+    def.point_count = OUTLINE_POINTS;
+    def.closed = chance(p, 2);
     def.vertices = points;
     def.vertex_count = POINTS - spoiled(p, 10);
     def.hull_sizes = hull_sizes;
@@ -172,6 +186,11 @@ static phy_mesh *create_mesh(player *p) {
     for (size_t i = 0; i < POINTS; i++) {
         points[i] = vector(p, 0.7f);
         heights[i] = points[i].z = (float)pick(p, 100) / 100;
+    }
+    if (chance(p, p->is_flat ? 2 : 20)) {
+        const phy_vec2 *corners = outline(p, (phy_vec2[OUTLINE_POINTS]){0});
+        return chance(p, 3) ? phy_mesh_create_chain(corners, OUTLINE_POINTS, chance(p, 2))
+                            : phy_mesh_create_polygon(corners, OUTLINE_POINTS);
     }
     switch (pick(p, 8)) {
     case 0:
@@ -203,9 +222,12 @@ static phy_shape mesh_shape(player *p) {
 
 phy_shape shape(player *p) {
     const float a = number(p, 0.1f, 0.8f), b = number(p, 0.1f, 0.8f);
+    if (chance(p, p->is_flat ? 3 : 40)) {
+        return chance(p, 2) ? phy_shape_circle(a) : phy_shape_rectangle((phy_vec2){a, b});
+    }
     switch (spoiled(p, 20) ? UINT8_MAX : pick(p, 6)) {
     case UINT8_MAX:
-        return (phy_shape){.type = (phy_shape_type)choice(p, PHY_MESH + 1)};
+        return (phy_shape){.type = (phy_shape_type)choice(p, PHY_RECTANGLE + 1)};
     case 0:
         return phy_shape_sphere(a);
     case 1:

@@ -164,7 +164,7 @@ static phy_status report_error(player *p) {
 static phy_status backend_getters(player *p) {
     const char *const names[] = {phy_version(),
                                  phy_status_name((phy_status)choice(p, PHY_ERROR_FORMAT + 1)),
-                                 phy_shape_type_name((phy_shape_type)choice(p, PHY_MESH + 1)),
+                                 phy_shape_type_name((phy_shape_type)choice(p, PHY_RECTANGLE + 1)),
                                  phy_joint_type_name((phy_joint_type)choice(p, PHY_TENDON + 1)),
                                  phy_feature_name(UINT64_C(1) << choice(p, 11)),
                                  phy_determinism_name((phy_determinism)choice(p, PHY_DETERMINISM_CROSS_PLATFORM + 1)),

@@ -116,8 +116,9 @@ static uint64_t add_collider(const player *p, phy_collider collider, uint64_t ha
     const phy_world *world = p->world;
     const phy_collider_def def = phy_collider_definition(world, collider);
     const phy_aabb bounds = phy_collider_bounds(world, collider);
-    const uint64_t ids[] = {collider.id, phy_collider_body(world, collider).id, def.shape.type, def.user_data,
-                            def.is_trigger ? 1 + phy_trigger_bodies(world, collider, NULL, 0) : 0};
+    const uint64_t ids[] = {collider.id,    phy_collider_body(world, collider).id,
+                            def.shape.type, phy_shape_is_2d(def.shape),
+                            def.user_data,  def.is_trigger ? 1 + phy_trigger_bodies(world, collider, NULL, 0) : 0};
     ADD(bounds);
     ADD(def.pose);
     ADD(def.material);

@@ -49,6 +49,9 @@ bool phyi_caps_read(const phy_backend *backend, const phy_backend_options *optio
         return false;
     }
     *caps = (phyi_caps){backend, backend->capabilities(options)};
+    const uint32_t solids = caps->declared.features & PHY_FEATURE_2D ? caps->declared.shapes : 0;
+    caps->declared.shapes &= (1u << PHY_CIRCLE) - 1; /* the core makes the 2D shapes of solids */
+    caps->declared.shapes |= (solids >> PHY_SPHERE & 1) << PHY_CIRCLE | (solids >> PHY_BOX & 1) << PHY_RECTANGLE;
     return check_tables(backend, caps->declared);
 }
 

@@ -1,6 +1,7 @@
 /* What a body touches and what a trigger holds, as of the last step. */
 #include "base/containers/sort.h"
 #include "core/scene/report.h"
+#include "core/store/planar.h"
 
 static bool contact_precedes(const void *left, const void *right) {
     const phy_contact *a = left, *b = right;
@@ -19,16 +20,17 @@ size_t phy_body_contacts(const phy_world *world, phy_body body, phy_contact *out
         const phy_scene_collider *own = &store->scene_colliders.items[phyi_contact_collider(&store->contacts, end)];
         const phy_scene_collider *other =
             &store->scene_colliders.items[phyi_contact_collider(&store->contacts, end ^ 1u)];
+        const phy_contact_report told = phyi_contact_in_plane(store, *report);
         const phy_contact contact = {{own->id},
                                      {other->id},
                                      {store->scene_bodies.items[other->body].id},
-                                     report->point,
+                                     told.point,
                                      end % 2 == 0 ? report->normal : phy_vec3_negate(report->normal),
                                      report->separation,
                                      report->impulse,
                                      phyi_collider_material(own, report->triangle)->surface,
                                      phyi_collider_material(other, report->triangle)->surface,
-                                     report->triangle};
+                                     told.triangle};
         phyi_ranking_add(&ranking, &contact);
     }
     return phyi_ranking_finish(&ranking);

@@ -4,6 +4,7 @@
 #include "base/check.h"
 #include "base/containers/sort.h"
 #include "core/scene/report.h"
+#include "core/store/planar.h"
 
 typedef struct search {
     const phy_world *world;
@@ -11,7 +12,7 @@ typedef struct search {
     phy_wide_filter layers; /* that its two filters come to */
     const phy_tree *trees[PHYI_LAYER_COUNT];
     int tree_count;
-    const phy_shape *shape; /* NULL for a ray or a point */
+    phy_shape *shape; /* NULL for a ray or a point; a 2D one is replaced by its solid */
     phy_pose pose;
     phy_vec3 direction;
     bool any;              /* the first hit ends a cast */
@@ -24,17 +25,25 @@ void phy_query_filter_init(phy_query_filter *filter, size_t size) {
     phyi_write_def(filter, size, &full, sizeof full);
 }
 
-static bool check_query_shape(const phy_shape *shape) {
-    return phyi_check_shape(shape) &&
-           (phyi_shape_has_volume(shape) ||
-            PHYI_REFUSE("a %s cannot be a query's shape; use a convex one", phyi_shape_name(shape)));
+/* Replaces a 2D shape by its solid, in the plane. */
+static bool check_query_shape(const phyi_store *store, phy_shape *shape, phy_pose *pose) {
+    if (!phyi_check_shape(shape) || !phyi_check_dimension(store, shape) || !phyi_check_pose("the pose", pose)) {
+        return false;
+    }
+    pose->position.z = phy_shape_is_2d(*shape) ? 0 : pose->position.z;
+    if (!phyi_check_in_plane(shape, *pose)) {
+        return false;
+    }
+    *shape = phyi_shape_extrude(*shape);
+    return phyi_shape_has_volume(shape) ||
+           PHYI_REFUSE("a %s cannot be a query's shape; use a convex one", phyi_shape_name(shape));
 }
 
 static bool check_search(search *s, const phy_query_filter *filter) {
     s->filter = phy_query_filter_default();
     if (!phyi_world_exists(s->world) ||
         (filter && !phyi_read_def(&s->filter, sizeof s->filter, filter, "phy_query_filter_default")) ||
-        !(s->shape ? check_query_shape(s->shape) && phyi_check_pose("the pose", &s->pose)
+        !(s->shape ? check_query_shape(&s->world->store, s->shape, &s->pose)
                    : phyi_check_vector("the point", s->pose.position))) {
         return false;
     }
@@ -62,7 +71,18 @@ static bool passes(const search *s, const phy_scene_collider *collider) {
 }
 
 static phy_aabb query_box(const search *s) {
-    return s->shape ? phyi_shape_bounds(s->shape, s->pose) : (phy_aabb){s->pose.position, s->pose.position};
+    phy_aabb box = s->shape ? phyi_shape_bounds(s->shape, s->pose) : (phy_aabb){s->pose.position, s->pose.position};
+    if (s->world->store.dimension == PHY_2D) { /* 2D colliders are met at any Z */
+        box.lower.z = -PHYI_LARGEST;
+        box.upper.z = PHYI_LARGEST;
+    }
+    return box;
+}
+
+/* A query's pose as it meets a collider. */
+static phy_pose pose_against(const phyi_store *store, uint32_t collider, phy_pose pose) {
+    pose.position.z = phyi_collider_is_2d(store, collider) ? 0 : pose.position.z;
+    return pose;
 }
 
 static bool hit_precedes(const void *left, const void *right) {
@@ -75,14 +95,44 @@ static float just_past(float distance) {
     return distance * 1.0001f + 1e-4f;
 }
 
-static phy_hit hit_on(const phyi_store *store, const phy_scene_collider *collider, phyi_cast_hit found) {
+static phy_hit hit_on(const phyi_store *store, uint32_t slot, phyi_cast_hit found) {
+    const phy_scene_collider *collider = &store->scene_colliders.items[slot];
+    found.point.z = phyi_collider_is_2d(store, slot) ? 0 : found.point.z;
     return (phy_hit){{store->scene_bodies.items[collider->body].id},
                      {collider->id},
                      found.point,
                      found.normal,
                      found.distance,
-                     found.triangle,
+                     phyi_collider_triangle(store, slot, found.triangle),
                      phyi_collider_material(collider, found.triangle)->surface};
+}
+
+static bool cast_at(const search *s, const phy_scene_collider *collider, phy_pose start, phy_vec3 direction,
+                    float reach, phyi_cast_hit *found) {
+    const phy_pose pose = phyi_collider_pose(&s->world->store, collider);
+    return s->shape ? phyi_shape_sweep(&collider->shape, pose, s->shape, start, direction, reach, found)
+                    : phyi_shape_ray(&collider->shape, pose, start.position, direction, reach, found);
+}
+
+/* A ray that is aimed through the plane hits the area where it crosses. Any other cast is seen from along Z. */
+static bool cast_at_2d(const search *s, const phy_scene_collider *collider, float reach, phyi_cast_hit *found) {
+    const phy_vec3 from = s->pose.position, along = s->direction;
+    if (!s->shape && fabsf(from.z) > PHYI_PLANE_SLACK && fabsf(along.z) > PHYI_PLANE_SLACK) {
+        const float distance = -from.z / along.z;
+        const phy_vec3 point = {from.x + along.x * distance, from.y + along.y * distance, 0};
+        *found = (phyi_cast_hit){point, {0, 0, copysignf(1, from.z)}, distance, 0};
+        return distance > 0 && distance <= reach &&
+               phyi_shape_contains(&collider->shape, phyi_collider_pose(&s->world->store, collider), point);
+    }
+    const phy_pose start = {{from.x, from.y, 0}, s->pose.rotation};
+    const float share = along.z == 0 ? 1 : hypotf(along.x, along.y);
+    if (share == 0) {
+        return cast_at(s, collider, start, (phy_vec3){1, 0, 0}, 0, found);
+    }
+    const bool hits =
+        cast_at(s, collider, start, (phy_vec3){along.x / share, along.y / share, 0}, reach * share, found);
+    found->distance /= share;
+    return hits && isfinite(found->distance);
 }
 
 typedef struct cast {
@@ -98,13 +148,12 @@ static float visit_cast(uint32_t slot, float reach, void *context) {
     if (!passes(s, collider)) {
         return reach;
     }
-    const phy_pose pose = phyi_collider_pose(store, collider);
-    phyi_cast_hit found;
-    if (!(s->shape ? phyi_shape_sweep(&collider->shape, pose, s->shape, s->pose, s->direction, reach, &found)
-                   : phyi_shape_ray(&collider->shape, pose, s->pose.position, s->direction, reach, &found))) {
+    phyi_cast_hit found = {0};
+    if (!(phyi_collider_is_2d(store, slot) ? cast_at_2d(s, collider, reach, &found)
+                                           : cast_at(s, collider, s->pose, s->direction, reach, &found))) {
         return reach;
     }
-    const phy_hit hit = hit_on(store, collider, found);
+    const phy_hit hit = hit_on(store, slot, found);
     if (s->ranking) {
         phyi_ranking_add(s->ranking, &hit);
     } else if (s->closest.collider.id == 0 || hit_precedes(&hit, &s->closest)) {
@@ -170,8 +219,9 @@ static bool visit_overlap(uint32_t slot, void *context) {
     const phy_scene_collider *collider = &s->world->store.scene_colliders.items[slot];
     if (passes(s, collider)) {
         const phy_pose pose = phyi_collider_pose(&s->world->store, collider);
-        if (s->shape ? phyi_shape_overlap(s->shape, s->pose, &collider->shape, pose)
-                     : phyi_shape_contains(&collider->shape, pose, s->pose.position)) {
+        const phy_pose own = pose_against(&s->world->store, slot, s->pose);
+        if (s->shape ? phyi_shape_overlap(s->shape, own, &collider->shape, pose)
+                     : phyi_shape_contains(&collider->shape, pose, own.position)) {
             phyi_ranking_add(s->ranking, &collider->id);
         }
     }
@@ -245,7 +295,11 @@ phy_vec3 phy_collider_closest_point(const phy_world *world, phy_collider collide
         phyi_report_object(world, PHYI_COLLIDER, phyi_id_slot(collider.id));
         return phy_vec3_zero();
     }
-    return phyi_shape_closest_point(&record->shape, phyi_collider_pose(&world->store, record), point);
+    const bool is_2d = phyi_collider_is_2d(&world->store, phyi_id_slot(collider.id));
+    point.z = is_2d ? 0 : point.z;
+    point = phyi_shape_closest_point(&record->shape, phyi_collider_pose(&world->store, record), point);
+    point.z = is_2d ? 0 : point.z;
+    return point;
 }
 
 bool phy_collider_distance(const phy_world *world, phy_collider collider, phy_shape shape, phy_pose pose,
@@ -255,16 +309,16 @@ bool phy_collider_distance(const phy_world *world, phy_collider collider, phy_sh
     if (!record) {
         return false;
     }
-    if (!check_query_shape(&shape) || !phyi_check_pose("the pose", &pose) ||
-        !phyi_check_limit("max_distance", max_distance)) {
+    if (!check_query_shape(&world->store, &shape, &pose) || !phyi_check_limit("max_distance", max_distance)) {
         phyi_report_object(world, PHYI_COLLIDER, phyi_id_slot(collider.id));
         return false;
     }
+    pose = pose_against(&world->store, phyi_id_slot(collider.id), pose);
     phyi_proximity nearest;
     const bool is_near = phyi_shape_distance(&record->shape, phyi_collider_pose(&world->store, record), &shape, pose,
                                              max_distance, &nearest);
     if (is_near && hit) {
-        *hit = hit_on(&world->store, record,
+        *hit = hit_on(&world->store, phyi_id_slot(collider.id),
                       (phyi_cast_hit){.point = nearest.point_a,
                                       .normal = nearest.normal,
                                       .distance = nearest.separation,

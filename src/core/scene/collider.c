@@ -8,6 +8,7 @@
 #include "core/store/contacts.h"
 #include "core/store/error_prefix.h"
 #include "core/store/hierarchy.h"
+#include "core/store/planar.h"
 #include "core/store/validate.h"
 
 /* Two factors of a scale count as equal within this ratio: room for rounding in a hierarchy. */
@@ -36,6 +37,10 @@ static phy_shape scaled_primitive(phy_shape shape, phy_vec3 scale) {
         return phy_shape_cylinder(shape.radius * scale.x, shape.half_height * scale.y);
     case PHY_PLANE:
         return phy_shape_plane();
+    case PHY_CIRCLE:
+        return phy_shape_circle(shape.radius * scale.x);
+    case PHY_RECTANGLE:
+        return phy_shape_rectangle((phy_vec2){shape.half_extents.x * scale.x, shape.half_extents.y * scale.y});
     default:
         return phy_shape_mesh(shape.mesh);
     }
@@ -54,12 +59,12 @@ static bool bake_scale(phy_shape given, phy_quat rotation, phy_vec3 body_scale, 
             (double)body_scale.x, (double)body_scale.y, (double)body_scale.z, phyi_shape_name(&given));
     }
     if (((round || given.type == PHY_CYLINDER) && !is_even(scale.x, scale.z)) ||
-        (round && !is_even(scale.x, scale.y))) {
+        ((round || given.type == PHY_CIRCLE) && !is_even(scale.x, scale.y))) {
         return PHYI_REFUSE(
             "a %s would not stay round under the uneven scale (%g, %g, %g); scale it evenly, or use a hull",
             phyi_shape_name(&given), (double)scale.x, (double)scale.y, (double)scale.z);
     }
-    *scaled = scaled_primitive(given, scale);
+    *scaled = phyi_shape_extrude(scaled_primitive(given, scale));
     if (given.type == PHY_MESH) {
         scaled->mesh = phyi_mesh_scaled(given.mesh, scale);
     }
@@ -85,7 +90,8 @@ static void release_meshes(const draft *edit) {
 
 /* Sets a draft's shape, scaled for its pose, and checks the draft. On success it holds new references to its meshes. */
 static bool shape_draft(const phy_world *world, draft *edit, phy_shape shape) {
-    if (!phyi_check_shape(&shape) ||
+    if (!phyi_check_shape(&shape) || !phyi_check_dimension(&world->store, &shape) ||
+        !phyi_check_in_plane(&shape, phyi_collider_pose(&world->store, &edit->collider)) ||
         !bake_scale(shape, edit->collider.pose.rotation, edit->own.scale, &edit->collider.shape)) {
         return false;
     }
@@ -273,6 +279,7 @@ phy_status phy_collider_set_pose(phy_world *world, phy_collider collider, phy_po
     /* Under an uneven scale, a shape that turns is stretched along other axes. */
     const bool reshapes = edit.own.scale.x != edit.own.scale.y || edit.own.scale.y != edit.own.scale.z;
     const bool good = pose_draft(&edit, pose) &&
+                      phyi_check_in_plane(&edit.own.given_shape, phyi_collider_pose(&world->store, &edit.collider)) &&
                       (reshapes ? shape_draft(world, &edit, edit.own.given_shape) : is_allowed(world, &edit));
     return end_edit(world, &edit, good, PHY_CHANGE_POSE | (reshapes ? PHY_CHANGE_SHAPE : 0u));
 }
@@ -352,7 +359,7 @@ void phy_collider_read_definition(const phy_world *world, phy_collider collider,
     if (record) {
         const phyi_collider *own = &world->store.colliders.items[phyi_id_slot(collider.id)];
         full = (phy_collider_def){
-            .shape = record->shape,
+            .shape = phyi_collider_shape(&world->store, phyi_id_slot(collider.id)),
             .pose = record->pose,
             .material = record->material,
             .filter = phyi_filter_narrow(record->filter),

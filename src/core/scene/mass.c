@@ -3,6 +3,7 @@
 #include "base/check.h"
 #include "core/scene/report.h"
 #include "core/scene/sleep.h"
+#include "core/store/planar.h"
 
 /* A collider of density 0 is given TRACE_DENSITY, which vanishes beside any real one. A body with only such colliders
  * sums to under WEIGHTLESS kg and gets the default mass, but keeps the centre and the inertia of its shape. */
@@ -16,8 +17,8 @@
 static void add_collider(const phyi_store *store, uint32_t collider, phyi_mass *sum) {
     const phy_scene_collider *record = &store->scene_colliders.items[collider];
     if (!store->colliders.items[collider].is_trigger) {
-        const phyi_mass part =
-            phyi_shape_mass(&record->shape, record->pose, fmax(record->material.density, TRACE_DENSITY));
+        const phy_shape shape = phyi_collider_shape(store, collider);
+        const phyi_mass part = phyi_shape_mass(&shape, record->pose, fmax(record->material.density, TRACE_DENSITY));
         phyi_mass_add(sum, &part);
     }
 }

@@ -6,6 +6,7 @@
 #include "core/scene/sleep.h"
 #include "core/store/error_prefix.h"
 #include "core/store/hierarchy.h"
+#include "core/store/planar.h"
 
 void phyi_body_set_pose(phy_world *world, uint32_t body, phy_pose pose) {
     world->store.histories.items[body].moved_step = 0;
@@ -35,13 +36,14 @@ static bool is_rescaled(const phyi_frame *before, const phyi_frame *after) {
     return !phyi_same_vector(before->scale, after->scale) || before->sheared != after->sheared;
 }
 
-static bool check_frame(phyi_frame frame) {
-    return phyi_check_pose("the world pose", &frame.pose) && phyi_check_scale("the world scale", frame.scale);
+static bool check_frame(const phyi_store *store, uint32_t node, phyi_frame frame) {
+    return phyi_check_pose("the world pose", &frame.pose) && phyi_check_scale("the world scale", frame.scale) &&
+           (node == PHY_NO_SLOT || phyi_check_body_in_plane(store, store->nodes.items[node].body, frame.pose));
 }
 
 bool phyi_transform_check(phy_world *world, uint32_t node, const phyi_frame *frame) {
     const phyi_store *store = &world->store;
-    if (!check_frame(*frame)) {
+    if (!check_frame(store, node, *frame)) {
         return false;
     }
     if (node == PHY_NO_SLOT) {
@@ -53,7 +55,7 @@ bool phyi_transform_check(phy_world *world, uint32_t node, const phyi_frame *fra
     for (uint32_t at = phyi_hierarchy_next(store, node, node, true); at != PHY_NO_SLOT;
          at = phyi_hierarchy_next(store, node, at, rescaled || !phyi_node_is_dynamic(store, at))) {
         trial[at] = frame_under(store, at, &trial[store->nodes.items[at].parent], rescaled);
-        if (!check_frame(trial[at])) {
+        if (!check_frame(store, at, trial[at])) {
             phyi_error_prefix_object(store, PHYI_NODE, at);
             return false;
         }

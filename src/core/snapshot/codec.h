@@ -34,11 +34,11 @@ static inline unsigned char *phyi_codec_span(phyi_codec *codec, uint64_t size) {
 }
 
 static inline void phyi_serialize_bytes(phyi_codec *codec, void *value, size_t size) {
-    const bool reading = codec->reading;
+    const bool reading = codec->reading, fits = size <= phyi_codec_left(codec);
     unsigned char *bytes = phyi_codec_span(codec, size);
-    if (bytes && reading) {
+    if (fits && reading) {
         memcpy(value, bytes, size);
-    } else if (bytes) {
+    } else if (fits) {
         memcpy(bytes, value, size);
     } else if (reading) {
         memset(value, 0, size);

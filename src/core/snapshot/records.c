@@ -1,6 +1,7 @@
 #include "core/snapshot/records.h"
 
 #include "core/joints/axes.h"
+#include "core/store/planar.h"
 
 static const phy_pose identity = {{0, 0, 0}, {0, 0, 0, 1}};
 static const phy_vec3 ones = {1, 1, 1}, zeros = {0, 0, 0};
@@ -99,12 +100,19 @@ void phyi_serialize_collider(phyi_codec *shared, phyi_store *store, uint32_t slo
     phy_scene_collider *collider = &store->scene_colliders.items[slot];
     phyi_collider *own = &store->colliders.items[slot];
     PHYI_SERIALIZE(codec, collider->body, 4);
-    serialize_shape(codec, &collider->shape, meshes);
+    phy_shape shape = {0}; /* as the game knows it */
+    if (!codec->reading) {
+        shape = phyi_collider_shape(store, slot);
+    }
+    serialize_shape(codec, &shape, meshes);
+    if (codec->reading) {
+        collider->shape = phyi_shape_extrude(shape);
+    }
     PHYI_SERIALIZE_OPTIONAL(codec, own->scale, ones, 12);
     if (!phyi_same_vector(own->scale, ones)) {
         serialize_shape(codec, &own->given_shape, meshes);
     } else if (codec->reading) {
-        own->given_shape = collider->shape;
+        own->given_shape = shape;
         phyi_mesh_share(own->given_shape.mesh);
     }
     PHYI_SERIALIZE_OPTIONAL(codec, collider->pose, identity, 28);

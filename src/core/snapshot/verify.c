@@ -5,6 +5,7 @@
 #include "core/joints/validate.h"
 #include "core/scene/joint_graph.h"
 #include "core/snapshot/format.h"
+#include "core/store/planar.h"
 #include "core/store/validate.h"
 
 #include <physics/backend/coordinates.h>
@@ -83,7 +84,9 @@ static bool verify_collider(phyi_store *store, uint32_t slot) {
     const phy_scene_body *body = &store->scene_bodies.items[collider->body];
     collider->active = body->active && !own->is_trigger;
     return phyi_collider_check(collider, own, body->type) && phyi_check_scale("scale", own->scale) &&
-           (own->given_shape.type == collider->shape.type || PHYI_REFUSE("its two shapes differ in type"));
+           (phyi_shape_extrude(own->given_shape).type == collider->shape.type ||
+            PHYI_REFUSE("its two shapes differ in type")) &&
+           phyi_check_dimension(store, &own->given_shape) && phyi_check_dimension(store, &collider->shape);
 }
 
 /* Whether the joints that a gear or tendon couples exist, and give it its bodies. */

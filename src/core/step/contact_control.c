@@ -3,6 +3,7 @@
 #include "base/check.h"
 #include "core/scene/report.h"
 #include "core/store/error_prefix.h"
+#include "core/store/planar.h"
 
 #include <stdio.h>
 
@@ -86,6 +87,11 @@ static void describe(const phyi_store *store, const phy_scene_collider *own, con
                                      .friction = phy_pair_friction(a, b),
                                      .restitution = phy_pair_restitution(a, b),
                                      .enabled = true};
+    if (store->dimension == PHY_2D) {
+        const phy_contact_report told = phyi_contact_in_plane(store, *nearest);
+        contact->point = told.point;
+        contact->triangle = told.triangle;
+    }
     if (!phyi_is_zero(a->surface_velocity) || !phyi_is_zero(b->surface_velocity)) {
         contact->surface_velocity = phy_vec3_sub(belt_velocity(store, own, a), belt_velocity(store, other, b));
     }

@@ -3,6 +3,7 @@
 #include "base/containers/sort.h"
 #include "core/step/events.h"
 #include "core/store/contacts.h"
+#include "core/store/planar.h"
 
 /* Walking one body's list of contacts costs about as much as scanning this many entries of the table. */
 enum {
@@ -188,18 +189,19 @@ static phy_event contact_event(const phyi_store *store, phy_event_type type, con
     const bool flipped = colliders[report->collider_a].body != phyi_id_slot(key->a);
     const phy_scene_collider *a = &colliders[flipped ? report->collider_b : report->collider_a];
     const phy_scene_collider *b = &colliders[flipped ? report->collider_a : report->collider_b];
+    const phy_contact_report told = phyi_contact_in_plane(store, *report);
     return (phy_event){.type = type,
                        .body_a = {key->a},
                        .body_b = {key->b},
                        .collider_a = {a->id},
                        .collider_b = {b->id},
-                       .point = report->point,
+                       .point = told.point,
                        .normal = flipped ? phy_vec3_negate(report->normal) : report->normal,
                        .impulse = pair->impulse,
                        .approach_speed = type == PHY_CONTACT_HIT ? report->approach_speed : pair->approach_speed,
                        .surface_a = phyi_collider_material(a, report->triangle)->surface,
                        .surface_b = phyi_collider_material(b, report->triangle)->surface,
-                       .triangle = report->triangle};
+                       .triangle = told.triangle};
 }
 
 static void emit_pair_events(phy_world *world, const phyi_pair_key *key) {

@@ -112,11 +112,6 @@ phyi_view phyi_store_view(const phyi_store *store) {
                        store};
 }
 
-phy_aabb phyi_collider_bounds(const phyi_store *store, uint32_t collider) {
-    const phy_scene_collider *record = &store->scene_colliders.items[collider];
-    return phyi_shape_surface_bounds(&record->shape, phyi_collider_pose(store, record));
-}
-
 void phyi_collider_append(phyi_store *store, uint32_t collider) {
     phy_scene_collider *colliders = store->scene_colliders.items;
     const uint32_t body = colliders[collider].body, last = store->bodies.items[body].last_collider;

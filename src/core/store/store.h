@@ -89,9 +89,6 @@ static inline phy_pose phyi_collider_pose(const phyi_store *store, const phy_sce
     return phy_pose_multiply(store->scene_bodies.items[collider->body].state.pose, collider->pose);
 }
 
-/* The box around a collider's surface, as the game is told it. */
-phy_aabb phyi_collider_bounds(const phyi_store *store, uint32_t collider);
-
 /* Puts a collider at the end of its body's list. */
 void phyi_collider_append(phyi_store *store, uint32_t collider);
 

@@ -55,8 +55,9 @@ bool phyi_check_shape_on(const phy_shape *shape, phy_body_type type, bool is_tri
     }
     return PHYI_REFUSE("a %s cannot %s; use %s", phyi_shape_name(shape),
                        is_trigger ? "be a trigger" : "move under physics",
-                       shape->type == PHY_PLANE ? "a box, or a hull from phy_mesh_create_hull"
-                                                : "phy_mesh_create_hull or phy_mesh_decompose");
+                       shape->type == PHY_PLANE     ? "a box, or a hull from phy_mesh_create_hull"
+                       : phyi_shape_is_chain(shape) ? "phy_mesh_create_polygon"
+                                                    : "phy_mesh_create_hull or phy_mesh_decompose");
 }
 
 bool phyi_collider_check(const phy_scene_collider *collider, const phyi_collider *own, phy_body_type type) {

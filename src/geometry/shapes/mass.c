@@ -93,6 +93,20 @@ void phyi_mass_add(phyi_mass *total, const phyi_mass *part) {
     total->mass = mass;
 }
 
+/* The mass of a 2D shape, from that of a prism of it. It never turns about X or Y, so it has its polar moment about
+ * those too, which keeps its principal axes those of its body. */
+static phyi_mass cross_section(phyi_mass prism, double half_depth) {
+    const double moment = prism.inertia[2][2] / (2 * half_depth);
+    phyi_mass flat = centered(prism.mass / (2 * half_depth), moment, moment, moment);
+    set_center(&flat, (vec){prism.center[0], prism.center[1], 0});
+    return flat;
+}
+
+static phyi_mass circle_mass(double radius) {
+    const double area = PI * radius * radius, moment = area * radius * radius / 2;
+    return centered(area, moment, moment, moment);
+}
+
 static phyi_mass unit_density_mass(const phy_shape *shape) {
     phyi_mass total = {0};
     switch (shape->type) {
@@ -104,11 +118,15 @@ static phyi_mass unit_density_mass(const phy_shape *shape) {
         return cylinder_mass(shape->radius, shape->half_height);
     case PHY_BOX:
         return box_mass(vec_from(shape->half_extents));
+    case PHY_CIRCLE:
+        return circle_mass(shape->radius);
+    case PHY_RECTANGLE:
+        return cross_section(box_mass((vec){shape->half_extents.x, shape->half_extents.y, 1}), 1);
     case PHY_MESH:
         for (size_t i = 0; i < shape->mesh->def.hull_count; i++) {
             phyi_mass_add(&total, &shape->mesh->solids[i].mass);
         }
-        return total;
+        return phyi_mesh_is_2d(shape->mesh) ? cross_section(total, shape->mesh->bounds.upper.z) : total;
     default:
         return total;
     }

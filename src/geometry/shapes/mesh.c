@@ -2,6 +2,7 @@
  * its hulls (hull.c), and then builds the BVH (mesh_bvh.c). */
 #include "geometry/shapes/mesh.h"
 #include "geometry/shapes/mesh_data.h"
+#include "geometry/shapes/shape.h"
 
 #include "base/check.h"
 #include "base/memory.h"
@@ -53,6 +54,9 @@ static phy_mesh_def used_fields(const phy_mesh_def *given) {
         def.column_spacing = given->column_spacing;
         def.row_spacing = given->row_spacing;
         def.triangle_count = 2 * (def.columns - 1) * (def.rows - 1);
+    } else if (phyi_mesh_type_is_2d(def.type)) {
+        def.points = given->points;
+        def.point_count = given->point_count;
     } else {
         def.vertices = given->vertices;
         def.vertex_count = given->vertex_count;
@@ -65,8 +69,11 @@ static phy_mesh_def used_fields(const phy_mesh_def *given) {
         def.hull_count = given->hull_count;
     } else if (def.type == PHY_MESH_HULL) {
         def.hull_count = 1;
+    } else if (def.type == PHY_MESH_CHAIN) {
+        def.closed = given->closed;
+        def.triangle_count = def.point_count - !def.closed;
     }
-    if (def.hull_count == 0 && given->material_count > 0) {
+    if (def.hull_count == 0 && def.type != PHY_MESH_POLYGON && given->material_count > 0) {
         def.materials = given->materials;
         def.material_count = given->material_count;
         def.triangle_materials = given->triangle_materials;
@@ -87,6 +94,7 @@ static phy_status copy_arrays(phy_mesh *mesh) {
     phy_mesh_def *def = &mesh->def;
     bool complete = true;
     def->vertices = own_copy(mesh, def->vertices, def->vertex_count, sizeof *def->vertices, &complete);
+    def->points = own_copy(mesh, def->points, def->point_count, sizeof *def->points, &complete);
     def->indices = own_copy(mesh, def->indices, 3 * def->triangle_count, sizeof *def->indices, &complete);
     def->heights = own_copy(mesh, def->heights, def->columns * def->rows, sizeof *def->heights, &complete);
     def->materials = own_copy(mesh, def->materials, def->material_count, sizeof *def->materials, &complete);
@@ -106,7 +114,8 @@ static phy_mesh *build(const phy_mesh_def *def, const phy_allocator *given_alloc
     mesh->allocator = allocator;
     mesh->def = *def;
     mesh->def.allocator = &mesh->allocator;
-    const phy_status status = def->hull_count > 0 ? phyi_mesh_build_hulls(mesh) : copy_arrays(mesh);
+    phy_status status = def->hull_count > 0 ? phyi_mesh_build_hulls(mesh) : copy_arrays(mesh);
+    status = status == PHY_OK && phyi_mesh_type_is_2d(def->type) ? phyi_mesh_extrude(mesh) : status;
     if (status != PHY_OK || phyi_mesh_build_bvh(mesh) != PHY_OK) {
         phy_mesh_release(mesh);
         return NULL;
@@ -174,19 +183,40 @@ phy_mesh *phy_mesh_create_heightfield(const float *heights, size_t columns, size
     return phy_mesh_create(&def);
 }
 
+phy_mesh *phy_mesh_create_polygon(const phy_vec2 *points, size_t count) {
+    phy_mesh_def def = phy_mesh_def_default(PHY_MESH_POLYGON);
+    def.points = points;
+    def.point_count = count;
+    return phy_mesh_create(&def);
+}
+
+phy_mesh *phy_mesh_create_chain(const phy_vec2 *points, size_t count, bool closed) {
+    phy_mesh_def def = phy_mesh_def_default(PHY_MESH_CHAIN);
+    def.points = points;
+    def.point_count = count;
+    def.closed = closed;
+    return phy_mesh_create(&def);
+}
+
 phy_mesh *phyi_mesh_scaled(phy_mesh *mesh, phy_vec3 scale) {
-    if (scale.x == 1 && scale.y == 1 && scale.z == 1) {
+    if (scale.x == 1 && scale.y == 1 && (scale.z == 1 || phyi_mesh_is_2d(mesh))) {
         return phy_mesh_retain(mesh);
     }
-    phy_mesh_def def = mesh->def;
+    phy_mesh_def def = *phyi_mesh_given_def(mesh);
+    def.vertex_count = def.points ? 0 : def.vertex_count;
     const size_t height_count = def.columns * def.rows;
-    void *scratch = phyi_allocate(&mesh->allocator, 3 * def.vertex_count + height_count, sizeof(float));
+    void *scratch =
+        phyi_allocate(&mesh->allocator, 3 * def.vertex_count + 2 * def.point_count + height_count, sizeof(float));
     if (!scratch) {
         phyi_fail(PHY_ERROR_OUT_OF_MEMORY, "mesh: out of memory for a scaled copy");
         return NULL;
     }
     phy_vec3 *vertices = scratch;
     float *heights = scratch;
+    phy_vec2 *points = scratch;
+    for (size_t i = 0; i < def.point_count; i++) {
+        points[i] = (phy_vec2){def.points[i].x * scale.x, def.points[i].y * scale.y};
+    }
     for (size_t i = 0; i < def.vertex_count; i++) {
         vertices[i] = phy_vec3_multiply(def.vertices[i], scale);
     }
@@ -197,6 +227,7 @@ phy_mesh *phyi_mesh_scaled(phy_mesh *mesh, phy_vec3 scale) {
     def.heights = heights;
     def.column_spacing *= scale.x;
     def.row_spacing *= scale.z;
+    def.points = points;
     phy_mesh *scaled = phy_mesh_create(&def);
     phyi_free(&mesh->allocator, scratch);
     return scaled;
@@ -234,7 +265,7 @@ void phy_mesh_read_definition(const phy_mesh *mesh, phy_mesh_def *def, size_t si
     if (!mesh) {
         no_mesh();
     }
-    const phy_mesh_def full = mesh ? mesh->def : phy_mesh_def_default(PHY_MESH_HULL);
+    const phy_mesh_def full = mesh ? *phyi_mesh_given_def(mesh) : phy_mesh_def_default(PHY_MESH_HULL);
     phyi_write_def(def, size, &full, sizeof full);
 }
 
@@ -245,11 +276,11 @@ phy_status phy_mesh_triangle(const phy_mesh *mesh, size_t index, phy_vec3 corner
     if (!corners) {
         return phyi_fail(PHY_ERROR_INVALID, "mesh: corners is NULL");
     }
-    if (index >= mesh->def.triangle_count) {
-        return phyi_fail(PHY_ERROR_INVALID, "mesh: there is no triangle %zu; it has %zu", index,
-                         mesh->def.triangle_count);
+    const phy_mesh_def *def = phyi_mesh_given_def(mesh);
+    if (index >= def->triangle_count) {
+        return phyi_fail(PHY_ERROR_INVALID, "mesh: there is no triangle %zu; it has %zu", index, def->triangle_count);
     }
-    phyi_mesh_corners(mesh, (uint32_t)index, corners);
+    phyi_mesh_corners(def, (uint32_t)index, corners);
     return PHY_OK;
 }
 
@@ -258,7 +289,7 @@ phy_aabb phy_mesh_bounds(const phy_mesh *mesh) {
         no_mesh();
         return (phy_aabb){{0, 0, 0}, {0, 0, 0}};
     }
-    return mesh->bounds;
+    return phyi_mesh_is_2d(mesh) ? phyi_box_flatten(mesh->bounds) : mesh->bounds;
 }
 
 phy_mesh_type phyi_mesh_type(const phy_mesh *mesh) {

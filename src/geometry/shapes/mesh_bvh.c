@@ -21,7 +21,7 @@ static phy_aabb element_bounds(const phy_mesh *mesh, uint32_t index) {
         return mesh->hulls[index].bounds;
     }
     phy_vec3 corners[3];
-    phyi_mesh_corners(mesh, index, corners);
+    phyi_mesh_corners(&mesh->def, index, corners);
     return box_of_triangle(corners);
 }
 
@@ -37,7 +37,7 @@ static phyi_bvh_node make_leaf(phy_mesh *mesh, const phyi_bvh_item *items, uint3
     for (uint32_t i = first; i < first + count; i++) {
         phyi_leaf_triangle *triangle = &mesh->triangles[i];
         triangle->index = items[i].id;
-        phyi_mesh_corners(mesh, triangle->index, triangle->corners);
+        phyi_mesh_corners(&mesh->def, triangle->index, triangle->corners);
         box = phy_aabb_union(box, box_of_triangle(triangle->corners));
     }
     return (phyi_bvh_node){box, {first, PHYI_NO_NODE}};

@@ -44,6 +44,10 @@ phy_status phyi_mesh_check_counts(const phy_mesh_def *def) {
         return status == PHY_OK ? check_count("vertices", def->vertex_count, 1, PHY_MAX_MESH_VERTICES) : status;
     case PHY_MESH_HEIGHTFIELD:
         return check_grid_counts(def);
+    case PHY_MESH_POLYGON:
+        return check_count("points", def->point_count, 3, PHY_MAX_POLYGON_POINTS);
+    case PHY_MESH_CHAIN:
+        return check_count("points", def->point_count, def->closed ? 3 : 2, PHY_MAX_CHAIN_POINTS);
     default:
         return phyi_fail(PHY_ERROR_INVALID, "mesh: its type is %d; it must be a phy_mesh_type", (int)def->type);
     }
@@ -62,6 +66,20 @@ static phy_status check_vertices(const phy_mesh_def *def) {
         if (!phyi_is_vector(v)) {
             return phyi_fail(PHY_ERROR_INVALID, "mesh: %s %zu is (%g, %g, %g); it must be finite and within %g m",
                              def->hull_count > 0 ? "point" : "vertex", i, v.x, v.y, v.z, PHYI_LARGEST);
+        }
+    }
+    return PHY_OK;
+}
+
+static phy_status check_points(const phy_mesh_def *def) {
+    if (!def->points) {
+        return missing("points");
+    }
+    for (size_t i = 0; i < def->point_count; i++) {
+        const phy_vec2 point = def->points[i];
+        if (!phyi_is_number(point.x) || !phyi_is_number(point.y)) {
+            return phyi_fail(PHY_ERROR_INVALID, "mesh: point %zu is (%g, %g); it must be finite and within %g m", i,
+                             point.x, point.y, PHYI_LARGEST);
         }
     }
     return PHY_OK;
@@ -151,7 +169,9 @@ phy_status phyi_mesh_check_contents(const phy_mesh_def *def) {
         status = check_indices(def);
     }
     if (status == PHY_OK) {
-        status = def->type == PHY_MESH_HEIGHTFIELD ? check_heights(def) : check_vertices(def);
+        status = def->type == PHY_MESH_HEIGHTFIELD ? check_heights(def)
+                 : phyi_mesh_type_is_2d(def->type) ? check_points(def)
+                                                   : check_vertices(def);
     }
     return status == PHY_OK && def->material_count > 0 ? check_materials(def) : status;
 }

@@ -1,5 +1,6 @@
 /* The layout of a phy_mesh, the stages that build one, and the lookup of its triangles. Everything in a mesh is
- * derived from its def, so saving, hashing and scaling work on the def alone. */
+ * derived from its def, so saving, hashing and scaling work on the def alone. For a 2D mesh that is `outline`, and
+ * `def` is the solid that stands for it; see extrusion.c. */
 #ifndef PHYSICS_GEOMETRY_SHAPES_MESH_DATA_H
 #define PHYSICS_GEOMETRY_SHAPES_MESH_DATA_H
 
@@ -27,6 +28,7 @@ struct phy_mesh {
     phy_allocator allocator;
     phyi_mesh_block *blocks; /* owns every array below */
     phy_mesh_def def;        /* the fields that its type does not use are zero */
+    phy_mesh_def outline;    /* all zero unless it is a polygon or a chain */
     phy_aabb bounds;
     uint64_t hash;
 
@@ -54,6 +56,22 @@ phy_status phyi_mesh_check_allocator(const phy_allocator *allocator);
 /* These complete a mesh whose def is valid. The first also replaces the def's arrays with the hulls' own. */
 phy_status phyi_mesh_build_hulls(phy_mesh *mesh);
 phy_status phyi_mesh_build_bvh(phy_mesh *mesh);
+
+/* For a polygon or chain whose def has its own arrays: moves that def to `outline`, and makes the solid. */
+phy_status phyi_mesh_extrude(phy_mesh *mesh);
+
+static inline bool phyi_mesh_type_is_2d(phy_mesh_type type) {
+    return type == PHY_MESH_POLYGON || type == PHY_MESH_CHAIN;
+}
+
+static inline bool phyi_mesh_is_2d(const phy_mesh *mesh) {
+    return phyi_mesh_type_is_2d(mesh->outline.type);
+}
+
+/* The def as the game knows it. */
+static inline const phy_mesh_def *phyi_mesh_given_def(const phy_mesh *mesh) {
+    return phyi_mesh_is_2d(mesh) ? &mesh->outline : &mesh->def;
+}
 
 uint64_t phyi_mesh_compute_hash(const phy_mesh *mesh);
 
@@ -89,7 +107,7 @@ static inline phy_vec3 phyi_grid_point(const phy_mesh_def *def, uint32_t column,
                       (float)row * def->row_spacing};
 }
 
-void phyi_mesh_corners(const phy_mesh *mesh, uint32_t index, phy_vec3 corners[3]);
+void phyi_mesh_corners(const phy_mesh_def *def, uint32_t index, phy_vec3 corners[3]);
 
 /* Returns the limit for the rest of the search, or a negative to stop. */
 typedef double (*phyi_triangle_fn)(const phyi_triangle *triangle, double limit, void *context);

@@ -13,7 +13,7 @@
 #include <string.h>
 
 enum {
-    VERSION = 1,
+    VERSION = 2, /* the latest; a mesh is saved in the first that has its type */
     MAGIC_SIZE = 8,
     CHECKSUM_SIZE = 8,
     MATERIAL_WORDS = 10
@@ -47,7 +47,14 @@ typedef struct section {
 } section;
 
 static header header_of(const phy_mesh_def *def) {
-    return (header){VERSION,
+    if (phyi_mesh_type_is_2d(def->type)) { /* a chain that is closed has as many segments as points */
+        return (header){.version = 2,
+                        .type = (uint32_t)def->type,
+                        .vertex_count = (uint32_t)def->point_count,
+                        .triangle_count = def->type == PHY_MESH_CHAIN ? (uint32_t)def->triangle_count : 0,
+                        .material_count = (uint32_t)def->material_count};
+    }
+    return (header){1,
                     (uint32_t)def->type,
                     (uint32_t)def->vertex_count,
                     (uint32_t)def->hull_count,
@@ -62,7 +69,9 @@ static header header_of(const phy_mesh_def *def) {
 /* Lists a def's arrays in the order in which they are saved, and returns their total size in bytes. */
 static size_t list_sections(const phy_mesh_def *def, section sections[SECTION_COUNT]) {
     const bool is_grid = def->type == PHY_MESH_HEIGHTFIELD;
-    sections[VERTICES] = (section){def->vertices, is_grid ? 0 : 3 * def->vertex_count, 4};
+    sections[VERTICES] = phyi_mesh_type_is_2d(def->type)
+                             ? (section){def->points, 2 * def->point_count, 4}
+                             : (section){def->vertices, is_grid ? 0 : 3 * def->vertex_count, 4};
     sections[HULL_SIZES] = (section){def->hull_sizes, def->type == PHY_MESH_HULL_SET ? def->hull_count : 0, 4};
     sections[INDICES] = (section){def->indices, def->type == PHY_MESH_TRIANGLES ? 3 * def->triangle_count : 0, 4};
     sections[HEIGHTS] = (section){def->heights, is_grid ? def->columns * def->rows : 0, 4};
@@ -88,9 +97,9 @@ static size_t copy_little_endian(void *to, section from) {
 }
 
 uint64_t phyi_mesh_compute_hash(const phy_mesh *mesh) {
-    const header counts = header_of(&mesh->def);
+    const header counts = header_of(phyi_mesh_given_def(mesh));
     section sections[SECTION_COUNT];
-    list_sections(&mesh->def, sections);
+    list_sections(phyi_mesh_given_def(mesh), sections);
     uint64_t hash = XXH3_64bits(&counts, sizeof counts);
     for (int i = 0; i < SECTION_COUNT; i++) {
         hash = XXH3_64bits_withSeed(sections[i].data, sections[i].count * sections[i].width, hash);
@@ -100,13 +109,13 @@ uint64_t phyi_mesh_compute_hash(const phy_mesh *mesh) {
 
 size_t phyi_mesh_encoded_size(const phy_mesh *mesh) {
     section sections[SECTION_COUNT];
-    return sizeof(header) + list_sections(&mesh->def, sections);
+    return sizeof(header) + list_sections(phyi_mesh_given_def(mesh), sections);
 }
 
 void phyi_mesh_encode(const phy_mesh *mesh, void *bytes) {
-    const header counts = header_of(&mesh->def);
+    const header counts = header_of(phyi_mesh_given_def(mesh));
     section sections[SECTION_COUNT];
-    list_sections(&mesh->def, sections);
+    list_sections(phyi_mesh_given_def(mesh), sections);
     unsigned char *next = bytes;
     next += copy_little_endian(next, (section){&counts, sizeof counts / 4, 4});
     for (int i = 0; i < SECTION_COUNT; i++) {
@@ -124,8 +133,8 @@ static phy_status read_counts(const void *bytes, size_t size, phy_mesh_def *def)
         return phyi_fail(PHY_ERROR_FORMAT, "saved mesh: it is truncated at %zu bytes", size);
     }
     copy_little_endian(&counts, (section){bytes, sizeof counts / 4, 4});
-    if (counts.version != VERSION) {
-        return phyi_fail(PHY_ERROR_FORMAT, "saved mesh: its version is %u; this library reads %d", counts.version,
+    if (counts.version < 1 || counts.version > VERSION) {
+        return phyi_fail(PHY_ERROR_FORMAT, "saved mesh: its version is %u; this library reads 1 to %d", counts.version,
                          VERSION);
     }
     *def = (phy_mesh_def){.size = sizeof *def,
@@ -137,11 +146,15 @@ static phy_status read_counts(const void *bytes, size_t size, phy_mesh_def *def)
                           .rows = counts.rows,
                           .column_spacing = counts.column_spacing,
                           .row_spacing = counts.row_spacing,
-                          .material_count = counts.material_count};
+                          .material_count = counts.material_count,
+                          .point_count = counts.vertex_count,
+                          .closed = counts.triangle_count == counts.vertex_count};
     if (phyi_mesh_check_counts(def) != PHY_OK) {
         return damaged();
     }
-    const size_t implied = def->type == PHY_MESH_HEIGHTFIELD ? 2 * (def->columns - 1) * (def->rows - 1) : 0;
+    const size_t implied = def->type == PHY_MESH_HEIGHTFIELD ? 2 * (def->columns - 1) * (def->rows - 1)
+                           : def->type == PHY_MESH_CHAIN     ? def->point_count - !def->closed
+                                                             : 0;
     if (def->type != PHY_MESH_TRIANGLES && def->triangle_count != implied) {
         return phyi_fail(PHY_ERROR_FORMAT, "saved mesh: it claims %zu triangles, not %zu", def->triangle_count,
                          implied);
@@ -173,6 +186,7 @@ phy_mesh *phyi_mesh_decode(const void *bytes, size_t size, const phy_allocator *
             aligned + offset, (section){(const unsigned char *)bytes + offset, sections[i].count, sections[i].width});
     }
     def.vertices = sections[VERTICES].data;
+    def.points = sections[VERTICES].data;
     def.hull_sizes = sections[HULL_SIZES].data;
     def.indices = sections[INDICES].data;
     def.heights = sections[HEIGHTS].data;

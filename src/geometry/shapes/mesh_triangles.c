@@ -9,8 +9,7 @@ static void cell_corners(const phy_mesh_def *def, uint32_t column, uint32_t row,
     corners[2] = phyi_grid_point(def, column + 1 - half, row + half);
 }
 
-void phyi_mesh_corners(const phy_mesh *mesh, uint32_t index, phy_vec3 corners[3]) {
-    const phy_mesh_def *def = &mesh->def;
+void phyi_mesh_corners(const phy_mesh_def *def, uint32_t index, phy_vec3 corners[3]) {
     if (def->type == PHY_MESH_HEIGHTFIELD) {
         const uint32_t across = (uint32_t)def->columns - 1;
         cell_corners(def, index / 2 % across, index / 2 / across, index % 2, corners);

@@ -70,9 +70,10 @@ bool phyi_shape_has_volume(const phy_shape *shape) {
 }
 
 const char *phyi_shape_name(const phy_shape *shape) {
-    static const char *const meshes[] = {"convex hull", "set of hulls", "triangle mesh", "heightfield"};
+    static const char *const meshes[] = {"convex hull", "set of hulls", "triangle mesh",
+                                         "heightfield", "polygon",      "chain"};
     if (shape->type == PHY_MESH && shape->mesh) {
-        return meshes[shape->mesh->def.type];
+        return meshes[phyi_mesh_given_def(shape->mesh)->type];
     }
     const char *name = phy_shape_type_name(shape->type);
     return name ? name : "unknown shape";

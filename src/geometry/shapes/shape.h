@@ -16,6 +16,17 @@ bool phyi_material_check(const phy_material *material, char reason[PHYI_REASON_S
  * and heightfields are not. */
 bool phyi_shape_has_volume(const phy_shape *shape);
 
+/* The solid that stands for a circle or a rectangle. Any other shape is returned as it is, since a 2D mesh holds its
+ * own. Only this, phyi_shape_mass and phyi_shape_name take a circle or a rectangle. */
+phy_shape phyi_shape_extrude(phy_shape shape);
+bool phyi_shape_is_chain(const phy_shape *shape);
+
+/* A 2D shape's box as the game knows it, from that of its solid. */
+static inline phy_aabb phyi_box_flatten(phy_aabb box) {
+    box.lower.z = box.upper.z = 0;
+    return box;
+}
+
 /* "sphere", "convex hull", "triangle mesh" ... */
 const char *phyi_shape_name(const phy_shape *shape);
 

@@ -29,6 +29,14 @@ static void draw_bounds(const phyi_pen *pen, phy_aabb box) {
     }
 }
 
+static void draw_chain(const phyi_pen *pen, const phy_mesh *mesh, phy_pose pose) {
+    const phy_mesh_def def = phy_mesh_definition(mesh);
+    for (size_t i = 0; def.type == PHY_MESH_CHAIN && i < def.triangle_count; i++) {
+        phyi_pen_line(pen, phy_pose_transform(pose, def.vertices[i]),
+                      phy_pose_transform(pose, def.vertices[(i + 1) % def.vertex_count]), PHY_DRAW_SHAPES);
+    }
+}
+
 static void draw_collider(const phyi_pen *pen, phy_collider collider) {
     const phy_body body = phy_collider_body(pen->world, collider);
     if (!phy_body_is_enabled(pen->world, body)) {
@@ -45,6 +53,9 @@ static void draw_collider(const phyi_pen *pen, phy_collider collider) {
                                        .is_asleep = type == PHY_DYNAMIC && !phy_body_is_awake(pen->world, body),
                                        .is_trigger = def.is_trigger};
         pen->def.shape(&drawn, pen->def.context);
+    }
+    if (pen->def.line && (pen->def.layers & PHY_DRAW_SHAPES) && def.shape.type == PHY_MESH) {
+        draw_chain(pen, def.shape.mesh, phy_pose_multiply(phyi_pen_pose(pen, body), def.pose));
     }
     if ((pen->def.layers & PHY_DRAW_BOUNDS) && def.shape.type != PHY_PLANE) {
         draw_bounds(pen, phy_collider_bounds(pen->world, collider));

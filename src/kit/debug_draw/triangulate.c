@@ -102,6 +102,17 @@ static void add_cylinder(surface *mesh, float radius, float half_height) {
     add_band(mesh, (ring){radius, half_height, 0, 1}, (ring){0, half_height, 0, 1});
 }
 
+static phy_vec3 rim_point(const surface *mesh, float radius, int place) {
+    const float angle = 4 * QUARTER_TURN * (float)(place % mesh->segments) / (float)mesh->segments;
+    return phy_vec3_make(radius * cosf(angle), radius * sinf(angle), 0);
+}
+
+static void add_circle(surface *mesh, float radius) {
+    for (int i = 0; i < mesh->segments; i++) {
+        add_flat(mesh, phy_vec3_zero(), rim_point(mesh, radius, i), rim_point(mesh, radius, i + 1));
+    }
+}
+
 static void add_mesh(surface *mesh, const phy_mesh *source) {
     const size_t count = phy_mesh_definition(source).triangle_count;
     for (size_t i = 0; i < count && i < mesh->capacity; i++) {
@@ -129,6 +140,11 @@ size_t phy_shape_triangulate(phy_shape shape, int segments, phy_drawn_triangle *
         add_cylinder(&mesh, shape.radius, shape.half_height);
     } else if (shape.type == PHY_PLANE) {
         add_rectangle(&mesh, phy_vec3_zero(), phy_vec3_make(0, 0, 1), phy_vec3_make(1, 0, 0));
+    } else if (shape.type == PHY_CIRCLE) {
+        add_circle(&mesh, shape.radius);
+    } else if (shape.type == PHY_RECTANGLE) {
+        add_rectangle(&mesh, phy_vec3_zero(), phy_vec3_make(shape.half_extents.x, 0, 0),
+                      phy_vec3_make(0, shape.half_extents.y, 0));
     } else if (shape.type == PHY_MESH) {
         add_mesh(&mesh, shape.mesh);
     } else {

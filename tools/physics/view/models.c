@@ -85,8 +85,9 @@ void models_draw(const models *set, bool translucent) {
         const list *instances = &model->instances[translucent];
         if (instances->count > 0) {
             const phy_mesh_type mesh_type = model->mesh ? phy_mesh_definition(model->mesh).type : PHY_MESH_HULL;
-            (mesh_type == PHY_MESH_TRIANGLES || mesh_type == PHY_MESH_HEIGHTFIELD ? gl.Disable
-                                                                                  : gl.Enable)(GL_CULL_FACE);
+            const bool is_sheet = mesh_type == PHY_MESH_TRIANGLES || mesh_type == PHY_MESH_HEIGHTFIELD ||
+                                  phy_shape_is_2d((phy_shape){.type = model->type, .mesh = model->mesh});
+            (is_sheet ? gl.Disable : gl.Enable)(GL_CULL_FACE);
             gl.BindVertexArray(model->array);
             gl.BindBuffer(GL_ARRAY_BUFFER, model->buffers[1]);
             gl.BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(instances->count * sizeof(instance)), instances->items,

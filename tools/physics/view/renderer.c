@@ -67,7 +67,8 @@ void renderer_destroy(renderer *painter) {
 
 static bool is_ground(const phy_drawn_shape *drawn) {
     if (drawn->shape.type == PHY_MESH) {
-        return drawn->body_type == PHY_STATIC && phy_mesh_definition(drawn->shape.mesh).hull_count == 0;
+        return drawn->body_type == PHY_STATIC && phy_mesh_definition(drawn->shape.mesh).hull_count == 0 &&
+               !phy_shape_is_2d(drawn->shape);
     }
     const phy_vec3 half = drawn->shape.half_extents;
     const bool is_slab = drawn->shape.type == PHY_BOX && drawn->body_type == PHY_STATIC &&
@@ -111,12 +112,12 @@ static void collect_shape(const phy_drawn_shape *drawn, void *context) {
         const float reach = frame->wanted->eye.distance * farthest_depth / 2;
         placed.pose.position = phy_pose_transform(drawn->pose, phy_vec3_make(target.x, 0, target.z));
         placed.scale = phy_vec3_make(reach, 1, reach);
-    } else if (shape->type == PHY_BOX) {
+    } else if (shape->type == PHY_BOX || shape->type == PHY_RECTANGLE) {
         placed.scale = shape->half_extents;
         placed.pattern = is_ground(drawn) ? PATTERN_SQUARES : PATTERN_EDGES;
     } else if (shape->type != PHY_MESH) {
         placed.scale = phy_vec3_make(shape->radius, shape->type == PHY_CYLINDER ? shape->half_height : shape->radius,
-                                     shape->radius);
+                                     shape->type == PHY_CIRCLE ? 0 : shape->radius);
         placed.half_height = shape->type == PHY_CAPSULE ? shape->half_height : 0;
         placed.pattern = drawn->body_type == PHY_STATIC ? PATTERN_NONE : PATTERN_QUARTERS;
     }

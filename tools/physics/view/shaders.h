@@ -56,8 +56,8 @@ static const char solid_fragment_shader[] =
     "        float second = max(min(inside.x, inside.y), min(max(inside.x, inside.y), inside.z));\n"
     "        return mix(0.6, 1, smoothstep(0.2, 1.4, second));\n"
     "    }\n"
-    "    if (pattern == 2) return local.x * local.z > 0 ? 1 : 0.7;\n" /* quarters, to show a round shape turning */
-    "    if (pattern == 3) {\n"                                       /* squares on the ground */
+    "    if (pattern == 2) return local.x * (size.z > 0 ? local.z : local.y) > 0 ? 1 : 0.7;\n" /* quarters */
+    "    if (pattern == 3) {\n" /* squares on the ground */
     "        vec2 p = (eye + from_eye).xz / square + 0.003, w = max(fwidth(p), 1e-5);\n"
     "        vec2 wave = 2 * (abs(fract((p - w / 2) / 2) - 0.5) - abs(fract((p + w / 2) / 2) - 0.5)) / w;\n"
     "        return 0.94 + 0.06 * wave.x * wave.y;\n"
