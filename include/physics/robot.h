@@ -35,6 +35,9 @@ typedef struct phy_robot_def {
     /* NULL. Otherwise the MJCF keyframe whose positions, velocities and controls the robot starts with: its name, or
      * the index of one that has no name, such as "0". One that the file lacks is PHY_ERROR_INVALID. */
     const char *keyframe;
+    /* False. True promises that the game calls phy_robot_before_step, so that an MJCF model's drag and lift, muscles
+     * and other general actuators, and tendons that wrap or branch can act. Otherwise each is left out, with a note. */
+    bool use_before_step;
 } phy_robot_def;
 
 /* Fills the first `size` bytes of a def with its defaults. Call phy_robot_def_default instead. */
@@ -45,8 +48,8 @@ static inline phy_robot_def phy_robot_def_default(void) {
     return def;
 }
 
-/* A revolute, prismatic or spherical joint, whose coordinate reads as the file's does. Its damping and spring are in
- * its drive, so a drive that replaces it should add `damping` to its own. */
+/* A revolute, prismatic or spherical joint, or an MJCF tendon, whose coordinate reads as the file's does. Its damping
+ * and spring are in its drive, so a drive that replaces it should add `damping` to its own. */
 typedef struct phy_robot_joint {
     const char *name; /* "" if it has none */
     phy_joint joint;
@@ -55,10 +58,14 @@ typedef struct phy_robot_joint {
     float max_force, max_velocity;
 } phy_robot_joint;
 
-/* An MJCF motor, position or velocity actuator. */
+#define PHY_ROBOT_NO_JOINT SIZE_MAX
+
+/* An MJCF actuator. One that takes several controls is listed once for each. */
 typedef struct phy_robot_actuator {
     const char *name; /* "" if it has none */
-    size_t joint;     /* an index into the robot's joints */
+    /* An index into the robot's joints, which runs on into its tendons: the one whose drive it is. PHY_ROBOT_NO_JOINT
+     * for an actuator that acts through phy_robot_before_step. */
+    size_t joint;
     phy_range control_range;
 } phy_robot_actuator;
 
@@ -70,6 +77,11 @@ typedef struct phy_robot {
     const phy_robot_actuator *actuators; /* in the file's order, without those that were left out */
     size_t actuator_count;
     const float *controls; /* those that the actuators start with: the keyframe's, or zeros */
+    /* The MJCF tendons that act, as tendons or distance joints, in the file's order. They follow `joints` in one array.
+     */
+    const phy_robot_joint *tendons;
+    size_t tendon_count;
+    bool needs_before_step; /* some of its forces come from phy_robot_before_step, and so are not in a saved world */
 } phy_robot;
 
 /* Adds the robot of a URDF or MJCF file, told apart by its root element, to a world. `def` may be NULL for the
@@ -84,7 +96,8 @@ PHY_API phy_robot *phy_robot_load_memory(phy_world *world, const void *data, siz
 /* Frees the result, before or after the world is destroyed. The robot stays in the world. NULL is allowed. */
 PHY_API void phy_robot_free(phy_robot *robot);
 
-/* The first joint with this name, which lasts as long as the result. Finding nothing gives NULL, and is no error. */
+/* The first joint, or else tendon, with this name, which lasts as long as the result. Finding nothing gives NULL, and
+ * is no error. */
 PHY_API const phy_robot_joint *phy_robot_find_joint(const phy_robot *robot, const char *name);
 
 /* Sets the drive targets of the actuated joints from one control for each actuator, in the actuator's own units and
@@ -92,6 +105,11 @@ PHY_API const phy_robot_joint *phy_robot_find_joint(const phy_robot *robot, cons
  * in effect; PHY_ERROR_STALE_HANDLE if one of the joints is gone. */
 PHY_API phy_status phy_robot_set_controls(phy_world *world, const phy_robot *robot, const float *controls,
                                           size_t count);
+
+/* Applies the forces that `use_before_step` asked for, for one fixed step: call it in the world's before_step, or
+ * before each phy_world_step. It does nothing for a robot that has none. Calls on one robot must not overlap. Errors:
+ * PHY_ERROR_STALE_HANDLE if a part of the robot is gone; PHY_ERROR_DIVERGED if MuJoCo cannot work the forces out. */
+PHY_API phy_status phy_robot_before_step(phy_world *world, const phy_robot *robot);
 
 #ifdef __cplusplus
 }

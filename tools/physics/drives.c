@@ -58,7 +58,8 @@ const char *drives_joint_name(const stage *loaded, phy_joint joint) {
 
 const char *drives_actuator_name(const stage *loaded, size_t index) {
     const phy_robot_actuator *actuator = &loaded->robot->actuators[index];
-    return *actuator->name ? actuator->name : loaded->robot->joints[actuator->joint].name;
+    return *actuator->name || actuator->joint == PHY_ROBOT_NO_JOINT ? actuator->name
+                                                                    : loaded->robot->joints[actuator->joint].name;
 }
 
 const char *drives_suffix(phy_dof dof) {

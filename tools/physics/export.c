@@ -26,7 +26,7 @@ static bool print_notes(const stage *loaded, const char *notes) {
     for (const char *line = notes; *line; line = strchr(line, '\n') + 1) {
         command_fail(CODE_OK, "%.*s", (int)strcspn(line, "\n"), line);
     }
-    return has_script || loaded->has_vehicles_or_water || *notes;
+    return stage_warn_of_unsaved_forces(loaded) || has_script || loaded->has_vehicles_or_water || *notes;
 }
 
 static exit_code write_mjcf(const stage *loaded, const stage_options *options, const char *path) {

@@ -56,6 +56,7 @@ static exit_code simulate_to_files(const state_view *state, const run_options *o
         code = simulate(state, stage_steps_in(state->loaded, options->seconds), csv.stream);
     }
     if (code == CODE_OK && save.stream) {
+        stage_warn_of_unsaved_forces(state->loaded);
         code = save_world(state->loaded->world, save.stream);
     }
     return output_close(&save, output_close(&csv, code));

@@ -87,6 +87,7 @@ static exit_code load_robot(stage *loaded, const stage_options *options) {
     fill_import_options(&def.options, options);
     def.apply_gravity = true;
     def.keyframe = options->keyframe;
+    def.use_before_step = true;
     if (options->base) {
         def.base = strcmp(options->base, "fixed") == 0 ? PHY_ROBOT_BASE_FIXED : PHY_ROBOT_BASE_FLOATING;
     }
@@ -321,8 +322,20 @@ void stage_control(const stage *loaded) {
 
 phy_status stage_step(const stage *loaded) {
     stage_control(loaded);
-    const phy_status status = phy_world_step(loaded->world);
+    phy_status status = PHY_OK;
+#ifdef PHYSICS_HAS_ROBOT
+    status = loaded->robot ? phy_robot_before_step(loaded->world, loaded->robot) : PHY_OK;
+#endif
+    status = status == PHY_OK ? phy_world_step(loaded->world) : status;
     return status == PHY_OK && loaded->rig.id ? phy_rig_after_step(loaded->world, loaded->rig) : status;
+}
+
+bool stage_warn_of_unsaved_forces(const stage *loaded) {
+    const bool has_any = loaded->robot && loaded->robot->needs_before_step;
+    if (has_any) {
+        command_fail(CODE_OK, "left out of what is written: the model's medium, general actuators and bent tendons");
+    }
+    return has_any;
 }
 
 uint64_t stage_steps_in(const stage *loaded, double seconds) {

@@ -86,6 +86,9 @@ void stage_control(const stage *loaded);
 /* Calls that, and takes one fixed step. */
 phy_status stage_step(const stage *loaded);
 
+/* Says so, and returns true, if the scene has forces that are not part of its world. */
+bool stage_warn_of_unsaved_forces(const stage *loaded);
+
 /* How many steps come nearest to `seconds`. A negative value asks for a built-in scene's own length, or 5 s. */
 uint64_t stage_steps_in(const stage *loaded, double seconds);
 

@@ -4,6 +4,7 @@
 #include "io/common/files.h"
 #include "io/common/notes.h"
 #include "io/robot/create/bodies.h"
+#include "io/robot/create/drives.h"
 #include "io/robot/create/joints.h"
 #include "io/robot/create/mass.h"
 #include "io/robot/create/result.h"
@@ -12,6 +13,7 @@
 #include "io/robot/urdf/urdf.h"
 #ifdef PHYSICS_HAS_MJCF
 #include "io/robot/mjcf/compile.h"
+#include "io/robot/mjcf/forces.h"
 #include "io/robot/mjcf/mjcf.h"
 #endif
 
@@ -24,6 +26,7 @@ typedef struct robot_load {
     bool apply_gravity;
 #ifdef PHYSICS_HAS_MJCF
     mjModel *compiled;
+    mjcf_reader mjcf; /* zero for a URDF */
 #endif
     phy_robot *result;
 } robot_load;
@@ -46,7 +49,7 @@ static void read_model(robot_load *load) {
     } else if (strcmp(root->name, "mujoco") == 0) {
 #ifdef PHYSICS_HAS_MJCF
         robot_compile_mjcf(job, root, load->model.keyframe != NULL, &load->compiled);
-        robot_read_mjcf(&load->model, load->compiled);
+        load->mjcf = robot_read_mjcf(&load->model, load->compiled);
 #else
         import_nowhere(job);
         import_fail(job, PHY_ERROR_UNSUPPORTED,
@@ -75,14 +78,19 @@ static void run_stages(void *context) {
     import_create_root(job, model->name);
     robot_create_bodies(model);
     robot_set_masses(model);
+    robot_sum_actuators(model);
     robot_create_joints(model);
     robot_exclude_pairs(model);
     robot_set_velocities(model);
+#ifdef PHYSICS_HAS_MJCF
+    robot_make_mjcf_forces(&load->mjcf, &load->compiled);
+#endif
     load->result = robot_finish(model);
     if (differs && load->apply_gravity) { /* last, since nothing would undo it */
         import_at(job, "<option>");
         import_check(job, phy_world_set_gravity(job->world, gravity));
     }
+    robot_put_to_sleep(model);
 }
 
 /* Numbers in files have a decimal point, whatever the game's locale has. */
@@ -107,13 +115,17 @@ static phy_robot *load_from(phy_world *world, const char *path, import_bytes in_
         phy_report_error(world, PHY_ERROR_INVALID, "phy_robot_def: base is not a phy_robot_base");
         return NULL;
     }
-    robot_load load = {.model = {.job = &job, .base = def.base, .keyframe = def.keyframe},
-                       .in_memory = in_memory,
-                       .apply_gravity = def.apply_gravity};
+    robot_load load = {
+        .model = {.job = &job, .base = def.base, .keyframe = def.keyframe, .use_before_step = def.use_before_step},
+        .in_memory = in_memory,
+        .apply_gravity = def.apply_gravity};
     run_in_plain_locale(&job, &load);
 #ifdef PHYSICS_HAS_MJCF
     mj_deleteModel(load.compiled);
 #endif
+    if (job.status != PHY_OK && load.model.forces) {
+        load.model.forces->release(load.model.forces);
+    }
     return import_end(&job) ? load.result : NULL;
 }
 

@@ -11,20 +11,25 @@ robot_link *robot_add_link(robot_model *model, const char *name) {
     return link;
 }
 
+robot_axis robot_default_axis(const char *name, phy_joint_type type) {
+    return (robot_axis){.name = name,
+                        .type = type,
+                        .direction = {1, 0, 0},
+                        .range = {-INFINITY, INFINITY},
+                        .start_turn = phy_quat_identity(),
+                        .max_force = INFINITY,
+                        .max_velocity = INFINITY,
+                        .actuator_range = {-INFINITY, INFINITY}};
+}
+
 robot_axis *robot_add_axis(robot_model *model, const char *name, phy_joint_type type, size_t link) {
     robot_link *moved = robot_link_at(model, link);
     if (moved->axis_count++ == 0) {
         moved->first_axis = model->axes.count;
     }
     robot_axis *axis = IMPORT_APPEND(model->job, &model->axes, robot_axis);
-    *axis = (robot_axis){.name = name,
-                         .type = type,
-                         .link = link,
-                         .direction = {1, 0, 0},
-                         .start_turn = phy_quat_identity(),
-                         .range = {-INFINITY, INFINITY},
-                         .max_force = INFINITY,
-                         .max_velocity = INFINITY};
+    *axis = robot_default_axis(name, type);
+    axis->link = link;
     return axis;
 }
 
@@ -46,6 +51,10 @@ void robot_at_link(const robot_model *model, size_t link) {
 }
 
 void robot_at_axis(const robot_model *model, const robot_axis *axis) {
+    if (axis->link == ROBOT_WORLD) {
+        import_at(model->job, "%s", robot_loop_joint_at(model, axis->loop_joint)->name);
+        return;
+    }
     import_at(model->job, *axis->name ? "joint \"%.200s\"" : "joint %s%td", axis->name, axis - robot_axis_at(model, 0));
 }
 
@@ -85,6 +94,22 @@ void robot_sort_tree(robot_model *model) {
 bool robot_is_dynamic(const robot_model *model, size_t link) {
     const size_t group = robot_link_at(model, link)->group;
     return group != ROBOT_WORLD && !robot_link_at(model, group)->is_kinematic;
+}
+
+bool robot_can_move_apart(const robot_model *model, size_t link_a, size_t link_b) {
+    return robot_link_at(model, link_a)->group != robot_link_at(model, link_b)->group &&
+           (robot_is_dynamic(model, link_a) || robot_is_dynamic(model, link_b));
+}
+
+bool robot_loop_joint_acts(const robot_model *model, const robot_loop_joint *loop) {
+    return loop->def.type == PHY_TENDON ? loop->def.term_count > 0
+                                        : robot_can_move_apart(model, loop->link_a, loop->link_b);
+}
+
+phy_capabilities robot_capabilities(const robot_model *model) {
+    const phy_world_def world = phy_world_definition(model->job->world);
+    return world.backend ? phy_backend_capabilities(world.backend, world.backend_options)
+                         : (phy_capabilities){.features = UINT64_MAX, .joints = UINT32_MAX};
 }
 
 phy_quat robot_upright(void) {

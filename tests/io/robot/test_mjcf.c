@@ -119,6 +119,7 @@ static void two_hinges_in_one_body_turn_one_after_the_other(void) {
 }
 
 static void armature_slows_a_wheel(void) {
+    require_feature(PHY_FEATURE_ARMATURE);
     phy_world *world = make_world();
     const phy_robot *robot =
         load_text(world, MODEL("<body><joint name='j' armature='0.3'/><geom size='0.5' mass='2'/></body>",
@@ -262,7 +263,7 @@ static void a_flaw_is_named_by_its_line(void) {
         {"<worldbody>\n<geom sise='1'/></worldbody>", "line 3"},
         {"<worldbody><body><joint/></body></worldbody>", "mass and inertia"},
         {"<worldbody><flexcomp name='f'/></worldbody>", "line 2, <flexcomp>: this is a deformable body"},
-        {"<actuator><plugin plugin='p'/></actuator>", "plug-ins"},
+        {"<asset><mesh name='m'><plugin plugin='p'/></mesh></asset>", "plug-ins"},
         {"<worldbody><replicate count='1000'><replicate count='1000'><geom "
          "size='1'/></replicate></replicate></worldbody>",
          "past the limit"},

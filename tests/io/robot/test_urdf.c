@@ -120,7 +120,7 @@ static void missing_and_impossible_inertias_are_replaced_and_reported(void) {
               "<link name='odd'><inertial><mass value='1'/><inertia ixx='1' iyy='1' izz='4'/></inertial></link>" JOINT(
                   "continuous", "base", "empty", "") JOINT("continuous", "empty", "point", "")
                   JOINT("floating", "base", "wet", "") JOINT("floating", "base", "odd", "")));
-    expect_near(phy_body_mass(world, body_named(world, "empty")), 0.02f * 5, 1e-5f);
+    expect_near(phy_body_mass(world, body_named(world, "empty")), 0.001f * 5, 1e-5f);
     expect_near(phy_body_mass(world, body_named(world, "wet")), 1000 * 4 * PHY_PI / 3 * 0.008f, 0.01f);
     expect_near(phy_body_mass_properties(world, body_named(world, "point")).inertia.x, 0.4f * 5 * 0.04f, 1e-5f);
     expect_vector(phy_body_mass_properties(world, body_named(world, "odd")).inertia, vec(2, 2, 4), 1e-5f);

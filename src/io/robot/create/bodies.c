@@ -41,10 +41,11 @@ static bool is_world_used(const robot_model *model) {
         used |= shapes[i].link == ROBOT_WORLD;
     }
     for (size_t i = 0; i < model->loop_joints.count; i++) {
-        used |= loop_joints[i].link_a == ROBOT_WORLD || loop_joints[i].link_b == ROBOT_WORLD;
+        used |= loop_joints[i].def.type != PHY_TENDON &&
+                (loop_joints[i].link_a == ROBOT_WORLD || loop_joints[i].link_b == ROBOT_WORLD);
     }
-    for (size_t i = 0; i < model->axes.count; i++) {
-        used |= robot_link_at(model, robot_axis_at(model, i)->link)->parent == ROBOT_WORLD;
+    for (size_t i = 1; i < model->links.count; i++) {
+        used |= robot_link_at(model, i)->axis_count > 0 && robot_link_at(model, i)->parent == ROBOT_WORLD;
     }
     return used;
 }
@@ -58,6 +59,7 @@ static void create_body(const robot_model *model, size_t index) {
     def.pose = link->placed;
     def.name = link->name;
     def.gravity_scale = link->gravity_scale;
+    def.allow_sleep = !link->never_sleeps;
     robot_at_link(model, index);
     link->body = phy_body_create(model->job->world, &def);
     import_require(model->job, link->body.id != 0);

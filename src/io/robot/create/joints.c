@@ -1,6 +1,7 @@
 #include "io/robot/create/joints.h"
 
 #include "io/common/notes.h"
+#include "io/robot/create/drives.h"
 #include "io/robot/create/mass.h"
 #include "io/robot/create/self_collision.h"
 
@@ -44,29 +45,48 @@ static joint_end end_on(const robot_model *model, size_t link) {
     return (joint_end){host->body, host->placed};
 }
 
+static phy_joint create(const robot_model *model, const phy_joint_def *def) {
+    const phy_joint joint = phy_joint_create(model->job->world, def);
+    import_require(model->job, joint.id != 0);
+    return joint;
+}
+
 /* The def's frames are given relative to the root node. */
 static phy_joint join(const robot_model *model, phy_joint_def def, joint_end a, joint_end b) {
     def.body_a = a.body;
     def.body_b = b.body;
     def.frame_a = phy_pose_relative(a.placed, def.frame_a);
     def.frame_b = phy_pose_relative(b.placed, def.frame_b);
-    const phy_joint joint = phy_joint_create(model->job->world, &def);
-    import_require(model->job, joint.id != 0);
-    return joint;
+    return create(model, &def);
 }
 
-static void set_resistance(const robot_model *model, const robot_axis *axis, phy_joint_def *def) {
-    if (axis->type != PHY_SPHERICAL) {
-        def->limits[PHY_DOF_MAIN] = axis->range;
-        def->friction[PHY_DOF_MAIN] = axis->friction;
-        return;
-    }
+static void set_ball_resistance(const robot_model *model, const robot_axis *axis, phy_joint_def *def) {
     def->friction[PHY_DOF_RX] = def->friction[PHY_DOF_RY] = def->friction[PHY_DOF_RZ] = axis->friction;
+    if (axis->stiffness > 0 || axis->damping > 0 || axis->friction > 0) {
+        import_note(model->job, PHY_IMPORT_APPROXIMATED,
+                    "its spring, damping and friction act on its twist and its swing apart");
+    }
     if (axis->range.upper < PHY_PI) {
         import_note(model->job, PHY_IMPORT_APPROXIMATED,
                     "the limit on its whole angle became a cone and a twist limit");
         def->swing_limit = axis->range.upper;
         def->limits[PHY_DOF_RX] = (phy_range){-axis->range.upper, axis->range.upper};
+        def->swing_spring = def->limit_springs[PHY_DOF_RX] = axis->limit_spring;
+    }
+}
+
+static void set_resistance(const robot_model *model, const robot_axis *axis, phy_joint_def *def) {
+    if (axis->type == PHY_SPHERICAL) {
+        set_ball_resistance(model, axis, def);
+        return;
+    }
+    def->limits[PHY_DOF_MAIN] = axis->range;
+    def->limit_springs[PHY_DOF_MAIN] = axis->limit_spring;
+    def->friction[PHY_DOF_MAIN] = axis->friction;
+    if (axis->type != PHY_DISTANCE) {
+        def->armature = axis->armature;
+    } else if (axis->armature > 0) {
+        import_note(model->job, PHY_IMPORT_LEFT_OUT, "a spatial tendon's armature has no effect");
     }
 }
 
@@ -90,7 +110,7 @@ static void create_axes(robot_model *model, size_t index) {
         robot_axis *axis = robot_axis_at(model, link->first_axis + i);
         joint_end moved = end_on(model, index);
         if (i + 1 < link->axis_count) {
-            axis->intermediate = robot_create_intermediate_body(model, axis, axis->after);
+            axis->intermediate = robot_create_intermediate_body(model, axis);
             moved = (joint_end){axis->intermediate, axis->after};
         }
         const phy_pose frame = {axis->anchor, phy_quat_between(phy_vec3_make(1, 0, 0), axis->direction)};
@@ -127,20 +147,50 @@ static void create_coupling(const robot_model *model, const robot_coupling *coup
     phy_joint_def def = phy_joint_def_gear(job->world, follower->joint, robot_axis_at(model, coupling->leader)->joint,
                                            -coupling->multiplier);
     def.collide_connected = true;
-    import_require(job, phy_joint_create(job->world, &def).id != 0);
+    create(model, &def);
 }
 
-/* One that joins nothing that could move apart has no effect. */
-static void create_loop_joint(const robot_model *model, const robot_loop_joint *loop) {
-    const robot_link *a = robot_link_at(model, loop->link_a), *b = robot_link_at(model, loop->link_b);
-    if (a->group != b->group && (robot_is_dynamic(model, loop->link_a) || robot_is_dynamic(model, loop->link_b))) {
-        phy_joint_def def = loop->def;
-        def.frame_a = phy_pose_multiply(a->placed, def.frame_a);
-        def.frame_b = phy_pose_multiply(b->placed, def.frame_b);
-        def.collide_connected = true;
-        import_at(model->job, "%s", loop->name);
-        join(model, def, end_on(model, loop->link_a), end_on(model, loop->link_b));
+/* `def` is the loop joint's, with any other settings. */
+static phy_joint close_loop(const robot_model *model, const robot_loop_joint *loop, phy_joint_def def) {
+    if (def.type == PHY_TENDON) {
+        for (uint32_t i = 0; i < def.term_count; i++) {
+            def.terms[i].joint = robot_axis_at(model, loop->term_axes[i])->joint;
+        }
+        return create(model, &def);
     }
+    def.frame_a = phy_pose_multiply(robot_link_at(model, loop->link_a)->placed, def.frame_a);
+    def.frame_b = phy_pose_multiply(robot_link_at(model, loop->link_b)->placed, def.frame_b);
+    def.collide_connected = true;
+    return join(model, def, end_on(model, loop->link_a), end_on(model, loop->link_b));
+}
+
+static void create_loop_joint(const robot_model *model, const robot_loop_joint *loop) {
+    phy_joint_def def = loop->def;
+    import_at(model->job, "%s", loop->name);
+    if (loop->axis == IMPORT_NONE) {
+        close_loop(model, loop, def);
+    } else {
+        robot_axis *axis = robot_axis_at(model, loop->axis);
+        set_resistance(model, axis, &def);
+        axis->joint = close_loop(model, loop, def);
+    }
+}
+
+/* Moves an axis's spring out of its drive, to a second joint with the same coordinate. */
+static void create_spring(const robot_model *model, size_t index) {
+    robot_axis *axis = robot_axis_at(model, index);
+    robot_loop_joint twin = {.def = phy_joint_def_tendon(&(phy_tendon_term){axis->joint, 1}, 1), .term_axes = {index}};
+    robot_at_axis(model, axis);
+    if (axis->link == ROBOT_WORLD) {
+        twin = *robot_loop_joint_at(model, axis->loop_joint);
+    } else if (!robot_can_have_tendons(model)) {
+        import_note(model->job, PHY_IMPORT_APPROXIMATED, "its spring counts toward its actuator's force limit");
+        return;
+    }
+    twin.def.limits[PHY_DOF_MAIN] = axis->rest;
+    twin.def.limit_springs[PHY_DOF_MAIN].stiffness = axis->stiffness;
+    close_loop(model, &twin, twin.def);
+    axis->stiffness = 0;
 }
 
 void robot_create_joints(robot_model *model) {
@@ -156,6 +206,11 @@ void robot_create_joints(robot_model *model) {
         create_coupling(model, (const robot_coupling *)model->couplings.items + i);
     }
     for (size_t i = 0; i < model->loop_joints.count; i++) {
-        create_loop_joint(model, (const robot_loop_joint *)model->loop_joints.items + i);
+        create_loop_joint(model, robot_loop_joint_at(model, i));
+    }
+    for (size_t i = 0; i < model->axes.count; i++) {
+        if (robot_spring_needs_joint(robot_axis_at(model, i))) {
+            create_spring(model, i);
+        }
     }
 }

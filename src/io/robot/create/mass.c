@@ -4,9 +4,9 @@
 #include "io/common/memory.h"
 #include "io/common/notes.h"
 
-/* The share of a real body's mass and inertia that a body with none of its own gets: too little to change the motion
- * much, and within the mass ratio of 100 that joints are known to hold. */
-static const float light_share = 0.02f;
+/* The share of a real body's mass and inertia that a body with none of its own gets. It changes a period by 0.05% at
+ * most, which is less than stepping does. At a tenth of this, a humanoid's stacked hinges begin to bend in floats. */
+static const float light_share = 1e-3f;
 
 /* A link with nothing else to go by is a ball of 1 g and a radius of 1 cm: I = 2/5 m r^2. */
 static const float least_mass = 0.001f;
@@ -71,15 +71,16 @@ static phy_mass_properties complete_mass(const robot_model *model, const robot_l
     return mass;
 }
 
-/* A rotor's inertia belongs to the joint, which the library has no place for, so the body that turns gets it. */
-static void add_armature(const robot_model *model, const robot_axis *axis, phy_mass_properties *mass) {
-    if (axis->armature > 0) {
-        robot_at_axis(model, axis);
-        if (axis->type == PHY_PRISMATIC) {
-            import_note(model->job, PHY_IMPORT_LEFT_OUT, "a sliding joint's armature has no effect");
-        } else {
-            import_note(model->job, PHY_IMPORT_APPROXIMATED, "its armature is added to the inertia of its body");
+/* A spherical joint takes no armature, so the body that turns gets it. That is the same if its parent cannot turn. */
+static void add_ball_armature(const robot_model *model, const robot_link *link, phy_mass_properties *mass) {
+    for (size_t i = 0; i < link->axis_count; i++) {
+        const robot_axis *axis = robot_axis_at(model, link->first_axis + i);
+        if (axis->type == PHY_SPHERICAL && axis->armature > 0) {
             mass->inertia = phy_vec3_add(mass->inertia, all_three(axis->armature));
+            if (robot_link_at(model, link->parent)->group != ROBOT_WORLD) {
+                robot_at_axis(model, axis);
+                import_note(model->job, PHY_IMPORT_APPROXIMATED, "its armature is added to the inertia of its body");
+            }
         }
     }
 }
@@ -99,9 +100,8 @@ void robot_set_masses(robot_model *model) {
             phy_mass_properties mass = link->mass = complete_mass(model, link, heaviest[index]);
             keep_heavier(&heaviest[index], mass);
             if (head->host == index && head->axis_count > 0) {
-                add_armature(model, robot_axis_at(model, head->first_axis + head->axis_count - 1), &mass);
-                mass.mass *=
-                    1 - light_share * (float)(head->axis_count - 1); /* the rest goes to its intermediate bodies */
+                add_ball_armature(model, head, &mass);
+                mass.mass *= 1 - light_share * (float)(head->axis_count - 1);
             }
             import_check(model->job, phy_body_set_mass_properties(model->job->world, link->body, &mass));
         }
@@ -109,22 +109,21 @@ void robot_set_masses(robot_model *model) {
     }
 }
 
-phy_body robot_create_intermediate_body(robot_model *model, const robot_axis *axis, phy_pose placed) {
+phy_body robot_create_intermediate_body(robot_model *model, const robot_axis *axis) {
     import_job *job = model->job;
     const robot_link *link = robot_link_at(model, axis->link), *host = robot_link_at(model, link->host);
     robot_at_link(model, axis->link);
-    import_note(job, PHY_IMPORT_APPROXIMATED, "a body with %g%% of its mass stands between two of its joints",
-                100 * light_share);
     phy_body_def def = phy_body_def_default(PHY_DYNAMIC);
     def.parent = job->root;
-    def.pose = placed;
+    def.pose = axis->after;
     def.name = import_format(job, "%s/%s", link->name, axis->name);
     def.gravity_scale = host->gravity_scale;
+    def.allow_sleep = !host->never_sleeps;
     const phy_body body = phy_body_create(job->world, &def);
     import_require(job, body.id != 0);
-    phy_mass_properties mass =
-        light_copy(host->mass, phy_pose_untransform(placed, phy_pose_transform(host->placed, host->mass.center)));
-    add_armature(model, axis, &mass);
+    const robot_axis *last = robot_axis_at(model, link->first_axis + link->axis_count - 1);
+    const phy_vec3 center = phy_pose_untransform(link->placed, phy_pose_transform(host->placed, host->mass.center));
+    const phy_mass_properties mass = light_copy(host->mass, last->type == PHY_PRISMATIC ? center : last->anchor);
     import_check(job, phy_body_set_mass_properties(job->world, body, &mass));
     return body;
 }

@@ -10,7 +10,7 @@ void robot_set_masses(robot_model *model);
 void robot_set_inertia(robot_model *model, robot_link *link, const double tensor[9], phy_quat rotation);
 
 /* A light body between two joints of one link, since the library's joints each need two bodies. Its mass is taken from
- * the link's. */
-phy_body robot_create_intermediate_body(robot_model *model, const robot_axis *axis, phy_pose placed);
+ * the link's. It lies at the link's pivot, where the joints' forces have no lever on it. */
+phy_body robot_create_intermediate_body(robot_model *model, const robot_axis *axis);
 
 #endif

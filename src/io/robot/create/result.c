@@ -3,6 +3,7 @@
 #include "base/values.h"
 #include "io/common/memory.h"
 #include "io/common/notes.h"
+#include "io/robot/create/drives.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,66 +14,25 @@ typedef struct robot_result {
     const robot_axis *axes; /* these two without their names, and in the order of the shown lists */
     const robot_actuator *actuators;
     const size_t *first_actuator, *next_actuator; /* on each joint, and after each actuator; or IMPORT_NONE */
+    robot_forces *forces;                         /* or NULL */
 } robot_result;
-
-static bool has_feedback(const robot_axis *axis) {
-    return axis->servo.stiffness > 0 || axis->servo.damping > 0;
-}
-
-/* A joint has one drive, for its spring, its damping and its actuators. Where the actuators' force is limited, the
- * damping goes outside the clamp as a rated speed. A plain motor's effort is clamped before it gets to the drive. */
-static phy_drive_def drive_of(const robot_axis *axis) {
-    phy_drive_def def = phy_drive_def_default();
-    def.stiffness = axis->stiffness + axis->servo.stiffness;
-    def.damping = axis->servo.damping;
-    if (has_feedback(axis) && isfinite(axis->max_force)) {
-        def.max_force = axis->max_force;
-        const float rated_speed = axis->max_force / axis->damping;
-        def.max_velocity = rated_speed < PHYI_LARGEST ? rated_speed : INFINITY;
-    } else {
-        def.damping += axis->damping;
-    }
-    return def;
-}
-
-static float clamp(float value, phy_range range) {
-    return fminf(fmaxf(value, range.lower), range.upper);
-}
-
-/* A servo's effort is the same force as a target for its position or velocity, which reads better and can sleep. */
-static phy_drive_target target_of(const robot_axis *axis, float effort) {
-    const phy_drive_def drive = drive_of(axis);
-    effort += axis->servo.bias;
-    if (axis->servo.stiffness > 0) {
-        return (phy_drive_target){(axis->stiffness * axis->rest_position + effort) / drive.stiffness, 0, 0};
-    }
-    if (axis->servo.damping > 0) {
-        return (phy_drive_target){axis->rest_position, effort / drive.damping, 0};
-    }
-    return (phy_drive_target){axis->rest_position, 0, clamp(effort, (phy_range){-axis->max_force, axis->max_force})};
-}
 
 static phy_drive_target controlled_target(const robot_result *result, size_t joint, const float *controls) {
     float effort = 0;
     for (size_t i = result->first_actuator[joint]; i != IMPORT_NONE; i = result->next_actuator[i]) {
-        const robot_actuator *actuator = &result->actuators[i];
-        const float control = clamp(controls[i], actuator->control_range);
-        effort += clamp(actuator->gain * control, (phy_range){-actuator->max_effort, actuator->max_effort});
+        effort += robot_effort_of(&result->actuators[i], controls[i]);
     }
-    return target_of(&result->axes[joint], effort);
+    return robot_target_of(&result->axes[joint], effort);
 }
 
 static void set_drive(const robot_model *model, const robot_result *result, size_t joint) {
     import_job *job = model->job;
     const robot_axis *axis = robot_axis_at(model, joint);
-    if (axis->stiffness == 0 && axis->damping == 0 && !axis->servo.present) {
+    if (!robot_has_drive(axis)) {
         return;
     }
-    const phy_drive_def def = drive_of(axis);
+    const phy_drive_def def = robot_drive_of(axis);
     robot_at_axis(model, axis);
-    if (axis->stiffness > 0 && isfinite(def.max_force)) {
-        import_note(job, PHY_IMPORT_APPROXIMATED, "its spring counts toward its actuator's force limit");
-    }
     const bool is_ball = axis->type == PHY_SPHERICAL;
     for (int dof = is_ball ? PHY_DOF_RX : PHY_DOF_MAIN; dof <= (is_ball ? PHY_DOF_RZ : PHY_DOF_MAIN); dof++) {
         import_check(job, phy_joint_set_drive(job->world, axis->joint, (phy_dof)dof, &def));
@@ -90,9 +50,11 @@ static void keep_joints(const robot_model *model, robot_result *result) {
         joints[i] = (phy_robot_joint){import_keep_text(model->job, axes[i].name), axes[i].joint, axes[i].damping,
                                       axes[i].max_force, axes[i].max_velocity};
         axes[i].name = NULL;
+        result->shown.tendon_count += axes[i].link == ROBOT_WORLD;
     }
     result->shown.joints = joints;
-    result->shown.joint_count = count;
+    result->shown.joint_count = count - result->shown.tendon_count;
+    result->shown.tendons = joints + result->shown.joint_count;
     result->axes = axes;
 }
 
@@ -112,8 +74,10 @@ static void keep_actuators(const robot_model *model, robot_result *result) {
                                         actuators[i].control_range};
         actuators[i].name = NULL;
         controls[i] = actuators[i].start_control;
-        next[i] = first[actuators[i].axis];
-        first[actuators[i].axis] = i;
+        if (actuators[i].axis != IMPORT_NONE) {
+            next[i] = first[actuators[i].axis];
+            first[actuators[i].axis] = i;
+        }
     }
     result->shown.actuators = shown;
     result->shown.actuator_count = count;
@@ -132,13 +96,19 @@ phy_robot *robot_finish(robot_model *model) {
     }
     result->shown.root = model->job->root;
     result->shown.report = import_report(model->job);
+    result->forces = model->forces;
+    result->shown.needs_before_step = model->forces != NULL;
     result->memory = model->job->kept;
     return &result->shown;
 }
 
 void phy_robot_free(phy_robot *robot) {
-    if (robot) {
-        import_free_arena(((robot_result *)robot)->memory);
+    const robot_result *result = (const robot_result *)robot;
+    if (result && result->forces) {
+        result->forces->release(result->forces);
+    }
+    if (result) {
+        import_free_arena(result->memory);
     }
 }
 
@@ -147,7 +117,7 @@ const phy_robot_joint *phy_robot_find_joint(const phy_robot *robot, const char *
         phy_report_error(NULL, PHY_ERROR_INVALID, "phy_robot_find_joint: the robot or the name is NULL");
         return NULL;
     }
-    for (size_t i = 0; i < robot->joint_count; i++) {
+    for (size_t i = 0; i < robot->joint_count + robot->tendon_count; i++) {
         if (strcmp(robot->joints[i].name, name) == 0) {
             return &robot->joints[i];
         }
@@ -157,9 +127,13 @@ const phy_robot_joint *phy_robot_find_joint(const phy_robot *robot, const char *
 
 static phy_status check_control(const phy_world *world, const robot_result *result, const float *controls, size_t i) {
     const phy_robot_actuator *actuator = &result->shown.actuators[i];
-    const phy_drive_target target = controlled_target(result, actuator->joint, controls);
+    const bool drives = actuator->joint != PHY_ROBOT_NO_JOINT;
+    const phy_drive_target target =
+        drives ? controlled_target(result, actuator->joint, controls)
+               : (phy_drive_target){
+                     .effort = fminf(fmaxf(controls[i], actuator->control_range.lower), actuator->control_range.upper)};
     char message[IMPORT_MESSAGE_SIZE];
-    if (!phy_joint_is_valid(world, result->axes[actuator->joint].joint)) {
+    if (drives && !phy_joint_is_valid(world, result->axes[actuator->joint].joint)) {
         snprintf(message, sizeof message, "actuator %zu \"%.200s\": its joint is not in this world", i, actuator->name);
         return phy_report_error(world, PHY_ERROR_STALE_HANDLE, message);
     }
@@ -183,10 +157,23 @@ phy_status phy_robot_set_controls(phy_world *world, const phy_robot *robot, cons
     for (size_t i = 0; i < count && status == PHY_OK; i++) {
         status = check_control(world, result, controls, i);
     }
+    if (result->forces && status == PHY_OK) {
+        status = result->forces->set_controls(world, result->forces, result->actuators, controls, count);
+    }
     for (size_t i = 0; i < count && status == PHY_OK; i++) {
         const size_t joint = robot->actuators[i].joint;
-        status = phy_joint_set_target(world, result->axes[joint].joint, PHY_DOF_MAIN,
-                                      controlled_target(result, joint, controls));
+        if (joint != PHY_ROBOT_NO_JOINT) {
+            status = phy_joint_set_target(world, result->axes[joint].joint, PHY_DOF_MAIN,
+                                          controlled_target(result, joint, controls));
+        }
     }
     return status;
+}
+
+phy_status phy_robot_before_step(phy_world *world, const phy_robot *robot) {
+    if (!world || !robot) {
+        return phy_report_error(world, PHY_ERROR_INVALID, "phy_robot_before_step: the world or the robot is NULL");
+    }
+    robot_forces *forces = ((const robot_result *)robot)->forces;
+    return forces ? forces->apply(world, forces) : PHY_OK;
 }

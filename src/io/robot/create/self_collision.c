@@ -119,6 +119,24 @@ static void exclude_near(pair_search *search, const robot_shape *shape) {
     }
 }
 
+/* Lifts an exclusion, and that of any joint between the two. */
+static void include(const robot_model *model, robot_link_pair pair) {
+    import_job *job = model->job;
+    const phy_body a = robot_link_at(model, pair.a)->body, b = robot_link_at(model, pair.b)->body;
+    import_check(job, phy_body_set_pair_excluded(job->world, a, b, false));
+    const robot_link *heads[2] = {robot_link_at(model, robot_link_at(model, pair.a)->group),
+                                  robot_link_at(model, robot_link_at(model, pair.b)->group)};
+    for (int i = 0; i < 2; i++) {
+        if (heads[i]->axis_count == 1) {
+            const phy_joint joint = robot_axis_at(model, heads[i]->first_axis)->joint;
+            const phy_joint_def def = phy_joint_definition(job->world, joint);
+            if (def.body_a.id == (i == 0 ? b : a).id && def.body_b.id == (i == 0 ? a : b).id) {
+                import_check(job, phy_joint_set_collide_connected(job->world, joint, true));
+            }
+        }
+    }
+}
+
 void robot_exclude_pairs(robot_model *model) {
     pair_search search = {.model = model};
     import_nowhere(model->job);
@@ -134,5 +152,8 @@ void robot_exclude_pairs(robot_model *model) {
     const robot_link_pair *pairs = model->exclusions.items;
     for (size_t i = 0; i < model->exclusions.count; i++) {
         exclude(model, pairs[i].a, pairs[i].b);
+    }
+    for (size_t i = 0; i < model->inclusions.count; i++) {
+        include(model, ((const robot_link_pair *)model->inclusions.items)[i]);
     }
 }

@@ -54,3 +54,19 @@ void robot_set_velocities(const robot_model *model) {
         }
     }
 }
+
+void robot_put_to_sleep(const robot_model *model) {
+    phy_world *world = model->job->world;
+    if (!phy_world_definition(world).allow_sleep || !(robot_capabilities(model).features & PHY_FEATURE_SLEEP)) {
+        return;
+    }
+    for (size_t i = 1; i < model->links.count; i++) {
+        const robot_link *link = robot_link_at(model, i);
+        if (link->starts_asleep && robot_is_dynamic(model, i)) {
+            phy_body_sleep(world, link->body);
+            for (size_t n = 0; n + 1 < link->axis_count; n++) {
+                phy_body_sleep(world, robot_axis_at(model, link->first_axis + n)->intermediate);
+            }
+        }
+    }
+}

@@ -2,173 +2,263 @@
 
 #include "io/common/memory.h"
 #include "io/common/notes.h"
+#include "io/robot/mjcf/passive.h"
 
-/* Named after the job's present place. */
-static robot_loop_joint *add_loop_joint(robot_model *model, phy_joint_type type, int body_a, int body_b) {
-    robot_loop_joint *loop = IMPORT_APPEND(model->job, &model->loop_joints, robot_loop_joint);
-    *loop = (robot_loop_joint){import_format(model->job, "%s", model->job->place), (size_t)body_a, (size_t)body_b,
-                               phy_joint_def_default(type)};
+#include <physics/backend/coordinates.h>
+
+/* A loop joint that is not yet in the model, named after the job's present place. */
+static robot_loop_joint make_loop_joint(import_job *job, phy_joint_type type, int body_a, int body_b) {
+    return (robot_loop_joint){.name = import_format(job, "%s", job->place),
+                              .link_a = (size_t)body_a,
+                              .link_b = (size_t)body_b,
+                              .def = phy_joint_def_default(type),
+                              .axis = IMPORT_NONE};
+}
+
+static void add_loop_joint(robot_model *model, const robot_loop_joint *loop) {
+    if (robot_loop_joint_acts(model, loop)) {
+        *IMPORT_APPEND(model->job, &model->loop_joints, robot_loop_joint) = *loop;
+    }
+}
+
+static robot_loop_joint join_sites(const mjcf_reader *reader, phy_joint_type type, int a, int b) {
+    const mjModel *compiled = reader->compiled;
+    robot_loop_joint loop =
+        make_loop_joint(reader->model->job, type, compiled->site_bodyid[a], compiled->site_bodyid[b]);
+    loop.def.frame_a = robot_mjcf_pose(compiled->site_pos, compiled->site_quat, a);
+    loop.def.frame_b = robot_mjcf_pose(compiled->site_pos, compiled->site_quat, b);
     return loop;
 }
 
-static robot_loop_joint *join_sites(robot_model *model, const mjModel *compiled, phy_joint_type type, int a, int b) {
-    robot_loop_joint *loop = add_loop_joint(model, type, compiled->site_bodyid[a], compiled->site_bodyid[b]);
-    loop->def.frame_a = robot_mjcf_pose(compiled->site_pos, compiled->site_quat, a);
-    loop->def.frame_b = robot_mjcf_pose(compiled->site_pos, compiled->site_quat, b);
-    return loop;
-}
-
-/* A connect's data is its anchor in each body. A weld's has the second body's first, then that body's rotation. */
-static void read_connect_or_weld(robot_model *model, const mjModel *compiled, int id) {
-    const mjtNum *data = compiled->eq_data + mjNEQDATA * id;
-    const bool is_weld = compiled->eq_type[id] == mjEQ_WELD;
-    const phy_joint_type type = is_weld && data[10] != 0 ? PHY_FIXED : PHY_SPHERICAL; /* its torquescale */
-    const int a = compiled->eq_obj1id[id], b = compiled->eq_obj2id[id];
-    robot_loop_joint *loop;
-    if (compiled->eq_objtype[id] == mjOBJ_SITE) {
-        loop = join_sites(model, compiled, type, a, b);
-    } else {
-        loop = add_loop_joint(model, type, a, b);
-        loop->def.frame_a.position = robot_mjcf_vector(is_weld ? data + 3 : data);
-        loop->def.frame_b.position = robot_mjcf_vector(is_weld ? data : data + 3);
-        loop->def.frame_a.rotation = is_weld ? robot_mjcf_rotation(data + 6) : phy_quat_identity();
+/* Terms of one joint add up, and go if they cancel. False if there are too many. */
+static bool add_term(robot_loop_joint *tendon, size_t axis, mjtNum coefficient) {
+    phy_joint_def *def = &tendon->def;
+    uint32_t i = 0;
+    while (i < def->term_count && tendon->term_axes[i] != axis) {
+        i++;
     }
-    loop->def.enabled = compiled->eq_active0[id];
-}
-
-/* y - y0 = a0 + a1 (x - x0) + ..., where y0 and x0 are the reference positions and x may be absent. */
-static void read_joint_equality(robot_model *model, const mjModel *compiled, int id, const size_t *axes) {
-    const mjtNum *terms = compiled->eq_data + mjNEQDATA * id;
-    const bool has_leader = compiled->eq_obj2id[id] >= 0;
-    robot_coupling coupling = {.follower = axes[compiled->eq_obj1id[id]],
-                               .multiplier = has_leader ? (float)terms[1] : 0};
-    coupling.leader = has_leader ? axes[compiled->eq_obj2id[id]] : coupling.follower;
-    coupling.offset = robot_axis_at(model, coupling.follower)->reference + (float)terms[0] -
-                      coupling.multiplier * robot_axis_at(model, coupling.leader)->reference;
-    if (has_leader && robot_mjcf_any(terms + 2, 3)) {
-        import_note(model->job, PHY_IMPORT_APPROXIMATED, "its polynomial keeps only its linear terms");
-    }
-    *IMPORT_APPEND(model->job, &model->couplings, robot_coupling) = coupling;
-}
-
-static void read_equality(robot_model *model, const mjModel *compiled, int id, const size_t *axes) {
-    const int type = compiled->eq_type[id];
-    robot_mjcf_at(model->job, compiled, mjOBJ_EQUALITY, id);
-    if (type == mjEQ_CONNECT || type == mjEQ_WELD) {
-        read_connect_or_weld(model, compiled, id);
-    } else if (type == mjEQ_JOINT && compiled->eq_active0[id]) {
-        read_joint_equality(model, compiled, id, axes);
-    } else {
-        import_note(model->job, PHY_IMPORT_LEFT_OUT, "only connect, weld and active joint equalities are held");
-    }
-}
-
-/* One that runs straight between two sites is a distance joint for its limits, and another for its spring. */
-static void read_tendon(robot_model *model, const mjModel *compiled, int id) {
-    const int path = compiled->tendon_adr[id];
-    const phy_spring spring = {(float)compiled->tendon_stiffness[id], (float)compiled->tendon_damping[id]};
-    const bool is_sprung = spring.stiffness > 0 || spring.damping > 0;
-    const bool is_limited = compiled->tendon_limited[id], has_friction = compiled->tendon_frictionloss[id] > 0;
-    robot_mjcf_at(model->job, compiled, mjOBJ_TENDON, id);
-    if (compiled->tendon_num[id] != 2 || compiled->wrap_type[path] != mjWRAP_SITE) {
-        if (is_sprung || is_limited || has_friction) {
-            import_note(model->job, PHY_IMPORT_LEFT_OUT, "only a tendon that runs straight between two sites acts");
-        }
-        return;
-    }
-    const int a = compiled->wrap_objid[path], b = compiled->wrap_objid[path + 1];
-    if (is_limited || has_friction) {
-        phy_joint_def *def = &join_sites(model, compiled, PHY_DISTANCE, a, b)->def;
-        def->limits[PHY_DOF_MAIN] = robot_mjcf_range(compiled->tendon_limited, compiled->tendon_range, id);
-        def->limits[PHY_DOF_MAIN].lower = fmaxf(def->limits[PHY_DOF_MAIN].lower, 0);
-        def->friction[PHY_DOF_MAIN] = (float)compiled->tendon_frictionloss[id];
-    }
-    if (is_sprung) {
-        const mjtNum *slack = compiled->tendon_lengthspring + 2 * id;
-        phy_joint_def *def = &join_sites(model, compiled, PHY_DISTANCE, a, b)->def;
-        def->limits[PHY_DOF_MAIN] = (phy_range){(float)slack[0], (float)slack[1]};
-        def->limit_springs[PHY_DOF_MAIN] = spring;
-    }
-    if (compiled->tendon_armature[id] > 0 || robot_mjcf_any(compiled->tendon_stiffnesspoly + mjNPOLY * id, mjNPOLY) ||
-        robot_mjcf_any(compiled->tendon_dampingpoly + mjNPOLY * id, mjNPOLY)) {
-        import_note(model->job, PHY_IMPORT_APPROXIMATED, "it has no armature, and only a linear spring and damping");
-    }
-}
-
-/* Whether its force is gain * control + b0 + b1 * length + b2 * velocity on one coordinate, with feedback that is
- * stable: what a drive applies. */
-static bool acts_as_drive(const mjModel *compiled, int id) {
-    const int transmission = compiled->actuator_trntype[id], dynamics = compiled->actuator_dyntype[id];
-    const mjtNum *bias = compiled->actuator_biasprm + mjNBIAS * id;
-    if (transmission != mjTRN_JOINT && transmission != mjTRN_JOINTINPARENT) {
+    if (i == PHY_MAX_TENDON_TERMS) {
         return false;
     }
-    const int joint_type = compiled->jnt_type[compiled->actuator_trnid[2 * id]];
-    return (joint_type == mjJNT_HINGE || joint_type == mjJNT_SLIDE) &&
-           compiled->actuator_gaintype[id] == mjGAIN_FIXED &&
-           (dynamics == mjDYN_NONE || dynamics == mjDYN_FILTER || dynamics == mjDYN_FILTEREXACT) &&
-           (compiled->actuator_biastype[id] == mjBIAS_NONE ||
-            (compiled->actuator_biastype[id] == mjBIAS_AFFINE && bias[1] <= 0 && bias[2] <= 0));
+    def->terms[i].coefficient = (float)coefficient + (i < def->term_count ? def->terms[i].coefficient : 0);
+    def->term_count += i == def->term_count;
+    tendon->term_axes[i] = axis;
+    if (def->terms[i].coefficient == 0) {
+        def->terms[i] = def->terms[--def->term_count];
+        tendon->term_axes[i] = tendon->term_axes[def->term_count];
+    }
+    return true;
 }
 
-static float symmetric_limit(import_job *job, phy_range range) {
-    if (range.lower != -range.upper) {
-        import_note(job, PHY_IMPORT_APPROXIMATED, "its force is limited to the larger end of its range, both ways");
+/* Adds `scale` times a fixed tendon. False if it is a spatial one, or there are too many terms. */
+static bool add_terms_of(const mjcf_reader *reader, robot_loop_joint *sum, int tendon, mjtNum scale) {
+    const mjModel *compiled = reader->compiled;
+    bool fits = sum->def.type == PHY_TENDON;
+    for (int i = 0; i < compiled->tendon_num[tendon] && fits; i++) {
+        const int wrap = compiled->tendon_adr[tendon] + i;
+        fits = compiled->wrap_type[wrap] == mjWRAP_JOINT &&
+               add_term(sum, reader->joint_axes[compiled->wrap_objid[wrap]], scale * compiled->wrap_prm[wrap]);
     }
-    return fmaxf(-range.lower, range.upper);
+    return fits;
 }
 
-/* The actuator's length is gear * q, and the joint gets gear times its force. */
-static void read_actuator(robot_model *model, const mjModel *compiled, int id, const size_t *axes, int key) {
-    import_job *job = model->job;
-    robot_mjcf_at(job, compiled, mjOBJ_ACTUATOR, id);
-    if (!acts_as_drive(compiled, id)) {
-        import_note(job, PHY_IMPORT_LEFT_OUT, "only motor, position and velocity actuators on a hinge or a slide act");
-        return;
+/* The joint whose coordinate is a tendon's length. False if the library has none. */
+static bool find_length(const mjcf_reader *reader, int tendon, robot_loop_joint *loop) {
+    const mjModel *compiled = reader->compiled;
+    const int path = compiled->tendon_adr[tendon];
+    if (compiled->wrap_type[path] == mjWRAP_SITE && compiled->tendon_num[tendon] == 2) {
+        *loop = join_sites(reader, PHY_DISTANCE, compiled->wrap_objid[path], compiled->wrap_objid[path + 1]);
+        return true;
     }
-    if (compiled->actuator_dyntype[id] != mjDYN_NONE || compiled->actuator_delay[id] > 0) {
-        import_note(job, PHY_IMPORT_APPROXIMATED, "it follows its control at once, with no filter or delay");
-    }
-    const int joint = compiled->actuator_trnid[2 * id];
-    const float gear = (float)compiled->actuator_gear[6 * compiled->actuator_outadr[id]];
-    const phy_vec3 bias = compiled->actuator_biastype[id] == mjBIAS_NONE
-                              ? phy_vec3_zero()
-                              : robot_mjcf_vector(compiled->actuator_biasprm + mjNBIAS * id);
-    const float limit =
-        symmetric_limit(job, robot_mjcf_range(compiled->actuator_forcelimited, compiled->actuator_forcerange, id));
-    const float max_force = gear == 0 ? 0 : fabsf(gear) * limit;
-    robot_axis *axis = robot_axis_at(model, axes[joint]);
-    if (axis->servo.present && isfinite(fminf(max_force, axis->max_force))) {
-        import_note(job, PHY_IMPORT_APPROXIMATED, "the actuators of one joint share the sum of their force limits");
-    }
-    axis->max_force =
-        fminf(axis->servo.present ? axis->max_force + max_force : max_force,
-              symmetric_limit(job, robot_mjcf_range(compiled->jnt_actfrclimited, compiled->jnt_actfrcrange, joint)));
-    axis->servo = (robot_servo){true, axis->servo.stiffness - gear * gear * bias.y,
-                                axis->servo.damping - gear * gear * bias.z, axis->servo.bias + gear * bias.x};
-    axis->damping += gear * gear * (float)compiled->actuator_damping[id];
-    axis->armature += gear * gear * (float)compiled->actuator_armature[id];
-    *IMPORT_APPEND(job, &model->actuators, robot_actuator) = (robot_actuator){
-        robot_mjcf_name(compiled, mjOBJ_ACTUATOR, id),
-        axes[joint],
-        gear * (float)compiled->actuator_gainprm[mjNGAIN * id],
-        robot_mjcf_range(compiled->actuator_ctrllimited, compiled->actuator_ctrlrange, compiled->actuator_ctrladr[id]),
-        bias.y == 0 && bias.z == 0 ? max_force : INFINITY,
-        key < 0 ? 0 : (float)compiled->key_ctrl[key * compiled->nu + compiled->actuator_ctrladr[id]]};
+    *loop = make_loop_joint(reader->model->job, PHY_TENDON, ROBOT_WORLD, ROBOT_WORLD);
+    return add_terms_of(reader, loop, tendon, 1);
 }
 
-void robot_read_mjcf_couplings(robot_model *model, const mjModel *compiled, const size_t *axes, int key) {
-    const int disabled = compiled->opt.disableflags;
-    for (int id = 0; id < compiled->neq && !(disabled & (mjDSBL_EQUALITY | mjDSBL_CONSTRAINT)); id++) {
-        read_equality(model, compiled, id, axes);
+static mjcf_passive tendon_passive(const mjModel *compiled, int id) {
+    return (mjcf_passive){
+        .limits = robot_mjcf_range(compiled->tendon_limited, compiled->tendon_range, id),
+        .margin = compiled->tendon_margin[id],
+        .limit_softness = robot_mjcf_softness(compiled->tendon_solref_lim, compiled->tendon_solimp_lim, id),
+        .friction = compiled->tendon_frictionloss[id],
+        .friction_softness = robot_mjcf_softness(compiled->tendon_solref_fri, compiled->tendon_solimp_fri, id),
+        .stiffness = compiled->tendon_stiffness[id],
+        .stiffness_terms = compiled->tendon_stiffnesspoly + mjNPOLY * id,
+        .damping = compiled->tendon_damping[id],
+        .damping_terms = compiled->tendon_dampingpoly + mjNPOLY * id,
+        .armature = compiled->tendon_armature[id],
+        .inverse_mass = compiled->tendon_invweight0[id]};
+}
+
+/* Returns the index of its axis. A tendon that only measures needs none. */
+static size_t read_tendon(const mjcf_reader *reader, int id, bool is_actuated) {
+    robot_model *model = reader->model;
+    const mjModel *compiled = reader->compiled;
+    const mjcf_passive passive = tendon_passive(compiled, id);
+    robot_mjcf_at(model->job, compiled, mjOBJ_TENDON, id);
+    robot_axis axis = robot_default_axis(robot_mjcf_name(compiled, mjOBJ_TENDON, id), PHY_TENDON);
+    robot_read_mjcf_passive(reader, &passive, &axis);
+    const bool is_passive =
+        isfinite(axis.range.upper) || axis.friction > 0 || axis.stiffness > 0 || axis.damping > 0 || axis.armature > 0;
+    robot_loop_joint loop;
+    if (!find_length(reader, id, &loop)) {
+        if (is_passive) {
+            robot_mjcf_defer(reader, mjOBJ_TENDON, id, "a tendon that bends, branches or has over 16 joints");
+        }
+        if (axis.armature > 0) {
+            import_note(model->job, PHY_IMPORT_LEFT_OUT, "its armature has no effect");
+        }
+        return IMPORT_NONE;
+    }
+    if (!(is_passive || is_actuated) || !robot_loop_joint_acts(model, &loop)) {
+        return IMPORT_NONE;
+    }
+    axis.type = loop.def.type;
+    axis.rest =
+        (phy_range){(float)compiled->tendon_lengthspring[2 * id], (float)compiled->tendon_lengthspring[2 * id + 1]};
+    axis.actuator_range = robot_mjcf_range(compiled->tendon_actfrclimited, compiled->tendon_actfrcrange, id);
+    axis.loop_joint = model->loop_joints.count;
+    loop.axis = model->axes.count;
+    *IMPORT_APPEND(model->job, &model->axes, robot_axis) = axis;
+    add_loop_joint(model, &loop);
+    return loop.axis;
+}
+
+void robot_read_mjcf_tendons(const mjcf_reader *reader) {
+    const mjModel *compiled = reader->compiled;
+    bool *is_actuated = import_allocate(reader->model->job, (size_t)compiled->ntendon, sizeof *is_actuated);
+    for (int id = 0; id < robot_mjcf_actuator_count(compiled); id++) {
+        if (compiled->actuator_trntype[id] == mjTRN_TENDON) {
+            is_actuated[compiled->actuator_trnid[2 * id]] = true;
+        }
     }
     for (int id = 0; id < compiled->ntendon; id++) {
-        read_tendon(model, compiled, id);
+        reader->tendon_axes[id] = read_tendon(reader, id, is_actuated[id]);
     }
-    for (int id = 0; id < compiled->nactuator && !(disabled & mjDSBL_ACTUATION); id++) {
-        const int group = compiled->actuator_group[id];
-        if (group < 0 || group > 30 || !(compiled->opt.disableactuator >> group & 1)) {
-            read_actuator(model, compiled, id, axes, key);
+}
+
+static mjcf_softness equality_softness(const mjModel *compiled, int id) {
+    return robot_mjcf_softness(compiled->eq_solref, compiled->eq_solimp, id);
+}
+
+/* A weld's angular error is half the angle times its torquescale. */
+static void soften_connection(const mjcf_reader *reader, int id, mjtNum torque_scale, robot_loop_joint *loop) {
+    const mjtNum *a = reader->compiled->body_invweight0 + 2 * loop->link_a;
+    const mjtNum *b = reader->compiled->body_invweight0 + 2 * loop->link_b;
+    const mjcf_softness softness = equality_softness(reader->compiled, id);
+    const phy_spring linear = robot_mjcf_spring(reader, softness, a[0] + b[0], "softness");
+    if (!phy_spring_is_set(linear)) {
+        return;
+    }
+    loop->def.type = PHY_GENERIC;
+    for (phy_dof dof = PHY_DOF_X; dof <= (torque_scale != 0 ? PHY_DOF_RZ : PHY_DOF_Z); dof++) {
+        loop->def.limits[dof] = (phy_range){0, 0};
+        loop->def.limit_springs[dof] =
+            dof < PHY_DOF_RX
+                ? linear
+                : robot_mjcf_equivalent_spring(softness, 4 * (a[1] + b[1]) / (torque_scale * torque_scale));
+    }
+}
+
+/* A connect's data is its anchor in each body. A weld's has the second body's first, then that body's rotation, then
+ * its torquescale. */
+static void read_connect_or_weld(const mjcf_reader *reader, int id) {
+    const mjModel *compiled = reader->compiled;
+    const mjtNum *data = compiled->eq_data + mjNEQDATA * id;
+    const bool is_weld = compiled->eq_type[id] == mjEQ_WELD;
+    const mjtNum torque_scale = is_weld ? data[10] : 0;
+    const phy_joint_type type = torque_scale != 0 ? PHY_FIXED : PHY_SPHERICAL;
+    const int a = compiled->eq_obj1id[id], b = compiled->eq_obj2id[id];
+    robot_loop_joint loop;
+    if (compiled->eq_objtype[id] == mjOBJ_SITE) {
+        loop = join_sites(reader, type, a, b);
+    } else {
+        loop = make_loop_joint(reader->model->job, type, a, b);
+        loop.def.frame_a.position = robot_mjcf_vector(is_weld ? data + 3 : data);
+        loop.def.frame_b.position = robot_mjcf_vector(is_weld ? data : data + 3);
+        loop.def.frame_a.rotation = is_weld ? robot_mjcf_rotation(data + 6) : phy_quat_identity();
+    }
+    loop.def.enabled = compiled->eq_active0[id];
+    soften_connection(reader, id, torque_scale, &loop);
+    add_loop_joint(reader->model, &loop);
+}
+
+/* Joint and tendon equalities say y - y0 = a0 + a1 (x - x0) + ..., where y0 and x0 are the reference values and x may
+ * be absent. Their linear part is y = offset + multiplier * x. */
+typedef struct linear_law {
+    mjtNum multiplier, offset;
+    phy_spring spring; /* zero if it is rigid */
+} linear_law;
+
+static mjtNum reference_value(const mjModel *compiled, bool is_joint, int id) {
+    return id < 0 ? 0 : is_joint ? compiled->qpos0[compiled->jnt_qposadr[id]] : compiled->tendon_length0[id];
+}
+
+static mjtNum inverse_mass(const mjModel *compiled, bool is_joint, int id) {
+    return id < 0 ? 0 : is_joint ? compiled->dof_invweight0[compiled->jnt_dofadr[id]] : compiled->tendon_invweight0[id];
+}
+
+static linear_law read_law(const mjcf_reader *reader, int id) {
+    const mjModel *compiled = reader->compiled;
+    const mjtNum *terms = compiled->eq_data + mjNEQDATA * id;
+    const bool is_joint = compiled->eq_type[id] == mjEQ_JOINT;
+    const int y = compiled->eq_obj1id[id], x = compiled->eq_obj2id[id];
+    if (x >= 0 && robot_mjcf_any(terms + 2, 3)) {
+        import_note(reader->model->job, PHY_IMPORT_APPROXIMATED, "its polynomial keeps only its linear terms");
+    }
+    return (linear_law){
+        x >= 0 ? terms[1] : 0,
+        reference_value(compiled, is_joint, y) + terms[0] - terms[1] * reference_value(compiled, is_joint, x),
+        robot_mjcf_spring(reader, equality_softness(compiled, id),
+                          inverse_mass(compiled, is_joint, y) + inverse_mass(compiled, is_joint, x), "softness")};
+}
+
+static void hold(const mjcf_reader *reader, robot_loop_joint *loop, linear_law law) {
+    loop->def.limits[PHY_DOF_MAIN] = (phy_range){(float)law.offset, (float)law.offset};
+    loop->def.limit_springs[PHY_DOF_MAIN] = law.spring;
+    add_loop_joint(reader->model, loop);
+}
+
+/* A rigid one is a gear, which more backends have than tendons. */
+static void read_joint_equality(const mjcf_reader *reader, int id) {
+    robot_model *model = reader->model;
+    const linear_law law = read_law(reader, id);
+    const size_t follower = reader->joint_axes[reader->compiled->eq_obj1id[id]];
+    const size_t leader = law.multiplier != 0 ? reader->joint_axes[reader->compiled->eq_obj2id[id]] : follower;
+    if (phy_spring_is_set(law.spring) && robot_can_have_tendons(model)) {
+        robot_loop_joint tendon = make_loop_joint(model->job, PHY_TENDON, ROBOT_WORLD, ROBOT_WORLD);
+        add_term(&tendon, follower, 1);
+        add_term(&tendon, leader, -law.multiplier);
+        hold(reader, &tendon, law);
+        return;
+    }
+    if (phy_spring_is_set(law.spring)) {
+        import_note(model->job, PHY_IMPORT_LEFT_OUT,
+                    "its spring needs a tendon, which the backend lacks, so it is rigid");
+    }
+    *IMPORT_APPEND(model->job, &model->couplings, robot_coupling) =
+        (robot_coupling){follower, leader, (float)law.multiplier, (float)law.offset};
+}
+
+static void read_tendon_equality(const mjcf_reader *reader, int id) {
+    const linear_law law = read_law(reader, id);
+    robot_loop_joint loop;
+    if (find_length(reader, reader->compiled->eq_obj1id[id], &loop) &&
+        (law.multiplier == 0 || add_terms_of(reader, &loop, reader->compiled->eq_obj2id[id], -law.multiplier))) {
+        hold(reader, &loop, law);
+    } else {
+        robot_mjcf_defer(reader, mjOBJ_EQUALITY, id, "an equality of spatial tendons, or of over 16 joints,");
+    }
+}
+
+void robot_read_mjcf_equalities(const mjcf_reader *reader) {
+    const mjModel *compiled = reader->compiled;
+    for (int id = 0; id < compiled->neq && robot_mjcf_enabled(compiled, mjDSBL_EQUALITY | mjDSBL_CONSTRAINT); id++) {
+        const int type = compiled->eq_type[id];
+        robot_mjcf_at(reader->model->job, compiled, mjOBJ_EQUALITY, id);
+        if (type == mjEQ_CONNECT || type == mjEQ_WELD) {
+            read_connect_or_weld(reader, id);
+        } else if (compiled->eq_active0[id]) { /* the other types need deformable bodies, which were refused */
+            (type == mjEQ_JOINT ? read_joint_equality : read_tendon_equality)(reader, id);
         }
     }
 }

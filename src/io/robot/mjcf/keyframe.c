@@ -65,17 +65,34 @@ static void read_joint_state(const mjcf_reader *reader, int id, const mjtNum *po
     }
 }
 
+/* Those that the keyframe moves from their reference, which wakes them. */
+static const bool *find_disturbed_trees(const mjcf_reader *reader, const mjtNum *positions, const mjtNum *velocities) {
+    const mjModel *compiled = reader->compiled;
+    bool *is_disturbed = import_allocate(reader->model->job, (size_t)compiled->ntree, sizeof *is_disturbed);
+    mjtNum *offsets = import_allocate(reader->model->job, (size_t)compiled->nv, sizeof *offsets);
+    mj_differentiatePos(compiled, offsets, 1, compiled->qpos0, positions);
+    for (int dof = 0; dof < compiled->nv; dof++) {
+        is_disturbed[compiled->dof_treeid[dof]] |= fabs(offsets[dof]) > 1e-9 || velocities[dof] != 0;
+    }
+    return is_disturbed;
+}
+
 void robot_read_mjcf_keyframe(const mjcf_reader *reader) {
     const mjModel *compiled = reader->compiled;
     const ptrdiff_t key = reader->key;
     if (key < 0) {
         return;
     }
+    const mjtNum *positions = compiled->key_qpos + key * compiled->nq,
+                 *velocities = compiled->key_qvel + key * compiled->nv;
     for (int id = 0; id < compiled->njnt; id++) {
-        read_joint_state(reader, id, compiled->key_qpos + key * compiled->nq + compiled->jnt_qposadr[id],
-                         compiled->key_qvel + key * compiled->nv + compiled->jnt_dofadr[id]);
+        read_joint_state(reader, id, positions + compiled->jnt_qposadr[id], velocities + compiled->jnt_dofadr[id]);
     }
+    const bool *is_disturbed = find_disturbed_trees(reader, positions, velocities);
     for (int id = 0; id < compiled->nbody; id++) {
+        if (compiled->body_treeid[id] >= 0 && is_disturbed[compiled->body_treeid[id]]) {
+            robot_link_at(reader->model, (size_t)id)->starts_asleep = false;
+        }
         if (compiled->body_mocapid[id] >= 0) {
             const ptrdiff_t mocap = key * compiled->nmocap + compiled->body_mocapid[id];
             robot_link_at(reader->model, (size_t)id)->pose = phy_pose_make(

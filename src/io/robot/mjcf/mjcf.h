@@ -5,6 +5,7 @@
 
 #include "io/robot/mjcf/values.h"
 
-void robot_read_mjcf(robot_model *model, const mjModel *compiled);
+/* Returns what robot_make_mjcf_forces needs, which lasts as long as the job. */
+mjcf_reader robot_read_mjcf(robot_model *model, const mjModel *compiled);
 
 #endif

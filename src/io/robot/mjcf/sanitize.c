@@ -2,6 +2,7 @@
 
 #include "io/common/files.h"
 #include "io/common/memory.h"
+#include "io/common/notes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@ static const char *const emptied[] = {"visual", "statistic", "size", "custom", "
 
 static const char *const dropped[] = {"skin", "layer", NULL};
 static const char *const soft_bodies[] = {"flex", "flexcomp", NULL};
+static const char *const shapes[] = {"geom", "mesh", NULL};
 static const char *const xml_references[] = {"include", "model", NULL};
 static const char *const folder_attributes[] = {"meshdir", "texturedir", "assetdir", "dir", NULL};
 
@@ -33,24 +35,8 @@ static bool is_among(const char *name, const char *const *names) {
     return *names != NULL;
 }
 
-static void write_bytes(sanitizer *out, const char *text, size_t length) {
-    memcpy(import_extend(out->job, &out->text, length, 1), text, length);
-}
-
 static void write_text(sanitizer *out, const char *text) {
-    write_bytes(out, text, strlen(text));
-}
-
-static void write_escaped(sanitizer *out, const char *text) {
-    while (*text) {
-        const size_t plain = strcspn(text, "&<\"");
-        write_bytes(out, text, plain);
-        text += plain;
-        if (*text) {
-            write_text(out, *text == '&' ? "&amp;" : *text == '<' ? "&lt;" : "&quot;");
-            text++;
-        }
-    }
+    import_append_text(out->job, &out->text, text);
 }
 
 /* MuJoCo joins a relative path to its file's folder, which has the scheme, and takes any other as it is. */
@@ -63,7 +49,7 @@ static void write_attribute(sanitizer *out, const xml_element *element, const ch
     write_text(out, " ");
     write_text(out, name);
     write_text(out, is_path && (value[0] == '/' || value[0] == '\\' || strchr(value, ':')) ? "=\"" MJCF_SCHEME : "=\"");
-    write_escaped(out, value);
+    robot_xml_append_escaped(out->job, &out->text, value);
     write_text(out, is_path && refers_to_xml ? MJCF_XML_MARK "\"" : "\"");
 }
 
@@ -112,14 +98,23 @@ static void refuse_unless_rigid(const sanitizer *out, const xml_element *element
         robot_xml_at(out->job, element, out->file);
         import_fail(out->job, PHY_ERROR_UNSUPPORTED, "this is a deformable body, and only rigid ones are simulated");
     }
-    if (strcmp(element->name, "plugin") == 0) {
-        robot_xml_at(out->job, element, out->file);
-        import_fail(out->job, PHY_ERROR_UNSUPPORTED, "it needs one of MuJoCo's plug-ins, which no backend runs");
+}
+
+/* A plug-in that adds forces can be done without, but not one that gives a shape and so a mass. */
+static void leave_out_plugin(const sanitizer *out, const xml_element *element) {
+    robot_xml_at(out->job, element, out->file);
+    if (!element->parent || is_among(element->parent->name, shapes)) {
+        import_fail(out->job, PHY_ERROR_UNSUPPORTED, "its shape needs one of MuJoCo's plug-ins, which no backend runs");
     }
+    import_note(out->job, PHY_IMPORT_LEFT_OUT, "no backend runs MuJoCo's plug-ins, so its forces are missing");
 }
 
 static void write_element(sanitizer *out, const xml_element *element, double copies) {
     if (is_among(element->name, dropped)) {
+        return;
+    }
+    if (strcasecmp(element->name, "plugin") == 0) {
+        leave_out_plugin(out, element);
         return;
     }
     refuse_unless_rigid(out, element);

@@ -7,12 +7,47 @@
 
 #include <mujoco/mujoco.h>
 
+/* What is left to phy_robot_before_step. The arrays are by id, and last with the result. */
+typedef struct mjcf_deferred {
+    bool any;
+    bool *actuators, *tendons, *equalities;
+} mjcf_deferred;
+
 typedef struct mjcf_reader {
     robot_model *model;
     const mjModel *compiled;
-    int key;            /* the keyframe to start from, or -1 */
-    size_t *joint_axes; /* the index of each joint's axis; IMPORT_NONE for a free one */
+    int key;                 /* the keyframe to start from, or -1 */
+    size_t *joint_axes;      /* the index of each joint's axis; IMPORT_NONE for a free one */
+    size_t *tendon_axes;     /* the same, with IMPORT_NONE for one that does not act */
+    mjcf_deferred *deferred; /* NULL if nothing may be */
 } mjcf_reader;
+
+/* Leaves an object's forces to phy_robot_before_step, or else returns false with a note that names `what`. */
+bool robot_mjcf_defer(const mjcf_reader *reader, mjtObj type, int id, const char *what);
+
+/* What MuJoCo 3.12 has, or what stands for it in 3.9. */
+#if mjVERSION_HEADER >= 3012000
+#define MJCF_RECENT(recent, earlier) (recent)
+#else
+#define MJCF_RECENT(recent, earlier) (earlier)
+#endif
+
+static inline int robot_mjcf_actuator_count(const mjModel *compiled) {
+    return (int)MJCF_RECENT(compiled->nactuator, compiled->nu);
+}
+
+static inline int robot_mjcf_control_address(const mjModel *compiled, int actuator) {
+    return MJCF_RECENT(compiled->actuator_ctrladr[actuator], ((void)compiled, actuator));
+}
+
+static inline int robot_mjcf_output_address(const mjModel *compiled, int actuator) {
+    return MJCF_RECENT(compiled->actuator_outadr[actuator], ((void)compiled, actuator));
+}
+
+/* Whether none of these mjDSBL_ flags is set. */
+static inline bool robot_mjcf_enabled(const mjModel *compiled, int flags) {
+    return !(compiled->opt.disableflags & flags);
+}
 
 /* An object's name, or "". */
 const char *robot_mjcf_name(const mjModel *compiled, mjtObj type, int id);
