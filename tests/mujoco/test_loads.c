@@ -118,8 +118,32 @@ static void an_impact_passes_along_a_long_row_of_balls(void) {
     measure("speed error", relative_error(speed_of(world, last), speed), 0.02f, SHARE);
 }
 
+/* The platform alone would ring far too fast for a step, and be damped. With its load it does not. */
+static void a_light_platform_on_a_spring_keeps_its_loads_swing(void) {
+    phy_world *world = make_world();
+    const bool is_tied = CHOOSE("the load lies on it", "a rod holds the load");
+    const float load = 100, mass = vary("platform's mass", 1, 0.1f, 2), rate = 2 * PHY_PI * vary("hertz", 4, 2, 4);
+    const float sag = GRAVITY / (rate * rate);
+    const phy_body platform = ADD(world, .shape = box(1, 0.05f, 1), .mass = mass, .restless = true);
+    const phy_body crate = ADD(world, .shape = cube(0.3f), .at = {0, is_tied ? 1 : 0.35f, 0}, .mass = load);
+    DRIVE(world, add_slider(world, NO_BODY, platform, Y_AXIS), .stiffness = (load + mass) * rate * rate,
+          .position = sag / 2);
+    if (is_tied) {
+        add_slider(world, NO_BODY, crate, Y_AXIS);
+        add_joint(world, joint_between(world, PHY_DISTANCE, platform, crate));
+    }
+    run(world, 2.5f);
+    float swing = 0;
+    for (int i = 0; i < 30; i++) {
+        step(world, 1);
+        swing = worse(swing, fabsf(height_of(world, platform) + sag / 2));
+    }
+    measure("error of the swing", relative_error(swing, sag / 2), 0.1f, SHARE);
+}
+
 int main(int argc, char **argv) {
-    static const test_case cases[] = {CASE(each_footing_of_a_welded_wall_bears_its_column),
+    static const test_case cases[] = {CASE(a_light_platform_on_a_spring_keeps_its_loads_swing),
+                                      CASE(each_footing_of_a_welded_wall_bears_its_column),
                                       CASE(two_hinges_share_a_door),
                                       CASE(a_breaking_joint_passes_on_no_more_than_its_threshold),
                                       CASE(the_weakest_link_of_a_chain_breaks_alone),

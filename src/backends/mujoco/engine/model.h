@@ -39,6 +39,8 @@ typedef struct pmj_link {
     pmj_spatial kicked;            /* its velocity after this substep's forces, at the old pose */
     pmj_frame ahead;               /* where pmj_predict_poses expects it after this substep */
     pmj_spatial scratch;
+    double load_mass;              /* of the heaviest other body that touches it, or a link welded to it */
+    pmj_spatial load_direction;    /* a unit force where that touches, about the world's origin */
     double swing_stiffness;        /* summed over the taut rods and ropes on it; N/m */
     pmj_energy_error energy_error; /* of its tree, if it is the tree's first body */
 } pmj_link;

@@ -5,6 +5,7 @@
 
 #include "backends/mujoco/joints/breaking.h"
 #include "backends/mujoco/joints/geometric_stiffness.h"
+#include "backends/mujoco/joints/springs.h"
 #include "backends/mujoco/model/kinematic_trees.h"
 
 /* The fraction of a position error that one substep removes. A straight step leaves a curved constraint, and
@@ -24,10 +25,6 @@ static const double correction_rate = 40, resting_error = 0.001, moving_error_fr
  * plus this many m/s or rad/s, plus this multiple of the fastest contact's speed. A wrong guess costs a second
  * solve. */
 static const double inactive_speed = 1, inactive_speed_per_contact_speed = 5;
-
-/* A spring that turns by less than this phase in a substep, in radians, and by less than half a cycle in a step,
- * keeps its energy. A stiffer one cannot be followed or seen, and is damped so that it settles. */
-static const double max_spring_phase = 1.5;
 
 /* A coordinate of a joint, ready to have rows put on it. */
 typedef struct coordinate {
@@ -168,20 +165,6 @@ static void add_rigid_row(pmj_island_context *context, const coordinate *own, pm
     }
 }
 
-/* Over a substep a spring of stiffness k gives -k (error + h (after v' - before v)), with v and v' the rates before
- * and after it. That is an implicit damper with a target velocity. */
-typedef struct spring_weights {
-    double before, after;
-} spring_weights;
-
-/* Weights of 1/4 are the trapezoidal rule, which is stable at any stiffness and keeps energy. They blend into 0 and 1,
- * backward Euler, as the spring gets too stiff. */
-static spring_weights weigh_spring(const pmj_model *model, double stiffness, double inverse_mass) {
-    const double fastest = lesser(max_spring_phase / model->m.opt.timestep, mjPI / model->step);
-    const double kept = lesser(1, fastest * fastest / (stiffness * inverse_mass));
-    return (spring_weights){kept / 4, 1 - 3 * kept / 4};
-}
-
 static void add_limit(pmj_island_context *context, const coordinate *own, pmj_row_kind kind, double sign, double error,
                       phy_spring spring) {
     if (!phy_spring_is_set(spring)) {
@@ -189,7 +172,8 @@ static void add_limit(pmj_island_context *context, const coordinate *own, pmj_ro
         return;
     }
     const double h = context->model->m.opt.timestep;
-    const spring_weights weights = weigh_spring(context->model, spring.stiffness, inverse_mass_of(context, own));
+    const pmj_spring_weights weights =
+        pmj_weigh_spring(context, own->jacobian, spring.stiffness, inverse_mass_of(context, own));
     const double damping = spring.damping + h * spring.stiffness * weights.after;
     const double force = -spring.stiffness * (error - h * weights.before * sign * own->rate);
     const bool slack = kind == PMJ_ROW_ONE_SIDED && error > 0;
@@ -220,7 +204,7 @@ static void add_drive(pmj_island_context *context, const coordinate *own, const 
             : pmj_rows_constrained_inverse_mass(&context->solver->rows, context->model, own->jacobian, in_trees);
     const double scale = axis->model == PHY_DRIVE_FORCE ? 1 : inverse_mass > 0 ? 1 / inverse_mass : 0;
     const double h = context->model->m.opt.timestep, stiffness = scale * axis->stiffness;
-    const spring_weights weights = weigh_spring(context->model, stiffness, inverse_mass);
+    const pmj_spring_weights weights = pmj_weigh_spring(context, own->jacobian, stiffness, inverse_mass);
     const double offset = axis->target.position - own->value;
     const double error = own->wraps ? phy_angle_wrap((float)offset) : offset;
     const double force = stiffness * (error + h * weights.before * own->rate) +

@@ -9,6 +9,6 @@
 void pmj_build_model(pmj_island_context *context);
 
 /* The rate of a joint's armature at the start of the step: that of its coordinate, before the game's impulses. */
-double pmj_armature_rate(const pmj_island_context *context, uint32_t joint);
+double pmj_armature_rate(const pmj_island_context *context, uint32_t slot);
 
 #endif

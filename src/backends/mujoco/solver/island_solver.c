@@ -10,6 +10,7 @@
 #include "backends/mujoco/joints/breaking.h"
 #include "backends/mujoco/joints/joint_reactions.h"
 #include "backends/mujoco/joints/joint_rows.h"
+#include "backends/mujoco/joints/springs.h"
 #include "backends/mujoco/model/kinematic_trees.h"
 #include "backends/mujoco/sleep.h"
 #include "backends/mujoco/solver/substep_count.h"
@@ -127,6 +128,7 @@ static void simulate(void *argument) {
     if (jointed) {
         pmj_project_velocities(model);
         pmj_add_tree_reactions(context, 1);
+        pmj_find_spring_loads(context);
     }
     const int substeps = pmj_first_substep_count(context);
     model->m.opt.timestep = context->world->dt / substeps;
