@@ -1,5 +1,7 @@
 #include "backends/builtin/world.hpp"
 
+#include <physics/backend/coordinates.h>
+
 namespace phy_builtin {
 namespace {
 
@@ -10,6 +12,14 @@ constexpr uint32_t joint_weight = 2;
 // Of a pair that touches.
 uint32_t manifold_count(const Pair &pair) {
     return static_cast<uint32_t>(35 - __builtin_clz(pair.point_counts)) / 4;
+}
+
+// Whether a joint keeps its bodies from turning freely against each other.
+bool holds_pose(const phy_scene_joint &joint) {
+    const phy_scene_axis *turns = joint.axes + PHY_DOF_RX;
+    return std::all_of(turns, turns + 3, [](const phy_scene_axis &axis) {
+        return phy_axis_is_locked(&axis) || (axis.driven && axis.stiffness > 0);
+    });
 }
 
 constexpr Run Batch::*runs[] = {&Batch::islands, &Batch::bodies,   &Batch::moving_kinematics,
@@ -34,6 +44,7 @@ void Islands::describe_islands(const World &world, const phy_scene &scene) {
         alone.weight = group.bodies.count + joint_weight * group.joints.count;
         for (uint32_t k = 0; k < group.joints.count; k++) {
             const phy_scene_joint &joint = joint_at(scene, groups.joints.items[group.joints.first + k]);
+            all.back().braced = all.back().braced || holds_pose(joint);
             for (const uint32_t slot : {joint.body_a, joint.body_b}) {
                 all.back().anchored |= slot == none || world.bodies[slot].type != PHY_DYNAMIC;
             }

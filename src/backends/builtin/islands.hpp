@@ -16,6 +16,7 @@ struct Island {
     Batch alone; // its own part of its batch, which is a batch too
     uint32_t batch;
     bool anchored; // a joint ties it to something that is not dynamic
+    bool braced;   // a joint holds its bodies in a pose, as a robot's do, so that their weight may all bear on one foot
     bool driven;   // by a kinematic body or a belt
 
     // Set in each step; see solver/effort.hpp.

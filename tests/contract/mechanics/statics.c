@@ -90,6 +90,61 @@ static void a_ram_pushes_a_row_of_boxes(void) {
     measure("last box's error", phy_vec3_distance(position_of(world, last), expected), 0.03f, METRES);
 }
 
-TOPIC(statics, CASE(a_tall_box_tips_only_past_its_critical_slope), CASE(a_ladder_leans_on_a_smooth_wall),
+/* Its joints are locked or stiffly driven, and its weight is over its feet. */
+static void a_stiff_robot_stands_on_light_feet(void) {
+    phy_world *world = make_world();
+    const float height = vary("height", 0.5f, 0.15f, 2), mass = 12 * height * height * height;
+    const float foot_share = vary("a foot's share of the mass", 0.02f, 0.005f, 0.08f);
+    const bool is_driven = CHOOSE("locked", "driven");
+    add_ground(world);
+    const phy_body trunk = ADD(world, .shape = box(0.05f * height, 0.2f * height, 0.1f * height),
+                               .at = {0, 0.71f * height, 0}, .mass = 0.3f * mass);
+    for (int side = -1; side <= 1; side += 2) {
+        const float z = 0.06f * height * (float)side;
+        phy_body below = ADD(world, .shape = box(0.07f * height, 0.015f * height, 0.03f * height),
+                             .at = {0.02f * height, 0.015f * height, z}, .mass = foot_share * mass);
+        for (int i = 0; i < 3; i++) {
+            const float joint_height = (0.03f + 0.235f * (float)i) * height;
+            const phy_body above = i == 2 ? trunk
+                                          : ADD(world, .shape = box(0.03f * height, 0.11f * height, 0.03f * height),
+                                                .at = {0, joint_height + 0.12f * height, z}, .mass = 0.17f * mass);
+            const phy_joint hinge = add_hinge(world, below, above, vec(0, joint_height, z), Z_AXIS);
+            if (is_driven) {
+                const float stiffness = 30 * mass * GRAVITY * height;
+                DRIVE(world, hinge, .stiffness = stiffness, .damping = 0.05f * stiffness);
+            } else {
+                expect_ok(phy_joint_set_limits(world, hinge, PHY_DOF_MAIN, (phy_range){0, 0}));
+            }
+            below = above;
+        }
+    }
+    float sway = 0;
+    for (int i = 0; i < 90; i++) {
+        step(world, 1);
+        sway = worse(sway, fabsf(position_of(world, trunk).x));
+    }
+    measure("sway, of its height", sway / height, 0.005f, SHARE);
+}
+
+static void a_plate_under_a_smooth_load_gains_speed_at_force_over_mass(void) {
+    phy_world *world = make_world();
+    const float mass = vary("mass", 2, 0.1f, 20), ratio = vary("mass ratio", 50, 5, 1000);
+    const phy_vec3 way = phy_quat_rotate(yaw(vary("heading", 0, -1, 2)), X_AXIS);
+    ADD(world, .type = PHY_STATIC, .shape = phy_shape_plane(), .friction = FRICTIONLESS);
+    const phy_body plate =
+        ADD(world, .shape = box(2, 0.06f, 2), .at = {0, 0.06f, 0}, .mass = mass, .friction = FRICTIONLESS);
+    const phy_body load =
+        ADD(world, .shape = cube(0.4f), .at = {0, 0.52f, 0}, .mass = mass * ratio, .friction = FRICTIONLESS);
+    for (int i = 0; i < 30; i++) {
+        expect_ok(phy_body_apply_force(world, plate, phy_vec3_scale(way, 2 * mass)));
+        step(world, 1);
+    }
+    measure("distance error", relative_error(phy_vec3_dot(position_of(world, plate), way), 0.25f), 0.05f, SHARE);
+    measure("height error", fabsf(height_of(world, load) - 0.52f), 0.002f, METRES);
+}
+
+TOPIC(statics, CASE(a_stiff_robot_stands_on_light_feet),
+      CASE(a_plate_under_a_smooth_load_gains_speed_at_force_over_mass),
+      CASE(a_tall_box_tips_only_past_its_critical_slope), CASE(a_ladder_leans_on_a_smooth_wall),
       CASE(a_smooth_ball_rests_in_a_narrow_groove), CASE(a_seesaw_balances_by_the_law_of_the_lever),
       CASE(a_ram_pushes_a_row_of_boxes));

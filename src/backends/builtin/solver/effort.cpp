@@ -59,12 +59,15 @@ void gather_bodies(World &world, uint32_t number) {
     Island &island = world.islands.all[number];
     island.memory = {0, 0, review_period};
     island.masses = {INFINITY, 0};
+    float jointed_mass = 0;
     for_each_body(world, number, [&](const Body &body) {
+        jointed_mass += body.jointed ? body.mass : 0;
         island.memory = {std::max(island.memory.count, body.substeps.count),
                          std::max(island.memory.wanted, body.substeps.wanted),
                          std::min(island.memory.steps_to_review, body.substeps.steps_to_review)};
         island.masses = {std::min(island.masses.lower, body.contact_mass), std::max(island.masses.upper, body.mass)};
     });
+    island.masses.upper = std::max(island.masses.upper, island.braced && !island.anchored ? jointed_mass : 0);
     island.stack_substeps = 0;
 }
 
@@ -107,7 +110,7 @@ IslandState allow_effort(const World &world, const Island &island) {
     }
     const auto cost = static_cast<float>(alone.weight + 3 * alone.joints.count);
     const float ratio = island.masses.upper / island.masses.lower;
-    const Trust trust = alone.joints.count > 0 && !island.anchored ? when_folding : when_rigid;
+    const Trust trust = alone.joints.count > 0 && !island.anchored && !island.braced ? when_folding : when_rigid;
     const uint32_t iterations = iterations_within(std::min(iterations_per_ratio * ratio, work_budget), cost, alone);
     state.most_substeps = at_least(world, work_budget / (2 * cost));
     state.undisturbed = alone.constraints.count == 0 && !island.driven;
