@@ -18,10 +18,11 @@ constexpr float most_tumble = 0.08f;      // the root of the angle by which the 
 constexpr float most_fall = 0.05f;        // from rest in a substep, as a share of a touching body's inner radius
 constexpr float most_early_bounce = 0.2f; // how far from a surface, as the same share
 constexpr float rate_kept = 0.75f;        // of a joint's need, from step to step
-constexpr int most_repeats = 2, most_impact_passes = 16; // of one substep
-constexpr float brief = 1.0f / 80;                       // of a step: a shorter substep tells too little of the forces
-constexpr float dead_impact_speed = 1; // m/s: a slower one that does not bounce needs no solve of its own
-constexpr float instant = 1.0f / 4000; // of a step: what arrives within this has arrived
+constexpr int most_repeats = 2;           // of one substep
+constexpr size_t impact_passes = 16;      // before one substep, or as many as there are impacts left
+constexpr float brief = 1.0f / 80;        // of a step: a shorter substep tells too little of the forces
+constexpr float dead_impact_speed = 1;    // m/s: a slower one that does not bounce needs no solve of its own
+constexpr float instant = 1.0f / 4000;    // of a step: what arrives within this has arrived
 
 // The angular acceleration of a free body, from Euler's equations.
 float tumbling_of(const Body &body) {
@@ -367,7 +368,7 @@ void World::advance_island() {
             rates.lower = std::max(rates.lower, std::min(rates.upper, bouncing_rate_of(island_)));
         }
         float whole = plan_substep(left, rates, solves == 0);
-        for (int pass = 0; pass < most_impact_passes; pass++, solves++) {
+        for (size_t pass = 0; pass < std::max(impact_passes, impacts_left); pass++, solves++) {
             // With no time left to spend on them, bodies bounce from up to a substep away.
             const float bounce_window = impacts_left > 0 ? moment : whole;
             if (!has_impact(bounce_window, impacts_left > 0 && size <= dead_solve_budget)) {

@@ -132,7 +132,44 @@ static void a_box_full_of_perfect_balls_keeps_its_energy(void) {
     measure("energy lost", energy.lost / energy.start, 0.15f, SHARE);
 }
 
-TOPIC(multiple_impacts, CASE(a_ball_rebounds_from_a_loose_plate_as_from_the_floor_under_it),
+static void a_ram_that_drives_dead_boxes_into_a_wall_stops_there(void) {
+    phy_world *world = make_weightless_world();
+    const float ratio = vary("mass ratio", 30, 1, 3000), speed = vary("speed", 4, 1, 10);
+    const float gap = vary("gap", 0.005f, 0.001f, 0.1f);
+    const unsigned count = 1 + CHOOSE("one box", "two", "three");
+    ADD(world, .type = PHY_STATIC, .shape = cube(2), .at = {-2, 0, 0});
+    for (unsigned i = 0; i < count; i++) {
+        ADD(world, .shape = cube(0.25f), .at = {0.25f + gap + (0.5f + gap) * (float)i, 0, 0}, .mass = 1);
+    }
+    const float rest = 0.5f * (float)count + 0.25f;
+    const phy_body ram = ADD(world, .shape = cube(0.25f), .at = {rest + 0.05f + gap * (float)count, 0, 0},
+                             .velocity = {-speed, 0, 0}, .mass = ratio);
+    run(world, 0.5f);
+    measure("rebound, of its speed", fabsf(position_of(world, ram).x - rest) / (0.5f * speed), 0.05f, SHARE);
+}
+
+static void a_blow_passes_along_a_cradle_to_the_last_ball(void) {
+    phy_world *world = make_weightless_world();
+    const float radius = vary("radius", 0.1f, 0.03f, 0.5f), speed = vary("speed", 2, 0.2f, 10);
+    const float pitch = 2 * radius + vary("gap", 0.0005f, 0.0001f, 0.005f);
+    const phy_vec3 line = vary_direction("line", X_AXIS);
+    phy_body balls[6];
+    for (size_t i = 0; i < COUNT(balls); i++) {
+        balls[i] =
+            ADD(world, .shape = phy_shape_sphere(radius), .at = phy_vec3_scale(line, pitch * (float)i),
+                .velocity = phy_vec3_scale(line, i == 0 ? speed : 0), .restitution = 1, .friction = FRICTIONLESS);
+    }
+    run(world, 0.25f);
+    for (size_t i = 0; i < COUNT(balls); i++) {
+        const phy_vec3 expected = phy_vec3_scale(line, i + 1 == COUNT(balls) ? speed : 0);
+        measure("velocity error", phy_vec3_distance(phy_body_linear_velocity(world, balls[i]), expected) / speed, 0.03f,
+                SHARE);
+    }
+}
+
+TOPIC(multiple_impacts, CASE(a_ram_that_drives_dead_boxes_into_a_wall_stops_there),
+      CASE(a_blow_passes_along_a_cradle_to_the_last_ball),
+      CASE(a_ball_rebounds_from_a_loose_plate_as_from_the_floor_under_it),
       CASE(a_heavy_box_that_lands_on_a_light_sled_keeps_its_momentum),
       CASE(a_falling_plank_reaches_the_floor_whatever_bounces_elsewhere),
       CASE(a_struck_rack_of_perfect_balls_keeps_its_energy), CASE(a_box_full_of_perfect_balls_keeps_its_energy));

@@ -5,6 +5,7 @@ namespace {
 
 // The share of friction that is carried on from a solve that did not converge. All of it would set tall stacks swaying.
 constexpr float unconverged_friction = 0.85f;
+constexpr float idle_speed = 1e-3f;   // m/s
 constexpr float out_of_reach = -1e9f; // m/s: the target of a row that is not to push
 
 } // namespace
@@ -22,10 +23,14 @@ void Solver::solve_impact(const btContactSolverInfo &settings, float h, float wi
     int at = 0;
     for (size_t i = 0; i < island_->contacts.size(); i++) {
         const Contact &contact = *island_->contacts[i];
-        const float within = is_bouncy(*island_->manifolds[i]) ? bounce_window : window;
+        const bool is_elastic = is_bouncy(*island_->manifolds[i]);
+        const float within = is_elastic ? bounce_window : window;
         const Contact::Point *const end = contact.points + contact.point_count;
-        const bool is_struck = std::any_of(
-            contact.points, end, [&](const Contact::Point &point) { return is_arriving(contact, point, within); });
+        // One that bounces and is idle waits for the blow to reach it, as in Newton's cradle.
+        const bool is_struck = std::any_of(contact.points, end, [&](const Contact::Point &point) {
+            const bool is_idle = is_elastic && point.closing_speed < idle_speed && to_bullet(point.force).isZero();
+            return is_arriving(contact, point, within) && !is_idle;
+        });
         for (const Contact::Point *point = contact.points; point < end; point++) {
             btSolverConstraint &row = m_tmpSolverContactConstraintPool[at++];
             // A face that lands all but flat lands flat.
