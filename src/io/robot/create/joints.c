@@ -5,6 +5,8 @@
 #include "io/robot/create/mass.h"
 #include "io/robot/create/self_collision.h"
 
+#include <physics/backend/coordinates.h>
+
 enum {
     MAX_COUPLING_DEPTH = 64 /* joints that follow one another in a row */
 };
@@ -58,6 +60,30 @@ static phy_joint join(const robot_model *model, phy_joint_def def, joint_end a, 
     def.frame_a = phy_pose_relative(a.placed, def.frame_a);
     def.frame_b = phy_pose_relative(b.placed, def.frame_b);
     return create(model, &def);
+}
+
+/* How far a joint is from what it holds rigidly, in metres or radians. */
+static float rigid_error(const phy_world *world, phy_joint joint) {
+    const phy_joint_def def = phy_joint_definition(world, joint);
+    if (!def.enabled || def.type == PHY_GENERIC || phy_spring_is_set(def.limit_springs[PHY_DOF_MAIN])) {
+        return 0;
+    }
+    if (def.type != PHY_FIXED && def.type != PHY_SPHERICAL) {
+        const float value = phy_joint_position(world, joint, PHY_DOF_MAIN);
+        return fmaxf(def.limits[PHY_DOF_MAIN].lower - value, value - def.limits[PHY_DOF_MAIN].upper);
+    }
+    const phy_pose error = phy_pose_relative(phy_pose_multiply(phy_body_pose(world, def.body_a), def.frame_a),
+                                             phy_pose_multiply(phy_body_pose(world, def.body_b), def.frame_b));
+    const float angle = 2 * phy_vec3_length(phy_vec3_make(error.rotation.x, error.rotation.y, error.rotation.z));
+    return fmaxf(phy_vec3_length(error.position), def.type == PHY_FIXED ? angle : 0);
+}
+
+static void note_start_error(const robot_model *model, phy_joint joint) {
+    const float rounding = 1e-3f;
+    if (rigid_error(model->job->world, joint) > rounding) {
+        import_note(model->job, PHY_IMPORT_APPROXIMATED,
+                    "it starts past its limits or out of line, and is eased into place where MuJoCo would throw it");
+    }
 }
 
 static void set_ball_resistance(const robot_model *model, const robot_axis *axis, phy_joint_def *def) {
@@ -121,6 +147,7 @@ static void create_axes(robot_model *model, size_t index) {
         robot_at_axis(model, axis);
         set_resistance(model, axis, &def);
         axis->joint = join_at_start(model, axis, def, base, moved);
+        note_start_error(model, axis->joint);
         base = moved;
     }
 }
@@ -167,12 +194,18 @@ static phy_joint close_loop(const robot_model *model, const robot_loop_joint *lo
 static void create_loop_joint(const robot_model *model, const robot_loop_joint *loop) {
     phy_joint_def def = loop->def;
     import_at(model->job, "%s", loop->name);
-    if (loop->axis == IMPORT_NONE) {
-        close_loop(model, loop, def);
-    } else {
-        robot_axis *axis = robot_axis_at(model, loop->axis);
+    robot_axis *axis = loop->axis == IMPORT_NONE ? NULL : robot_axis_at(model, loop->axis);
+    if (axis) {
         set_resistance(model, axis, &def);
-        axis->joint = close_loop(model, loop, def);
+    }
+    const phy_joint joint = close_loop(model, loop, def);
+    if (axis) {
+        axis->joint = joint;
+    }
+    note_start_error(model, joint);
+    if (robot_is_dynamic(model, loop->link_a) && robot_is_dynamic(model, loop->link_b) &&
+        robot_link_at(model, loop->link_a)->starts_asleep != robot_link_at(model, loop->link_b)->starts_asleep) {
+        import_note(model->job, PHY_IMPORT_APPROXIMATED, "it wakes its sleeping body at once, even while it is slack");
     }
 }
 

@@ -4,8 +4,8 @@
 #include "io/common/memory.h"
 #include "io/common/notes.h"
 
-/* The share of a real body's mass and inertia that a body with none of its own gets. It changes a period by 0.05% at
- * most, which is less than stepping does. At a tenth of this, a humanoid's stacked hinges begin to bend in floats. */
+/* The share of a real body's mass and inertia that a body with none of its own gets. It changes a period by about
+ * 0.05%, which is less than stepping does. At a tenth of this, a humanoid's stacked hinges begin to bend in floats. */
 static const float light_share = 1e-3f;
 
 /* A link with nothing else to go by is a ball of 1 g and a radius of 1 cm: I = 2/5 m r^2. */

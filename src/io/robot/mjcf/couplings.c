@@ -140,13 +140,16 @@ static mjcf_softness equality_softness(const mjModel *compiled, int id) {
     return robot_mjcf_softness(compiled->eq_solref, compiled->eq_solimp, id);
 }
 
-/* A weld's angular error is half the angle times its torquescale. */
+/* A weld's angular error is half the angle times its torquescale, so a scale under 1 makes it softer in turning. */
 static void soften_connection(const mjcf_reader *reader, int id, mjtNum torque_scale, robot_loop_joint *loop) {
     const mjtNum *a = reader->compiled->body_invweight0 + 2 * loop->link_a;
     const mjtNum *b = reader->compiled->body_invweight0 + 2 * loop->link_b;
     const mjcf_softness softness = equality_softness(reader->compiled, id);
     const phy_spring linear = robot_mjcf_spring(reader, softness, a[0] + b[0], "softness");
-    if (!phy_spring_is_set(linear)) {
+    const bool has_weak_torque = torque_scale != 0 && fabs(torque_scale) < 1;
+    if (has_weak_torque) {
+        import_note(reader->model->job, PHY_IMPORT_APPROXIMATED, "its torquescale became a linear spring and damper");
+    } else if (!phy_spring_is_set(linear)) {
         return;
     }
     loop->def.type = PHY_GENERIC;

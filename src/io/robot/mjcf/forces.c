@@ -34,8 +34,8 @@ typedef struct mjcf_forces {
     phy_node root, state;
     double file_step;
     body_binding *bodies;
-    phy_joint *joints; /* none for a free one */
-    mjtNum *sum;       /* a generalized force */
+    phy_joint *joints;     /* none for a free one */
+    mjtNum *sum, *springs; /* generalized forces: all the deferred ones, and those of free joints' springs */
 } mjcf_forces;
 
 /* MuJoCo's errors. */
@@ -135,21 +135,34 @@ static void add_row(mjtNum *sum, const mjtNum *values, const int *columns, int f
     }
 }
 
-/* The rows of tendons and equalities. It overwrites the other rows' forces, which are not needed again. */
+static bool is_free(const mjModel *m, int dof) {
+    return m->jnt_type[m->dof_jntid[dof]] == mjJNT_FREE;
+}
+
+static bool is_deferred_row(const mjcf_forces *forces, int row) {
+    const int id = forces->data->efc_id[row];
+    switch (forces->data->efc_type[row]) {
+    case mjCNSTR_LIMIT_TENDON:
+    case mjCNSTR_FRICTION_TENDON:
+        return forces->deferred.tendons[id];
+    case mjCNSTR_EQUALITY:
+        return forces->deferred.equalities[id];
+    case mjCNSTR_FRICTION_DOF:
+        return is_free(forces->compiled, id);
+    default:
+        return false;
+    }
+}
+
+/* It overwrites the other rows' forces, which are not needed again. */
 static void set_constraint_forces(const mjcf_forces *forces) {
     const mjModel *m = forces->compiled;
     mjData *d = forces->data;
     for (int row = 0; row < d->nefc; row++) {
-        const int type = d->efc_type[row], id = d->efc_id[row];
-        const bool is_tendon = type == mjCNSTR_LIMIT_TENDON || type == mjCNSTR_FRICTION_TENDON;
-        if (!((is_tendon && forces->deferred.tendons[id]) ||
-              (type == mjCNSTR_EQUALITY && forces->deferred.equalities[id]))) {
-            d->efc_force[row] = 0;
-        }
+        d->efc_force[row] = is_deferred_row(forces, row) ? d->efc_force[row] : 0;
     }
-    mju_zero(d->qfrc_constraint, (int)m->nv);
-    mj_mulJacTVec(m, d, d->qfrc_constraint, d->efc_force);
-    mju_copy(forces->sum, d->qfrc_constraint, (int)m->nv);
+    mju_zero(forces->sum, (int)m->nv);
+    mj_mulJacTVec(m, d, forces->sum, d->efc_force);
 }
 
 /* It overwrites the sum over all actuators. */
@@ -172,6 +185,12 @@ static void add_actuator_forces(const mjcf_forces *forces) {
     }
 }
 
+/* `gains` is the stiffness and the damping. */
+static mjtNum spring_force(const mjModel *m, const mjtNum gains[2], mjtNum stretch, mjtNum rate) {
+    return -(robot_mjcf_enabled(m, mjDSBL_SPRING) ? fmax(gains[0], 0) * stretch : 0) -
+           (robot_mjcf_enabled(m, mjDSBL_DAMPER) ? fmax(gains[1], 0) * rate : 0);
+}
+
 static void add_tendon_springs(const mjcf_forces *forces) {
     const mjModel *m = forces->compiled;
     const mjData *d = forces->data;
@@ -179,11 +198,23 @@ static void add_tendon_springs(const mjcf_forces *forces) {
         if (forces->deferred.tendons[id]) {
             const mjtNum *slack = m->tendon_lengthspring + 2 * id;
             const mjtNum stretch = d->ten_length[id] - mju_clip(d->ten_length[id], slack[0], slack[1]);
-            const mjtNum spring = robot_mjcf_enabled(m, mjDSBL_SPRING) ? fmax(m->tendon_stiffness[id], 0) * stretch : 0;
-            const mjtNum damper =
-                robot_mjcf_enabled(m, mjDSBL_DAMPER) ? fmax(m->tendon_damping[id], 0) * d->ten_velocity[id] : 0;
-            add_row(forces->sum, d->ten_J, m->ten_J_colind, m->ten_J_rowadr[id], m->ten_J_rownnz[id], -spring - damper);
+            add_row(forces->sum, d->ten_J, m->ten_J_colind, m->ten_J_rowadr[id], m->ten_J_rownnz[id],
+                    spring_force(m, (const mjtNum[]){m->tendon_stiffness[id], m->tendon_damping[id]}, stretch,
+                                 d->ten_velocity[id]));
         }
+    }
+}
+
+/* It comes before the step, which moves the positions and velocities on. */
+static void find_free_joint_springs(const mjcf_forces *forces) {
+    const mjModel *m = forces->compiled;
+    mj_differentiatePos(m, forces->springs, 1, m->qpos_spring, forces->data->qpos);
+    for (int dof = 0; dof < m->nv; dof++) {
+        forces->springs[dof] =
+            is_free(m, dof)
+                ? spring_force(m, (const mjtNum[]){m->jnt_stiffness[m->dof_jntid[dof]], m->dof_damping[dof]},
+                               forces->springs[dof], forces->data->qvel[dof])
+                : 0;
     }
 }
 
@@ -221,10 +252,12 @@ static void add_joint_forces(const mjcf_forces *forces, int body) {
 
 static void take_step(mjcf_forces *forces) {
     const mjModel *m = forces->compiled;
+    find_free_joint_springs(forces);
     mj_step(m, forces->data); /* its forces and poses are still those from before the step */
     set_constraint_forces(forces);
     add_actuator_forces(forces);
     add_tendon_springs(forces);
+    mju_addTo(forces->sum, forces->springs, (int)m->nv);
     mju_addTo(forces->sum, forces->data->qfrc_fluid, (int)m->nv);
     for (int body = 1; body < m->nbody; body++) {
         if (m->body_dofnum[body] > 0 && robot_mjcf_any(forces->sum + m->body_dofadr[body], m->body_dofnum[body])) {
@@ -392,7 +425,8 @@ void robot_make_mjcf_forces(const mjcf_reader *reader, mjModel **compiled) {
                             .root = job->root,
                             .state = create_state(reader),
                             .file_step = (*compiled)->opt.timestep,
-                            .sum = import_keep(job, (size_t)(*compiled)->nv, sizeof(mjtNum))};
+                            .sum = import_keep(job, (size_t)(*compiled)->nv, sizeof(mjtNum)),
+                            .springs = import_keep(job, (size_t)(*compiled)->nv, sizeof(mjtNum))};
     bind(reader, forces);
     reader->model->forces = &forces->base;
     *compiled = NULL;

@@ -1,5 +1,6 @@
 /* The forces of an MJCF model that no joint of the library can apply: those of its medium, of muscles and other general
- * actuators, and of tendons that wrap or branch. MuJoCo works them out before each step, on any backend. */
+ * actuators, of tendons that wrap or branch, and of free joints. MuJoCo works them out before each step, on any
+ * backend. */
 #ifndef PHYSICS_IO_ROBOT_MJCF_FORCES_H
 #define PHYSICS_IO_ROBOT_MJCF_FORCES_H
 

@@ -52,9 +52,14 @@ static void read_free_joint(const mjcf_reader *reader, int id) {
     robot_axis unused = robot_default_axis("", PHY_GENERIC);
     robot_link_at(model, (size_t)reader->compiled->jnt_bodyid[id])->is_free = model->base != PHY_ROBOT_BASE_FIXED;
     robot_read_mjcf_passive(reader, &passive, &unused);
-    if (unused.stiffness > 0 || unused.damping > 0 || unused.armature > 0 || unused.friction > 0) {
-        import_note(model->job, PHY_IMPORT_LEFT_OUT,
-                    "a free joint's spring, damping, friction and armature have no effect");
+    if (model->base == PHY_ROBOT_BASE_FIXED) {
+        return;
+    }
+    if (unused.stiffness > 0 || unused.damping > 0 || unused.friction > 0) {
+        robot_mjcf_defer(reader, mjOBJ_JOINT, id, "a free joint's spring, damping or friction");
+    }
+    if (unused.armature > 0) {
+        import_note(model->job, PHY_IMPORT_LEFT_OUT, "a free joint's armature has no effect");
     }
 }
 
