@@ -214,6 +214,8 @@ static void build(pmj_copy *copy, bool is_for_spec) {
     compile(copy);
     pmj_set_gains(copy);
     if (is_for_spec) {
+        /* Before 3.11, MuJoCo moves a lone body by the midpoint rule, unlike our step, and this flag is its way out. */
+        copy->spec->option.enableflags |= mjVERSION_HEADER < 3011000 ? mjENBL_INVDISCRETE : 0;
         add_keyframe(copy);
         pmj_write_notes(copy);
     }
