@@ -139,6 +139,12 @@ static void an_mjcf_model_takes_a_keyframe_and_controls(void) {
     expect_near(y_in(run_to_json("lift.xml --keyframe up --control m=-3 --seconds 0.1"), cab, "linear_velocity"), -0.6,
                 1e-3);
     expect(physics("run lift.xml --keyframe down") == 3 && has("err", "up"));
+
+    write_text("jet.xml", "<mujoco><worldbody><body><freejoint/><geom size='1' mass='2'/><site name='s'/></body>"
+                          "</worldbody><actuator><motor name='m' site='s' gear='0 0 1'/></actuator></mujoco>");
+    result = run_to_json("jet.xml --strict --control m=4 --gravity 0 --seconds 0.1 --save jet");
+    expect_near(y_in(result, 0, "linear_velocity"), 0.2, 1e-3);
+    expect(has("err", "left out of what is written"));
 }
 
 static void a_saved_car_goes_on_driving(void) {
