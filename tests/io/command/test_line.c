@@ -142,9 +142,9 @@ static void an_mjcf_model_takes_a_keyframe_and_controls(void) {
 
     write_text("jet.xml", "<mujoco><worldbody><body><freejoint/><geom size='1' mass='2'/><site name='s'/></body>"
                           "</worldbody><actuator><motor name='m' site='s' gear='0 0 1'/></actuator></mujoco>");
-    result = run_to_json("jet.xml --strict --control m=4 --gravity 0 --seconds 0.1 --save jet");
+    result = run_to_json("jet.xml --strict --control m=4 --gravity 0 --seconds 0.1");
     expect_near(y_in(result, 0, "linear_velocity"), 0.2, 1e-3);
-    expect(has("err", "left out of what is written"));
+    expect(physics("run jet.xml --seconds 0 --save jet") == 0 && has("err", "left out of what is written"));
 }
 
 static void a_saved_car_goes_on_driving(void) {
