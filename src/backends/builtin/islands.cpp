@@ -22,6 +22,21 @@ bool holds_pose(const phy_scene_joint &joint) {
     });
 }
 
+// At the farthest point of the body that it holds back.
+float armature_mass_of(const World &world, const phy_scene &scene, const phy_scene_joint &joint) {
+    if (joint.armature == 0) {
+        return 0;
+    }
+    const phy_scene_joint &first = joint.term_count > 0 ? joint_at(scene, joint.terms[0].joint) : joint;
+    const float armature = joint.armature * (joint.term_count > 0 ? joint.terms[0].coefficient * joint.terms[0].coefficient : 1);
+    const Body &body = world.bodies[first.body_b];
+    if (first.type == PHY_PRISMATIC || body.type != PHY_DYNAMIC) {
+        return first.type == PHY_PRISMATIC ? armature : 0;
+    }
+    const float lever = body.reach + phy_vec3_distance(first.frame_b.position, body.local_center);
+    return body.reach > 0 ? armature / (lever * lever) : 0;
+}
+
 constexpr Run Batch::*runs[] = {&Batch::islands, &Batch::bodies,   &Batch::moving_kinematics,
                                 &Batch::joints,  &Batch::touching, &Batch::constraints};
 
@@ -48,6 +63,7 @@ void Islands::describe_islands(const World &world, const phy_scene &scene) {
             for (const uint32_t slot : {joint.body_a, joint.body_b}) {
                 all.back().anchored |= slot == none || world.bodies[slot].type != PHY_DYNAMIC;
             }
+            all.back().armature_mass = std::max(all.back().armature_mass, armature_mass_of(world, scene, joint));
         }
     }
     for (const uint32_t slot : world.moving_kinematics) {

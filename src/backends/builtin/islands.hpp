@@ -18,6 +18,7 @@ struct Island {
     bool anchored; // a joint ties it to something that is not dynamic
     bool braced;   // a joint holds its bodies in a pose, as a robot's do, so that their weight may all bear on one foot
     bool driven;   // by a kinematic body or a belt
+    float armature_mass; // kg: the most that an armature adds to what a contact meets
 
     // Set in each step; see solver/effort.hpp.
     SubstepMemory memory;

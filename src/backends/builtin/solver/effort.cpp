@@ -58,14 +58,17 @@ void for_each_body(World &world, uint32_t island, Visit visit) {
 void gather_bodies(World &world, uint32_t number) {
     Island &island = world.islands.all[number];
     island.memory = {0, 0, review_period};
-    island.masses = {INFINITY, 0};
+    island.masses = {INFINITY, island.armature_mass};
     float jointed_mass = 0;
     for_each_body(world, number, [&](const Body &body) {
         jointed_mass += body.jointed ? body.mass : 0;
         island.memory = {std::max(island.memory.count, body.substeps.count),
                          std::max(island.memory.wanted, body.substeps.wanted),
                          std::min(island.memory.steps_to_review, body.substeps.steps_to_review)};
-        island.masses = {std::min(island.masses.lower, body.contact_mass), std::max(island.masses.upper, body.mass)};
+        island.masses.upper = std::max(island.masses.upper, body.mass);
+        if (body.reach > 0 || island.alone.constraints.count == 0) { // no contact pushes a body with no collider
+            island.masses.lower = std::min(island.masses.lower, body.contact_mass);
+        }
     });
     island.masses.upper = std::max(island.masses.upper, island.braced && !island.anchored ? jointed_mass : 0);
     island.stack_substeps = 0;

@@ -13,6 +13,9 @@ namespace {
 // A velocity, a displacement, an impulse or a body's block of a row of J.
 using Spatial = Twist;
 
+// Stands for an infinite moment of inertia (kg m^2), which then needs no case of its own.
+inline constexpr float immovable_inertia = 1e30f;
+
 struct Body {
     Spatial velocity;
     Spatial impulse;       // being summed
@@ -76,6 +79,7 @@ struct Row {
     Real demand;       // the impulse that its constraints would add if its rate did not change
     Real inverse_mass; // its diagonal entry of J M^-1 J^T
     Real scale;        // an upper bound on that, which says what is negligible
+    Real load; // the mass that its rigid constraints are made to hold
     Real lower, upper; // its limits
     Real tolerated;    // the position error that is left for later steps
 };

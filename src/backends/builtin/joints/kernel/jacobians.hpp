@@ -194,7 +194,7 @@ struct EndMotion {
 };
 
 // A substep that turns through more than about half a radian is not described by its second derivative. There the
-// curvature fades out, which loses energy rather than gaining it.
+// curvature fades out, which loses energy rather than gaining it. A longer series holds for a wider turn.
 inline Real trust_in_turn(Real squared_turn) {
     return 1 / (1 + 8 * squared_turn * squared_turn * squared_turn);
 }
@@ -287,7 +287,7 @@ inline void measure_rows(Bundle &bundle) {
 template <bool Solved>
 Vector lever_acceleration(const Vector &spin, const Vector &around, Real squared_turn, float substep) {
     if constexpr (Solved) { // the series of Rodrigues' formula
-        return cross(spin, around) * (1 - squared_turn * (1.0f / 12)) - around * (squared_turn * (1 / (3 * substep)));
+        return cross(spin, around) * (1 - squared_turn * (1.0f / 12)) - around * (squared_turn * (1 - squared_turn * (1.0f / 20)) * (1 / (3 * substep)));
     } else {
         return cross(spin, around) * chord_factor(squared_turn);
     }
@@ -317,7 +317,8 @@ void measure_curvatures(Bundle &bundle, float substep) {
         }
         // With the centrifugal and Coriolis terms of frame a.
         ends.seen_acceleration = acceleration + cross(a.angular, cross(a.angular, pair.span) - (velocity + velocity));
-        const Real time = 0.5f * substep * trust_in_turn(max(turn_a, turn_b));
+        const Real turn = max(turn_a, turn_b);
+        const Real time = 0.5f * substep * trust_in_turn(Solved ? turn * turn : turn);
         for (uint32_t row = joint.rows.first; row < joint.rows.end; ++row) {
             const Topology::Row &shape = topology.rows[row];
             const Real curvature =

@@ -6,9 +6,6 @@
 namespace phy_builtin::joints {
 namespace {
 
-// Stands for an infinite moment of inertia (kg m^2), which then needs no case of its own.
-inline constexpr float immovable_inertia = 1e30f;
-
 inline const phy_mass_properties &mass_of(const phy_scene &scene, uint32_t body) {
     static const phy_mass_properties world = {1, {0, 0, 0}, {1, 1, 1}, {0, 0, 0, 1}};
     return body == PHY_NO_SLOT ? world : body_at(scene, body).mass;

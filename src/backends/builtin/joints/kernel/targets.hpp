@@ -7,11 +7,15 @@
 namespace phy_builtin::joints {
 namespace {
 
-// Gains times the row's inverse mass. A lock is as rigid as the matrix can hold. A limit and friction give a little, in
+// Gains over the row's load. A lock is as rigid as the matrix can hold. A limit and friction give a little, in
 // that order, so that it is settled which of them yields where they and a lock contradict each other.
 inline constexpr float lock_gain = 1e13f;
 inline constexpr float limit_gain = 1e7f;
 inline constexpr float friction_gain = 1e5f;
+
+// A row's load is the mass along it. But a light link must hold what hangs from it, so that is at least this share of
+// what it would be between the mechanism's heaviest bodies. It sets how rigid the row is, and is given to no body.
+inline constexpr float least_load_share = 0.01f;
 
 // The rows of a loop may repeat or contradict each other, and a straight bridge would need an infinite tension. So
 // every joint of a loop is a stiff spring, which shares the load out evenly. It takes back this share of its stretch in
@@ -53,11 +57,40 @@ void for_each_armature(Bundle &bundle, Visit visit) {
     }
 }
 
+// The greatest mass in a mechanism, and the greatest finite inertia about a joint.
+struct Heaviest {
+    Real mass, inertia;
+};
+
+inline Heaviest find_heaviest(Bundle &bundle) {
+    Heaviest most = {};
+    const auto add = [&](uint32_t index, const Vector &lever) {
+        if (index < bundle.dynamic_bodies.count) {
+            const Body &body = bundle.bodies[index];
+            const Real own = min(body.inertia.x, min(body.inertia.y, body.inertia.z));
+            most.mass = max(most.mass, body.mass);
+            most.inertia = max(most.inertia, select(own < immovable_inertia, max(own, body.mass * dot(lever, lever)), Real{}));
+        }
+    };
+    for (uint32_t index = 0; index < bundle.pairs.count; ++index) {
+        add(bundle.topology->pairs[index].body_a, bundle.pairs[index].lever_a);
+        add(bundle.topology->pairs[index].body_b, bundle.pairs[index].lever_b);
+    }
+    for (const Topology::Armature &armature : bundle.topology->armatures) {
+        Real &greatest = bundle.topology->terms[bundle.topology->rows[armature.row].terms.first].only_turns ? most.inertia : most.mass;
+        greatest = max(greatest, bundle.constraints[armature.constraint].gain);
+    }
+    return most;
+}
+
 inline void measure_inverse_masses(Bundle &bundle) {
     const Topology &topology = *bundle.topology;
+    const Heaviest heaviest = find_heaviest(bundle);
+    const Real least_moving = 1 / heaviest.mass, least_turning = 1 / max(heaviest.inertia, 1e-30f);
     assemble_floats(bundle);
     for (uint32_t row = 0; row < count_of(topology.rows); ++row) {
         bundle.rows[row].scale = splat(1e-15f);
+        bundle.rows[row].load = Real{};
     }
     for (uint32_t index = 0; index < topology.dynamic_count; ++index) {
         const Body &body = bundle.bodies[index];
@@ -67,13 +100,15 @@ inline void measure_inverse_masses(Bundle &bundle) {
         for (uint32_t place = topology.bodies[index].terms.first; place < topology.bodies[index].terms.end; ++place) {
             const Topology::Term &shape = topology.terms[topology.terms_by_body[place]];
             const Spatial term = term_of(bundle, topology.terms_by_body[place]);
-            bundle.rows[shape.row].scale +=
-                turning * dot(term.angular, term.angular) + moving * dot(term.linear, term.linear);
+            const Real angular = dot(term.angular, term.angular), linear = dot(term.linear, term.linear);
+            bundle.rows[shape.row].scale += turning * angular + moving * linear;
+            bundle.rows[shape.row].load += least_turning * angular + least_moving * linear;
         }
     }
     for (uint32_t index = 0; index < count_of(topology.rows); ++index) {
         Row &row = bundle.rows[index];
         row.inverse_mass = max(bundle.floats.matrix[index], least_inverse_mass * row.scale);
+        row.load = max(1 / row.inverse_mass, select(row.load > 0, least_load_share / row.load, Real{}));
     }
 }
 
@@ -95,11 +130,11 @@ inline Recovery recovery_of(const Bundle &bundle, const Topology::Row &shape) {
 }
 
 inline Real rigid_gain(const Row &row, ConstraintKind kind) {
-    return (kind == ConstraintKind::lock ? lock_gain : limit_gain) / row.inverse_mass;
+    return kind == ConstraintKind::lock ? lock_gain / row.inverse_mass : limit_gain * row.load;
 }
 
 inline Real rigid_gain(const Bundle &bundle, const Topology::Row &shape, const Row &row, ConstraintKind kind) {
-    return shape.in_loop ? loop_gain / bundle.refinement / row.inverse_mass : rigid_gain(row, kind);
+    return shape.in_loop ? loop_gain / bundle.refinement * row.load : rigid_gain(row, kind);
 }
 
 // Sets the rows' gains as if only locks and armature acted.
@@ -251,7 +286,7 @@ inline void set_gains(Bundle &bundle, const StepClock &clock) {
                 start_drive(spring, shape, row, substep);
             }
         } else if (kind == ConstraintKind::friction) {
-            constraint.gain = friction_gain / row.inverse_mass;
+            constraint.gain = friction_gain * row.load;
         } else if (kind >= ConstraintKind::hard_limit) {
             constraint.gain = rigid_gain(bundle, shape, row, kind);
             row.tolerated = bundle.is_part && shape.in_loop ? infinite : tolerated_error(shape, row, clock.dt);
