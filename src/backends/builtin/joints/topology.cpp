@@ -115,6 +115,7 @@ void add_row(Topology &topology, const Member &member, uint32_t first_pair, uint
                 topology.armatures.push_back({count_of(topology.rows), count_of(topology.constraints)});
             }
             topology.constraints.push_back(kind);
+            topology.has_drives_or_friction |= kind <= ConstraintKind::friction;
             topology.has_loop = topology.has_loop || (member.in_loop != 0 && kind >= ConstraintKind::hard_limit);
         }
     }

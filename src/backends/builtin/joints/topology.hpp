@@ -102,6 +102,7 @@ struct Topology {
     Array<uint32_t> terms_by_body;
     Array<ConstraintKind> constraints;
     Array<Armature> armatures;
+    bool has_drives_or_friction = false;
     bool has_loop = false;                     // of locks and hard limits
     Array<uint32_t> locked_rows, bounded_rows; // those with a lock alone, and the others
 

@@ -169,6 +169,7 @@ struct alignas(64) Bundle {
     Slice<Constraint> constraints, corrections; // of velocities, and of positions
     Slice<Spring> springs;
     Slice<Search> searches;
+    Slice<Real> last_impulses;
     FloatMatrix floats;
     DoubleMatrix doubles[2];
 };
@@ -192,6 +193,7 @@ inline size_t lay_out(Bundle &bundle, const Topology &topology, char *memory) {
     take_slice(bundle.corrections, topology.constraints.size());
     take_slice(bundle.springs, topology.constraints.size());
     take_slice(bundle.searches, topology.constraints.size());
+    take_slice(bundle.last_impulses, topology.constraints.size());
     const auto take_matrix = [&](auto &numbers) {
         take(numbers.matrix, topology.entry_count() + topology.doubled_rows.size());
         take(numbers.factors, topology.entry_count());
