@@ -69,7 +69,8 @@ static copy draw_copy(void) {
 }
 
 /* Returns the joint as a term for a tendon, with no coefficient if it cannot be one. */
-static phy_tendon_term join_parts(phy_world *world, const blueprint *plan, int index, const copy *numbers, const phy_body *parts) {
+static phy_tendon_term join_parts(phy_world *world, const blueprint *plan, int index, const copy *numbers,
+                                  const phy_body *parts) {
     const phy_joint_type type = plan->joints[index].type;
     const int parent = plan->joints[index].parent;
     phy_joint_def def =

@@ -1,4 +1,4 @@
-/* Unequal masses, loaded mechanisms and chains of impacts. Only the last line names the backend. */
+/* Unequal masses and chains of impacts. Only the last line names the backend. */
 #include "cases.h"
 #include "scene.h"
 
@@ -55,56 +55,6 @@ static void a_blow_passes_along_a_cradle_to_the_last_ball(void) {
     }
 }
 
-static void a_weight_on_light_rods_keeps_its_swing(void) {
-    phy_world *world = make_world();
-    const float link = vary("link", 0.4f, 0.1f, 0.6f), ratio = vary("mass ratio", 500, 300, 3000);
-    phy_body last = NO_BODY;
-    for (int i = 1; i <= 12; i++) {
-        const phy_vec3 at = vec(link * (float)i, 0, 0), from = vec(at.x - link, 0, 0);
-        const phy_body next = ADD(world, .shape = phy_shape_sphere(link / 8), .at = at, .mass = i < 12 ? 1 : ratio);
-        add_joint(world, phy_joint_def_distance(world, last, next, from, at));
-        last = next;
-    }
-    run(world, 3);
-    expect_near(energy_of(world, last) / (ratio * GRAVITY * 12 * link), 0, 0.1);
-}
-
-static void a_bar_hinged_at_one_end_keeps_its_spin(void) {
-    phy_world *world = make_weightless_world();
-    const float rate = vary("rad/s", 60, 20, 100), half = vary("half length", 0.5f, 0.2f, 1);
-    const phy_body bar = ADD(world, .shape = box(half, 0.05f * half, 0.1f * half), .at = {half, 0, 0},
-                             .velocity = {0, rate * half, 0}, .spin = {0, 0, rate});
-    const phy_joint hinge = add_hinge(world, NO_BODY, bar, ORIGIN, Z_AXIS);
-    run(world, 2);
-    expect_near(coordinate_of(world, hinge), 2 * rate, 0.04f * rate);
-}
-
-static void an_undamped_spring_keeps_its_swing(void) {
-    phy_world *world = make_weightless_world();
-    const float rate = 2 * PHY_PI * vary("hertz", 3, 1, 4), arm = vary("arm", 1, 0.1f, 2);
-    const phy_body bob = ADD(world, .shape = phy_shape_sphere(0.05f), .at = {arm, 0, 0}, .mass = 1);
-    const phy_joint hinge = add_hinge(world, NO_BODY, bob, ORIGIN, Z_AXIS);
-    DRIVE(world, hinge, .stiffness = (arm * arm + 0.001f) * rate * rate, .position = 0.1f);
-    run(world, 3);
-    const float offset = coordinate_of(world, hinge) - 0.1f;
-    expect_between(hypotf(offset, rate_of(world, hinge) / rate) / 0.1f, 0.9, 1.06);
-}
-
-static void a_weld_that_breaks_takes_no_more_than_its_threshold(void) {
-    phy_world *world = make_weightless_world();
-    const float mass = vary("mass", 20, 2, 200), speed = vary("speed", 6, 3, 15), strength = vary("N", 50, 5, 100);
-    const phy_body pane = ADD(world, .shape = box(0.1f, 1, 1), .mass = 2, .friction = FRICTIONLESS);
-    phy_joint_def weld = phy_joint_def_fixed(world, NO_BODY, pane, ORIGIN);
-    weld.break_force = strength;
-    add_joint(world, weld);
-    const phy_body ball = ADD(world, .at = {-1, 0, 0}, .velocity = {speed, 0, 0}, .mass = mass);
-    expect_equal(run_counting_events(world, 0.3f).of[PHY_JOINT_BREAK], 1);
-    const float lost = mass * speed - momentum_of(world, ball).x - momentum_of(world, pane).x;
-    expect_between(lost, -0.002f * mass * speed, strength * STEP + 0.002f * mass * speed);
-}
-
 MAIN_WITH(phy_backend_builtin(), false, CASE(a_plate_under_a_smooth_load_gains_speed_at_force_over_mass),
           CASE(a_ram_that_drives_dead_boxes_into_a_wall_stops_there),
-          CASE(a_blow_passes_along_a_cradle_to_the_last_ball), CASE(a_weight_on_light_rods_keeps_its_swing),
-          CASE(a_bar_hinged_at_one_end_keeps_its_spin), CASE(an_undamped_spring_keeps_its_swing),
-          CASE(a_weld_that_breaks_takes_no_more_than_its_threshold))
+          CASE(a_blow_passes_along_a_cradle_to_the_last_ball))

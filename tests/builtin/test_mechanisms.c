@@ -56,41 +56,6 @@ static void a_generic_joint_with_one_swing_is_a_hinge_through_whole_turns(void) 
     }
 }
 
-static void a_pendulum_from_level_keeps_its_energy(void) {
-    assembly *parts = make_assembly(make_world());
-    const float length = vary("length", 1, 0.4f, 3);
-    const phy_body bar = add_bar(parts, ORIGIN, vec(length, 0, 0), 1);
-    join(parts, phy_joint_def_revolute(parts->world, NO_BODY, bar, ORIGIN, Z_AXIS));
-    const float fall = GRAVITY * length / 2; /* m g l / 2 */
-    const history seen = expect_to_hold(parts, 600, 0.002f, 0.03f * fall);
-    expect_near(seen.released, fall, 0.03f * fall);
-    expect_below(seen.lost, 0.03f * fall);
-}
-
-static void a_chain_carries_1000_times_a_link_and_gains_no_energy(void) {
-    const unsigned type = CHOOSE("spherical", "revolute", "rods");
-    const int count = (int)vary("links", 20, 5, 40);
-    const phy_quat turn = yaw(vary("heading", 0.6f, -1, 2));
-    const phy_vec3 link = phy_quat_rotate(turn, vec(0.25f, 0, 0));
-    assembly *parts = make_assembly(make_world());
-    phy_body last = NO_BODY;
-    for (int i = 0; i < count; i++) {
-        const phy_vec3 pin = phy_vec3_scale(link, (float)i);
-        const phy_body bar = add_bar(parts, pin, link, i == count - 1 ? 1000 : 1);
-        phy_joint_def def = phy_joint_def_default(type == 0 ? PHY_SPHERICAL : PHY_REVOLUTE);
-        phy_joint_def_set_axis(&def, parts->world, last, bar, pin, phy_quat_rotate(turn, Z_AXIS));
-        const phy_vec3 centre = position_of(parts->world, bar);
-        join(parts,
-             type == 2 ? phy_joint_def_distance(parts->world, last, bar, phy_vec3_sub(centre, link), centre) : def);
-        last = bar;
-    }
-    const float fall = 1000 * GRAVITY * 0.25f * (float)count; /* M g L */
-    const history seen = expect_to_hold(parts, 180, 0.002f, 0.02f * fall);
-    /* It swings to the bottom, and the weight is half a link from the end. */
-    expect_between(seen.released / fall, 0.85, 1.05);
-    measure("energy lost", seen.lost / fall, 0.1f, SHARE);
-}
-
 static void a_bridge_that_is_built_straight_holds(void) {
     assembly *parts = make_assembly(make_world());
     const phy_quat turn = yaw(vary("heading", 0.6f, -1, 2));
@@ -230,7 +195,6 @@ static void a_random_mechanism_gains_no_energy(void) {
 }
 
 MAIN_WITH(phy_backend_builtin(), false, CASE(a_generic_joint_with_one_swing_is_a_hinge_through_whole_turns),
-          CASE(a_pendulum_from_level_keeps_its_energy), CASE(a_chain_carries_1000_times_a_link_and_gains_no_energy),
           CASE(a_bridge_that_is_built_straight_holds), CASE(two_hinges_on_a_door_do_not_fight),
           CASE(a_hub_with_too_many_spokes_to_factor_stays_together), CASE(a_strand_that_is_whipped_does_not_stretch),
           COSTLY_CASE(a_random_mechanism_gains_no_energy, 20))

@@ -21,7 +21,8 @@ typedef struct topic {
     X(flight) X(support) X(friction) X(impact) X(drives) X(linkages) \
     X(fast_bodies) X(terrain) X(surfaces) X(planar) X(statics) X(heaps) \
     X(containment) X(seams) X(normals) \
-    X(mechanisms) X(extremes) X(multiple_impacts) X(armature) X(tendons)
+    X(mechanisms) X(extremes) X(multiple_impacts) X(armature) X(tendons) \
+    X(chains) X(joint_loads)
 
 #define RULE_TOPICS(X) \
     X(capabilities) X(stepping) X(errors) X(nodes) X(bodies) X(mass) \

@@ -48,26 +48,6 @@ static float watch(phy_world *world, const linkage *parts, float seconds, deviat
     return gap;
 }
 
-static void a_loaded_rope_keeps_its_length_and_its_swing(void) {
-    phy_world *world = make_world();
-    const tie_kind kind = CHOOSE("rods", "ropes") ? ROPE : ROD;
-    const size_t count = (size_t)vary("beads", 20, 8, 24);
-    const float spacing = vary("spacing", 0.2f, 0.15f, 0.5f), load = vary("load", 100, 50, 1000);
-    linkage rope = {0};
-    for (size_t i = 0; i < count; i++) {
-        add_part(world, &rope,
-                 ADD(world, .shape = phy_shape_sphere(spacing / 6), .at = {spacing * (float)(i + 1), 0, 0},
-                     .mass = i + 1 < count ? 1 : load, .restless = true));
-        tie(world, &rope, kind, i > 0 ? rope.bodies[i - 1] : NO_BODY, rope.bodies[i]);
-    }
-    const float length = spacing * (float)count, swing = (load + (float)count / 2) * GRAVITY * length;
-    deviation energy;
-    measure("stretch", watch(world, &rope, 3, &energy) / spacing - 1, 0.01f, SHARE);
-    measure_energy_gained(&energy, swing);
-    measure_energy_lost(&energy, swing);
-    expect_above(fabsf(position_of(world, rope.bodies[count - 1]).x - length), 0.01f * length);
-}
-
 enum {
     SIDE = 5
 };
@@ -182,38 +162,10 @@ static void a_taut_net_catches_a_heavy_ball(void) {
     expect_above(height_of(world, ball), -spacing);
 }
 
-/* Six links stay in a tree that one joint closes, and twenty are free bodies. */
-static void a_spinning_ring_keeps_its_energy(void) {
-    phy_world *world = make_weightless_world();
-    const size_t count = CHOOSE("six links", "twenty links") ? 20 : 6;
-    const phy_vec3 spin = phy_vec3_scale(vec(0.2f, 0, 1), vary("spin", 10, 3, 20));
-    phy_vec3 pins[MOST_BODIES];
-    for (size_t i = 0; i <= count; i++) {
-        const float angle = 2 * PHY_PI * (float)i / (float)count;
-        pins[i] = vec(cosf(angle), sinf(angle), 0);
-    }
-    linkage ring = {0};
-    for (size_t i = 0; i < count; i++) {
-        const phy_body link = add_part(world, &ring, add_bar(world, pins[i], pins[i + 1], 1));
-        expect_ok(phy_body_set_angular_velocity(world, link, spin));
-        expect_ok(phy_body_set_linear_velocity(world, link, phy_vec3_cross(spin, position_of(world, link))));
-    }
-    for (size_t i = 0; i < count; i++) {
-        ring.joints[ring.joint_count++] =
-            add_hinge(world, ring.bodies[(i + count - 1) % count], ring.bodies[i], pins[i], Z_AXIS);
-    }
-    deviation energy;
-    measure("gap", watch(world, &ring, 2, &energy), 0.002f, METRES);
-    measure_energy_gained(&energy, energy.start);
-    measure_energy_lost(&energy, energy.start);
-}
-
 int main(int argc, char **argv) {
-    static const test_case cases[] = {COSTLY_CASE(a_loaded_rope_keeps_its_length_and_its_swing, 3),
-                                      COSTLY_CASE(a_net_that_falls_from_level_keeps_its_energy, 1),
+    static const test_case cases[] = {COSTLY_CASE(a_net_that_falls_from_level_keeps_its_energy, 1),
                                       CASE(a_small_loop_stays_closed_under_a_violent_blow),
                                       COSTLY_CASE(a_loop_with_armature_keeps_its_energy, 3),
-                                      COSTLY_CASE(a_taut_net_catches_a_heavy_ball, 2),
-                                      COSTLY_CASE(a_spinning_ring_keeps_its_energy, 3)};
+                                      COSTLY_CASE(a_taut_net_catches_a_heavy_ball, 2)};
     return run_cases(phy_backend_mujoco(), argc, argv, cases, COUNT(cases), false);
 }

@@ -45,26 +45,32 @@ static phy_joint_type choose_joint(void) {
     return CHOOSE("spherical", "revolute") ? PHY_REVOLUTE : PHY_SPHERICAL;
 }
 
-static void a_whipping_chain_gains_no_energy(void) {
+/* Two riders on rails of one cart. The limit of one is no brake on the other. */
+static void a_speed_limit_brakes_its_own_body_alone(void) {
     phy_world *world = make_world();
-    const int count = (int)vary("links", 10, 2, 24);
-    const float length = vary("link length", 0.2f, 0.03f, 1);
-    const chain whip = add_chain(world, choose_joint(), count, vec(length, 0, 0), true, NO_BODY);
-    const float end_mass = vary("end mass", 1, 1, 1000);
-    expect_ok(phy_body_set_mass(world, whip.links[count - 1], end_mass));
-    const float fall = ((float)count / 2 + end_mass) * GRAVITY * length * (float)count;
-    deviation energy = {0};
-    float lowest = 0;
-    for (int i = 0; i < 300; i++) {
-        step(world, 1);
-        track_deviation(&energy, chain_energy(world, &whip));
-        lowest = fminf(lowest, height_of(world, whip.links[count - 1]));
+    const phy_body_type type = CHOOSE("a dynamic cart", "a kinematic cart") ? PHY_KINEMATIC : PHY_DYNAMIC;
+    const bool angular = CHOOSE("linear", "angular");
+    const float limit = vary("limit", 2, 1, 4);
+    const phy_body cart = ADD(world, .type = type);
+    if (type == PHY_DYNAMIC) {
+        add_slider(world, NO_BODY, cart, X_AXIS);
     }
-    measure("energy gained, of the fall's", energy.gained / fall, 0.1f, SHARE);
-    measure("energy lost, of the fall's", energy.lost / fall, 0.1f, SHARE);
-    expect_between(-lowest / (length * ((float)count - 0.5f)), 0.9, 1.01); /* its end swings through the bottom */
+    expect_ok(phy_body_set_linear_velocity(world, cart, vec(0.01f, 0, 0)));
+    phy_joint joints[2];
+    for (int i = 0; i < 2; i++) {
+        const phy_vec3 at = vec(0, 0, 2 * (float)(i + 1));
+        const phy_body rider = ADD(world, .at = at, .mass = 1);
+        joints[i] = angular ? add_hinge(world, cart, rider, at, Z_AXIS) : add_slider(world, cart, rider, Y_AXIS);
+        DRIVE(world, joints[i], .effort = angular ? -0.1f * GRAVITY : 0);
+        expect_ok(phy_body_set_speed_limits(world, rider, i == 0 && !angular ? limit : INFINITY,
+                                            i == 0 && angular ? limit : INFINITY));
+    }
+    run(world, 1);
+    expect_near(coordinate_of(world, joints[0]), limit * limit / 2 / GRAVITY - limit, 0.03f * limit);
+    expect_near(coordinate_of(world, joints[1]), -GRAVITY / 2, 0.1f);
 }
 
+/* More closely than the contract asks. */
 static void a_struck_chain_in_space_keeps_its_momentum(void) {
     phy_world *world = make_weightless_world();
     const int count = (int)vary("links", 5, 2, 12);
@@ -94,67 +100,6 @@ static void a_struck_chain_in_space_keeps_its_momentum(void) {
     measure("travel error", relative_vector_error(phy_vec3_add_scaled(center, point, -0.5f), travel), 0.01f, SHARE);
 }
 
-/* An impulse J on the tip of a free bar spins it at 6 J / (m L). */
-static void a_struck_chain_in_space_keeps_its_energy(void) {
-    phy_world *world = make_weightless_world();
-    const int count = (int)vary("links", 5, 2, 12);
-    const float length = vary("link length", 0.3f, 0.1f, 1), spin = vary("spin", 60, 3, 600);
-    const chain loose = add_chain(world, choose_joint(), count, vec(length, 0, 0), false, NO_BODY);
-    lift_speed_limits(world, &loose);
-    const phy_vec3 impulse = phy_vec3_scale(vary_direction("way", vec(0, 0.8f, 0.6f)), spin * length / 6);
-    expect_ok(phy_body_apply_impulse_at(world, loose.links[count - 1], impulse, vec(length * (float)count, 0, 0)));
-    step(world, 1);
-    const float energy = chain_energy(world, &loose);
-    run(world, 3);
-    measure("energy change", relative_error(chain_energy(world, &loose), energy), 0.1f, SHARE);
-}
-
-/* Two riders on rails of one cart. The limit of one is no brake on the other. */
-static void a_speed_limit_brakes_its_own_body_alone(void) {
-    phy_world *world = make_world();
-    const phy_body_type type = CHOOSE("a dynamic cart", "a kinematic cart") ? PHY_KINEMATIC : PHY_DYNAMIC;
-    const bool angular = CHOOSE("linear", "angular");
-    const float limit = vary("limit", 2, 1, 4);
-    const phy_body cart = ADD(world, .type = type);
-    if (type == PHY_DYNAMIC) {
-        add_slider(world, NO_BODY, cart, X_AXIS);
-    }
-    expect_ok(phy_body_set_linear_velocity(world, cart, vec(0.01f, 0, 0)));
-    phy_joint joints[2];
-    for (int i = 0; i < 2; i++) {
-        const phy_vec3 at = vec(0, 0, 2 * (float)(i + 1));
-        const phy_body rider = ADD(world, .at = at, .mass = 1);
-        joints[i] = angular ? add_hinge(world, cart, rider, at, Z_AXIS) : add_slider(world, cart, rider, Y_AXIS);
-        DRIVE(world, joints[i], .effort = angular ? -0.1f * GRAVITY : 0);
-        expect_ok(phy_body_set_speed_limits(world, rider, i == 0 && !angular ? limit : INFINITY,
-                                            i == 0 && angular ? limit : INFINITY));
-    }
-    run(world, 1);
-    expect_near(coordinate_of(world, joints[0]), limit * limit / 2 / GRAVITY - limit, 0.03f * limit);
-    expect_near(coordinate_of(world, joints[1]), -GRAVITY / 2, 0.1f);
-}
-
-static void armature_resists_an_impulse_but_not_a_set_velocity(void) {
-    phy_world *world = make_weightless_world();
-    const bool on_tendon = CHOOSE("on the joint", "on a tendon"), is_set = CHOOSE("an impulse", "a set velocity");
-    const float mass = vary("mass", 1, 0.1f, 50), armature = mass * vary("armature share", 3, 0.1f, 100);
-    const phy_body slide = ADD(world, .mass = mass, .velocity = X_AXIS);
-    const phy_tendon_term term = {add_slider(world, NO_BODY, slide, X_AXIS), 1};
-    expect_ok(phy_joint_set_armature(world, on_tendon ? add_joint(world, phy_joint_def_tendon(&term, 1)) : term.joint,
-                                     armature));
-    step(world, 1);
-    expect_ok(is_set ? phy_body_set_linear_velocity(world, slide, vec(3, 0, 0))
-                     : phy_body_apply_impulse(world, slide, vec(2 * (mass + armature), 0, 0)));
-    if (CHOOSE("", "saved in between")) {
-        phy_buffer *saved = make_buffer();
-        expect_ok(phy_world_save(world, saved));
-        step(world, 1);
-        expect_ok(phy_world_restore(world, saved->data, saved->size));
-    }
-    step(world, 2);
-    expect_near(rate_of(world, term.joint), 3, 0.01f);
-}
-
 static void a_tumbling_weldment_keeps_its_energy(void) {
     phy_world *world = make_weightless_world();
     const float arm = vary("arm", 0.6f, 0.2f, 2);
@@ -168,22 +113,6 @@ static void a_tumbling_weldment_keeps_its_energy(void) {
     const float energy = chain_energy(world, &bracket);
     run(world, 5);
     measure("energy change", relative_error(chain_energy(world, &bracket), energy), 0.1f, SHARE);
-}
-
-/* Released level, it has no energy. Hanging still it would have lost its weight times half its length. */
-static void a_swinging_chain_keeps_its_energy(void) {
-    phy_world *world = make_world();
-    const int count = (int)vary("links", 3, 2, 6);
-    const float length = vary("link length", 0.5f, 0.2f, 1);
-    const chain swing = add_chain(world, choose_joint(), count, vec(length, 0, 0), true, NO_BODY);
-    float released = 0;
-    for (int i = 0; i < 300; i++) {
-        step(world, 1);
-        released = worse(released, -potential_energy(world, swing.links, (size_t)count));
-    }
-    const float fall = (float)count * GRAVITY * length * (float)count / 2;
-    measure("energy change, of the fall's", fabsf(chain_energy(world, &swing)) / fall, 0.1f, SHARE);
-    expect_between(released / fall, 0.85, 1.01); /* it swings through the bottom, nearly straight */
 }
 
 static void a_chain_too_long_for_one_tree_holds_together(void) {
@@ -282,13 +211,9 @@ static void an_acceleration_drive_on_a_loop_moves_the_whole_linkage(void) {
 }
 
 int main(int argc, char **argv) {
-    static const test_case cases[] = {CASE(a_whipping_chain_gains_no_energy),
-                                      CASE(a_struck_chain_in_space_keeps_its_momentum),
-                                      CASE(a_struck_chain_in_space_keeps_its_energy),
+    static const test_case cases[] = {CASE(a_struck_chain_in_space_keeps_its_momentum),
                                       CASE(a_tumbling_weldment_keeps_its_energy),
-                                      CASE(armature_resists_an_impulse_but_not_a_set_velocity),
                                       CASE(a_speed_limit_brakes_its_own_body_alone),
-                                      CASE(a_swinging_chain_keeps_its_energy),
                                       CASE(a_chain_too_long_for_one_tree_holds_together),
                                       CASE(a_strand_follows_a_kinematic_base_that_stops_dead),
                                       CASE(a_slider_on_a_turning_base_stays_within_its_limits),

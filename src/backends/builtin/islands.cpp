@@ -28,7 +28,8 @@ float armature_mass_of(const World &world, const phy_scene &scene, const phy_sce
         return 0;
     }
     const phy_scene_joint &first = joint.term_count > 0 ? joint_at(scene, joint.terms[0].joint) : joint;
-    const float armature = joint.armature * (joint.term_count > 0 ? joint.terms[0].coefficient * joint.terms[0].coefficient : 1);
+    const float armature =
+        joint.armature * (joint.term_count > 0 ? joint.terms[0].coefficient * joint.terms[0].coefficient : 1);
     const Body &body = world.bodies[first.body_b];
     if (first.type == PHY_PRISMATIC || body.type != PHY_DYNAMIC) {
         return first.type == PHY_PRISMATIC ? armature : 0;

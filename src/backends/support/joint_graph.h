@@ -30,7 +30,7 @@ typedef struct phyi_joint_ends {
 typedef struct phyi_joint_graph {
     PHYI_ARRAY(phyi_joint_ends) joints;
     PHYI_ARRAY(phyi_joint_end) later_ends; /* by number, as far as the last tendon that has needed them */
-    phyi_slot_list first_ends; /* by body: an end plus 1, or 0 */
+    phyi_slot_list first_ends;             /* by body: an end plus 1, or 0 */
 } phyi_joint_graph;
 
 /* Takes a commit's removed and added joints. False if out of memory. */

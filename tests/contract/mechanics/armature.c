@@ -78,5 +78,45 @@ static void a_drive_moves_the_armature_too(void) {
     measure("speed error", relative_error(rate_of(world, hinge), 4 * (1 - expf(-1))), 0.02f, SHARE);
 }
 
+static void armature_resists_an_impulse_but_not_a_set_velocity(void) {
+    phy_world *world = make_weightless_world();
+    const bool on_tendon = CHOOSE("on the joint", "on a tendon"), is_set = CHOOSE("an impulse", "a set velocity");
+    const float mass = vary("mass", 1, 0.1f, 50), armature = mass * vary("armature share", 3, 0.1f, 100);
+    const phy_body slide = ADD(world, .mass = mass, .velocity = X_AXIS);
+    const phy_tendon_term term = {add_slider(world, NO_BODY, slide, X_AXIS), 1};
+    set_armature(world, on_tendon ? add_joint(world, phy_joint_def_tendon(&term, 1)) : term.joint, armature);
+    step(world, 1);
+    expect_ok(is_set ? phy_body_set_linear_velocity(world, slide, vec(3, 0, 0))
+                     : phy_body_apply_impulse(world, slide, vec(2 * (mass + armature), 0, 0)));
+    if (CHOOSE("", "saved in between")) {
+        require_feature(PHY_FEATURE_SNAPSHOTS);
+        phy_buffer *saved = make_buffer();
+        expect_ok(phy_world_save(world, saved));
+        step(world, 1);
+        expect_ok(phy_world_restore(world, saved->data, saved->size));
+    }
+    step(world, 2);
+    expect_near(rate_of(world, term.joint), 3, 0.01f);
+}
+
+/* A ball of mass m at speed v gives a slide of inertia M a speed of (1 + e) m v / (m + M). */
+static void a_blow_meets_the_armature(void) {
+    phy_world *world = make_weightless_world();
+    const float restitution = CHOOSE("dead", "elastic") ? 1 : 0, speed = vary("speed", 3, 1, 10);
+    const float mass = vary("ball's mass", 1, 0.5f, 20), armature = vary("armature", 9, 0.2f, 100);
+    const phy_body slide = ADD(world, .shape = cube(0.5f), .mass = 1, .restitution = restitution);
+    const phy_joint joint = add_slider(world, NO_BODY, slide, X_AXIS);
+    set_armature(world, joint, armature);
+    const phy_body ball =
+        ADD(world, .at = {-1.1f, 0, 0}, .velocity = {speed, 0, 0}, .mass = mass, .restitution = restitution);
+    run(world, 0.3f);
+    const float gained = (1 + restitution) * mass * speed / (mass + 1 + armature);
+    measure("speed error", relative_error(rate_of(world, joint), gained), 0.03f, SHARE);
+    measure("momentum error",
+            relative_error(momentum_of(world, ball).x + (1 + armature) * rate_of(world, joint), mass * speed), 0.01f,
+            SHARE);
+}
+
 TOPIC(armature, CASE(armature_slows_a_fall_and_has_no_weight), CASE(armature_resists_only_relative_motion),
-      CASE(a_double_pendulum_with_armature_keeps_its_energy), CASE(a_drive_moves_the_armature_too));
+      CASE(a_double_pendulum_with_armature_keeps_its_energy), CASE(a_drive_moves_the_armature_too),
+      CASE(armature_resists_an_impulse_but_not_a_set_velocity), CASE(a_blow_meets_the_armature));

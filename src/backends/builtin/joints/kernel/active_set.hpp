@@ -32,10 +32,12 @@ inline Real wanted_change(const Constraint &constraint, const Row &row) {
 }
 
 inline Mask matters(Real miss, const Constraint &constraint, const Row &row) {
-    return (miss * row.inverse_mass > negligible_rate) | (miss > negligible_share * (constraint.most - constraint.least));
+    return (miss * row.inverse_mass > negligible_rate) |
+           (miss > negligible_share * (constraint.most - constraint.least));
 }
 
-// Guesses each constraint's state as if only it and those before it on its row changed. Returns where that differs from the last guess to any effect.
+// Guesses each constraint's state as if only it and those before it on its row changed. Returns where that differs from
+// the last guess to any effect.
 inline Mask update_active_set(Bundle &bundle, Slice<Constraint> constraints, uint32_t pass, Mask active) {
     const Topology &topology = *bundle.topology;
     Mask unsettled = {};
@@ -61,8 +63,7 @@ inline Mask update_active_set(Bundle &bundle, Slice<Constraint> constraints, uin
             constraint.free = (active & may_move & (alone > constraint.least) & (alone < constraint.most)) |
                               (~active & constraint.free);
             constraint.next = select(constraint.free, change, bounded);
-            unsettled |=
-                ~(was_free & constraint.free) & matters(miss, constraint, row);
+            unsettled |= ~(was_free & constraint.free) & matters(miss, constraint, row);
         }
     }
     return unsettled;
@@ -179,8 +180,10 @@ inline Mask free_from_bounds(Bundle &bundle, Slice<Constraint> constraints, Mask
     Mask freed = {};
     for_each_bounded(bundle, [&](const Row &row, uint32_t index) {
         Constraint &constraint = constraints[index];
-        const Real change = wanted_change(constraint, row), held = clamp(constraint.impulse, constraint.least, constraint.most);
-        const Real alone = clamp(held + change / (1 + constraint.gain * row.inverse_mass), constraint.least, constraint.most);
+        const Real change = wanted_change(constraint, row),
+                   held = clamp(constraint.impulse, constraint.least, constraint.most);
+        const Real alone =
+            clamp(held + change / (1 + constraint.gain * row.inverse_mass), constraint.least, constraint.most);
         const Mask frees = solved & ~constraint.free & matters(abs(alone - held), constraint, row);
         freed |= frees;
         constraint.free |= frees;
@@ -194,7 +197,8 @@ inline Mask free_from_bounds(Bundle &bundle, Slice<Constraint> constraints, Mask
 inline Mask stop_at_first_bound(Bundle &bundle, Slice<Constraint> constraints, Mask active) {
     const auto share_within_bounds = [&](uint32_t index) {
         const Constraint &constraint = constraints[index];
-        const Real start = bundle.last_impulses[index], held = clamp(constraint.impulse, constraint.least, constraint.most);
+        const Real start = bundle.last_impulses[index],
+                   held = clamp(constraint.impulse, constraint.least, constraint.most);
         return select(active & constraint.free & (held != constraint.impulse),
                       min(max((held - start) / (constraint.impulse - start), 0), splat(1)), infinite);
     };

@@ -79,7 +79,7 @@ struct Row {
     Real demand;       // the impulse that its constraints would add if its rate did not change
     Real inverse_mass; // its diagonal entry of J M^-1 J^T
     Real scale;        // an upper bound on that, which says what is negligible
-    Real load; // the mass that its rigid constraints are made to hold
+    Real load;         // the mass that its rigid constraints are made to hold
     Real lower, upper; // its limits
     Real tolerated;    // the position error that is left for later steps
 };

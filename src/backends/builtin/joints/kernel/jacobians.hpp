@@ -287,7 +287,8 @@ inline void measure_rows(Bundle &bundle) {
 template <bool Solved>
 Vector lever_acceleration(const Vector &spin, const Vector &around, Real squared_turn, float substep) {
     if constexpr (Solved) { // the series of Rodrigues' formula
-        return cross(spin, around) * (1 - squared_turn * (1.0f / 12)) - around * (squared_turn * (1 - squared_turn * (1.0f / 20)) * (1 / (3 * substep)));
+        return cross(spin, around) * (1 - squared_turn * (1.0f / 12)) -
+               around * (squared_turn * (1 - squared_turn * (1.0f / 20)) * (1 / (3 * substep)));
     } else {
         return cross(spin, around) * chord_factor(squared_turn);
     }

@@ -69,7 +69,8 @@ inline Heaviest find_heaviest(Bundle &bundle) {
             const Body &body = bundle.bodies[index];
             const Real own = min(body.inertia.x, min(body.inertia.y, body.inertia.z));
             most.mass = max(most.mass, body.mass);
-            most.inertia = max(most.inertia, select(own < immovable_inertia, max(own, body.mass * dot(lever, lever)), Real{}));
+            most.inertia =
+                max(most.inertia, select(own < immovable_inertia, max(own, body.mass * dot(lever, lever)), Real{}));
         }
     };
     for (uint32_t index = 0; index < bundle.pairs.count; ++index) {
@@ -77,7 +78,9 @@ inline Heaviest find_heaviest(Bundle &bundle) {
         add(bundle.topology->pairs[index].body_b, bundle.pairs[index].lever_b);
     }
     for (const Topology::Armature &armature : bundle.topology->armatures) {
-        Real &greatest = bundle.topology->terms[bundle.topology->rows[armature.row].terms.first].only_turns ? most.inertia : most.mass;
+        Real &greatest = bundle.topology->terms[bundle.topology->rows[armature.row].terms.first].only_turns
+                             ? most.inertia
+                             : most.mass;
         greatest = max(greatest, bundle.constraints[armature.constraint].gain);
     }
     return most;
