@@ -220,6 +220,20 @@ static bool is_hidden(seam_search *search, phy_vec3 point) {
     return search->found;
 }
 
+/* Whether the contact would push the visitor to the far side of a sheet, at the point that is_hidden last looked at. A
+ * sharp corner that dips under the sheet's edge has such points further in, which stand or fall with those on the edge.
+ */
+static bool pushes_through_tile(const seam_search *search) {
+    const phy_shape *shape = &phy_scene_collider_at(search->around->scene, search->tile->collider)->shape;
+    const phy_pose pose = phy_pose_make(phy_vec3_negate(search->point), phy_quat_identity());
+    phy_manifold own;
+    return is_mesh_of(search->around, shape, PHY_MESH_TRIANGLES) &&
+           probe(search, shape, pose, phy_vec3_scale(search->normal, search->weld), search->weld, search->weld, &own,
+                 1) > 0 &&
+           phy_vec3_distance(own.normal, search->normal) > same_normal &&
+           phy_vec3_dot(own.normal, phy_vec3_sub(search->visitor, search->point)) < 0;
+}
+
 bool phyi_is_seam(const phyi_surroundings *around, const phyi_tile *tile, phy_vec3 normal, const phy_vec3 *points,
                   uint32_t count) {
     const phy_scene_collider *visitor = phy_scene_collider_at(around->scene, tile->visitor);
@@ -242,13 +256,16 @@ bool phyi_is_seam(const phyi_surroundings *around, const phyi_tile *tile, phy_ve
     for (uint32_t i = 0; i < count; i++) {
         center = phy_vec3_add_scaled(center, points[i], 1 / (float)count);
     }
+    bool any_hidden = false;
     for (uint32_t i = 0; i < count; i++) {
         const phy_vec3 inward = phy_vec3_sub(center, points[i]);
         const float share = search.radius / fmaxf(2 * phy_vec3_length(inward), search.radius / inset_share);
-        if (!is_hidden(&search, points[i]) &&
-            !(count > 1 && search.has_neighbour && is_hidden(&search, phy_vec3_add_scaled(points[i], inward, share)))) {
+        if (is_hidden(&search, points[i]) ||
+            (count > 1 && search.has_neighbour && is_hidden(&search, phy_vec3_add_scaled(points[i], inward, share)))) {
+            any_hidden = true;
+        } else if (count == 1 || !search.has_neighbour || !pushes_through_tile(&search)) {
             return false;
         }
     }
-    return true;
+    return any_hidden;
 }

@@ -121,6 +121,17 @@ static void a_shape_slides_over_every_join_without_catching(void) {
     expect_near(phy_body_linear_velocity(world, slider).x, speed, 0.005 * speed);
 }
 
+static void the_tip_of_a_wedge_does_not_dig_under_the_next_floor(void) {
+    phy_world *world = make_flat_world();
+    const float size = vary("size", 0.05f, 0.03f, 1), speed = vary("speed", 1.13f, 0.5f, 30);
+    const float height = vary("height", 1, 0.4f, 2) * size;
+    add_jointed_floor(world);
+    const phy_body wedge = ADD(world, .shape = POLYGON({-2 * size, 0}, {0, 0}, {-2 * size, height}), .at = {5.8f, 0, 0},
+                               .velocity = {speed, 0, 0});
+    run(world, 0.5f);
+    expect_vector(phy_body_linear_velocity(world, wedge), vec(speed, 0, 0), 0.02f * speed);
+}
+
 static void a_circle_bounces_straight_off_a_join(void) {
     phy_world *world = make_flat_world();
     expect_ok(phy_world_set_gravity(world, ORIGIN));
@@ -306,8 +317,8 @@ static void a_2d_shape_off_its_plane_is_refused_by_name(void) {
 
 TOPIC(shapes_2d, CASE(mass_and_inertia_go_by_area), CASE(a_node_scales_a_shape_along_x_and_y_alone),
       CASE(a_circle_rolls_down_a_chain_as_a_disc_does), CASE(a_shape_slides_over_every_join_without_catching),
-      CASE(a_circle_bounces_straight_off_a_join), CASE(a_closed_chain_keeps_fast_shapes_in),
-      CASE(a_circle_rests_in_the_hollow_of_a_concave_polygon_on_a_chain),
+      CASE(the_tip_of_a_wedge_does_not_dig_under_the_next_floor), CASE(a_circle_bounces_straight_off_a_join),
+      CASE(a_closed_chain_keeps_fast_shapes_in), CASE(a_circle_rests_in_the_hollow_of_a_concave_polygon_on_a_chain),
       CASE(a_stack_of_mixed_shapes_stands_through_a_swap), CASE(shapes_that_overlap_part_within_the_plane),
       CASE(queries_ignore_z), CASE(a_ray_from_a_camera_hits_where_it_crosses_the_plane),
       CASE(a_chain_tells_of_its_segments_and_their_materials),
