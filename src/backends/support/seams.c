@@ -31,7 +31,7 @@ typedef struct seam_search {
     phy_vec3 normal;
     float weld, radius;
     bool visitor_is_convex, has_neighbour, found;
-    bool neighbour_is_certain; /* the one in hand will hold the visitor */
+    bool may_be_needed; /* the contact, should the neighbour in hand be turned off */
 } seam_search;
 
 static phy_pose world_pose(const phy_scene *scene, const phy_scene_collider *collider) {
@@ -100,13 +100,12 @@ static bool is_neighbour(const seam_search *search, uint32_t slot) {
            (!phyi_is_one_way(other, other) || phyi_is_one_way(own, own)) && !was_turned_off(search, slot);
 }
 
-/* A kinematic body may continue a floor, as a lift does, but must not take it from under what it presses on. Nor must a
- * neighbour that the game may turn off. */
+/* A kinematic body may continue a floor, as a lift does, but must not take it from under what it presses on. */
 static bool can_cover(const seam_search *search, const phy_scene_collider *other) {
     const phy_scene *scene = search->around->scene;
     return (phy_scene_body_at(scene, other->body)->type == PHY_STATIC ||
             other->body == phy_scene_collider_at(scene, search->tile->collider)->body) &&
-           search->neighbour_is_certain;
+           !search->may_be_needed;
 }
 
 /* Triangles have two sides and no inside. They hide a contact that is well behind them as the visitor sees it, and
@@ -166,17 +165,27 @@ static bool solid_hides_contact(const seam_search *search, const phy_scene_colli
     return false;
 }
 
+/* A neighbour that meets the visitor from the contact's own direction, as a mat on a floor does, stops it first if it
+ * is solid. So the contact does no harm then, and is kept in case the game turns the neighbour off. */
+static bool lies_in_front(const seam_search *search, const phy_scene_collider *other, phy_pose pose) {
+    const phy_vec3 visitor = phy_vec3_sub(search->visitor, search->point);
+    phy_manifold found;
+    return probe(search, &other->shape, pose, visitor, search->weld, phy_vec3_length(visitor), &found, 1) > 0 &&
+           phy_vec3_distance(found.normal, search->normal) < flush_ratio;
+}
+
 static bool ask_neighbour(uint32_t slot, void *context) {
     seam_search *search = context;
     if (!is_neighbour(search, slot)) {
         return true;
     }
     search->has_neighbour = true;
-    search->neighbour_is_certain = slot == search->tile->collider || !may_be_turned_off(search, slot);
     const phy_scene_collider *other = phy_scene_collider_at(search->around->scene, slot);
     const phy_pose placed = world_pose(search->around->scene, other);
     const phy_pose pose = {phy_vec3_sub(phy_pose_untransform(search->in_world, placed.position), search->point),
                            phy_quat_multiply(phy_quat_inverse(search->in_world.rotation), placed.rotation)};
+    search->may_be_needed =
+        slot != search->tile->collider && may_be_turned_off(search, slot) && lies_in_front(search, other, pose);
     search->found = is_mesh_of(search->around, &other->shape, PHY_MESH_TRIANGLES)
                         ? sheet_hides_contact(search, other, pose)
                         : solid_hides_contact(search, other, pose);

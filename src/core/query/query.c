@@ -97,7 +97,6 @@ static float just_past(float distance) {
 
 static phy_hit hit_on(const phyi_store *store, uint32_t slot, phyi_cast_hit found) {
     const phy_scene_collider *collider = &store->scene_colliders.items[slot];
-    found.point.z = phyi_collider_is_2d(store, slot) ? 0 : found.point.z;
     return (phy_hit){{store->scene_bodies.items[collider->body].id},
                      {collider->id},
                      found.point,
@@ -105,6 +104,17 @@ static phy_hit hit_on(const phyi_store *store, uint32_t slot, phyi_cast_hit foun
                      found.distance,
                      phyi_collider_triangle(store, slot, found.triangle),
                      phyi_collider_material(collider, found.triangle)->surface};
+}
+
+/* A shape that is deep in a chain can be nearest to leaving one of its triangles across the plane. */
+static phyi_cast_hit in_plane(phyi_cast_hit found) {
+    const float share = found.normal.z == 0 ? 1 : hypotf(found.normal.x, found.normal.y);
+    found.point.z = 0;
+    if (share > 0) {
+        found.normal = (phy_vec3){found.normal.x / share, found.normal.y / share, 0};
+        found.distance /= found.distance < 0 ? share : 1;
+    }
+    return found;
 }
 
 static bool cast_at(const search *s, const phy_scene_collider *collider, phy_pose start, phy_vec3 direction,
@@ -126,12 +136,10 @@ static bool cast_at_2d(const search *s, const phy_scene_collider *collider, floa
     }
     const phy_pose start = {{from.x, from.y, 0}, s->pose.rotation};
     const float share = along.z == 0 ? 1 : hypotf(along.x, along.y);
-    if (share == 0) {
-        return cast_at(s, collider, start, (phy_vec3){1, 0, 0}, 0, found);
-    }
-    const bool hits =
-        cast_at(s, collider, start, (phy_vec3){along.x / share, along.y / share, 0}, reach * share, found);
-    found->distance /= share;
+    const phy_vec3 direction = share > 0 ? (phy_vec3){along.x / share, along.y / share, 0} : (phy_vec3){1, 0, 0};
+    const bool hits = cast_at(s, collider, start, direction, share > 0 ? reach * share : 0, found);
+    *found = in_plane(*found);
+    found->distance /= share > 0 ? share : 1;
     return hits && isfinite(found->distance);
 }
 
@@ -318,11 +326,9 @@ bool phy_collider_distance(const phy_world *world, phy_collider collider, phy_sh
     const bool is_near = phyi_shape_distance(&record->shape, phyi_collider_pose(&world->store, record), &shape, pose,
                                              max_distance, &nearest);
     if (is_near && hit) {
-        *hit = hit_on(&world->store, phyi_id_slot(collider.id),
-                      (phyi_cast_hit){.point = nearest.point_a,
-                                      .normal = nearest.normal,
-                                      .distance = nearest.separation,
-                                      .triangle = nearest.triangle});
+        const uint32_t slot = phyi_id_slot(collider.id);
+        const phyi_cast_hit found = {nearest.point_a, nearest.normal, nearest.separation, nearest.triangle};
+        *hit = hit_on(&world->store, slot, phyi_collider_is_2d(&world->store, slot) ? in_plane(found) : found);
     }
     return is_near;
 }
