@@ -77,15 +77,22 @@ static bool may_be_turned_off(const seam_search *search, uint32_t slot) {
            !scene->control->touched(scene, slot, search->tile->visitor);
 }
 
-/* A neighbour that the visitor has reached without touching it was turned off. */
+/* A neighbour that the visitor has sunk into without touching it was turned off. */
 static bool was_turned_off(const seam_search *search, uint32_t slot) {
     const phy_scene *scene = search->around->scene;
     const phy_scene_collider *other = phy_scene_collider_at(scene, slot),
                              *visitor = phy_scene_collider_at(scene, search->tile->visitor);
     phy_manifold found;
-    return may_be_turned_off(search, slot) &&
-           search->around->geometry->collide(&other->shape, world_pose(scene, other), &visitor->shape,
-                                             world_pose(scene, visitor), 0, &found, 1) > 0;
+    if (!may_be_turned_off(search, slot) ||
+        search->around->geometry->collide(&other->shape, world_pose(scene, other), &visitor->shape,
+                                          world_pose(scene, visitor), 0, &found, 1) == 0) {
+        return false;
+    }
+    bool is_sunk = false;
+    for (uint32_t i = 0; i < found.point_count; i++) {
+        is_sunk = is_sunk || found.points[i].separation < -PHY_PART_DISTANCE;
+    }
+    return is_sunk;
 }
 
 static bool is_neighbour(const seam_search *search, uint32_t slot) {

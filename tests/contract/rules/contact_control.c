@@ -274,6 +274,20 @@ static void tiles_that_have_opted_in_are_still_one_smooth_floor(void) {
     expect_vector(phy_body_linear_velocity(world, slider), vec(speed, 0, 0), 0.01f * speed);
 }
 
+static void a_ball_that_has_opted_in_bounces_straight_off_a_seam(void) {
+    game rules = {.restitution = 1};
+    phy_world *world = make_ruled_world(&rules);
+    expect_ok(phy_world_set_gravity(world, ORIGIN));
+    for (int i = 0; i < 3; i++) {
+        ADD(world, .type = PHY_STATIC, .shape = cube(0.5f), .at = {(float)i, -0.5f, 0}, .friction = FRICTIONLESS);
+    }
+    const phy_vec3 start = {vary("x", -0.59f, -0.7f, -0.3f), vary("y", 1.3f, 1.25f, 1.35f), 0};
+    const phy_body ball =
+        opt_in(world, ADD(world, .shape = phy_shape_sphere(0.3f), .at = start, .velocity = {5, -5, 0}));
+    run(world, 0.4f);
+    expect_vector(phy_body_linear_velocity(world, ball), vec(5, 5, 0), 0.1f);
+}
+
 /* A game whose answers depend on all that it has been asked, and in what order. */
 typedef struct fickle_game {
     uint64_t history, step;
@@ -451,6 +465,7 @@ TOPIC(contact_control, CASE(a_pair_that_is_turned_off_passes_through_at_any_spee
       CASE(a_moving_kinematic_body_that_is_turned_off_wakes_nothing),
       CASE(a_floor_holds_and_bounces_under_a_volume_that_is_turned_off),
       CASE(tiles_that_have_opted_in_are_still_one_smooth_floor),
+      CASE(a_ball_that_has_opted_in_bounces_straight_off_a_seam),
       CASE(each_pair_is_asked_once_in_a_step_on_its_thread_in_one_order_whatever_the_threads),
       CASE(a_restored_world_asks_the_same_and_replays_bit_for_bit),
       CASE(callbacks_that_change_nothing_leave_a_stack_the_same_to_the_bit),

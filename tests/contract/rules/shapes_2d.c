@@ -121,6 +121,19 @@ static void a_shape_slides_over_every_join_without_catching(void) {
     expect_near(phy_body_linear_velocity(world, slider).x, speed, 0.005 * speed);
 }
 
+/* Each join, and each step, turns the velocity a little at a cost in speed. A ghost collision would take far more. */
+static void a_shape_slides_through_a_half_pipe_and_keeps_most_of_its_energy(void) {
+    phy_world *world = make_flat_world();
+    ADD(world, .type = PHY_STATIC, .shape = round_chain((size_t)vary("segments", 400, 120, 800), 5),
+        .friction = FRICTIONLESS);
+    const phy_quat turn = phy_quat_from_axis_angle(Z_AXIS, -40 * DEGREE);
+    const phy_body slider = ADD(world, .shape = some_shape(CHOOSE("circle", "rectangle"), 0.2f), .turn = turn,
+                                .at = phy_quat_rotate(turn, vec(0, -4.79f, 0)));
+    const float start = energy_of(world, slider), drop = phy_body_mass(world, slider) * GRAVITY * 1.12f;
+    run(world, 2);
+    expect_between((start - energy_of(world, slider)) / drop, -0.01, 0.15);
+}
+
 static void the_tip_of_a_wedge_does_not_dig_under_the_next_floor(void) {
     phy_world *world = make_flat_world();
     const float size = vary("size", 0.05f, 0.03f, 1), speed = vary("speed", 1.13f, 0.5f, 30);
@@ -317,6 +330,7 @@ static void a_2d_shape_off_its_plane_is_refused_by_name(void) {
 
 TOPIC(shapes_2d, CASE(mass_and_inertia_go_by_area), CASE(a_node_scales_a_shape_along_x_and_y_alone),
       CASE(a_circle_rolls_down_a_chain_as_a_disc_does), CASE(a_shape_slides_over_every_join_without_catching),
+      COSTLY_CASE(a_shape_slides_through_a_half_pipe_and_keeps_most_of_its_energy, 3),
       CASE(the_tip_of_a_wedge_does_not_dig_under_the_next_floor), CASE(a_circle_bounces_straight_off_a_join),
       CASE(a_closed_chain_keeps_fast_shapes_in), CASE(a_circle_rests_in_the_hollow_of_a_concave_polygon_on_a_chain),
       CASE(a_stack_of_mixed_shapes_stands_through_a_swap), CASE(shapes_that_overlap_part_within_the_plane),

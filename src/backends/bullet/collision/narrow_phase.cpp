@@ -12,10 +12,16 @@ namespace {
 constexpr int most_advances = 8;
 constexpr float same_normal = 0.9995f;    // a cosine: 2 degrees
 constexpr size_t most_mesh_contacts = 12; // between one part and one mesh
+constexpr float least_rise = 1e-3f;       // a sine: a neighbour that rises less above a contact does so by rounding
 
 // The depth to which shapes may brush past each other, in metres: a millimetre, or less for thin ones.
 float graze_of(float inner_radius_a, float inner_radius_b) {
     return std::min({0.001f, 0.05f * inner_radius_a, 0.05f * inner_radius_b});
+}
+
+template <typename Point>
+bool is_nearer(const Point &first, const Point &second) {
+    return first.distance < second.distance;
 }
 
 bool by_colliders(const Contact &first, const Contact &second) {
@@ -169,8 +175,7 @@ Contact &NarrowPhase::add_contact(const Convex &a, const Convex &b, const btVect
     contact.rolling_resistance = phy_pair_rolling_resistance(&first.material, &first.shape, material_b, &second.shape);
     contact.slop = graze_of(a.part.inner_radius, b.part.inner_radius) / 4;
     if (points.size() > MANIFOLD_CACHE_SIZE) { // those that can touch come before those that are wide apart
-        std::stable_sort(points.begin(), points.end(),
-                         [](const Point &p, const Point &q) { return p.distance < q.distance; });
+        std::stable_sort(points.begin(), points.end(), is_nearer<Point>);
         const float furthest = std::max(points[0].distance, 0.0f) + motion_.margin;
         points.erase(std::find_if(points.begin() + MANIFOLD_CACHE_SIZE, points.end(),
                                   [furthest](const Point &p) { return p.distance > furthest; }),
@@ -198,6 +203,14 @@ Contact &NarrowPhase::add_contact(const Convex &a, const Convex &b, const btVect
     return contact;
 }
 
+// Leaves the contact in manifold_.
+void NarrowPhase::collide_with_plane(const Convex &a, const btVector3 &point, const btVector3 &normal, float graze) {
+    btStaticPlaneShape ground({0, 1, 0}, 0);
+    const Part plane{&ground};
+    collider_.collide_along(a, Convex(plane, btTransform(shortestArcQuat({0, 1, 0}, normal), point)), normal, graze,
+                            manifold_);
+}
+
 void NarrowPhase::collide_triangle(const Convex &a, const Convex &mesh, const btVector3 *corners, uint32_t index) {
     const btVector3 center = mesh.pose * ((corners[0] + corners[1] + corners[2]) / 3);
     const btVector3 p[] = {mesh.pose * corners[0] - center, mesh.pose * corners[1] - center,
@@ -221,11 +234,9 @@ void NarrowPhase::collide_triangle(const Convex &a, const Convex &mesh, const bt
     for (int i = 0; i < 3 && is_buried; i++) {
         is_buried = (p[(i + 1) % 3] - p[i]).cross(offset - p[i]).dot(up) >= 0;
     }
+    triangles_.push_back({{center + p[0], center + p[1], center + p[2]}, face, index});
     if (is_buried) { // as deep under the triangle's plane as under a plane
-        btStaticPlaneShape ground({0, 1, 0}, 0);
-        const Part plane{&ground};
-        collider_.collide_along(a, Convex(plane, btTransform(shortestArcQuat({0, 1, 0}, face), center)), face,
-                                tolerances.graze, manifold_);
+        collide_with_plane(a, center, face, tolerances.graze);
     } else if (offset.length2() > apart * apart || !sweep(a, triangle, tolerances) ||
                (is_solid_below && manifold_.normal.dot(face) < -0.1f)) {
         return;
@@ -235,6 +246,58 @@ void NarrowPhase::collide_triangle(const Convex &a, const Convex &mesh, const bt
     for (const ContactPoint &point : manifold_.points) {
         mesh_points_.push_back({point, manifold_.normal, index, material, on_face});
     }
+}
+
+// Whether the triangle passes through a point, and goes on from there into the side that a normal faces.
+bool NarrowPhase::Triangle::rises_above(const btVector3 &point, const btVector3 &normal, float graze) const {
+    if (std::fabs(face.dot(point - corners[0])) > graze) {
+        return false;
+    }
+    bool rises = false;
+    for (int i = 0; i < 3; i++) {
+        const btVector3 edge = corners[(i + 1) % 3] - corners[i], reach = corners[i] - point;
+        if (edge.cross(face).dot(reach) < -graze * edge.length()) {
+            return false;
+        }
+        rises = rises || normal.dot(reach) > std::max(graze, least_rise * reach.length());
+    }
+    return rises;
+}
+
+// Each triangle is swept alone, so a part that follows a hollow seems to run into the edges of those ahead. Such an
+// edge cannot be met from where a neighbour lies. The part will meet the triangle's face, so it gets a contact with
+// that.
+void NarrowPhase::replace_inner_edges(const Convex &a, float graze) {
+    cluster_.clear();
+    for (auto first = mesh_points_.cbegin(), last = first; first != mesh_points_.cend(); first = last) {
+        last = std::find_if(first, mesh_points_.cend(),
+                            [&](const MeshPoint &point) { return point.triangle != first->triangle; });
+        const float least = std::min_element(first, last, is_nearer<MeshPoint>)->distance;
+        btVector3 middle = zero();
+        float count = 0;
+        for (auto point = first; point != last; ++point) {
+            if (point->distance < least + graze / 4) {
+                middle += (point->on_b - middle) / ++count;
+            }
+        }
+        const auto hides = [&](const Triangle &other) {
+            return other.index != first->triangle && other.rises_above(middle, first->normal, graze);
+        };
+        if (first->on_face || std::none_of(triangles_.begin(), triangles_.end(), hides)) {
+            cluster_.insert(cluster_.end(), first, last);
+            continue;
+        }
+        const Triangle &own = *std::find_if(triangles_.begin(), triangles_.end(),
+                                            [&](const Triangle &other) { return other.index == first->triangle; });
+        const btVector3 face = own.face.dot(a.center() - middle) < 0 ? -own.face : own.face;
+        collide_with_plane(a, middle, face, graze);
+        for (const ContactPoint &point : manifold_.points) {
+            if (manifold_.separation > -graze && point.distance < manifold_.separation + graze) {
+                cluster_.push_back({point, face, own.index, first->material, true});
+            }
+        }
+    }
+    mesh_points_.swap(cluster_);
 }
 
 // Makes one contact of the points that have one normal and one material, nearest first.
@@ -254,11 +317,10 @@ void NarrowPhase::merge_mesh_points(const Convex &a, const Convex &mesh) {
         });
     };
     mesh_points_.erase(std::remove_if(mesh_points_.begin(), mesh_points_.end(), is_seam), mesh_points_.end());
+    replace_inner_edges(a, graze);
 
     for (size_t count = 0; count < most_mesh_contacts && !mesh_points_.empty(); count++) {
-        const MeshPoint first =
-            *std::min_element(mesh_points_.begin(), mesh_points_.end(),
-                              [](const MeshPoint &p, const MeshPoint &q) { return p.distance < q.distance; });
+        const MeshPoint first = *std::min_element(mesh_points_.begin(), mesh_points_.end(), is_nearer<MeshPoint>);
         const auto joins = [&](const MeshPoint &point) { // four points can stand only for a patch that is flat
             return point.material == first.material && !(point.normal.dot(first.normal) < same_normal) &&
                    !(std::fabs(first.normal.dot(point.on_b - first.on_b)) > graze);
@@ -301,6 +363,7 @@ void NarrowPhase::collide_mesh(const Convex &a, const Convex &mesh) {
         upper.setY(BT_LARGE_FLOAT);
     }
     mesh_points_.clear();
+    triangles_.clear();
     static_cast<const btConcaveShape *>(mesh.part.shape)->processAllTriangles(&visitor, lower, upper);
     merge_mesh_points(a, mesh);
 }

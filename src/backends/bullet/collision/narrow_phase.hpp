@@ -31,11 +31,21 @@ private:
         bool on_face;
     };
 
+    // One of those near the part in hand.
+    struct Triangle {
+        btVector3 corners[3], face;
+        uint32_t index;
+
+        bool rises_above(const btVector3 &point, const btVector3 &normal, float graze) const;
+    };
+
     bool may_reuse(Pair &pair) const;
     Motion motion_of(const Convex &a, const Convex &b) const;
     void collide_parts(const Part &part_a, const Part &part_b);
     bool sweep(Convex a, const Convex &b, const Tolerances &tolerances);
     void collide_triangle(const Convex &a, const Convex &mesh, const btVector3 *corners, uint32_t index);
+    void collide_with_plane(const Convex &a, const btVector3 &point, const btVector3 &normal, float graze);
+    void replace_inner_edges(const Convex &a, float graze);
     void collide_mesh(const Convex &a, const Convex &mesh);
     void merge_mesh_points(const Convex &a, const Convex &mesh);
     template <typename Point>
@@ -59,6 +69,7 @@ private:
     Manifold manifold_, ahead_;
     std::vector<Contact> found_;
     std::vector<MeshPoint> mesh_points_, cluster_;
+    std::vector<Triangle> triangles_;
     std::vector<uint32_t> near_a_, near_b_;
     btNodeStack stack_;
 };
