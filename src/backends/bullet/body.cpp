@@ -72,6 +72,7 @@ void Body::set_mass(const phy_scene_body &record) {
     }
     if (record.type == PHY_DYNAMIC) {
         setMassProps(record.mass.mass, to_bullet(record.mass.inertia));
+        setGravity(btVector3(getGravity())); // the two round the weight differently, and a restore uses this one
     }
 }
 
