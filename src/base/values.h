@@ -34,6 +34,12 @@ static inline phy_vec3 phyi_unscale(phy_vec3 v, phy_vec3 scale) {
     return phy_vec3_make(v.x / scale.x, v.y / scale.y, v.z / scale.z);
 }
 
+/* The same direction, and at most this long. */
+static inline phy_vec3 phyi_clamp_length(phy_vec3 v, float limit) {
+    const float length = phy_vec3_length(v);
+    return length > limit ? phy_vec3_scale(v, limit / length) : v;
+}
+
 /* Whether a pose is in range, with a rotation of unit length. */
 static inline bool phyi_is_pose(phy_pose pose) {
     return phyi_is_vector(pose.position) && fabsf(phy_quat_dot(pose.rotation, pose.rotation) - 1) < 1e-3f;

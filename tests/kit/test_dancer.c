@@ -25,7 +25,7 @@ typedef struct dancer {
     phy_pose models[DANCER_BONES]; /* of the bodies after the last step */
     shape rest;
     /* The worst so far; speeds are relative to the root. */
-    float stretch, cross_stretch, speed, spin;
+    float stretch, cross_stretch, past_cone, speed, spin;
 } dancer;
 
 static phy_pose model_pose(const dancer *who, int bone) {
@@ -68,6 +68,10 @@ static void inspect_links(dancer *who) {
         const phy_vec3 joint = phy_pose_transform(who->models[parent], who->figure.rest[i].position);
         const float length = 2 * phy_vec3_length(who->figure.bones[i].shape_pose.position);
         who->stretch = worse(who->stretch, phy_vec3_distance(joint, who->models[i].position) / length);
+        const phy_vec3 axis = phy_vec3_normalize(who->figure.bones[i].shape_pose.position);
+        const phy_quat rest = phy_quat_multiply(who->models[parent].rotation, who->figure.rest[i].rotation);
+        const float cosine = phy_vec3_dot(phy_quat_rotate(rest, axis), phy_quat_rotate(who->models[i].rotation, axis));
+        who->past_cone = worse(who->past_cone, acosf(fminf(fmaxf(cosine, -1), 1)) - who->figure.bones[i].cone);
     }
     for (int i = 0; i < DANCER_LINKS; i++) {
         who->cross_stretch = worse(who->cross_stretch, link_length(who, i) / who->link_lengths[i] - 1);
@@ -96,7 +100,7 @@ static void dance(dancer *who, int steps) {
 
 static void start_afresh(dancer *who) {
     inspect(who);
-    who->stretch = who->cross_stretch = who->speed = who->spin = 0;
+    who->stretch = who->cross_stretch = who->past_cone = who->speed = who->spin = 0;
 }
 
 static dancer *describe_dancer(phy_rig_def *def) {
@@ -140,6 +144,7 @@ static void expect_whole_and_back_at_rest(dancer *who) {
     const phy_rig_settings settings = phy_rig_settings_of(who->world, who->rig);
     measure("stretch of a link", who->stretch, 0.03f, SHARE);
     measure("stretch of a cross-link", who->cross_stretch, 0.03f, SHARE);
+    measure("swing past a cone", who->past_cone, 0.05f, RADIANS);
     measure("speed", who->speed, settings.max_linear_speed, METRES_PER_SECOND);
     measure("turning speed, over its limit", who->spin / settings.max_angular_speed, 1, TIMES);
     measure("distance from rest after 3 s", distance_from(who, &who->rest), 0.01f, METRES);
@@ -275,6 +280,7 @@ static void born_in_overlap_nothing_is_flung(void) {
     def.cloth_filter.mask = CHOOSE("cloth passes cloth", "cloth meets cloth") ? UINT32_MAX : def.cloth_filter.mask;
     create_rig(who, &def);
     dance(who, 40);
+    measure("swing past a cone", who->past_cone, 0.05f, RADIANS);
     measure("speed", who->speed, 1, METRES_PER_SECOND);
 }
 

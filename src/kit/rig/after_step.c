@@ -10,6 +10,9 @@ static const float GAP_SHARE = 0.01f;
 /* m: the same for a piece with no length. */
 static const float LEAST_GAP = 1e-4f;
 
+/* rad: a piece that is no farther outside its cone is left for the solver. */
+static const float CONE_SLACK = 0.02f;
+
 /* Cloth is held to this share of its limits, so that rounding leaves it under them. */
 static const float HEADROOM = 0.995f;
 
@@ -35,6 +38,20 @@ static bool close_joint(const phyi_rig *rig, const phyi_rig_bone *bone, phy_pose
     }
     const bool near = phy_vec3_length(gap) < phy_vec3_length(arm);
     *pose = phy_pose_make(joint, near ? rotated_toward(pose->rotation, arm, phy_vec3_add(arm, gap)) : pose->rotation);
+    return true;
+}
+
+/* Swings a piece back to the edge of its cone, which closing joints or moving its parent may have taken it out of. */
+static bool keep_in_cone(const phyi_rig *rig, const phyi_rig_bone *bone, phy_pose *pose) {
+    const phy_quat rest = bone->mode == PHY_BONE_PINNED
+                              ? bone->anchor_model.rotation
+                              : phy_quat_multiply(rig->bones[bone->parent].model.rotation, bone->rest.rotation);
+    const phy_vec3 middle = arm_of(bone, rest), arm = arm_of(bone, pose->rotation), axis = phy_vec3_cross(arm, middle);
+    const float excess = atan2f(phy_vec3_length(axis), phy_vec3_dot(arm, middle)) - bone->cone;
+    if (!(excess > CONE_SLACK)) {
+        return false;
+    }
+    pose->rotation = phy_quat_normalize(phy_quat_multiply(phy_quat_from_axis_angle(axis, excess), pose->rotation));
     return true;
 }
 
@@ -107,6 +124,7 @@ static phy_status correct_cloth(phy_world *world, const phyi_rig *rig, const phy
     phy_vec3 new_linear = linear, new_angular = angular;
 
     bool moved = close_joint(rig, bone, &pose);
+    moved |= keep_in_cone(rig, bone, &pose);
     moved |= phyi_bone_leave_limbs(world, rig, limbs, bone, &pose);
     if (lift_off_floor(settings, bone, &pose)) {
         moved = true;
@@ -122,8 +140,8 @@ static phy_status correct_cloth(phy_world *world, const phyi_rig *rig, const phy
 
     const phy_pose placed = phyi_pose_chain(frame->pose, pose);
     const phy_vec3 carried = phyi_frame_velocity_at(frame, phy_pose_transform(placed, bone->center));
-    return phyi_rig_place(world, bone->body, placed, phy_vec3_add(new_linear, carried),
-                          phy_vec3_add(new_angular, frame->angular_velocity));
+    return phyi_body_place(world, bone->body, placed, phy_vec3_add(new_linear, carried),
+                           phy_vec3_add(new_angular, frame->angular_velocity));
 }
 
 phy_status phyi_rig_sync(phy_world *world, const phyi_rig *rig) {

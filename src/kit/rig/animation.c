@@ -1,13 +1,6 @@
 #include "kit/rig/animation.h"
 
 #include "base/check.h"
-#include "kit/rig/definition.h"
-
-#include <inttypes.h>
-
-static phy_pose in_metres(const phyi_rig_bone *bone, phy_pose local) {
-    return phy_pose_make(phy_vec3_scale(local.position, bone->scale), local.rotation);
-}
 
 /* The local pose of a piece of cloth's node. */
 static phy_pose cloth_pose(const phyi_rig_bone *bone, phy_quat turn) {
@@ -18,18 +11,13 @@ void phyi_rig_read_targets(const phy_world *world, const phyi_rig *rig) {
     for (uint32_t i = 0; i < rig->header->bone_count; i++) {
         phyi_rig_bone *bone = &rig->bones[i];
         if (!phyi_bone_is_cloth(bone)) {
-            bone->target = in_metres(bone, phy_node_local_pose(world, bone->node));
+            bone->target = phyi_pose_scaled(phy_node_local_pose(world, bone->node), bone->scale);
         }
     }
 }
 
 phy_pose phyi_rig_root_pose(const phy_world *world, const phyi_rig *rig, phy_pose local) {
-    const phy_node parent = phy_node_parent(world, rig->bones[0].node);
-    if (parent.id == 0) {
-        return local;
-    }
-    local.position = phy_vec3_multiply(local.position, phy_node_world_scale(world, parent));
-    return phyi_pose_chain(phy_node_world_pose(world, parent), local);
+    return phyi_skeleton_root_pose(world, rig->bones[0].node, local, phy_node_world_pose);
 }
 
 /* A pinned bone's anchor turns with the animation, so its spring's target stays at zero. */
@@ -57,18 +45,11 @@ phy_status phyi_rig_write_bones(phy_world *world, const phyi_rig *rig) {
     return status;
 }
 
-static bool check_pose_list(const phyi_rig *rig, const phy_pose *poses, size_t count) {
-    return (poses || PHYI_REFUSE("the list of poses is NULL")) &&
-           (count == rig->header->bone_count ||
-            PHYI_REFUSE("the list has %zu poses; it must have one for each of the %" PRIu32 " bones", count,
-                        rig->header->bone_count));
-}
-
 static bool check_poses(const phy_world *world, const phyi_rig *rig, const phy_pose *poses, size_t count) {
-    bool good = check_pose_list(rig, poses, count);
+    bool good = phyi_skeleton_check_pose_list(poses, count, rig->header->bone_count);
     for (uint32_t i = 0; good && i < count; i++) {
         phy_pose pose = poses[i];
-        good = phyi_check_pose("its pose", &pose) || phyi_rig_prefix_bone(world, i, rig->bones[i].node);
+        good = phyi_check_pose("its pose", &pose) || phyi_skeleton_prefix(world, "bone", i, rig->bones[i].node);
     }
     return good;
 }
@@ -78,7 +59,7 @@ static phy_status set_pose(phy_world *world, phyi_rig_bone *bone, phy_pose pose)
     if (bone->mode == PHY_BONE_SIMULATE) {
         bone->target.rotation = pose.rotation;
     } else if (bone->mode == PHY_BONE_PINNED) {
-        bone->target = in_metres(bone, pose);
+        bone->target = phyi_pose_scaled(pose, bone->scale);
     } else if (!phyi_same_pose(pose, phy_node_local_pose(world, bone->node))) {
         return phy_node_set_local_pose(world, bone->node, pose);
     }
@@ -100,10 +81,7 @@ phy_status phy_rig_set_poses(phy_world *world, phy_rig handle, const phy_pose *p
             return status;
         }
     }
-    /* As the world's own accumulator does: less than a step is left over, and a surplus of steps is dropped. */
-    const phy_world_def settings = phy_world_definition(world);
-    const double lead = fmin((double)rig.header->lead, settings.fixed_dt) + elapsed;
-    rig.header->lead = (float)fmin(lead, settings.fixed_dt * settings.max_steps_per_update);
+    phyi_lead_add(world, &rig.header->lead, elapsed);
     return PHY_OK;
 }
 
@@ -113,7 +91,7 @@ phy_status phy_rig_read_poses(const phy_world *world, phy_rig handle, phy_pose *
     if (status != PHY_OK) {
         return status;
     }
-    if (!check_pose_list(&rig, poses, count)) {
+    if (!phyi_skeleton_check_pose_list(poses, count, rig.header->bone_count)) {
         return phyi_rig_report(world, &rig);
     }
     const float blend = phy_world_blend_factor(world);

@@ -12,34 +12,20 @@ enum {
     MAX_SLOWINGS = 6 /* iterations of scaling the limbs' motion down to the limit, which arcs make inexact */
 };
 
-/* A lead within this fraction of one step counts as one step. */
-static const float LEAD_ROUNDING = 1e-3f;
-
 /* Limbs keep to this share of the speed limits, which leaves the cloth that they carry room to swing. */
 static const float LIMB_SHARE = 0.6f;
 
 /* Limbs that are too fast aim this far under their limit, so that one slowing is usually enough. */
 static const float HEADROOM = 0.98f;
 
-static phy_pose toward(phy_pose from, phy_pose to, float share) {
-    return share >= 1 || phyi_same_pose(from, to) ? to : phy_pose_lerp(from, to, share);
-}
-
-/* The share of the way to the animated pose that this step covers. */
-static float spend_lead(phyi_rig_header *header, float dt) {
-    const float share = header->lead > (1 + LEAD_ROUNDING) * dt ? dt / header->lead : 1;
-    header->lead = share < 1 ? header->lead - dt : 0;
-    return share;
-}
-
 static phy_status carry_body(phy_world *world, phy_body body, phy_pose from, phy_pose to) {
     if (body.id == 0) {
         return PHY_OK;
     }
     const phy_quat turn = phy_quat_multiply(to.rotation, phy_quat_inverse(from.rotation));
-    return phyi_rig_place(world, body, phyi_pose_chain(to, phy_pose_relative(from, phy_body_pose(world, body))),
-                          phy_quat_rotate(turn, phy_body_linear_velocity(world, body)),
-                          phy_quat_rotate(turn, phy_body_angular_velocity(world, body)));
+    return phyi_body_place(world, body, phyi_pose_chain(to, phy_pose_relative(from, phy_body_pose(world, body))),
+                           phy_quat_rotate(turn, phy_body_linear_velocity(world, body)),
+                           phy_quat_rotate(turn, phy_body_angular_velocity(world, body)));
 }
 
 /* Teleports the whole rig to one step short of `goal` at its present velocity, so that the cloth feels no jump. */
@@ -77,7 +63,7 @@ static float overspeed(const phy_rig_settings *settings, const phyi_rig_bone *bo
 }
 
 static phy_pose animated_pose(const phyi_rig *rig, const phyi_rig_bone *bone, float share) {
-    return phyi_pose_chain(rig->bones[bone->parent].model, toward(bone->animated, bone->target, share));
+    return phyi_pose_chain(rig->bones[bone->parent].model, phyi_pose_toward(bone->animated, bone->target, share));
 }
 
 /* Poses the bones that are not cloth a share of the way to their targets, and returns the worst overspeed. */
@@ -124,7 +110,7 @@ static phy_status move_limbs(phy_world *world, const phyi_rig *rig, float share,
         phyi_rig_bone *bone = &rig->bones[i];
         if (i > 0) {
             move_anchor(rig, bone, share, dt);
-            status = phyi_bone_animate(world, bone, toward(bone->animated, bone->target, share));
+            status = phyi_bone_animate(world, bone, phyi_pose_toward(bone->animated, bone->target, share));
         }
         if (status == PHY_OK && phyi_bone_kinematic(bone).id != 0) {
             status = phy_body_move_to(world, phyi_bone_kinematic(bone),
@@ -205,9 +191,9 @@ static phy_status apply_cloth_forces(phy_world *world, const phyi_rig_bone *bone
 static phy_status prepare(phy_world *world, const phyi_rig *rig, float dt) {
     phyi_rig_header *header = rig->header;
     phyi_rig_bone *root = &rig->bones[0];
-    const float share = spend_lead(header, dt);
+    const float share = phyi_lead_spend(&header->lead, dt);
     phyi_rig_read_targets(world, rig);
-    root->animated = toward(root->animated, root->target, share);
+    root->animated = phyi_pose_toward(root->animated, root->target, share);
     const phy_pose goal = phyi_rig_root_pose(world, rig, root->animated);
     phy_status status = is_teleport(header, goal) ? teleport(world, rig, goal, dt) : PHY_OK;
     if (status != PHY_OK) {

@@ -10,12 +10,10 @@ static const float ANCHOR_SHARE = 0.8f;
 
 static void describe_bone(const phy_world *world, const phy_bone *bones, uint32_t index, phyi_rig_bone *bone) {
     const phy_bone *given = &bones[index];
-    const phy_node parent = phy_node_parent(world, given->node);
-    const float scale = index > 0 ? phy_node_world_scale(world, parent).x : 1;
-    phy_pose rest = phy_node_local_pose(world, given->node);
-    rest.position = phy_vec3_scale(rest.position, scale);
+    const float scale = phyi_skeleton_scale(world, given->node, index);
+    const phy_pose rest = phyi_pose_scaled(phy_node_local_pose(world, given->node), scale);
     *bone = (phyi_rig_bone){.node = given->node,
-                            .parent = phyi_rig_find_parent(world, bones, index),
+                            .parent = phyi_skeleton_parent(world, PHYI_NODE_LIST(bones), index),
                             .mode = given->mode,
                             .scale = scale,
                             .rest = rest,

@@ -142,16 +142,8 @@ static phy_status exclude_overlaps(phy_world *world, const phyi_rig *rig, uint32
     return status;
 }
 
-/* The nearest body that the root is beneath, or none. */
-static phy_body find_carrier(const phy_world *world, phy_node node) {
-    while (node.id != 0 && phy_node_body(world, node).id == 0) {
-        node = phy_node_parent(world, node);
-    }
-    return node.id != 0 ? phy_node_body(world, node) : (phy_body){0};
-}
-
 phy_status phyi_rig_fit(phy_world *world, const phyi_rig *rig) {
-    const phy_body carrier = find_carrier(world, rig->bones[0].node);
+    const phy_body carrier = phyi_skeleton_carrier(world, rig->bones[0].node);
     phy_status status = PHY_OK;
     for (uint32_t i = 0; status == PHY_OK && i < rig->header->bone_count; i++) {
         phyi_rig_bone *bone = &rig->bones[i];

@@ -5,9 +5,7 @@
 #ifndef PHYSICS_KIT_RIG_RECORD_H
 #define PHYSICS_KIT_RIG_RECORD_H
 
-#include "base/values.h"
-
-#include <physics/physics.h>
+#include "kit/skeleton.h"
 
 /* The last byte is the version of the layout. */
 #define PHYI_RIG_TAG 0x80524701u
@@ -69,18 +67,6 @@ static inline phy_body phyi_bone_kinematic(const phyi_rig_bone *bone) {
 static inline phy_vec3 phyi_frame_velocity_at(const phyi_rig_frame *frame, phy_vec3 point) {
     return phy_vec3_add(frame->linear_velocity,
                         phy_vec3_cross(frame->angular_velocity, phy_vec3_sub(point, frame->pose.position)));
-}
-
-/* A product of poses whose rotation keeps its unit length down a long chain. */
-static inline phy_pose phyi_pose_chain(phy_pose parent, phy_pose child) {
-    const phy_pose product = phy_pose_multiply(parent, child);
-    return phy_pose_make(product.position, phy_quat_normalize(product.rotation));
-}
-
-/* The same direction, and at most this long. */
-static inline phy_vec3 phyi_clamp_length(phy_vec3 v, float limit) {
-    const float length = phy_vec3_length(v);
-    return length > limit ? phy_vec3_scale(v, limit / length) : v;
 }
 
 /* Records the field, the value and the rule, and normalises the floor. */

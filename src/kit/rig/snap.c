@@ -2,18 +2,9 @@
 
 #include "kit/rig/animation.h"
 
-phy_status phyi_rig_place(phy_world *world, phy_body body, phy_pose pose, phy_vec3 linear, phy_vec3 angular) {
-    if (body.id == 0) {
-        return PHY_OK;
-    }
-    phy_status status = phy_body_teleport(world, body, pose);
-    status = status == PHY_OK ? phy_body_set_linear_velocity(world, body, linear) : status;
-    return status == PHY_OK ? phy_body_set_angular_velocity(world, body, angular) : status;
-}
-
 static phy_status place_at_rest(phy_world *world, const phyi_rig *rig, phy_body body, phy_pose model) {
-    return phyi_rig_place(world, body, phyi_pose_chain(rig->header->frame.pose, model), phy_vec3_zero(),
-                          phy_vec3_zero());
+    return phyi_body_place(world, body, phyi_pose_chain(rig->header->frame.pose, model), phy_vec3_zero(),
+                           phy_vec3_zero());
 }
 
 phy_status phyi_rig_snap(phy_world *world, const phyi_rig *rig, const phyi_rig *settled) {
