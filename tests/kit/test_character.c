@@ -1,9 +1,10 @@
 /* A character's handle, settings and saved state, and its fate in a level made at random. */
 #include "walker.h"
 
+#include <stdio.h>
 #include <string.h>
 
-static const uint32_t RECORD_TAG = 0x80434801u; /* as docs/character.md gives it */
+static const uint32_t RECORD_TAG = 0x80434802u; /* as docs/character.md gives it */
 
 static void count_error(phy_error error, void *context) {
     (void)error;
@@ -50,6 +51,11 @@ static void a_bad_call_is_refused_and_changes_nothing(void) {
     expect_status(phy_character_teleport(world, hero, (phy_pose){0}), PHY_ERROR_INVALID);
     expect_status(phy_character_set_rotation(world, hero, (phy_quat){0}), PHY_ERROR_INVALID);
     expect_status(phy_character_set_settings(world, hero, (phy_character_settings){0}), PHY_ERROR_INVALID);
+    phy_character_state state = state_of(who);
+    state.free_velocity.x = NAN;
+    expect_status(phy_character_set_state(world, hero, &state), PHY_ERROR_INVALID);
+    expect_message("free_velocity");
+    expect_status(phy_character_set_state(world, hero, NULL), PHY_ERROR_INVALID);
     expect_failure(!phy_character_jump(world, hero, -1), PHY_ERROR_INVALID);
     expect_failure(!phy_character_fits(world, hero, 0.1f), PHY_ERROR_INVALID);
     expect_failure(phy_character_hits(world, hero, NULL, 1) == 0, PHY_ERROR_INVALID);
@@ -128,6 +134,77 @@ static void it_rolls_back_with_the_world_and_its_handle_works_in_another(void) {
     step(again.world, 1);
     walk(again, vec(2, 0, 0), 1.5f);
     expect_equal(phy_world_checksum(again.world), checksum);
+}
+
+/* Stairs and a lift. `spare` bodies come first, so that no handle is the same in two worlds. */
+static walker add_level(int spare, phy_vec3 feet) {
+    phy_world *world = make_world();
+    for (int i = 0; i < spare; i++) {
+        ADD(world, .type = PHY_STATIC, .at = vec(0, -9, 0));
+    }
+    for (int i = 0; i < 9; i++) {
+        add_block(world, vec(i ? 0.3f * (float)i : -9, -1, -9), vec(30, 0.28f * (float)i, 9));
+    }
+    ADD(world, .type = PHY_KINEMATIC, .shape = box(9, 0.1f, 9), .at = vec(0, -0.1f, 30), .velocity = vec(2, 1, 0));
+    return add_walker(world, feet);
+}
+
+static void given_a_servers_state_it_goes_on_as_it_does_there(void) {
+    const unsigned doing = CHOOSE("climbing stairs", "jumping", "riding", "skidding");
+    const walker server = add_level(0, vec(0, 0, doing == 2 ? 30 : 0)), client = add_level(3, vec(-5, 0, 5));
+    const phy_vec3 velocity = vec(2, 0, 0.5f);
+    const float seconds = vary("seconds", 0.3f, 0.1f, 0.8f);
+    walk(server, velocity, 0.1f);
+    if (doing == 1) {
+        expect(phy_character_jump(server.world, server.character, 6));
+    } else if (doing == 3) {
+        ADD(server.world, .at = vec(0, 1, -1.5f), .velocity = vec(0, 0, 30), .mass = 30, .restitution = 1,
+            .name = "ball");
+    }
+    walk(server, velocity, seconds);
+    walk(client, X_AXIS, 0.1f);
+    walk(client, ORIGIN, seconds);
+    if (doing == 3) {
+        expect_ok(phy_body_destroy(server.world, phy_body_find(server.world, "ball")));
+    }
+    const phy_character_state sent = state_of(server);
+    expect_ok(phy_character_set_state(client.world, client.character, &sent));
+    expect_equal(state_of(client).on_ground, sent.on_ground);
+    expect_vector(state_of(client).velocity, sent.velocity, 0);
+    for (int i = 0; i < 60; i++) {
+        if (i == 0 && doing == 2) {
+            expect(phy_character_jump(server.world, server.character, 3) &&
+                   phy_character_jump(client.world, client.character, 3));
+        }
+        expect_vector(walk(client, velocity, STEP).end, walk(server, velocity, STEP).end, 1e-3f);
+    }
+}
+
+/* Each file has a character a sixth of a second into a launch of (1, 5, 0) m/s, another on a platform that moves at
+ * 2 m/s along Z, and a rig. */
+static void characters_and_rigs_saved_in_each_layout_open_whole(void) {
+    static char bytes[16384];
+    FILE *file =
+        fopen(CHOOSE("version 1", "version 2") ? KIT_FOLDER "/layout-2.world" : KIT_FOLDER "/layout-1.world", "rb");
+    expect(file);
+    const size_t size = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    phy_world *world = make_world();
+    expect_ok(phy_world_restore(world, bytes, size));
+    const walker jumper = {world, phy_body_character(world, phy_body_find(world, "jumper"))};
+    const walker rider = {world, phy_body_character(world, phy_body_find(world, "rider"))};
+    const phy_rig braid = {phy_node_find(world, NO_NODE, "braid").id};
+    const phy_character_settings settings = phy_character_settings_of(world, jumper.character);
+    expect(settings.radius == 0.25f && settings.mass == 60 && phy_rig_settings_of(world, braid).drag == 3);
+    expect_vector(state_of(rider).ground_velocity, vec(0, 0, 2), 1e-4f);
+    const phy_vec3 start = feet_of(rider);
+    for (int i = 0; i < 20; i++) {
+        expect_ok(phy_character_move(world, rider.character, ORIGIN, STEP));
+        expect_ok(phy_rig_before_step(world, braid));
+        stand(jumper, STEP);
+    }
+    expect_vector(feet_of(jumper), vec(0.5f, 2.5f - GRAVITY / 8, 0), 1e-3f);
+    expect_vector(phy_vec3_sub(feet_of(rider), start), vec(0, 0, 40 * STEP), 1e-3f);
 }
 
 static void damaged_state_is_refused_or_harmless(void) {
@@ -221,6 +298,7 @@ static void a_move_past_the_range_of_numbers_is_refused_and_it_can_go_on(void) {
 MAIN(CASE(a_bad_def_is_refused_by_name_and_creates_nothing), CASE(a_bad_call_is_refused_and_changes_nothing),
      CASE(it_crouches_under_a_beam_and_has_no_room_to_stand_there),
      CASE(a_launch_follows_its_parabola_and_a_teleport_ends_it),
-     CASE(it_rolls_back_with_the_world_and_its_handle_works_in_another), CASE(damaged_state_is_refused_or_harmless),
-     CASE(a_move_past_the_range_of_numbers_is_refused_and_it_can_go_on),
+     CASE(it_rolls_back_with_the_world_and_its_handle_works_in_another),
+     CASE(given_a_servers_state_it_goes_on_as_it_does_there), CASE(characters_and_rigs_saved_in_each_layout_open_whole),
+     CASE(damaged_state_is_refused_or_harmless), CASE(a_move_past_the_range_of_numbers_is_refused_and_it_can_go_on),
      CASE(in_a_jumble_it_never_enters_a_solid_or_hangs_in_the_air))

@@ -69,6 +69,77 @@ static void a_jump_on_a_moving_platform_comes_down_where_it_began(void) {
     expect_near((float)seen.airborne_steps * STEP, 8 / GRAVITY, 0.08f); /* 2 v / g */
 }
 
+/* A closed room 3 m wide, with its floor at y = 0. */
+static phy_body add_cabin(phy_world *world, phy_body_type type, float height) {
+    const phy_body cabin =
+        ADD(world, .type = type, .shape = box(1.5f, 0.1f, 1.5f), .offset = vec(0, -0.1f, 0), .mass = 1e6f);
+    expect_ok(phy_body_set_gravity_scale(world, cabin, 0));
+    add_shape(world, cabin, box(1.5f, 0.1f, 1.5f), vec(0, height + 0.1f, 0));
+    for (int i = 0; i < 2; i++) {
+        const float side = i ? 1.6f : -1.6f;
+        add_shape(world, cabin, box(0.1f, 2, 1.5f), vec(side, 1.5f, 0));
+        add_shape(world, cabin, box(1.5f, 2, 0.1f), vec(0, 1.5f, side));
+    }
+    return cabin;
+}
+
+/* Puts a cabin, the walker in it and a body that may be none in steady motion. */
+static void set_in_motion(walker who, phy_body cabin, phy_body load, phy_vec3 velocity) {
+    expect_ok(phy_body_set_linear_velocity(who.world, cabin, velocity));
+    if (load.id != 0) {
+        expect_ok(phy_body_set_linear_velocity(who.world, load, velocity));
+    }
+    stand(who, 0.1f);
+}
+
+static void a_jump_in_a_steadily_moving_cabin_is_as_in_one_at_rest(void) {
+    const phy_body_type type = CHOOSE("kinematic", "dynamic") ? PHY_DYNAMIC : PHY_KINEMATIC;
+    const phy_vec3 way =
+        (phy_vec3[]){X_AXIS, Y_AXIS, {0, -1, 0}, vary_direction("way", Z_AXIS)}[CHOOSE("train", "up", "down", "any")];
+    const phy_vec3 velocity = phy_vec3_scale(way, vary("speed", 30, 2, 45));
+    const float leap = vary("leap", 3.3f, 6, 2);
+    const phy_vec3 stick = vec(vary("walk", 0, -2, 3), 0, 0);
+    walker who[2];
+    phy_body cabin[2];
+    for (int i = 0; i < 2; i++) {
+        phy_world *world = make_world();
+        cabin[i] = add_cabin(world, type, 2.5f);
+        who[i] = add_standing_walker(world, vec(1, 0, -1.1f));
+        set_in_motion(who[i], cabin[i], NO_BODY, i ? velocity : ORIGIN);
+        expect(phy_character_jump(world, who[i].character, leap));
+    }
+    for (int i = 0; i < 60; i++) {
+        walk(who[0], stick, STEP);
+        walk(who[1], stick, STEP);
+        expect_vector(place_on(who[1], cabin[1]), place_on(who[0], cabin[0]), 5e-3f);
+    }
+    expect(state_of(who[1]).on_ground);
+}
+
+static void a_jump_ends_when_what_is_on_its_head_meets_the_ceiling(void) {
+    phy_world *world = make_world();
+    const int count = 1 + (int)CHOOSE("one box", "two");
+    const float room = vary("room", 0.2f, 0.02f, 0.4f), ceiling = 1.8f + 0.2f * (float)count + room;
+    const phy_body cabin = add_cabin(world, PHY_KINEMATIC, ceiling);
+    const walker who = add_standing_walker(world, ORIGIN);
+    phy_body top = NO_BODY;
+    for (int i = 0; i < count; i++) {
+        top = ADD(world, .shape = box(0.4f, 0.1f, 0.4f), .at = vec(0, 1.9f + 0.2f * (float)i, 0),
+                  .mass = vary("mass", 5, 0.5f, 30));
+    }
+    const float lift = count == 1 ? vary("lift's speed", 0, -6, 6) : 0;
+    set_in_motion(who, cabin, top, vec(0, lift, 0));
+    stand(who, 0.2f);
+    expect(phy_character_jump(world, who.character, vary("leap", 5, 12, 5)));
+    float highest = 0;
+    for (int i = 0; i < 20; i++) {
+        stand(who, STEP);
+        highest = fmaxf(highest, place_on(who, cabin).y);
+        expect_below(height_of(world, top) + 0.1f - height_of(world, cabin), ceiling + 0.02f);
+    }
+    expect_near(highest, room, 0.02f);
+}
+
 static void a_moving_wall_pushes_it_and_never_through_the_level(void) {
     phy_world *world = make_world();
     const phy_vec3 points[] = {{-40, 0, 0}, {3, 0, 0}, {3, 3, 0}};
@@ -148,6 +219,25 @@ static void it_jumps_up_through_a_one_way_ledge_and_lands_on_it(void) {
     expect_near(stand(who, 1).end.y, 0, 1e-3f);
 }
 
+static void it_stands_on_one_ledge_of_a_one_way_mesh_with_its_head_in_the_next(void) {
+    require_feature(PHY_FEATURE_SURFACES);
+    phy_world *world = make_world();
+    const float spacing = vary("spacing", 1.2f, 0.7f, 1.7f);
+    phy_vec3 corners[9];
+    for (int i = 0; i < 9; i++) {
+        corners[i] = (phy_vec3[]){{-9, 0, -9}, {0, 0, 9}, {9, 0, -9}}[i % 3];
+        corners[i].y = spacing * floorf((float)i / 3);
+    }
+    const uint32_t indices[] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
+    const phy_body ledges =
+        ADD(world, .type = PHY_STATIC, .shape = own_mesh(phy_mesh_create_triangles(corners, 9, indices, 3)));
+    expect_ok(phy_collider_set_one_way(world, collider_of(world, ledges), Y_AXIS));
+    const walker who = add_standing_walker(world, ORIGIN);
+    expect_vector(walk(who, X_AXIS, 1).end, X_AXIS, 1e-3f);
+    expect(phy_character_jump(world, who.character, sqrtf(2 * GRAVITY * (spacing + 0.05f))));
+    expect_near(stand(who, 1.5f).end.y, spacing, 1e-3f);
+}
+
 static void it_lands_on_a_one_way_lift_that_is_rising(void) {
     require_feature(PHY_FEATURE_SURFACES);
     phy_world *world = make_world();
@@ -207,14 +297,18 @@ static void it_stands_still_on_a_loose_crate(void) {
     expect_same(state_of(who).ground.body, crate);
 }
 
-static void a_ball_that_hits_it_bounces_off_and_does_not_move_it(void) {
+static void it_rolls_off_a_loose_ball_no_faster_than_the_drop_allows(void) {
     phy_world *world = make_world();
     add_ground(world);
-    const walker who = add_standing_walker(world, ORIGIN);
-    const phy_body ball = ADD(world, .at = vec(2, 0.5f, 0), .velocity = vec(-5, 0, 0), .mass = 5);
-    expect_vector(stand(who, 2).end, ORIGIN, 1e-3f);
-    expect_above(position_of(world, ball).x, 0.75f);
-    expect_near(walk(who, vec(-1, 0, 0), 1).end.x, -1, 1e-3f);
+    const float radius = vary("radius", 0.5f, 0.15f, 1.5f);
+    ADD(world, .shape = phy_shape_sphere(radius), .at = vec(0, radius, 0), .mass = vary("mass", 5, 0.4f, 300));
+    const walker who = add_walker(world, vec(vary("offset", 0.06f, 0.3f, 0.1f) * radius, 2 * radius, 0));
+    for (int i = 0; i < 300; i++) {
+        const journey seen = stand(who, STEP);
+        const float speed = hypotf(seen.end.x - seen.start.x, seen.end.z - seen.start.z) / STEP;
+        expect_below(speed, sqrtf(2 * GRAVITY * (2 * radius + 0.01f - seen.end.y)));
+    }
+    expect_near(feet_of(who).y, 0, 1e-3f);
 }
 
 static void it_sets_off_triggers_and_walks_through_them(void) {
@@ -241,7 +335,15 @@ static void filters_and_excluded_pairs_let_it_through(void) {
     add_ground(world);
     const phy_body wall = add_block(world, vec(1, 0, -5), vec(2, 3, 5));
     const walker who = add_standing_walker(world, ORIGIN);
-    if (CHOOSE("filter", "pair") == 0) {
+    const unsigned by = CHOOSE("filter", "pair", "layer", "group");
+    const phy_collider capsule = collider_of(world, phy_character_body(world, who.character));
+    if (by == 2) {
+        expect_ok(phy_collider_set_wide_filter(world, capsule, (phy_wide_filter){1, ~PHY_LAYER(40)}));
+        expect_ok(phy_collider_set_wide_filter(world, collider_of(world, wall), (phy_wide_filter){PHY_LAYER(40), 1}));
+    } else if (by == 3) {
+        expect_ok(phy_collider_set_group(world, capsule, -3));
+        expect_ok(phy_collider_set_group(world, collider_of(world, wall), -3));
+    } else if (by == 0) {
         phy_character_settings settings = phy_character_settings_of(world, who.character);
         settings.filter.mask = 1;
         expect_ok(phy_character_set_settings(world, who.character, settings));
@@ -289,11 +391,15 @@ static void from_before_step_it_rides_the_same_at_any_frame_rate(void) {
 MAIN(CASE(it_rides_a_platform_in_any_direction_without_lag),
      CASE(it_keeps_its_place_on_a_platform_that_swings_to_and_fro), CASE(a_turntable_carries_it_round_and_turns_it),
      CASE(a_jump_on_a_moving_platform_comes_down_where_it_began),
+     CASE(a_jump_in_a_steadily_moving_cabin_is_as_in_one_at_rest),
+     CASE(a_jump_ends_when_what_is_on_its_head_meets_the_ceiling),
      CASE(a_moving_wall_pushes_it_and_never_through_the_level), CASE(a_lift_cannot_press_it_through_a_ceiling),
      CASE(it_falls_when_its_ground_is_destroyed), CASE(a_belt_adds_its_speed_and_reports_its_surface),
-     CASE(it_jumps_up_through_a_one_way_ledge_and_lands_on_it), CASE(it_lands_on_a_one_way_lift_that_is_rising),
-     CASE(it_pushes_a_crate_only_if_its_force_beats_friction), CASE(it_cannot_push_a_crate_through_a_wall),
-     CASE(its_weight_sinks_a_sprung_platform_by_mg_over_k), CASE(it_stands_still_on_a_loose_crate),
-     CASE(a_ball_that_hits_it_bounces_off_and_does_not_move_it), CASE(it_sets_off_triggers_and_walks_through_them),
-     CASE(filters_and_excluded_pairs_let_it_through), CASE(two_characters_that_meet_head_on_come_to_rest_touching),
+     CASE(it_jumps_up_through_a_one_way_ledge_and_lands_on_it),
+     CASE(it_stands_on_one_ledge_of_a_one_way_mesh_with_its_head_in_the_next),
+     CASE(it_lands_on_a_one_way_lift_that_is_rising), CASE(it_pushes_a_crate_only_if_its_force_beats_friction),
+     CASE(it_cannot_push_a_crate_through_a_wall), CASE(its_weight_sinks_a_sprung_platform_by_mg_over_k),
+     CASE(it_stands_still_on_a_loose_crate), CASE(it_rolls_off_a_loose_ball_no_faster_than_the_drop_allows),
+     CASE(it_sets_off_triggers_and_walks_through_them), CASE(filters_and_excluded_pairs_let_it_through),
+     CASE(two_characters_that_meet_head_on_come_to_rest_touching),
      CASE(from_before_step_it_rides_the_same_at_any_frame_rate))

@@ -110,6 +110,38 @@ static void it_climbs_a_ledge_at_a_crawl_only_if_that_is_within_its_step_height(
     expect_near(seen.highest, seen.end.y, 3e-3f);
 }
 
+static void it_passes_between_a_sill_and_a_lintel_only_if_it_fits(void) {
+    phy_world *world = make_world();
+    const bool too_low = CHOOSE("it fits", "3 cm short");
+    const float sill = vary("sill", 0.2f, 0.3f, 0.04f), depth = vary("depth", 0.2f, 0.02f, 2);
+    const float opening = too_low ? 1.77f : 1.8f + vary("room to spare", 0.1f, 0.01f, 0.3f);
+    const phy_vec3 points[] = {{-40, 0, 0}, {0, 0, 0}, {0, sill, 0}, {depth, sill, 0}, {depth, 0, 0}, {40, 0, 0}};
+    add_profile(world, CHOOSE_BUILDING(), points, COUNT(points));
+    const float eaves = CHOOSE("hatch", "low ceiling") ? 3 : 0;
+    add_block(world, vec(-eaves, sill + opening, -30), vec(depth, 5, 30));
+    const walker who = add_sized_walker(world, vec(-1, 0, 0), vary("radius", 0.3f, 0.1f, 0.5f), 0.3f);
+    const phy_vec3 velocity = heading(vary("heading", 0, -1, 1), vary("speed", 2, 12, 0.8f));
+    const journey seen = walk(who, velocity, (depth + 2) / velocity.x);
+    expect(too_low ? seen.end.x < 0 : seen.end.x > depth + 0.7f);
+    expect_equal(seen.crushed_steps, 0);
+}
+
+static void it_climbs_stairs_while_it_presses_on_a_wall_that_leans_either_way(void) {
+    phy_world *world = make_world();
+    const float rise = vary("rise", 0.18f, 0.1f, 0.28f);
+    add_stairs(world, CHOOSE_BUILDING(), rise, 0.28f);
+    const float lean = vary("degrees", 0.5f, 30, 0.02f) * DEGREE * (CHOOSE("over it", "away") ? 1 : -1);
+    const phy_quat turn = phy_quat_from_axis_angle(X_AXIS, lean);
+    ADD(world, .type = PHY_STATIC, .shape = box(30, 9, 0.1f), .at = vec(0, 1.5f, 0.9f), .turn = turn);
+    const walker who = add_sized_walker(world, vec(-2, 0, -0.5f), vary("radius", 0.3f, 0.2f, 0.4f), 0.3f);
+    walk(who, vec(0, 0, 4), 0.5f);
+    const phy_vec3 velocity = heading(vary("heading", 0.46f, 0.1f, 1.1f), vary("speed", 2.2f, 1, 8));
+    const journey seen = walk(who, velocity, 4.5f / velocity.x);
+    expect_near(seen.end.y, STAIR_COUNT * rise, 1e-3f);
+    expect_near(seen.end.x, 2.5f, 0.3f);
+    expect_equal(seen.airborne_steps, 0);
+}
+
 static void it_can_stop_anywhere_on_stairs(void) {
     phy_world *world = make_world();
     add_stairs(world, CHOOSE_BUILDING(), 0.25f, 0.3f);
@@ -342,7 +374,9 @@ static void in_a_2d_world_it_stays_in_its_plane(void) {
 MAIN(CASE(it_crosses_flat_ground_of_any_kind_at_its_speed),
      CASE(it_slides_along_a_wall_and_keeps_the_speed_that_is_along_it), CASE(it_reports_the_wall_that_stopped_it),
      CASE(it_walks_up_and_down_stairs_without_leaving_the_ground),
-     CASE(it_climbs_a_ledge_at_a_crawl_only_if_that_is_within_its_step_height), CASE(it_can_stop_anywhere_on_stairs),
+     CASE(it_climbs_a_ledge_at_a_crawl_only_if_that_is_within_its_step_height),
+     CASE(it_passes_between_a_sill_and_a_lintel_only_if_it_fits),
+     CASE(it_climbs_stairs_while_it_presses_on_a_wall_that_leans_either_way), CASE(it_can_stop_anywhere_on_stairs),
      CASE(it_steps_over_low_things_with_no_flat_top),
      CASE(it_keeps_its_line_and_its_ground_on_a_slope_within_the_limit),
      CASE(a_slope_past_the_limit_stops_it_like_a_wall), CASE(it_slides_down_a_slope_past_the_limit),

@@ -48,6 +48,17 @@ static phy_status character_create(player *p) {
     return created(p, CHARACTER, made.id);
 }
 
+static phy_status character_set_state(player *p) {
+    phy_character_state state = {.size = sizeof state,
+                                 .pose = pose(p),
+                                 .velocity = vector(p, 5),
+                                 .on_ground = chance(p, 2),
+                                 .ground_velocity = vector(p, 2),
+                                 .free_velocity = vector(p, 5),
+                                 .skidding = chance(p, 2)};
+    return phy_character_set_state(world(p), character(p), given(p, &state));
+}
+
 static phy_status character_jump(player *p) {
     const bool jumped = phy_character_jump(world(p), character(p), number(p, 1, 5));
     player_note(p, &jumped, sizeof jumped);
@@ -71,6 +82,7 @@ static phy_status character_getters(player *p) {
 }
 
 static const random_call calls[] = {SETTERS(LIST_CALL) CALL(3, character_create, 0), CALL(1, character_jump, 0),
-                                    CALL(1, character_fits, 0), CALL(1, character_getters, 0)};
+                                    CALL(1, character_set_state, 0), CALL(1, character_fits, 0),
+                                    CALL(1, character_getters, 0)};
 
 const call_topic character_calls = {calls, COUNT(calls), 3};

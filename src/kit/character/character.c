@@ -1,11 +1,8 @@
 /* Making, changing and reading characters. */
 #include "base/check.h"
-#include "kit/character/mover.h"
+#include "kit/character/depenetrate.h"
+#include "kit/character/slide.h"
 #include "kit/report.h"
-
-/* Of the radius: 9 mm for a person. Its collider is this much thinner than it is, so that the solver does not press on
- * a crate that the character has stopped at, or on a raft that it stands on. */
-static const float COLLIDER_INSET = 1.0f / 32;
 
 void phy_character_def_init(phy_character_def *def, size_t size) {
     const phy_character_def full = {.pose = phy_pose_identity(),
@@ -24,7 +21,7 @@ void phy_character_def_init(phy_character_def *def, size_t size) {
 
 static phy_collider_def capsule_def(const phy_character_settings *settings) {
     phy_collider_def def =
-        phy_collider_def_default(phyi_character_capsule(settings, COLLIDER_INSET * settings->radius));
+        phy_collider_def_default(phyi_character_capsule(settings, PHYI_COLLIDER_INSET * settings->radius));
     def.pose = phy_pose_at(0, settings->height / 2, 0);
     def.filter = settings->filter;
     return def;
@@ -81,7 +78,7 @@ phy_body phy_character_body(const phy_world *world, phy_character character) {
 
 phy_status phy_character_set_settings(phy_world *world, phy_character handle, phy_character_settings settings) {
     phyi_character character;
-    phy_status status = phyi_character_load(world, handle, &character);
+    phy_status status = phyi_character_open_to_edit(world, handle, &character);
     if (status != PHY_OK) {
         return status;
     }
@@ -94,7 +91,9 @@ phy_status phy_character_set_settings(phy_world *world, phy_character handle, ph
         status = phy_collider_set_shape(world, character.record.capsule, capsule.shape);
         status = status == PHY_OK ? phy_collider_set_pose(world, character.record.capsule, capsule.pose) : status;
     }
-    status = status == PHY_OK ? phy_collider_set_filter(world, character.record.capsule, capsule.filter) : status;
+    if (settings.filter.membership != old->filter.membership || settings.filter.mask != old->filter.mask) {
+        status = status == PHY_OK ? phy_collider_set_filter(world, character.record.capsule, capsule.filter) : status;
+    }
     status = status == PHY_OK ? phy_body_set_mass(world, character.body, settings.mass) : status;
     if (status == PHY_OK) {
         character.record.settings = settings;
@@ -137,14 +136,14 @@ bool phy_character_fits(const phy_world *world, phy_character handle, float heig
 static void take_off(phy_world *world, phyi_character *character, phy_vec3 velocity) {
     phyi_character_record *record = &character->record;
     record->ground = (phyi_character_contact){0};
-    record->ground_velocity = phy_vec3_zero();
+    record->ground_velocity = record->inertial_force = phy_vec3_zero();
     record->free_velocity = velocity;
     phyi_character_store(world, character);
 }
 
 bool phy_character_jump(phy_world *world, phy_character handle, float speed) {
     phyi_character character;
-    if (phyi_character_load(world, handle, &character) != PHY_OK) {
+    if (phyi_character_open_to_edit(world, handle, &character) != PHY_OK) {
         return false;
     }
     const phy_vec3 leap = phy_quat_rotate(character.pose.rotation, phy_vec3_make(0, speed, 0));
@@ -154,27 +153,29 @@ bool phy_character_jump(phy_world *world, phy_character handle, float speed) {
     }
     const bool grounded = character.record.ground.body.id != 0;
     if (grounded) {
-        take_off(world, &character, phy_vec3_add(character.record.ground_velocity, leap));
+        const phy_vec3 velocity = phy_vec3_add(character.record.ground_velocity, character.record.free_velocity);
+        take_off(world, &character, phy_vec3_add(velocity, leap));
     }
     return grounded;
 }
 
 phy_status phy_character_launch(phy_world *world, phy_character handle, phy_vec3 velocity) {
     phyi_character character;
-    const phy_status status = phyi_character_load(world, handle, &character);
+    const phy_status status = phyi_character_open_to_edit(world, handle, &character);
     if (status != PHY_OK) {
         return status;
     }
     if (!phyi_character_check_velocity(world, velocity)) {
         return phyi_character_report(world, &character);
     }
+    character.record.flags &= ~(uint32_t)PHYI_CHARACTER_SKIDDING;
     take_off(world, &character, velocity);
     return PHY_OK;
 }
 
 phy_status phy_character_teleport(phy_world *world, phy_character handle, phy_pose pose) {
     phyi_character character;
-    phy_status status = phyi_character_load(world, handle, &character);
+    phy_status status = phyi_character_open_to_edit(world, handle, &character);
     status = status == PHY_OK ? phy_body_teleport(world, character.body, pose) : status;
     if (status == PHY_OK) {
         character.pose = pose;
@@ -203,8 +204,66 @@ void phy_character_read_state(const phy_world *world, phy_character handle, phy_
                                       .ground_velocity = record->ground_velocity,
                                       .turn = record->turn,
                                       .landing_speed = record->landing_speed,
-                                      .crushed = record->crushed != 0};
+                                      .crushed = record->flags & PHYI_CHARACTER_CRUSHED,
+                                      .free_velocity = record->free_velocity,
+                                      .shove_speed = record->shove_speed,
+                                      .skidding = record->flags & PHYI_CHARACTER_SKIDDING};
     phyi_write_def(state, size, &full, sizeof full);
+}
+
+static bool check_state(const phy_world *world, phy_character_state *state) {
+    const bool planar = phy_world_definition(world).dimension == PHY_2D;
+    return phyi_check_pose("pose", &state->pose) && phyi_check_vector("velocity", state->velocity) &&
+           phyi_check_vector("ground_velocity", state->ground_velocity) &&
+           phyi_check_vector("free_velocity", state->free_velocity) &&
+           phyi_check_vector("the sum of ground_velocity and free_velocity",
+                             phy_vec3_add(state->ground_velocity, state->free_velocity)) &&
+           (!planar || (state->ground_velocity.z == 0 && state->free_velocity.z == 0) ||
+            PHYI_REFUSE("in a 2D world, the z of ground_velocity and free_velocity must be 0"));
+}
+
+/* Gives the record the ground under the character's pose, or else the velocity of the ground that it has lost. */
+static void find_ground(const phy_world *world, phyi_character *character, phy_vec3 ground_velocity) {
+    phyi_character_record *record = &character->record;
+    phyi_mover mover = phyi_mover_start(world, character, 0);
+    phyi_mover_depenetrate(&mover);
+    const float feet = phyi_mover_height(&mover, mover.position);
+    mover.step_base = feet + record->settings.radius; /* it may stand on any edge that its round bottom touches */
+    if (phyi_mover_snap_to_ground(&mover, record->settings.snap_distance + mover.skin, phy_vec3_zero())) {
+        record->ground = phyi_character_contact_of(&mover.ground);
+        record->ground_pose = phy_body_pose(world, mover.ground.body);
+        record->ground_velocity = ground_velocity;
+        record->step_base = mover.step_base - feet;
+    } else {
+        record->free_velocity = phy_vec3_add(record->free_velocity, ground_velocity);
+    }
+}
+
+phy_status phy_character_set_state(phy_world *world, phy_character handle, const phy_character_state *given) {
+    phyi_character character;
+    phy_status status = phyi_character_open_to_edit(world, handle, &character);
+    if (status != PHY_OK) {
+        return status;
+    }
+    phy_character_state state = {0};
+    if (!phyi_read_def(&state, sizeof state, given, "phy_character_state_of") || !check_state(world, &state)) {
+        return phyi_character_report(world, &character);
+    }
+    phyi_character_record *record = &character.record;
+    phyi_character_forget_motion(record);
+    character.pose = state.pose;
+    record->velocity = state.velocity;
+    record->free_velocity = state.free_velocity;
+    record->flags = state.skidding ? PHYI_CHARACTER_SKIDDING : 0;
+    status = phyi_mover_prepare_queries(world, state.pose.position);
+    if (status == PHY_OK && state.on_ground) {
+        find_ground(world, &character, state.ground_velocity);
+    }
+    status = status == PHY_OK ? phy_body_teleport(world, character.body, state.pose) : status;
+    if (status == PHY_OK) {
+        phyi_character_store(world, &character);
+    }
+    return status;
 }
 
 size_t phy_character_hits(const phy_world *world, phy_character handle, phy_hit *out, size_t capacity) {

@@ -22,14 +22,10 @@ typedef struct overlaps {
     int count;
 } overlaps;
 
-static bool is_deeper(const phy_hit *a, const phy_hit *b) {
-    return a->distance != b->distance ? a->distance < b->distance : a->collider.id < b->collider.id;
-}
-
 static void keep_overlap(const phy_hit *overlap, void *context) {
     overlaps *found = context;
     int place = found->count;
-    for (; place > 0 && is_deeper(overlap, &found->hits[place - 1]); place--) {
+    for (; place > 0 && phyi_hit_is_nearer(overlap, &found->hits[place - 1]); place--) {
         if (place < PHYI_MAX_PLANES) {
             found->hits[place] = found->hits[place - 1];
         }

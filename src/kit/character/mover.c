@@ -1,12 +1,9 @@
 #include "kit/character/mover.h"
 
-#include <physics/backend/scene.h>
+#include "base/values.h"
+#include "kit/character/query.h"
 
 #include <float.h>
-
-enum {
-    MAX_IGNORED = 32 /* colliders that one cast may go through; any more stop it */
-};
 
 /* The skin width, as a fraction of the radius: 2.3 mm for a person, far above the error of a sweep and too little to
  * see. */
@@ -18,22 +15,8 @@ static const float SKIN_ROUNDINGS = 4;
 /* In clearances. A cast looks this far past its end, to see a wall that it would brush at 3 degrees or more. */
 static const float LOOK_AHEAD = 20;
 
-/* A surface that closes in by less than this for each metre moved is slid along, not hit. */
-static const float LEAST_CLOSING = 1e-4f;
-
 /* Lets ground of exactly the steepest slope be stood on, whatever the rounding of its normal. */
 static const float COSINE_SLACK = 1e-5f;
-
-/* What the filter callbacks of one query need. */
-typedef struct query_context {
-    const phyi_mover *mover;
-    phy_collider only;
-    phy_collider ignored[MAX_IGNORED];
-    int ignored_count;
-    float tolerance;
-    phyi_overlap_fn visit;
-    void *context;
-} query_context;
 
 phy_status phyi_mover_prepare_queries(const phy_world *world, phy_vec3 position) {
     phy_query_point(world, position, NULL, NULL, 0);
@@ -46,9 +29,14 @@ phyi_mover phyi_mover_start(const phy_world *world, const phyi_character *charac
     const float radius = record->settings.radius;
     const float rounding = SKIN_ROUNDINGS * FLT_EPSILON * phy_vec3_length(pose.position);
     const float skin = fminf(fmaxf(SKIN_SHARE * radius, rounding), radius / 8);
+    const phy_collider_def capsule = phy_collider_is_valid(world, record->capsule)
+                                         ? phy_collider_definition(world, record->capsule)
+                                         : (phy_collider_def){0};
     return (phyi_mover){.world = world,
                         .body = character->body,
                         .settings = record->settings,
+                        .wide_filter = capsule.wide_filter,
+                        .group = capsule.group,
                         .rotation = pose.rotation,
                         .up = phy_vec3_normalize(phy_quat_rotate(pose.rotation, phy_vec3_make(0, 1, 0))),
                         .planar = phy_world_definition(world).dimension == PHY_2D,
@@ -59,6 +47,7 @@ phyi_mover phyi_mover_start(const phy_world *world, const phyi_character *charac
                         .origin = pose.position,
                         .position = pose.position,
                         .velocity = record->free_velocity,
+                        .skidding = record->flags & PHYI_CHARACTER_SKIDDING,
                         .ground = phyi_character_hit_of(&record->ground)};
 }
 
@@ -69,18 +58,6 @@ void phyi_mover_shift(phyi_mover *mover, phy_vec3 displacement) {
     mover->position = phy_vec3_add(mover->position, displacement);
 }
 
-static phy_pose capsule_pose(const phyi_mover *mover) {
-    return phy_pose_make(phy_vec3_add_scaled(mover->position, mover->up, mover->settings.height / 2), mover->rotation);
-}
-
-static bool is_dynamic(const phyi_mover *mover, phy_body body) {
-    return phy_body_type_of(mover->world, body) == PHY_DYNAMIC;
-}
-
-static bool is_light(const phyi_mover *mover, phy_body body) {
-    return is_dynamic(mover, body) && phy_body_mass(mover->world, body) <= mover->settings.mass;
-}
-
 static bool is_beside_character(const phyi_mover *mover, const phy_hit *hit) {
     return phy_body_character(mover->world, hit->body).id != 0 &&
            fabsf(phyi_mover_height(mover, hit->normal)) < mover->floor_cosine;
@@ -89,56 +66,13 @@ static bool is_beside_character(const phyi_mover *mover, const phy_hit *hit) {
 /* How far the full capsule may move toward a hit of the thinner one. Two characters move in the same step, and each
  * sees only where the other was, so each takes half of the gap between them. */
 static float free_distance(const phyi_mover *mover, const phy_hit *hit, phy_vec3 direction) {
-    const float closing = fmaxf(-phy_vec3_dot(hit->normal, direction), LEAST_CLOSING);
+    const float closing = fmaxf(-phy_vec3_dot(hit->normal, direction), PHYI_LEAST_CLOSING);
     const float room = hit->distance - mover->clearance / closing;
     const float taken = phy_vec3_dot(hit->normal, phy_vec3_sub(mover->origin, mover->position)) / closing;
     return fmaxf(is_beside_character(mover, hit) ? fminf(room, (room - taken) / 2) : room, 0);
 }
 
-static bool is_obstacle(const phyi_mover *mover, phy_body body) {
-    const phy_body_type type = phy_body_type_of(mover->world, body);
-    switch (mover->obstacles) {
-    case PHYI_STATIC_BODIES:
-        return type == PHY_STATIC;
-    case PHYI_STILL_BODIES:
-        return body.id != mover->ground.body.id && type != PHY_DYNAMIC && !phy_body_is_awake(mover->world, body);
-    case PHYI_ALL_BODIES:
-        break;
-    }
-    return true;
-}
-
-static bool accepts(const phy_world *world, phy_collider collider, void *context) {
-    const query_context *query = context;
-    for (int i = 0; i < query->ignored_count; i++) {
-        if (query->ignored[i].id == collider.id) {
-            return false;
-        }
-    }
-    const phy_body body = phy_collider_body(world, collider);
-    return (query->only.id == 0 || query->only.id == collider.id) && is_obstacle(query->mover, body) &&
-           !phy_body_is_pair_excluded(world, query->mover->body, body);
-}
-
-static phy_query_filter filter_of(query_context *query) {
-    phy_query_filter filter = phy_query_filter_default();
-    filter.filter = query->mover->settings.filter;
-    filter.exclude = query->mover->body;
-    filter.accept = accepts;
-    filter.context = query;
-    return filter;
-}
-
-static void flatten_normal(const phyi_mover *mover, phy_hit *hit) {
-    const phy_vec3 flat = phy_vec3_make(hit->normal.x, hit->normal.y, 0);
-    if (mover->planar && phy_vec3_length(flat) > LEAST_CLOSING) {
-        hit->normal = phy_vec3_normalize(flat);
-    }
-}
-
-/* Whether a hit, or an overlap, is on a one-way collider that lets it through. One that is moving may have come that
- * much farther into the character since its last move. */
-static bool is_let_through(const phyi_mover *mover, const phy_hit *hit, float separation) {
+bool phyi_mover_is_let_through(const phyi_mover *mover, const phy_hit *hit, float separation) {
     const phy_vec3 one_way = phy_collider_definition(mover->world, hit->collider).one_way;
     if (phy_vec3_dot(one_way, one_way) == 0) {
         return false;
@@ -149,38 +83,120 @@ static bool is_let_through(const phyi_mover *mover, const phy_hit *hit, float se
     return !phy_one_way_stops(side, hit->normal, separation + fmaxf(rise, 0));
 }
 
+/* Whether a hit is on the side of something that could not carry it along. */
+static bool gives_way(const phyi_mover *mover, const phy_hit *hit) {
+    return !phyi_mover_can_stand(mover, hit->normal) &&
+           (phyi_mover_is_light(mover, hit->body) || is_beside_character(mover, hit));
+}
+
 /* Hits that do not stop it: a one-way collider from behind, a convex collider that it is inside and leaving (a mesh may
- * have more of itself ahead), and a light body on its head, which the solver will lift. */
+ * have more of itself ahead), what a skid shoves, and a light body on its head, which the solver will lift. */
 static bool is_ignored(const phyi_mover *mover, const phy_hit *hit, phy_vec3 direction) {
-    if (is_let_through(mover, hit, hit->distance > 0 ? 0 : -INFINITY)) {
+    if (phyi_mover_is_let_through(mover, hit, hit->distance > 0 ? 0 : -INFINITY)) {
         return true;
     }
-    if (hit->distance <= 0 && phy_vec3_dot(hit->normal, direction) > -LEAST_CLOSING) {
+    if (mover->obstacles == PHYI_FIRM_BODIES && !phyi_mover_can_stand(mover, hit->normal) &&
+        (phyi_mover_is_dynamic(mover, hit->body) || phyi_character_is_movable(mover->world, hit->body))) {
+        return true;
+    }
+    if (hit->distance <= 0 && phy_vec3_dot(hit->normal, direction) > -PHYI_LEAST_CLOSING) {
         const phy_shape shape = phy_collider_definition(mover->world, hit->collider).shape;
-        return shape.type != PHY_MESH || is_dynamic(mover, hit->body) ||
+        return shape.type != PHY_MESH || phyi_mover_is_dynamic(mover, hit->body) ||
                phy_mesh_definition(shape.mesh).type == PHY_MESH_HULL;
     }
-    return phyi_mover_height(mover, hit->normal) < -mover->floor_cosine && is_light(mover, hit->body);
+    return mover->obstacles != PHYI_LIGHT_BODIES && phyi_mover_is_overhead(mover, hit->normal) &&
+           phyi_mover_is_light(mover, hit->body);
+}
+
+/* A sweep gives one hit on a collider, and a one-way mesh that its head is passing through may have another ledge under
+ * its feet. So such a mesh is swept again with the ball at the capsule's bottom alone. */
+static bool sweep_feet(const phyi_mover *mover, phy_vec3 direction, float reach, phy_hit *hit) {
+    const phy_collider_def collider = phy_collider_definition(mover->world, hit->collider);
+    if (collider.shape.type != PHY_MESH || phyi_is_zero(collider.one_way)) {
+        return false;
+    }
+    phyi_mover_query query = {.mover = mover, .only = hit->collider};
+    const phy_query_filter filter = phyi_mover_filter(&query);
+    const float radius = mover->settings.radius;
+    const phy_pose ball = phy_pose_make(phy_vec3_add_scaled(mover->position, mover->up, radius), mover->rotation);
+    return phy_query_sweep(mover->world, phy_shape_sphere(radius - mover->clearance), ball, direction, reach, &filter,
+                           hit) &&
+           !is_ignored(mover, hit, direction);
+}
+
+/* A cast against one collider or, if that is none, against all that are not neighbors. */
+static bool sweep(const phyi_mover *mover, phy_collider only, phy_vec3 direction, float length, phy_hit *hit) {
+    phyi_mover_query query = {.mover = mover, .only = only};
+    const phy_query_filter filter = phyi_mover_filter(&query);
+    const float whole_way = length + phy_vec3_distance(mover->origin, mover->position);
+    float reach = length + whole_way + LOOK_AHEAD * mover->clearance; /* another character may come as far */
+    bool found = false;
+    phy_hit next;
+    while (phy_query_sweep(mover->world, phyi_character_capsule(&mover->settings, mover->clearance),
+                           phyi_mover_capsule_pose(mover), direction, reach, &filter, &next)) {
+        if (query.ignored_count == PHYI_MAX_IGNORED || !is_ignored(mover, &next, direction)) {
+            *hit = next;
+            found = true;
+            break;
+        }
+        query.ignored[query.ignored_count++] = next.collider;
+        if (sweep_feet(mover, direction, reach, &next)) {
+            *hit = next;
+            found = true;
+            reach = next.distance;
+        }
+    }
+    if (found) {
+        hit->distance = free_distance(mover, hit, direction);
+        phyi_mover_flatten_normal(mover, hit);
+    }
+    return found && hit->distance < length;
+}
+
+bool phyi_mover_cast_at(const phyi_mover *mover, const phyi_neighbor *neighbor, phy_vec3 displacement, phy_hit *hit) {
+    const phy_vec3 relative = phy_vec3_add_scaled(displacement, neighbor->velocity, -mover->span);
+    const float length = phy_vec3_length(relative);
+    phyi_mover seen = *mover; /* from the neighbor */
+    seen.position = phy_vec3_add_scaled(mover->position, neighbor->velocity, -mover->time);
+    if (!(length > 0) || !sweep(&seen, neighbor->nearest.collider, phy_vec3_normalize(relative), length, hit)) {
+        return false;
+    }
+    hit->distance /= length;
+    return phy_vec3_dot(relative, hit->normal) <
+           -PHYI_LEAST_CLOSING * phy_vec3_length(displacement); /* not mere rounding */
+}
+
+/* Shortens a cast that would rise past its headroom. */
+static bool meet_ceiling(const phyi_mover *mover, phy_vec3 direction, float length, phy_hit *hit) {
+    const phyi_headroom *room = &mover->headroom;
+    const float rise = phyi_mover_height(mover, direction) * length - room->rate * mover->span;
+    const float left = fmaxf(room->height + room->rate * mover->time - phyi_mover_height(mover, mover->position), 0);
+    if (room->ceiling.body.id == 0 || mover->obstacles == PHYI_STILL_BODIES ||
+        rise <= left + PHYI_LEAST_CLOSING * length) {
+        return false;
+    }
+    *hit = room->ceiling;
+    hit->distance = length * left / rise;
+    return true;
 }
 
 bool phyi_mover_cast(const phyi_mover *mover, phy_vec3 direction, float length, phy_hit *hit) {
-    query_context query = {.mover = mover};
-    const phy_query_filter filter = filter_of(&query);
-    const float whole_way = length + phy_vec3_distance(mover->origin, mover->position);
-    const float reach = length + whole_way + LOOK_AHEAD * mover->clearance; /* another character may come as far */
-    for (;;) {
-        if (!phy_query_sweep(mover->world, phyi_character_capsule(&mover->settings, mover->clearance),
-                             capsule_pose(mover), direction, reach, &filter, hit)) {
-            return false;
-        }
-        if (query.ignored_count == MAX_IGNORED || !is_ignored(mover, hit, direction)) {
-            break;
-        }
-        query.ignored[query.ignored_count++] = hit->collider;
+    bool found = sweep(mover, (phy_collider){0}, direction, length, hit);
+    phy_hit other;
+    if (meet_ceiling(mover, direction, length, &other) && (!found || other.distance < hit->distance)) {
+        *hit = other;
+        found = true;
     }
-    hit->distance = free_distance(mover, hit, direction);
-    flatten_normal(mover, hit);
-    return hit->distance < length;
+    for (uint32_t i = 0; mover->neighbors && i < mover->neighbors->count; i++) {
+        if (phyi_mover_cast_at(mover, &mover->neighbors->items[i], phy_vec3_scale(direction, length), &other) &&
+            (phy_vec3_dot(other.normal, direction) < -PHYI_LEAST_CLOSING || !gives_way(mover, &other)) &&
+            (!found || other.distance * length < hit->distance)) {
+            *hit = other;
+            hit->distance *= length;
+            found = true;
+        }
+    }
+    return found;
 }
 
 bool phyi_mover_advance(phyi_mover *mover, phy_vec3 *displacement, phy_hit *hit) {
@@ -193,37 +209,41 @@ bool phyi_mover_advance(phyi_mover *mover, phy_vec3 *displacement, phy_hit *hit)
 }
 
 bool phyi_mover_find_floor(const phyi_mover *mover, phy_vec3 origin, float length, phy_collider only, phy_hit *hit) {
-    query_context query = {.mover = mover, .only = only};
-    const phy_query_filter filter = filter_of(&query);
+    phyi_mover_query query = {.mover = mover, .only = only};
+    const phy_query_filter filter = phyi_mover_filter(&query);
     if (!phy_query_ray(mover->world, origin, phy_vec3_negate(mover->up), length, &filter, hit)) {
         return false;
     }
-    flatten_normal(mover, hit);
-    return phyi_mover_can_stand(mover, hit->normal) && !is_let_through(mover, hit, 0);
+    phyi_mover_flatten_normal(mover, hit);
+    return phyi_mover_can_stand(mover, hit->normal) && !phyi_mover_is_let_through(mover, hit, 0);
 }
 
-/* Overlaps with dynamic bodies are left to the solver, except for those that it stands on. This is a filter callback
- * that accepts nothing, so the query needs no output array and has no limit. */
+/* Overlaps with dynamic bodies are left to the solver, except for those that it stands on, and a character that it
+ * skids into is about to move on. This is a filter callback that phyi_mover_accepts nothing, so the query needs no
+ * output array and has no limit. */
 static bool measure_overlap(const phy_world *world, phy_collider collider, void *context) {
-    const query_context *query = context;
+    const phyi_mover_query *query = context;
     const phyi_mover *mover = query->mover;
     phy_hit hit;
-    if (accepts(world, collider, context) &&
-        phy_collider_distance(world, collider, phyi_character_capsule(&mover->settings, 0), capsule_pose(mover), 0,
-                              &hit) &&
-        hit.distance < -query->tolerance && !is_let_through(mover, &hit, hit.distance) &&
-        (!is_dynamic(mover, hit.body) || phyi_mover_can_stand(mover, hit.normal))) {
-        flatten_normal(mover, &hit);
+    if (phyi_mover_accepts(world, collider, context) &&
+        phy_collider_distance(world, collider, phyi_character_capsule(&mover->settings, 0),
+                              phyi_mover_capsule_pose(mover), 0, &hit) &&
+        hit.distance < -query->tolerance && !phyi_mover_is_let_through(mover, &hit, hit.distance) &&
+        (phyi_mover_can_stand(mover, hit.normal) ||
+         !(phyi_mover_is_dynamic(mover, hit.body) ||
+           (mover->skidding && phyi_character_is_movable(world, hit.body))))) {
+        phyi_mover_flatten_normal(mover, &hit);
         query->visit(&hit, query->context);
     }
     return false;
 }
 
 void phyi_mover_overlaps(const phyi_mover *mover, float tolerance, phyi_overlap_fn visit, void *context) {
-    query_context query = {.mover = mover, .tolerance = tolerance, .visit = visit, .context = context};
-    phy_query_filter filter = filter_of(&query);
+    phyi_mover_query query = {.mover = mover, .tolerance = tolerance, .visit = visit, .context = context};
+    phy_query_filter filter = phyi_mover_filter(&query);
     filter.accept = measure_overlap;
-    phy_query_overlap(mover->world, phyi_character_capsule(&mover->settings, 0), capsule_pose(mover), &filter, NULL, 0);
+    phy_query_overlap(mover->world, phyi_character_capsule(&mover->settings, 0), phyi_mover_capsule_pose(mover),
+                      &filter, NULL, 0);
 }
 
 void phyi_mover_add_hit(phyi_mover *mover, const phy_hit *hit) {
@@ -238,6 +258,24 @@ void phyi_mover_add_hit(phyi_mover *mover, const phy_hit *hit) {
     }
 }
 
+phy_material phyi_mover_ground_material(const phyi_mover *mover) {
+    const phy_collider_def collider = phy_collider_definition(mover->world, mover->ground.collider);
+    if (collider.shape.type == PHY_MESH) {
+        const phy_mesh_def mesh = phy_mesh_definition(collider.shape.mesh);
+        if (mesh.material_count > 0 && mover->ground.triangle < mesh.triangle_count) {
+            return mesh.materials[mesh.triangle_materials[mover->ground.triangle]];
+        }
+    }
+    return collider.material;
+}
+
 phy_vec3 phyi_mover_velocity_of(const phyi_mover *mover, const phy_hit *hit) {
-    return is_light(mover, hit->body) ? phy_vec3_zero() : phy_body_velocity_at(mover->world, hit->body, hit->point);
+    phy_vec3 velocity = phy_body_velocity_at(mover->world, hit->body, hit->point);
+    for (uint32_t i = 0; mover->neighbors && i < mover->neighbors->count; i++) {
+        const phyi_neighbor *neighbor = &mover->neighbors->items[i];
+        velocity =
+            neighbor->nearest.collider.id == hit->collider.id ? neighbor->velocity : velocity; /* as it was swept */
+    }
+    const float approach = phy_vec3_dot(velocity, hit->normal);
+    return approach > 0 && gives_way(mover, hit) ? phy_vec3_add_scaled(velocity, hit->normal, -approach) : velocity;
 }

@@ -98,7 +98,9 @@ bool phyi_planes_nearest(const phyi_planes *planes, phy_vec3 desired, phy_vec3 *
 }
 
 phy_vec3 phyi_planes_clip(const phyi_planes *planes, phy_vec3 desired) {
+    phyi_planes through_origin = *planes;
+    memset(through_origin.offsets, 0, sizeof through_origin.offsets);
     phy_vec3 clipped;
-    phyi_planes_nearest(planes, desired, &clipped);
+    phyi_planes_nearest(&through_origin, desired, &clipped);
     return phy_vec3_length(clipped) > ROUNDING * phy_vec3_length(desired) ? clipped : phy_vec3_zero();
 }

@@ -21,7 +21,7 @@ void phyi_planes_add(phyi_planes *planes, phy_vec3 normal, float offset);
 /* Finds the allowed displacement nearest to `desired`. False if the planes allow none. */
 bool phyi_planes_nearest(const phyi_planes *planes, phy_vec3 desired, phy_vec3 *nearest);
 
-/* The same for planes whose offsets are 0, which always allow standing still. */
+/* The same with the offsets taken as 0, which always allows standing still. */
 phy_vec3 phyi_planes_clip(const phyi_planes *planes, phy_vec3 desired);
 
 #endif

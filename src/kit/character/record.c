@@ -7,8 +7,12 @@
 
 #include <string.h>
 
-_Static_assert(sizeof(phyi_character_contact) == 48 && sizeof(phyi_character_record) == 584,
+_Static_assert(sizeof(phyi_character_contact) == 48 && sizeof(phyi_character_record) == 600,
                "a new layout needs a new PHYI_CHARACTER_TAG");
+
+enum {
+    VERSION_1_SIZE = 584
+};
 
 /* Of the radius. The scene graph's rounding moves a character less than this. */
 static const float TELEPORT_SHARE = 1.0f / 16;
@@ -57,19 +61,34 @@ bool phyi_character_record_is_valid(const phyi_character_record *record) {
            phyi_is_vector(record->position) && phyi_is_vector(record->free_velocity) &&
            phyi_is_vector(record->velocity) && phyi_is_vector(record->ground_velocity) &&
            phyi_is_number(record->step_base) && phyi_is_number(record->turn) && phyi_is_number(record->landing_speed) &&
-           phyi_character_check_settings(&record->settings);
+           phyi_is_number(record->shove_speed) && record->fastest_approach >= 0 &&
+           phyi_is_vector(record->inertial_force) && phyi_character_check_settings(&record->settings);
+}
+
+/* A node's record of either version, or NULL. `size` is 0 if that is not the size of its version. */
+static const phyi_character_record *find_record(const phy_world *world, phy_node node, size_t *size) {
+    const void *present = phy_node_attachment(world, node, PHYI_CHARACTER_TAG, size);
+    const void *bytes = present ? present : phy_node_attachment(world, node, PHYI_CHARACTER_TAG_1, size);
+    *size = bytes && *size == (present ? sizeof(phyi_character_record) : VERSION_1_SIZE) ? *size : 0;
+    return bytes;
 }
 
 bool phy_character_is_valid(const phy_world *world, phy_character character) {
     const phy_body body = {character.id};
-    return phy_body_is_valid(world, body) &&
-           phy_node_attachment(world, phy_body_node(world, body), PHYI_CHARACTER_TAG, NULL);
+    size_t size = 0;
+    return phy_body_is_valid(world, body) && find_record(world, phy_body_node(world, body), &size);
 }
 
 phy_character phy_body_character(const phy_world *world, phy_body body) {
     const phy_character character = {body.id};
     return phy_body_node(world, body).id != 0 && phy_character_is_valid(world, character) ? character
                                                                                           : (phy_character){0};
+}
+
+bool phyi_character_is_movable(const phy_world *world, phy_body body) {
+    size_t size = 0;
+    const phyi_character_record *record = find_record(world, phy_body_node(world, body), &size);
+    return size > 0 && record->settings.mass > 0 && record->settings.mass <= PHYI_LARGEST;
 }
 
 phy_status phyi_character_check_handle(const phy_world *world, phy_character handle) {
@@ -84,12 +103,10 @@ phy_status phyi_character_load(const phy_world *world, phy_character handle, phy
     }
     character->node = phy_body_node(world, character->body);
     size_t size = 0;
-    const void *bytes = phy_node_attachment(world, character->node, PHYI_CHARACTER_TAG, &size);
+    const void *bytes = find_record(world, character->node, &size);
     phyi_character_record *record = &character->record;
-    if (size == sizeof *record) {
-        memcpy(record, bytes, size);
-    }
-    if (size != sizeof *record || !phyi_character_record_is_valid(record)) {
+    memcpy(record, bytes, size);
+    if (size == 0 || !phyi_character_record_is_valid(record)) {
         *record = (phyi_character_record){0};
         phyi_fail(PHY_ERROR_FORMAT, "its saved state is damaged; destroy it and create it again");
         return phyi_character_report(world, character);
@@ -99,6 +116,19 @@ phy_status phyi_character_load(const phy_world *world, phy_character handle, phy
         phyi_character_forget_motion(record);
     }
     return PHY_OK;
+}
+
+phy_status phyi_character_open_to_edit(phy_world *world, phy_character handle, phyi_character *character) {
+    phy_status status = phyi_character_load(world, handle, character);
+    status = status == PHY_OK ? phy_world_check_editable(world) : status;
+    if (status == PHY_OK && !phy_node_attachment(world, character->node, PHYI_CHARACTER_TAG, NULL)) {
+        status = phy_node_attach(world, character->node, PHYI_CHARACTER_TAG, sizeof character->record);
+        if (status == PHY_OK) {
+            memcpy(phy_node_attachment(world, character->node, PHYI_CHARACTER_TAG, NULL), &character->record,
+                   sizeof character->record);
+        }
+    }
+    return status;
 }
 
 void phyi_character_store(phy_world *world, phyi_character *character) {

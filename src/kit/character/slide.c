@@ -7,30 +7,47 @@ enum {
     MAX_SLIDES = 8 /* a corner takes three; the rest are for rounded and faceted surfaces */
 };
 
+/* A normal that rises more than this is on a flank, and not on a side that it can drop past. */
+static const float FLANK = 0.2f;
+
 /* A displacement under way, and the surfaces that the mover is up against. */
 typedef struct slide {
     phy_vec3 desired; /* what is left of it */
-    float share;      /* the fraction done so far */
     phyi_planes planes;
     phy_hit hit;
     int count;
 } slide;
 
+/* Each plane's offset is the speed at which its surface comes on. Returns the velocity or, for a time other than 1 s,
+ * the displacement that is nearest to `desired` and keeps ahead of them all. Between closing ones it stays put. */
+static phy_vec3 keep_ahead(const phyi_planes *surfaces, phy_vec3 desired, float seconds) {
+    phyi_planes planes = *surfaces;
+    bool moving = false;
+    for (int i = 0; i < planes.count; i++) {
+        planes.offsets[i] *= seconds;
+        moving |= planes.offsets[i] != 0;
+    }
+    phy_vec3 nearest;
+    return moving && phyi_planes_nearest(&planes, desired, &nearest) ? nearest : phyi_planes_clip(surfaces, desired);
+}
+
 /* Goes as far as it can; true while there is a new hit to consider. */
 static bool slide_on(phyi_mover *mover, slide *way) {
-    phy_vec3 displacement = phyi_planes_clip(&way->planes, way->desired);
+    phy_vec3 displacement = keep_ahead(&way->planes, way->desired, mover->span);
     const float length = phy_vec3_length(displacement);
     if (way->count++ == MAX_SLIDES || !phyi_mover_advance(mover, &displacement, &way->hit)) {
-        way->share = 1;
+        mover->time += mover->span;
         return false;
     }
     const float left = 1 - way->hit.distance / length;
     way->desired = phy_vec3_scale(way->desired, left);
-    way->share = 1 - (1 - way->share) * left;
+    mover->time += mover->span * (1 - left);
+    mover->span *= left;
     if (way->hit.distance > mover->skin) {
         way->planes.count = 0; /* it may have left them behind */
     }
-    phyi_planes_add(&way->planes, way->hit.normal, 0);
+    const phy_vec3 surface = mover->neighbors ? phyi_mover_velocity_of(mover, &way->hit) : phy_vec3_zero();
+    phyi_planes_add(&way->planes, way->hit.normal, phy_vec3_dot(surface, way->hit.normal));
     return true;
 }
 
@@ -60,28 +77,39 @@ void phyi_mover_slide(phyi_mover *mover, phy_vec3 displacement) {
 }
 
 bool phyi_mover_land(phyi_mover *mover, const phy_hit *ground) {
-    const float speed = phyi_mover_height(mover, phy_vec3_sub(phyi_mover_velocity_of(mover, ground), mover->velocity));
+    const phy_vec3 relative = phy_vec3_sub(mover->velocity, phyi_mover_velocity_of(mover, ground));
+    const float speed = -phyi_mover_height(mover, relative);
     if (speed < 0 || mover->settings.gravity_scale == 0) {
         return false;
     }
     stand_on(mover, ground);
     mover->landing_speed = speed;
-    mover->velocity = phy_vec3_zero();
+    mover->velocity = mover->skidding ? phyi_mover_horizontal(mover, relative) : phy_vec3_zero();
     return true;
 }
 
-float phyi_mover_fall(phyi_mover *mover, phy_vec3 displacement) {
+float phyi_mover_fall(phyi_mover *mover, phy_vec3 displacement, const phyi_neighbors *neighbors) {
     slide way = {.desired = displacement};
+    mover->neighbors = neighbors;
+    mover->span = mover->dt;
     while (slide_on(mover, &way)) {
         phy_hit ground;
-        if (find_support(mover, &way, &ground) && phyi_mover_land(mover, &ground)) {
-            break;
+        if (find_support(mover, &way, &ground)) {
+            const phy_vec3 carried = phy_vec3_scale(phyi_mover_velocity_of(mover, &way.hit), mover->time);
+            phyi_mover landed = *mover;
+            phyi_mover_shift(&landed, phy_vec3_negate(carried));
+            if (phyi_mover_land(&landed, &ground)) {
+                *mover = landed;
+                break;
+            }
         }
-        const phy_vec3 surface = phyi_mover_velocity_of(mover, &way.hit);
-        mover->velocity = phy_vec3_add(surface, phyi_planes_clip(&way.planes, phy_vec3_sub(mover->velocity, surface)));
+        mover->velocity = keep_ahead(&way.planes, mover->velocity, 1);
         phyi_mover_add_hit(mover, &way.hit);
     }
-    return way.share;
+    const float airborne = mover->time;
+    mover->time = mover->span = 0;
+    mover->neighbors = phyi_mover_is_grounded(mover) ? NULL : neighbors;
+    return airborne;
 }
 
 bool phyi_mover_snap_to_ground(phyi_mover *mover, float depth, phy_vec3 heading) {
@@ -95,6 +123,11 @@ bool phyi_mover_snap_to_ground(phyi_mover *mover, float depth, phy_vec3 heading)
         }
         if (phyi_mover_stand_on_edge(mover, &way.hit, heading)) {
             return true;
+        }
+        /* It falls off the flank of a loose body. Sliding down that here would cover the distance in no time. */
+        if (phy_body_type_of(mover->world, way.hit.body) == PHY_DYNAMIC &&
+            phyi_mover_height(mover, way.hit.normal) > FLANK) {
+            break;
         }
     }
     mover->position = start;

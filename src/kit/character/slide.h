@@ -8,11 +8,12 @@
 /* Moves it freely, sliding along what it hits. */
 void phyi_mover_slide(phyi_mover *mover, phy_vec3 displacement);
 
-/* The same, and each hit also clips its velocity, until it lands. Returns the fraction of the displacement that it
- * covered. */
-float phyi_mover_fall(phyi_mover *mover, phy_vec3 displacement);
+/* The same over the time of the step, among neighbors that move meanwhile, and each hit also clips its velocity. If it
+ * lands, it is put on that spot of the ground as that is now. If not, it is a step ahead of the neighbors, and keeps
+ * them so that later queries leave them out. Returns the seconds that it spent in the air. */
+float phyi_mover_fall(phyi_mover *mover, phy_vec3 displacement, const phyi_neighbors *neighbors);
 
-/* Lands it on ground that it is coming down on. */
+/* Lands it on ground that it is coming down on. That ends a jump or a launch, and a shove goes on as a skid. */
 bool phyi_mover_land(phyi_mover *mover, const phy_hit *ground);
 
 /* Lowers it by at most `depth` onto ground, or leaves it where it is. `heading` is the way that it walks. */

@@ -17,9 +17,12 @@ static const float STEEPEST_DESCENT = 2;
 /* In skins: how far over an edge the capsule must be to come down on it. */
 static const float LEAST_OVERHANG = 2;
 
+/* A wall whose lean has a smaller sine is upright. */
+static const float LEAST_LEAN = 1e-4f;
+
 /* What was in the way of a stride. */
 typedef struct walls {
-    phy_vec3 normals[MAX_TURNS];
+    phy_hit hits[MAX_TURNS];
     int count;
 } walls;
 
@@ -41,7 +44,7 @@ static walls move_horizontally(phyi_mover *mover, phy_vec3 desired, phy_vec3 flo
     for (int turn = 0; turn < MAX_TURNS; turn++) {
         phyi_planes planes = {.count = 0};
         for (int i = first_touched; i < met.count; i++) {
-            phyi_planes_add(&planes, upright_wall(mover, met.normals[i], floor), 0);
+            phyi_planes_add(&planes, upright_wall(mover, met.hits[i].normal, floor), 0);
         }
         phy_vec3 displacement = along_floor(mover, phyi_planes_clip(&planes, desired), floor);
         const float length = phy_vec3_length(displacement);
@@ -56,7 +59,7 @@ static walls move_horizontally(phyi_mover *mover, phy_vec3 desired, phy_vec3 flo
         if (phyi_mover_can_stand(mover, hit.normal)) {
             floor = hit.normal;
         } else {
-            met.normals[met.count++] = hit.normal;
+            met.hits[met.count++] = hit;
             phyi_mover_add_hit(mover, &hit);
         }
     }
@@ -66,7 +69,7 @@ static walls move_horizontally(phyi_mover *mover, phy_vec3 desired, phy_vec3 flo
 /* Lengthens a stride that is too short to get the capsule over the edge of an upright wall. */
 static phy_vec3 over_the_edge(const phyi_mover *mover, phy_vec3 stride, const walls *met) {
     for (int i = 0; i < met->count; i++) {
-        const phy_vec3 lean = phyi_mover_horizontal(mover, met->normals[i]);
+        const phy_vec3 lean = phyi_mover_horizontal(mover, met->hits[i].normal);
         const phy_vec3 inward = phy_vec3_normalize(phy_vec3_negate(lean));
         const float overhang = mover->settings.radius * (1 - phy_vec3_length(lean)) + phy_vec3_dot(stride, inward);
         stride = phy_vec3_add_scaled(stride, inward, fmaxf(LEAST_OVERHANG * mover->skin - overhang, 0));
@@ -85,22 +88,81 @@ static bool snap_after(phyi_mover *mover, phy_vec3 start, phy_vec3 stride) {
     return phyi_mover_snap_to_ground(mover, rise + snap_depth(mover, stride), stride);
 }
 
-/* Step-up: tries the stride again as up, across and down. It succeeds if it gets farther than `blocked`, where the
- * plain stride ended, and lands on ground no more than a step higher. */
-static bool step_up(phyi_mover *mover, phy_vec3 stride, const walls *met, phy_vec3 blocked) {
+/* The way in which a step must gain on a stride that was blocked. What a wall leaning over it took is left out, since
+ * climbing beside that wall only takes more. */
+static phy_vec3 onward_of(const phyi_mover *mover, phy_vec3 lost, const walls *met) {
+    phyi_planes planes = {.count = 0};
+    for (int i = 0; i < met->count; i++) {
+        const float rise = phyi_mover_height(mover, met->hits[i].normal);
+        if (rise < -LEAST_LEAN && rise > -mover->floor_cosine) {
+            phyi_planes_add(&planes, phy_vec3_normalize(phyi_mover_horizontal(mover, met->hits[i].normal)), 0);
+        }
+    }
+    const phy_vec3 along = phyi_planes_clip(&planes, lost);
+    return phy_vec3_length(along) > LEAST_LEAN * phy_vec3_length(lost) ? along : lost;
+}
+
+/* Step-up: tries the stride again as up by `raise`, across and down. It succeeds if it gets farther than `blocked`,
+ * where the plain stride ended, and lands on ground no more than a step higher. */
+static bool step_up(phyi_mover *mover, phy_vec3 stride, const walls *met, phy_vec3 blocked, float raise) {
     const phy_vec3 start = mover->position;
-    const phy_vec3 lost = phy_vec3_sub(stride, phyi_mover_horizontal(mover, phy_vec3_sub(blocked, start)));
+    const phy_vec3 lost =
+        onward_of(mover, phy_vec3_sub(stride, phyi_mover_horizontal(mover, phy_vec3_sub(blocked, start))), met);
     const phy_vec3 onward = phy_vec3_normalize(lost);
     const float least_gain = fminf(phy_vec3_length(lost), mover->skin) / 4;
     const float highest = mover->step_base + mover->settings.step_height + mover->skin;
 
-    phy_vec3 raise = phy_vec3_scale(mover->up, mover->settings.step_height + mover->skin);
-    phy_hit ceiling;
-    phyi_mover_advance(mover, &raise, &ceiling);
-    move_horizontally(mover, over_the_edge(mover, stride, met), mover->up);
+    const uint32_t hit_count = mover->hit_count;
+    phyi_mover_slide(mover, phy_vec3_scale(mover->up, raise));
+    mover->hit_count = hit_count;
+    const phy_vec3 drift = phyi_mover_horizontal(mover, phy_vec3_sub(mover->position, start));
+    move_horizontally(mover, phy_vec3_sub(over_the_edge(mover, stride, met), drift), mover->up);
     return phy_vec3_dot(phy_vec3_sub(mover->position, blocked), onward) > least_gain &&
            snap_after(mover, start, stride) && phyi_mover_height(mover, mover->ground.point) <= highest &&
            phy_vec3_dot(phy_vec3_sub(mover->position, blocked), onward) > least_gain;
+}
+
+/* How far above its feet is the highest top, within a step, of what it stands on and of what was in its way. */
+static float least_raise(const phyi_mover *mover, const walls *met) {
+    const float highest = mover->step_base + mover->settings.step_height + mover->skin;
+    float top = mover->step_base;
+    for (int i = 0; i < met->count; i++) {
+        const phy_hit *hit = &met->hits[i];
+        const float height = phyi_mover_height(mover, hit->point);
+        const phy_vec3 outward = phy_vec3_normalize(phyi_mover_horizontal(mover, hit->normal));
+        const phy_vec3 inside = phy_vec3_add_scaled(hit->point, outward, -LEAST_OVERHANG * mover->skin);
+        phy_hit floor;
+        if (height <= highest && phyi_mover_find_floor(mover, phy_vec3_add_scaled(inside, mover->up, highest - height),
+                                                       highest - top, hit->collider, &floor)) {
+            top = phyi_mover_height(mover, floor.point);
+        } else if (height <= highest && phyi_mover_height(mover, hit->normal) > LEAST_LEAN) {
+            top = fmaxf(top, height);
+        }
+    }
+    return top - phyi_mover_height(mover, mover->position);
+}
+
+static float shortfall(const phyi_mover *mover, phy_vec3 goal) {
+    return phy_vec3_length(phyi_mover_horizontal(mover, phy_vec3_sub(goal, mover->position)));
+}
+
+/* A whole step's height clears the most. If something is in the way up there, such as a lintel, it also tries the least
+ * height that clears the ledge. */
+static bool climb(phyi_mover *mover, phy_vec3 stride, const walls *met, phy_vec3 blocked) {
+    const phy_vec3 goal = phy_vec3_add(mover->position, stride);
+    const float most = mover->settings.step_height + mover->skin;
+    phyi_mover low = *mover;
+    const bool climbed = step_up(mover, stride, met, blocked, most);
+    if (climbed && mover->hit_count == low.hit_count) {
+        return true;
+    }
+    const float least = least_raise(&low, met);
+    if (least > 0 && least < most && step_up(&low, stride, met, blocked, least) &&
+        (!climbed || shortfall(&low, goal) <= shortfall(mover, goal))) {
+        *mover = low;
+        return true;
+    }
+    return climbed;
 }
 
 static void take_stride(phyi_mover *mover, phy_vec3 stride) {
@@ -113,7 +175,7 @@ static void take_stride(phyi_mover *mover, phy_vec3 stride) {
     const phy_vec3 slope = mover->ground.normal;
     const bool uphill = phy_vec3_dot(slope, stride) < 0 && phyi_mover_can_stand(mover, slope);
     const walls met = move_horizontally(mover, stride, uphill ? slope : mover->up);
-    if (met.count > 0 && mover->settings.step_height > 0 && step_up(&stepper, stride, &met, mover->position)) {
+    if (met.count > 0 && mover->settings.step_height > 0 && climb(&stepper, stride, &met, mover->position)) {
         *mover = stepper;
     } else if (!snap_after(mover, start, stride)) {
         mover->ground = (phy_hit){0};
