@@ -8,21 +8,17 @@
 
 #define STAIR_RISE 0.25f
 #define STAIR_TREAD 0.28f
-#define WALL_X 8.0f         /* the near face of a wall 20 cm thick */
-#define HAND_FORCE 900.0f   /* N along each axis; the figure weighs about 750 N */
-#define JOINT_FRICTION 0.3f /* N m; without any, a hanging arm would swing for ever */
+#define WALL_X 8.0f       /* the near face of a wall 20 cm thick */
+#define HAND_FORCE 900.0f /* N along each axis; the figure weighs about 750 N */
 
 enum {
-    STAIRS = 10,
-    PARTS = 11
+    STAIRS = 10
 };
 
-/* The figure stands at the top of the stairs and faces down them, along +X. */
 typedef struct ragdoll {
     phy_world *world;
-    phy_body parts[PARTS];
-    phy_joint_def joints[PARTS - 1];
-    int part_count;
+    phy_body parts[PHY_HUMANOID_PARTS];
+    phy_joint_def joints[PHY_HUMANOID_PARTS - 1];
 } ragdoll;
 
 static void stop_on_error(phy_error error, void *context) {
@@ -49,67 +45,36 @@ static void add_level(phy_world *world) {
     phy_collider_create(world, level, &piece);
 }
 
-static phy_vec3 on_figure(float height, float sideways) {
-    return (phy_vec3){0, STAIRS * STAIR_RISE + height, sideways};
-}
-
-/* An upright capsule between two heights, already stumbling forward. */
-static phy_body add_part(ragdoll *figure, float bottom, float top, float sideways, float radius) {
-    phy_body_def def = phy_body_def_default(PHY_DYNAMIC);
-    def.pose.position = on_figure((bottom + top) / 2, sideways);
-    def.linear_velocity.x = 1 + 1.5f * (bottom + top) / 2;
-    def.angular_velocity.z = -1.5f;
-    const phy_body part = phy_body_create(figure->world, &def);
-    const phy_collider_def capsule = phy_collider_def_default(phy_shape_capsule(radius, (top - bottom - radius) / 2));
-    phy_collider_create(figure->world, part, &capsule);
-    return figure->parts[figure->part_count++] = part;
-}
-
-/* Joins the newest part to an earlier one. */
-static void add_joint(ragdoll *figure, phy_joint_def def) {
-    phy_joint_create(figure->world, &def);
-    figure->joints[figure->part_count - 2] = def;
-}
-
-static void add_ball_joint(ragdoll *figure, phy_body parent, phy_body part, phy_vec3 anchor, float swing) {
-    phy_joint_def def = phy_joint_def_spherical(figure->world, parent, part, anchor, (phy_vec3){0, 1, 0});
-    def.swing_limit = swing;
-    def.limits[PHY_DOF_RX] = (phy_range){-0.5f, 0.5f};
-    def.friction[PHY_DOF_RX] = def.friction[PHY_DOF_RY] = def.friction[PHY_DOF_RZ] = JOINT_FRICTION;
-    add_joint(figure, def);
-}
-
-/* An arm or a leg: a ball joint at the top, and a hinge that bends forward (+1) or back (-1) in the middle. */
-static void add_limb(ragdoll *figure, phy_body parent, phy_range heights, float sideways, float radius, float bend) {
-    const float middle = (heights.lower + heights.upper) / 2;
-    const phy_body upper = add_part(figure, middle, heights.upper, sideways, radius);
-    add_ball_joint(figure, parent, upper, on_figure(heights.upper, sideways), 1.4f);
-
-    const phy_body lower = add_part(figure, heights.lower, middle, sideways, 0.8f * radius);
-    phy_joint_def hinge =
-        phy_joint_def_revolute(figure->world, upper, lower, on_figure(middle, sideways), (phy_vec3){0, 0, bend});
-    hinge.limits[PHY_DOF_MAIN] = (phy_range){0, 2.2f};
-    hinge.friction[PHY_DOF_MAIN] = JOINT_FRICTION;
-    add_joint(figure, hinge);
-}
-
-/* Returns the chest. */
+/* It leans out from the top of the stairs, already stumbling down them along +X. Returns the chest. */
 static phy_body add_figure(ragdoll *figure) {
-    const phy_body pelvis = add_part(figure, 0.92f, 1.14f, 0, 0.14f);
-    const phy_body chest = add_part(figure, 1.14f, 1.5f, 0, 0.15f);
-    add_ball_joint(figure, pelvis, chest, on_figure(1.14f, 0), 0.5f);
-    const phy_body head = add_part(figure, 1.54f, 1.76f, 0, 0.1f);
-    add_ball_joint(figure, chest, head, on_figure(1.54f, 0), 0.6f);
-    for (int side = -1; side <= 1; side += 2) {
-        add_limb(figure, chest, (phy_range){0.82f, 1.46f}, 0.22f * (float)side, 0.055f, 1);
-        add_limb(figure, pelvis, (phy_range){0.04f, 0.92f}, 0.1f * (float)side, 0.08f, -1);
+    phy_world *world = figure->world;
+    phy_node_def feet = phy_node_def_default();
+    feet.pose.position.y = STAIRS * STAIR_RISE + 0.1f;
+    feet.pose.rotation = phy_quat_multiply(phy_quat_from_axis_angle((phy_vec3){0, 1, 0}, PHY_PI / 2),
+                                           phy_quat_from_axis_angle((phy_vec3){1, 0, 0}, 0.4f));
+    phy_node bones[PHY_HUMANOID_BONES];
+    phy_ragdoll_part parts[PHY_HUMANOID_PARTS];
+    phy_humanoid_create_skeleton(world, phy_node_create(world, &feet), 1.8f, bones);
+    phy_humanoid_fit_parts(world, bones, 75, parts);
+    const phy_ragdoll_def def = phy_ragdoll_def_default(bones, PHY_HUMANOID_BONES, parts, PHY_HUMANOID_PARTS);
+    const phy_ragdoll made = phy_ragdoll_create(world, &def);
+    phy_ragdoll_add_velocity(world, made, (phy_vec3){2.5f, 0, 0});
+
+    for (size_t bone = 0, count = 0; bone < PHY_HUMANOID_BONES; ++bone) {
+        const phy_body body = phy_ragdoll_body(world, made, bone);
+        if (body.id != 0) {
+            if (count > 0) {
+                figure->joints[count - 1] = phy_joint_definition(world, phy_ragdoll_joint(world, made, bone));
+            }
+            figure->parts[count++] = body;
+        }
     }
-    return chest;
+    return phy_ragdoll_body(world, made, PHY_HUMANOID_CHEST);
 }
 
 static float widest_gap(const ragdoll *figure) {
     float widest = 0;
-    for (int index = 0; index < PARTS - 1; ++index) {
+    for (int index = 0; index < PHY_HUMANOID_PARTS - 1; ++index) {
         const phy_joint_def *joint = &figure->joints[index];
         const phy_vec3 a = phy_pose_transform(phy_body_pose(figure->world, joint->body_a), joint->frame_a.position);
         const phy_vec3 b = phy_pose_transform(phy_body_pose(figure->world, joint->body_b), joint->frame_b.position);
@@ -119,7 +84,7 @@ static float widest_gap(const ragdoll *figure) {
 }
 
 static bool is_asleep(const ragdoll *figure) {
-    for (int index = 0; index < PARTS; ++index) {
+    for (int index = 0; index < PHY_HUMANOID_PARTS; ++index) {
         if (phy_body_is_awake(figure->world, figure->parts[index])) {
             return false;
         }
@@ -141,7 +106,7 @@ static bool fall(const ragdoll *figure, phy_body chest) {
 
 /* The hand is a generic joint to the world with every axis free, and a capped spring along each of X, Y and Z. */
 static phy_joint grab(phy_world *world, phy_body body) {
-    const phy_pose grip = {phy_body_pose(world, body).position, {0, 0, 0, 1}};
+    const phy_pose grip = {phy_body_center_of_mass(world, body), {0, 0, 0, 1}};
     phy_joint_def def = phy_joint_def_generic(world, (phy_body){0}, body, grip);
     for (int dof = PHY_DOF_X; dof <= PHY_DOF_RZ; ++dof) {
         def.limits[dof] = (phy_range){-INFINITY, INFINITY};
@@ -161,23 +126,23 @@ static phy_joint grab(phy_world *world, phy_body body) {
 /* Moves the hand at 1.5 m/s for 8 s, which takes it well past the wall. */
 static bool drag(const ragdoll *figure, phy_body chest) {
     phy_world *world = figure->world;
-    const float start = phy_body_pose(world, chest).position.x;
+    const float start = phy_body_center_of_mass(world, chest).x;
     const phy_joint hand = grab(world, chest);
     float farthest = start;
     for (int step = 1; step <= 480; ++step) {
         const phy_drive_target target = {.position = 1.5f * (float)step / 60, .velocity = 1.5f};
         phy_joint_set_target(world, hand, PHY_DOF_X, target);
         phy_world_step(world);
-        for (int index = 0; index < PARTS; ++index) {
-            farthest = fmaxf(farthest, phy_body_pose(world, figure->parts[index]).position.x);
+        for (int index = 0; index < PHY_HUMANOID_PARTS; ++index) {
+            farthest = fmaxf(farthest, phy_body_bounds(world, figure->parts[index]).upper.x);
         }
     }
 
-    const float end = phy_body_pose(world, chest).position.x;
+    const float end = phy_body_center_of_mass(world, chest).x;
     const float pull = phy_joint_force(world, hand).x;
-    printf("dragged %.2f m; the hand pulls with %.0f N, and no part's centre came within %.0f mm of the wall\n",
-           end - start, pull, 1000 * (WALL_X - farthest));
-    return end > WALL_X - 0.6f && farthest < WALL_X && fabsf(pull / HAND_FORCE - 1) < 0.02f;
+    printf("dragged %.2f m; the hand pulls with %.0f N, and it reached %.0f mm into the wall\n", end - start, pull,
+           1000 * (farthest - WALL_X));
+    return fabsf(farthest - WALL_X) < 0.03f && fabsf(pull / HAND_FORCE - 1) < 0.02f;
 }
 
 int main(int argc, char **argv) {

@@ -11,8 +11,7 @@
 enum {
     SECONDS = 20,
     MAX_BACKENDS = 4,
-    STACK_HEIGHT = 5,
-    BONES = 11
+    STACK_HEIGHT = 5
 };
 
 static void stop_on_error(phy_error error, void *context) {
@@ -31,35 +30,16 @@ static phy_body add_solid(phy_world *world, phy_body_type type, phy_vec3 positio
     return body;
 }
 
-/* A figure of blocks on ball joints, dropped on its back. Returns its head. */
+/* A limp humanoid, dropped on its back. Returns its head. */
 static phy_body add_ragdoll(phy_world *world, phy_vec3 origin) {
-    static const struct {
-        int parent;
-        phy_vec3 joint, half_size; /* the sign of half_size.z says which way the block lies from its joint */
-    } bones[BONES] = {
-        {-1, {0, 0, 0.1f}, {0.15f, 0.09f, -0.1f}},        {0, {0, 0, 0.1f}, {0.16f, 0.1f, 0.2f}},
-        {1, {0, 0, 0.52f}, {0.09f, 0.09f, 0.11f}},        {1, {0.23f, 0, 0.48f}, {0.05f, 0.05f, -0.15f}},
-        {3, {0.23f, 0, 0.18f}, {0.04f, 0.04f, -0.16f}},   {1, {-0.23f, 0, 0.48f}, {0.05f, 0.05f, -0.15f}},
-        {5, {-0.23f, 0, 0.18f}, {0.04f, 0.04f, -0.16f}},  {0, {0.09f, 0, -0.1f}, {0.07f, 0.07f, -0.21f}},
-        {7, {0.09f, 0, -0.52f}, {0.05f, 0.05f, -0.23f}},  {0, {-0.09f, 0, -0.1f}, {0.07f, 0.07f, -0.21f}},
-        {9, {-0.09f, 0, -0.52f}, {0.05f, 0.05f, -0.23f}},
-    };
-    phy_body bodies[BONES];
-    for (int index = 0; index < BONES; ++index) {
-        const phy_vec3 anchor = phy_vec3_add(origin, bones[index].joint);
-        const phy_vec3 half = bones[index].half_size;
-        const phy_vec3 along = {0, 0, half.z};
-        const phy_shape block = phy_shape_box((phy_vec3){half.x, half.y, fabsf(half.z)});
-        bodies[index] = add_solid(world, PHY_DYNAMIC, phy_vec3_add(anchor, along), block);
-        if (bones[index].parent >= 0) {
-            phy_joint_def joint =
-                phy_joint_def_spherical(world, bodies[bones[index].parent], bodies[index], anchor, along);
-            joint.swing_limit = 0.8f;
-            joint.limits[PHY_DOF_RX] = (phy_range){-0.4f, 0.4f};
-            phy_joint_create(world, &joint);
-        }
-    }
-    return bodies[2];
+    phy_node bones[PHY_HUMANOID_BONES];
+    phy_ragdoll_part parts[PHY_HUMANOID_PARTS];
+    phy_humanoid_create_skeleton(world, (phy_node){0}, 1.8f, bones);
+    phy_node_set_local_pose(world, bones[PHY_HUMANOID_HIPS],
+                            (phy_pose){origin, phy_quat_from_axis_angle((phy_vec3){1, 0, 0}, -1.4f)});
+    phy_humanoid_fit_parts(world, bones, 0, parts);
+    const phy_ragdoll_def def = phy_ragdoll_def_default(bones, PHY_HUMANOID_BONES, parts, PHY_HUMANOID_PARTS);
+    return phy_ragdoll_body(world, phy_ragdoll_create(world, &def), PHY_HUMANOID_HEAD);
 }
 
 /* A paddle that is already turning at the speed that its motor holds. */

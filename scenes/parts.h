@@ -5,9 +5,9 @@
 #include "scene.h"
 
 extern const scene_type scene_wrecking_ball, scene_pile, scene_stacks, scene_pyramid, scene_sleepers, scene_spheres,
-    scene_capsules, scene_hulls, scene_mixed, scene_drum, scene_terrain, scene_ragdolls, scene_car, scene_rally,
-    scene_harbour, scene_pulley, scene_gears, scene_flat, scene_character, scene_dancer, scene_decomposition,
-    scene_contact_rules, scene_platformer;
+    scene_capsules, scene_hulls, scene_mixed, scene_drum, scene_terrain, scene_ragdolls, scene_powered_ragdolls,
+    scene_car, scene_rally, scene_harbour, scene_pulley, scene_gears, scene_flat, scene_character, scene_dancer,
+    scene_decomposition, scene_contact_rules, scene_platformer;
 
 /* Records the library's last error unless the call that is reported on succeeded. */
 void scene_expect(scene_instance *instance, bool succeeded);

@@ -8,10 +8,11 @@
 #define BROKEN_JOINT_GAP 0.05f
 
 static const scene_type *const scenes[] = {
-    &scene_wrecking_ball, &scene_pile,   &scene_stacks,        &scene_pyramid,    &scene_sleepers, &scene_spheres,
-    &scene_capsules,      &scene_hulls,  &scene_mixed,         &scene_drum,       &scene_terrain,  &scene_ragdolls,
-    &scene_car,           &scene_rally,  &scene_harbour,       &scene_pulley,     &scene_gears,    &scene_flat,
-    &scene_character,     &scene_dancer, &scene_contact_rules, &scene_platformer,
+    &scene_wrecking_ball,    &scene_pile,          &scene_stacks,     &scene_pyramid,   &scene_sleepers,
+    &scene_spheres,          &scene_capsules,      &scene_hulls,      &scene_mixed,     &scene_drum,
+    &scene_terrain,          &scene_ragdolls,      &scene_car,        &scene_rally,     &scene_harbour,
+    &scene_pulley,           &scene_gears,         &scene_flat,       &scene_character, &scene_dancer,
+    &scene_powered_ragdolls, &scene_contact_rules, &scene_platformer,
 #ifdef SCENES_CAN_DECOMPOSE
     &scene_decomposition,
 #endif

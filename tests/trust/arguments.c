@@ -214,6 +214,7 @@ phy_mesh *mesh(player *p) {
 
 /* It is the call that takes the shape that is judged. */
 static phy_shape mesh_shape(player *p) {
+    phy_clear_error(); /* an earlier command of the same shift may have left one */
     phy_mesh *made = mesh(p);
     p->out_of_memory += phy_last_error().status == PHY_ERROR_OUT_OF_MEMORY;
     phy_clear_error();

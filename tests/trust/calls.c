@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-const call_topic *const call_topics[] = {&node_calls,  &body_calls,    &motion_calls, &collider_calls,
-                                         &joint_calls, &query_calls,   &world_calls,  &character_calls,
-                                         &rig_calls,   &vehicle_calls, &worker_calls};
+const call_topic *const call_topics[] = {&node_calls,  &body_calls,    &motion_calls,  &collider_calls,
+                                         &joint_calls, &query_calls,   &world_calls,   &character_calls,
+                                         &rig_calls,   &ragdoll_calls, &vehicle_calls, &worker_calls};
 const unsigned call_topic_count = COUNT(call_topics);
 
 const random_call *call_named(const char *name) {

@@ -11,7 +11,7 @@ typedef struct call_topic {
 } call_topic;
 
 extern const call_topic node_calls, body_calls, motion_calls, collider_calls, joint_calls, query_calls, world_calls,
-    character_calls, rig_calls, vehicle_calls, worker_calls;
+    character_calls, rig_calls, ragdoll_calls, vehicle_calls, worker_calls;
 
 extern const call_topic *const call_topics[];
 extern const unsigned call_topic_count;

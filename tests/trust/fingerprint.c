@@ -28,12 +28,25 @@ static uint64_t add_rig(const player *p, phy_rig rig, uint64_t hash) {
     return ADD(poses);
 }
 
+static uint64_t add_ragdoll(const player *p, phy_ragdoll ragdoll, uint64_t hash) {
+    const phy_world *world = p->world;
+    phy_pose poses[BONES] = {0};
+    const float values[] = {(float)phy_ragdoll_mode_of(world, ragdoll), phy_ragdoll_support(world, ragdoll),
+                            phy_ragdoll_strength(world, ragdoll, BONES - 1)};
+    phy_ragdoll_read_poses(world, ragdoll, poses, BONES);
+    ADD(values);
+    return ADD(poses);
+}
+
 static uint64_t add_character(const player *p, phy_character character, uint64_t hash) {
     const phy_world *world = p->world;
     const phy_character_settings settings = phy_character_settings_of(world, character);
     const phy_character_state state = phy_character_state_of(world, character);
-    const phy_vec3 values[] = {
-        state.velocity, state.ground_velocity, state.ground.point, {state.turn, state.landing_speed, 0}};
+    const phy_vec3 values[] = {state.velocity,
+                               state.ground_velocity,
+                               state.free_velocity,
+                               state.ground.point,
+                               {state.turn, state.landing_speed, state.shove_speed}};
     const uint64_t counts[] = {state.ground.collider.id, state.crushed, phy_character_hits(world, character, NULL, 0)};
     player_expect(p, settings.radius > 0, "no call damages a character");
     ADD(settings);
@@ -72,6 +85,7 @@ static uint64_t add_node(const player *p, phy_node node, uint64_t hash) {
                             attached,
                             strlen(phy_node_name(world, node))};
     expect_finite(p, poses[1].position);
+    hash = phy_ragdoll_is_valid(world, (phy_ragdoll){node.id}) ? add_ragdoll(p, (phy_ragdoll){node.id}, hash) : hash;
     hash = phy_rig_is_valid(world, (phy_rig){node.id}) ? add_rig(p, (phy_rig){node.id}, hash) : hash;
     ADD(poses);
     ADD(scales);
@@ -105,7 +119,10 @@ static uint64_t add_body(const player *p, phy_body body, uint64_t hash) {
     hash = vehicle.id != 0 ? add_vehicle(p, vehicle, hash) : hash;
     if (phy_water_is_valid(world, (phy_water){body.id})) {
         const phy_water_settings settings = phy_water_settings_of(world, (phy_water){body.id});
-        ADD(settings);
+        unsigned char unpadded[offsetof(phy_water_settings, group) + sizeof settings.group];
+        memcpy(unpadded, &settings, sizeof unpadded);
+        ADD(unpadded);
+        ADD(settings.wide_filter);
     }
     ADD(mass);
     ADD(values);

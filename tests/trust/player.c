@@ -39,6 +39,8 @@ static bool is_valid(const phy_world *world, handle_kind kind, uint64_t id) {
         return phy_vehicle_is_valid(world, (phy_vehicle){id});
     case WATER:
         return phy_water_is_valid(world, (phy_water){id});
+    case RAGDOLL:
+        return phy_ragdoll_is_valid(world, (phy_ragdoll){id});
     case CHARACTER:
         return phy_character_is_valid(world, (phy_character){id});
     default:
@@ -188,8 +190,7 @@ static const random_call *some_call(player *p) {
 
 phy_status player_call(player *p) {
     const random_call *call = some_call(p);
-    while ((p->origin == FROM_WORKER && (call->traits & ADVANCES)) ||
-           (p->origin == FROM_CONTACT && strstr(call->name, "character"))) { /* it is the game's part not to */
+    while (p->origin == FROM_WORKER && (call->traits & ADVANCES)) { /* it is the game's part not to */
         call = some_call(p);
     }
     return make(p, call, chance(p, 10));

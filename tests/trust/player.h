@@ -22,6 +22,7 @@ typedef enum handle_kind {
     JOINT,
     CHARACTER,
     RIG,
+    RAGDOLL,
     VEHICLE,
     WATER,
     KIND_COUNT

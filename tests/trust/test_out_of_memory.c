@@ -66,8 +66,9 @@ static void furnish(phy_buffer *snapshot) {
     static const struct {
         const char *call;
         int count;
-    } plan[] = {{"body_create", 8},      {"collider_create", 12}, {"joint_create", 2}, {"rig_create", 1},
-                {"character_create", 1}, {"vehicle_create", 1},   {"water_create", 1}, {"world_step", 2}};
+    } plan[] = {{"body_create", 8},    {"collider_create", 12}, {"joint_create", 2},
+                {"rig_create", 1},     {"character_create", 1}, {"ragdoll_create", 1},
+                {"vehicle_create", 1}, {"water_create", 1},     {"world_step", 2}};
     assert_true(player_start(&now, backend, seed++, (phy_allocator){0}));
     if (now.is_flat) { /* it could have no rig */
         phy_world_destroy(now.world);
