@@ -56,6 +56,23 @@ static void a_generic_joint_with_one_swing_is_a_hinge_through_whole_turns(void) 
     }
 }
 
+/* The spring pulls it toward the hinge, so r^2 times the rate of turn stays as it is. */
+static void a_point_mass_on_a_turning_slide_keeps_its_angular_momentum(void) {
+    phy_world *world = make_weightless_world();
+    const float moment = vary("inertia", 1e-8f, 1e-12f, 1e-5f), share = vary("link's share", 1e-3f, 1e-5f, 1e-3f);
+    const phy_body link = add_bare_body(world, PHY_DYNAMIC, ORIGIN), point = add_bare_body(world, PHY_DYNAMIC, X_AXIS);
+    const phy_vec3 moments = {moment, moment, moment};
+    expect_ok(phy_body_set_mass_properties(
+        world, link, &(phy_mass_properties){share, ORIGIN, phy_vec3_scale(moments, share), phy_quat_identity()}));
+    expect_ok(
+        phy_body_set_mass_properties(world, point, &(phy_mass_properties){1, ORIGIN, moments, phy_quat_identity()}));
+    add_hinge(world, NO_BODY, link, ORIGIN, Z_AXIS);
+    DRIVE(world, add_slider(world, link, point, X_AXIS), .stiffness = 100, .position = -0.4f);
+    expect_ok(phy_body_set_linear_velocity(world, point, Y_AXIS));
+    run(world, 2);
+    expect_near(angular_momentum_of(world, point, ORIGIN).z, 1, 0.02);
+}
+
 static void a_bridge_that_is_built_straight_holds(void) {
     assembly *parts = make_assembly(make_world());
     const phy_quat turn = yaw(vary("heading", 0.6f, -1, 2));
@@ -195,6 +212,6 @@ static void a_random_mechanism_gains_no_energy(void) {
 }
 
 MAIN_WITH(phy_backend_builtin(), false, CASE(a_generic_joint_with_one_swing_is_a_hinge_through_whole_turns),
-          CASE(a_bridge_that_is_built_straight_holds), CASE(two_hinges_on_a_door_do_not_fight),
-          CASE(a_hub_with_too_many_spokes_to_factor_stays_together), CASE(a_strand_that_is_whipped_does_not_stretch),
-          COSTLY_CASE(a_random_mechanism_gains_no_energy, 20))
+          CASE(a_point_mass_on_a_turning_slide_keeps_its_angular_momentum), CASE(a_bridge_that_is_built_straight_holds),
+          CASE(two_hinges_on_a_door_do_not_fight), CASE(a_hub_with_too_many_spokes_to_factor_stays_together),
+          CASE(a_strand_that_is_whipped_does_not_stretch), COSTLY_CASE(a_random_mechanism_gains_no_energy, 20))

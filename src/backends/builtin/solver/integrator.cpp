@@ -39,16 +39,43 @@ float turning_mass_of(const Body &body, phy_range moments) {
                                       moments.lower / (body.half_width * body.half_width));
 }
 
-// Joints are solved exactly, so for them only a moment that is lost in rounding m r^2 is too small.
-phy_vec3 solvable_moments(const Body &body, phy_vec3 moments, bool has_contacts) {
-    const phy_range range = range_of(moments);
-    const float least = (has_contacts ? least_moment : 16 * FLT_EPSILON) * body.mass;
-    if (!(turning_mass_of(body, range) < least)) {
-        return moments;
+// Joints are solved exactly, so for them a moment is too small only where it is in the last byte of m l^2, and rounding
+// in the torques would set the body spinning. `l` is the longest lever, and `m` the mass whose load passes through the
+// body: its own, or that of its second heaviest neighbour.
+float least_jointed_moment(const World &world, const phy_scene &scene, uint32_t slot) {
+    const Body &body = world.bodies[slot];
+    float squared_lever = 0, heaviest = 0, carried = body.mass;
+    PHYI_EACH_JOINT_END (end, &world.joint_graph, slot) {
+        const phy_scene_joint &joint = joint_at(scene, end / PHYI_JOINT_ENDS);
+        if (joint.type == PHY_GEAR || joint.type == PHY_TENDON) {
+            continue;
+        }
+        const bool is_a = joint.body_a == slot;
+        const uint32_t other = is_a ? joint.body_b : joint.body_a;
+        const phy_vec3 arm = (is_a ? joint.frame_a : joint.frame_b).position - body.local_center;
+        const phy_vec3 slid =
+            is_a && joint.type == PHY_PRISMATIC ? to_vector(world.bodies[other].center - body.center) : arm;
+        squared_lever = std::max({squared_lever, dot(arm, arm), dot(slid, slid)});
+        const float mass =
+            other != none && world.bodies[other].type == PHY_DYNAMIC ? world.bodies[other].mass : INFINITY;
+        const float lesser = std::min(mass, heaviest);
+        carried = lesser < INFINITY ? std::max(carried, lesser) : carried;
+        heaviest = std::max(heaviest, mass);
     }
-    const float lack = std::max(least * body.reach * body.reach - range.upper,
-                                least * body.half_width * body.half_width - range.lower);
-    return moments + phy_vec3{lack, lack, lack};
+    return 256 * FLT_EPSILON * carried * squared_lever;
+}
+
+phy_vec3 solvable_moments(const World &world, const phy_scene &scene, uint32_t slot) {
+    const Body &body = world.bodies[slot];
+    const phy_vec3 moments = body_at(scene, slot).mass.inertia;
+    const phy_range range = range_of(moments);
+    const float least = least_moment * body.mass;
+    float lack = body.jointed ? least_jointed_moment(world, scene, slot) - range.lower : 0;
+    if (world.islands.of(slot).alone.constraints.count > 0 && turning_mass_of(body, range) < least) {
+        lack = std::max({lack, least * body.reach * body.reach - range.upper,
+                         least * body.half_width * body.half_width - range.lower});
+    }
+    return lack > 0 ? moments + phy_vec3{lack, lack, lack} : moments;
 }
 
 void load_dynamic(const World &world, const phy_scene &scene, const phy_step_input &input, uint32_t slot,
@@ -58,9 +85,7 @@ void load_dynamic(const World &world, const phy_scene &scene, const phy_step_inp
     const Batch &island = world.islands.of(slot).alone;
     const float substep = island.clock.substep;
     const phy_vec3 free = phyi_free_axes(record.locks);
-    const phy_vec3 moments = island.weight > 1
-                                 ? solvable_moments(body, record.mass.inertia, island.constraints.count > 0)
-                                 : record.mass.inertia;
+    const phy_vec3 moments = solvable_moments(world, scene, slot);
     const auto [least, most] = range_of(moments);
     const bool is_gyroscopic =
         (record.locks & angular_locks) == 0 && most < INFINITY && most - least > even_moments * most;

@@ -31,6 +31,10 @@ inline Real wanted_change(const Constraint &constraint, const Row &row) {
     return (constraint.offset - constraint.impulse) + constraint.gain * (constraint.target - row.rate);
 }
 
+inline bool is_unbounded(ConstraintKind kind) {
+    return kind == ConstraintKind::lock || kind == ConstraintKind::armature;
+}
+
 inline Mask matters(Real miss, const Constraint &constraint, const Row &row) {
     return (miss * row.inverse_mass > negligible_rate) |
            (miss > negligible_share * (constraint.most - constraint.least));
@@ -48,7 +52,7 @@ inline Mask update_active_set(Bundle &bundle, Slice<Constraint> constraints, uin
              ++place) {
             Constraint &constraint = constraints[place];
             const Real change = wanted_change(constraint, row);
-            if (topology.constraints[place] == ConstraintKind::lock) {
+            if (is_unbounded(topology.constraints[place])) {
                 constraint.next = change;
                 constraint.free = ~Mask{};
                 continue;
