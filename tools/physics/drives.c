@@ -24,6 +24,15 @@ static bool can_move(const phy_joint_def *def, phy_dof dof) {
     return exists && (def->limits[dof].lower < def->limits[dof].upper || spring.stiffness + spring.damping > 0);
 }
 
+static const phy_robot_joint *robot_joint(const stage *loaded, phy_joint joint) {
+    for (size_t i = 0; loaded->robot && i < loaded->robot->joint_count + loaded->robot->tendon_count; i++) {
+        if (loaded->robot->joints[i].joint.id == joint.id) {
+            return &loaded->robot->joints[i];
+        }
+    }
+    return NULL;
+}
+
 coordinate *drives_list(const stage *loaded, size_t *count) {
     size_t joint_count;
     phy_joint *joints = scene_list_joints(loaded->world, &joint_count);
@@ -31,7 +40,10 @@ coordinate *drives_list(const stage *loaded, size_t *count) {
     *count = 0;
     for (size_t i = 0; all && i < joint_count; i++) {
         const phy_joint_def def = phy_joint_definition(loaded->world, joints[i]);
-        for (int dof = 0; dof < PHY_DOF_COUNT && def.user_data != STAGE_OWN_JOINT; dof++) {
+        /* A robot has joints of the loader's making too, which its file does not name. */
+        const bool is_listed =
+            loaded->robot ? robot_joint(loaded, joints[i]) != NULL : def.user_data != STAGE_OWN_JOINT;
+        for (int dof = 0; dof < PHY_DOF_COUNT && is_listed; dof++) {
             if (can_move(&def, (phy_dof)dof)) {
                 all[(*count)++] = (coordinate){joints[i], (phy_dof)dof};
             }
@@ -39,15 +51,6 @@ coordinate *drives_list(const stage *loaded, size_t *count) {
     }
     free(joints);
     return all;
-}
-
-static const phy_robot_joint *robot_joint(const stage *loaded, phy_joint joint) {
-    for (size_t i = 0; loaded->robot && i < loaded->robot->joint_count; i++) {
-        if (loaded->robot->joints[i].joint.id == joint.id) {
-            return &loaded->robot->joints[i];
-        }
-    }
-    return NULL;
 }
 
 const char *drives_joint_name(const stage *loaded, phy_joint joint) {

@@ -33,11 +33,11 @@ static void print_help(FILE *out) {
           "Commands (each takes --help):\n",
           out);
     for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
-        fprintf(out, "  %-15s %s\n", subcommands[i].name, subcommands[i].summary);
+        fprintf(out, "  %-17s %s\n", subcommands[i].name, subcommands[i].summary);
     }
     fputs("\nSCENE is a .gltf, .glb, .vrm, .urdf, .xml or .mjcf file, a snapshot, or one of:\n", out);
     for (size_t i = 0; i < scene_count(); i++) {
-        fprintf(out, "  %-15s %s\n", scene_at(i)->name, scene_describe(scene_at(i)).text);
+        fprintf(out, "  %-17s %s\n", scene_at(i)->name, scene_describe(scene_at(i)).text);
     }
     fputs("\nExit codes: 0 done; 1 the simulation failed; 2 bad arguments; 3 the scene cannot be loaded;\n"
           "4 the backend cannot be loaded; 5 a result cannot be written; 6 there is no display or OpenGL.\n",

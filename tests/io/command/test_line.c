@@ -138,6 +138,12 @@ static void an_mjcf_model_takes_a_keyframe_and_controls(void) {
     expect_near(y_in(result, cab, "linear_velocity"), 0.2, 1e-3);
     expect_near(y_in(run_to_json("lift.xml --keyframe up --control m=-3 --seconds 0.1"), cab, "linear_velocity"), -0.6,
                 1e-3);
+    write_text("cord.xml",
+               "<mujoco><worldbody><body><joint name='j' type='slide'/><geom size='0.1'/></body></worldbody>"
+               "<tendon><fixed name='cord' damping='1'><joint joint='j' coef='2'/></fixed></tendon></mujoco>");
+    if (phy_backend_capabilities(subject().backend, NULL).joints & 1u << PHY_TENDON) {
+        expect_near(y_in(run_to_json("cord.xml --target cord=1 --seconds 1"), cab, "position"), 0.5, 0.005);
+    }
     expect(physics("run lift.xml --keyframe down") == 3 && has("err", "up"));
 
     write_text("jet.xml", "<mujoco><worldbody><body><freejoint/><geom size='1' mass='2'/><site name='s'/></body>"
