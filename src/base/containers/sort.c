@@ -4,28 +4,35 @@ static void *item_at(const phyi_ranking *ranking, size_t index) {
     return (unsigned char *)ranking->items + index * ranking->size;
 }
 
-/* Until the finish, the kept items are a binary max-heap, so the one to drop is on top. */
-void phyi_ranking_add(phyi_ranking *ranking, const void *item) {
-    size_t at = ranking->total++;
-    if (at < ranking->capacity) {
-        for (; at > 0 && ranking->precedes(item_at(ranking, (at - 1) / 2), item); at = (at - 1) / 2) {
-            memcpy(item_at(ranking, at), item_at(ranking, (at - 1) / 2), ranking->size);
+/* Puts an item in the part of a max-heap that has a hole at its top. */
+static void sift_down(phyi_ranking *ranking, size_t at, const void *item) {
+    for (size_t child = 2 * at + 1; child < ranking->capacity; child = 2 * at + 1) {
+        child +=
+            child + 1 < ranking->capacity && ranking->precedes(item_at(ranking, child), item_at(ranking, child + 1));
+        if (!ranking->precedes(item, item_at(ranking, child))) {
+            break;
         }
-    } else if (ranking->capacity > 0 && ranking->precedes(item, ranking->items)) {
-        at = 0;
-        for (size_t child = 1; child < ranking->capacity; child = 2 * at + 1) {
-            child += child + 1 < ranking->capacity &&
-                     ranking->precedes(item_at(ranking, child), item_at(ranking, child + 1));
-            if (!ranking->precedes(item, item_at(ranking, child))) {
-                break;
-            }
-            memcpy(item_at(ranking, at), item_at(ranking, child), ranking->size);
-            at = child;
-        }
-    } else {
-        return;
+        memcpy(item_at(ranking, at), item_at(ranking, child), ranking->size);
+        at = child;
     }
     memcpy(item_at(ranking, at), item, ranking->size);
+}
+
+/* Items are kept as they come until they overflow. From then they are a binary max-heap, with the one to drop on top.
+ */
+void phyi_ranking_add(phyi_ranking *ranking, const void *item) {
+    const size_t at = ranking->total++;
+    if (at < ranking->capacity) {
+        memcpy(item_at(ranking, at), item, ranking->size);
+        return;
+    }
+    for (size_t parent = at == ranking->capacity ? at / 2 : 0; parent-- > 0;) {
+        _Alignas(max_align_t) unsigned char held[PHYI_LARGEST_SORTED_ITEM];
+        sift_down(ranking, parent, memcpy(held, item_at(ranking, parent), ranking->size));
+    }
+    if (ranking->capacity > 0 && ranking->precedes(item, ranking->items)) {
+        sift_down(ranking, 0, item);
+    }
 }
 
 size_t phyi_ranking_finish(phyi_ranking *ranking) {

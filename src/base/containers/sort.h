@@ -19,11 +19,15 @@ static inline bool phyi_id_precedes(const void *a, const void *b) {
     return *(const uint64_t *)a < *(const uint64_t *)b;
 }
 
-/* Shell's sort, with gaps that shrink by about 2.25. Items that are in order already are not moved. */
+/* Shell's sort, with gaps that shrink by about 2.25. Items that are in order already take one pass. */
 static inline void phyi_sort(void *items, size_t count, size_t size, phyi_precedes_fn precedes) {
     unsigned char *bytes = items;
     _Alignas(max_align_t) unsigned char held[PHYI_LARGEST_SORTED_ITEM];
-    for (size_t gap = count; gap > 1;) {
+    size_t ordered = 1;
+    while (ordered < count && !precedes(bytes + ordered * size, bytes + (ordered - 1) * size)) {
+        ordered++;
+    }
+    for (size_t gap = ordered < count ? count : 1; gap > 1;) {
         gap = (gap * 4 / 9) | 1;
         for (size_t i = gap; i < count; i++) {
             memcpy(held, bytes + i * size, size);
