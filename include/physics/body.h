@@ -179,6 +179,10 @@ PHY_API phy_status phy_body_apply_angular_impulse(phy_world *world, phy_body bod
  * do, but neither wake the body nor keep it awake, and act in any step that simulates it. */
 PHY_API phy_status phy_body_apply_support(phy_world *world, phy_body body, phy_vec3 force, phy_vec3 torque);
 
+/* The sum of all that has been applied for the next step so far. The torque is about the centre of mass. */
+PHY_API phy_vec3 phy_body_applied_force(const phy_world *world, phy_body body);
+PHY_API phy_vec3 phy_body_applied_torque(const phy_world *world, phy_body body);
+
 /* Sleep. A static or disabled body is never awake, and a kinematic one is while it has a velocity or a target. */
 PHY_API bool phy_body_is_awake(const phy_world *world, phy_body body);
 PHY_API phy_status phy_body_wake(phy_world *world, phy_body body);

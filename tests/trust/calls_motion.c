@@ -32,6 +32,8 @@ static phy_status motion_getters(player *p) {
     READ(phy_body_interpolated_pose(w, b));
     READ(phy_body_linear_velocity(w, b));
     READ(phy_body_angular_velocity(w, b));
+    READ(phy_body_applied_force(w, b));
+    READ(phy_body_applied_torque(w, b));
     READ(phy_body_bounds(w, b));
     READ(phy_body_is_awake(w, b));
     READ(phy_body_velocity_at(w, b, vector(p, 3)));

@@ -73,6 +73,22 @@ phy_status phy_body_apply_force_at(phy_world *world, phy_body body, phy_vec3 for
                : add_load(world, slot, (phyi_wrench){force, moment_about_center(world, slot, force, point)}, true);
 }
 
+static phyi_wrench applied_load(const phy_world *world, phy_body body) {
+    const uint32_t slot = phyi_resolve(world, PHYI_BODY, body.id);
+    if (slot == PHY_NO_SLOT) {
+        return (phyi_wrench){0};
+    }
+    return phyi_wrench_add(world->store.bodies.items[slot].call_load, world->store.bodies.items[slot].step_load);
+}
+
+phy_vec3 phy_body_applied_force(const phy_world *world, phy_body body) {
+    return applied_load(world, body).force;
+}
+
+phy_vec3 phy_body_applied_torque(const phy_world *world, phy_body body) {
+    return applied_load(world, body).torque;
+}
+
 /* The inverse inertia tensor in world axes, W = R diag(1 / I) R^T. Each locked axis k is then eliminated by its Schur
  * complement, W -= W_k W_k^T / W_kk, as if a bearing took the torque about that axis. */
 static void find_inverse_inertia(const phy_scene_body *body, double inverse[3][3]) {

@@ -337,6 +337,7 @@ static void a_supported_body_sleeps_and_does_not_drop_in_the_step_that_wakes_it(
             expect_ok(phy_world_save(world, saved));
             expect_ok(phy_world_restore(world, saved->data, saved->size));
         }
+        expect_vector(phy_body_applied_force(world, held), lift, 0);
         step(world, 1);
         expect(i < 60 || !phy_body_is_awake(world, held));
     }
