@@ -2,9 +2,6 @@
 #include "benchmarks.h"
 #include "parts.h"
 
-#include <physics/vehicle.h>
-#include <physics/water.h>
-
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -2,7 +2,6 @@
  * capsizes, as its metacentre says. On a river with waves it rides them and drifts with the current.
  * Usage: boat [builtin|bullet|mujoco] */
 #include <physics/physics.h>
-#include <physics/water.h>
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,6 @@
  * With several backends, their lap times must agree within 2%.
  * Usage: vehicle [builtin|bullet|mujoco]... */
 #include <physics/physics.h>
-#include <physics/vehicle.h>
 
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,6 @@
 /* A boat and loose things on a swell, over a sea bed. The boat faces +Z when built. */
 #include "parts.h"
 
-#include <physics/water.h>
-
 #include <math.h>
 #include <stdlib.h>
 

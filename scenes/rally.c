@@ -1,8 +1,6 @@
 /* Cars on cast wheels, which drive themselves in rings over rolling ground. */
 #include "parts.h"
 
-#include <physics/vehicle.h>
-
 #include <math.h>
 #include <stdlib.h>
 

@@ -21,6 +21,8 @@
 #include <physics/shape.h>
 #include <physics/snapshot.h>
 #include <physics/types.h>
+#include <physics/vehicle.h>
+#include <physics/water.h>
 #include <physics/worker.h>
 #include <physics/world.h>
 

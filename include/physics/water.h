@@ -72,8 +72,8 @@ typedef struct phy_waves {
 } phy_waves;
 
 /* Applies the forces of all the world's waters for one step. Call it once before every step, such as from the world's
- * before_step. Where waters overlap, the denser holds the space, or else the older. It fails if a wave's height is not
- * a number. In a world of over 512 bodies it borrows memory for the call. */
+ * before_step, and after applying any other forces. Where waters overlap, the denser holds the space, or else the
+ * older. It fails if a wave's height is not a number. In a world of over 512 bodies it borrows memory for the call. */
 PHY_API phy_status phy_water_before_step(phy_world *world, const phy_waves *waves);
 
 /* A water at a world point. */

@@ -13,6 +13,12 @@ typedef struct spatial {
     vec linear, angular;
 } spatial;
 
+/* The reverse of frame_relative. */
+static inline rigid_frame frame_multiply(const rigid_frame *parent, const rigid_frame *child) {
+    return (rigid_frame){frame_direction(parent, child->x), frame_direction(parent, child->y),
+                         frame_direction(parent, child->z), frame_point(parent, child->origin)};
+}
+
 /* Component by component. */
 static inline vec vec_times(vec a, vec b) {
     return (vec){a.x * b.x, a.y * b.y, a.z * b.z};
@@ -86,11 +92,6 @@ static inline spatial spatial_force_at(vec force, vec arm) {
 
 static inline vec spatial_velocity_at(spatial velocity, vec arm) {
     return vec_add(velocity.linear, vec_cross(velocity.angular, arm));
-}
-
-/* 1 for each of three axes that is free, and 0 for each that has its PHY_LOCK_* bit. */
-static inline vec free_axes(uint32_t locks) {
-    return (vec){!(locks & 1), !(locks & 2), !(locks & 4)};
 }
 
 #endif

@@ -4,8 +4,6 @@
 
 #include "cases.h"
 
-#include <physics/vehicle.h>
-
 typedef struct car {
     phy_world *world;
     phy_body body;

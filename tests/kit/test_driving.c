@@ -325,6 +325,28 @@ static void it_drives_alike_whichever_axes_are_up_and_forward(void) {
                   0.05f);
 }
 
+static void it_drives_in_a_2d_world(void) {
+    phy_world *world = make_flat_world();
+    expect_ok(phy_world_set_callbacks(world, step_vehicles, NULL, NULL));
+    const bool is_flat = CHOOSE("solids", "2D shapes");
+    const phy_vec2 line[] = {{-10, 0}, {5, 0}, {15, 1}, {200, 1}};
+    ADD(world, .type = PHY_STATIC,
+        .shape = is_flat ? own_mesh(phy_mesh_create_chain(line, 4, false)) : phy_shape_plane());
+    phy_vehicle_def def = phy_vehicle_def_default(
+        ADD(world, .shape = is_flat ? phy_shape_rectangle((phy_vec2){2.1f, 0.3f}) : box(2.1f, 0.3f, 0.9f),
+            .at = {0, 0.6f, 0}));
+    expect_failure(phy_vehicle_create(world, &def).id == 0, PHY_ERROR_INVALID);
+    def.forward = X_AXIS;
+    const car who = add_vehicle(world, &def);
+    CONTROL(who, .throttle = 1);
+    run(world, 4);
+    expect_between(phy_body_linear_velocity(world, who.body).x, 15, 4 * 0.85f * GRAVITY);
+    CONTROL(who, .brake = 1);
+    run(world, 2);
+    settle(world, who.body, 5);
+    expect_near(height_of(world, who.body), 0.5475f + is_flat, 0.005f);
+}
+
 static void it_pushes_back_on_a_raft_with_the_momentum_that_it_gains(void) {
     phy_world *world = make_road_world(vary_rate());
     const float mass = vary("raft", 2000, 300, 1e5f);
@@ -382,6 +404,44 @@ static void it_crosses_loose_planks_and_pebbles_without_shooting_them_away(void)
     trial_note("the fastest litter: %.2f m/s", (double)fastest);
     expect_below(fastest, 10);
     expect_near(forward_speed(who), 4, 0.5f);
+}
+
+static void step_vehicles_and_water(phy_world *world, double dt, void *context) {
+    step_vehicles(world, dt, context);
+    expect_ok(phy_water_before_step(world, NULL));
+}
+
+static void it_sleeps_on_a_ferry_that_floats_at_the_draft_of_both(void) {
+    phy_world *world = make_road_world(vary_rate());
+    expect_ok(phy_world_set_callbacks(world, step_vehicles_and_water, NULL, NULL));
+    expect(phy_water_create(world, (phy_water_def[]){phy_water_def_default()}).id != 0);
+    const float mass = vary("ferry", 2000, 300, 10000), draft = (mass + 1400) / 40000;
+    const phy_body ferry = ADD(world, .shape = box(2, 0.4f, 5), .at = {0, 0.3f, 0}, .mass = mass);
+    const car who = add_car(world, SALOON, phy_pose_at(0.3f, 0.7f, 1), 0);
+    CONTROL(who, .handbrake = 1);
+    run(world, 12);
+    expect_equal(phy_world_stats(world).awake_bodies, 0);
+    expect_near(0.4f - height_of(world, ferry), draft, 0.01f * draft);
+}
+
+static void extreme_wheels_still_hold_it_up_drive_it_and_stop_it(void) {
+    const car who = add_car_on_road(SALOON, 0.707f, 0);
+    const unsigned kind = CHOOSE("stiff springs", "no travel", "stiff dampers and bars", "no inertia");
+    for (size_t i = 0; i < 4; i++) {
+        phy_wheel wheel = phy_vehicle_wheel(who.world, who.vehicle, i);
+        wheel.frequency = kind == 0 ? 20 : wheel.frequency;
+        wheel.travel = kind == 1 ? 0 : wheel.travel;
+        wheel.damping_ratio = kind == 2 ? 5 : wheel.damping_ratio;
+        wheel.anti_roll = kind == 2 ? 20 : wheel.anti_roll;
+        wheel.inertia = kind == 3 ? 1e-4f : wheel.inertia;
+        expect_ok(phy_vehicle_set_wheel(who.world, who.vehicle, i, wheel));
+    }
+    CONTROL(who, .throttle = 1, .steering = 0.3f);
+    run(who.world, 3);
+    expect_between(forward_speed(who), 10, 13); /* where its turn of 15 m takes all the grip */
+    CONTROL(who, .brake = 1);
+    settle(who.world, who.body, 10);
+    expect_near(height_of(who.world, who.body), 0, 0.002f);
 }
 
 static void it_rides_whatever_moves_under_it(void) {
@@ -460,7 +520,9 @@ static void it_sleeps_with_its_cargo_and_its_trailer_and_tows_them_away(void) {
     expect_above(uprightness(trailer), 0.99f);
 }
 
-MAIN(COSTLY_CASE(a_dropped_vehicle_sleeps_where_it_was_modelled_with_its_weight_on_its_wheels, 3),
+MAIN(COSTLY_CASE(it_sleeps_on_a_ferry_that_floats_at_the_draft_of_both, 2),
+     COSTLY_CASE(extreme_wheels_still_hold_it_up_drive_it_and_stop_it, 2), CASE(it_drives_in_a_2d_world),
+     COSTLY_CASE(a_dropped_vehicle_sleeps_where_it_was_modelled_with_its_weight_on_its_wheels, 3),
      COSTLY_CASE(a_turn_of_0_4_g_has_the_yaw_rate_of_the_bicycle_model, 3),
      COSTLY_CASE(locked_wheels_stop_in_v_squared_over_2_mu_g, 3),
      COSTLY_CASE(anti_lock_brakes_stop_shorter_with_the_wheels_turning, 3),

@@ -1,7 +1,5 @@
 #include "driver.h"
 
-#include <physics/water.h>
-
 #include <string.h>
 
 #define RECORD_TAG 0x80574101u
@@ -335,6 +333,20 @@ static void a_sleeper_follows_any_change_to_its_water(void) {
     expect_near(height_of(world, body), expected, 0.003f);
 }
 
+static void it_floats_the_shapes_of_a_2d_world(void) {
+    phy_world *world = make_flat_world();
+    expect_ok(phy_world_set_callbacks(world, apply_water, NULL, NULL));
+    const phy_water water = add_pool(world, vec(-9, -9, -0.1f), vec(9, 0, 0.1f), WATER);
+    const phy_vec2 outline[] = {{-1, -0.3f}, {-1, 0.3f}, {0, 0.1f}, {1, 0.3f}, {1, -0.3f}, {0, -0.1f}};
+    const phy_shape shapes[] = {phy_shape_circle(0.5f), phy_shape_rectangle((phy_vec2){1, 0.3f}),
+                                own_mesh(phy_mesh_create_polygon(outline, COUNT(outline))), box(1, 0.3f, 0.05f)};
+    const phy_body body =
+        add_solid(world, shapes[CHOOSE("circle", "rectangle", "polygon", "box")], Y_AXIS, 0.3f, WATER / 2);
+    settle(world, body, 20);
+    expect_near(height_of(world, body), 0, 0.003f);
+    expect_near(phy_water_submersion(world, water, body, NULL).volume, phy_body_mass(world, body) / WATER, 0.003f);
+}
+
 static void it_leaves_alone_what_its_filter_does_not_meet(void) {
     phy_world *world = make_wet_world(60, NULL);
     phy_water_def def = phy_water_def_default();
@@ -420,7 +432,7 @@ static void a_bad_wave_or_a_damaged_water_is_refused_and_applies_nothing(void) {
     expect_ok(phy_water_before_step(world, NULL));
 }
 
-MAIN(COSTLY_CASE(a_body_of_half_the_density_comes_to_rest_half_under, 3),
+MAIN(CASE(it_floats_the_shapes_of_a_2d_world), COSTLY_CASE(a_body_of_half_the_density_comes_to_rest_half_under, 3),
      COSTLY_CASE(the_submerged_volume_and_its_centre_match_a_count_of_points, 1),
      COSTLY_CASE(a_plate_of_any_weight_floats_flat_at_its_draft, 3),
      COSTLY_CASE(a_hull_rights_itself_or_heels_over_as_its_metacentre_says, 3),

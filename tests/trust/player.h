@@ -3,8 +3,6 @@
 #define TRUST_PLAYER_H
 
 #include <physics/physics.h>
-#include <physics/vehicle.h>
-#include <physics/water.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 

@@ -3,7 +3,7 @@
 #define PHYSICS_KIT_VEHICLE_BODY_H
 
 #include "base/values.h"
-#include "kit/tensor.h"
+#include "kit/dynamics.h"
 
 #include <physics/physics.h>
 
@@ -47,14 +47,13 @@ static inline tensor phyi_lock_turns(tensor inverse, uint32_t locks) {
 static inline phyi_rigid_body phyi_rigid_body_of(const phy_world *world, phy_body handle, const phy_body_def *def,
                                                  bool is_planar) {
     const phy_pose pose = phy_body_pose(world, handle);
-    const uint32_t locks = def->locks | (is_planar ? PHY_LOCK_Z | PHY_LOCK_RX | PHY_LOCK_RY : 0);
+    const uint32_t locks = phyi_all_locks(def, is_planar);
     phyi_rigid_body body;
     body.handle = handle;
     body.mass = phy_body_mass_properties(world, handle);
     body.pose = pose;
     body.frame = frame_from(pose);
-    body.axes = frame_from((phy_pose){.rotation = phy_quat_multiply(pose.rotation, body.mass.inertia_rotation)});
-    body.axes.origin = frame_point(&body.frame, vec_from(body.mass.center));
+    body.axes = principal_frame(pose, &body.mass);
     body.velocity = (spatial){vec_from(def->linear_velocity), vec_from(def->angular_velocity)};
     body.inverse_mass = vec_scale(free_axes(locks), 1.0 / body.mass.mass);
     const phy_vec3 moments = body.mass.inertia;

@@ -10,6 +10,9 @@ static const double STEEPEST = 0.3;
 /* Of the radius: how far above its bump stop a cast starts, so that it can tell how far past that the wheel is. */
 static const double HEADROOM = 0.25;
 
+/* Of the radius: a tyre does not feel a bump that is lower than this. */
+static const double GIVE = 0.01;
+
 /* Of the radius: a rise in one step that is worth a second cast. */
 static const double NOTABLE_RISE = 0.05;
 
@@ -71,11 +74,26 @@ static vec in_plane(const wheel_path *path, vec normal) {
     return vec_along(normal, path->axle, -vec_dot(normal, path->axle));
 }
 
-/* The hit's distance is how far the wheel's centre comes down. A cylinder that meets a wall or a roof on its way falls
- * back on a ray, which finds the ground beside it. */
+/* Takes the ground for the plane that a ray down from the wheel's centre finds, and stands the wheel on that. */
+static bool cast_ray(phyi_caster *caster, const wheel_path *path, const phy_query_filter *filter, phy_hit *hit) {
+    const phy_wheel *wheel = path->wheel;
+    if (!phy_query_ray(caster->world, vec_rounded(path->start), vec_rounded(vec_negate(caster->up)),
+                       (float)(path->length + 2.0 * wheel->radius), filter, hit)) {
+        return note_miss(caster);
+    }
+    const vec normal = vec_from(hit->normal);
+    const double cosine = vec_dot(normal, caster->up);
+    const double height =
+        wheel->radius * vec_length(in_plane(path, normal)) + wheel->width / 2.0 * fabs(vec_dot(normal, path->axle));
+    const double distance = hit->distance - height / greater(cosine, STEEPEST);
+    hit->distance = (float)greater(distance, 0);
+    return cosine >= STEEPEST && distance <= path->length;
+}
+
+/* The hit's distance is how far the wheel's centre comes down. A sweep costs many rays, so it is made only if something
+ * stands in the wheel where the ray would put it. If it meets a wall or a roof, the ray's ground is kept. */
 static bool cast(phyi_caster *caster, wheel_path *path, phy_hit *hit) {
     const phy_vehicle_settings *settings = &caster->head->settings;
-    const phy_wheel *wheel = path->wheel;
     const phy_query_filter filter = {.size = sizeof filter,
                                      .filter = settings->filter,
                                      .exclude = caster->head->body,
@@ -83,27 +101,28 @@ static bool cast(phyi_caster *caster, wheel_path *path, phy_hit *hit) {
                                      .context = path,
                                      .wide_filter = settings->wide_filter,
                                      .group = settings->group};
-    const phy_vec3 start = vec_rounded(path->start), down = vec_rounded(vec_negate(caster->up));
-    if (settings->cast == PHY_CAST_CYLINDER) {
-        if (!phy_query_sweep(caster->world, phy_shape_cylinder(wheel->radius, wheel->width / 2),
-                             phy_pose_make(start, phyi_cylinder_rotation(path->axle)), down, (float)path->length,
-                             &filter, hit)) {
-            return note_miss(caster);
-        }
-        if (vec_dot(vec_from(hit->normal), caster->up) >= STEEPEST &&
-            vec_height(vec_from(hit->point), path->start, caster->up) < 0) {
+    const bool has_plane = cast_ray(caster, path, &filter, hit);
+    if (settings->cast == PHY_CAST_RAY || caster->status != PHY_OK) {
+        return has_plane;
+    }
+    const phy_shape shape = phy_shape_cylinder(path->wheel->radius, path->wheel->width / 2);
+    const phy_quat rotation = phyi_cylinder_rotation(path->axle);
+    if (has_plane) {
+        const vec place = vec_along(path->start, caster->up, GIVE * path->wheel->radius - hit->distance);
+        if (phy_query_overlap(caster->world, shape, phy_pose_make(vec_rounded(place), rotation), &filter, NULL, 0) ==
+            0) {
             return true;
         }
     }
-    if (!phy_query_ray(caster->world, start, down, (float)(path->length + 2.0 * wheel->radius), &filter, hit)) {
-        return note_miss(caster);
+    phy_hit swept;
+    if (!phy_query_sweep(caster->world, shape, phy_pose_make(vec_rounded(path->start), rotation),
+                         vec_rounded(vec_negate(caster->up)), (float)path->length, &filter, &swept)) {
+        return note_miss(caster) || has_plane;
     }
-    const vec normal = vec_from(hit->normal);
-    const double cosine = vec_dot(normal, caster->up);
-    const double distance =
-        hit->distance - wheel->radius * vec_length(in_plane(path, normal)) / greater(cosine, STEEPEST);
-    hit->distance = (float)greater(distance, 0);
-    return cosine >= STEEPEST && distance <= path->length;
+    const bool is_ground = vec_dot(vec_from(swept.normal), caster->up) >= STEEPEST &&
+                           vec_height(vec_from(swept.point), path->start, caster->up) < 0;
+    *hit = is_ground ? swept : *hit;
+    return is_ground || has_plane;
 }
 
 static phy_material material_at(const phy_collider_def *def, uint32_t triangle) {

@@ -34,7 +34,8 @@ phyi_ground *phyi_grounds_add(phyi_grounds *grounds, const phy_world *world, con
         const phy_body_def def = phy_body_definition(world, body);
         *ground = (phyi_ground){.body = phyi_rigid_body_of(world, body, &def, is_planar), .mobility = 1};
         grounds->count++;
-        for (uint32_t i = 0; i < vehicle->head.wheel_count; i++) {
+        const bool may_be_held = phyi_is_held(world, body);
+        for (uint32_t i = 0; may_be_held && i < vehicle->head.wheel_count; i++) {
             if (vehicle->wheels[i].ground.id == body.id) {
                 ground->mobility = measure_mobility(&ground->body, &vehicle->wheels[i].motion.tread);
                 break;

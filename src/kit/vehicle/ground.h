@@ -1,8 +1,9 @@
 /* The dynamic bodies that a vehicle's wheels stand on.
  *
  * The vehicle's solver cannot see what holds such a body: a plank may lie on the road or float free. Taken as free, a
- * light one would give no grip. Taken as fixed, a free one would be thrown about. So its mobility along the ground is
- * measured: it is how far the body answered the tyres' last push, from 0 for not at all to 1 for as a free body does.
+ * light one would give no grip. Taken as fixed, a free one would be thrown about. So if it touches or is joined to
+ * anything, its mobility along the ground is measured: it is how far the body answered the tyres' last push, from 0 for
+ * not at all to 1 for as a free body does.
  */
 #ifndef PHYSICS_KIT_VEHICLE_GROUND_H
 #define PHYSICS_KIT_VEHICLE_GROUND_H

@@ -17,7 +17,7 @@ typedef struct phyi_tread_state {
     float force[2], slip[2]; /* forward, and to the right */
     float drift[2];          /* m: how far it has crept while it should have gripped */
     float is_sliding;
-    float ground_rise;                     /* m/s: as the damper felt it */
+    float ground_rise;                     /* m/s: its running mean */
     phy_vec3 ground_velocity, ground_spin; /* of a dynamic ground, before the step */
     float ground_push, ground_mobility;    /* see ground.h */
 } phyi_tread_state;

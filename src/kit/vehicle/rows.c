@@ -98,18 +98,18 @@ static double anti_roll_force(const phyi_vehicle_step *step, uint32_t index) {
     return rates > 0 ? wheels[index].def.anti_roll * spring_rate(&wheels[index].def) * forces / rates : 0;
 }
 
-/* A damper would shake a ground that is light beside it, so it follows that ground's rise only as fast as is stable. */
+/* A damper would shake a ground that is light beside it. So it feels a running mean of that ground's rise, and only as
+ * much of the rest as would stop the ground in one step. */
 static void feel_ground(phyi_vehicle_step *step, uint32_t index, double damping) {
     const phyi_wheel_record *record = &step->vehicle->wheels[index];
     const phyi_ground *ground = step->wheels[index].ground;
     phyi_suspension *s = &step->wheels[index].suspension;
     const double mobility = ground->wheel_count * aim_at_ground(ground, step->footings[index].point, &s->row);
     s->stop_softness = ground->mobility * mobility;
-    if (record->ground.id == ground->body.handle.id) {
-        const double last = record->motion.tread.ground_rise;
-        s->row.ground_speed = last + (s->row.ground_speed - last) / greater(2 * step->dt * damping * mobility, 1);
-    }
-    step->treads[index].ground_rise = (float)s->row.ground_speed;
+    const double rise = s->row.ground_speed, share = 1 / greater(step->dt * damping * mobility, 1);
+    const double mean = record->ground.id == ground->body.handle.id ? record->motion.tread.ground_rise : rise;
+    s->row.ground_speed = mean + share * (rise - mean);
+    step->treads[index].ground_rise = (float)(mean + share * (rise - mean) / 4);
 }
 
 /* Gershgorin's bound on the greatest eigenvalue of dt C W, for the dampers C and the body's mobility W among them. */

@@ -282,9 +282,6 @@ void phyi_vehicle_solve(phyi_vehicle_solver *solver) {
     }
     for (int count = 0; count < MAX_ITERATIONS && (count == 0 || it.change > solver->tolerance); count++) {
         it.change = 0;
-        if (solver->most_drive > 0) {
-            solve_engine(&it);
-        }
         for (uint32_t i = 0; i < it.coupling_count; i++) {
             solve_coupling(&it, &it.couplings[i]);
         }
@@ -299,6 +296,9 @@ void phyi_vehicle_solve(phyi_vehicle_solver *solver) {
             } else {
                 solve_wheel_in_air(solver, wheel);
             }
+        }
+        if (solver->most_drive > 0) { /* after the tyres have taken up its torque, which would overspeed light wheels */
+            solve_engine(&it);
         }
     }
 }

@@ -197,6 +197,7 @@ static phyi_vehicle_solver make_solver(phyi_vehicle_step *step, const surroundin
     for (uint32_t i = 0; i < head->wheel_count; i++) {
         is_driven |= step->wheels[i].share > 0;
     }
+    const bool is_at_limit = drive->direction * shaft->spin > 0.99 * drive->top_spin;
     const double most_drive = is_driven ? dt * drive->torque : 0;
     return (phyi_vehicle_solver){
         .velocity = spatial_along(step->body.velocity, phyi_response_to(&step->body, (spatial){.linear = force}), dt),
@@ -205,7 +206,7 @@ static phyi_vehicle_solver make_solver(phyi_vehicle_step *step, const surroundin
         .direction = drive->direction,
         .most_drive = most_drive,
         .top_spin = drive->top_spin,
-        .drive = clamped(dt * head->motion.drive_torque, 0, most_drive),
+        .drive = is_at_limit ? clamped(dt * head->motion.drive_torque, 0, most_drive) : most_drive,
         .axle_bias = head->settings.axle_bias,
         .center_bias = head->settings.center_bias,
         .controls_traction = (head->settings.aids & PHY_TRACTION_CONTROL) && shaft->on_ground,

@@ -1,11 +1,11 @@
 #include "kit/water/clip.h"
 
+#include "kit/water/primitives.h"
+
 enum {
     SIDES = 12,     /* of the prism that stands for a round shape */
     MAX_CORNERS = 6 /* of a clipped quadrilateral: five, or six if rounding has bent it */
 };
-
-static const double PI = 3.14159265358979323846;
 
 typedef struct clipper {
     const phyi_cut *cuts, *surface;
@@ -222,40 +222,10 @@ static void clip_faces(clipper *c, const phyi_piece *piece, vec up) {
     }
 }
 
-/* Adds moments that were measured from a point at `shift`, by the parallel axis theorem. */
-static void add_shifted(phyi_moments *total, const phyi_moments *part, vec shift) {
-    if (!(part->volume > 0)) {
-        return;
-    }
-    const vec before = vec_scale(part->first, 1 / part->volume), after = vec_add(before, shift);
-    const tensor change = tensor_along(tensor_outer(after), tensor_outer(before), -1);
-    total->volume += part->volume;
-    total->first = vec_along(total->first, after, part->volume);
-    total->second = tensor_add(total->second, tensor_along(part->second, change, part->volume));
-    total->skin = tensor_add(total->skin, part->skin);
-    total->waterplane += part->waterplane;
-}
-
-/* `along` for the direction `axis`, and `across` for those at right angles to it. */
-static tensor axial_tensor(vec axis, double along, double across) {
-    return tensor_along(tensor_uniform(across), tensor_outer(axis), along - across);
-}
-
-/* The cap of height h of a sphere, in closed form. At a height y above its lowest point, from which the moments are
- * measured, it is a disc of area pi (2 r y - y^2). */
-static void add_sphere(double r, const phyi_cut *surface, vec up, phyi_moments *total) {
-    const double h = surface ? clamped(r + surface->offset, 0, 2 * r) : 2 * r, cube = PI * h * h * h;
-    const double facing_up = 2 * PI * h * (r - h + h * h / (3 * r));
-    const phyi_moments cap = {PI * h * h * (r - h / 3), vec_scale(up, cube * (2 * r / 3 - h / 4)),
-                              axial_tensor(up, cube * h * (r / 2 - h / 5), cube * (r * r / 3 - r * h / 4 + h * h / 20)),
-                              axial_tensor(up, facing_up, PI * r * h - facing_up / 2), PI * h * (2 * r - h)};
-    add_shifted(total, &cap, vec_scale(up, -r));
-}
-
 void phyi_clip(const phyi_piece *piece, const phyi_cut *cuts, size_t cut_count, const phyi_cut *surface, vec up,
                phyi_moments *total) {
-    if (piece->shape.type == PHY_SPHERE && cut_count == 0) {
-        add_sphere(piece->shape.radius, surface, up, total);
+    if (cut_count == 0 && piece->shape.type != PHY_MESH) {
+        phyi_add_primitive(piece, up, surface ? surface->offset : INFINITY, total);
         return;
     }
     const vec shift = vec_scale(up, surface ? surface->offset - vec_dot(up, piece->box.center) : 0);
@@ -274,5 +244,5 @@ void phyi_clip(const phyi_piece *piece, const phyi_cut *cuts, size_t cut_count, 
     const double waterplane = vec_dot(vec_sub(c.interface, surface ? c.area : vec_splat(0)), up) / 2;
     const phyi_moments part = {c.determinants / 6, vec_scale(c.first, 1.0 / 24), tensor_scale(c.second, 1.0 / 120),
                                tensor_scale(c.skin, 0.5), waterplane};
-    add_shifted(total, &part, shift);
+    phyi_add_moments(total, &part, shift);
 }

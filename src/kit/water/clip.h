@@ -6,9 +6,7 @@
 #ifndef PHYSICS_KIT_WATER_CLIP_H
 #define PHYSICS_KIT_WATER_CLIP_H
 
-#include "kit/tensor.h"
-
-#include <physics/mesh.h>
+#include "kit/water/moments.h"
 
 enum {
     PHYI_MAX_CUTS = 64
@@ -27,23 +25,6 @@ typedef struct phyi_cut {
     double offset;
     phyi_face_kind kind;
 } phyi_cut;
-
-/* A collider, or one hull of a set. 2D shapes are 1 m thick, so that their volume is their area. */
-typedef struct phyi_piece {
-    phy_shape shape;
-    const phy_mesh_def *mesh;
-    size_t first_triangle, triangle_count;
-    region box; /* around it, in its own axes */
-} phyi_piece;
-
-/* Integrals over a solid, in its own axes and with p measured from the centre of its box. They add up. */
-typedef struct phyi_moments {
-    double volume;
-    vec first;         /* of p dV */
-    tensor second;     /* of p p^T dV */
-    tensor skin;       /* of n n^T dA, over its own faces */
-    double waterplane; /* the area that the surface cuts from it, less that of any interface */
-} phyi_moments;
 
 /* Adds the moments of what is behind all the cuts, and under the surface unless that is NULL. `up` is the surface's
  * normal either way. */

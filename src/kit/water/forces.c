@@ -10,9 +10,10 @@ static const double SKIN_FRICTION = 0.01;
 /* 9 sqrt(2 pi), which makes the viscous drag of a sphere Stokes's 6 pi mu r v. */
 static const double STOKES_FACTOR = 22.559654;
 
-/* A free body is kept awake while its net force is over this share of its weight, or its torque over this share of its
- * weight times its radius of gyration. A small one may settle more slowly than the world's rule for sleep allows. */
-static const double FORCE_BALANCE = 0.005, TORQUE_BALANCE = 0.0005;
+/* A small body may settle more slowly than the world's rule for sleep allows. So a free one is kept awake while its net
+ * force is over the first of these shares of its weight, or its torque over the second times its radius of gyration r,
+ * and it is giving way to them at over the third times sqrt(g r). */
+static const double FORCE_BALANCE = 0.005, TORQUE_BALANCE = 0.0005, SETTLING_SPEED = 1e-4;
 
 /* Touching parts hide each other's faces. So their frontal area along each axis is held to that of the box around them
  * all, and a hull that is made of slices has the drag of a whole one. */
@@ -116,6 +117,10 @@ static spatial free_part(const phyi_floater *floater, spatial load) {
         frame_local_direction(axes, vec_times(frame_direction(axes, load.angular), free_axes(floater->locks >> 3)))};
 }
 
+static double least_of(vec v) {
+    return -vec_largest(vec_negate(v));
+}
+
 static void add_buoyancy(balance *b) {
     const phyi_floater *floater = b->floater;
     b->still.linear = vec_scale(floater->gravity, floater->mass);
@@ -124,7 +129,7 @@ static void add_buoyancy(balance *b) {
         b->still = spatial_along(b->still, spatial_force_at(lift, part->center), 1);
         b->pendulum += vec_dot(lift, part->center);
         b->stiffness += stiffness_of(part, b->gravity);
-        b->is_stirred |= vec_square(part->flow.linear) + vec_square(part->flow.angular) > 0;
+        b->is_stirred |= part->is_stirred;
         b->is_in_waves |= part->is_in_waves;
     }
     b->pendulum = greater(b->pendulum, 0);
@@ -134,12 +139,12 @@ static void add_buoyancy(balance *b) {
 
 static void add_drag(balance *b) {
     const phyi_floater *floater = b->floater;
-    const double least_inertia = lesser(floater->inertia.x, lesser(floater->inertia.y, floater->inertia.z));
-    const vec up = vec_unit(floater->gravity), spin = floater->velocity.angular;
-    const vec heading = vec_unit(b->still.linear);
-    double frontal = 0;
-    b->drag.angular = vec_scale(vec_along(spin, up, -vec_dot(spin, up)), -b->dt * b->pendulum);
-    b->trace = b->dt * b->dt * b->pendulum / least_inertia;
+    const double least_inertia = least_of(floater->inertia);
+    if (b->pendulum > 0) {
+        const vec up = vec_unit(floater->gravity), spin = floater->velocity.angular;
+        b->drag.angular = vec_scale(vec_along(spin, up, -vec_dot(spin, up)), -b->dt * b->pendulum);
+        b->trace = b->dt * b->dt * b->pendulum / least_inertia;
+    }
     for (const phyi_wet_part *part = b->parts; part < b->parts + b->count; part++) {
         const spatial motion = motion_through(floater, part);
         const tensor pressure = pressure_drag(part), linear = linear_drag(part, b->gravity, b->dt);
@@ -148,10 +153,8 @@ static void add_drag(balance *b) {
         b->trace += b->dt * (tensor_trace(linear) + 2 * (speed + b->gain) * tensor_trace(pressure)) *
                     (1 / floater->mass + reach / least_inertia);
         b->reach = greater(b->reach, sqrt(reach));
-        frontal += tensor_form(pressure, heading);
     }
     b->drag = free_part(floater, b->drag);
-    b->terminal = frontal > 0 ? sqrt(vec_length(b->still.linear) / frontal) : INFINITY;
 }
 
 /* What A holds, for a bound on it. */
@@ -201,29 +204,43 @@ static spatial stable_share(const balance *b, terms kind) {
     return (spatial){share_within_one(sums.linear), share_within_one(sums.angular)};
 }
 
-static bool is_held(const phyi_floater *floater) {
-    return phy_body_contacts(floater->world, floater->body, NULL, 0) > 0 ||
-           phy_body_joints(floater->world, floater->body, NULL, 0) > 0;
-}
-
 /* It allows for the rounding of the body's pose. */
-static bool is_balanced(const balance *b) {
+static bool is_settling(const balance *b) {
     const phyi_floater *floater = b->floater;
     const double weight = floater->mass * b->gravity, rounding = 4 * FLT_EPSILON * b->stiffness;
-    const double height = vec_dot(floater->frame.origin, frame_direction(&floater->frame, b->parts[0].up));
-    const double radius =
-        sqrt(lesser(floater->inertia.x, lesser(floater->inertia.y, floater->inertia.z)) / floater->mass);
-    return vec_length(b->still.linear) <= FORCE_BALANCE * weight + rounding * fabs(height) &&
-           vec_length(b->still.angular) <=
-               TORQUE_BALANCE * weight * radius + rounding * b->reach * (b->reach + fabs(height));
+    const double height = fabs(vec_dot(floater->frame.origin, frame_direction(&floater->frame, b->parts[0].up)));
+    const double radius = sqrt(lesser(least_of(floater->inertia) / floater->mass, b->reach * b->reach));
+    const double force = vec_length(b->still.linear), torque = vec_length(b->still.angular);
+    const double speed = SETTLING_SPEED * sqrt(b->gravity * radius);
+    return (force > FORCE_BALANCE * weight + rounding * height &&
+            vec_dot(b->still.linear, floater->velocity.linear) > speed * force) ||
+           (torque > TORQUE_BALANCE * weight * radius + rounding * b->reach * (b->reach + height) &&
+            radius * vec_dot(b->still.angular, floater->velocity.angular) > speed * torque);
+}
+
+/* What the game and any wheels have applied so far. */
+static spatial other_loads(const phyi_floater *floater) {
+    const vec force = vec_from(phy_body_applied_force(floater->world, floater->body));
+    const vec torque = vec_from(phy_body_applied_torque(floater->world, floater->body));
+    return free_part(floater, (spatial){frame_local_direction(&floater->frame, force),
+                                        frame_local_direction(&floater->frame, torque)});
 }
 
 /* A body that something else holds, such as a buoy on a chain or a raft under cargo, is at rest with a net force from
  * the water. So that force is scaled only as far as its own stiffness needs, and not for a speed that will not come. */
-static spatial stable_load(const balance *b, bool held) {
-    const spatial for_drag = stable_share(b, held ? AT_THIS_SPEED : AT_THE_SPEED_TO_COME);
-    const spatial for_still = held ? stable_share(b, STIFFNESS_ALONE) : for_drag;
-    return spatial_along(spatial_times(b->still, for_still), spatial_times(b->drag, for_drag), 1);
+static spatial stable_load(balance b, bool held) {
+    const spatial others = other_loads(b.floater);
+    b.still = spatial_along(b.still, others, 1);
+    b.gain = b.dt * vec_length(b.still.linear) / b.floater->mass;
+    double frontal = 0;
+    for (const phyi_wet_part *part = b.parts; part < b.parts + b.count; part++) {
+        frontal += tensor_form(pressure_drag(part), vec_unit(b.still.linear));
+    }
+    b.terminal = frontal > 0 ? sqrt(vec_length(b.still.linear) / frontal) : INFINITY;
+    const spatial for_drag = stable_share(&b, held ? AT_THIS_SPEED : AT_THE_SPEED_TO_COME);
+    const spatial for_still = held ? stable_share(&b, STIFFNESS_ALONE) : for_drag;
+    return spatial_along(spatial_along(spatial_times(b.still, for_still), spatial_times(b.drag, for_drag), 1), others,
+                         -1);
 }
 
 phyi_buoyant_load phyi_buoy(const phyi_floater *floater, phyi_wet_part *parts, size_t count, double dt) {
@@ -233,9 +250,9 @@ phyi_buoyant_load phyi_buoy(const phyi_floater *floater, phyi_wet_part *parts, s
     balance b = {.floater = floater, .parts = parts, .count = count, .dt = dt, .gravity = vec_length(floater->gravity)};
     add_buoyancy(&b);
     add_drag(&b);
-    const bool is_restless = b.is_stirred || !is_balanced(&b), is_stiff = b.trace > 1;
-    const bool held = (is_restless || is_stiff) && is_held(floater);
-    const spatial net = is_stiff ? stable_load(&b, held) : spatial_along(b.still, b.drag, 1);
+    const bool is_restless = b.is_stirred || is_settling(&b), is_stiff = b.trace > 1;
+    const bool held = (is_restless || is_stiff) && phyi_is_held(floater->world, floater->body);
+    const spatial net = is_stiff ? stable_load(b, held) : spatial_along(b.still, b.drag, 1);
     const vec force = vec_along(net.linear, floater->gravity, -floater->mass);
     return (phyi_buoyant_load){floater->body, vec_rounded(frame_direction(&floater->frame, force)),
                                vec_rounded(frame_direction(&floater->frame, net.angular)),

@@ -7,6 +7,7 @@
 #ifndef PHYSICS_KIT_WATER_FORCES_H
 #define PHYSICS_KIT_WATER_FORCES_H
 
+#include "kit/dynamics.h"
 #include "kit/water/immerse.h"
 
 /* All is in the body's principal axes, about its centre of mass. */

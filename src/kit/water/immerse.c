@@ -1,6 +1,7 @@
 #include "kit/water/immerse.h"
 
 #include "base/fail.h"
+#include "base/values.h"
 
 #include <physics/backend/scene.h>
 #include <physics/physics.h>
@@ -18,6 +19,8 @@ static const double FACET_MARGIN = 1.04;
 typedef struct placed_piece {
     phyi_piece piece;
     rigid_frame frame; /* in the world */
+    bool is_aligned;   /* it is the immersion's frame, as a lone primitive's is */
+    bool is_2d;
     phy_wide_filter filter;
     int32_t group;
     size_t siblings; /* about how many pieces its body has */
@@ -54,50 +57,61 @@ static span span_over(const phyi_piece *piece, const phyi_cut *cut) {
     return (span){middle - half, middle + half};
 }
 
-/* The plane normal . p <= offset of a water, in the axes of a piece that has this frame in the water's. */
-static phyi_cut cut_in(const rigid_frame *piece, vec normal, double offset) {
-    return (phyi_cut){frame_local_direction(piece, normal), offset - vec_dot(normal, piece->origin), PHYI_INTERIOR};
+/* The plane at `offset` along a world normal from a water's origin, in the axes of a piece. */
+static phyi_cut cut_in(const placed_piece *placed, const phyi_water *water, vec normal, double offset) {
+    return (phyi_cut){frame_local_direction(&placed->frame, normal),
+                      offset - vec_height(placed->frame.origin, water->frame.origin, normal), PHYI_INTERIOR};
 }
 
 /* Returns whether any of the piece is inside the side. */
-static bool add_side(phyi_reach *reach, const phyi_piece *piece, const rigid_frame *frame, vec normal, float offset) {
-    if (offset == INFINITY) {
-        return true;
-    }
-    const phyi_cut side = cut_in(frame, normal, offset);
-    const span beyond = span_over(piece, &side);
+static bool add_side(phyi_reach *reach, const placed_piece *placed, vec normal, float offset) {
+    const phyi_cut side = cut_in(placed, reach->water, normal, offset);
+    const span beyond = span_over(&placed->piece, &side);
     if (beyond.highest > 0) {
         reach->sides[reach->side_count++] = side;
     }
     return beyond.lowest < 0;
 }
 
+static inline bool add_sides(phyi_reach *reach, const placed_piece *placed, const vec *axis, float lower, float upper) {
+    return (upper == INFINITY || add_side(reach, placed, *axis, upper)) &&
+           (lower == -INFINITY || add_side(reach, placed, vec_negate(*axis), -lower));
+}
+
+static bool follow_waves(const phyi_immersion *immersion, const placed_piece *placed, phyi_reach *reach) {
+    const phyi_water *water = reach->water;
+    const rigid_frame frame = frame_relative(&water->frame, &placed->frame);
+    const region local = placed->piece.box;
+    const rigid_frame box = {vec_scale(frame.x, local.half.x), vec_scale(frame.y, local.half.y),
+                             vec_scale(frame.z, placed->is_2d ? 0 : local.half.z), frame_point(&frame, local.center)};
+    phyi_surface surface;
+    if (!phyi_fit_surface(water, &immersion->sea, &box, &surface)) {
+        phyi_error_prefix("water", phy_body_name(immersion->world, (phy_body){water->handle.id}));
+        return false;
+    }
+    reach->surface =
+        cut_in(placed, water, frame_direction(&water->frame, surface.normal), vec_dot(surface.normal, surface.point));
+    reach->rise = surface.rise;
+    return true;
+}
+
 static bool find_cuts(const phyi_immersion *immersion, const placed_piece *placed, phyi_reach *reach) {
     const phyi_piece *piece = &placed->piece;
+    const rigid_frame *axes = &reach->water->frame;
     const phy_water_settings *settings = &reach->water->record->settings;
-    const phy_vec3 lower = settings->bounds.lower, upper = settings->bounds.upper;
-    const rigid_frame frame = frame_relative(&reach->water->frame, &placed->frame);
-    const bool is_flat = piece->shape.type == PHY_CIRCLE || piece->shape.type == PHY_RECTANGLE ||
-                         (piece->mesh && piece->mesh->type == PHY_MESH_POLYGON);
+    const phy_aabb *bounds = &settings->bounds;
     reach->side_count = 0;
-    reach->is_met = acts_on(settings, placed) && add_side(reach, piece, &frame, (vec){1, 0, 0}, upper.x) &&
-                    add_side(reach, piece, &frame, (vec){-1, 0, 0}, -lower.x) &&
-                    add_side(reach, piece, &frame, (vec){0, -1, 0}, -lower.y) &&
-                    (is_flat || (add_side(reach, piece, &frame, (vec){0, 0, 1}, upper.z) &&
-                                 add_side(reach, piece, &frame, (vec){0, 0, -1}, -lower.z)));
+    reach->is_met = acts_on(settings, placed) && add_sides(reach, placed, &axes->x, bounds->lower.x, bounds->upper.x) &&
+                    add_sides(reach, placed, &axes->y, bounds->lower.y, INFINITY) &&
+                    (placed->is_2d || add_sides(reach, placed, &axes->z, bounds->lower.z, bounds->upper.z));
     if (!reach->is_met) {
         return true;
     }
-    const vec half = piece->box.half;
-    const rigid_frame box = {vec_scale(frame.x, half.x), vec_scale(frame.y, half.y),
-                             vec_scale(frame.z, is_flat ? 0 : half.z), frame_point(&frame, piece->box.center)};
-    phyi_surface surface;
-    if (!phyi_fit_surface(reach->water, &immersion->sea, &box, &surface)) {
-        phyi_error_prefix("water", phy_body_name(immersion->world, (phy_body){reach->water->handle.id}));
+    reach->surface = cut_in(placed, reach->water, axes->y, bounds->upper.y);
+    reach->rise = 0;
+    if (immersion->sea.waves && !follow_waves(immersion, placed, reach)) {
         return false;
     }
-    reach->surface = cut_in(&frame, surface.normal, vec_dot(surface.normal, surface.point));
-    reach->rise = surface.rise;
     const span above = span_over(piece, &reach->surface);
     reach->surface_cuts = above.highest > 0;
     reach->is_met = above.lowest < immersion->fall;
@@ -168,23 +182,30 @@ static bool add_part(phyi_immersion *immersion, const placed_piece *placed, cons
     const double waterplane = greater(moments->waterplane, 0);
     const tensor spread = tensor_along(tensor_scale(moments->second, 1 / moments->volume), tensor_outer(offset), -1);
     const tensor area = tensor_scale(tensor_along(moments->skin, tensor_outer(up), waterplane), 0.5);
-    const rigid_frame frame = frame_relative(&immersion->frame, &placed->frame);
-    const vec flow = phyi_water_velocity(reach->water, frame_point(&placed->frame, center),
-                                         reach->surface.offset - vec_dot(up, center), reach->rise);
-    *part = (phyi_wet_part){.water = &reach->water->record->settings,
-                            .is_band = is_band,
-                            .volume = moments->volume,
-                            .center = frame_point(&frame, center),
-                            .spread = tensor_turn(&frame, spread),
-                            .area = tensor_turn(&frame, area),
-                            .waterplane = waterplane,
-                            .stiff_area = is_band    ? greater(tensor_form(area, up), waterplane)
-                                          : has_band ? 0
-                                                     : waterplane,
-                            .up = frame_direction(&frame, up),
-                            .flow = {frame_local_direction(&immersion->frame, flow),
-                                     frame_local_direction(&immersion->frame, reach->water->velocity.angular)},
-                            .is_in_waves = reach->rise != 0 && waterplane > 0};
+    const vec point = frame_point(&placed->frame, center);
+    const vec flow = phyi_water_velocity(reach->water, point, reach->surface.offset - vec_dot(up, center), reach->rise);
+    part->water = &reach->water->record->settings;
+    part->is_band = is_band;
+    part->volume = moments->volume;
+    part->center = frame_local_point(&immersion->frame, point);
+    part->spread = spread;
+    part->area = area;
+    part->waterplane = waterplane;
+    part->stiff_area = is_band ? greater(tensor_form(area, up), waterplane) : has_band ? 0 : waterplane;
+    part->up = up;
+    part->flow = (spatial){flow, reach->water->velocity.angular};
+    part->is_stirred = vec_square(flow) + vec_square(part->flow.angular) > 0;
+    part->is_in_waves = reach->rise != 0 && waterplane > 0;
+    if (part->is_stirred) {
+        part->flow = (spatial){frame_local_direction(&immersion->frame, flow),
+                               frame_local_direction(&immersion->frame, part->flow.angular)};
+    }
+    if (!placed->is_aligned) {
+        const rigid_frame frame = frame_relative(&immersion->frame, &placed->frame);
+        part->spread = tensor_turn(&frame, spread);
+        part->area = tensor_turn(&frame, area);
+        part->up = frame_direction(&frame, up);
+    }
     return true;
 }
 
@@ -253,6 +274,7 @@ static bool immerse_mesh(phyi_immersion *immersion, placed_piece *placed, const 
     if (mesh->type == PHY_MESH_POLYGON) {
         piece->box = region_from(phy_mesh_bounds(piece->shape.mesh));
         piece->box.half.z = 0.5;
+        placed->is_2d = true;
         return immerse_piece(immersion, placed);
     }
     const size_t hull_count = mesh->type == PHY_MESH_HULL || mesh->type == PHY_MESH_HULL_SET ? mesh->hull_count : 0;
@@ -290,18 +312,24 @@ static vec half_extents_of(const phy_shape *shape) {
     }
 }
 
-static bool immerse_collider(phyi_immersion *immersion, phy_collider collider, const rigid_frame *pose) {
+static bool immerse_collider(phyi_immersion *immersion, phy_collider collider) {
     const phy_collider_def def = phy_collider_definition(immersion->world, collider);
     if (def.is_trigger || def.shape.type == PHY_PLANE) {
         return true;
     }
-    const rigid_frame local = frame_from(def.pose);
+    const rigid_frame *axes = &immersion->frame;
     placed_piece placed = {.piece = {.shape = def.shape, .box.half = half_extents_of(&def.shape)},
-                           .frame = {frame_direction(pose, local.x), frame_direction(pose, local.y),
-                                     frame_direction(pose, local.z), frame_point(pose, local.origin)},
+                           .frame = *axes,
+                           .is_aligned = phyi_same_pose(def.pose, immersion->pose),
+                           .is_2d = def.shape.type == PHY_CIRCLE || def.shape.type == PHY_RECTANGLE,
                            .filter = phy_filter_widen(def.filter, def.wide_filter),
                            .group = def.group,
                            .siblings = immersion->colliders.count};
+    if (!placed.is_aligned) {
+        const rigid_frame base = frame_from(immersion->pose), own = frame_from(def.pose);
+        const rigid_frame local = frame_relative(&base, &own);
+        placed.frame = frame_multiply(axes, &local);
+    }
     if (def.shape.type != PHY_MESH) {
         return immerse_piece(immersion, &placed);
     }
@@ -309,12 +337,12 @@ static bool immerse_collider(phyi_immersion *immersion, phy_collider collider, c
     return immerse_mesh(immersion, &placed, &mesh);
 }
 
-bool phyi_immerse(phyi_immersion *immersion, phy_body body, const rigid_frame *pose) {
+bool phyi_immerse(phyi_immersion *immersion, phy_body body) {
     immersion->parts.count = 0;
     bool good = phyi_scratch_list_colliders(immersion->world, body, &immersion->colliders);
     const phy_collider *colliders = immersion->colliders.items;
     for (size_t i = 0; good && i < immersion->colliders.count; i++) {
-        good = immerse_collider(immersion, colliders[i], pose);
+        good = immerse_collider(immersion, colliders[i]);
     }
     return good;
 }

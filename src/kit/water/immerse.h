@@ -20,6 +20,7 @@ typedef struct phyi_wet_part {
     double stiff_area; /* m^2: the waterplane that its stiffness is to be taken from */
     vec up;            /* the surface's normal */
     spatial flow;      /* the water's velocity at its centre */
+    bool is_stirred;   /* that is not zero */
     bool is_in_waves;  /* the surface cuts it, and is moving */
 } phyi_wet_part;
 
@@ -36,7 +37,8 @@ typedef struct phyi_reach {
 typedef struct phyi_immersion {
     const phy_world *world;
     phyi_sea_state sea;
-    rigid_frame frame;    /* in the world */
+    phy_pose pose;        /* of its frame, on the body */
+    rigid_frame frame;    /* the same, in the world */
     double mass, fall;    /* the body's, and g dt^2; a fall of 0 makes no bands */
     phyi_scratch reaches; /* of phyi_reach: the caller lists the waters, with the one that holds an overlap first */
     phyi_scratch colliders;
@@ -55,7 +57,7 @@ typedef struct phyi_immersion_room {
 phyi_immersion phyi_immersion_start(const phy_world *world, const phy_waves *waves, phyi_immersion_room *room);
 void phyi_immersion_free(phyi_immersion *immersion);
 
-/* Replaces the parts with those of a body at its pose. It records its failure. */
-bool phyi_immerse(phyi_immersion *immersion, phy_body body, const rigid_frame *pose);
+/* Replaces the parts with those of a body. It records its failure. */
+bool phyi_immerse(phyi_immersion *immersion, phy_body body);
 
 #endif

@@ -61,13 +61,13 @@ phy_status phyi_water_report(const phy_world *world, phy_water handle) {
     return phyi_kit_report(world, "water", phy_body_name(world, (phy_body){handle.id}));
 }
 
-bool phyi_water_may_reach(const rigid_frame *frame, phy_aabb bounds, double headroom, region box) {
-    const vec center = frame_local_point(frame, box.center);
-    const vec half = {vec_dot(vec_abs(frame->x), box.half), vec_dot(vec_abs(frame->y), box.half),
-                      vec_dot(vec_abs(frame->z), box.half)};
+bool phyi_water_may_reach(const rigid_frame *frame, const phy_aabb *bounds, double headroom, const region *box) {
+    const vec center = frame_local_point(frame, box->center);
+    const vec half = {vec_dot(vec_abs(frame->x), box->half), vec_dot(vec_abs(frame->y), box->half),
+                      vec_dot(vec_abs(frame->z), box->half)};
     const vec lower = vec_sub(center, half), upper = vec_add(center, half);
-    return lower.y < bounds.upper.y + headroom && upper.y > bounds.lower.y && lower.x < bounds.upper.x &&
-           upper.x > bounds.lower.x && lower.z < bounds.upper.z && upper.z > bounds.lower.z;
+    return lower.y < bounds->upper.y + headroom && upper.y > bounds->lower.y && lower.x < bounds->upper.x &&
+           upper.x > bounds->lower.x && lower.z < bounds->upper.z && upper.z > bounds->lower.z;
 }
 
 void phyi_water_wake(phy_world *world, const phy_body *bodies, size_t count, const phy_water_settings *settings,
@@ -75,8 +75,8 @@ void phyi_water_wake(phy_world *world, const phy_body *bodies, size_t count, con
     const rigid_frame frame = frame_from(pose);
     for (size_t i = 0; i < count; i++) {
         if (phy_body_type_of(world, bodies[i]) == PHY_DYNAMIC &&
-            phyi_water_may_reach(&frame, settings->bounds, STEEPEST_WAVE * settings->wavelength,
-                                 region_from(phy_body_bounds(world, bodies[i])))) {
+            phyi_water_may_reach(&frame, &settings->bounds, STEEPEST_WAVE * settings->wavelength,
+                                 (region[]){region_from(phy_body_bounds(world, bodies[i]))})) {
             phy_body_wake(world, bodies[i]);
         }
     }

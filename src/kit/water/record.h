@@ -38,7 +38,7 @@ phy_status phyi_water_load(const phy_world *world, phy_water handle, phyi_water 
 phy_status phyi_water_report(const phy_world *world, phy_water handle);
 
 /* Whether a box in the world may reach into a water's bounds, with their top raised by `headroom`. */
-bool phyi_water_may_reach(const rigid_frame *frame, phy_aabb bounds, double headroom, region box);
+bool phyi_water_may_reach(const rigid_frame *frame, const phy_aabb *bounds, double headroom, const region *box);
 
 /* Wakes the sleepers among `bodies` that may be in a water with these settings at this pose. */
 void phyi_water_wake(phy_world *world, const phy_body *bodies, size_t count, const phy_water_settings *settings,

@@ -12,6 +12,8 @@ enum {
     USUAL_WATERS = 32
 };
 
+static const double NEARBY = 1; /* m */
+
 typedef struct water_step {
     phy_world *world;
     vec gravity;
@@ -21,6 +23,7 @@ typedef struct water_step {
     phyi_scratch order;  /* of pointers to the enabled ones: the one that holds an overlap comes first */
     phyi_scratch loads;
     phyi_immersion immersion;
+    double headroom;
 } water_step;
 
 static bool holds_overlap(const void *left, const void *right) {
@@ -67,16 +70,23 @@ static bool find_waters_and_bodies(water_step *step) {
     return true;
 }
 
-/* Waves may be of any height, and a band reaches above a flat surface by a step's fall. */
-static bool list_reaches(water_step *step, phy_body body) {
+/* Waves may be of any height, and a band reaches above a flat surface by a step's fall. Listing a water in vain is
+ * harmless, so a body whose origin is near one is spared the finding of its bounds. */
+static bool list_reaches(water_step *step, phy_body body, phy_vec3 position) {
     phyi_immersion *immersion = &step->immersion;
     const phyi_water **order = step->order.items;
-    const region box = region_from(phy_body_bounds(step->world, body));
-    const double dt = immersion->sea.dt;
-    const double headroom = immersion->sea.waves ? INFINITY : vec_length(step->gravity) * dt * dt;
+    region box = {vec_from(position), vec_splat(NEARBY)};
+    bool has_bounds = false;
     immersion->reaches.count = 0;
     for (size_t i = 0; i < step->order.count; i++) {
-        if (phyi_water_may_reach(&order[i]->frame, order[i]->record->settings.bounds, headroom, box)) {
+        const phy_aabb *bounds = &order[i]->record->settings.bounds;
+        bool is_near = phyi_water_may_reach(&order[i]->frame, bounds, step->headroom, &box);
+        if (!is_near && !has_bounds) {
+            box = region_from(phy_body_bounds(step->world, body));
+            has_bounds = true;
+            is_near = phyi_water_may_reach(&order[i]->frame, bounds, step->headroom, &box);
+        }
+        if (is_near) {
             phyi_reach *reach = phyi_scratch_append(step->world, &immersion->reaches);
             if (!reach) {
                 return false;
@@ -87,25 +97,22 @@ static bool list_reaches(water_step *step, phy_body body) {
     return true;
 }
 
-static bool find_load(water_step *step, phy_body body) {
+static bool find_load(water_step *step, phy_body body, phy_pose pose) {
     const phy_world *world = step->world;
     const phy_body_def def = phy_body_definition(world, body);
     if (!def.enabled) {
         return true;
     }
     const phy_mass_properties mass = phy_body_mass_properties(world, body);
-    const phy_pose pose = phy_body_pose(world, body);
-    const rigid_frame frame = frame_from(pose);
-    rigid_frame axes = frame_from((phy_pose){.rotation = phy_quat_multiply(pose.rotation, mass.inertia_rotation)});
-    axes.origin = frame_point(&frame, vec_from(mass.center));
-
     phyi_immersion *immersion = &step->immersion;
+    const rigid_frame axes = principal_frame(pose, &mass);
     const vec gravity = vec_scale(step->gravity, def.gravity_scale);
     const double dt = immersion->sea.dt;
+    immersion->pose = (phy_pose){mass.center, mass.inertia_rotation};
     immersion->frame = axes;
     immersion->mass = mass.mass;
     immersion->fall = vec_length(gravity) * dt * dt;
-    if (!phyi_immerse(immersion, body, &frame)) {
+    if (!phyi_immerse(immersion, body)) {
         return false;
     }
     if (immersion->parts.count == 0) {
@@ -118,7 +125,7 @@ static bool find_load(water_step *step, phy_body body) {
                                   {frame_local_direction(&axes, vec_from(def.linear_velocity)),
                                    frame_local_direction(&axes, vec_from(def.angular_velocity))},
                                   frame_local_direction(&axes, gravity),
-                                  def.locks | (step->is_planar ? PHY_LOCK_Z | PHY_LOCK_RX | PHY_LOCK_RY : 0),
+                                  phyi_all_locks(&def, step->is_planar),
                                   axes};
     const phyi_buoyant_load load = phyi_buoy(&floater, immersion->parts.items, immersion->parts.count, dt);
     ((phyi_buoyant_load *)step->loads.items)[step->loads.count++] = load;
@@ -132,8 +139,12 @@ static bool find_loads(water_step *step) {
     const phy_body *bodies = step->bodies.items;
     const size_t count = step->order.count > 0 ? step->bodies.count : 0;
     bool good = phyi_scratch_reserve(step->world, &step->loads, count);
+    const phyi_sea_state *sea = &step->immersion.sea;
+    step->headroom = sea->waves ? INFINITY : vec_length(step->gravity) * sea->dt * sea->dt;
     for (size_t i = 0; good && i < count; i++) {
-        good = list_reaches(step, bodies[i]) && (step->immersion.reaches.count == 0 || find_load(step, bodies[i]));
+        const phy_pose pose = phy_body_pose(step->world, bodies[i]);
+        good = list_reaches(step, bodies[i], pose.position) &&
+               (step->immersion.reaches.count == 0 || find_load(step, bodies[i], pose));
     }
     return good;
 }
@@ -181,7 +192,8 @@ phy_status phy_water_before_step(phy_world *world, const phy_waves *waves) {
                        PHYI_SCRATCH(waters),
                        PHYI_SCRATCH(order),
                        PHYI_SCRATCH(loads),
-                       phyi_immersion_start(world, waves, &room)};
+                       phyi_immersion_start(world, waves, &room),
+                       0};
     const bool good = find_waters_and_bodies(&step) && find_loads(&step);
     if (good) {
         wake_for_changes(&step);

@@ -148,7 +148,7 @@ phy_water_sample phy_water_sample_at(const phy_world *world, phy_water handle, p
     }
     const double depth = surface.point.y - local.origin.y;
     return (phy_water_sample){water.enabled && depth > 0 &&
-                                  phyi_water_may_reach(&water.frame, water.record->settings.bounds, INFINITY, place),
+                                  phyi_water_may_reach(&water.frame, &water.record->settings.bounds, INFINITY, &place),
                               (float)depth, vec_rounded(frame_point(&water.frame, surface.point)),
                               vec_rounded(phyi_water_velocity(&water, place.center, depth, surface.rise))};
 }
@@ -176,9 +176,10 @@ phy_submersion phy_water_submersion(const phy_world *world, phy_water handle, ph
     phyi_immersion_room room;
     phyi_immersion immersion = phyi_immersion_start(world, waves, &room);
     room.reaches[immersion.reaches.count++].water = &water;
+    immersion.pose = phy_pose_identity();
     immersion.frame = frame_from(phy_body_pose(world, body));
     immersion.measures_whole = true;
-    const bool good = phyi_immerse(&immersion, body, &immersion.frame);
+    const bool good = phyi_immerse(&immersion, body);
     const phy_submersion result = good ? add_up(&immersion) : (phy_submersion){0};
     phyi_immersion_free(&immersion);
     if (!good) {
