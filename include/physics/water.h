@@ -27,7 +27,6 @@ typedef struct phy_water_settings {
     float viscosity;             /* 0.001 Pa s; not negative. Honey has about 10 */
     float wavelength;            /* 10 m: of the shortest wave that bodies should feel; positive */
     phy_filter filter;           /* all, all: which colliders it acts on, as if it were one */
-    int32_t group;               /* 0; as a collider's */
     phy_wide_filter wide_filter; /* zero */
 } phy_water_settings;
 

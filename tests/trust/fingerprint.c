@@ -119,10 +119,7 @@ static uint64_t add_body(const player *p, phy_body body, uint64_t hash) {
     hash = vehicle.id != 0 ? add_vehicle(p, vehicle, hash) : hash;
     if (phy_water_is_valid(world, (phy_water){body.id})) {
         const phy_water_settings settings = phy_water_settings_of(world, (phy_water){body.id});
-        unsigned char unpadded[offsetof(phy_water_settings, group) + sizeof settings.group];
-        memcpy(unpadded, &settings, sizeof unpadded);
-        ADD(unpadded);
-        ADD(settings.wide_filter);
+        ADD(settings);
     }
     ADD(mass);
     ADD(values);

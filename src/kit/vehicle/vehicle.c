@@ -129,6 +129,9 @@ phy_status phy_vehicle_destroy(phy_world *world, phy_vehicle handle) {
     phyi_error_callbacks_suspend();
     const bool is_whole = phyi_vehicle_load(world, handle, &vehicle) == PHY_OK;
     phyi_error_callbacks_resume();
+    if (!is_whole) {
+        phy_clear_error();
+    }
     const phy_status status = phy_node_destroy(world, (phy_node){handle.id});
     if (status == PHY_OK && is_whole && phy_body_is_valid(world, vehicle.head.body)) {
         phy_body_wake(world, vehicle.head.body);

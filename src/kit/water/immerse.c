@@ -22,7 +22,6 @@ typedef struct placed_piece {
     bool is_aligned;   /* it is the immersion's frame, as a lone primitive's is */
     bool is_2d;
     phy_wide_filter filter;
-    int32_t group;
     size_t siblings; /* about how many pieces its body has */
 } placed_piece;
 
@@ -41,9 +40,7 @@ void phyi_immersion_free(phyi_immersion *immersion) {
 }
 
 static bool acts_on(const phy_water_settings *water, const placed_piece *placed) {
-    return water->group != 0 && water->group == placed->group
-               ? water->group > 0
-               : phy_wide_filters_meet(phy_filter_widen(water->filter, water->wide_filter), placed->filter);
+    return phy_wide_filters_meet(phy_filter_widen(water->filter, water->wide_filter), placed->filter);
 }
 
 /* How far a piece reaches beyond a cut, at the least and the most. */
@@ -323,7 +320,6 @@ static bool immerse_collider(phyi_immersion *immersion, phy_collider collider) {
                            .is_aligned = phyi_same_pose(def.pose, immersion->pose),
                            .is_2d = def.shape.type == PHY_CIRCLE || def.shape.type == PHY_RECTANGLE,
                            .filter = phy_filter_widen(def.filter, def.wide_filter),
-                           .group = def.group,
                            .siblings = immersion->colliders.count};
     if (!placed.is_aligned) {
         const rigid_frame base = frame_from(immersion->pose), own = frame_from(def.pose);

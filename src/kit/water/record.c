@@ -5,7 +5,7 @@
 
 #include <physics/physics.h>
 
-_Static_assert(sizeof(phyi_water_record) == 120, "a new layout needs a new PHYI_WATER_TAG");
+_Static_assert(sizeof(phyi_water_record) == 112, "a new layout needs a new PHYI_WATER_TAG");
 
 /* Of the wavelength. A higher wave would break. */
 static const double STEEPEST_WAVE = 1.0 / 7;

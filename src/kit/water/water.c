@@ -93,7 +93,9 @@ phy_status phy_water_destroy(phy_world *world, phy_water handle) {
         return phyi_last_status();
     }
     phyi_water water;
-    if (phyi_water_read(world, handle, &water) && !drain(world, water.record)) {
+    if (!phyi_water_read(world, handle, &water)) { /* a damaged one can be destroyed too */
+        phy_clear_error();
+    } else if (!drain(world, water.record)) {
         return phyi_water_report(world, handle);
     }
     return phy_body_destroy(world, (phy_body){handle.id});
