@@ -9,6 +9,7 @@
 #define RISES_AT 4.3
 
 enum {
+    BALL = SCENE_PLAYER + 1,
     FIGURES = 3,
     SKELETONS = FIGURES /* in `ids`, the hips' nodes come after the ragdolls */
 };
@@ -38,7 +39,7 @@ static void build(scene_instance *instance) {
     }
     instance->bodies[SCENE_PLAYER] =
         phy_ragdoll_body(instance->world, (phy_ragdoll){instance->ids[1]}, PHY_HUMANOID_HIPS);
-    scene_add_dynamic(instance, "ball", phy_shape_sphere(0.2f), phy_pose_at(-0.45f, 9, 0), 15);
+    instance->bodies[BALL] = scene_add_dynamic(instance, "ball", phy_shape_sphere(0.2f), phy_pose_at(-0.45f, 9, 0), 15);
 }
 
 /* The rest pose of a skeleton whose bones are numbered depth first, as the humanoid's are. Returns the next number. */
@@ -83,9 +84,9 @@ static void control(const scene_instance *instance) {
     play(instance, &(scene_keys){.action = time > FAINTS_AT && time < RISES_AT});
 }
 
-/* All are on their feet again. */
+/* The ball is down, and all are on their feet again. */
 static bool check(const scene_instance *instance) {
-    bool upright = true;
+    bool upright = phy_body_pose(instance->world, instance->bodies[BALL]).position.y < 1;
     for (int index = 0; index < FIGURES; ++index) {
         const phy_body head = phy_ragdoll_body(instance->world, (phy_ragdoll){instance->ids[index]}, PHY_HUMANOID_HEAD);
         const phy_vec3 expected = {places[index], 0.87f * heights[index], 0};
