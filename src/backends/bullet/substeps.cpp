@@ -6,7 +6,6 @@ namespace {
 
 // An island's substeps, and its impacts, times its bodies, contacts and joints stay under these.
 constexpr size_t substep_budget = 4000, impact_budget = 1500, dead_impact_budget = 8, dead_solve_budget = 64;
-constexpr float most_measured_substeps = 24;
 constexpr size_t most_impacts = 64;
 constexpr size_t touching_joint_cost = 3; // among contacts, joints are solved many times over
 constexpr size_t settled_share = 10;      // an island has settled when at most one pair in this many moves
@@ -23,6 +22,11 @@ constexpr size_t impact_passes = 16;      // before one substep, or as many as t
 constexpr float brief = 1.0f / 80;        // of a step: a shorter substep tells too little of the forces
 constexpr float dead_impact_speed = 1;    // m/s: a slower one that does not bounce needs no solve of its own
 constexpr float instant = 1.0f / 4000;    // of a step: what arrives within this has arrived
+
+// Whatever its motion asks for. Without contacts they are cheap.
+float most_substeps_of(const Island &island) {
+    return island.contacts.empty() ? 48 : 24;
+}
 
 // The angular acceleration of a free body, from Euler's equations.
 float tumbling_of(const Body &body) {
@@ -101,11 +105,11 @@ float bouncing_rate_of(const Island &island) {
 float World::needed_rate() const {
     float rate = 0;
     for (const Joint *joint : island_.joints) {
-        const float needed = joint->needed_rate();
+        const float needed = joint->needed_rate(!island_.contacts.empty());
         for (Body *end : {joint->bodies[0], joint->bodies[1]}) {
-            end->history.substep_rate =
-                end->is_dynamic() ? std::min(std::max(end->history.substep_rate, needed), most_measured_substeps / dt_)
-                                  : 0;
+            end->history.substep_rate = end->is_dynamic() ? std::min(std::max(end->history.substep_rate, needed),
+                                                                     most_substeps_of(island_) / dt_)
+                                                          : 0;
         }
     }
     for (const Body *body : island_.bodies) {
@@ -358,7 +362,7 @@ void World::advance_island() {
                         island_.constraints.size() * (island_.contacts.empty() ? 1 : touching_joint_cost);
     const size_t substeps_in_budget = substep_budget / size;
     const float set_rate = static_cast<float>(options_.substeps) / dt_,
-                affordable = std::min(static_cast<float>(substeps_in_budget), most_measured_substeps) / dt_;
+                affordable = std::min(static_cast<float>(substeps_in_budget), most_substeps_of(island_)) / dt_;
     phy_range rates = set_rate > 0 ? phy_range{set_rate, set_rate} : phy_range{least_rate_of(island_), affordable};
     size_t impacts_left = std::min(impact_budget / size, most_impacts);
     const float moment = instant * dt_;

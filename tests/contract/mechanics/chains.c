@@ -89,7 +89,7 @@ static void a_whipping_chain_keeps_its_energy(void) {
     const chain whip = add_chain(world, (size_t)vary("links", 10, 3, 12),
                                  of_beads ? phy_shape_sphere(length / 10) : bar(length), length, true);
     expect_ok(phy_body_set_mass(world, whip.links[whip.count - 1], vary("end mass", 1, 1, of_beads ? 10 : 1000)));
-    measure_by_accuracy("gap", watch_fall(world, &whip, 0.7f).gap, 0.002f, 0.005f, METRES);
+    measure("gap", watch_fall(world, &whip, 0.5f).gap, 0.002f, METRES);
 }
 
 /* Robot files give such inertias. */
@@ -121,7 +121,7 @@ static void a_loaded_rope_keeps_its_length_and_its_swing(void) {
     }
     expect_ok(phy_body_set_mass(world, rope.links[count - 1], vary("load", 100, 50, 1000)));
     /* An engine that takes a stretch back over several steps lets the links stretch at the bottom of the swing. */
-    measure_by_accuracy("stretch", watch_fall(world, &rope, 0.1f).gap / spacing - 1, 0.01f, 0.025f, SHARE);
+    measure("stretch", watch_fall(world, &rope, 0.1f).gap / spacing - 1, 0.01f, SHARE);
 }
 
 /* An impulse J on the tip of a free bar spins it at 6 J / (m L). */
@@ -142,7 +142,7 @@ static void a_struck_chain_in_space_keeps_its_momentum_and_its_energy(void) {
     measure("linear change", relative_vector_error(linear, impulse), 0.01f, SHARE);
     measure("angular change", relative_vector_error(angular, phy_vec3_cross(middle, impulse)), 0.05f, SHARE);
     measure_energy_gained(&seen.energy, seen.energy.start);
-    measure_by_accuracy("energy lost", seen.energy.lost / seen.energy.start, 0.1f, 0.2f, SHARE); /* as in a fall */
+    measure("energy lost", seen.energy.lost / seen.energy.start, 0.1f, SHARE);
 }
 
 static void expect_to_keep_spinning(phy_world *world, const chain *parts, phy_vec3 spin) {

@@ -59,8 +59,7 @@ static void a_breaking_joint_passes_on_no_more_than_its_threshold(void) {
     add_joint(world, def);
     expect(run_counting_events(world, 3 * STEP).of[PHY_JOINT_BREAK] == 1);
     const float taken = phy_vec3_distance(momentum_of(world, load), phy_vec3_scale(way, 10 * mass));
-    /* An engine that bounds each of three axes by itself can pass on the root of 3 times as much. */
-    measure_by_accuracy("impulse error", relative_error(taken, threshold * STEP), 0.05f, 0.8f, SHARE);
+    measure("impulse error", relative_error(taken, threshold * STEP), 0.05f, SHARE);
 }
 
 static void a_ball_goes_through_a_pane_whose_weld_breaks(void) {

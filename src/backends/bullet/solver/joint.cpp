@@ -14,8 +14,9 @@ enum RowOfAxis : uint32_t {
 
 constexpr uint32_t armature_id = Joint::cone * Joint::rows_per_axis + friction_row; // a cone has no friction
 
-constexpr float most_link_turn = 0.25f; // rad in a substep; a link that turns further loses energy
-constexpr float least_rod = 0.01f;      // m: a shorter one shakes as one of this length
+// rad in a substep. A link that turns further loses energy, which shows most where no contact takes any.
+constexpr float most_link_turn = 0.25f, most_untouched_turn = 0.1f;
+constexpr float least_rod = 0.01f;    // m: a shorter one shakes as one of this length
 constexpr float break_margin = 1.01f; // a joint passes on this share of its threshold, so that the core sees it passed
 
 phy_joint_row scaled(const phy_joint_row &row, float factor, float value) {
@@ -425,14 +426,33 @@ void Joint::take(const JointRow &row, float impulse, float h) {
     }
 }
 
+// Each row is bounded by itself, so together they can pass on more than the threshold.
+void Joint::take_back_excess() {
+    const btVector3 linear = impulse_ - capped(impulse_, break_margin * record_->break_force * dt_);
+    const btVector3 angular = angular_impulse_ - capped(angular_impulse_, break_margin * record_->break_torque * dt_);
+    impulse_ -= linear;
+    angular_impulse_ -= angular;
+    for (const size_t end : {0u, 1u}) {
+        const float sign = end == 0 ? 1 : -1;
+        const phy_vec3 center = end == 0 ? placed_.center_a : placed_.center_b;
+        if (bodies[end]->is_dynamic()) {
+            bodies[end]->applyImpulse(linear * sign, to_bullet(phy_vec3_sub(placed_.frame_b.position, center)));
+            bodies[end]->applyTorqueImpulse(angular * sign);
+        }
+    }
+}
+
 void Joint::finish(float h) {
     is_broken_ =
         impulse_.length() > record_->break_force * dt_ || angular_impulse_.length() > record_->break_torque * dt_;
+    if (is_broken_ && !is_gear() && !is_rope()) {
+        take_back_excess();
+    }
     turns_[0] += h * rate_between(turn_rows_[0], *bodies[is_gear() ? 2 : 0], *bodies[is_gear() ? 0 : 1]);
     turns_[1] += is_gear() ? h * rate_between(turn_rows_[1], *bodies[3], *bodies[1]) : 0;
 }
 
-float Joint::needed_rate() const {
+float Joint::needed_rate(bool has_contacts) const {
     if (is_gear()) {
         return 0;
     }
@@ -449,7 +469,8 @@ float Joint::needed_rate() const {
             bodies[1]->getVelocityInLocalPoint(arms[1]) - bodies[0]->getVelocityInLocalPoint(arms[0]);
         turn = std::max(turn, velocity.cross(span).length() / std::max(span.length2(), least_rod * least_rod));
     }
-    return std::max(turn / most_link_turn, std::sqrt(shaking().frequency_squared));
+    return std::max(turn / (has_contacts ? most_link_turn : most_untouched_turn),
+                    std::sqrt(shaking().frequency_squared));
 }
 
 float Joint::relative_error() const {

@@ -58,7 +58,7 @@ public:
     void finish(float h);
 
     // How many substeps a second it needs to stay stable and to keep its energy.
-    float needed_rate() const;
+    float needed_rate(bool has_contacts) const;
 
     // Its widest gap, as a share of its links' length.
     float relative_error() const;
@@ -97,6 +97,7 @@ private:
     void add_armature(const phy_joint_row &row, float curvature);
     void add_dampers();
     void prepare_gear();
+    void take_back_excess();
 
     // Of the step in hand.
     const phy_scene *scene_ = nullptr;
