@@ -45,6 +45,23 @@ static void a_fast_ball_meets_a_thin_wall_on_time_and_a_near_miss_flies_by(void 
     assert_false(phyi_time_of_impact(&ball, &shot, &wall, &fixed, GRAZE, &impact));
 }
 
+static void a_body_that_has_diverged_stops_nothing(void **state) {
+    (void)state;
+    const phy_shape shapes[] = {phy_shape_sphere(0.25F), phy_shape_box((phy_vec3){0.25F, 0.5F, 1})};
+    const phy_vec3 lost = {NAN, NAN, NAN}, none = phy_vec3_zero();
+    const phy_pose near = phy_pose_at(0.25F, 0, 0);
+    const phy_motion shot = moving(phy_pose_identity(), (phy_vec3){1, 0, 0}, none);
+    const phy_motion diverged[] = {moving((phy_pose){lost, near.rotation}, lost, lost), moving(near, lost, none),
+                                   moving(near, none, lost)};
+    for (int shape = 0; shape < 2; shape++) {
+        for (int i = 0; i < 3; i++) {
+            phy_impact impact;
+            assert_false(phyi_time_of_impact(&shapes[1], &diverged[i], &shapes[shape], &shot, GRAZE, &impact));
+            assert_false(phyi_time_of_impact(&shapes[shape], &shot, &shapes[1], &diverged[i], GRAZE, &impact));
+        }
+    }
+}
+
 static phy_motion sample_motion(phy_vec3 position, phy_vec3 translation, float turn) {
     const phy_pose start = {position, sample_rotation()};
     phy_motion motion = moving(start, translation, sample_point(turn));
@@ -122,6 +139,7 @@ static void sliding_onto_a_level_block_is_no_impact_but_a_step_up_is(void **stat
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_ball_meets_a_thin_wall_on_time_and_a_near_miss_flies_by),
+        cmocka_unit_test(a_body_that_has_diverged_stops_nothing),
         cmocka_unit_test(turning_shapes_touch_at_the_time_of_impact_and_at_most_graze_before_it),
         cmocka_unit_test(rolling_over_internal_edges_is_no_impact_but_the_wall_ahead_is),
         cmocka_unit_test(sliding_onto_a_level_block_is_no_impact_but_a_step_up_is),

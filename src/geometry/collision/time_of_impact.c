@@ -54,6 +54,11 @@ static sweep sweep_of(const phy_motion *motion) {
                    vec_length(rotation)};
 }
 
+/* A body that diverges is only found at the end of the step, and until then must not stop the others. */
+static bool is_finite(const sweep *motion) {
+    return isfinite(vec_square(motion->start.origin) + vec_square(motion->translation) + motion->angle);
+}
+
 static rigid_frame frame_at_time(const sweep *motion, double time) {
     const rigid_frame *start = &motion->start;
     const vec shift = vec_scale(motion->translation, time);
@@ -252,6 +257,9 @@ bool phyi_time_of_impact(const phy_shape *a, const phy_motion *motion_a, const p
                          .b = sweep_of(swapped ? motion_a : motion_b),
                          .graze = graze,
                          .time = 1};
+    if (!is_finite(&search.a) || !is_finite(&search.b)) {
+        return false;
+    }
     search.sample_time =
         clamped(SAMPLE_ANGLE / greater(search.a.angle + search.b.angle, SAMPLE_ANGLE), 1.0 / MAX_SAMPLES, 1);
     const rigid_frame identity = frame_at(vec_splat(0));
