@@ -203,7 +203,7 @@ phy_mesh *phyi_mesh_scaled(phy_mesh *mesh, phy_vec3 scale) {
         return phy_mesh_retain(mesh);
     }
     phy_mesh_def def = *phyi_mesh_given_def(mesh);
-    def.vertex_count = def.points ? 0 : def.vertex_count;
+    def.vertex_count = def.point_count > 0 ? 0 : def.vertex_count;
     const size_t height_count = def.columns * def.rows;
     void *scratch =
         phyi_allocate(&mesh->allocator, 3 * def.vertex_count + 2 * def.point_count + height_count, sizeof(float));

@@ -88,7 +88,8 @@ static bool orient(ring *outline) {
         outline->corners[i] = outline->corners[outline->count - 1 - i];
         outline->corners[outline->count - 1 - i] = corner;
     }
-    return area != 0 || PHYI_REFUSE("mesh: the polygon has no area; its points must not all be in one line");
+    return (outline->count >= 3 && area != 0) ||
+           PHYI_REFUSE("mesh: the polygon has no area; its points must not all be in one line");
 }
 
 static bool is_clear(const ring *outline, uint32_t from, uint32_t to) {

@@ -474,7 +474,7 @@ bool NarrowPhase::control(Contact *first, const Contact *last) const {
 
 void NarrowPhase::control_contacts() const {
     Contact *const end = pair_->contacts.data() + pair_->contacts.size();
-    for (Contact *first = pair_->contacts.data(), *last = first; first != end; first = last) {
+    for (Contact *first = pair_->contacts.data(), *last = nullptr; first != end; first = last) {
         last = std::find_if(first + 1, end, [first](const Contact &other) { return by_colliders(*first, other); });
         if (phy_scene_is_controlled(scene_, first->collider_a, first->collider_b) && control(first, last)) {
             pair_->found_at = {}; // so that the next search starts from the materials again
