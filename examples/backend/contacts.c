@@ -44,13 +44,15 @@ void marbles_locate_contact(marbles_contact *contact, const phy_scene *scene) {
     report->separation =
         phy_vec3_dot(between, report->normal) - sphere->shape.radius - (is_plane ? 0 : other->shape.radius);
     report->point = phy_vec3_add_scaled(centre, report->normal, -sphere->shape.radius);
+    const float reach = phy_vec3_dot(between, report->normal) - sphere->shape.radius;
+    contact->point_on_a = is_plane ? report->point : phy_vec3_add_scaled(pose.position, report->normal, reach);
 }
 
 /* The most that a point of a body can move in the step, at its present motion. */
 static float travel(const marbles *self, const phy_scene *scene, const marbles_body *body, phy_vec3 point) {
     const float acceleration = phy_vec3_length(scene->gravity) + body->inverse_mass * phy_vec3_length(body->force);
     const float turning = phy_vec3_length(body->spin) * phy_vec3_distance(point, body->frame.position);
-    return (phy_vec3_length(body->velocity) + turning + acceleration * self->dt) * self->dt;
+    return (phy_vec3_length(body->velocity) + body->knock + turning + acceleration * self->dt) * self->dt;
 }
 
 static phy_status try_pair(marbles *self, const phy_scene *scene, uint32_t other, uint32_t sphere) {
@@ -79,7 +81,7 @@ static phy_status try_pair(marbles *self, const phy_scene *scene, uint32_t other
     return PHY_OK;
 }
 
-phy_status marbles_find_contacts(marbles *self, const phy_scene *scene) {
+static phy_status try_all_pairs(marbles *self, const phy_scene *scene) {
     self->contact_count = 0;
     for (uint32_t second = 0; second < scene->collider_slots; second++) {
         for (uint32_t first = 0; first < second && phy_scene_collider_at(scene, second)->active; first++) {
@@ -95,4 +97,26 @@ phy_status marbles_find_contacts(marbles *self, const phy_scene *scene) {
         }
     }
     return PHY_OK;
+}
+
+static void expect_knock(marbles_body *body, float speed) {
+    body->knock = body->inverse_mass > 0 ? fmaxf(body->knock, speed) : 0;
+}
+
+/* A ball that is struck may reach its neighbours within the same step, so the search is repeated with that speed. */
+phy_status marbles_find_contacts(marbles *self, const phy_scene *scene) {
+    const phy_status status = try_all_pairs(self, scene);
+    const marbles_contact *contacts = self->contacts.items;
+    bool any_struck = false;
+    for (uint32_t i = 0; status == PHY_OK && i < self->contact_count; i++) {
+        const marbles_contact *contact = &contacts[i];
+        const float closing =
+            phy_vec3_dot(phy_vec3_sub(contact->a->velocity, contact->b->velocity), contact->report.normal);
+        if (contact->restitution > 0 && closing > scene->min_bounce_speed) {
+            expect_knock(contact->a, (1 + contact->restitution) * closing);
+            expect_knock(contact->b, (1 + contact->restitution) * closing);
+            any_struck = true;
+        }
+    }
+    return any_struck ? try_all_pairs(self, scene) : status;
 }

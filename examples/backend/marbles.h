@@ -13,6 +13,7 @@ typedef struct marbles_body {
     phy_vec3 force, torque;
     float inverse_mass; /* these two are 0 unless it is dynamic */
     phy_vec3 inverse_inertia;
+    float knock; /* the most speed that a bounce in this step may give it */
 } marbles_body;
 
 /* Two colliders that may meet in this step. The second is a sphere. */
@@ -21,8 +22,8 @@ typedef struct marbles_contact {
     marbles_body *a, *b;
     float friction, restitution;
     /* Of this substep: */
-    float closing_speed;
-    float least_speed; /* along the normal, that the solver must leave */
+    phy_vec3 point_on_a; /* aside from the report's point, while two spheres are still to meet at a slant */
+    float least_speed;   /* along the normal, that the solver must leave */
     float push;
     phy_vec3 drag;
 } marbles_contact;

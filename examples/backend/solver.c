@@ -25,7 +25,7 @@ static phy_vec3 at_most(phy_vec3 vector, float length) {
 }
 
 static phy_vec3 lever(const marbles_body *body, const marbles_contact *contact) {
-    return phy_vec3_sub(contact->report.point, body->frame.position);
+    return phy_vec3_sub(body == contact->a ? contact->point_on_a : contact->report.point, body->frame.position);
 }
 
 static phy_vec3 relative_velocity(const marbles_contact *contact) {
@@ -57,10 +57,11 @@ static void apply_impulse(const marbles_contact *contact, phy_vec3 impulse) {
     push_body(contact->b, contact, impulse);
 }
 
-static void begin_contact(marbles_contact *contact, const phy_scene *scene) {
+/* Unless it bounces, a pair may close its gap and no more. */
+static void begin_contact(marbles_contact *contact, const phy_scene *scene, float time) {
     marbles_locate_contact(contact, scene);
-    contact->closing_speed = -parting_speed(contact);
-    contact->report.approach_speed = fmaxf(contact->report.approach_speed, contact->closing_speed);
+    contact->report.approach_speed = fmaxf(contact->report.approach_speed, -parting_speed(contact));
+    contact->least_speed = -fmaxf(contact->report.separation, 0) / time;
     contact->push = 0;
     contact->drag = phy_vec3_zero();
 }
@@ -72,17 +73,6 @@ static void accelerate(marbles_body *body, const phy_scene_body *record, phy_vec
         phy_vec3_scale(phy_vec3_add_scaled(body->velocity, acceleration, time), expf(-record->linear_damping * time));
     body->spin = phy_vec3_scale(phy_vec3_add_scaled(body->spin, spin_from(body, body->torque), time),
                                 expf(-record->angular_damping * time));
-}
-
-/* A pair may close its gap and no more, unless it bounces. A rebound still feels this substep's acceleration. */
-static void aim_contact(marbles_contact *contact, const phy_scene *scene, float dt, float time) {
-    const float speed = parting_speed(contact);
-    const float slowest =
-        phy_bounce_speed(scene->min_bounce_speed, phy_vec3_dot(scene->gravity, contact->report.normal), dt);
-    contact->least_speed = -fmaxf(contact->report.separation, 0) / time;
-    if (speed < contact->least_speed && contact->closing_speed >= slowest && contact->restitution > 0) {
-        contact->least_speed = contact->restitution * contact->closing_speed + (speed + contact->closing_speed);
-    }
 }
 
 static void solve_contact(marbles_contact *contact) {
@@ -98,6 +88,22 @@ static void solve_contact(marbles_contact *contact) {
     const phy_vec3 drag = at_most(sticking, contact->friction * push);
     apply_impulse(contact, phy_vec3_sub(drag, contact->drag));
     contact->drag = drag;
+}
+
+/* Bounces a pair that would meet within the substep, and returns whether it did. */
+static bool bounce(marbles_contact *contact, const phy_scene *scene, float dt, float time) {
+    begin_contact(contact, scene, time);
+    const float closing = -parting_speed(contact), gravity = phy_vec3_dot(scene->gravity, contact->report.normal);
+    if (contact->restitution == 0 || closing + fabsf(gravity) * time <= -contact->least_speed ||
+        closing < phy_bounce_speed(scene->min_bounce_speed, gravity, dt)) {
+        return false;
+    }
+    contact->least_speed = contact->restitution * closing;
+    for (int iteration = 0; iteration < ITERATIONS; iteration++) {
+        solve_contact(contact);
+    }
+    contact->report.impulse += contact->push;
+    return contact->push > 0;
 }
 
 /* Overlap is removed by moving the bodies, so that it gives them no speed. */
@@ -129,16 +135,21 @@ static void advance_dynamic(marbles_body *body, const phy_scene_body *record, fl
 static void take_substep(marbles *self, const phy_scene *scene, float time) {
     marbles_body *bodies = self->bodies.items;
     marbles_contact *contacts = self->contacts.items;
+    /* One pair at a time, so that a blow passes along a row of balls. */
+    bool bounced = true;
+    for (int round = 0; bounced && round < ITERATIONS; round++) {
+        bounced = false;
+        for (uint32_t i = 0; i < self->contact_count; i++) {
+            bounced = bounce(&contacts[i], scene, self->dt, time) || bounced;
+        }
+    }
     for (uint32_t i = 0; i < self->contact_count; i++) {
-        begin_contact(&contacts[i], scene);
+        begin_contact(&contacts[i], scene, time);
     }
     for (uint32_t slot = 0; slot < scene->body_slots; slot++) {
         if (marbles_is_dynamic(phy_scene_body_at(scene, slot))) {
             accelerate(&bodies[slot], phy_scene_body_at(scene, slot), scene->gravity, time);
         }
-    }
-    for (uint32_t i = 0; i < self->contact_count; i++) {
-        aim_contact(&contacts[i], scene, self->dt, time);
     }
     for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         for (uint32_t i = 0; i < self->contact_count; i++) {
