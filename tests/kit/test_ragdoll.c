@@ -296,7 +296,7 @@ static void limp_it_falls_and_sleeps_whole_and_then_blends_back_smoothly(void) {
     expect_below(height_of(world, body_of(who, HIPS)), 0.25f * who->height);
     expect_below(widest_gap(who), 0.002f);
 
-    const phy_ragdoll_mode mode = CHOOSE("to animated", "to powered") ? PHY_RAGDOLL_POWERED : PHY_RAGDOLL_ANIMATED;
+    const phy_ragdoll_mode mode = vary_flag("to powered") ? PHY_RAGDOLL_POWERED : PHY_RAGDOLL_ANIMATED;
     who->poses[ROOT].position.y = 0.05f * who->height / who->unit;
     give_pose(who, 0);
     expect_ok(phy_ragdoll_set_mode(world, who->ragdoll, mode, second));

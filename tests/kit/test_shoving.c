@@ -169,6 +169,33 @@ static void a_flier_brakes_a_shove_and_a_massless_character_feels_none(void) {
     expect(!state_of(who).skidding);
 }
 
+static void wandering_among_loose_bodies_it_flings_none_and_is_not_flung(void) {
+    phy_world *world = make_world();
+    add_ground(world);
+    phy_body bodies[16];
+    for (int i = 0; i < 16; i++) {
+        const float size = random_between(0.1f, 0.4f);
+        const phy_shape shapes[] = {phy_shape_sphere(size), box(size, 0.2f, 0.3f), phy_shape_capsule(size / 2, 0.3f)};
+        bodies[i] = ADD(world, .shape = shapes[i % 3], .at = vec((float)(i % 4) - 1.5f, 0.5f, floorf((float)i / 4) - 1.5f),
+                        .mass = expf(random_between(-1, 5.5f)));
+    }
+    const walker who = add_walker(world, vec(vary("start", 0, -1.5f, 1.5f), 1.5f, 0));
+    phy_vec3 goal = ORIGIN;
+    for (int i = 0; i < 300; i++) {
+        goal = i % 30 == 0 ? position_of(world, bodies[i / 30]) : goal;
+        if (i % 70 == 69) {
+            phy_character_jump(world, who.character, 4);
+        }
+        const journey seen = walk(who, phy_vec3_scale(phy_vec3_normalize(phy_vec3_sub(goal, feet_of(who))), 3), STEP);
+        /* Twice its walk, and the sqrt(2 g h) of a drop from 1.5 m. */
+        const float most = 6 + sqrtf(3 * GRAVITY);
+        expect_below(hypotf(seen.end.x - seen.start.x, seen.end.z - seen.start.z) / STEP, most);
+        for (int j = 0; j < 16; j++) {
+            expect_below(speed_of(world, bodies[j]), most);
+        }
+    }
+}
+
 static void a_shove_rolls_back_bit_for_bit(void) {
     require_feature(PHY_FEATURE_SNAPSHOTS);
     phy_world *world = make_world();
@@ -190,4 +217,4 @@ MAIN(CASE(a_car_that_picks_it_up_keeps_their_momentum_and_never_stalls),
      CASE(it_skids_to_a_stop_in_v_squared_over_2_mu_g), CASE(a_steady_push_moves_it_only_if_that_beats_its_friction),
      CASE(pinned_against_a_wall_it_stops_the_car), CASE(a_car_carries_on_through_a_crate_or_a_second_character),
      CASE(a_car_that_passes_close_by_leaves_it_alone), CASE(a_flier_brakes_a_shove_and_a_massless_character_feels_none),
-     CASE(a_shove_rolls_back_bit_for_bit))
+     COSTLY_CASE(wandering_among_loose_bodies_it_flings_none_and_is_not_flung, 3), CASE(a_shove_rolls_back_bit_for_bit))

@@ -67,6 +67,14 @@ void phyi_mover_find_neighbors(const phyi_mover *mover, phy_vec3 velocity, phyi_
                       &filter, NULL, 0);
 }
 
+/* A cast that starts in overlap hits at 0. This makes that the depth, as a negative distance. */
+static void add_depth(const phy_world *world, phy_shape shape, phy_pose pose, phy_hit *hit) {
+    phy_hit overlap;
+    if (hit->distance <= 0 && phy_collider_distance(world, hit->collider, shape, pose, 0, &overlap)) {
+        hit->distance = fminf(overlap.distance, 0);
+    }
+}
+
 /* The first thing above a body, which would stop it from being lifted by `reach`. */
 static bool find_above(const phyi_mover *mover, phy_body load, float reach, phy_hit *nearest) {
     phy_collider colliders[MAX_LOAD_COLLIDERS];
@@ -84,8 +92,9 @@ static bool find_above(const phyi_mover *mover, phy_body load, float reach, phy_
         while (!def.is_trigger && query.ignored_count < PHYI_MAX_IGNORED &&
                phy_query_sweep(mover->world, def.shape, pose, mover->up, reach, &filter, &hit)) {
             if (phyi_mover_is_overhead(mover, hit.normal) && !phyi_mover_is_let_through(mover, &hit, 0)) {
-                *nearest = hit;
-                reach = hit.distance;
+                add_depth(mover->world, def.shape, pose, &hit);
+                *nearest = !found || hit.distance < nearest->distance ? hit : *nearest;
+                reach = fmaxf(hit.distance, mover->skin);
                 found = true;
                 break;
             }
@@ -101,8 +110,12 @@ void phyi_mover_measure_headroom(phyi_mover *mover) {
     mover->obstacles = PHYI_LIGHT_BODIES;
     const bool loaded = phyi_mover_cast(mover, mover->up, reach, &above) && phyi_mover_is_overhead(mover, above.normal);
     mover->obstacles = PHYI_ALL_BODIES;
-    float room = loaded ? above.distance : 0;
-    for (int i = 1; loaded && find_above(mover, above.body, reach, &above); i++) {
+    if (!loaded) {
+        return;
+    }
+    add_depth(mover->world, phyi_character_capsule(&mover->settings, 0), phyi_mover_capsule_pose(mover), &above);
+    float room = above.distance;
+    for (int i = 1; find_above(mover, above.body, reach, &above); i++) {
         room += above.distance;
         if (i == MAX_LOADS || !phyi_mover_is_light(mover, above.body)) {
             above.normal = phy_vec3_negate(mover->up);
