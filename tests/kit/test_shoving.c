@@ -94,8 +94,11 @@ static void it_skids_to_a_stop_in_v_squared_over_2_mu_g(void) {
     expect(state_of(who).skidding);
     const float skid = state_of(who).free_velocity.x, distance = skid * skid / (2 * sqrtf(0.5f * friction) * GRAVITY);
     expect_above(skid, 0.8f * speed);
+    phy_character_settings settings = phy_character_settings_of(world, who.character);
+    settings.mass = CHOOSE("as it is", "made massless") ? 0 : MASS;
+    expect_ok(phy_character_set_settings(world, who.character, settings));
     const journey seen = stand(who, 3.5f);
-    expect_near(seen.end.x - seen.start.x, distance, skid * STEP);
+    expect_near(seen.end.x - seen.start.x, settings.mass > 0 ? distance : 0, skid * STEP);
     expect(!state_of(who).skidding && seen.airborne_steps == 0);
 }
 
@@ -176,8 +179,9 @@ static void wandering_among_loose_bodies_it_flings_none_and_is_not_flung(void) {
     for (int i = 0; i < 16; i++) {
         const float size = random_between(0.1f, 0.4f);
         const phy_shape shapes[] = {phy_shape_sphere(size), box(size, 0.2f, 0.3f), phy_shape_capsule(size / 2, 0.3f)};
-        bodies[i] = ADD(world, .shape = shapes[i % 3], .at = vec((float)(i % 4) - 1.5f, 0.5f, floorf((float)i / 4) - 1.5f),
-                        .mass = expf(random_between(-1, 5.5f)));
+        bodies[i] =
+            ADD(world, .shape = shapes[i % 3], .at = vec((float)(i % 4) - 1.5f, 0.5f, floorf((float)i / 4) - 1.5f),
+                .mass = expf(random_between(-1, 5.5f)));
     }
     const walker who = add_walker(world, vec(vary("start", 0, -1.5f, 1.5f), 1.5f, 0));
     phy_vec3 goal = ORIGIN;
@@ -194,6 +198,17 @@ static void wandering_among_loose_bodies_it_flings_none_and_is_not_flung(void) {
             expect_below(speed_of(world, bodies[j]), most);
         }
     }
+}
+
+static void in_a_2d_world_it_is_shoved_within_its_plane(void) {
+    phy_world *world = make_flat_world();
+    ADD(world, .type = PHY_STATIC, .shape = phy_shape_plane(), .friction = FRICTIONLESS);
+    const walker who = add_walker(world, ORIGIN);
+    const float mass = vary("mass", 1500, 20, 5000);
+    const phy_shape shape = CHOOSE("rectangle", "circle") ? phy_shape_circle(1) : phy_shape_rectangle((phy_vec2){1, 1});
+    ADD(world, .shape = shape, .at = vec(-2, 1, 0), .mass = mass, .velocity = vec(8, 0, 0), .friction = FRICTIONLESS);
+    expect(stand(who, 0.6f).end.z == 0);
+    expect_near(state_of(who).velocity.x, 8 * mass / (mass + MASS), 0.1f);
 }
 
 static void a_shove_rolls_back_bit_for_bit(void) {
@@ -217,4 +232,5 @@ MAIN(CASE(a_car_that_picks_it_up_keeps_their_momentum_and_never_stalls),
      CASE(it_skids_to_a_stop_in_v_squared_over_2_mu_g), CASE(a_steady_push_moves_it_only_if_that_beats_its_friction),
      CASE(pinned_against_a_wall_it_stops_the_car), CASE(a_car_carries_on_through_a_crate_or_a_second_character),
      CASE(a_car_that_passes_close_by_leaves_it_alone), CASE(a_flier_brakes_a_shove_and_a_massless_character_feels_none),
-     COSTLY_CASE(wandering_among_loose_bodies_it_flings_none_and_is_not_flung, 3), CASE(a_shove_rolls_back_bit_for_bit))
+     COSTLY_CASE(wandering_among_loose_bodies_it_flings_none_and_is_not_flung, 3),
+     CASE(in_a_2d_world_it_is_shoved_within_its_plane), CASE(a_shove_rolls_back_bit_for_bit))

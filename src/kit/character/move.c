@@ -1,5 +1,5 @@
-/* phy_character_move, whose stages are in simulate: follow the ground, depenetrate, share momentum, walk or fall, move
- * with the ground.
+/* phy_character_move, whose stages are in simulate: follow the ground, depenetrate, share momentum, walk or fall, and
+ * move with the ground.
  *
  * The character moves among bodies that are where the last step left them. Its ground is about to move too, so it is
  * then carried by that ground's velocity, and the next move corrects for what the ground really did. */
@@ -174,6 +174,9 @@ static float move_with_ground(phyi_mover *mover, phy_pose *expected) {
 /* Trades momentum with its ground and with what hits it. Returns what that adds to its displacement, and leaves the
  * velocity that it intended in the record. */
 static phy_vec3 share_momentum(phyi_mover *mover, phy_world *world, phyi_character_record *record, phy_vec3 walk) {
+    if (mover->settings.mass == 0 && phyi_mover_is_grounded(mover)) {
+        mover->velocity = phy_vec3_zero(); /* with no mass it has no skid */
+    }
     if (mover->dt == 0 || mover->settings.mass == 0) {
         record->fastest_approach = 0;
         return phy_vec3_zero();

@@ -90,12 +90,14 @@ static bool gives_way(const phyi_mover *mover, const phy_hit *hit) {
 }
 
 /* Hits that do not stop it: a one-way collider from behind, a convex collider that it is inside and leaving (a mesh may
- * have more of itself ahead), what a skid shoves but not what it drops on, and a light body on its head, which the solver will lift. */
+ * have more of itself ahead), what a skid shoves but not what it drops on, and a light body on its head, which the
+ * solver will lift. */
 static bool is_ignored(const phyi_mover *mover, const phy_hit *hit, phy_vec3 direction) {
     if (phyi_mover_is_let_through(mover, hit, hit->distance > 0 ? 0 : -INFINITY)) {
         return true;
     }
-    const bool is_skid = mover->obstacles == PHYI_FIRM_BODIES && phyi_mover_height(mover, direction) > -mover->floor_cosine;
+    const bool is_skid =
+        mover->obstacles == PHYI_FIRM_BODIES && phyi_mover_height(mover, direction) > -mover->floor_cosine;
     if (is_skid && !phyi_mover_can_stand(mover, hit->normal) &&
         (phyi_mover_is_dynamic(mover, hit->body) || phyi_character_is_movable(mover->world, hit->body))) {
         return true;
