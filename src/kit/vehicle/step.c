@@ -59,7 +59,8 @@ static bool is_disturbed(surroundings *around, const phyi_vehicle *vehicle, uint
             return true;
         }
     }
-    const phyi_wheel_record *wheel = &vehicle->wheels[step_count % vehicle->head.wheel_count];
+    const uint32_t count = vehicle->head.wheel_count;
+    const phyi_wheel_record *wheel = &vehicle->wheels[count > 1 ? step_count % count : 0];
     const phyi_footing footing = phyi_cast_wheel(&around->caster, wheel);
     return vehicle->head.controls.throttle != 0 || footing.on_ground != (wheel->ground.id != 0) ||
            (footing.on_ground &&
