@@ -28,10 +28,11 @@ static void add_board(scene_instance *instance) {
     }
 }
 
+/* Its paddles clear the heap that the default number of bodies make, which would stall the motor. */
 static void add_paddle_wheel(scene_instance *instance) {
-    const phy_pose pose = phy_pose_at(0, 3.2f, 0);
-    const phy_body wheel = scene_add_dynamic(instance, "paddle wheel", scene_box(1.8f, 0.12f, HALF_DEPTH), pose, 0);
-    scene_attach(instance, wheel, scene_box(0.12f, 1.8f, HALF_DEPTH), phy_pose_identity());
+    const phy_pose pose = phy_pose_at(0, 3.7f, 0);
+    const phy_body wheel = scene_add_dynamic(instance, "paddle wheel", scene_box(1.3f, 0.12f, HALF_DEPTH), pose, 0);
+    scene_attach(instance, wheel, scene_box(0.12f, 1.3f, HALF_DEPTH), phy_pose_identity());
     const phy_joint_def axle =
         phy_joint_def_revolute(instance->world, (phy_body){0}, wheel, pose.position, (phy_vec3){0, 0, 1});
     instance->joints[AXLE] = scene_add_joint(instance, &axle);
@@ -53,13 +54,14 @@ static void build(scene_instance *instance) {
     }
 }
 
-/* Nothing has left the board or sunk into it, and most have come down through the pegs. The wheel has turned for the 2
- * s that the first take to reach it, and never faster than its motor: a large heap then jams it. */
+/* Nothing has left the board or sunk into it, and most have come down through the pegs. The wheel has kept
+ * turning, and never faster than its motor. A larger heap can jam it, after the 2 s that the first take to reach it. */
 static bool check(const scene_instance *instance) {
     const scene_survey survey = scene_take_survey(instance->world);
     const float seconds_turned =
         phy_joint_position(instance->world, instance->joints[AXLE], PHY_DOF_MAIN) / WHEEL_SPEED;
-    return survey.farthest < HALF_WIDTH && survey.lowest > 0.2f && survey.mean_height < 4 && seconds_turned > 2 &&
+    const double least = instance->size <= instance->type->default_size ? 0.8 * phy_world_time(instance->world) : 2;
+    return survey.farthest < HALF_WIDTH && survey.lowest > 0.2f && survey.mean_height < 4 && seconds_turned > least &&
            seconds_turned < 1.05 * phy_world_time(instance->world);
 }
 
