@@ -270,24 +270,31 @@ inline Bundle &load_bundle(const Pack &pack, const JointStep &step, const Batch 
 // Adding zero settles a zero's sign, which other lanes can change.
 inline void store_impulses(const Bundle &bundle, JointCache *cache) {
     const Topology &topology = *bundle.topology;
-    for (uint32_t lane = 0; lane < bundle.count; ++lane) {
-        if (bundle.islands[lane]->repeats) {
-            continue;
+    JointCache unkept;
+    for (const Topology::Joint &joint : topology.joints) {
+        JointCache *kept[lanes];
+        for (uint32_t lane = 0; lane < lanes; ++lane) {
+            const bool keeps = lane < bundle.count && !bundle.islands[lane]->repeats;
+            kept[lane] = keeps ? &cache[bundle.slots[lane][joint.member]] : &unkept;
         }
-        for (const Topology::Joint &joint : topology.joints) {
-            for (uint32_t index = joint.rows.first; index < joint.rows.end; ++index) {
-                const Topology::Row &row = topology.rows[index];
-                JointCache &kept = cache[bundle.slots[lane][joint.member]];
-                for (uint32_t place = row.constraints.first; place < row.constraints.end; ++place) {
-                    const ConstraintKind kind = topology.constraints[place];
-                    const Constraint &constraint = bundle.constraints[place];
-                    cached_impulse(kept, row.coordinate, kind) = constraint.impulse[lane] * bundle.refinement + 0.0f;
-                    if (is_spring(kind)) {
-                        kept.coordinates[row.coordinate].spring_forces[spring_place(kind)] =
-                            bundle.springs[place].force[lane] + 0.0f;
-                    } else if (kind == ConstraintKind::armature) {
-                        kept.armature_momentum = momentum_of(constraint)[lane] + 0.0f;
-                    }
+        const auto store = [&kept](const Real &values, auto place) {
+            for (uint32_t lane = 0; lane < lanes; ++lane) {
+                place(*kept[lane]) = values[lane] + 0.0f;
+            }
+        };
+        for (uint32_t index = joint.rows.first; index < joint.rows.end; ++index) {
+            const Topology::Row &row = topology.rows[index];
+            for (uint32_t place = row.constraints.first; place < row.constraints.end; ++place) {
+                const ConstraintKind kind = topology.constraints[place];
+                store(bundle.constraints[place].impulse * bundle.refinement,
+                      [&](JointCache &own) -> float & { return cached_impulse(own, row.coordinate, kind); });
+                if (is_spring(kind)) {
+                    store(bundle.springs[place].force, [&](JointCache &own) -> float & {
+                        return own.coordinates[row.coordinate].spring_forces[spring_place(kind)];
+                    });
+                } else if (kind == ConstraintKind::armature) {
+                    store(momentum_of(bundle.constraints[place]),
+                          [](JointCache &own) -> float & { return own.armature_momentum; });
                 }
             }
         }
@@ -317,6 +324,9 @@ inline void accumulate_reactions(Bundle &bundle) {
 
 // Once for each substep, when its impulses are final.
 inline void accumulate_drive_impulses(Bundle &bundle) {
+    if (!bundle.topology->has_drives_or_friction) {
+        return;
+    }
     for (uint32_t constraint = 0; constraint < count_of(bundle.topology->constraints); ++constraint) {
         if (is_drive(bundle.topology->constraints[constraint])) {
             bundle.springs[constraint].delivered += bundle.constraints[constraint].impulse;
@@ -329,8 +339,9 @@ inline void write_reports(const Bundle &bundle, const JointStep &step, const Joi
     const float frequency = 1 / bundle.clock.dt;
     for (uint32_t index = 0; index < count_of(topology.joints); ++index) {
         const Topology::Joint &joint = topology.joints[index];
-        const Span constraints = {topology.rows[joint.rows.first].constraints.first,
-                                  topology.rows[joint.rows.end - 1].constraints.end};
+        const uint32_t first = topology.rows[joint.rows.first].constraints.first;
+        const Span constraints = {
+            first, topology.has_drives_or_friction ? topology.rows[joint.rows.end - 1].constraints.end : first};
         for (uint32_t lane = 0; lane < bundle.count; ++lane) {
             const uint32_t slot = bundle.slots[lane][joint.member];
             phy_joint_report &report = step.reports[cache[slot].report];
