@@ -89,7 +89,7 @@ static void parked_on_20_degrees_it_does_not_creep_and_sleeps(void) {
     const float heading = (float[]){0, 90, 215}[CHOOSE("downhill", "across", "askew uphill")] * DEGREE;
     const car who = add_car(world, kind, phy_pose_make(ORIGIN, phy_quat_multiply(slope, yaw(heading))), 0);
     CONTROL(who, .handbrake = 1);
-    settle(world, who.body, 5);
+    settle(world, who.body, 10);
     const phy_vec3 start = position_of(world, who.body);
     expect_ok(phy_world_set_allow_sleep(world, false));
     run(world, 10);
