@@ -130,7 +130,17 @@ static const char *tidy(import_job *job, import_bytes bytes) {
     return text;
 }
 
-const xml_element *robot_xml_parse(import_job *job, import_bytes bytes, const char *file) {
+/* Expat knows few encodings, but a file that says "utf8" or "windows-1252" seldom has more than ASCII in it. */
+static int XMLCALL on_unknown_encoding(void *context, const XML_Char *name, XML_Encoding *encoding) {
+    (void)context, (void)name;
+    for (int i = 0; i < (int)IMPORT_COUNT_OF(encoding->map); i++) {
+        encoding->map[i] = i < 0x80 ? i : -1;
+    }
+    return XML_STATUS_OK;
+}
+
+/* With no `encoding`, the document's own applies. */
+static const xml_element *parse(import_job *job, import_bytes bytes, const char *file, const char *encoding) {
     bytes = import_text(job, bytes);
     const char *text = tidy(job, bytes);
     if (strlen(text) + 1 == bytes.size && strchr(">" XML_SPACES, text[bytes.size - (bytes.size > 1 ? 2 : 1)])) {
@@ -139,7 +149,7 @@ const xml_element *robot_xml_parse(import_job *job, import_bytes bytes, const ch
     xml_builder *builder = import_allocate(job, 1, sizeof *builder);
     char *texts = import_allocate(job, bytes.size + 1, 2); /* a byte of Latin-1 may take two in UTF-8 */
     *builder = (xml_builder){
-        .job = job, .parser = XML_ParserCreate(NULL), .file = file, .open = &builder->document, .text_end = texts};
+        .job = job, .parser = XML_ParserCreate(encoding), .file = file, .open = &builder->document, .text_end = texts};
     if (!builder->parser) {
         import_fail(job, PHY_ERROR_OUT_OF_MEMORY, "out of memory");
     }
@@ -147,6 +157,7 @@ const xml_element *robot_xml_parse(import_job *job, import_bytes bytes, const ch
     XML_SetElementHandler(builder->parser, on_start, on_end);
     XML_SetCharacterDataHandler(builder->parser, on_text);
     XML_SetStartDoctypeDeclHandler(builder->parser, on_document_type);
+    XML_SetUnknownEncodingHandler(builder->parser, on_unknown_encoding, NULL);
     XML_Parse(builder->parser, text, (int)bytes.size, XML_TRUE);
     const enum XML_Error error = XML_GetErrorCode(builder->parser);
     at_parser(builder);
@@ -159,6 +170,14 @@ const xml_element *robot_xml_parse(import_job *job, import_bytes bytes, const ch
                     "not well-formed XML in UTF-8 or the encoding that it declares: %s", XML_ErrorString(error));
     }
     return builder->document.first_child;
+}
+
+const xml_element *robot_xml_parse(import_job *job, import_bytes bytes, const char *file) {
+    return parse(job, bytes, file, NULL);
+}
+
+const xml_element *robot_xml_parse_any_bytes(import_job *job, import_bytes bytes, const char *file) {
+    return parse(job, bytes, file, "ISO-8859-1");
 }
 
 void robot_xml_append_escaped(import_job *job, import_list *list, const char *text) {

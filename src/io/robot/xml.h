@@ -17,6 +17,10 @@ typedef struct xml_element {
 /* Returns the root. `file` names an included file for errors, and is "" for the scene's own. */
 const xml_element *robot_xml_parse(import_job *job, import_bytes bytes, const char *file);
 
+/* The same for a document whose names are only compared with each other. It may be in any 8-bit encoding, whatever it
+ * declares, or in UTF-16. */
+const xml_element *robot_xml_parse_any_bytes(import_job *job, import_bytes bytes, const char *file);
+
 /* Makes an element the place of notes and errors. */
 void robot_xml_at(import_job *job, const xml_element *element, const char *file);
 

@@ -139,6 +139,28 @@ static void a_collada_file_keeps_its_unit_and_its_nodes_but_not_its_up_axis(void
     expect_near(phy_body_mass(world, body_named(world, "it")), 3, 1e-3f);
 }
 
+static void flaws_that_exporters_leave_outside_the_geometry_do_no_harm(void) {
+    static const char facet[] = "facet normal -1.#IND00 -nan(ind) 1.#QNAN0\nouter loop\nvertex %s\nvertex %s\n"
+                                "vertex %s\nendloop\nendfacet\n";
+    enter_empty_workspace();
+    const char *stl = format_text("solid normal\n%s%sendsolid normal\n", format_text(facet, "0 0 0", "0 1 0", "1 0 0"),
+                                  format_text(facet, "1 0 0", "0 1 0", "0 0 1"));
+    write_bytes("a.stl", stl, strlen(stl) + 1);
+    write_bytes("a.obj", obj_corner(1), strlen(obj_corner(1)) + 1);
+    write_text("a.dae",
+               COLLADA(.asset = "<title>caf\xE9</title>",
+                       .faces = "<source id='n'><float_array id='b' count='3'>-1.#IND 0 0</float_array></source>"
+                                "<triangles count='2'><input semantic='NORMAL' source='#n' offset='0'/>"
+                                "<input semantic='VERTEX' source='#v' offset='1'/>"
+                                "<input semantic='UV' source='#missing' offset='2'/>"
+                                "<p>-1 0 9 -1 2 9 -1 1 9  7 1 9 7 2 9 7 3 9</p></triangles>"));
+    expect_corner("r.urdf", "a.stl", NULL, 1);
+    expect_corner("r.urdf", "a.obj", NULL, 1);
+    expect_corner("r.urdf", "a.dae", NULL, 1);
+    write_text("r.urdf", "<?xml version='1.0' encoding='windows-1252'?><!-- \x80 --><robot><link name='a'/></robot>");
+    loaded(try_file(make_world(), "r.urdf", NULL));
+}
+
 static void a_mesh_with_no_triangles_or_of_another_format_is_left_out(void) {
     static const char *const names[] = {"a.stl", "a.dae", "a.ply"};
     phy_world *world = make_world();
@@ -300,6 +322,7 @@ MAIN(CASE(meshes_are_read_in_each_format_and_by_each_kind_of_path),
      CASE(each_object_of_an_obj_file_is_a_hull_of_its_own_and_a_group_is_not),
      CASE(an_obj_file_is_read_however_its_lines_are_written),
      CASE(a_collada_file_keeps_its_unit_and_its_nodes_but_not_its_up_axis),
+     CASE(flaws_that_exporters_leave_outside_the_geometry_do_no_harm),
      CASE(a_mesh_with_no_triangles_or_of_another_format_is_left_out), CASE(a_damaged_mesh_is_refused),
      CASE(collada_instances_that_repeat_without_end_are_refused),
      CASE(a_files_own_package_and_its_siblings_are_found_by_their_manifests),

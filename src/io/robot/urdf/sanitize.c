@@ -19,8 +19,11 @@ static _Noreturn void fail_in(import_job *job, const char *name, size_t line, co
     import_fail(job, PHY_ERROR_FORMAT, "%s", cause);
 }
 
-/* A copy in lower case, with each line ending in "\n". */
+/* A copy in lower case, with each line ending in "\n". Some exporters write their string's NUL, or pad with them. */
 static char *plain_text(import_job *job, import_bytes bytes, const char *name, const char *complaint) {
+    while (bytes.size > 0 && bytes.data[bytes.size - 1] == 0) {
+        bytes.size--;
+    }
     if (memchr(bytes.data, 0, bytes.size)) {
         fail_in(job, name, 0, complaint);
     }
@@ -35,6 +38,19 @@ static char *plain_text(import_job *job, import_bytes bytes, const char *name, c
     return text;
 }
 
+/* A facet with no area gets a normal such as "-1.#ind00" or "-nan(ind)" on Windows, which Assimp cannot parse. */
+static void zero_normals(char *text) {
+    while ((text = strstr(text, "normal")) != NULL) {
+        text += strlen("normal");
+        for (int i = 0; i < 3 && strspn(text, " \t") > 0; i++) {
+            text += strspn(text, " \t");
+            const size_t length = strcspn(text, SPACES);
+            memset(text, '0', length);
+            text += length;
+        }
+    }
+}
+
 /* Binary files may start with "solid" too, so the size decides. Some have bytes to spare. */
 import_bytes robot_sanitize_stl(import_job *job, import_bytes bytes, const char *name) {
     static const char complaint[] = "it is neither STL text in UTF-8 nor a whole binary STL file";
@@ -47,7 +63,7 @@ import_bytes robot_sanitize_stl(import_job *job, import_bytes bytes, const char 
         import_expect_triangles(job, (size_t)count);
         return (import_bytes){bytes.data, (size_t)binary_size};
     }
-    const char *text = plain_text(job, bytes, name, complaint);
+    char *text = plain_text(job, bytes, name, complaint);
     text += strspn(text, SPACES);
     if (!import_starts_with(text, "solid")) {
         fail_in(job, name, 0, complaint);
@@ -55,6 +71,7 @@ import_bytes robot_sanitize_stl(import_job *job, import_bytes bytes, const char 
     if (!strstr(text, "endsolid")) {
         fail_in(job, name, 0, "it is cut short: it has no \"endsolid\"");
     }
+    zero_normals(text);
     return (import_bytes){text, strlen(text)};
 }
 

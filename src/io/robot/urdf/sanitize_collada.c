@@ -16,6 +16,10 @@ typedef struct collada_writer {
     const char *name;
     import_list nodes; /* named_node, sorted */
     size_t elements;
+    /* Of the mesh being written: the id of its source of positions. Of its faces being written: how many indices a
+     * corner has, and which is that of its vertex. */
+    const char *positions;
+    size_t corner_size, vertex_offset;
     import_list text;
 } collada_writer;
 
@@ -41,6 +45,7 @@ static const char *const kept_children[][2] = {
     {"node", " node instance_node instance_geometry lookat matrix rotate scale skew translate "},
     {"scene", " instance_visual_scene "}};
 
+static const char face_elements[] = " triangles polylist polygons trifans tristrips ";
 static const char kept_attributes[] = " id name url source semantic meter count offset stride ";
 static const char whole_attributes[] = " count offset stride ";
 
@@ -53,7 +58,20 @@ static bool is_listed(const char *word, const char *list) {
     return false;
 }
 
-static bool is_kept(const xml_element *element) {
+static bool has_value(const xml_element *element, const char *attribute, const char *wanted) {
+    const char *value = robot_xml_attribute(element, attribute);
+    return value && wanted && strcmp(value, wanted) == 0;
+}
+
+/* Normals, colours and texture coordinates are left out, since exporters write flawed ones that do no harm. */
+static bool is_kept(const collada_writer *out, const xml_element *element) {
+    if (strcmp(element->name, "source") == 0 && !has_value(element, "id", out->positions)) {
+        return false;
+    }
+    if (strcmp(element->name, "input") == 0 &&
+        !has_value(element, "semantic", strcmp(element->parent->name, "vertices") == 0 ? "POSITION" : "VERTEX")) {
+        return false;
+    }
     for (size_t i = 0; i < IMPORT_COUNT_OF(kept_children); i++) {
         if (strcmp(element->parent->name, kept_children[i][0]) == 0) {
             return is_listed(element->name, kept_children[i][1]);
@@ -112,8 +130,7 @@ static const char *find_flaw_in_faces(const xml_element *faces) {
     size_t vertex_inputs = 0, size_lists = 0;
     const xml_element *child = faces->first_child;
     for (; child && is_listed(child->name, " input vcount "); child = child->next) {
-        const char *semantic = robot_xml_attribute(child, "semantic");
-        vertex_inputs += strcmp(child->name, "input") == 0 && semantic && strcmp(semantic, "VERTEX") == 0;
+        vertex_inputs += strcmp(child->name, "input") == 0 && has_value(child, "semantic", "VERTEX");
         size_lists += strcmp(child->name, "vcount") == 0;
     }
     const unsigned long count = whole_attribute(faces, "count", 0), lists = count_children(faces, " p ph ");
@@ -135,15 +152,12 @@ static const char *find_flaw_in_faces(const xml_element *faces) {
 /* What Assimp takes on trust. */
 static const char *find_flaw(const xml_element *element) {
     const char *name = element->name;
-    if (is_listed(name, " p vcount ") && element->text[strspn(element->text, "0123456789" XML_SPACES)]) {
-        return "it must hold only whole numbers that are not negative";
-    }
     if (strcmp(name, "accessor") == 0) {
         const unsigned long stride = whole_attribute(element, "stride", 1);
         return stride == 0 || stride < count_children(element, " param ") ? "its stride must cover its <param> elements"
                                                                           : NULL;
     }
-    return is_listed(name, " triangles polylist polygons trifans tristrips ") ? find_flaw_in_faces(element) : NULL;
+    return is_listed(name, face_elements) ? find_flaw_in_faces(element) : NULL;
 }
 
 /* An accessor's count is cut to what its source's array holds, so that only an index which is used can be a flaw. */
@@ -168,6 +182,9 @@ static void write_attributes(collada_writer *out, const xml_element *element) {
         if (strcmp(key, "count") == 0 && strcmp(element->name, "accessor") == 0) {
             value = accessor_count(out, element);
         }
+        if (strcmp(key, "offset") == 0 && strcmp(element->name, "input") == 0) {
+            value = "0";
+        }
         if (is_listed(key, kept_attributes)) {
             import_append_text(out->job, &out->text, " ");
             import_append_text(out->job, &out->text, key);
@@ -175,6 +192,57 @@ static void write_attributes(collada_writer *out, const xml_element *element) {
             robot_xml_append_escaped(out->job, &out->text, value);
             import_append_text(out->job, &out->text, "\"");
         }
+    }
+}
+
+static const char *find_positions(const xml_element *mesh) {
+    const xml_element *input = robot_xml_child(robot_xml_child(mesh, "vertices"), "input");
+    while (input && !has_value(input, "semantic", "POSITION")) {
+        input = robot_xml_next(input);
+    }
+    const char *url = robot_xml_attribute(input, "source");
+    return url && url[0] == '#' ? url + 1 : NULL;
+}
+
+static void measure_corners(collada_writer *out, const xml_element *faces) {
+    out->corner_size = 1;
+    out->vertex_offset = 0;
+    for (const xml_element *input = robot_xml_child(faces, "input"); input; input = robot_xml_next(input)) {
+        const size_t offset = whole_attribute(input, "offset", 0);
+        if (offset > PHY_IMPORT_MAX_TEXT_BYTES) {
+            fail_at(out, input, PHY_ERROR_LIMIT, "its offset is more than a file can hold");
+        }
+        out->corner_size = offset < out->corner_size ? out->corner_size : offset + 1;
+        out->vertex_offset = has_value(input, "semantic", "VERTEX") ? offset : out->vertex_offset;
+    }
+}
+
+/* The number at `offset` in each group of `stride`. */
+static void write_whole_numbers(collada_writer *out, const xml_element *element, size_t offset, size_t stride) {
+    const char *text = element->text;
+    for (size_t i = 0, length; (length = strcspn(text += strspn(text, XML_SPACES), XML_SPACES)) > 0; i++) {
+        if (i % stride == offset) {
+            if (strspn(text, "0123456789") != length) {
+                fail_at(out, element, PHY_ERROR_FORMAT, "it must hold only whole numbers that are not negative");
+            }
+            import_append_bytes(out->job, &out->text, text, length);
+            import_append_text(out->job, &out->text, " ");
+        }
+        text += length;
+    }
+}
+
+static void write_content(collada_writer *out, const xml_element *element) {
+    if (strcmp(element->name, "mesh") == 0) {
+        out->positions = find_positions(element);
+    } else if (is_listed(element->name, face_elements)) {
+        measure_corners(out, element);
+    } else if (strcmp(element->name, "p") == 0) {
+        write_whole_numbers(out, element, out->vertex_offset, out->corner_size);
+    } else if (strcmp(element->name, "vcount") == 0) {
+        write_whole_numbers(out, element, 0, 1);
+    } else {
+        robot_xml_append_escaped(out->job, &out->text, element->text + strspn(element->text, XML_SPACES));
     }
 }
 
@@ -194,9 +262,9 @@ static void write_element(collada_writer *out, const xml_element *element, size_
     import_append_text(out->job, &out->text, element->name);
     write_attributes(out, element);
     import_append_text(out->job, &out->text, ">");
-    robot_xml_append_escaped(out->job, &out->text, element->text + strspn(element->text, XML_SPACES));
+    write_content(out, element);
     for (const xml_element *child = element->first_child; child; child = child->next) {
-        if (is_kept(child)) {
+        if (is_kept(out, child)) {
             write_element(out, child, depth + 1);
             continue;
         }
@@ -213,7 +281,7 @@ static void write_element(collada_writer *out, const xml_element *element, size_
 
 import_bytes robot_sanitize_collada(import_job *job, import_bytes bytes, const char *name) {
     collada_writer out = {.job = job, .name = name};
-    const xml_element *root = robot_xml_parse(job, bytes, name);
+    const xml_element *root = robot_xml_parse_any_bytes(job, bytes, name);
     if (strcmp(root->name, "COLLADA") != 0) {
         fail_at(&out, root, PHY_ERROR_FORMAT, "the root element must be <COLLADA>");
     }
