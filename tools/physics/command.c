@@ -2,23 +2,51 @@
 #include "command.h"
 
 #include <getopt.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
+    MAX_MESSAGE = 8192,
     MAX_OPTIONS = 32,
     FIRST_OPTION = 256 /* what getopt_long returns for options[0]: past every letter */
 };
 
+/* The bytes in the character at `text`, or 0 if it cannot be shown. Jansson is the judge of UTF-8. */
+static size_t printable_length(const char *text) {
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (bytes[0] < 0x80) {
+        return bytes[0] >= ' ' && bytes[0] != 0x7F;
+    }
+    const size_t length = strnlen(text, bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4);
+    json_t *character = json_stringn(text, length);
+    const bool is_printable = character && !command_is_high_control(text) &&
+                              !(bytes[0] == 0xEF && bytes[1] == 0xBF && bytes[2] >= 0xBE); /* XML has no U+FFFE, FFFF */
+    json_decref(character);
+    return is_printable ? length : 0;
+}
+
+char *command_printable(char *text) {
+    for (char *at = text; *at;) {
+        const size_t length = printable_length(at);
+        if (length == 0) {
+            *at = strchr("\t\r\n", *at) ? ' ' : '?';
+        }
+        at += length;
+    }
+    return text;
+}
+
 exit_code command_fail(exit_code code, const char *format, ...) {
+    char message[MAX_MESSAGE];
     va_list values;
     va_start(values, format);
-    fputs("physics: ", stderr);
-    vfprintf(stderr, format, values);
-    fputc('\n', stderr);
+    vsnprintf(message, sizeof message, format, values);
     va_end(values);
+    fprintf(stderr, "physics: %s\n", command_printable(message));
     return code;
 }
 

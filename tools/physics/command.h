@@ -23,7 +23,17 @@ typedef enum exit_code {
     CODE_DISPLAY  /* the viewer has no display or no OpenGL */
 } exit_code;
 
-/* Prints "physics: <message>" as a line on standard error, and returns `code`, which is CODE_OK for a warning. */
+/* Whether UTF-8 text starts with one of U+0080 to U+009F, which terminals take for escape codes. */
+static inline bool command_is_high_control(const char *text) {
+    return (unsigned char)text[0] == 0xC2 && (text[1] & 0xE0) == 0x80;
+}
+
+/* Makes text from a file safe for a terminal or XML, in place. A tab or a line's end becomes a space, and each byte of
+ * any other control character, or of what is not UTF-8, becomes "?". */
+char *command_printable(char *text);
+
+/* Prints "physics: <message>" as a printable line on standard error, and returns `code`, which is CODE_OK for a
+ * warning. */
 exit_code command_fail(exit_code code, const char *format, ...) COMMAND_PRINTF(2);
 
 enum {

@@ -84,7 +84,8 @@ exit_code command_compare(int argc, char **argv) {
                                    {&scene.scene}};
     exit_code code;
     backend_list backends;
-    if (!command_parse(&syntax, argc, argv, &code) || (code = backends_open(&names, &backends)) != CODE_OK) {
+    if (!command_parse(&syntax, argc, argv, &code) || (code = output_spare_scene(plot, scene.scene)) != CODE_OK ||
+        (code = backends_open(&names, &backends)) != CODE_OK) {
         return code;
     }
     if (backends.count < 2) {

@@ -6,12 +6,6 @@
 #include <physics/mujoco.h>
 
 #include <string.h>
-#include <sys/stat.h>
-
-static bool is_same_file(const char *first, const char *second) {
-    struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
 
 /* Returns whether there were any. */
 static bool print_notes(const stage *loaded, const char *notes) {
@@ -62,12 +56,10 @@ exit_code command_export(int argc, char **argv) {
     if (!path) {
         return command_fail(CODE_USAGE, "name a scene and the file to write: physics export SCENE FILE.xml");
     }
-    if (is_same_file(scene.scene, path)) {
-        return command_fail(CODE_USAGE, "%s is the scene itself; name another file to write", path);
-    }
     const phy_backend *backend;
     stage loaded;
-    if ((code = backend_open("mujoco", &backend)) == CODE_OK &&
+    if ((code = output_spare_scene(path, scene.scene)) == CODE_OK &&
+        (code = backend_open("mujoco", &backend)) == CODE_OK &&
         (code = stage_open(&loaded, &scene, backend)) == CODE_OK) {
         code = write_mjcf(&loaded, &scene, path);
         stage_close(&loaded);

@@ -10,6 +10,14 @@ static exit_code fail_to_write(const output_file *file) {
     return command_fail(CODE_OUTPUT, "cannot write %s: %s", file->path, strerror(errno));
 }
 
+exit_code output_spare_scene(const char *path, const char *scene) {
+    struct stat a, b;
+    if (path && scene && stat(path, &a) == 0 && stat(scene, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino) {
+        return command_fail(CODE_USAGE, "%s is the scene itself; name another file to write", path);
+    }
+    return CODE_OK;
+}
+
 exit_code output_open(output_file *file, const char *path) {
     static unsigned opened;
     *file = (output_file){.path = path};
@@ -64,10 +72,8 @@ void output_label(const phy_world *world, phy_body body, size_t index, char labe
     while (length > 0 && (name[length] & 0xC0) == 0x80) { /* not in the middle of a UTF-8 character */
         length--;
     }
-    for (size_t i = 0; i < length; i++) {
-        label[i] = (char)((unsigned char)name[i] < ' ' ? ' ' : name[i]);
-    }
-    label[length] = 0;
+    snprintf(label, LABEL_SIZE, "%.*s", (int)length, name);
+    command_printable(label);
 }
 
 const char *output_body_type(const phy_world *world, phy_body body) {

@@ -16,6 +16,9 @@ typedef struct output_file {
     char *draft;  /* NULL where the path is written directly: a device or a pipe */
 } output_file;
 
+/* Refuses a path that leads to the scene's own file. Either may be NULL. Prints any error. */
+exit_code output_spare_scene(const char *path, const char *scene);
+
 /* A NULL path opens nothing. Prints any error. */
 exit_code output_open(output_file *file, const char *path);
 
@@ -26,7 +29,7 @@ enum {
     LABEL_SIZE = 48
 };
 
-/* A body's name for a table or a chart: shortened, on one line, or "body N" with its place in the world's list. */
+/* A body's name for a table or a chart: shortened and printable, or "body N" with its place in the world's list. */
 void output_label(const phy_world *world, phy_body body, size_t index, char label[LABEL_SIZE]);
 
 /* "dynamic", "static" or "kinematic". */

@@ -83,6 +83,13 @@ static exit_code run(const stage *loaded, const run_options *options) {
     return code;
 }
 
+/* Only a snapshot may be replaced, and only by its own later state. */
+static exit_code spare_scene(const run_options *options) {
+    const char *scene = options->stage.scene;
+    const exit_code code = output_spare_scene(options->csv, scene);
+    return code == CODE_OK && scene && stage_is_scene_file(scene) ? output_spare_scene(options->save, scene) : code;
+}
+
 exit_code command_run(int argc, char **argv) {
     run_options given = {.seconds = -1};
     const command_option options[] = {
@@ -100,7 +107,8 @@ exit_code command_run(int argc, char **argv) {
     exit_code code;
     const phy_backend *backend;
     stage loaded;
-    if (command_parse(&syntax, argc, argv, &code) && (code = backend_open(given.backend, &backend)) == CODE_OK &&
+    if (command_parse(&syntax, argc, argv, &code) && (code = spare_scene(&given)) == CODE_OK &&
+        (code = backend_open(given.backend, &backend)) == CODE_OK &&
         (code = stage_open(&loaded, &given.stage, backend)) == CODE_OK) {
         code = run(&loaded, &given);
         stage_close(&loaded);

@@ -132,9 +132,16 @@ static bool is_robot(const char *path) {
     return has_extension(path, "urdf") || has_extension(path, "xml") || has_extension(path, "mjcf");
 }
 
+static bool is_gltf(const char *path) {
+    return has_extension(path, "gltf") || has_extension(path, "glb") || has_extension(path, "vrm");
+}
+
+bool stage_is_scene_file(const char *path) {
+    return is_gltf(path) || is_robot(path);
+}
+
 static exit_code load_file(stage *loaded, const stage_options *options, size_t size) {
-    if (has_extension(options->scene, "gltf") || has_extension(options->scene, "glb") ||
-        has_extension(options->scene, "vrm")) {
+    if (is_gltf(options->scene)) {
         return load_gltf(loaded, options);
     }
     return is_robot(options->scene) ? load_robot(loaded, options) : load_saved_world(loaded, options->scene, size);

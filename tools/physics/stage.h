@@ -80,6 +80,9 @@ exit_code stage_open(stage *loaded, const stage_options *options, const phy_back
 /* A zeroed or closed stage is allowed. */
 void stage_close(stage *loaded);
 
+/* Whether a file of this name is read as glTF, URDF or MJCF, and not as a snapshot. */
+bool stage_is_scene_file(const char *path);
+
 /* Does what a game would before a step: runs a built-in scene's script or its player's keys, and moves an avatar. */
 void stage_control(const stage *loaded);
 

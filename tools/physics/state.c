@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -33,18 +34,28 @@ void state_print_table(const state_view *state) {
     }
 }
 
-/* JSON holds only UTF-8, and a name in a saved world may be any bytes: those that are not ASCII then become "?". */
+/* JSON holds only UTF-8, and a name in a saved world may be any bytes. */
 static json_t *json_text(const char *text) {
     json_t *value = json_string(text);
     if (!value) {
-        char plain[PHY_MAX_NAME_LENGTH + 1];
-        snprintf(plain, sizeof plain, "%s", text);
-        for (char *letter = plain; *letter; letter++) {
-            *letter = (char)((unsigned char)*letter < 0x80 ? *letter : '?');
-        }
-        value = json_string(plain);
+        char *copy = strdup(text);
+        value = copy ? json_string(command_printable(copy)) : NULL;
+        free(copy);
     }
     return value;
+}
+
+/* Jansson escapes only the control characters below a space. It never splits a character between two calls. */
+static int print_json_part(const char *text, size_t size, void *context) {
+    (void)context;
+    for (size_t i = 0; i < size; i++) {
+        if (i + 1 < size && command_is_high_control(text + i)) {
+            printf("\\u%04X", (unsigned char)text[++i]);
+        } else {
+            putchar(text[i]);
+        }
+    }
+    return 0;
 }
 
 static json_t *json_vector(phy_vec3 v) {
@@ -79,7 +90,7 @@ exit_code state_print_json(const state_view *state) {
         json_decref(result);
         return command_fail(CODE_FAILED, "out of memory");
     }
-    json_dumpf(result, stdout, JSON_REAL_PRECISION(FLOAT_DIGITS));
+    json_dump_callback(result, print_json_part, NULL, JSON_REAL_PRECISION(FLOAT_DIGITS));
     putchar('\n');
     json_decref(result);
     return CODE_OK;

@@ -84,7 +84,7 @@ static void a_saved_world_goes_on_as_if_it_had_not_stopped(void) {
     write_scene();
     const char *whole = text_in(run_to_json(format_text("%s --seconds 0.2", scene)), "checksum");
     run_to_json(format_text("%s --seconds 0.1 --save half", scene));
-    expect_text(text_in(run_to_json("half --seconds 0.1"), "checksum"), whole);
+    expect_text(text_in(run_to_json("half --seconds 0.1 --save half"), "checksum"), whole);
 }
 
 static void the_step_gravity_and_sleep_can_be_set_even_for_a_saved_world(void) {
@@ -182,6 +182,24 @@ static void compare_finds_no_gap_between_a_backend_and_itself_and_plots_names_as
     expect(has("p.svg", "&#60;c&#62; &#38; \xC3\xA9") && has("p.svg", "</svg>") && !has("p.svg", "nan"));
 }
 
+static void a_name_cannot_send_escape_codes_to_the_terminal(void) {
+    static const char *const commands[] = {"run codes.gltf --seconds 0", "run codes.gltf --target none=1"};
+    enter_temporary_folder();
+    write_text(
+        "codes.gltf",
+        quoted(format_text("{'asset':{'version':'2.0'},'nodes':[{'extensions':{'KHR_physics_rigid_bodies':{'joint':"
+                           "{'connectedNode':1,'joint':0}}}},{'name':'a\\u001b[1m\\u009b2J\\u007f\\n\\uffff\xC3\xA9',"
+                           "'extensions':{'KHR_physics_rigid_bodies':{'motion':{'mass':1}}}}],"
+                           "'extensions':{'KHR_physics_rigid_bodies':{'physicsJoints':[{'limits':"
+                           "[{'linearAxes':[0,1,2],'min':0,'max':0}]}]}}}")));
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        physics(format_text("%s 2>&1", commands[i]));
+        expect(has("out", "a?[1m?\?2J? ?\?\?\xC3\xA9"));
+    }
+    expect(physics("run codes.gltf --seconds 0 --json") == 0 && has("out", "a\\u001B[1m\\u009B2J"));
+    expect(physics("run '\x1B\x9B\xC3'") == 3 && has("err", "physics: ?\?\?: "));
+}
+
 static void each_kind_of_failure_has_its_exit_code_and_keeps_old_files(void) {
     static const struct {
         const char *arguments;
@@ -203,6 +221,9 @@ static void each_kind_of_failure_has_its_exit_code_and_keeps_old_files(void) {
                     {"run pulley --target light", 2, "a name and a number"},
                     {"run pulley --target light=1e30", 2, "--target light=1e30: "},
                     {"run pulley --control light=1", 2, "the scene has none"},
+                    {"run 'MY SCENE.GLTF' --save './MY SCENE.GLTF'", 2, "is the scene itself"},
+                    {"run old --csv old", 2, "is the scene itself"},
+                    {"compare old --plot old", 2, "is the scene itself"},
                     {"run nothing.glb", 3, "nothing.glb: No such file"},
                     {"run old", 3, "read as a snapshot"},
                     {"run 'MY SCENE.GLTF' --strict", 3, "static friction"},
@@ -259,5 +280,6 @@ MAIN(CASE(builtin_is_the_default_and_is_listed_first), CASE(run_prints_the_final
      CASE(a_target_wins_over_a_scenes_script), CASE(an_mjcf_model_takes_a_keyframe_and_controls),
      CASE(a_saved_car_goes_on_driving), CASE(csv_has_a_row_for_each_body_and_step_and_keeps_names_as_text),
      CASE(compare_finds_no_gap_between_a_backend_and_itself_and_plots_names_as_text),
+     CASE(a_name_cannot_send_escape_codes_to_the_terminal),
      CASE(each_kind_of_failure_has_its_exit_code_and_keeps_old_files), CASE(export_writes_mjcf_or_keeps_the_old_file),
      CASE(help_version_and_backends_print_to_standard_output))

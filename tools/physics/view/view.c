@@ -190,7 +190,8 @@ exit_code command_view(int argc, char **argv) {
                                    COUNT_OF(options),
                                    {&given.stage.scene}};
     exit_code code;
-    if (!command_parse(&syntax, argc, argv, &code)) {
+    if (!command_parse(&syntax, argc, argv, &code) ||
+        (code = output_spare_scene(given.screenshot, given.stage.scene)) != CODE_OK) {
         return code;
     }
     given.stage.scene = given.stage.scene ? given.stage.scene : scene_at(0)->name;
