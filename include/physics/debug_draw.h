@@ -65,8 +65,8 @@ typedef struct phy_drawn_triangle {
 
 /* Returns how many triangles a shape's surface takes, and stores the first `capacity`. A circle gets `segments` sides:
  * a multiple of 4, from 4 to 1024. A plane is the square from -1 to 1 m, to be scaled at will. A mesh's triangles keep
- * their indices. A 2D shape's lie in its plane and face +Z, and a chain has none. Fails, with 0 and PHY_ERROR_INVALID,
- * for a bad shape or count. */
+ * their indices. A 2D shape's lie in its plane and face +Z, and a chain's have no area. Fails, with 0 and
+ * PHY_ERROR_INVALID, for a bad shape or count. */
 PHY_API size_t phy_shape_triangulate(phy_shape shape, int segments, phy_drawn_triangle *out, size_t capacity);
 
 #ifdef __cplusplus

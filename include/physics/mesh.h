@@ -117,7 +117,7 @@ PHY_API void phy_mesh_read_definition(const phy_mesh *mesh, phy_mesh_def *def, s
 
 /* The def that makes this mesh again. Its arrays belong to the mesh and last as long as it does. Hulls keep only the
  * points that are corners, and give their surface in `indices`, anticlockwise from outside. `triangle_count` is set for
- * every type: a polygon's triangles cover its area, and a chain has none. For NULL: an empty def and PHY_ERROR_INVALID.
+ * every type: a polygon's cover its area, and a chain's are its segments. For NULL: an empty def and PHY_ERROR_INVALID.
  */
 static inline phy_mesh_def phy_mesh_definition(const phy_mesh *mesh) {
     phy_mesh_def def;
