@@ -160,7 +160,7 @@ void stock_mode_refuses_what_bullet_cannot_do_and_goes_on_without_it(void ** /*s
     icy.material.friction = 0;
     const phy_collider patch = phy_collider_create(world, body, &icy);
     phy_world_step(world);
-    assert_error(PHY_ERROR_UNSUPPORTED, "one filter, friction and restitution");
+    assert_error(PHY_ERROR_UNSUPPORTED, "one filter, group, friction and restitution");
     phy_collider_destroy(world, patch);
 
     phy_joint_def winch = phy_joint_def_revolute(world, {}, body, {0, 0, 0}, {0, 0, 1});

@@ -1,5 +1,6 @@
 #include "busy_world.h"
 
+#include "command.h"
 #include "scene.h"
 
 #include <string.h>
@@ -58,7 +59,9 @@ static void add_transmissions(phy_world *world) {
             phy_joint_set_friction(world, pinion, PHY_DOF_MAIN, has_features(PHY_FEATURE_JOINT_FRICTION) ? 0.5f : 0));
         add_joint(world, phy_joint_def_gear(world, pinion, rack, 4));
     }
-    if (has_joint(PHY_TENDON) && has_features(PHY_FEATURE_JOINT_LOOPS)) { /* two pendulums that a cord ties */
+    const test_subject other = current_command()->other; /* the world may be swapped to it */
+    if (has_joint(PHY_TENDON) && has_features(PHY_FEATURE_JOINT_LOOPS) &&
+        (phy_backend_capabilities(other.backend, other.options).joints & (1u << PHY_TENDON)) != 0) { /* two pendulums that a cord ties */
         phy_tendon_term terms[2];
         for (int i = 0; i < 2; i++) {
             const float z = 12 + 2 * (float)i;

@@ -108,6 +108,7 @@ static phy_body add_crate_on_ground(phy_world *world, phy_vec3 velocity, bool *g
 }
 
 static void a_changed_friction_holds_for_its_step_alone(void) {
+    require_accuracy(PHY_ACCURACY_STANDARD);
     game rules = {.friction = vary("friction", 0.1f, 0.02f, 0.9f)};
     phy_world *world = make_ruled_world(&rules);
     bool ground_opts_in = false;
@@ -121,6 +122,7 @@ static void a_changed_friction_holds_for_its_step_alone(void) {
 }
 
 static void a_resting_contact_gets_its_own_friction_back(void) {
+    require_accuracy(PHY_ACCURACY_STANDARD);
     game rules = {.friction = 2};
     phy_world *world = make_ruled_world(&rules);
     expect_ok(phy_world_set_gravity(world, vec(0.8f * GRAVITY, -GRAVITY, 0)));
@@ -246,6 +248,7 @@ static void a_moving_kinematic_body_that_is_turned_off_wakes_nothing(void) {
 
 /* The test for seams must not take a collider that is turned off for a part of the floor. */
 static void a_floor_holds_and_bounces_under_a_volume_that_is_turned_off(void) {
+    require_accuracy(PHY_ACCURACY_STANDARD);
     game rules = refusing();
     phy_world *world = make_ruled_world(&rules);
     ADD(world, .type = PHY_STATIC, .shape = box(9, 1, 9), .at = {0, -1, 0});

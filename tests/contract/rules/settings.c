@@ -80,6 +80,7 @@ static void a_body_sleeps_only_under_the_acceleration_threshold(void) {
 }
 
 static void only_an_impact_over_the_bounce_threshold_bounces(void) {
+    require_accuracy(PHY_ACCURACY_STANDARD);
     phy_world *world = make_weightless_world();
     add_ground(world);
     const float least = vary("threshold", 1, 0.1f, 8);

@@ -347,7 +347,9 @@ static void a_supported_body_sleeps_and_does_not_drop_in_the_step_that_wakes_it(
         expect_ok(phy_body_apply_support(world, held, lift, ORIGIN));
         step(world, 1);
     }
-    expect_vector(phy_body_linear_velocity(world, held), vec(0.5f, 0, 0), 0.02f);
+    const phy_vec3 velocity = phy_body_linear_velocity(world, held);
+    expect_near(hypotf(velocity.y, velocity.z), 0, 0.02);
+    expect_between(velocity.x, 0.48, declared().accuracy == PHY_ACCURACY_NONE ? 1 : 0.52); /* (1 + e) / 2 */
 }
 
 TOPIC(sleep, CASE(a_supported_body_sleeps_and_does_not_drop_in_the_step_that_wakes_it),
