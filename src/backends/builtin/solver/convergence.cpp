@@ -113,7 +113,7 @@ void BatchSolver::break_joints(Kernel::Stage iterate) {
         for (IslandState &island : islands_) {
             island.active = std::exchange(island.overload, 0) > 0;
             island.break_round = island.active ? island.break_round + 1 : 0;
-            island.iterations_left = island.active ? island.ample_iterations : 0;
+            island.iterations_left = island.active ? island.ample_iterations : island.iterations_left;
             broke = broke || island.active;
         }
         if (broke) {

@@ -13,7 +13,7 @@ namespace phy_builtin {
 namespace {
 
 // An impact sets off others. The rest of the substep is cut into windows as if each held this many, and
-// an island may spend its ample iterations that many times over.
+// an island may spend its ample iterations that many times over in each of the world's substeps.
 constexpr uint32_t impacts_per_window = 8;
 
 } // namespace
@@ -53,7 +53,8 @@ bool BatchSolver::find_impacts(uint32_t done) {
     for (IslandState &island : islands_) {
         island.iterations_made = done == 0 ? 0 : island.iterations_made;
         island.bouncing = island.next_impact_time < INFINITY && done < island.ample_iterations &&
-                          island.iterations_made < impacts_per_window * island.ample_iterations;
+                          static_cast<float>(island.iterations_made) * step_.refinement <
+                              static_cast<float>(impacts_per_window * island.ample_iterations);
         if (island.bouncing) {
             const auto left = static_cast<float>(island.ample_iterations - done);
             island.impact_time = std::max(island.next_impact_time, done == 0 ? 0 : island.impact_time);
