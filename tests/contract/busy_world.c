@@ -61,7 +61,8 @@ static void add_transmissions(phy_world *world) {
     }
     const test_subject other = current_command()->other; /* the world may be swapped to it */
     if (has_joint(PHY_TENDON) && has_features(PHY_FEATURE_JOINT_LOOPS) &&
-        (phy_backend_capabilities(other.backend, other.options).joints & (1u << PHY_TENDON)) != 0) { /* two pendulums that a cord ties */
+        (phy_backend_capabilities(other.backend, other.options).joints & (1u << PHY_TENDON)) !=
+            0) { /* two pendulums that a cord ties */
         phy_tendon_term terms[2];
         for (int i = 0; i < 2; i++) {
             const float z = 12 + 2 * (float)i;

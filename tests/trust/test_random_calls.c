@@ -19,7 +19,7 @@ enum {
 };
 
 static const phy_backend *backends[2];
-static uint64_t wanted_calls = 20000, first_seed = 1, calls_elsewhere;
+static uint64_t wanted_calls = DEFAULT_CALLS, first_seed = 1, calls_elsewhere;
 static player now, saved; /* large, and the callbacks point to the first */
 
 /* Returns the hash of where the calls led. */
