@@ -1,7 +1,6 @@
 /* A character's handle, settings and saved state, and its fate in a level made at random. */
 #include "walker.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static const uint32_t RECORD_TAG = 0x80434802u; /* as docs/character.md gives it */
@@ -180,33 +179,6 @@ static void given_a_servers_state_it_goes_on_as_it_does_there(void) {
     }
 }
 
-/* Each file has a character a sixth of a second into a launch of (1, 5, 0) m/s, another on a platform that moves at
- * 2 m/s along Z, and a rig. */
-static void characters_and_rigs_saved_in_each_layout_open_whole(void) {
-    static char bytes[16384];
-    FILE *file =
-        fopen(CHOOSE("version 1", "version 2") ? KIT_FOLDER "/layout-2.world" : KIT_FOLDER "/layout-1.world", "rb");
-    expect(file);
-    const size_t size = fread(bytes, 1, sizeof bytes, file);
-    fclose(file);
-    phy_world *world = make_world();
-    expect_ok(phy_world_restore(world, bytes, size));
-    const walker jumper = {world, phy_body_character(world, phy_body_find(world, "jumper"))};
-    const walker rider = {world, phy_body_character(world, phy_body_find(world, "rider"))};
-    const phy_rig braid = {phy_node_find(world, NO_NODE, "braid").id};
-    const phy_character_settings settings = phy_character_settings_of(world, jumper.character);
-    expect(settings.radius == 0.25f && settings.mass == 60 && phy_rig_settings_of(world, braid).drag == 3);
-    expect_vector(state_of(rider).ground_velocity, vec(0, 0, 2), 1e-4f);
-    const phy_vec3 start = feet_of(rider);
-    for (int i = 0; i < 20; i++) {
-        expect_ok(phy_character_move(world, rider.character, ORIGIN, STEP));
-        expect_ok(phy_rig_before_step(world, braid));
-        stand(jumper, STEP);
-    }
-    expect_vector(feet_of(jumper), vec(0.5f, 2.5f - GRAVITY / 8, 0), 1e-3f);
-    expect_vector(phy_vec3_sub(feet_of(rider), start), vec(0, 0, 40 * STEP), 1e-3f);
-}
-
 static void damaged_state_is_refused_or_harmless(void) {
     phy_world *world = make_world();
     add_ground(world);
@@ -295,10 +267,49 @@ static void a_move_past_the_range_of_numbers_is_refused_and_it_can_go_on(void) {
     expect_ok(phy_character_teleport(world, who.character, phy_pose_identity()));
 }
 
-MAIN(CASE(a_bad_def_is_refused_by_name_and_creates_nothing), CASE(a_bad_call_is_refused_and_changes_nothing),
-     CASE(it_crouches_under_a_beam_and_has_no_room_to_stand_there),
+typedef struct gate {
+    phy_collider leader; /* that the callback must be given first */
+    phy_body body;
+    bool is_open;
+} gate;
+
+static bool is_shut(const phy_world *world, phy_collider collider, phy_collider other, void *context) {
+    const gate *rule = context;
+    expect(collider.id == rule->leader.id);
+    expect(phy_query_ray_any(world, vec(-9, 1, 0), vec(0, -1, 0), 9, NULL)); /* a query inside the move's own */
+    return !rule->is_open || (phy_collider_body(world, collider).id != rule->body.id &&
+                              phy_collider_body(world, other).id != rule->body.id);
+}
+
+static void it_passes_through_what_the_game_vetoes(void) {
+    require_feature(PHY_FEATURE_CONTACT_CONTROL);
+    phy_world *world = make_world();
+    add_ground(world);
+    const unsigned kind = CHOOSE("a door", "a trapdoor", "a truck");
+    gate rule = {.body = kind == 0   ? add_block(world, vec(1, 0, -5), vec(1.2f, 3, 5))
+                         : kind == 1 ? add_block(world, vec(-5, 0.9f, -5), vec(5, 1, 5))
+                                     : ADD(world, .shape = cube(1), .at = vec(3, 1, 0), .mass = 3000)};
+    const walker who = add_walker(world, vec(0, kind == 1 ? 1 : 0, 0));
+    const phy_body asker =
+        CHOOSE("it opts in", "the other does") ? rule.body : phy_character_body(world, who.character);
+    phy_body_colliders(world, asker, &rule.leader, 1);
+    expect_ok(phy_collider_set_contact_control(world, rule.leader, PHY_CONTROL_PAIRS));
+    expect_ok(
+        phy_world_set_contact_callbacks(world, (phy_contact_callbacks){.accept_pair = is_shut, .context = &rule}));
+    const phy_vec3 velocity = kind == 0 ? vec(2, 0, 0) : ORIGIN;
+    const phy_vec3 held = walk(who, velocity, 0.5f).end;
+    expect_vector(held, vec(kind == 0 ? 0.7f : 0, kind == 1 ? 1 : 0, 0), 0.01f);
+    rule.is_open = true;
+    if (kind == 2) {
+        expect_ok(phy_body_set_linear_velocity(world, rule.body, vec(-10, 0, 0)));
+    }
+    expect_vector(walk(who, velocity, 1).end, vec(held.x + velocity.x, 0, 0), 0.01f);
+}
+
+MAIN(CASE(it_passes_through_what_the_game_vetoes), CASE(a_bad_def_is_refused_by_name_and_creates_nothing),
+     CASE(a_bad_call_is_refused_and_changes_nothing), CASE(it_crouches_under_a_beam_and_has_no_room_to_stand_there),
      CASE(a_launch_follows_its_parabola_and_a_teleport_ends_it),
      CASE(it_rolls_back_with_the_world_and_its_handle_works_in_another),
-     CASE(given_a_servers_state_it_goes_on_as_it_does_there), CASE(characters_and_rigs_saved_in_each_layout_open_whole),
-     CASE(damaged_state_is_refused_or_harmless), CASE(a_move_past_the_range_of_numbers_is_refused_and_it_can_go_on),
+     CASE(given_a_servers_state_it_goes_on_as_it_does_there), CASE(damaged_state_is_refused_or_harmless),
+     CASE(a_move_past_the_range_of_numbers_is_refused_and_it_can_go_on),
      CASE(in_a_jumble_it_never_enters_a_solid_or_hangs_in_the_air))

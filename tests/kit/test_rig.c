@@ -203,6 +203,41 @@ static void cloth_that_is_partly_in_a_limb_at_rest_lies_still_and_is_still_pushe
     expect_above(tip_of(hair, 1).x, 0.025f);
 }
 
+static bool veto(const phy_world *world, phy_collider collider, phy_collider other, void *context) {
+    (void)world, (void)collider, (void)other, (void)context;
+    return false;
+}
+
+static void a_fast_limb_passes_through_cloth_that_it_does_not_collide_with(void) {
+    strand *hair = describe_strand(make_world(), 1);
+    add_bone(hair, 0, PHY_BONE_FOLLOW, phy_pose_at(-0.2f, -0.09f, 0), phy_shape_sphere(0.05f));
+    phy_world *world = create(hair)->world;
+    phy_collider cloth, limb;
+    phy_body_colliders(world, body_of(hair, 1), &cloth, 1);
+    phy_body_colliders(world, body_of(hair, 2), &limb, 1);
+    const unsigned rule = CHOOSE("layers", "a group", "a veto");
+    if (rule == 0) {
+        expect_ok(phy_collider_set_wide_filter(world, cloth, (phy_wide_filter){PHY_LAYER(40), ~PHY_LAYER(41)}));
+        expect_ok(phy_collider_set_wide_filter(world, limb, (phy_wide_filter){PHY_LAYER(41), UINT64_MAX}));
+    } else if (rule == 1) {
+        expect_ok(phy_collider_set_group(world, cloth, -1));
+        expect_ok(phy_collider_set_group(world, limb, -1));
+    } else {
+        require_feature(PHY_FEATURE_CONTACT_CONTROL);
+        expect_ok(phy_world_set_contact_callbacks(world, (phy_contact_callbacks){.accept_pair = veto}));
+        expect_ok(phy_collider_set_contact_control(world, limb, PHY_CONTROL_PAIRS));
+    }
+    for (int i = 0; i < 6; i++) {
+        hair->poses[2].position.x += 0.03f;
+        play(hair, 1);
+        expect_below(swing_of(hair, 1), 1e-3f);
+    }
+    if (rule != 2) { /* it settles with the limb in the cloth */
+        expect_ok(phy_rig_reset(world, hair->rig, 20));
+        expect_below(swing_of(hair, 1), 1e-3f);
+    }
+}
+
 static void cloth_comes_to_rest_on_a_floor_that_follows_the_root(void) {
     strand *hair = describe_strand(make_world(), 8);
     hair->def.settings.flags = PHY_RIG_LOCAL_GRAVITY | PHY_RIG_FLOOR;
@@ -501,6 +536,7 @@ MAIN(CASE(a_spring_reaches_the_animated_pose_at_its_frequency_whatever_the_mass)
      CASE(speed_limits_keep_the_direction_and_are_relative_to_the_root),
      CASE(a_limb_has_its_true_velocity_and_its_padding), CASE(margins_apply_all_round_a_shape_of_any_kind),
      CASE(cloth_that_is_partly_in_a_limb_at_rest_lies_still_and_is_still_pushed),
+     CASE(a_fast_limb_passes_through_cloth_that_it_does_not_collide_with),
      CASE(cloth_comes_to_rest_on_a_floor_that_follows_the_root), CASE(it_swings_the_same_at_any_frame_rate),
      CASE(the_poses_read_back_are_the_nodes_under_any_even_scale), CASE(a_reset_settles_it_without_moving_the_world_on),
      CASE(a_strand_of_any_size_and_weight_survives_a_random_animation), CASE(it_follows_a_reset_of_the_world),

@@ -229,6 +229,9 @@ static bool accept_pair(const phy_world *world, phy_collider collider, phy_colli
     player *p = context;
     player_expect(p, phy_collider_body(world, collider).id != phy_collider_body(world, other).id,
                   "a pair is of two bodies");
+    if (p->now.call && !(p->now.call->traits & ADVANCES)) { /* a character or a rig asks often, in no fixed order */
+        return (collider.id + other.id + phy_world_step_count(world)) % 4 != 0;
+    }
     return !chance(p, 4);
 }
 

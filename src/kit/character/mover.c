@@ -32,14 +32,17 @@ phyi_mover phyi_mover_start(const phy_world *world, const phyi_character *charac
     const phy_collider_def capsule = phy_collider_is_valid(world, record->capsule)
                                          ? phy_collider_definition(world, record->capsule)
                                          : (phy_collider_def){0};
+    const phy_world_def own_world = phy_world_definition(world);
     return (phyi_mover){.world = world,
+                        .contact_callbacks = own_world.contact_callbacks,
                         .body = character->body,
+                        .capsule = record->capsule,
                         .settings = record->settings,
                         .wide_filter = capsule.wide_filter,
                         .group = capsule.group,
                         .rotation = pose.rotation,
                         .up = phy_vec3_normalize(phy_quat_rotate(pose.rotation, phy_vec3_make(0, 1, 0))),
-                        .planar = phy_world_definition(world).dimension == PHY_2D,
+                        .planar = own_world.dimension == PHY_2D,
                         .dt = dt,
                         .floor_cosine = cosf(record->settings.max_slope) - COSINE_SLACK,
                         .skin = skin,
@@ -222,7 +225,7 @@ bool phyi_mover_find_floor(const phyi_mover *mover, phy_vec3 origin, float lengt
 }
 
 /* Overlaps with dynamic bodies are left to the solver, except for those that it stands on, and a character that it
- * skids into is about to move on. This is a filter callback that phyi_mover_accepts nothing, so the query needs no
+ * skids into is about to move on. This is a filter callback that accepts nothing, so the query needs no
  * output array and has no limit. */
 static bool measure_overlap(const phy_world *world, phy_collider collider, void *context) {
     const phyi_mover_query *query = context;

@@ -1,5 +1,7 @@
 #include "kit/character/query.h"
 
+#include "kit/pairs.h"
+
 static bool is_obstacle(const phyi_mover *mover, phy_body body) {
     const phy_body_type type = phy_body_type_of(mover->world, body);
     switch (mover->obstacles) {
@@ -33,9 +35,12 @@ bool phyi_mover_accepts(const phy_world *world, phy_collider collider, void *con
         }
     }
     const phy_body body = phy_collider_body(world, collider);
-    const phy_body own = query->load.id != 0 ? query->load : query->mover->body;
-    return (query->only.id != 0 ? query->only.id == collider.id : !is_neighbor(query->mover, collider)) &&
-           body.id != own.id && is_obstacle(query->mover, body) && !phy_body_is_pair_excluded(world, own, body);
+    const phyi_mover *mover = query->mover;
+    const bool is_load = query->load.id != 0;
+    const phy_body own = is_load ? phy_collider_body(world, query->load) : mover->body;
+    return (query->only.id != 0 ? query->only.id == collider.id : !is_neighbor(mover, collider)) && body.id != own.id &&
+           is_obstacle(mover, body) && !phy_body_is_pair_excluded(world, own, body) &&
+           !phyi_pair_is_vetoed(world, &mover->contact_callbacks, is_load ? query->load : mover->capsule, collider);
 }
 
 phy_query_filter phyi_mover_filter(phyi_mover_query *query) {

@@ -15,7 +15,7 @@ enum {
 typedef struct phyi_mover_query {
     const phyi_mover *mover;
     phy_collider only;
-    phy_body load; /* the one whose shape is swept, in place of the character's */
+    phy_collider load; /* the one that is swept, in place of the character's capsule */
     phy_collider ignored[PHYI_MAX_IGNORED];
     int ignored_count;
     float tolerance;

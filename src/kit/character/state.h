@@ -39,7 +39,9 @@ typedef struct phyi_headroom {
 
 typedef struct phyi_mover {
     const phy_world *world;
+    phy_contact_callbacks contact_callbacks;
     phy_body body;
+    phy_collider capsule; /* the game may have destroyed it */
     phy_character_settings settings;
     phy_wide_filter wide_filter; /* this and the group are its capsule's */
     int32_t group;

@@ -83,7 +83,7 @@ static bool find_above(const phyi_mover *mover, phy_body load, float reach, phy_
     for (size_t i = 0; i < count && i < MAX_LOAD_COLLIDERS; i++) {
         const phy_collider_def def = phy_collider_definition(mover->world, colliders[i]);
         const phy_pose pose = phy_collider_world_pose(mover->world, colliders[i]);
-        phyi_mover_query query = {.mover = mover, .load = load};
+        phyi_mover_query query = {.mover = mover, .load = colliders[i]};
         phy_query_filter filter = phyi_mover_filter(&query);
         filter.filter = def.filter;
         filter.wide_filter = def.wide_filter;

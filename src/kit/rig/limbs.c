@@ -1,8 +1,7 @@
 #include "kit/rig/limbs.h"
 
+#include "kit/pairs.h"
 #include "kit/rig/fit.h"
-
-#include <physics/backend/scene.h>
 
 enum {
     MAX_SWINGS = 3 /* iterations for one piece and one limb, since a turn only approximates a straight push */
@@ -39,12 +38,14 @@ void phyi_rig_list_limbs(const phy_world *world, const phyi_rig *rig, float dt, 
     }
 }
 
-static bool collides(const phy_world *world, const phyi_rig *rig, const phyi_rig_bone *cloth, phy_filter filter,
-                     const phyi_limb *limb) {
+static bool collides(const phy_world *world, const phyi_rig *rig, const phyi_rig_bone *cloth, phy_collider collider,
+                     const phy_collider_def *own, const phyi_limb *limb) {
     const phy_body body = rig->bones[limb->bone].body;
-    return !(cloth->mode == PHY_BONE_SIMULATE && cloth->parent == limb->bone) &&
-           phy_filters_meet(filter, phy_collider_definition(world, limb->collider).filter) &&
-           phy_body_is_enabled(world, body) && !phy_body_is_pair_excluded(world, cloth->body, body);
+    const phy_collider_def other = phy_collider_definition(world, limb->collider);
+    const phy_contact_callbacks game = phy_world_definition(world).contact_callbacks;
+    return !(cloth->mode == PHY_BONE_SIMULATE && cloth->parent == limb->bone) && phyi_pair_meets(own, &other) &&
+           phy_body_is_enabled(world, body) && !phy_body_is_pair_excluded(world, cloth->body, body) &&
+           !phyi_pair_is_vetoed(world, &game, collider, limb->collider);
 }
 
 /* Turns a piece about its joint, by the least angle that moves its deepest point out. `pose` is in the world. */
@@ -79,7 +80,7 @@ bool phyi_bone_leave_limbs(const phy_world *world, const phyi_rig *rig, const ph
             break;
         }
         const phy_collider_def own = phy_collider_definition(world, collider);
-        const bool solid = collides(world, rig, cloth, own.filter, limb);
+        const bool solid = collides(world, rig, cloth, collider, &own, limb);
         for (int swing = 0; solid && swing < MAX_SWINGS && swing_out(world, cloth, &own, limb->collider, &pose);
              swing++) {
             moved = true;

@@ -37,6 +37,18 @@ static bool copy_bones(const phy_world *world, const phyi_rig *rig, phy_world *s
     return true;
 }
 
+/* A def has one filter for all its limbs and one for all its cloth, but the game may have changed any collider's. */
+static bool copy_layers(const phy_world *world, const phyi_rig_bone *bone, phy_world *scratch,
+                        const phyi_rig_bone *copy) {
+    if (bone->mode == PHY_BONE_ANIMATED) {
+        return true;
+    }
+    const phy_collider_def def = phy_collider_definition(world, phyi_bone_collider(world, bone));
+    const phy_collider collider = phyi_bone_collider(scratch, copy);
+    return phy_collider_set_wide_filter(scratch, collider, phy_filter_widen(def.filter, def.wide_filter)) == PHY_OK &&
+           phy_collider_set_group(scratch, collider, def.group) == PHY_OK;
+}
+
 /* The copy's root stays at the origin, so the world's gravity is turned into its axes. */
 static phy_rig_settings settling_settings(const phy_world *world, const phyi_rig *rig) {
     phy_rig_settings settings = rig->header->settings;
@@ -67,6 +79,9 @@ static bool copy_rig(const phy_world *world, const phyi_rig *rig, phy_world *scr
         copy->bones[i].target = rig->bones[i].target;
         copy->bones[i].thickness = rig->bones[i].thickness;
         good = phy_node_set_local_pose(scratch, copy->bones[i].node, rig->bones[i].target) == PHY_OK;
+    }
+    for (uint32_t i = 0; good && i < def.bone_count; i++) {
+        good = copy_layers(world, &rig->bones[i], scratch, &copy->bones[i]);
     }
     return good && phyi_rig_snap(scratch, copy, NULL) == PHY_OK;
 }
