@@ -371,6 +371,20 @@ static void beneath_a_character_it_goes_along_and_is_not_in_the_way(void) {
     expect_equal(phy_body_ragdoll(world, filter.exclude, NULL).id, 0);
 }
 
+static void beneath_a_dynamic_body_it_keeps_its_seat(void) {
+    phy_world *world = make_weightless_world();
+    const phy_body mount = ADD(world, .shape = cube(1), .mass = 1000);
+    figure *who = describe_figure(world, phy_body_node(world, mount), 1.8f);
+    who->poses[ROOT].position.x = 3 / who->unit;
+    give_pose(create(who, CHOOSE("powered", "animated") ? PHY_RAGDOLL_ANIMATED : PHY_RAGDOLL_POWERED), 0);
+    expect_ok(phy_body_set_linear_velocity(world, mount, vec(0, 0, 10)));
+    expect_ok(phy_body_set_angular_velocity(world, mount, vec(0, 1, 0)));
+    play(who, 2);
+    expect_below(place_error(who, HEAD), 0.005f); /* a step behind would be 0.07 or more */
+    expect_ok(phy_ragdoll_snap(world, who->ragdoll));
+    expect_below(place_error(who, HEAD), 1e-4f);
+}
+
 /* A body with a tail and four legs, and nothing set but their shapes. */
 static void a_creature_of_default_parts_stands_on_its_legs(void) {
     phy_world *world = make_world();
@@ -550,7 +564,7 @@ MAIN(SIZES(powered_it_holds_a_pose_and_recovers_from_a_hit), SIZES(with_no_suppo
      SIZES(limp_it_falls_and_sleeps_whole_and_then_blends_back_smoothly),
      SIZES(far_from_its_animation_it_comes_back_without_overshooting), SIZES(holding_still_it_falls_asleep),
      SIZES(knees_and_elbows_bend_the_human_way_whatever_the_axes),
-     ONCE(beneath_a_character_it_goes_along_and_is_not_in_the_way),
+     ONCE(beneath_a_character_it_goes_along_and_is_not_in_the_way), ONCE(beneath_a_dynamic_body_it_keeps_its_seat),
      SIZES(a_creature_of_default_parts_stands_on_its_legs), ONCE(it_rolls_back_bit_for_bit_here_or_in_a_fresh_world),
      ONCE(it_finishes_a_blend_and_holds_its_pose_across_changes_of_backend),
      ONCE(a_bad_def_is_refused_by_name_and_creates_nothing), ONCE(a_bad_call_is_refused_and_changes_nothing),

@@ -5,11 +5,26 @@
 /* s. Poses that are closer in time imply no velocity. */
 static const double SHORTEST_FRAME = 1e-6;
 
-/* The world pose of a bone with this local pose, given its parent's. */
+/* Where a node will be after the coming step. Beneath a kinematic body with a target, it reads as that already. */
+static phy_pose coming_pose(const phy_world *world, phy_node node) {
+    const phy_pose pose = phy_node_world_pose(world, node);
+    const phy_body carrier = phyi_skeleton_carrier(world, node);
+    if (carrier.id == 0 || phy_body_type_of(world, carrier) != PHY_DYNAMIC || !phy_body_is_awake(world, carrier)) {
+        return pose;
+    }
+    const float dt = (float)phy_world_definition(world).fixed_dt;
+    const phy_vec3 center = phy_body_center_of_mass(world, carrier);
+    const phy_pose moved = {
+        phy_vec3_add_scaled(center, phy_body_linear_velocity(world, carrier), dt),
+        phy_quat_from_rotation_vector(phy_vec3_scale(phy_body_angular_velocity(world, carrier), dt))};
+    return phyi_pose_chain(moved, phy_pose_make(phy_vec3_sub(pose.position, center), pose.rotation));
+}
+
+/* The world pose of a bone with this local pose, given its parent's. `pose_of` reads that of the root's parent. */
 static phy_pose in_world(const phy_world *world, const phyi_ragdoll *ragdoll, uint32_t index, phy_pose parent,
-                         phy_pose local) {
+                         phy_pose local, phyi_node_pose_fn pose_of) {
     return index > 0 ? phyi_pose_chain(parent, local)
-                     : phyi_skeleton_root_pose(world, ragdoll->header->root, local, phy_node_world_pose);
+                     : phyi_skeleton_root_pose(world, ragdoll->header->root, local, pose_of);
 }
 
 static bool check_poses(const phy_world *world, const phyi_ragdoll *ragdoll, const phy_pose *poses, size_t count) {
@@ -41,7 +56,8 @@ phy_status phy_ragdoll_set_poses(phy_world *world, phy_ragdoll handle, const phy
         phyi_check_pose("its pose", &pose); /* to normalise it */
         bone->target = phyi_pose_scaled(pose, bone->scale);
         const phy_pose last = bone->sample;
-        bone->sample = in_world(world, &ragdoll, i, ragdoll.bones[bone->parent].sample, bone->target);
+        bone->sample =
+            in_world(world, &ragdoll, i, ragdoll.bones[bone->parent].sample, bone->target, phy_node_world_pose);
         bone->linear_velocity = phy_vec3_scale(phy_vec3_sub(bone->sample.position, last.position), rate);
         bone->angular_velocity = phy_vec3_scale(phyi_turn_between(last.rotation, bone->sample.rotation), rate);
     }
@@ -83,8 +99,8 @@ phy_status phy_ragdoll_read_poses(const phy_world *world, phy_ragdoll handle, ph
     return PHY_OK;
 }
 
-static phy_pose frame_of_root(const phy_world *world, const phyi_ragdoll *ragdoll) {
-    return in_world(world, ragdoll, 0, phy_pose_identity(), phy_pose_identity());
+static phy_pose frame_of_root(const phy_world *world, const phyi_ragdoll *ragdoll, phyi_node_pose_fn pose_of) {
+    return phyi_skeleton_root_pose(world, ragdoll->header->root, phy_pose_identity(), pose_of);
 }
 
 static void capture(const phy_world *world, const phyi_ragdoll *ragdoll) {
@@ -92,7 +108,7 @@ static void capture(const phy_world *world, const phyi_ragdoll *ragdoll) {
         phyi_ragdoll_bone *bone = &ragdoll->bones[i];
         if (bone->body.id != 0) {
             const phy_pose base = bone->holder != i ? phy_body_pose(world, ragdoll->bones[bone->holder].body)
-                                                    : frame_of_root(world, ragdoll);
+                                                    : frame_of_root(world, ragdoll, phy_node_world_pose);
             bone->captured = phy_pose_relative(base, phy_body_pose(world, bone->body));
             bone->angles = phyi_ragdoll_angles_at(bone, bone->captured.rotation);
         }
@@ -101,15 +117,16 @@ static void capture(const phy_world *world, const phyi_ragdoll *ragdoll) {
 
 /* Takes a bone a share of the way to its target, and finds its goal. Blending each part relative to its holder keeps
  * the joints closed on the way. */
-static void pose_bone(const phy_world *world, const phyi_ragdoll *ragdoll, uint32_t index, float share, float blend) {
+static void pose_bone(const phy_world *world, const phyi_ragdoll *ragdoll, uint32_t index, float share, float blend,
+                      phyi_node_pose_fn pose_of) {
     phyi_ragdoll_bone *bone = &ragdoll->bones[index];
     const phyi_ragdoll_bone *holder = &ragdoll->bones[bone->holder];
     bone->animated = phyi_pose_toward(bone->animated, bone->target, share);
-    bone->unblended = in_world(world, ragdoll, index, ragdoll->bones[bone->parent].unblended, bone->animated);
+    bone->unblended = in_world(world, ragdoll, index, ragdoll->bones[bone->parent].unblended, bone->animated, pose_of);
     if (bone->body.id == 0) {
         return;
     }
-    const phy_pose frame = holder != bone ? holder->unblended : frame_of_root(world, ragdoll);
+    const phy_pose frame = holder != bone ? holder->unblended : frame_of_root(world, ragdoll, pose_of);
     const phy_pose relative = phyi_pose_toward(bone->captured, phy_pose_relative(frame, bone->unblended), blend);
     bone->goal = blend < 1 ? phyi_pose_chain(holder != bone ? holder->goal : frame, relative) : bone->unblended;
     bone->angles = phyi_ragdoll_angles_at(bone, relative.rotation);
@@ -151,7 +168,7 @@ phy_status phy_ragdoll_before_step(phy_world *world, phy_ragdoll handle) {
         const phyi_ragdoll_bone *bone = &ragdoll.bones[i];
         const phy_pose last_goal = bone->goal;
         const phy_vec3 last_angles = bone->angles;
-        pose_bone(world, &ragdoll, i, share, blend);
+        pose_bone(world, &ragdoll, i, share, blend, coming_pose);
         const bool changed = !phyi_same_pose(last_goal, bone->goal);
         status = bone->body.id != 0 ? follow(world, bone->body, bone->goal, changed) : PHY_OK;
         if (status == PHY_OK && driven) {
@@ -184,7 +201,7 @@ phy_status phy_ragdoll_snap(phy_world *world, phy_ragdoll handle) {
     status = phyi_ragdoll_set_gains(world, &ragdoll);
     for (uint32_t i = 0; status == PHY_OK && i < header->bone_count; i++) {
         const phyi_ragdoll_bone *bone = &ragdoll.bones[i];
-        pose_bone(world, &ragdoll, i, 1, 1);
+        pose_bone(world, &ragdoll, i, 1, 1, phy_node_world_pose);
         status = bone->body.id != 0 ? snap_body(world, bone->body, bone) : PHY_OK;
         status = status == PHY_OK ? phyi_ragdoll_aim_joint(world, bone, bone->angles, 1) : status;
     }
