@@ -5,7 +5,7 @@ set(command "${PROJECT_SOURCE_DIR}/tools/physics")
 physics_add_program(test_view_session
     SOURCES test_session.c ${command}/command.c ${command}/stage.c ${command}/drives.c
             ${command}/view/camera.c ${command}/view/pane.c ${command}/view/session.c
-    LINK scenes physics::gltf cmocka::cmocka)
+    LINK scenes physics::gltf Jansson::Jansson cmocka::cmocka)
 target_include_directories(test_view_session PRIVATE ${command})
 physics_add_test(view.session test_view_session)
 
