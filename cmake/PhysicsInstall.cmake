@@ -26,6 +26,7 @@ foreach(target IN ITEMS Qhull::qhull_r xxHash::xxhash Bullet::Bullet mujoco::muj
     endif()
 endforeach()
 list(APPEND CMAKE_INSTALL_RPATH ${PHYSICS_PACKAGE_FOLDERS})
+list(APPEND CMAKE_BUILD_RPATH ${PHYSICS_PACKAGE_FOLDERS}) # or builtin would load a libstdc++ too old for MuJoCo
 
 # physics_linker_flags(<result> <target>...): what a static library's user passes to link these packages.
 function(physics_linker_flags result)
