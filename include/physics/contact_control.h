@@ -6,7 +6,8 @@
  *
  * They run one at a time, on the thread that steps the world, in an order that does not depend on the thread count.
  * They may use getters and queries, which see the bodies as the step began. Any call that would change the world fails
- * with PHY_ERROR_BUSY. Triggers, queries and characters are not affected. */
+ * with PHY_ERROR_BUSY. Triggers, queries and wheels are not affected. Characters and rigs also ask `accept_pair`,
+ * outside the step. */
 #ifndef PHYSICS_CONTACT_CONTROL_H
 #define PHYSICS_CONTACT_CONTROL_H
 
