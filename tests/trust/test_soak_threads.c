@@ -138,6 +138,9 @@ static void eight_worlds_of_mixed_backends_on_eight_threads_match_their_serial_r
 int main(int argc, char **argv) {
     choose_backends(argc > 1 ? argv[1] : NULL, backends);
     minutes = argc > 2 ? (unsigned)strtoul(argv[2], NULL, 10) : minutes;
+#ifdef __SANITIZE_THREAD__ /* it has nothing to find in the soak, which runs on one thread */
+    cmocka_set_test_filter("eight_worlds_*");
+#endif
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(memory_stays_flat_through_spawning_breaking_and_destroying),
         cmocka_unit_test(eight_worlds_of_mixed_backends_on_eight_threads_match_their_serial_runs)};
