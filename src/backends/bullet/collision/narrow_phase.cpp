@@ -266,7 +266,7 @@ bool NarrowPhase::Triangle::rises_above(const btVector3 &point, const btVector3 
 
 // Each triangle is swept alone, so a part that follows a hollow seems to run into the edges of those ahead. Such an
 // edge cannot be met from where a neighbour lies. The part will meet the triangle's face, so it gets a contact with
-// that.
+// that. An edge that the part has already sunk into is no illusion, and stays.
 void NarrowPhase::replace_inner_edges(const Convex &a, float graze) {
     cluster_.clear();
     for (auto first = mesh_points_.cbegin(), last = first; first != mesh_points_.cend(); first = last) {
@@ -283,7 +283,7 @@ void NarrowPhase::replace_inner_edges(const Convex &a, float graze) {
         const auto hides = [&](const Triangle &other) {
             return other.index != first->triangle && other.rises_above(middle, first->normal, graze);
         };
-        if (first->on_face || std::none_of(triangles_.begin(), triangles_.end(), hides)) {
+        if (first->on_face || least < -graze || std::none_of(triangles_.begin(), triangles_.end(), hides)) {
             cluster_.insert(cluster_.end(), first, last);
             continue;
         }
