@@ -57,6 +57,14 @@ static inline bool phyi_has_joints(const phyi_joint_graph *self, uint32_t body) 
     return self->first_ends.items[body] != 0;
 }
 
+/* Where a joint holds one of its bodies, in that body's frame. NULL for a gear or a tendon, which holds none. */
+static inline const phy_vec3 *phyi_joint_anchor(const phy_scene_joint *joint, uint32_t body) {
+    if (joint->type == PHY_GEAR || joint->type == PHY_TENDON) {
+        return NULL;
+    }
+    return joint->body_a == body ? &joint->frame_a.position : &joint->frame_b.position;
+}
+
 /* The end after this one on its body, or PHY_NO_SLOT. */
 static inline uint32_t phyi_next_joint_end(const phyi_joint_graph *self, uint32_t end) {
     const uint32_t next = phyi_joint_end_at(self, end)->next;
