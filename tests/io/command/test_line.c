@@ -243,7 +243,9 @@ static void export_writes_mjcf_or_keeps_the_old_file(void) {
     write_scene();
     write_text("old.xml", "kept");
     expect_equal(system("ln -s old.xml link.xml"), 0);
-    if (strcmp(backend(), "mujoco") != 0) {
+    if (!PHYSICS_EXPORTS) { /* the build has no MuJoCo to write it */
+        expect(physics("export gears link.xml") != 0);
+        expect_text(read_text("old.xml"), "kept");
         return;
     }
     expect(physics("export gears") == 2 && has("err", "the file to write"));
