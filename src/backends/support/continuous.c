@@ -344,11 +344,12 @@ phy_vec3 phyi_orbit_velocity(const phyi_joint_graph *joints, const phy_scene *sc
     const phy_body_state *state = &record->state;
     phy_vec3 best = phy_vec3_zero();
     PHYI_EACH_JOINT_END (end, joints, body) {
-        const phy_vec3 *anchor = phyi_joint_anchor(phy_scene_joint_at(scene, end / PHYI_JOINT_ENDS), body);
-        if (!anchor || record->type != PHY_DYNAMIC) {
+        const phy_scene_joint *joint = phy_scene_joint_at(scene, end / PHYI_JOINT_ENDS);
+        phy_vec3 anchor;
+        if (record->type != PHY_DYNAMIC || !phyi_joint_anchor(joint, body, &anchor)) {
             continue;
         }
-        const phy_vec3 arm = phy_quat_rotate(state->pose.rotation, phy_vec3_sub(record->mass.center, *anchor));
+        const phy_vec3 arm = phy_quat_rotate(state->pose.rotation, phy_vec3_sub(record->mass.center, anchor));
         const phy_vec3 orbit = phy_vec3_cross(state->angular_velocity, arm);
         if (phy_vec3_distance(state->linear_velocity, orbit) < phy_vec3_distance(state->linear_velocity, best)) {
             best = orbit;

@@ -57,12 +57,10 @@ static inline bool phyi_has_joints(const phyi_joint_graph *self, uint32_t body) 
     return self->first_ends.items[body] != 0;
 }
 
-/* Where a joint holds one of its bodies, in that body's frame. NULL for a gear or a tendon, which holds none. */
-static inline const phy_vec3 *phyi_joint_anchor(const phy_scene_joint *joint, uint32_t body) {
-    if (joint->type == PHY_GEAR || joint->type == PHY_TENDON) {
-        return NULL;
-    }
-    return joint->body_a == body ? &joint->frame_a.position : &joint->frame_b.position;
+/* Finds where a joint holds one of its bodies, in that body's frame. False for a gear or a tendon, which holds none. */
+static inline bool phyi_joint_anchor(const phy_scene_joint *joint, uint32_t body, phy_vec3 *anchor) {
+    *anchor = (joint->body_a == body ? joint->frame_a : joint->frame_b).position;
+    return joint->type != PHY_GEAR && joint->type != PHY_TENDON;
 }
 
 /* The end after this one on its body, or PHY_NO_SLOT. */

@@ -47,13 +47,13 @@ float least_jointed_moment(const World &world, const phy_scene &scene, uint32_t 
     float squared_lever = 0, heaviest = 0, carried = body.mass;
     PHYI_EACH_JOINT_END (end, &world.joint_graph, slot) {
         const phy_scene_joint &joint = joint_at(scene, end / PHYI_JOINT_ENDS);
-        const phy_vec3 *anchor = phyi_joint_anchor(&joint, slot);
-        if (anchor == nullptr) {
+        phy_vec3 anchor;
+        if (!phyi_joint_anchor(&joint, slot, &anchor)) {
             continue;
         }
         const bool is_a = joint.body_a == slot;
         const uint32_t other = is_a ? joint.body_b : joint.body_a;
-        const phy_vec3 arm = *anchor - body.local_center;
+        const phy_vec3 arm = anchor - body.local_center;
         const phy_vec3 slid =
             is_a && joint.type == PHY_PRISMATIC ? to_vector(world.bodies[other].center - body.center) : arm;
         squared_lever = std::max({squared_lever, dot(arm, arm), dot(slid, slid)});
